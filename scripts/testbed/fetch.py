@@ -1,0 +1,99 @@
+"""Finds the programs that the testbed runs, and fetches into a cache those that Debian 12 does not package."""
+
+import fcntl
+import getpass
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Callable
+
+HERE = Path(__file__).resolve().parent
+KUBERNETES_VERSION = "1.34.3"
+# Debian 12's containerd predates NRI. The next release's needs no newer libc.
+CONTAINERD_SUITE = "trixie"
+
+
+class Unavailable(Exception):
+    """The testbed cannot run on this machine. The text says why."""
+
+
+def cache_dir() -> Path:
+    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "koordctl"
+    return Path(os.environ.get("KOORD_CACHE") or default).resolve()
+
+
+def require(*programs: str) -> None:
+    if missing := [program for program in programs if not shutil.which(program)]:
+        raise Unavailable(f"{', '.join(missing)} not found: see scripts/install-deps")
+
+
+def _cached(name: str, make: Callable[[Path], None]) -> Path:
+    """Makes an entry once, however many processes ask. An interrupted attempt leaves no stamp, and is redone."""
+    entry, stamp = cache_dir() / name, cache_dir() / f"{name}.done"
+    if stamp.exists():
+        return entry
+    cache_dir().mkdir(parents=True, exist_ok=True)
+    with (cache_dir() / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.exists():
+            shutil.rmtree(entry, ignore_errors=True)
+            make(entry)
+            stamp.touch()
+    return entry
+
+
+def _output(*command: str | Path, cwd: Path | None = None) -> str:
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def _unpack_containerd(entry: Path) -> None:
+    """Uses the machine's Debian mirror with apt state of its own, so the machine's packages are untouched."""
+    require("apt-get", "dpkg-deb")
+    mirrors = _output("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
+    if not mirrors:
+        raise Unavailable("apt knows no Debian mirror to fetch containerd from: run apt-get update")
+    with tempfile.TemporaryDirectory() as name:
+        state = Path(name)
+        (state / "lists/partial").mkdir(parents=True)
+        (state / "status").touch()
+        (state / "sources.list").write_text(
+            f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirrors[0]} {CONTAINERD_SUITE} main\n")
+        options = [f"-o{option}" for option in (
+            f"Dir::Etc::SourceList={state}/sources.list", f"Dir::Etc::SourceParts={state}/none",
+            f"Dir::Cache={state}", f"Dir::State::Lists={state}/lists", f"Dir::State::Status={state}/status",
+            f"APT::Sandbox::User={getpass.getuser()}")]
+        _output("apt-get", *options, "update")
+        _output("apt-get", *options, "download", "containerd", cwd=state)
+        _output("dpkg-deb", "-x", next(state.glob("containerd_*.deb")), entry)
+
+
+def _install_kubernetes(entry: Path) -> None:
+    if not shutil.which("micromamba"):
+        raise Unavailable(f"set K8S_BIN to a directory of Kubernetes {KUBERNETES_VERSION} binaries, "
+                          "or install micromamba to have them fetched")
+    packages = [f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("client", "node", "server")]
+    _output("micromamba", "create", "--yes", "--prefix", entry, "--channel", "conda-forge", *packages)
+
+
+def _build_kernel(entry: Path) -> None:
+    require("make", "flex", "bison", "bc")
+    subprocess.run([HERE / "build-kernel", entry / "bzImage"], check=True)
+
+
+def containerd_bin() -> Path:
+    return _cached(f"containerd-{CONTAINERD_SUITE}", _unpack_containerd) / "usr/bin"
+
+
+def kubernetes_bin() -> Path:
+    if given := os.environ.get("K8S_BIN"):
+        return Path(given).resolve()
+    return _cached(f"kubernetes-{KUBERNETES_VERSION}", _install_kubernetes) / "bin"
+
+
+def guest_kernel() -> Path:
+    return _cached("kernel-6.1", _build_kernel) / "bzImage"

@@ -1,0 +1,44 @@
+"""Fixtures for tests against the real containerd, kubelet and control plane. See docs/testbed.md."""
+
+import contextlib
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
+
+from testbed import IN_GUEST, Testbed, Unavailable  # noqa: E402
+
+running_testbeds = []
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "vm: needs the guest kernel, and runs under scripts/test --vm")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("vm") and not IN_GUEST:
+        pytest.skip("needs the guest kernel: run scripts/test --vm")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.failed:
+        report.sections += [("testbed logs", bed.log_tails()) for bed in running_testbeds]
+
+
+@pytest.fixture(scope="module")
+def start_testbed():
+    """Call it with Testbed's arguments. What it starts lasts until the module's last test ends."""
+    with contextlib.ExitStack() as stack:
+        def start(**components):
+            try:
+                running_testbeds.append(stack.enter_context(Testbed(**components)))
+            except Unavailable as reason:
+                pytest.skip(str(reason))
+            return running_testbeds[-1]
+
+        yield start
+    running_testbeds.clear()

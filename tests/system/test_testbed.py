@@ -1,0 +1,32 @@
+"""The testbed keeps its promises to the machine that it runs on."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from testbed import pod_manifest
+
+
+def scratch_cgroup_of(bed):
+    membership = Path(f"/proc/{bed.pid}/cgroup").read_text()
+    name = next(part for part in membership.split("/") if part.startswith("koordtest-"))
+    return [*Path("/sys/fs/cgroup").glob(name), *Path("/sys/fs/cgroup").glob(f"*/{name}")]
+
+
+@pytest.mark.parametrize("place", ["host", pytest.param("guest", marks=pytest.mark.vm)])
+def test_a_pod_survives_restarts_and_nothing_survives_the_testbed(start_testbed, place):
+    bed = start_testbed()
+    bed.create_pod(pod_manifest("sleeper"))
+    pid = bed.container_pid("sleeper")
+    bed.restart("containerd")
+    bed.restart("kubelet")
+    assert bed.container_pid("sleeper") == pid
+    assert "kubepods" in bed.run("cat", f"/proc/{pid}/cgroup").stdout
+    assert "kubepods" not in subprocess.check_output(["findmnt"], text=True)
+    cgroups = scratch_cgroup_of(bed)
+    assert cgroups
+
+    bed.close()
+
+    assert [path for path in [*cgroups, bed.dir, Path(f"/proc/{bed.pid}")] if path.exists()] == []
