@@ -1,0 +1,47 @@
+#include "base/table.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace koord {
+namespace {
+
+std::size_t width_of(std::string_view text) {
+  const std::string shown = printable(text);
+  return std::count_if(shown.begin(), shown.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
+}
+
+}  // namespace
+
+std::string paint(const Output& out, Colour colour, std::string_view text) {
+  if (colour == Colour::none || !out.wants_colour()) return printable(text);
+  constexpr int codes[] = {0, 1, 2, 31, 32, 33};
+  return fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<int>(colour)], printable(text));
+}
+
+Table::Table(const std::vector<std::string>& headings) {
+  if (headings.empty()) return;
+  rows_.emplace_back();
+  for (const std::string& heading : headings) rows_.back().emplace_back(heading, Colour::bold);
+}
+
+void Table::write(Output& out, std::string_view indent) const {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows_) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i].text));
+  }
+  for (const auto& row : rows_) {
+    std::string line(indent);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      line += paint(out, row[i].colour, row[i].text);
+      line.append(widths[i] - width_of(row[i].text) + 2, ' ');
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    out.write(line);
+    out.write('\n');
+  }
+}
+
+}  // namespace koord

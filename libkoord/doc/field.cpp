@@ -1,0 +1,192 @@
+#include "doc/field.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "base/timestamp.hpp"
+
+namespace koord::doc {
+namespace {
+
+void append_key(std::string& path, std::string_view key) {
+  if (key.find_first_of("./ ") != std::string_view::npos) {
+    path += fmt::format("[\"{}\"]", key);
+  } else {
+    path += fmt::format("{}{}", path.empty() ? "" : ".", key);
+  }
+}
+
+bool find_path(const Value& from, const Value* target, std::string& path) {
+  if (&from == target) return true;
+  const std::size_t length = path.size();
+  for (const Value& child : from.children()) {
+    if (!child.is_container() && &child != target) continue;
+    if (from.type() == Type::array) {
+      path += fmt::format("[{}]", &child - from.children().data());
+    } else {
+      append_key(path, child.key());
+    }
+    if (find_path(child, target, path)) return true;
+    path.resize(length);
+  }
+  return false;
+}
+
+std::string_view text_at(const Value* object, std::string_view key) {
+  const Value* member = object == nullptr ? nullptr : object->find(key);
+  return member == nullptr ? "" : member->text();
+}
+
+std::string object_name(const Origin& origin) {
+  const std::string_view kind = origin.kind.empty() ? text_at(origin.root, "kind") : origin.kind;
+  const Value* metadata = origin.root->find("metadata");
+  const std::string_view name = text_at(metadata, "name"), space = text_at(metadata, "namespace");
+  if (name.empty()) return std::string(kind);
+  return fmt::format("{}{}{}{}{}", kind, kind.empty() ? "" : " ", space, space.empty() ? "" : "/", name);
+}
+
+std::string describe(const Value& value) {
+  constexpr std::size_t longest = 60;
+  switch (value.type()) {
+    case Type::null: return "nothing";
+    case Type::boolean: return fmt::format("the boolean {}", value.text());
+    case Type::number: return fmt::format("the number {}", value.text().substr(0, longest));
+    case Type::string: return fmt::format("the string \"{}\"", value.text().substr(0, longest));
+    case Type::array: return "a list";
+    case Type::object: break;
+  }
+  return "an object";
+}
+
+}  // namespace
+
+const Value& Field::value() const {
+  static const Value null;
+  return found_ && value_ != nullptr ? *value_ : null;
+}
+
+Field Field::operator[](std::string_view key) const {
+  if (!found_ || value_ == nullptr) return *this;
+  if (const Value* member = value_->find(key)) return {origin_, member};
+  if (*this && type() != Type::object) fail_type("an object");
+  Field missing = *this;
+  missing.found_ = false;
+  missing.missing_key_ = key;
+  return missing;
+}
+
+std::string_view Field::string() const {
+  if (type() != Type::string) fail_type("a string");
+  return value_->text();
+}
+
+bool Field::boolean() const {
+  if (type() != Type::boolean) fail_type("true or false");
+  return value_->text() == "true";
+}
+
+std::int64_t Field::integer() const {
+  if (type() != Type::number) fail_type("a whole number");
+  if (const auto number = parse_integer(value_->text())) return *number;
+  // "2.0" and "1e3" are whole numbers too.
+  const auto number = parse_real(value_->text());
+  if (!number || *number != std::trunc(*number) || std::abs(*number) >= 0x1p63) fail_type("a whole number");
+  return static_cast<std::int64_t>(*number);
+}
+
+std::int64_t Field::integer_in(std::int64_t least, std::int64_t most) const {
+  const std::int64_t number = integer();
+  if (number < least) fail(fmt::format("must be at least {}, not {}", least, number));
+  if (number > most) fail(fmt::format("must be at most {}, not {}", most, number));
+  return number;
+}
+
+double Field::real() const {
+  const auto number = type() == Type::number ? parse_real(value_->text()) : std::nullopt;
+  if (!number) fail_type("a number");
+  return *number;
+}
+
+Quantity Field::quantity() const {
+  if (type() != Type::string && type() != Type::number) fail_type("a quantity");
+  if (const auto amount = Quantity::parse(value_->text())) return *amount;
+  fail(fmt::format("\"{}\" is not a quantity", value_->text()), "write it like 250m, 1.5, 512Mi or 2G");
+}
+
+std::int64_t Field::timestamp() const {
+  if (const auto seconds = parse_timestamp(string())) return *seconds;
+  fail(fmt::format("\"{}\" is not a time", string()), "write it like 2025-01-31T12:00:00Z");
+}
+
+int Field::choice(std::initializer_list<std::string_view> words, int fallback) const {
+  const std::string_view word = string("");
+  if (word.empty() && fallback >= 0) return fallback;
+  const auto* found = std::find(words.begin(), words.end(), word);
+  if (found != words.end()) return static_cast<int>(found - words.begin());
+  fail(fmt::format("must be one of {}; got {}", join(words, ", "), describe(value())),
+       did_you_mean(word, {words.begin(), words.size()}));
+}
+
+std::vector<std::string> Field::strings() const {
+  return decode_each(*this, [](const Field& item) { return item.text(); });
+}
+
+Field::Children Field::items() const {
+  if (*this && type() != Type::array) fail_type("a list");
+  return {origin_, value().children()};
+}
+
+Field::Children Field::members() const {
+  if (*this && type() != Type::object) fail_type("an object");
+  return {origin_, value().children()};
+}
+
+void Field::allow_only(std::span<const std::string_view> keys) const {
+  for (const Field member : members()) {
+    if (std::find(keys.begin(), keys.end(), member.key()) == keys.end()) {
+      member.fail("unknown field", did_you_mean(member.key(), keys));
+    }
+  }
+}
+
+Place Field::place() const {
+  if (origin_ == nullptr) return {};
+  Place place{.file = std::string(origin_->file), .line = value_->line(), .object = object_name(*origin_)};
+  find_path(*origin_->root, value_, place.field);
+  if (!found_) append_key(place.field, missing_key_);
+  return place;
+}
+
+void Field::fail(std::string message, std::string hint) const {
+  throw Error::bad_input(std::move(message), place(), std::move(hint));
+}
+
+void Field::fail_type(std::string_view wanted) const {
+  if (!*this) fail(fmt::format("is missing: expected {}", wanted));
+  const bool needs_quotes = wanted == "a string" && !value_->is_container();
+  fail(fmt::format("expected {}, got {}", wanted, describe(*value_)), needs_quotes ? "put it in quotes" : "");
+}
+
+struct Document::Storage {
+  Arena arena;
+  Value root;
+  Origin origin;
+};
+
+Document::Document(const Field& field) {
+  auto storage = std::make_shared<Storage>();
+  storage->root = deep_copy(field.value(), storage->arena);
+  storage->origin.root = &storage->root;
+  if (const Origin* origin = field.origin()) {
+    storage->origin.file = storage->arena.copy(origin->file);
+    if (origin->root == &field.value()) storage->origin.kind = storage->arena.copy(origin->kind);
+  }
+  storage_ = std::move(storage);
+}
+
+Field Document::root() const { return storage_ ? Field(storage_->origin) : Field(); }
+
+}  // namespace koord::doc

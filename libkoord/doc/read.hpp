@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "doc/field.hpp"
+
+/// JSON and YAML, told apart by content, in UTF-8 or UTF-16. Faults are bad-input Errors with file and line.
+namespace koord::doc {
+
+/// Gets each tree as it is read. The Field is valid only during the call: make a Document to keep it.
+struct Sink {
+  /// Called for each document that is not empty.
+  std::function<void(const Field&)> on_document;
+  /// If set, the items of a top-level `items` array come here one by one, so that a list of any size streams. The
+  /// document follows them, with its `items` empty.
+  std::function<void(const Field&)> on_item;
+  /// Members with this key may be left out unread.
+  std::string_view unwanted_key;
+};
+
+/// "-" is standard input.
+void read_stream(const std::string& path, const Sink& sink);
+void read_text_stream(std::string_view text, const std::string& name, const Sink& sink);
+
+/// Exactly one document. `name` stands for the file in messages.
+Document read_file(const std::string& path);
+Document parse(std::string_view text, const std::string& name);
+/// Refuses what is YAML but not JSON, as for JSON inside an annotation or an HTTP reply.
+Document parse_json(std::string_view text, const std::string& name);
+
+/// What `-f` means: a directory stands for the .json, .yaml and .yml files under it, sorted, without hidden ones.
+std::vector<std::string> expand_paths(const std::vector<std::string>& paths);
+
+}  // namespace koord::doc

@@ -1,0 +1,45 @@
+#include "doc/value.hpp"
+
+#include <unordered_map>
+
+namespace koord::doc {
+namespace {
+
+bool surely_unique(std::span<const Value> members) {
+  constexpr std::size_t most_for_pairwise = 48;
+  if (members.size() > most_for_pairwise) return false;
+  for (std::size_t i = 1; i < members.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (members[i].key() == members[j].key()) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Value deep_copy(const Value& value, Arena& arena) {
+  Value copy;
+  if (value.is_container()) {
+    const std::span<Value> children = arena.copy(value.children());
+    for (Value& child : children) child = deep_copy(child, arena);
+    copy = Value(value.type(), children, value.line());
+  } else {
+    copy = Value(value.type(), arena.copy(value.text()), value.line());
+  }
+  copy.set_key(arena.copy(value.key()));
+  return copy;
+}
+
+std::size_t keep_last_of_each_key(std::span<Value> members) {
+  if (surely_unique(members)) return members.size();
+  std::unordered_map<std::string_view, std::size_t> last;
+  for (std::size_t i = 0; i < members.size(); ++i) last[members[i].key()] = i;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (last[members[i].key()] == i) members[kept++] = members[i];
+  }
+  return kept;
+}
+
+}  // namespace koord::doc

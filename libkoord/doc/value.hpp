@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "base/arena.hpp"
+
+namespace koord::doc {
+
+enum class Type : std::uint8_t { null, boolean, number, string, array, object };
+
+/// One node of a JSON or YAML tree. It points into memory that a Document or a reader owns.
+/// To decode input, use Field, which checks types and names the place of a fault.
+class Value {
+ public:
+  Value() = default;
+  /// A boolean's text is "true" or "false", and a number's is valid JSON.
+  Value(Type type, std::string_view text, std::uint32_t line)
+      : data_(text.data()), size_(static_cast<std::uint32_t>(text.size())), line_(line), type_(type) {}
+  Value(Type type, std::span<const Value> children, std::uint32_t line)
+      : data_(children.data()), size_(static_cast<std::uint32_t>(children.size())), line_(line), type_(type) {}
+
+  Type type() const { return type_; }
+  bool is_container() const { return type_ >= Type::array; }
+  std::uint32_t line() const { return line_; }
+  /// The name of an object's member.
+  std::string_view key() const { return {key_, key_size_}; }
+  std::string_view text() const {
+    return is_container() ? std::string_view() : std::string_view(static_cast<const char*>(data_), size_);
+  }
+  /// An array's items or an object's members, in input order. Keys are unique.
+  std::span<const Value> children() const {
+    return is_container() ? std::span(static_cast<const Value*>(data_), size_) : std::span<const Value>();
+  }
+
+  const Value* find(std::string_view key) const {
+    if (type_ != Type::object) return nullptr;
+    for (const Value& member : children()) {
+      if (member.key() == key) return &member;
+    }
+    return nullptr;
+  }
+
+  void set_key(std::string_view key) {
+    key_ = key.data();
+    key_size_ = static_cast<std::uint32_t>(key.size());
+  }
+  void set_line(std::uint32_t line) { line_ = line; }
+
+ private:
+  const char* key_ = nullptr;
+  const void* data_ = nullptr;
+  std::uint32_t key_size_ = 0;
+  std::uint32_t size_ = 0;
+  std::uint32_t line_ = 0;
+  Type type_ = Type::null;
+};
+
+/// `value` with all that it points to copied into `arena`.
+Value deep_copy(const Value& value, Arena& arena);
+
+/// Drops each member whose key comes again later, as kubectl does, and returns how many are left at the front.
+std::size_t keep_last_of_each_key(std::span<Value> members);
+
+}  // namespace koord::doc

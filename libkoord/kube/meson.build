@@ -1,0 +1,2 @@
+libkoord_sources += files(
+)

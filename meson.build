@@ -1,0 +1,26 @@
+project(
+  'koordctl', 'cpp',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  # Scores must round as Go's do, so a multiplication and an addition are never fused.
+  '-ffp-contract=off',
+  # Designated initialisers leave out fields on purpose.
+  '-Wno-missing-field-initializers',
+  language: 'cpp',
+)
+# GCC 12 misreads std::string's inlined concatenation as an overlapping copy (GCC bug 105329).
+add_project_arguments(cpp.get_supported_arguments('-Wno-restrict', '-fno-semantic-interposition'), language: 'cpp')
+
+# The library and the subcommands are private: they sit side by side, and find each other from any prefix.
+private_dir = 'lib' / 'koordctl'
+
+subdir('libkoord')
+subdir('tools')
+subdir('man')
+subdir('tests')

@@ -1,0 +1,20 @@
+doctest_dep = dependency('doctest', required: get_option('tests'))
+if not doctest_dep.found()
+  subdir_done()
+endif
+
+unit_test_sources = files('unit/main.cpp')
+unit_test_deps = [libkoord_dep, doctest_dep]
+subdir('unit/base')
+subdir('unit/doc')
+
+# Optimising the tests' own code would only slow the build.
+unit_tests = executable(
+  'koord-unit', unit_test_sources,
+  dependencies: unit_test_deps,
+  cpp_args: ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS', '-DKOORD_TESTS_DIR="@0@"'.format(meson.current_source_dir())],
+  override_options: ['optimization=0'],
+  build_by_default: false,
+)
+alias_target('unit-tests', unit_tests)
+test('unit', unit_tests)

@@ -1,0 +1,1 @@
+unit_test_sources += files('quantity_test.cpp', 'text_test.cpp')

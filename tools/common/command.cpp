@@ -1,0 +1,170 @@
+#include "common/command.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+#include <map>
+
+#include "base/log.hpp"
+#include "base/output.hpp"
+#include "base/text.hpp"
+
+namespace koord::cli {
+
+struct Command::Actions : std::map<const CLI::App*, std::function<ExitCode()>> {};
+
+Option Option::required() { return Option(option_->required()); }
+Option Option::excludes(Option other) { return Option(option_->excludes(other.option_)); }
+Option Option::needs(Option other) { return Option(option_->needs(other.option_)); }
+bool Option::given() const { return option_->count() > 0; }
+
+Option Option::one_of(const std::vector<std::string>& words) {
+  option_->type_name(join(words, "|"));
+  return Option(option_->check([words](const std::string& word) {
+    if (std::find(words.begin(), words.end(), word) != words.end()) return std::string();
+    return fmt::format("\"{}\" is not one of {}", word, join(words, ", "));
+  }));
+}
+
+Option Option::between(double least, double most) {
+  return Option(option_->check([least, most](const std::string& word) {
+    const std::optional<double> number = parse_real(word);
+    if (!number || (*number >= least && *number <= most)) return std::string();
+    return fmt::format("{} is not between {} and {}", word, least, most);
+  }));
+}
+
+namespace {
+
+template <typename T, typename Parse>
+Option parsed_option(CLI::App& app, const std::string& names, const std::string& value_name, T& target,
+                     const std::string& help, const std::string& shown_default, const char* wanted, Parse parse) {
+  const auto store = [&target, names, wanted, parse](const std::string& word) {
+    const std::optional<T> value = parse(word);
+    if (!value) throw CLI::ValidationError(names, fmt::format("\"{}\" is not {}", word, wanted));
+    target = *value;
+  };
+  const std::string text = target == T{} ? help : fmt::format("{} (default: {})", help, shown_default);
+  return Option(app.add_option_function<std::string>(names, store, text)->type_name(value_name));
+}
+
+const CLI::App& last_named(const CLI::App& app) {
+  return app.get_subcommands().empty() ? app : last_named(*app.get_subcommands().front());
+}
+
+std::string full_name(const CLI::App& app) {
+  return app.get_parent() == nullptr ? app.get_name() : full_name(*app.get_parent()) + " " + app.get_name();
+}
+
+[[noreturn]] void refuse_unknown(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> names;
+  for (const CLI::App* subcommand : app.get_subcommands(nullptr)) names.push_back(subcommand->get_name());
+  for (const CLI::Option* option : app.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  const std::string hint =
+      did_you_mean(word.substr(0, word.find('=')), std::vector<std::string_view>(names.begin(), names.end()));
+  throw Error::bad_input(fmt::format("unknown {} \"{}\"", word.starts_with('-') ? "option" : "argument", word), {},
+                         hint.empty() ? fmt::format("see {} --help", full_name(app)) : hint);
+}
+
+ExitCode print(const std::string& text) {
+  Output out = Output::to_stdout();
+  out.write(text);
+  out.finish();
+  return ExitCode::good;
+}
+
+ExitCode parse_and_run(CLI::App& app, const Command::Actions& actions, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    const CLI::App& named = last_named(app);
+    return print(named.help(named.get_parent() == nullptr ? "" : full_name(*named.get_parent())));
+  } catch (const CLI::ParseError& error) {
+    // A misspelt option is the cause of most other complaints, so it comes first.
+    if (const auto extras = app.remaining(true); !extras.empty()) refuse_unknown(last_named(app), extras.front());
+    throw Error::bad_input(error.what(), {}, fmt::format("see {} --help", full_name(last_named(app))));
+  }
+  const CLI::App& named = last_named(app);
+  for (const CLI::App* outer = named.get_parent(); outer != nullptr; outer = outer->get_parent()) {
+    for (const CLI::Option* option : outer->get_options()) {
+      if (option->count() == 0 || !actions.contains(outer)) continue;
+      throw Error::bad_input(fmt::format("{} must come after \"{}\"", option->get_name(), named.get_name()));
+    }
+  }
+  if (const auto action = actions.find(&named); action != actions.end()) return action->second();
+  std::vector<std::string> names;
+  for (const CLI::App* subcommand : named.get_subcommands(nullptr)) names.push_back(subcommand->get_name());
+  throw Error::bad_input(fmt::format("{} needs one of: {}", full_name(named), join(names, ", ")));
+}
+
+}  // namespace
+
+Option Command::flag(const std::string& names, bool& target, const std::string& help) {
+  return Option(app_->add_flag(names, target, help));
+}
+
+Option Command::option(const std::string& names, const std::string& value_name, std::string& target,
+                       const std::string& help) {
+  return parsed_option(*app_, names, value_name, target, help, target, "",
+                       [](const std::string& word) { return std::optional(word); });
+}
+
+Option Command::option(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
+                       const std::string& help) {
+  // CLI11's own conversion would take "[a,b]" for a list.
+  const auto store = [&target](const CLI::results_t& words) { return target = words, true; };
+  CLI::Option* option = app_->add_option(names, store, help)->type_name(value_name)->take_all();
+  return Option(names.starts_with('-') ? option : option->expected(1, -1)->allow_extra_args());
+}
+
+Option Command::option(const std::string& names, const std::string& value_name, std::int64_t& target,
+                       const std::string& help) {
+  return parsed_option(*app_, names, value_name, target, help, std::to_string(target), "a whole number", parse_integer);
+}
+
+Option Command::option(const std::string& names, const std::string& value_name, double& target,
+                       const std::string& help) {
+  return parsed_option(*app_, names, value_name, target, help, fmt::format("{}", target), "a number", parse_real);
+}
+
+Option Command::option(const std::string& names, const std::string& value_name, Duration& target,
+                       const std::string& help) {
+  return parsed_option(*app_, names, value_name, target, help, duration_text(target), "a duration such as 30s",
+                       parse_duration);
+}
+
+Command Command::subcommand(const std::string& name, const std::string& summary) {
+  app_->require_subcommand(0, 1);
+  return {*app_->add_subcommand(name, summary)->footer(""), *actions_};
+}
+
+void Command::footer(const std::string& text) { app_->footer(text); }
+
+void Command::action(std::function<ExitCode()> run) { (*actions_)[app_] = std::move(run); }
+
+int run(int argc, char** argv, const std::string& name, const std::string& summary,
+        const std::function<void(Command)>& define) {
+  // A closed pipe or a file size limit then fails the write, which is reported like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    CLI::App app(summary, name);
+    app.get_formatter()->column_width(34);
+    Command::Actions actions;
+    define(Command(app, actions));
+    return static_cast<int>(parse_and_run(app, actions, argc, argv));
+  } catch (const Error& error) {
+    log::write(log::Level::error, error.what());
+    return static_cast<int>(error.exit_code());
+  } catch (const std::bad_alloc&) {
+    log::write(log::Level::error, "out of memory");
+  } catch (const std::exception& error) {
+    log::error("internal fault: {}", error.what());
+  }
+  return static_cast<int>(ExitCode::could_not_run);
+}
+
+}  // namespace koord::cli

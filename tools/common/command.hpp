@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/duration.hpp"
+#include "base/error.hpp"
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+/// Options and subcommands. CLI11 stays behind this header, so it is compiled once for all the binaries.
+namespace koord::cli {
+
+class Option {
+ public:
+  explicit Option(CLI::Option* option) : option_(option) {}
+
+  Option required();
+  Option one_of(const std::vector<std::string>& words);
+  Option between(double least, double most);
+  Option excludes(Option other);
+  Option needs(Option other);
+  /// Valid once the action runs.
+  bool given() const;
+
+ private:
+  CLI::Option* option_;
+};
+
+/// `names` is "-f,--file", or a bare word for a positional argument. A target's value at the time of the call is its
+/// default, which the help shows. Targets must outlive run().
+class Command {
+ public:
+  struct Actions;
+  Command(CLI::App& app, Actions& actions) : app_(&app), actions_(&actions) {}
+
+  /// Also takes `--name=false`.
+  Option flag(const std::string& names, bool& target, const std::string& help);
+  Option option(const std::string& names, const std::string& value_name, std::string& target, const std::string& help);
+  /// Repeatable, with one value each time. A positional one takes all that remain.
+  Option option(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
+                const std::string& help);
+  Option option(const std::string& names, const std::string& value_name, std::int64_t& target, const std::string& help);
+  Option option(const std::string& names, const std::string& value_name, double& target, const std::string& help);
+  Option option(const std::string& names, const std::string& value_name, Duration& target, const std::string& help);
+
+  Command subcommand(const std::string& name, const std::string& summary);
+  /// Text at the end of the help, such as examples.
+  void footer(const std::string& text);
+  /// What runs when this is the last command named. A command without an action needs a subcommand.
+  void action(std::function<ExitCode()> run);
+
+ private:
+  CLI::App* app_;
+  Actions* actions_;
+};
+
+/// All of main(): parses, runs the action, and turns any fault into a message and an exit code.
+/// `name` is the command as typed: "koordctl simulate".
+int run(int argc, char** argv, const std::string& name, const std::string& summary,
+        const std::function<void(Command)>& define);
+
+}  // namespace koord::cli

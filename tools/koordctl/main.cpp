@@ -1,0 +1,90 @@
+// Runs the binary of the subcommand named, as git does. It loads no library of ours, so it costs next to nothing.
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstring>
+#include <string_view>
+
+namespace {
+
+struct Subcommand {
+  const char* name;
+  const char* summary;
+};
+
+constexpr Subcommand subcommands[] = {
+    {"simulate", "Decide where pods would land, as kube-scheduler does, from files"},
+    {"hook", "Plan, apply, undo or serve Koordinator's runtime hooks"},
+    {"health", "Check a node's health"},
+    {"device-plugin", "Advertise a node's health to kubelet as a resource"},
+};
+
+constexpr int bad_usage = 2, could_not_run = 3;
+
+void print_usage(std::FILE* stream) {
+  std::fputs("Usage: koordctl COMMAND [OPTIONS]\n\nCommands:\n", stream);
+  for (const Subcommand& subcommand : subcommands) {
+    std::fprintf(stream, "  %-15s%s\n", subcommand.name, subcommand.summary);
+  }
+  std::fputs("\nkoordctl COMMAND --help lists a command's options, and koordctl --version prints the version.\n",
+             stream);
+}
+
+/// Returns only if there is no such binary. In a build tree it is beside us; installed, in the private directory.
+bool try_to_run(const char* own_directory, const char* command, const char* verb, char** arguments) {
+  for (const char* directory : {KOORD_PRIVATE_DIR_FROM_BIN, "."}) {
+    char path[2 * PATH_MAX];
+    std::snprintf(path, sizeof path, "%s/%s/koordctl-%s%s%.64s", own_directory, directory, command,
+                  *verb != '\0' ? "-" : "", verb);
+    char* const word = arguments[0];
+    arguments[0] = path;
+    ::execv(path, arguments);
+    arguments[0] = word;
+    if (errno == ENOENT) continue;
+    std::fprintf(stderr, "error: cannot run %s: %s\n", path, std::strerror(errno));
+    return false;
+  }
+  return true;
+}
+
+int run(const char* command, char** arguments) {
+  char own_path[PATH_MAX] = {};
+  if (::readlink("/proc/self/exe", own_path, sizeof own_path - 1) <= 0) {
+    std::fprintf(stderr, "error: cannot find koordctl's own path: /proc/self/exe: %s\n", std::strerror(errno));
+    return could_not_run;
+  }
+  *std::strrchr(own_path, '/') = '\0';
+  // A verb with a binary of its own, such as `hook serve`, keeps its libraries out of the other verbs.
+  const char* verb = arguments[1] != nullptr ? arguments[1] : "";
+  const bool is_word = *verb != '\0' && *verb != '-' && std::strchr(verb, '/') == nullptr;
+  if (is_word && !try_to_run(own_path, command, verb, arguments + 1)) return could_not_run;
+  if (try_to_run(own_path, command, "", arguments)) {
+    std::fprintf(stderr, "error: this build of koordctl was made without \"%s\"\n", command);
+  }
+  return could_not_run;
+}
+
+int finish_stdout() { return std::fflush(stdout) == 0 ? 0 : could_not_run; }
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 2) return print_usage(stderr), bad_usage;
+  std::string_view word = argv[1];
+  if (word == "--version" || word == "version") return std::puts("koordctl " KOORD_VERSION), finish_stdout();
+  if (word == "--help" || word == "-h" || word == "help") {
+    if (argc == 2) return print_usage(stdout), finish_stdout();
+    static char help_option[] = "--help";
+    word = argv[2];
+    std::memmove(argv + 1, argv + 2, (argc - 2) * sizeof *argv);
+    argv[argc - 1] = help_option;
+  }
+  for (const Subcommand& subcommand : subcommands) {
+    if (word == subcommand.name) return run(subcommand.name, argv + 1);
+  }
+  std::fprintf(stderr, "error: unknown command \"%s\"\n\n", word.data());
+  return print_usage(stderr), bad_usage;
+}

@@ -1,0 +1,26 @@
+# Every executable is declared here, so that they all land in one directory, where the dispatcher finds them.
+
+tool_common = static_library('tool-common', 'common/command.cpp', dependencies: [libkoord_dep, dependency('CLI11')])
+tool_dep = declare_dependency(link_with: tool_common, include_directories: '.', dependencies: libkoord_dep)
+subcommand = {'install': true, 'install_dir': private_dir, 'install_rpath': '$ORIGIN'}
+
+prefix_from_bin = ''
+foreach part : get_option('bindir').split('/')
+  prefix_from_bin += '../'
+endforeach
+executable(
+  'koordctl', 'koordctl/main.cpp',
+  cpp_args: [
+    '-DKOORD_VERSION="@0@"'.format(meson.project_version()),
+    '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
+  ],
+  install: true,
+)
+
+# simulate
+
+# hook
+
+# health and device-plugin
+
+# network adapters
