@@ -1,2 +1,3 @@
 libkoord_sources += files(
+  'root.cpp',
 )
