@@ -5,6 +5,7 @@ endif
 
 pages = [
   'koordctl.1',
+  'koordctl-kubernetes.7',
 ]
 
 foreach page : pages

@@ -3,6 +3,9 @@
 tool_common = static_library('tool-common', 'common/command.cpp', dependencies: [libkoord_dep, dependency('CLI11')])
 tool_dep = declare_dependency(link_with: tool_common, include_directories: '.', dependencies: libkoord_dep)
 subcommand = {'install': true, 'install_dir': private_dir, 'install_rpath': '$ORIGIN'}
+version_define = '-DKOORD_VERSION="@0@"'.format(meson.project_version())
+
+subdir('net')
 
 prefix_from_bin = ''
 foreach part : get_option('bindir').split('/')
@@ -11,7 +14,7 @@ endforeach
 executable(
   'koordctl', 'koordctl/main.cpp',
   cpp_args: [
-    '-DKOORD_VERSION="@0@"'.format(meson.project_version()),
+    version_define,
     '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
   ],
   install: true,
