@@ -1,20 +1,12 @@
 """Fixtures for tests against the real containerd, kubelet and control plane. See docs/testbed.md."""
 
 import contextlib
-import sys
-from pathlib import Path
 
 import pytest
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts"))
-
-from testbed import IN_GUEST, Testbed, Unavailable  # noqa: E402
+from testbed import IN_GUEST, Testbed, Unavailable
 
 running_testbeds = []
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "vm: needs the guest kernel, and runs under scripts/test --vm")
 
 
 def pytest_runtest_setup(item):
