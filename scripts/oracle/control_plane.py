@@ -1,0 +1,190 @@
+"""A throw-away real control plane (etcd, kube-apiserver, kube-scheduler, controllers) on loopback.
+
+Needs `etcd` and `openssl` on PATH, and finds or fetches Kubernetes as the testbed does.
+"""
+
+import http.client
+import json
+import shutil
+import socket
+import ssl
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from manifests import Json, namespace_of
+
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+
+from testbed import fetch  # noqa: E402
+
+TOKEN = "oracle"
+CLUSTER_SCOPED = {
+    "Node", "Namespace", "PriorityClass", "RuntimeClass", "PersistentVolume", "StorageClass",
+    "CSINode", "VolumeAttachment", "CSIDriver", "DeviceClass", "ResourceSlice",
+}
+
+
+def find_program(name: str) -> str:
+    """Raises fetch.Unavailable if it cannot be had."""
+    program = str(fetch.kubernetes_bin() / name) if name.startswith("kube") else name
+    fetch.require(program)
+    return program
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def wait_for(what: str, ready: Callable[[], Any], seconds: float = 120, step: float = 0.02) -> Any:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        try:
+            if answer := ready():
+                return answer
+        except (OSError, http.client.HTTPException):
+            pass
+        time.sleep(step)
+    raise TimeoutError(f"gave up waiting for {what}")
+
+
+def collection_path(obj: Json) -> str:
+    kind, version = obj["kind"], obj["apiVersion"]
+    plural = kind.lower()[:-1] + {"s": "ses", "y": "ies"}.get(kind[-1], kind[-1] + "s")
+    root = "/api/v1" if version == "v1" else f"/apis/{version}"
+    if kind in CLUSTER_SCOPED:
+        return f"{root}/{plural}"
+    return f"{root}/namespaces/{namespace_of(obj['metadata'])}/{plural}"
+
+
+def object_path(obj: Json) -> str:
+    return f"{collection_path(obj)}/{obj['metadata']['name']}"
+
+
+class ApiError(Exception):
+    pass
+
+
+class ControlPlane:
+    def __init__(self) -> None:
+        self.dir = Path(tempfile.mkdtemp(prefix="oracle-"))
+        self.kubeconfig = self.dir / "kubeconfig"
+        self.port = free_port()
+        self.scheduler_port = free_port()
+        self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._local = threading.local()
+
+    def __enter__(self) -> "ControlPlane":
+        try:
+            self._start_api_server()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process in reversed(self.processes.values()):
+            process.kill()
+            process.wait()
+        shutil.rmtree(self.dir)
+
+    def log(self, program: str) -> Path:
+        return self.dir / f"{program}.log"
+
+    def _spawn(self, program: str, *flags: str) -> None:
+        binary = find_program(program)
+        with self.log(program).open("wb") as log:
+            self.processes[program] = subprocess.Popen([binary, *flags], stdout=log, stderr=log)
+
+    def _start_api_server(self) -> None:
+        etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+        key, tokens = self.dir / "sa.key", self.dir / "tokens.csv"
+        subprocess.run([find_program("openssl"), "genrsa", "-out", key, "2048"], check=True, capture_output=True)
+        tokens.write_text(f"{TOKEN},admin,1,system:masters\n")
+        self._spawn(
+            "etcd", f"--data-dir={self.dir}/etcd", "--unsafe-no-fsync",
+            f"--listen-client-urls={etcd}", f"--advertise-client-urls={etcd}",
+            f"--listen-peer-urls={peer}", f"--initial-advertise-peer-urls={peer}",
+            f"--initial-cluster=default={peer}")
+        self._spawn(
+            "kube-apiserver", f"--etcd-servers={etcd}", f"--cert-dir={self.dir}/certs",
+            "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", f"--secure-port={self.port}",
+            "--endpoint-reconciler-type=none", "--service-cluster-ip-range=127.1.0.0/16",
+            f"--token-auth-file={tokens}", "--enable-priority-and-fairness=false",
+            "--service-account-issuer=oracle", f"--service-account-key-file={key}",
+            f"--service-account-signing-key-file={key}",
+            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection")
+        wait_for("kube-apiserver", lambda: self._send("GET", "/api/v1/namespaces/default")[0] == 200, step=0.2)
+        self.kubeconfig.write_text(json.dumps({
+            "apiVersion": "v1", "kind": "Config", "current-context": "c",
+            "clusters": [{"name": "c", "cluster": {
+                "server": f"https://127.0.0.1:{self.port}", "insecure-skip-tls-verify": True}}],
+            "users": [{"name": "c", "user": {"token": TOKEN}}],
+            "contexts": [{"name": "c", "context": {"cluster": "c", "user": "c"}}]}))
+
+    def start_scheduler(self, config: Json, verbosity: int = 0) -> None:
+        """Starts kube-scheduler with `config`, unthrottled, logging JSON lines."""
+        path = self.dir / "scheduler.json"
+        path.write_text(json.dumps(config | {
+            "leaderElection": {"leaderElect": False},
+            "clientConnection": {"kubeconfig": str(self.kubeconfig), "qps": 10000, "burst": 10000}}))
+        self._spawn(
+            "kube-scheduler", f"--config={path}", "--logging-format=json", f"-v={verbosity}",
+            "--bind-address=127.0.0.1", f"--secure-port={self.scheduler_port}",
+            "--authorization-always-allow-paths=/metrics,/readyz")
+        wait_for("kube-scheduler", lambda: self._ask_scheduler("/readyz")[0] == 200, step=0.1)
+
+    def start_controllers(self, names: list[str]) -> None:
+        self._spawn(
+            "kube-controller-manager", f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0",
+            "--controllers=" + ",".join(f"{name}-controller" for name in names),
+            "--kube-api-qps=10000", "--kube-api-burst=10000")
+
+    def scheduler_metric(self, prefix: str) -> float:
+        lines = self._ask_scheduler("/metrics")[1].splitlines()
+        return sum(float(line.rsplit(" ", 1)[1]) for line in lines if line.startswith(prefix))
+
+    def _connect(self, port: int) -> http.client.HTTPSConnection:
+        return http.client.HTTPSConnection("127.0.0.1", port, context=ssl._create_unverified_context())
+
+    def _ask_scheduler(self, path: str) -> tuple[int, str]:
+        connection = self._connect(self.scheduler_port)
+        connection.request("GET", path)
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode()
+
+    def _send(self, method: str, path: str, body: Json = None) -> tuple[int, bytes]:
+        connection = getattr(self._local, "connection", None) or self._connect(self.port)
+        self._local.connection = None
+        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        connection.request(method, path, None if body is None else json.dumps(body),
+                           {"Authorization": f"Bearer {TOKEN}", "Content-Type": kind})
+        reply = connection.getresponse()
+        answer = reply.status, reply.read()
+        self._local.connection = connection
+        return answer
+
+    def call(self, method: str, path: str, body: Json = None) -> Json:
+        status, text = self._send(method, path, body)
+        if status >= 300:
+            raise ApiError(f"{method} {path}: {json.loads(text).get('message')}")
+        return json.loads(text)
+
+    def create(self, obj: Json) -> Json:
+        """Creates `obj`, then writes its status, which a plain create would drop."""
+        if (obj["kind"], obj["metadata"]["name"]) == ("Namespace", "default"):
+            return self.call("PATCH", object_path(obj), obj)
+        stored = self.call("POST", collection_path(obj), obj)
+        if "status" in obj and obj["kind"] != "Node":
+            return self.set_status(obj, obj["status"])
+        return stored
+
+    def set_status(self, obj: Json, status: Json) -> Json:
+        return self.call("PATCH", object_path(obj) + "/status", {"status": status})

@@ -1,0 +1,52 @@
+#!/usr/bin/env python3
+"""Writes a random scheduling case. A theme and a seed always give the same one."""
+
+import argparse
+from pathlib import Path
+
+from manifests import write_case
+from random_cluster import Generator
+from random_configs import Extenders, Profiles
+from random_devices import DeviceClaims, Devices
+from random_volumes import BoundVolumes, DelayedVolumes
+from random_workloads import Workloads
+
+RULES = {"nodes", "spread", "affinity"}
+MIXED = RULES | {"resources"}
+THEMES: dict[str, tuple[type[Generator], set[str]]] = {
+    "resources": (Generator, {"resources"}),
+    "nodes": (Generator, {"nodes"}),
+    "spread": (Generator, {"spread", "nodes"}),
+    "affinity": (Generator, {"affinity"}),
+    "mixed": (Generator, MIXED),
+    "config": (Generator, MIXED | {"config"}),
+    "sampling": (Generator, MIXED | {"sampling"}),
+    "gates": (Generator, RULES | {"gates"}),
+    "preemption": (Generator, {"preemption"}),
+    "preemption-mixed": (Generator, RULES | {"preemption"}),
+    "preemption-volumes": (BoundVolumes, {"volumes", "preemption"}),
+    "volumes": (BoundVolumes, {"volumes"}),
+    "delayed-volumes": (DelayedVolumes, {"volumes"}),
+    "devices": (Devices, {"devices"}),
+    "device-claims": (DeviceClaims, set()),
+    "device-admin": (DeviceClaims, {"admin"}),
+    "workloads": (Workloads, MIXED),
+    "profiles": (Profiles, MIXED | {"config"}),
+    "profiles-sampling": (Profiles, MIXED | {"config", "sampling"}),
+    "extenders": (Extenders, MIXED),
+    "extenders-preemption": (Extenders, {"preemption"}),
+}
+
+
+def generate(theme: str, seed: int, case: Path) -> None:
+    kind, features = THEMES[theme]
+    generator = kind(features, f"{theme}/{seed}")
+    write_case(case, generator.cluster(), generator.config())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("theme", choices=THEMES)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("case", type=Path, help="the directory to write")
+    generate(**vars(parser.parse_args()))

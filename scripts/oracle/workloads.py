@@ -1,0 +1,136 @@
+#!/usr/bin/env python3
+"""Writes a benchmark workload as a case directory."""
+
+import argparse
+import csv
+import os
+import random
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from dump import as_dumped
+from manifests import DEFAULT_CONFIG, GPU, HOST, PREFERRED, REQUIRED, ZONE, Json, manifest, node_selector, write_case
+
+MODEL = "example.com/gpu-model"
+TRACE_VARIABLE = "OPENB_TRACE"
+
+
+def node(name: str, room: Json, labels: Json) -> Json:
+    room = room | {"pods": "110"}
+    obj = manifest("v1", "Node", name, status={"capacity": room, "allocatable": room})
+    obj["metadata"]["labels"] = {HOST: name} | labels
+    return obj
+
+
+def pod(name: str, app: str, amounts: Json, **spec: Json) -> Json:
+    resources = {"requests": amounts} | ({"limits": {GPU: amounts[GPU]}} if GPU in amounts else {})
+    obj = manifest("v1", "Pod", name, "default", spec=spec | {
+        "containers": [{"name": "main", "image": "example.com/app:1", "resources": resources}]})
+    obj["metadata"]["labels"] = {"app": app}
+    return obj
+
+
+def fleet(count: int) -> list[Json]:
+    return [node(f"node-{i:05}", {"cpu": str(32 << i % 2), "memory": f"{128 << i % 3}Gi"}, {ZONE: "abc"[i // 6 % 3]})
+            for i in range(count)]
+
+
+def size_of(app: int) -> Json:
+    return {"cpu": f"{100 + 50 * (app % 17)}m", "memory": f"{256 * (1 + app % 11)}Mi"}
+
+
+def spread_rules(app: str) -> Json:
+    return {"topologySpreadConstraints": [
+        {"maxSkew": 1, "topologyKey": key, "whenUnsatisfiable": action, "labelSelector": {"matchLabels": {"app": app}}}
+        for key, action in ((ZONE, "DoNotSchedule"), (HOST, "ScheduleAnyway"))]}
+
+
+def affinity_rules(app: str, friend: str) -> Json:
+    return {"affinity": {
+        "podAntiAffinity": {REQUIRED: [{"topologyKey": HOST, "labelSelector": {"matchLabels": {"app": app}}}]},
+        "podAffinity": {PREFERRED: [{"weight": 50, "podAffinityTerm": {
+            "topologyKey": ZONE, "labelSelector": {"matchLabels": {"app": friend}}}}]}}}
+
+
+def replicas(count: int, styles: list[str]) -> list[Json]:
+    """Applications of 50 replicas each, their pods shuffled; application i has style i modulo the list."""
+    pods = []
+    for i in range(count):
+        number = i // 50
+        app, friend = f"app-{number}", f"app-{number ^ 1}"
+        rules = {"plain": {}, "spread": spread_rules(app), "affinity": affinity_rules(app, friend)}
+        pods.append(pod(f"pod-{i:06}", app, size_of(number), **rules[styles[number % len(styles)]]))
+    random.Random(1).shuffle(pods)
+    return pods
+
+
+def unique(count: int) -> list[Json]:
+    """No two pods ask for the same amounts, so nothing can be reused between them."""
+    return [pod(f"pod-{i:06}", f"job-{i}", {"cpu": f"{100 + i % 997}m", "memory": f"{262144 + 37 * i}Ki"})
+            for i in range(count)]
+
+
+def openb() -> list[Json]:
+    """A task that shares a GPU takes a whole one, as it must under kube-scheduler: not all of them fit."""
+    if TRACE_VARIABLE not in os.environ:
+        raise SystemExit(f"openb: set {TRACE_VARIABLE} to a directory with nodes.csv and pods.csv (see docs/oracle.md)")
+    trace = Path(os.environ[TRACE_VARIABLE])
+
+    def amounts(row: dict[str, str], gpus: str) -> Json:
+        return {"cpu": f"{row['cpu_milli']}m", "memory": f"{row['memory_mib']}Mi"} | ({GPU: gpus} if int(gpus) else {})
+
+    objects = [node(row["sn"], amounts(row, row["gpu"]), {MODEL: row["model"]} if row["model"] else {})
+               for row in csv.DictReader((trace / "nodes.csv").open())]
+    for row in csv.DictReader((trace / "pods.csv").open()):
+        models = node_selector(MODEL, *row["gpu_spec"].split("|"))
+        rules = {"affinity": {"nodeAffinity": {REQUIRED: models}}} if row["gpu_spec"] else {}
+        objects.append(pod(row["name"], row["qos"].lower(), amounts(row, row["num_gpu"]), **rules))
+    return objects
+
+
+def filled(nodes: list[Json], spare_millicores: int, **spec: Json) -> list[Json]:
+    """The nodes, and four running pods on each that leave only this much CPU."""
+    pods = []
+    for i, host in enumerate(nodes * 4):
+        share = (int(host["status"]["allocatable"]["cpu"]) * 1000 - spare_millicores) // 4
+        pods.append(pod(f"running-{i:06}", f"tenant-{i % 199}", {"cpu": f"{share}m", "memory": "4Gi"},
+                        nodeName=host["metadata"]["name"], terminationGracePeriodSeconds=0, **spec))
+    return nodes + pods
+
+
+def storm(count: int) -> list[Json]:
+    """As many urgent pods as nodes, and each must evict another to fit."""
+    classes = [manifest("scheduling.k8s.io/v1", "PriorityClass", name, value=value)
+               for name, value in (("low", 10), ("urgent", 1000))]
+    return classes + filled(fleet(count), 0, priorityClassName="low") + [
+        pod(f"pod-{i:06}", f"app-{i // 50}", size_of(i // 50) | {"cpu": str(5 + i // 50 % 4)},
+            priorityClassName="urgent") for i in range(count)]
+
+
+EVERY_STYLE = ["plain", "spread", "plain", "affinity"]
+WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
+    "openb": lambda _: openb(),
+    "plain": lambda n: fleet(n) + replicas(2 * n, ["plain"]),
+    "unique": lambda n: fleet(n) + unique(2 * n),
+    "spread": lambda n: fleet(n) + replicas(2 * n, ["spread"]),
+    "affinity": lambda n: fleet(n) + replicas(2 * n, ["affinity"]),
+    "score-all": lambda n: fleet(n) + replicas(2 * n, ["plain"]),
+    "storm": storm,
+    "full": lambda n: filled(fleet(n), 240) + replicas(2 * n, EVERY_STYLE),
+    "ceiling": lambda n: fleet(n) + replicas(30 * n, EVERY_STYLE),
+    "ceiling-tenth": lambda n: fleet(n // 10) + replicas(3 * n, EVERY_STYLE),
+    "dump": lambda n: as_dumped(fleet(n), replicas(30 * n, EVERY_STYLE), pending=replicas(n // 5, EVERY_STYLE)),
+}
+
+
+def write_workload(name: str, case: Path, scale: float = 1) -> None:
+    config = DEFAULT_CONFIG | ({"percentageOfNodesToScore": 100} if name == "score-all" else {})
+    write_case(case, WORKLOADS[name](int(5000 * scale)), config)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"openb reads the trace in ${TRACE_VARIABLE}.")
+    parser.add_argument("name", choices=WORKLOADS)
+    parser.add_argument("case", type=Path, help="the directory to write")
+    parser.add_argument("scale", type=float, nargs="?", default=1, help="multiplies the nodes and pods (not of openb)")
+    write_workload(**vars(parser.parse_args()))
