@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <tl/expected.hpp>
+#include <variant>
+#include <vector>
+
+#include "base/quantity.hpp"
+#include "cel/version.hpp"
+
+namespace koord::cel {
+
+/// `domain` is the part of a qualified name before the slash, or the driver's name if there is none.
+struct Attribute {
+  std::string domain;
+  std::string name;
+  std::variant<bool, std::int64_t, std::string, Version> value;
+};
+
+struct Capacity {
+  std::string domain;
+  std::string name;
+  Quantity value;
+};
+
+struct Device {
+  std::string driver;
+  std::vector<Attribute> attributes;
+  std::vector<Capacity> capacity;
+};
+
+struct Expression;
+
+/// A compiled device selector of a DeviceClass or a ResourceClaim. Cheap to copy, and safe to share among threads.
+class Selector {
+ public:
+  /// Throws an Error without a place: bad_input for what the API server refuses, not_modelled for other CEL.
+  static Selector compile(std::string_view text);
+
+  /// The error is what kube-scheduler reports after "CEL runtime error: ", such as "no such key: x".
+  /// A call takes microseconds, so keep its answer for each device.
+  tl::expected<bool, std::string> matches(const Device& device) const;
+
+ private:
+  explicit Selector(std::shared_ptr<const Expression> root) : root_(std::move(root)) {}
+
+  std::shared_ptr<const Expression> root_;
+};
+
+}  // namespace koord::cel
