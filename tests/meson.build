@@ -7,6 +7,7 @@ unit_test_sources = files('unit/main.cpp')
 unit_test_deps = [libkoord_dep, doctest_dep]
 subdir('unit/base')
 subdir('unit/doc')
+subdir('unit/cel')
 
 # Optimising the tests' own code would only slow the build.
 unit_tests = executable(

@@ -41,7 +41,7 @@ class Selector {
   static Selector compile(std::string_view text);
 
   /// The error is what kube-scheduler reports after "CEL runtime error: ", such as "no such key: x".
-  /// A call takes microseconds, so keep its answer for each device.
+  /// Throws bad_input past the cost limit. A call takes microseconds, so keep its answer for each device.
   tl::expected<bool, std::string> matches(const Device& device) const;
 
  private:

@@ -15,7 +15,7 @@ class BoundVolumes(Generator):
         earlier = self.names_of("PersistentVolumeClaim", namespace)
         roll, name = self.rng.random(), f"claim-{len(self.claims)}"
         if roll < 0.2 and earlier:
-            return self.pick(earlier)
+            return self.rng.choice(earlier)
         if roll > 0.96:
             return "missing"
         modes = [self.pick(["ReadWriteOnce", "ReadWriteOnce", "ReadWriteOncePod"])]
@@ -48,7 +48,7 @@ class BoundVolumes(Generator):
         return pod
 
     def attach_limit(self) -> int:
-        return self.pick([1, 2, 4])
+        return self.rng.choice([1, 2, 4])
 
     def surroundings(self) -> list[Json]:
         return super().surroundings() + [manifest(STORAGE, "CSINode", name, spec={"drivers": [
@@ -86,7 +86,7 @@ class DelayedVolumes(BoundVolumes):
         return super().pod(template, name) if name.startswith("pending") else Generator.pod(self, template, name)
 
     def attach_limit(self) -> int:
-        return self.pick([1, 2, 4, 16])
+        return self.rng.choice([1, 2, 4, 16])
 
     def static_volume(self, number: int) -> Json:
         # No two sizes are equal: the scheduler takes equal volumes in random order.

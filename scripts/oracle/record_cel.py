@@ -13,7 +13,7 @@ from manifests import DEFAULT_CONFIG, manifest
 from random_devices import RESOURCE, device_class, resource_slice
 from record import Recorder, running_cluster
 
-# tests/unit/cel/recorded_test.cpp builds the same device.
+# tests/unit/cel/selector_test.cpp builds the same device.
 DEVICE = {
     "attributes": {"model": {"string": "A100"}, "name": {"string": " Größe-x "}, "numa": {"int": 1},
                    "mig": {"bool": True}, "version": {"version": "550.54.15-rc.1+b7"},
