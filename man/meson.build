@@ -6,6 +6,7 @@ endif
 pages = [
   'koordctl.1',
   'koordctl-kubernetes.7',
+  'koordctl-simulate-snapshot.1',
 ]
 
 foreach page : pages

@@ -27,3 +27,7 @@ executable(
 # health and device-plugin
 
 # network adapters
+executable(
+  'koordctl-simulate-snapshot', 'snapshot/kinds.cpp', 'snapshot/main.cpp', 'snapshot/trimmer.cpp',
+  dependencies: net_dep, kwargs: subcommand,
+)

@@ -1,0 +1,96 @@
+koordctl-simulate-snapshot(1)
+
+# NAME
+
+koordctl-simulate-snapshot - read a live cluster into one file for simulate
+
+# SYNOPSIS
+
+*koordctl simulate snapshot* [_OPTIONS_]
+
+# EXAMPLES
+
+Will this release fit the cluster as it is now?
+
+```
+koordctl simulate snapshot | koordctl simulate -f - -f release.yaml
+```
+
+Keep a copy, for a CI job that has no credentials:
+
+```
+koordctl simulate snapshot --kube-context prod --output-file prod.json
+```
+
+# DESCRIPTION
+
+Lists what scheduling depends on, page by page, and writes it as JSON. It sends only GET requests, and holds one page
+in memory. It finds the API server as kubectl does: see *koordctl-kubernetes*(7).
+
+Each kind is read as it was at one moment, but the kinds are read one after another, pods first. The scheduler's own
+configuration is not an API object: give it to *simulate* with *--config*.
+
+# OPTIONS
+
+*--output-file* _FILE_
+	Write here instead of to standard output. The file is replaced only by a complete snapshot.
+
+*--skip* _RESOURCE_,...
+	Leave out these resources, named as below. Without this, one that you may not list is an error, since a verdict
+	that depends on it would be wrong.
+
+*--keep-annotation* _PREFIX_
+	Also keep annotations whose keys start with _PREFIX_, for your own plugins and extenders. It may be repeated.
+	kubectl's last-applied-configuration is never kept.
+
+*--chunk-size* _N_
+	Objects in each request. The default is 500.
+
+*--kubeconfig* _FILE_, *--kube-context* _NAME_, *--kube-timeout* _DURATION_, *--kube-insecure-skip-tls-verify*
+	See *koordctl-kubernetes*(7). The default timeout is 1m.
+
+# WHAT IS READ
+
+Workloads
+	pods (but not those that have succeeded or failed), services, replicationcontrollers, replicasets, deployments,
+	statefulsets, daemonsets, jobs, poddisruptionbudgets
+
+The cluster
+	nodes, namespaces, priorityclasses, runtimeclasses, limitranges, resourcequotas
+
+Storage
+	persistentvolumeclaims, persistentvolumes, volumeattachments, storageclasses, csinodes, csidrivers,
+	csistoragecapacities
+
+Dynamic resource allocation
+	resourceclaims, resourceclaimtemplates, resourceslices, deviceclasses
+
+Koordinator
+	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas
+
+A kind that the server does not serve is passed over. The ClusterRole in _deploy/snapshot-reader_ grants just these.
+
+# WHAT IS LEFT OUT
+
+Only fields that scheduling reads are kept. So there are no environment variables, commands, arguments, probes, mounts,
+service accounts, pod or node addresses, status messages, StorageClass parameters, CSI attributes or device
+configuration. Secrets and ConfigMaps are never requested. A volume that the scheduler ignores keeps only its name.
+
+Annotations are kept only under koordinator.sh, scheduling.sigs.k8s.io, and the Kubernetes domains for scheduling,
+volumes and resource claims.
+
+Names, labels, image names and disk identifiers remain, so treat the file as internal.
+
+# FILE FORMAT
+
+One object: *apiVersion* is koordctl/v1, *kind* is List, *takenAt* is the time, *skipped* repeats *--skip*, and *items*
+has one Kubernetes object on each line.
+
+# EXIT STATUS
+
+0 if the snapshot is complete, 2 for bad usage or a bad kubeconfig, and 3 if the server could not be reached or refused.
+After a failure, what went to standard output is empty or is not valid JSON.
+
+# SEE ALSO
+
+*koordctl-simulate*(1), *koordctl-kubernetes*(7)

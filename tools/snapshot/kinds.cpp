@@ -1,0 +1,146 @@
+#include "snapshot/kinds.hpp"
+
+#include "doc/read.hpp"
+
+namespace koord::snapshot {
+
+namespace {
+
+// The lists are taken one after another. What refers to others comes first, so that they exist by their turn.
+constexpr std::string_view table = R"(
+parts:
+- &object
+  metadata: {name, namespace, uid, labels, annotations, ownerReferences, creationTimestamp, deletionTimestamp}
+# The disks that the scheduler tells apart or counts, whether a pod names them or a PersistentVolume does.
+- &disks {
+    gcePersistentDisk: {pdName, readOnly}, awsElasticBlockStore: {volumeID, readOnly}, iscsi: {iqn, readOnly},
+    rbd: {monitors, pool, image, readOnly}, azureDisk: {diskName, diskURI}, azureFile: {shareName},
+    cinder: {volumeID}, vsphereVolume: {volumePath}, portworxVolume: {volumeID}, csi: {driver, volumeHandle}}
+- &volume_claim
+  <<: *object
+  spec: {accessModes, selector, resources, volumeName, storageClassName, volumeMode, volumeAttributesClassName}
+- &container {name, image, resources, restartPolicy, ports: {containerPort, hostPort, hostIP, protocol}}
+- &container_status {name, resources, allocatedResources}
+- &pod
+  <<: *object
+  spec: {
+    nodeName, nodeSelector, affinity, tolerations, topologySpreadConstraints, schedulerName, schedulingGates,
+    priority, priorityClassName, preemptionPolicy, runtimeClassName, overhead, resources, resourceClaims,
+    hostNetwork, restartPolicy, activeDeadlineSeconds, os, workloadRef,
+    containers: *container, initContainers: *container,
+    volumes: {<<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}}}
+- &workload {selector, replicas, template: *pod}
+- &device_claim {<<: *object, spec: {devices: {requests, constraints}}}
+- &whole {<<: *object, spec, status}
+
+kinds:
+- is: [Pod, pods, v1]
+  where: status.phase!=Succeeded,status.phase!=Failed
+  keep:
+    <<: *pod
+    status: {
+      phase, qosClass, startTime, nominatedNodeName, resize, resourceClaimStatuses, conditions: {type, status, reason},
+      containerStatuses: *container_status, initContainerStatuses: *container_status}
+- is: [Node, nodes, v1]
+  keep:
+    <<: *object
+    spec: {taints, unschedulable}
+    status: {capacity, allocatable, images, conditions: {type, status}}
+- is: [Service, services, v1]
+  keep: {<<: *object, spec: {selector}}
+- is: [ReplicationController, replicationcontrollers, v1]
+  keep: {<<: *object, spec: *workload}
+- is: [ReplicaSet, replicasets, apps/v1]
+  keep: {<<: *object, spec: *workload}
+- is: [Deployment, deployments, apps/v1]
+  keep: {<<: *object, spec: {<<: *workload, strategy, paused}}
+- is: [StatefulSet, statefulsets, apps/v1]
+  keep: {<<: *object, spec: {<<: *workload, ordinals, podManagementPolicy, volumeClaimTemplates: *volume_claim}}
+- is: [DaemonSet, daemonsets, apps/v1]
+  keep: {<<: *object, spec: *workload}
+- is: [Job, jobs, batch/v1]
+  keep:
+    <<: *object
+    spec: {<<: *workload, parallelism, completions, completionMode, suspend}
+    status: {active, succeeded, failed, conditions: {type, status}}
+- is: [PodDisruptionBudget, poddisruptionbudgets, policy/v1]
+  keep: {<<: *object, spec, status: {disruptionsAllowed, disruptedPods, currentHealthy, desiredHealthy, expectedPods}}
+- is: [PriorityClass, priorityclasses, scheduling.k8s.io/v1]
+  keep: {<<: *object, value, globalDefault, preemptionPolicy}
+- is: [RuntimeClass, runtimeclasses, node.k8s.io/v1]
+  keep: {<<: *object, handler, overhead, scheduling}
+- is: [LimitRange, limitranges, v1]
+  keep: *whole
+- is: [ResourceQuota, resourcequotas, v1]
+  keep: *whole
+
+- is: [PersistentVolumeClaim, persistentvolumeclaims, v1]
+  keep: {<<: *volume_claim, status: {phase}}
+- is: [VolumeAttachment, volumeattachments, storage.k8s.io/v1]
+  keep: {<<: *object, spec: {attacher, nodeName, source: {persistentVolumeName}}}
+- is: [PersistentVolume, persistentvolumes, v1]
+  keep:
+    <<: *object
+    spec: {
+      <<: *disks, capacity, accessModes, claimRef, storageClassName, volumeMode, volumeAttributesClassName,
+      nodeAffinity}
+    status: {phase}
+- is: [StorageClass, storageclasses, storage.k8s.io/v1]
+  keep: {<<: *object, provisioner, volumeBindingMode, allowedTopologies}
+- is: [CSINode, csinodes, storage.k8s.io/v1]
+  keep: *whole
+- is: [CSIDriver, csidrivers, storage.k8s.io/v1]
+  keep: {<<: *object, spec: {storageCapacity, attachRequired}}
+- is: [CSIStorageCapacity, csistoragecapacities, storage.k8s.io/v1]
+  keep: {<<: *object, storageClassName, nodeTopology, capacity, maximumVolumeSize}
+
+- is: [ResourceClaim, resourceclaims, resource.k8s.io/v1]
+  keep: {<<: *device_claim, status: {reservedFor, allocation: {nodeSelector, devices: {results}}}}
+- is: [ResourceClaimTemplate, resourceclaimtemplates, resource.k8s.io/v1]
+  keep: {<<: *object, spec: *device_claim}
+- is: [ResourceSlice, resourceslices, resource.k8s.io/v1]
+  keep: *whole
+- is: [DeviceClass, deviceclasses, resource.k8s.io/v1]
+  keep: {<<: *object, spec: {selectors, extendedResourceName}}
+
+- is: [NodeMetric, nodemetrics, slo.koordinator.sh/v1alpha1]
+  keep: *whole
+- is: [Device, devices, scheduling.koordinator.sh/v1alpha1]
+  keep: *whole
+- is: [Reservation, reservations, scheduling.koordinator.sh/v1alpha1]
+  keep:
+    <<: *object
+    spec: {template: *pod, owners, allocateOnce, allocatePolicy, preAllocation, unschedulable, taints}
+    status: {phase, nodeName, allocatable, allocated, currentOwners}
+- is: [NodeResourceTopology, noderesourcetopologies, topology.node.k8s.io/v1alpha1]
+  keep: {<<: *object, topologyPolicies, attributes, zones}
+- is: [PodGroup, podgroups, scheduling.sigs.k8s.io/v1alpha1]
+  keep: *whole
+- is: [ElasticQuota, elasticquotas, scheduling.sigs.k8s.io/v1alpha1]
+  keep: *whole
+
+- is: [Namespace, namespaces, v1]
+  keep: {<<: *object, status: {phase}}
+)";
+
+Kind decode(const doc::Field& entry) {
+  const doc::Field::Children names = entry["is"].items();
+  const std::string_view api_version = names[2].string();
+  const std::size_t slash = api_version.find('/');
+  return {.name = names[0].string(),
+          .resource = names[1].string(),
+          .group = slash == std::string_view::npos ? "" : api_version.substr(0, slash),
+          .version = api_version.substr(slash + 1),
+          .field_selector = entry["where"].string(""),
+          .wanted = &entry["keep"].value()};
+}
+
+}  // namespace
+
+const std::vector<Kind>& kinds() {
+  static const doc::Document document = doc::parse(table, "the table of kinds");
+  static const std::vector<Kind> decoded = doc::decode_each(document.root()["kinds"], decode);
+  return decoded;
+}
+
+}  // namespace koord::snapshot
