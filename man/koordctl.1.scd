@@ -37,6 +37,11 @@ read as kubectl reads it.
 
 *--root* _DIR_ is put before every host path (/proc, /sys, /var). A plain directory tree works.
 
+Every command takes *-h* and *--help*. *--list-options*, as its only option, prints its subcommands and options for
+the shell completions: a name, a kind of value and a summary on each line, with tabs between them.
+
+Nothing uses the network unless asked to: see *koordctl-kubernetes*(7).
+
 # EXIT STATUS
 
 *0*

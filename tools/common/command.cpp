@@ -76,7 +76,30 @@ ExitCode print(const std::string& text) {
   return ExitCode::good;
 }
 
+/// For the shell completions: "NAME<tab>VALUE<tab>HELP" for each subcommand and option of the command that `words`
+/// name.
+std::string option_list(const CLI::App& app, std::span<char*> words) {
+  std::string list;
+  const auto add = [&](const std::string& name, const std::string& value, const std::string& help) {
+    list += fmt::format("{}\t{}\t{}\n", name, value.empty() ? "-" : value, help.substr(0, help.find('\n')));
+  };
+  for (const CLI::App* subcommand : app.get_subcommands(nullptr)) {
+    if (!words.empty() && subcommand->get_name() == words[0]) return option_list(*subcommand, words.subspan(1));
+    add(subcommand->get_name(), "", subcommand->get_description());
+  }
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string value = option->get_items_expected_max() == 0 ? "" : option->get_type_name();
+    for (const std::string& name : option->get_snames()) add("-" + name, value, option->get_description());
+    for (const std::string& name : option->get_lnames()) add("--" + name, value, option->get_description());
+  }
+  return list;
+}
+
 ExitCode parse_and_run(CLI::App& app, const Command::Actions& actions, int argc, char** argv) {
+  char** const first_option = std::find_if(argv + 1, argv + argc, [](const char* word) { return *word == '-'; });
+  if (first_option == argv + argc - 1 && std::string_view(*first_option) == "--list-options") {
+    return print(option_list(app, {argv + 1, first_option}));
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {

@@ -33,6 +33,12 @@ void print_usage(std::FILE* stream) {
              stream);
 }
 
+/// For the shell completions, in the form that the subcommands use.
+void print_option_list() {
+  for (const Subcommand& subcommand : subcommands) std::printf("%s\t-\t%s\n", subcommand.name, subcommand.summary);
+  std::fputs("--help\t-\tList the commands\n--version\t-\tPrint the version\n", stdout);
+}
+
 /// Returns only if there is no such binary. In a build tree it is beside us; installed, in the private directory.
 bool try_to_run(const char* own_directory, const char* command, const char* verb, char** arguments) {
   for (const char* directory : {KOORD_PRIVATE_DIR_FROM_BIN, "."}) {
@@ -75,6 +81,7 @@ int main(int argc, char** argv) {
   if (argc < 2) return print_usage(stderr), bad_usage;
   std::string_view word = argv[1];
   if (word == "--version" || word == "version") return std::puts("koordctl " KOORD_VERSION), finish_stdout();
+  if (word == "--list-options") return print_option_list(), finish_stdout();
   if (word == "--help" || word == "-h" || word == "help") {
     if (argc == 2) return print_usage(stdout), finish_stdout();
     static char help_option[] = "--help";
