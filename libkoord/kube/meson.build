@@ -1,2 +1,18 @@
 libkoord_sources += files(
+  'fields.cpp',
+  'labels.cpp',
+  'meta.cpp',
+  'node.cpp',
+  'node_affinity.cpp',
+  'notes.cpp',
+  'objects.cpp',
+  'pod.cpp',
+  'pod_affinity.cpp',
+  'pod_spec.cpp',
+  'requests.cpp',
+  'resources.cpp',
+  'selector.cpp',
+  'selector_syntax.cpp',
+  'taints.cpp',
+  'volume.cpp',
 )

@@ -1,0 +1,28 @@
+#include "kube/notes.hpp"
+
+#include <algorithm>
+
+#include "base/log.hpp"
+
+namespace koord::kube {
+namespace {
+
+constexpr std::size_t most_warnings = 200;
+
+}  // namespace
+
+bool Notes::has_warned(std::string_view topic) const {
+  return warnings_.size() > most_warnings || std::find(topics_.begin(), topics_.end(), topic) != topics_.end();
+}
+
+void Notes::warn(std::string_view topic, const Place& place, std::string_view message) {
+  if (has_warned(topic)) return;
+  topics_.emplace_back(topic);
+  const std::string where = place.text();
+  warnings_.push_back(warnings_.size() == most_warnings
+                          ? "further warnings are left out"
+                          : fmt::format("{}{}{}", where, where.empty() ? "" : ": ", message));
+  log::write(log::Level::warning, warnings_.back());
+}
+
+}  // namespace koord::kube

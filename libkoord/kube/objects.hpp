@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "doc/field.hpp"
+
+namespace koord::kube {
+
+/// One object of the input. It is valid only during the callback: make a doc::Document of `field` to keep it.
+struct Object {
+  std::string_view api_version;  // may be empty
+  std::string_view kind;
+  doc::Field field;
+
+  /// "apps" for apps/v1, and "" for v1.
+  std::string_view group() const {
+    const std::size_t slash = api_version.find('/');
+    return slash == std::string_view::npos ? std::string_view() : api_version.substr(0, slash);
+  }
+};
+
+using ObjectSink = std::function<void(const Object&)>;
+
+/// Streams every object that the `-f` arguments hold, in order and without managedFields. Lists, typed lists, arrays
+/// and kube-scheduler-simulator snapshots are taken apart. A document with no kind is bad input.
+void read_objects(const std::vector<std::string>& paths, const ObjectSink& sink);
+/// The same for text at hand, such as an API server's reply. `name` stands for the file in messages.
+void read_objects_in(std::string_view text, const std::string& name, const ObjectSink& sink);
+
+}  // namespace koord::kube
