@@ -19,8 +19,10 @@ add_project_arguments(cpp.get_supported_arguments('-Wno-restrict', '-fno-semanti
 
 # The library and the subcommands are private: they sit side by side, and find each other from any prefix.
 private_dir = 'lib' / 'koordctl'
+examples_dir = get_option('datadir') / 'koordctl/examples'
 
 subdir('libkoord')
 subdir('tools')
 subdir('man')
+subdir('packaging')
 subdir('tests')

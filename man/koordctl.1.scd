@@ -8,7 +8,9 @@ koordctl - simulate kube-scheduler, run Koordinator's runtime hooks, and check n
 
 *koordctl* _COMMAND_ [_OPTIONS_]
 
-*koordctl* *--help* | *--version*
+*koordctl* *--help* | *--version* | *--examples*
+
+*--examples* prints the directory of the example files.
 
 # COMMANDS
 

@@ -16,6 +16,7 @@ executable(
   cpp_args: [
     version_define,
     '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
+    '-DKOORD_EXAMPLES_FROM_BIN="@0@"'.format(prefix_from_bin + examples_dir),
   ],
   install: true,
 )
