@@ -90,10 +90,19 @@ class ControlPlane:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for process in reversed(self.processes.values()):
-            process.kill()
-            process.wait()
+        for program in reversed(list(self.processes)):
+            self.stop(program)
         shutil.rmtree(self.dir)
+
+    def stop(self, program: str) -> None:
+        process = self.processes.pop(program)
+        process.kill()
+        process.wait()
+
+    def kubectl(self, *arguments: str) -> str:
+        return subprocess.check_output(
+            [find_program("kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.dir}/cache", *arguments],
+            text=True)
 
     def log(self, program: str) -> Path:
         return self.dir / f"{program}.log"

@@ -7,6 +7,7 @@ from pathlib import Path
 from manifests import write_case
 from random_cluster import Generator
 from random_configs import Extenders, Profiles
+from random_corners import Corners
 from random_devices import DeviceClaims, Devices
 from random_volumes import BoundVolumes, DelayedVolumes
 from random_workloads import Workloads
@@ -21,6 +22,9 @@ THEMES: dict[str, tuple[type[Generator], set[str]]] = {
     "mixed": (Generator, MIXED),
     "config": (Generator, MIXED | {"config"}),
     "sampling": (Generator, MIXED | {"sampling"}),
+    "corners": (Corners, MIXED),
+    "corners-config": (Corners, MIXED | {"config"}),
+    "corners-sampling": (Corners, MIXED | {"sampling"}),
     "gates": (Generator, RULES | {"gates"}),
     "preemption": (Generator, {"preemption"}),
     "preemption-mixed": (Generator, RULES | {"preemption"}),

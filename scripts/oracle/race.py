@@ -6,6 +6,7 @@ koordctl's time is its whole process, reading and writing included: the best of 
 """
 
 import argparse
+import hashlib
 import itertools
 import json
 import re
@@ -51,6 +52,18 @@ def time_scheduler(case: Path) -> Json:
                 "scheduler_peak_mib": int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) >> 10}
 
 
+def remembered_scheduler_time(case: Path, file: Path) -> Json:
+    """Runs the scheduler only if `file` has no figures for this very input."""
+    digest = hashlib.sha256((case / "cluster.json").read_bytes() + (case / "config.json").read_bytes()).hexdigest()
+    kept = read_json(file) if file.exists() else {"version": 1, "cases": {}}
+    if kept.get("version") != 1:
+        raise SystemExit(f"{file}: not a version 1 file of scheduler times")
+    if digest not in kept["cases"]:
+        kept["cases"][digest] = {"case": case.name} | time_scheduler(case)
+        file.write_text(json.dumps(kept, indent=1) + "\n")
+    return kept["cases"][digest]
+
+
 def children_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -81,8 +94,8 @@ def time_koordctl(koordctl: str, case: Path) -> Json:
             "koordctl_placed": sum(1 for pod in pods if pod["node"]), "koordctl_peak_mib": cost.peak_mib}
 
 
-def race(case: Path, koordctl: str | None) -> Json:
-    figures = {"case": case.name} | time_scheduler(case)
+def race(case: Path, koordctl: str | None, times: Path | None) -> Json:
+    figures = (remembered_scheduler_time(case, times) if times else time_scheduler(case)) | {"case": case.name}
     if koordctl:
         figures |= time_koordctl(koordctl, case)
         figures["ratio"] = round(figures["scheduler_s"] / figures["koordctl_s"])
@@ -93,4 +106,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("case", type=Path)
     parser.add_argument("koordctl", nargs="?")
+    parser.add_argument("--times", type=Path, metavar="FILE", help="keep the scheduler's figures here, and reuse them")
     print(json.dumps(race(**vars(parser.parse_args()))))

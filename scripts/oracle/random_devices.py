@@ -114,6 +114,10 @@ class DeviceClaims(Generator):
                                              if source not in sources[:i]]
         return pod
 
+    def profile(self, name: str) -> Json:
+        # A search that is cut short would make the verdict depend on the machine's speed.
+        return super().profile(name) | {"pluginConfig": [{"name": "DynamicResources", "args": {"filterTimeout": "0s"}}]}
+
     def gpus(self, node: str) -> Json:
         model, memory = self.pick([("A100", "80Gi"), ("t4", "16Gi"), ("L4", "24Gi")])
         version = self.pick(["535.104.5", "550.0.0-rc.1", "570.86.15"])

@@ -28,6 +28,8 @@ def store(plane: ControlPlane, obj: Json) -> None:
     plane.create(obj)
     if obj["kind"] == "PersistentVolume" and "status" not in obj and "claimRef" not in obj["spec"]:
         plane.set_status(obj, {"phase": "Available"})  # The volume controller does not run.
+    if "deletionTimestamp" in obj["metadata"]:
+        plane.call("DELETE", object_path(obj) + "?gracePeriodSeconds=3600")  # No kubelet runs, so the pod lingers.
 
 
 class Recorder:
@@ -48,7 +50,7 @@ class Recorder:
         # Nothing provisions or binds volumes here, so a pod that needs that keeps its node and waits in PreBind.
         if node := live["spec"].get("nodeName") or self.log.awaiting_volumes.get(key_of(pod["metadata"])):
             return {"node": node}
-        if live["status"].get("nominatedNodeName"):
+        if self.may_preempt and live["status"].get("nominatedNodeName"):
             return None  # Its victims are leaving.
         for condition in live["status"].get("conditions", []):
             outdated = condition.get("reason") == "SchedulingGated" and "schedulingGates" not in live["spec"]
@@ -59,6 +61,8 @@ class Recorder:
     def outcome(self, name: str, pod: Json, bound_before: set[str]) -> Json:
         result = wait_for(name, lambda: self.verdict(pod), seconds=60)
         key = key_of(pod["metadata"])
+        if "timed out" in result.get("message", ""):
+            raise SystemExit(f"{key}: the verdict depends on this machine's speed: {result['message']}")
         if result["node"] is None:
             self.plane.call("DELETE", object_path(pod))
         if victims := bound_before - self.bound_pods():
@@ -68,7 +72,7 @@ class Recorder:
 
     def admit(self, obj: Json) -> Iterator[Json]:
         """Lets a pod or a workload arrive, and gives the outcome for each pod."""
-        if not controllers.needs_controllers(obj):
+        if not controllers.needs_controllers(obj) and "status" not in obj:
             before = self.bound_pods()
             self.plane.create(obj)
             yield self.outcome(obj["metadata"]["name"], obj, before)
