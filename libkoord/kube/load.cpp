@@ -1,0 +1,165 @@
+#include "kube/load.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "kube/other_kinds.hpp"
+
+namespace koord::kube {
+namespace {
+
+struct Loading {
+  const Object& object;
+  const LoadOptions& options;
+  Inventory& inventory;
+};
+
+void note_repeat(const Meta& earlier, const Meta& later, const Loading& loading) {
+  const std::string_view kind = loading.object.kind;
+  if (!earlier.is_raw() || !later.is_raw() || kind == "Namespace") return;
+  const std::string first = fmt::format("{}:{}", *earlier.source.file, earlier.source.line);
+  if (kind == "Pod" || kind == "Node") throw Error::bad_input("is already defined at " + first, later.place(kind));
+  loading.inventory.notes.warn(later.key(), later.place(kind), "replaces the one at " + first);
+}
+
+/// Returns whether a manifest met a dumped object of its name. The manifest wins, in either order.
+template <typename T>
+bool store(T decoded, ObjectList<T>& list, const Loading& loading) {
+  Meta& meta = decoded.meta;
+  meta.source.order = loading.inventory.objects_read;
+  if (meta.name.empty()) {
+    meta.name = fmt::format("{}{}", loading.object.field["metadata"]["generateName"].string(), list.size());
+  }
+  if (loading.options.keep_documents && !meta.document.root()) meta.document = doc::Document(loading.object.field);
+  T* earlier = list.find(meta.space, meta.name);
+  if (earlier == nullptr) return list.add(std::move(decoded)), false;
+  note_repeat(earlier->meta, meta, loading);
+  const bool met_dumped = earlier->meta.is_raw() != meta.is_raw();
+  if (!met_dumped || meta.is_raw()) *earlier = std::move(decoded);
+  return met_dumped;
+}
+
+template <auto list>
+void load_kind(const Loading& loading) {
+  auto& objects = loading.inventory.*list;
+  using T = std::remove_reference_t<decltype(objects[0])>;
+  store(T::decode(loading.object.field, loading.inventory.notes), objects, loading);
+}
+
+/// Applying a claim's manifest again does not unbind it, so the dumped one is kept.
+template <auto list>
+void load_claim(const Loading& loading) {
+  auto& claims = loading.inventory.*list;
+  auto claim = std::remove_reference_t<decltype(claims[0])>::decode(loading.object.field, loading.inventory.notes);
+  if (auto* earlier = claims.find(claim.meta.space, claim.meta.name);
+      earlier && earlier->meta.is_raw() != claim.meta.is_raw()) {
+    if (claim.meta.is_raw()) return;
+    earlier->meta.uid = claim.meta.uid;
+  }
+  store(std::move(claim), claims, loading);
+}
+
+void load_pod(const Loading& loading) {
+  Inventory& inventory = loading.inventory;
+  store(Pod::decode(loading.object.field, inventory.specs, inventory.notes), inventory.pods, loading);
+}
+
+template <Workload::Kind kind>
+void load_workload(const Loading& loading) {
+  Inventory& inventory = loading.inventory;
+  Workload workload =
+      Workload::decode(loading.object.field, kind, inventory.specs, inventory.notes, loading.options.keep_documents);
+  Inventory::Replacement name{kind, workload.meta.space, workload.meta.name};
+  if (store(std::move(workload), inventory.workloads_of(kind), loading)) inventory.replacements.push_back(name);
+}
+
+void load_config(const Loading& loading) { loading.inventory.scheduler_config = doc::Document(loading.object.field); }
+
+struct KnownKind {
+  std::string_view kind;
+  std::string_view api_version;
+  void (*load)(const Loading&);
+};
+
+using enum Workload::Kind;
+constexpr std::string_view storage = "storage.k8s.io/v1", resource = "resource.k8s.io/v1";
+constexpr KnownKind known_kinds[] = {
+    {"Pod", "v1", load_pod},
+    {"Node", "v1", load_kind<&Inventory::nodes>},
+    {"Namespace", "v1", load_kind<&Inventory::namespaces>},
+    {"Service", "v1", load_kind<&Inventory::services>},
+    {"LimitRange", "v1", load_kind<&Inventory::limit_ranges>},
+    {"ResourceQuota", "v1", load_kind<&Inventory::quotas>},
+    {"PersistentVolumeClaim", "v1", load_claim<&Inventory::volume_claims>},
+    {"PersistentVolume", "v1", load_claim<&Inventory::volumes>},
+    {"ReplicationController", "v1", load_workload<replication_controller>},
+    {"Deployment", "apps/v1", load_workload<deployment>},
+    {"ReplicaSet", "apps/v1", load_workload<replica_set>},
+    {"StatefulSet", "apps/v1", load_workload<stateful_set>},
+    {"DaemonSet", "apps/v1", load_workload<daemon_set>},
+    {"Job", "batch/v1", load_workload<job>},
+    {"CronJob", "batch/v1", load_workload<cron_job>},
+    {"PodDisruptionBudget", "policy/v1", load_kind<&Inventory::budgets>},
+    {"PriorityClass", "scheduling.k8s.io/v1", load_kind<&Inventory::priority_classes>},
+    {"RuntimeClass", "node.k8s.io/v1", load_kind<&Inventory::runtime_classes>},
+    {"StorageClass", storage, load_kind<&Inventory::storage_classes>},
+    {"CSINode", storage, load_kind<&Inventory::csi_nodes>},
+    {"CSIDriver", storage, load_kind<&Inventory::csi_drivers>},
+    {"CSIStorageCapacity", storage, load_kind<&Inventory::storage_capacities>},
+    {"VolumeAttachment", storage, load_kind<&Inventory::attachments>},
+    {"DeviceClass", resource, load_kind<&Inventory::device_classes>},
+    {"ResourceSlice", resource, load_kind<&Inventory::resource_slices>},
+    {"ResourceClaim", resource, load_claim<&Inventory::resource_claims>},
+    {"ResourceClaimTemplate", resource, load_kind<&Inventory::claim_templates>},
+    {"KubeSchedulerConfiguration", "kubescheduler.config.k8s.io/v1", load_config},
+};
+
+void check_version(const Object& object, const KnownKind& known) {
+  // v1beta2 has the same shape as v1.
+  if (object.api_version == known.api_version || object.api_version.empty()) return;
+  if (known.api_version == resource && object.api_version == "resource.k8s.io/v1beta2") return;
+  const doc::Field version = object.field["apiVersion"];
+  const std::string hint = fmt::format("use {}", known.api_version);
+  if (known.api_version == resource && object.group() == "resource.k8s.io") {
+    throw Error::not_modelled(fmt::format("{} is not modelled", object.api_version), version.place(), hint);
+  }
+  version.fail(fmt::format("Kubernetes 1.34 has no {} in {}", object.kind, object.api_version), hint);
+}
+
+void refuse_misspelt_kind(const Object& object) {
+  std::vector<std::string_view> kinds;
+  for (const KnownKind& known : known_kinds) {
+    if (known.api_version == object.api_version) kinds.push_back(known.kind);
+  }
+  if (const std::string hint = did_you_mean(object.kind, kinds); !hint.empty()) {
+    object.field["kind"].fail(fmt::format("there is no kind \"{}\"", object.kind), hint);
+  }
+}
+
+void load_custom(const Loading& loading, Scope scope) {
+  const Object& object = loading.object;
+  CustomObject custom{decode_meta(object.field, scope, loading.inventory.notes), std::string(object.api_version)};
+  custom.meta.document = doc::Document(object.field);
+  store(std::move(custom), loading.inventory.custom[std::string(object.kind)], loading);
+}
+
+}  // namespace
+
+void load_object(const Object& object, const LoadOptions& options, Inventory& inventory) {
+  const Loading loading{object, options, inventory};
+  ++inventory.objects_read;
+  if (is_built_in_group(object.group())) {
+    for (const KnownKind& known : known_kinds) {
+      if (known.kind == object.kind) return check_version(object, known), known.load(loading);
+    }
+    refuse_misspelt_kind(object);
+  }
+  if (const std::optional<Scope> scope = scope_of_plugin_object(object)) return load_custom(loading, *scope);
+  account_for_other_kind(object, inventory.notes);
+}
+
+void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory) {
+  read_objects(paths, [&](const Object& object) { load_object(object, options, inventory); });
+}
+
+}  // namespace koord::kube

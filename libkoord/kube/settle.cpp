@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include "kube/admission.hpp"
+#include "kube/controllers.hpp"
+
+namespace koord::kube {
+namespace {
+
+void admit_raw_pods(Inventory& inventory) {
+  Admission admission(inventory);
+  for (Pod& pod : inventory.pods) {
+    if (pod.meta.is_raw()) pod.spec = admission.admit(pod);
+  }
+}
+
+void add_missing_namespaces(Inventory& inventory) {
+  std::string_view last;
+  for (const Pod& pod : inventory.pods) {
+    if (pod.meta.space == last) continue;
+    last = pod.meta.space;
+    if (inventory.namespaces.find(last) == nullptr) inventory.namespaces.add(Namespace::named(pod.meta.space));
+  }
+}
+
+void warn_of_oddities(Inventory& inventory) {
+  for (const Node& node : inventory.nodes) {
+    if (node.allocatable.find("pods") != nullptr) continue;
+    inventory.notes.warn("no pods", node.meta.place("Node", "status.allocatable"),
+                         "has no entry for pods, so it has room for none");
+  }
+  for (const Pod& pod : inventory.pods) {
+    if (pod.node_name.empty() || pod.finished || inventory.nodes.find(pod.node_name) != nullptr) continue;
+    if (inventory.notes.has_warned("no node")) break;
+    inventory.notes.warn("no node", pod.meta.place("Pod", "spec.nodeName"),
+                         fmt::format("node {} is not in the input; pods on such nodes are left out", pod.node_name));
+  }
+}
+
+}  // namespace
+
+void settle(Inventory& inventory, const SettleOptions& options) {
+  // A scheduler that starts up lists its nodes by name.
+  inventory.nodes.sort([](const Node& left, const Node& right) { return left.meta.name < right.meta.name; });
+  make_workload_pods(inventory, options);
+  admit_raw_pods(inventory);
+  add_missing_namespaces(inventory);
+  enforce_quotas(inventory);
+  make_pod_claims(inventory);
+  bind_volume_claims(inventory);
+  compute_budgets(inventory);
+  warn_of_oddities(inventory);
+}
+
+}  // namespace koord::kube
