@@ -40,6 +40,8 @@ class Descriptor {
   }
 
   int get() const { return number_; }
+  /// For a new owner to close.
+  int release() { return std::exchange(number_, -1); }
   explicit operator bool() const { return number_ >= 0; }
 
  private:
