@@ -1,0 +1,58 @@
+#include "base/text.hpp"
+#include "health/sweep.hpp"
+
+namespace koord::health {
+namespace {
+
+/// Long enough for an ordinary disk read to end.
+constexpr Duration recheck_after = std::chrono::milliseconds(250);
+
+struct BlockedTask {
+  const Process* process;
+  std::string stat_path;
+  std::uint64_t start_ticks;
+};
+
+void find_blocked(const Processes& processes, const Process& process, std::vector<BlockedTask>& blocked) {
+  // /proc lists only the first thread of each process.
+  if (process.state == 'D') blocked.push_back({&process, fmt::format("{}/stat", process.pid), process.start_ticks});
+  if (process.threads <= 1) return;
+  const auto threads = list_numbers(processes.directory.get(), fmt::format("{}/task", process.pid));
+  if (!threads) return;
+  for (const std::uint64_t thread : *threads) {
+    if (thread == process.pid) continue;
+    std::string path = fmt::format("{}/task/{}/stat", process.pid, thread);
+    const std::optional<host::TaskStat> stat = processes.read_stat(path);
+    if (stat && stat->state == 'D') blocked.push_back({&process, std::move(path), stat->start_ticks});
+  }
+}
+
+Readings run(Sweep& sweep, const Settings& settings) {
+  const Processes& processes = sweep.processes();
+  std::vector<BlockedTask> blocked;
+  for (const Process& process : processes.all) {
+    if (settings.selects(process.name)) find_blocked(processes, process, blocked);
+  }
+  if (!blocked.empty()) sweep.pause(std::min(recheck_after, sweep.environment().sample_window));
+  std::erase_if(blocked, [&](const BlockedTask& task) {
+    const std::optional<host::TaskStat> again = processes.read_stat(task.stat_path);
+    return !again || again->state != 'D' || again->start_ticks != task.start_ticks;
+  });
+
+  std::map<std::string, std::uint64_t> by_process;
+  for (const BlockedTask& task : blocked) ++by_process[task.process->label()];
+  std::string text = counted(blocked.size(), "blocked task");
+  if (!blocked.empty()) text += ": " + name_the_most({by_process.begin(), by_process.end()});
+  return {settings.judge("", static_cast<double>(blocked.size()), text.append(processes.caveat()))};
+}
+
+}  // namespace
+
+extern const Check d_process_num_check = {.name = "dProcessNum",
+                                          .summary = "Threads in uninterruptible sleep in two samples",
+                                          .unit = Unit::count,
+                                          .limits = {10, 50},
+                                          .keys = limit_and_filter_keys,
+                                          .run = run};
+
+}  // namespace koord::health

@@ -1,0 +1,67 @@
+#include "health/sources/mount_probe.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+
+namespace koord::health {
+namespace {
+
+MountUsage usage_of(const char* path) {
+  struct statvfs counts {};
+  if (::statvfs(path, &counts) != 0) return {.error = errno};
+  const auto bytes = [&](fsblkcnt_t blocks) { return static_cast<double>(blocks) * counts.f_frsize; };
+  return {.used_bytes = bytes(counts.f_blocks - std::min(counts.f_blocks, counts.f_bfree)),
+          .available_bytes = bytes(counts.f_bavail),
+          .inodes = counts.f_files,
+          .free_inodes = counts.f_ffree};
+}
+
+/// Other threads may have held locks at the fork, so this makes only system calls.
+[[noreturn]] void probe_as_child(const char* path, const char* lock_path, std::int64_t lock_offset, pid_t parent,
+                                 MountUsage& usage) {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (::getppid() != parent) ::_exit(1);
+  ::prctl(PR_SET_NAME, "koordctl-probe");
+  if (::close_range(0, ~0U, 0) != 0) {
+    constexpr int most_descriptors = 1024;  // before Linux 5.9
+    for (int number = 0; number < most_descriptors; ++number) ::close(number);
+  }
+  if (const int file = ::open(lock_path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600); file >= 0) {
+    struct flock byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = lock_offset, .l_len = 1};
+    ::fcntl(file, F_SETLKW, &byte);
+  }
+  usage = usage_of(path);
+  ::_exit(0);
+}
+
+}  // namespace
+
+MountUsage probe_mount(const std::string& path) {
+  MountUsage usage = usage_of(path.c_str());
+  if (struct stat status{}; usage.error == 0 && ::stat(path.c_str(), &status) == 0) usage.device = status.st_dev;
+  return usage;
+}
+
+MountUsage probe_mount_apart(const std::string& path, const std::string& lock_path, std::int64_t lock_offset) {
+  void* page = ::mmap(nullptr, sizeof(MountUsage), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) return {.error = errno};
+  MountUsage& shared = *new (page) MountUsage{.error = EINTR};
+  const pid_t parent = ::getpid(), child = ::fork();
+  if (child == 0) probe_as_child(path.c_str(), lock_path.c_str(), lock_offset, parent, shared);
+  if (child < 0) shared.error = errno;
+  while (child > 0 && ::waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;
+  const MountUsage usage = shared;
+  ::munmap(page, sizeof(MountUsage));
+  return usage;
+}
+
+}  // namespace koord::health

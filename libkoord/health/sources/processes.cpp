@@ -1,0 +1,84 @@
+#include "health/sources/processes.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "health/sweep.hpp"
+#include "host/proc_text.hpp"
+
+namespace koord::health {
+
+std::string Process::label() const { return fmt::format("{} (pid {})", name, pid); }
+
+const Process* Processes::find(std::uint64_t pid) const {
+  const auto found = std::ranges::lower_bound(all, pid, {}, &Process::pid);
+  return found != all.end() && found->pid == pid ? &*found : nullptr;
+}
+
+std::optional<host::TaskStat> Processes::read_stat(const std::string& path) const {
+  const Descriptor file(::openat(directory.get(), path.c_str(), O_RDONLY | O_CLOEXEC));
+  // The whole line comes at once, and a second call for each process to find the end would be a quarter of the calls.
+  char line[2048];
+  const ssize_t size = file ? ::read(file.get(), line, sizeof line) : -1;
+  if (size < 0 && errno != ENOENT && errno != ESRCH) cannot_read({errno, "/proc/" + path});
+  if (size <= 0) return std::nullopt;
+  std::optional<host::TaskStat> stat = host::parse_task_stat({line, static_cast<std::size_t>(size)});
+  if (!stat) throw Error::could_not_run("cannot make sense of /proc/" + path);
+  return stat;
+}
+
+std::string_view Processes::caveat() const {
+  return in_container ? " (only this PID namespace is visible: see --root)" : "";
+}
+
+Expected<std::vector<std::uint64_t>> list_numbers(int directory, const std::string& path) {
+  const Descriptor listed(::openat(directory, path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!listed) return system_error(path, errno);
+  std::vector<std::uint64_t> numbers;
+  alignas(dirent64) char block[8 << 10];
+  while (true) {
+    const ssize_t size = ::getdents64(listed.get(), block, sizeof block);
+    if (size < 0) return system_error(path, errno);
+    if (size == 0) return numbers;
+    for (ssize_t at = 0; at < size;) {
+      const auto* entry = reinterpret_cast<const dirent64*>(block + at);
+      if (const auto number = host::parse_counter(entry->d_name)) numbers.push_back(*number);
+      at += entry->d_reclen;
+    }
+  }
+}
+
+Processes read_processes(Sweep& sweep) {
+  const std::string path = sweep.root().path("/proc");
+  Processes processes{.directory = Descriptor(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC))};
+  if (!processes.directory) cannot_read({errno, path});
+  Expected<std::vector<std::uint64_t>> pids = list_numbers(processes.directory.get(), ".");
+  if (!pids) cannot_read({pids.error().number, path});
+  std::ranges::sort(*pids);
+  processes.all.reserve(pids->size());
+  for (const std::uint64_t pid : *pids) {
+    if (auto stat = processes.read_stat(std::to_string(pid) + "/stat"))
+      processes.all.push_back({*std::move(stat), pid});
+  }
+  if (processes.all.empty()) throw Error::could_not_run(path + " shows no processes");
+  if (!sweep.is_live()) return processes;
+  if (processes.find(1) == nullptr) throw Error::could_not_run(path + " hides other users' processes (hidepid)");
+  processes.in_container = std::ranges::none_of(processes.all, &Process::is_kernel_thread);
+  return processes;
+}
+
+std::string name_the_most(std::vector<std::pair<std::string, std::uint64_t>> counts) {
+  constexpr std::size_t most_named = 3;
+  std::ranges::stable_sort(counts, [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(counts.size(), most_named); ++i) {
+    names.push_back(fmt::format("{} of {}", counts[i].second, counts[i].first));
+  }
+  const std::string rest = counts.size() > most_named ? " and " + counted(counts.size() - most_named, "other") : "";
+  return join(names, ", ") + rest;
+}
+
+}  // namespace koord::health

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/system.hpp"
+#include "host/task_stat.hpp"
+
+namespace koord::health {
+
+class Sweep;
+
+struct Process : host::TaskStat {
+  std::uint64_t pid = 0;
+
+  /// "nginx (pid 812)"
+  std::string label() const;
+};
+
+/// The one pass over /proc. Files that can block on a stuck process, such as cmdline, are never opened.
+struct Processes {
+  Descriptor directory;       // /proc, for a closer look at some of them
+  std::vector<Process> all;   // by pid
+  bool in_container = false;  // only our own PID namespace is visible
+
+  const Process* find(std::uint64_t pid) const;
+  /// A stat file below /proc. Nothing if the task has gone.
+  std::optional<host::TaskStat> read_stat(const std::string& path) const;
+  /// What a count of processes must add to its message.
+  std::string_view caveat() const;
+};
+
+Processes read_processes(Sweep& sweep);
+
+/// The names in a directory that are numbers, in the kernel's order.
+Expected<std::vector<std::uint64_t>> list_numbers(int directory, const std::string& path);
+
+/// "30 of a, 2 of b, 1 of c and 2 others": the names with the highest counts.
+std::string name_the_most(std::vector<std::pair<std::string, std::uint64_t>> counts);
+
+}  // namespace koord::health

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace koord::health {
+
+/// A node's allocatable resources, and the requests of its pods that have not finished.
+struct Workload {
+  struct Amounts {
+    std::int64_t millicores = 0, bytes = 0, pods = 0;
+  };
+  struct Pod {
+    std::string name;  // "namespace/name"
+    Amounts requests;
+  };
+
+  std::optional<Amounts> allocatable;  // absent without the Node
+  std::vector<Pod> pods;
+};
+
+}  // namespace koord::health

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "doc/field.hpp"
+#include "health/sources/workload.hpp"
+#include "host/root.hpp"
+#include "kube/notes.hpp"
+
+namespace koord::health {
+
+/// Picks one node and its pods out of Kubernetes objects, counting requests as the simulator does. Of two objects with
+/// one name the later wins. A malformed one throws a bad-input Error.
+class WorkloadBuilder {
+ public:
+  /// Builders that share `notes` warn of a doubtful value only once between them.
+  explicit WorkloadBuilder(kube::Notes& notes) : notes_(notes) {}
+
+  void add_node(const doc::Field& object);
+  void add_pod(const doc::Field& object);
+
+  std::vector<std::string> node_names() const;
+  /// Pods that name no node are pending, and so left out, unless the input is manifests of which none names a node.
+  Workload build(const std::string& node) const;
+
+ private:
+  struct Entry {
+    std::string node;
+    Workload::Pod pod;
+    bool is_manifest = false;
+    bool finished = false;
+  };
+
+  kube::Notes& notes_;
+  std::map<std::string, Workload::Amounts> nodes_;
+  std::map<std::string, Entry> pods_;
+};
+
+/// What a kubelet with this KubeletConfiguration reports as allocatable. It does not serve its Node.
+Workload::Amounts allocatable_under(const doc::Field& kubelet_config, const host::Root& root);
+
+}  // namespace koord::health
