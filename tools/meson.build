@@ -7,6 +7,22 @@ version_define = '-DKOORD_VERSION="@0@"'.format(meson.project_version())
 
 subdir('net')
 
+grpc_dep = dependency('grpc++', required: get_option('grpc'), include_type: 'system')
+protobuf_dep = dependency('protobuf', required: get_option('grpc'), include_type: 'system')
+protoc = find_program('protoc', required: get_option('grpc'))
+grpc_plugin = find_program('grpc_cpp_plugin', required: get_option('grpc'))
+has_grpc = grpc_dep.found() and protobuf_dep.found() and protoc.found() and grpc_plugin.found()
+if has_grpc
+  grpc_stubs = generator(
+    protoc,
+    output: ['@BASENAME@.pb.cc', '@BASENAME@.pb.h', '@BASENAME@.grpc.pb.cc', '@BASENAME@.grpc.pb.h'],
+    arguments: [
+      '--proto_path=@SOURCE_DIR@/tools/device-plugin', '--cpp_out=@BUILD_DIR@', '--grpc_out=@BUILD_DIR@',
+      '--plugin=protoc-gen-grpc=' + grpc_plugin.full_path(), '@PLAINNAME@',
+    ],
+  )
+endif
+
 prefix_from_bin = ''
 foreach part : get_option('bindir').split('/')
   prefix_from_bin += '../'
@@ -26,6 +42,16 @@ executable(
 # hook
 
 # health and device-plugin
+subdir('health')
+executable('koordctl-health', health_sources, dependencies: health_monitor_dep, kwargs: subcommand)
+if has_grpc
+  executable(
+    'koordctl-device-plugin', grpc_stubs.process('device-plugin/device_plugin.proto'),
+    'device-plugin/kubelet_link.cpp', 'device-plugin/main.cpp', 'device-plugin/offer.cpp',
+    'device-plugin/plugin_socket.cpp', 'device-plugin/rpc.cpp', 'device-plugin/sampler.cpp',
+    dependencies: [health_monitor_dep, grpc_dep, protobuf_dep], kwargs: subcommand,
+  )
+endif
 
 # network adapters
 executable(

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "common/command.hpp"
+
+/// The verbs of `koordctl health`.
+namespace koord::health {
+
+/// An exit code set here replaces koordctl's own: a monitoring system has its convention.
+void define_check(cli::Command command, std::optional<int>& plugin_exit_code);
+void define_list(cli::Command command);
+void define_fleet(cli::Command command);
+
+/// Tells a monitoring system that the checks did not run, and returns the exit code by which it knows that.
+int report_failure_as_plugin(std::string_view format, std::string_view why);
+
+}  // namespace koord::health

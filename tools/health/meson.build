@@ -1,0 +1,7 @@
+# What `health` and `device-plugin serve` share.
+health_monitor = static_library(
+  'health-monitor', 'monitor.cpp', 'node_condition.cpp', 'publisher.cpp', 'workload_source.cpp',
+  dependencies: net_dep,
+)
+health_monitor_dep = declare_dependency(link_with: health_monitor, dependencies: net_dep)
+health_sources = files('check_command.cpp', 'fleet_command.cpp', 'list_command.cpp', 'main.cpp')
