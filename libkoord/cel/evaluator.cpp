@@ -21,7 +21,7 @@ class Junction {
  public:
   explicit Junction(bool decisive) : decisive_(decisive), result_(!decisive) {}
 
-  bool settled_by(Value term) {
+  bool settled_by(Value&& term) {
     if (term.is(decisive_) || !result_.failed()) result_ = as_condition(std::move(term));
     return result_.is(decisive_);
   }
