@@ -6,6 +6,7 @@
 #include <exception>
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "doc/limits.hpp"
 #include "doc/yaml_scalar.hpp"
 
@@ -13,6 +14,14 @@ namespace koord::doc {
 namespace {
 
 std::string_view view(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
+
+/// What pasting from a web page or a chat, or writing JSON with comments, leaves in a line.
+std::string_view stray_text_in(std::string_view line) {
+  if (line.find("\u00a0") != std::string_view::npos) return "has a no-break space: retype its spaces";
+  if (trim(line).starts_with("```")) return "is a Markdown fence: remove it";
+  if (trim(line).starts_with("//")) return "starts with //: a comment starts with #";
+  return {};
+}
 
 /// libyaml's events, one at a time.
 class Events {
@@ -68,8 +77,17 @@ class Events {
     if (parser_.context != nullptr) {
       message += fmt::format(", {} on line {}", parser_.context, first_line_ + parser_.context_mark.line);
     }
+    const std::uint32_t line = first_line_ + parser_.problem_mark.line;
+    // libyaml reads on past such a slip, and stumbles a little later.
+    constexpr std::uint32_t lines_back = 3;
+    for (std::uint32_t number = fed_line_; const std::string_view text : split(fed_, "\n")) {
+      if (number <= line && number + lines_back >= line && !stray_text_in(text).empty()) {
+        input_.fail(message, line, fmt::format("line {} {}", number, stray_text_in(text)));
+      }
+      ++number;
+    }
     const bool stray = problem.find("cannot start any token") != std::string::npos;
-    input_.fail(message, first_line_ + parser_.problem_mark.line, stray ? "indent with spaces, not tabs" : "");
+    input_.fail(message, line, stray ? "indent with spaces, not tabs" : "");
   }
 
   Input& input_;
