@@ -10,13 +10,24 @@ namespace {
 
 enum Counter { completed, sectors, in_flight, busy_ms, weighted_ms };
 
+/// sda1 of sda, and nvme0n1p1 of nvme0n1. But nvme0n11 is a disk.
+bool is_named_as_partition(std::string_view name, const std::vector<host::DiskStats>& disks) {
+  const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  const auto is_listed = [&](std::string_view disk) {
+    return std::ranges::count(disks, disk, &host::DiskStats::name) > 0;
+  };
+  return stem != name && (is_listed(stem) || (stem.ends_with('p') && is_listed(stem.substr(0, stem.size() - 1))));
+}
+
 /// Partitions and mapped devices count the same requests again.
-bool is_whole_disk(const Sweep& sweep, std::string name) {
+bool is_whole_disk(const Sweep& sweep, const std::string& name, const std::vector<host::DiskStats>& disks) {
   for (const char* prefix : {"loop", "ram", "zram", "dm-", "md", "sr", "fd"}) {
     if (name.starts_with(prefix)) return false;
   }
-  std::ranges::replace(name, '/', '!');  // as sysfs spells it
-  return !sweep.root().exists("/sys/class/block/" + name + "/partition");
+  const std::string directory = "/sys/class/block/" + join(split(name, "/"), "!");  // as sysfs spells it
+  // A capture may lack /sys.
+  return sweep.root().exists(directory) ? !sweep.root().exists(directory + "/partition")
+                                        : !is_named_as_partition(name, disks);
 }
 
 /// The kernel prints times as 32 bits. A fall is a wrap if what it implies is less than half that range.
@@ -49,8 +60,9 @@ Reading judge_disk(const Settings& settings, const Change& change, const std::st
 Readings run(Sweep& sweep, const Settings& settings) {
   const Change change = sweep.measure(settings, [&] {
     Counters counters;
-    for (const host::DiskStats& disk : sweep.read("/proc/diskstats", host::parse_diskstats)) {
-      if (!settings.selects(disk.name, is_whole_disk(sweep, disk.name))) continue;
+    const std::vector<host::DiskStats> disks = sweep.read("/proc/diskstats", host::parse_diskstats);
+    for (const host::DiskStats& disk : disks) {
+      if (!settings.selects(disk.name, is_whole_disk(sweep, disk.name, disks))) continue;
       counters[disk.name] = {disk.completed, disk.sectors, disk.in_flight, disk.busy_ms, disk.weighted_ms};
     }
     return counters;
