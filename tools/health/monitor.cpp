@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/log.hpp"
 #include "doc/read.hpp"
@@ -23,10 +22,10 @@ std::string version_of(const std::string& path) {
   return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
 }
 
-std::string probe_lock_path(const std::string& state_path) {
-  if (!state_path.empty()) return state_path + ".lock";
-  const char* directory = ::geteuid() == 0 ? "/run" : std::getenv("XDG_RUNTIME_DIR");
-  return directory != nullptr ? fmt::format("{}/koordctl-health.lock", directory) : "";
+/// In memory, as any disk may be the sick one.
+std::string probe_lock_path() {
+  if (::geteuid() == 0 && ::access("/run", W_OK) == 0) return "/run/koordctl-health.lock";
+  return fmt::format("/dev/shm/koordctl-health-{}.lock", ::geteuid());
 }
 
 void check(const MonitorOptions& options, Monitor::Mode mode) {
@@ -99,7 +98,7 @@ Monitor::Monitor(MonitorOptions options, Mode mode)
   environment_ = {.root = root,
                   .timeout = options_.timeout,
                   .sample_window = options_.sample_window,
-                  .probe_lock_path = probe_lock_path(options_.state_path),
+                  .probe_lock_path = probe_lock_path(),
                   .read_workload = make_workload_source(options_.files, options_.kube, root, options_.refresh)};
   if (options_.publish) publisher_ = std::make_shared<Publisher>(options_.kube, options_.heartbeat, options_.taint);
   if (!options_.state_path.empty()) {

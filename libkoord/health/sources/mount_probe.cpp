@@ -35,7 +35,9 @@ MountUsage usage_of(const char* path) {
     constexpr int most_descriptors = 1024;  // before Linux 5.9
     for (int number = 0; number < most_descriptors; ++number) ::close(number);
   }
-  if (const int file = ::open(lock_path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600); file >= 0) {
+  const int file = ::open(lock_path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
+  // Another user's file could be kept locked for ever.
+  if (struct stat status{}; ::fstat(file, &status) == 0 && status.st_uid == ::geteuid()) {
     struct flock byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = lock_offset, .l_len = 1};
     ::fcntl(file, F_SETLKW, &byte);
   }
