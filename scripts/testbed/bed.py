@@ -1,14 +1,16 @@
 """Starts the testbed's programs in a jail, and talks to them."""
 
+import contextlib
 import http.client
 import json
 import os
 import shutil
+import socket
 import ssl
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable, Iterable, Iterator
 
 from . import configs, fetch
 from .configs import IMAGE as IMAGE, NODE as NODE, NODE_IP as NODE_IP, Json
@@ -90,18 +92,16 @@ class Testbed(Jail):
 
     def http(self, method: str, port: int, path: str, body: Json = None) -> tuple[int, str]:
         """Asks a server on the jail's loopback. The API server is asked over TLS, as the administrator."""
-        connection = http.client.HTTPConnection("127.0.0.1", port)
-        connection.sock = self.connect(port)
-        headers = {"Content-Type": "application/merge-patch+json" if method == "PATCH" else "application/json"}
-        try:
-            if port == configs.API_PORT:
-                connection.sock = self._tls.wrap_socket(connection.sock, server_hostname=NODE)
-                headers["Authorization"] = f"Bearer {configs.TOKEN}"
-            connection.request(method, path, None if body is None else json.dumps(body), headers)
-            reply = connection.getresponse()
-            return reply.status, reply.read().decode()
-        finally:
-            connection.close()
+        with self._connection(port) as ask:
+            return ask(method, path, body)
+
+    def create_many(self, path: str, manifests: Iterable[Json]) -> None:
+        """On one connection, as a TLS handshake costs the API server more than an object does."""
+        with self._connection(configs.API_PORT) as ask:
+            for manifest in manifests:
+                status, text = ask("POST", path, manifest)
+                if status >= 300:
+                    raise RuntimeError(f"POST {path}: {status} {text}")
 
     def api(self, method: str, path: str, body: Json = None) -> Json:
         """PATCH is a merge patch. An object that does not exist reads as None."""
@@ -157,6 +157,24 @@ class Testbed(Jail):
         status = next(s for s in self.wait_running(pod)["status"]["containerStatuses"] if s["name"] == container)
         task = status["containerID"].removeprefix("containerd://")
         return int(self.path(f"/run/containerd/io.containerd.runtime.v2.task/k8s.io/{task}/init.pid").read_text())
+
+    @contextlib.contextmanager
+    def _connection(self, port: int) -> Iterator[Callable[[str, str, Json], tuple[int, str]]]:
+        def ask(method: str, path: str, body: Json) -> tuple[int, str]:
+            kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+            content = None if body is None else json.dumps(body)
+            connection.request(method, path, content, headers | {"Content-Type": kind})
+            reply = connection.getresponse()
+            return reply.status, reply.read().decode()
+
+        headers = {}
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+            connection.sock = self.connect(port)
+            connection.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if port == configs.API_PORT:
+                connection.sock = self._tls.wrap_socket(connection.sock, server_hostname=NODE)
+                headers["Authorization"] = f"Bearer {configs.TOKEN}"
+            yield ask
 
     def _is_serving(self, name: str) -> bool:
         if (status := self._daemons[name].poll()) is not None:

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Callable
 
@@ -51,25 +52,25 @@ def _output(*command: str | Path, cwd: Path | None = None) -> str:
     return done.stdout
 
 
-def _unpack_containerd(entry: Path) -> None:
+def _unpack_package(package: str, suite: str, entry: Path) -> None:
     """Uses the machine's Debian mirror with apt state of its own, so the machine's packages are untouched."""
     require("apt-get", "dpkg-deb")
     mirrors = _output("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
     if not mirrors:
-        raise Unavailable("apt knows no Debian mirror to fetch containerd from: run apt-get update")
+        raise Unavailable(f"apt knows no Debian mirror to fetch {package} from: run apt-get update")
     with tempfile.TemporaryDirectory() as name:
         state = Path(name)
         (state / "lists/partial").mkdir(parents=True)
         (state / "status").touch()
         (state / "sources.list").write_text(
-            f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirrors[0]} {CONTAINERD_SUITE} main\n")
+            f"deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirrors[0]} {suite} main\n")
         options = [f"-o{option}" for option in (
             f"Dir::Etc::SourceList={state}/sources.list", f"Dir::Etc::SourceParts={state}/none",
             f"Dir::Cache={state}", f"Dir::State::Lists={state}/lists", f"Dir::State::Status={state}/status",
             f"APT::Sandbox::User={getpass.getuser()}")]
         _output("apt-get", *options, "update")
-        _output("apt-get", *options, "download", "containerd", cwd=state)
-        _output("dpkg-deb", "-x", next(state.glob("containerd_*.deb")), entry)
+        _output("apt-get", *options, "download", package, cwd=state)
+        _output("dpkg-deb", "-x", next(state.glob("*.deb")), entry)
 
 
 def _install_kubernetes(entry: Path) -> None:
@@ -86,7 +87,14 @@ def _build_kernel(entry: Path) -> None:
 
 
 def containerd_bin() -> Path:
-    return _cached(f"containerd-{CONTAINERD_SUITE}", _unpack_containerd) / "usr/bin"
+    unpack = partial(_unpack_package, "containerd", CONTAINERD_SUITE)
+    return _cached(f"containerd-{CONTAINERD_SUITE}", unpack) / "usr/bin"
+
+
+def node_exporter() -> Path:
+    """Installing the package would start it as a service, on every interface."""
+    name = "prometheus-node-exporter"
+    return _cached(name, partial(_unpack_package, name, "bookworm")) / "usr/bin" / name
 
 
 def kubernetes_bin() -> Path:

@@ -1,0 +1,209 @@
+"""Checks that need one look at the node, on trees."""
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from health.node_tree import FOURTEEN, UPTIME, by_name, stat_line
+
+
+def verdict(result):
+    return result["status"], result["value"]
+
+
+def test_a_healthy_node_passes_and_what_does_not_apply_says_why(koordctl, tree):
+    report = koordctl.json("health", *tree.options())
+    assert report["status"] == "ok"
+    assert list(by_name(report))[:14] == FOURTEEN
+    assert all(result["message"] for result in report["checks"])
+    assert verdict(by_name(report)["cpuRequest"]) == ("skipped", None)
+
+
+@pytest.mark.parametrize("load, expected", [(8, ("ok", 2)), (9, ("warning", 2.25)), (17, ("critical", 4.25))])
+def test_load_is_per_cpu(check, tree, load, expected):
+    tree.set_load(load)
+    assert verdict(check("load5")) == expected
+
+
+def test_load_counts_the_cpus_that_are_online(check, tree):
+    tree.write("sys/devices/system/cpu/online", "0-3,8\n")
+    assert check("load5")["value"] == 0.2
+
+
+def test_low_memory_names_the_largest_process(check, tree):
+    tree.set_free_memory(4)
+    tree.add_process(70, "java", pages=200000)
+    result = check("freeMemory")
+    assert verdict(result) == ("critical", 4)
+    assert "java (pid 70)" in result["message"]
+
+
+def test_memory_is_estimated_on_a_kernel_without_memavailable(check, tree):
+    tree.write("proc/meminfo", "MemTotal: 1000 kB\nMemFree: 100 kB\nBuffers: 20 kB\nCached: 300 kB\n"
+                               "SwapCached: 77 kB\nShmem: 50 kB\nSReclaimable: 30 kB\n")
+    result = check("freeMemory")
+    assert verdict(result) == ("ok", 40)
+    assert "estimated" in result["message"]
+
+
+@pytest.mark.parametrize("limit", ["pid_max", "threads-max"])
+def test_threads_count_against_the_lower_limit(check, tree, limit):
+    tree.write(f"proc/sys/kernel/{limit}", "320\n")
+    tree.add_process(9, "bomb", threads=290)
+    result = check("processNum")
+    assert verdict(result) == ("critical", 93.75)
+    assert limit in result["message"] and "290 of bomb" in result["message"]
+
+
+@pytest.mark.parametrize("most, expected", [(1000, ("critical", 95)), (2 ** 63 - 1, ("ok", 0))])
+def test_open_files(check, tree, most, expected):
+    tree.write("proc/sys/fs/file-nr", f"950\t0\t{most}\n")
+    assert verdict(check("fileDescriptor")) == expected
+
+
+def test_a_name_cannot_pass_for_a_state(check, tree):
+    tree.add_process(7, "a) Z (b")
+    tree.add_process(8, "a) D\n(b")
+    tree.add_process(9, "idle", state="I")
+    tree.add_process(10, "left early", state="Z", threads=2)
+    assert (check("zProcessNum")["value"], check("dProcessNum")["value"]) == (0, 0)
+
+
+def test_blocked_threads_are_found_behind_a_sleeping_leader(check, tree):
+    tree.add_process(20, "database", threads=13)
+    for thread in range(20, 33):
+        tree.write(f"proc/20/task/{thread}/stat", stat_line(thread, "worker", "S" if thread == 20 else "D"))
+    result = check("dProcessNum")
+    assert verdict(result) == ("warning", 12)
+    assert "12 of database (pid 20)" in result["message"]
+    assert check("dProcessNum", settings={"exclude": "data*"})["value"] == 0
+
+
+def test_a_process_that_exits_during_the_scan_is_passed_over(health, check, tree):
+    (tree.root / "proc/50").mkdir()
+    tree.write("proc/51/stat", "")
+    tree.add_process(52, "dead", state="Z")
+    assert verdict(check("zProcessNum")) == ("ok", 1)
+    assert health().stderr == ""
+
+
+def test_cmdline_is_never_opened(health, tree):
+    tree.add_process(30, "stuck", state="D")
+    os.mkfifo(tree.root / "proc/30/cmdline")
+    # Any opening of the pipe, even one that does not block, would let its writer go on.
+    with subprocess.Popen(["sh", "-c", ": > cmdline"], cwd=tree.root / "proc/30") as writer:
+        try:
+            assert "stuck (pid 30)" in health("--config", tree.configure({"dProcessNum": {"warning": 0}})).stdout
+            with pytest.raises(subprocess.TimeoutExpired):
+                writer.wait(0.2)
+        finally:
+            writer.kill()
+
+
+def test_a_file_that_blocks_costs_only_its_checks(koordctl, tree):
+    (tree.root / "proc/60").mkdir()
+    os.mkfifo(tree.root / "proc/60/stat")
+    results = by_name(koordctl.json("health", "--root", tree.root, "--timeout", "2s", exit_code=3))
+    assert (results["zProcessNum"]["status"], results["zProcessNum"]["message"]) == ("unknown", "no answer within 2s")
+    assert results["freeMemory"]["status"] == results["readOnlyMounts"]["status"] == "ok"
+
+
+@pytest.mark.parametrize("damage", [None, "", "what is this\n"])
+@pytest.mark.parametrize("name, path", [
+    ("load5", "loadavg"), ("freeMemory", "meminfo"), ("cpuIdleTime", "stat"), ("processNum", "sys/kernel/pid_max"),
+    ("fileDescriptor", "sys/fs/file-nr"), ("bandWidth", "1/net/dev"), ("mountpointStorage", "1/mountinfo"),
+    ("zProcessNum", "1/stat")])
+def test_what_cannot_be_read_is_unknown(check, tree, name, path, damage):
+    (tree.root / "proc" / path).unlink()
+    if damage is not None:
+        tree.write(f"proc/{path}", damage)
+    result = check(name)
+    assert verdict(result) == ("unknown", None)
+    assert "/proc" in result["message"]
+
+
+def test_an_empty_root_is_not_healthy(koordctl, tree):
+    shutil.rmtree(tree.root)
+    tree.root.mkdir()
+    report = koordctl.json("health", *tree.options(), exit_code=3)
+    assert {result["status"] for result in report["checks"]} == {"unknown", "skipped"}
+
+
+@pytest.mark.parametrize("mount_options, super_options, status", [
+    ("rw", "rw,emergency_ro", "critical"), ("rw", "ro,errors=remount-ro", "critical"),
+    ("rw", "rw,shutdown", "critical"), ("rw", "rw,errors=remount-ro", "ok"), ("ro", "rw", "ok"), ("ro", "ro", "ok")])
+def test_read_only_remounts(check, tree, mount_options, super_options, status):
+    tree.write("proc/1/mountinfo", f"20 1 8:1 / /my\\040data {mount_options} - ext4 /dev/sda1 {super_options}\n")
+    result = check("readOnlyMounts")
+    assert result["status"] == status
+    assert ("/my data (ext4 on /dev/sda1)" in result["message"]) == (status == "critical")
+
+
+def test_conntrack(check, tree):
+    assert check("conntrack")["status"] == "skipped"
+    tree.write("proc/sys/net/netfilter/nf_conntrack_max", "1000\n")
+    tree.write("proc/sys/net/netfilter/nf_conntrack_count", "910\n")
+    assert verdict(check("conntrack")) == ("critical", 91)
+
+
+def test_pressure(check, tree):
+    assert check("pressure")["status"] == "skipped"
+    line = "{} avg10=99.00 avg60={} avg300=0.00 total=1\n".format
+    tree.write("proc/pressure/cpu", line("some", 50))
+    tree.write("proc/pressure/io", line("some", 90) + line("full", 25))
+    tree.write("proc/pressure/memory", line("some", 90) + line("full", 21))
+    assert {reading["subject"]: verdict(reading) for reading in check("pressure")["readings"]} == {
+        "cpu": ("ok", 50), "io": ("warning", 25), "memory": ("critical", 21)}
+
+
+def log(tree, text, age=10, priority=3):
+    tree.write("dev/kmsg", f"{priority},1,{(UPTIME - age) * 10 ** 6},-;{text}\n SUBSYSTEM=block\n")
+
+
+@pytest.mark.parametrize("text, status", [
+    ("INFO: task jbd2/sda1-8:312 blocked for more than 120 seconds.", "warning"),
+    ("INFO: task dd:77 blocked in I/O wait for more than 122 seconds.", "warning"),
+    ("watchdog: BUG: soft lockup - CPU#1 stuck for 22s! [java:9]", "warning"),
+    ("unregister_netdevice: waiting for eth0 to become free. Usage count = 1", "warning"),
+    ("mce: [Hardware Error]: Machine check events logged", "warning"),
+    ("{1}[Hardware Error]: event severity: fatal", "critical"),
+    ("I/O error, dev sdb, sector 2048 op 0x0:(READ) flags 0x0 phys_seg 1 prio class 0", "critical"),
+    ("blk_update_request: critical medium error, dev sdb, sector 8", "critical"),
+    ("Buffer I/O error on dev sdb1, logical block 0, async page read", "critical"),
+    ("EXT4-fs error (device sda1): ext4_lookup:1701: inode #2: comm ls: deleted inode referenced", "critical"),
+    ("EXT4-fs (sda1): Remounting filesystem read-only", "critical"),
+    ("XFS (sdc): Log I/O Error (0x2) detected at xlog_ioend_work.  Shutting down filesystem.", "critical"),
+    ("BTRFS info (device sdd): forced readonly", "critical"),
+    ("BUG: kernel NULL pointer dereference, address: 0000000000000008", "critical"),
+    ("kernel BUG at mm/slub.c:408!", "critical"),
+    ("NVRM: Xid (PCI:0000:18:00): 79, pid=1, GPU has fallen off the bus.", "critical"),
+    ("NVRM: Xid (PCI:0000:18:00): 31, pid=1, MMU Fault", "ok"),
+    ("I/O error, dev sr0, sector 0 op 0x0:(READ)", "ok"),
+    ("NVRM: Xid (:): [9]: segfault at 0 ip 1 sp 2 error 4 in NULL pointer dereference[1000+1000]", "ok"),
+    ("EXT4-fs error ( invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0", "ok"),
+    ("eth0: link up", "ok")])
+def test_kernel_log(check, tree, text, status):
+    log(tree, text)
+    result = check("kernelLog")
+    assert result["status"] == status
+    assert (text in result["message"]) == (status != "ok")
+
+
+def test_kernel_log_forgets_and_takes_the_users_texts(check, tree):
+    fault = "kernel BUG at mm/slub.c:408!"
+    log(tree, fault, priority=14)  # written by a program
+    assert check("kernelLog")["status"] == "ok"
+    log(tree, fault, age=400)
+    assert check("kernelLog")["status"] == "ok"
+    assert check("kernelLog", settings={"lookback": "10m"})["status"] == "critical"
+    assert check("kernelLog", settings={"lookback": "10m", "ignore": "slub.c"})["status"] == "ok"
+    log(tree, "mlx5_core: health compromised")
+    assert check("kernelLog", settings={"criticalTexts": ["health compromised"]})["status"] == "critical"
+
+
+def test_oom_kills_name_the_victim(check, tree):
+    log(tree, "Out of memory: Killed process 812 (ja) va) total-vm:100kB, anon-rss:1kB")
+    result = check("oomKills")
+    assert verdict(result) == ("warning", 1)
+    assert result["message"].endswith("1 of ja) va")

@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+from health.node_tree import FOURTEEN, by_name
+
+
+@pytest.fixture
+def listed(koordctl, tree):
+    return lambda config: by_name(koordctl.json("health", "list", "--config", tree.configure(config)))
+
+
+def test_among_only_booleans_what_is_left_out_is_off(listed):
+    assert list(listed(dict.fromkeys(FOURTEEN, True))) == FOURTEEN
+    assert list(listed({"load5": True, "bandWidth": False})) == ["load5"]
+
+
+def test_with_an_object_what_is_left_out_keeps_its_default(listed):
+    checks = listed({"load5": {"warning": 3}, "bandWidth": False, "podNum": {"enabled": False}})
+    assert listed({}).keys() - checks.keys() == {"bandWidth", "podNum"}
+    assert (checks["load5"]["warning"], checks["load5"]["critical"]) == (3, 4)
+
+
+def test_a_check_of_load_closes_the_node_only_when_named(listed):
+    load = ["load5", "cpuIdleTime", "deviceIo", "bandWidth", "cpuRequest", "memRequest", "podNum", "pressure"]
+    checks = listed({"load5": {}})
+    assert [name for name in load if checks[name]["closesNode"]] == ["load5"]
+    assert checks["freeMemory"]["closesNode"]
+
+
+def test_thresholds_decide(check):
+    assert check("freeMemory", settings={"warning": "60%"})["status"] == "warning"
+    assert check("freeMemory", settings={"critical": 60})["status"] == "critical"
+    assert check("freeMemory", settings={"warning": 60, "critical": "none"})["status"] == "warning"
+
+
+@pytest.mark.parametrize("config, words", [
+    ("load5: {warning: abc}", ["config.json:1", "load5.warning", '"abc"', "a number such as"]),
+    ("load5: true\nfreeMemroy: true", ["config.json:2", 'did you mean "freeMemory"']),
+    ("load5: {critcal: 3}", ['did you mean "critical"']),
+    ("load5: 4", ["true, false or an object"]),
+    ("load5:", ["true, false or an object"]),
+    ("load5: {warning: .nan}", ["load5.warning"]),
+    ("load5: {warning: 5}", ["beyond the critical"]),
+    ("load5: {include: [a]}", ["include"]),
+    ("freeMemory: {warning: 2Gi}", ["freeMemory.warning"]),
+    ("mountpointStorage: {critical: 120}", ["percentage"]),
+    ("kernelLog: {lookback: 5}", ["duration"]),
+    ("kubelet: {url: 'https://localhost/healthz'}", ["kubelet.url"]),
+    ("commands: {ntp: {command: check_ntp -H x}}", ["sh, -c"]),
+    ("commands: {load5: {command: [x]}}", ["built-in"]),
+    ("apiVersion: koordctl/v9", ["apiVersion"]),
+    ("[load5]", ["config.json"]),
+    ('{"load5": true', ["config.json:1"]),
+    ("apiVersion:\u00a0koordctl/v1\nclockSync: true\nfreeMemory: true\n", ["line 1 has a no-break space"]),
+    ("```yaml\nload5: true\n```\n", ["line 1 is a Markdown fence"]),
+    ('// ours\n{\n  "load5": true\n}\n', ["line 1 starts with //"]),
+    ("load5:\n\twarning: 1\n", ["not tabs"]),
+    ("", ["config.json"])])
+def test_a_bad_config_is_never_a_verdict(health, tree, config, words):
+    done = health("--config", tree.configure(config), exit_code=2)
+    assert done.stdout == ""
+    assert [word for word in words if word not in done.stderr] == [], done.stderr
+
+
+@pytest.mark.parametrize("arguments, word", [
+    (["--only", "load5,laod5"], 'did you mean "load5"'), (["--only", ""], "--only"),
+    (["--interval", "0"], "--interval"), (["--publish"], "--kube-api"), (["--taint"], "--publish"),
+    (["--config", "absent.yaml"], "absent.yaml")])
+def test_bad_options(health, arguments, word):
+    assert word in health(*arguments, exit_code=2).stderr
+
+
+CONFIG = {"load5": {"warning": 1.5, "critical": 3}, "bandWidth": False}
+YAML = "load5:\n  warning: 1.5\n  critical: 3\nbandWidth: false\n"
+
+
+@pytest.mark.parametrize("content", [
+    YAML.encode(), YAML.encode("utf-8-sig"), YAML.encode("utf-16"), YAML.replace("\n", "\r\n").encode(),
+    b"---\n# ours\n'bandWidth': off\nload5: {critical: '3', warning: \"1.5\"}",
+    json.dumps(CONFIG, indent="\t").encode("utf-8-sig"), ("\ufeff" + json.dumps(CONFIG)).encode("utf-16-be")])
+def test_a_config_may_be_saved_in_any_ordinary_way(koordctl, listed, tmp_path, content):
+    (tmp_path / "other").write_bytes(content)
+    assert by_name(koordctl.json("health", "list", "--config", tmp_path / "other")) == listed(CONFIG)
+
+
+def test_the_examples_are_valid(koordctl):
+    examples = list((koordctl.project / "examples/health").iterdir())
+    assert examples
+    for example in examples:
+        assert "freeMemory" in by_name(koordctl.json("health", "list", "--config", example))
