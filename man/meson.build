@@ -5,6 +5,11 @@ endif
 
 pages = [
   'koordctl.1',
+  'koordctl-device-plugin.1',
+  'koordctl-health.1',
+  'koordctl-health.5',
+  'koordctl-health-fleet.1',
+  'koordctl-health-state.5',
   'koordctl-kubernetes.7',
   'koordctl-simulate-snapshot.1',
 ]

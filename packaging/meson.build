@@ -4,6 +4,9 @@ install_data('completions/koordctl.bash', install_dir: get_option('datadir') / '
 install_data('completions/_koordctl', install_dir: get_option('datadir') / 'zsh/site-functions')
 
 units = ['systemd/koordctl-health.service', 'systemd/koordctl-health.timer']
+if has_grpc
+  units += 'systemd/koordctl-device-plugin.service'
+endif
 install_data(units, install_dir: 'lib/systemd/system')
 
 install_subdir('../examples', install_dir: examples_dir, strip_directory: true)

@@ -1,0 +1,207 @@
+koordctl-health(1)
+
+# NAME
+
+koordctl-health - say whether a node is well, and name the culprit
+
+# SYNOPSIS
+
+*koordctl health* [_OPTIONS_]
+
+*koordctl health list* [*--config* _FILE_] [*-o* table|json]
+
+*koordctl health fleet* [_OPTIONS_]
+
+# EXAMPLES
+
+```
+koordctl health
+koordctl health --only load5,freeMemory -o json
+koordctl health --quiet --state /run/koordctl/health.json
+koordctl health --root /host --kube-api --watch --quiet --publish
+```
+
+# DESCRIPTION
+
+Runs the checks that *koordctl-health*(5) describes, and prints a verdict. *health list* prints the checks and
+thresholds that a config gives, without running them, so it also tries a config out. For *health fleet*, see
+*koordctl-health-fleet*(1).
+
+Each check has one of these statuses, and the node has the worst of them:
+
+*critical*, *warning*
+	A threshold is passed, or a fault was seen. The message names the culprit.
+
+*unknown*
+	The check could not read what it needs. It ranks between critical and warning.
+
+*ok*
+	Nothing is wrong.
+
+*skipped*
+	The check does not apply here. The message says why.
+
+## On a sick node
+
+All checks share one deadline. One that has not answered by then is *unknown*, and the others are reported as usual.
+
+/proc is scanned once, and files that block on a stuck process, such as _cmdline_, are never opened. No program is run,
+except the commands in your config.
+
+A call to a dead NFS or FUSE server can resist SIGKILL, and a process with such a thread cannot end. So for these mounts
+alone, a fork named *koordctl-probe* makes the call. At most one is left blocked on each mount, however often you run.
+Runs agree on that through a lock file: see FILES.
+
+## Rates
+
+CPU time, disk queues, traffic and OOM kills come from two samples, *--sample* apart. With *--state*, the first sample is
+the last run's, so there is no wait, and the figure covers the whole time between the runs.
+
+## Containers, and users other than root
+
+Mount the node's / in the container, with *HostToContainer* propagation, and name it with *--root*. Processes, mounts
+and network cards are then the node's. *kubelet* also needs the node's network namespace, *kernelLog* needs /dev/kmsg
+and CAP_SYSLOG, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are *skipped*, or for the last two
+*unknown* if you name them. A /proc mounted with *hidepid* makes the counts of processes *unknown*.
+
+*--root* may also be a copy of some files of /proc and /sys. Space and inodes are then those of the disk that holds it.
+
+# OPTIONS
+
+*--config* _FILE_
+	Which checks run, and their thresholds. With *--watch* it is read again when it changes; a bad one is logged, and
+	the old one stays.
+
+*--only* _NAME_,...
+	Run just these checks, even if the config turns them off.
+
+*--root* _DIR_
+	Where the node's files are.
+
+*-o*, *--output* table|json|nagios|npd|prometheus
+	See OUTPUT.
+
+*--output-file* _FILE_
+	Write the report here. The file is replaced only by a complete report, and is written even under *--quiet*.
+
+*-q*, *--quiet*
+	Print nothing unless a check is warning, unknown or critical.
+
+*--fail-on* warning|critical
+	The least status that gives exit status 1. The default is critical.
+
+*--timeout* _DURATION_
+	The deadline for all checks together. The default, 4s, is within what node-problem-detector allows.
+
+*--sample* _DURATION_
+	The time between two samples. The default is 1s.
+
+*--state* _FILE_
+	Keep counters and recent statuses here. Put it under /run, where a sick disk cannot hold it up.
+
+*--watch*, *--interval* _DURATION_
+	Repeat, by default every 10s, until SIGINT or SIGTERM, and then exit with 0.
+
+## The Node and its Pods
+
+*cpuRequest*, *memRequest* and *podNum* are skipped without one of these sources. With several, the Node comes from the
+API server or else the files, and the Pods from the kubelet or else the API server.
+
+*-f*, *--file* _PATH_
+	Files that hold the Node and its Pods. If they hold several Nodes, *--kube-node* picks one.
+
+*--kube-api*, *--kubeconfig* _FILE_, *--kube-context* _NAME_, *--kube-node* _NAME_, *--kube-timeout* _DURATION_, *--kube-insecure-skip-tls-verify*
+	The API server: see *koordctl-kubernetes*(7). The default timeout is 10s.
+
+*--kube-refresh* _DURATION_
+	How long a repeating run reuses the API server's answers. The default is 5m.
+
+*--kubelet-url* _URL_, *--kubelet-ca* _FILE_, *--kubelet-token-file* _FILE_, *--kubelet-insecure-skip-tls-verify*
+	The kubelet. If it is the only source, allocatable is worked out from its /configz, which only its secure port
+	serves.
+
+## Publishing
+
+*--publish*
+	Keep the condition *HealthProblem* on the Node, with an event for each change. It needs the API server. See
+	*koordctl-health-fleet*(1).
+
+*--taint*
+	Also keep the taint *koordctl.koordinator.sh/unhealthy:NoSchedule* on the Node while a check that closes the node
+	is critical. It evicts nothing. It needs *--state* or *--watch*.
+
+*--heartbeat* _DURATION_
+	The longest time between writes of an unchanged condition. The default is 10m, of which each wait is a random 75% to
+	100%.
+
+*--unhealthy-after* _N_, *--healthy-after* _N_
+	How many samples in a row it takes for a worse status, and for a better one, to be published. The defaults are 3 and
+	2. A single run without *--state* publishes what it sees. The printed report is always that of the latest sample.
+
+# OUTPUT
+
+Names of processes and mounts may hold any bytes. Control characters and what is not UTF-8 are printed as \\xNN. JSON
+uses its own escapes, and U+FFFD.
+
+*json*
+	*status*, *time*, and *checks*, each with *name*, *status*, *value* (or null), *unit*, *message* and *readings*. There
+	is a reading for each mount, device or user, worst first, with *subject*, *status*, *value*, *warning*, *critical*
+	and *message*. With *--watch*, each report is one line.
+
+*nagios*
+	The Monitoring Plugins convention: a status line with performance data, then a line for each problem.
+
+*npd*
+	One line of under 80 bytes, for a custom plugin of node-problem-detector.
+
+*prometheus*
+	For node_exporter's textfile collector. *koordctl_health_status*{status} and
+	*koordctl_health_check_status*{check,status} are 1 for the present status. *koordctl_health_check_value*{check,subject}
+	has percentages as ratios, and times in seconds. *koordctl_health_last_run_timestamp_seconds* shows a stale file.
+
+# EXIT STATUS
+
+[[ *Outcome*
+:- *Usual*
+:- *-o nagios*
+:- *-o npd*
+|  All is well
+:  0
+:  0
+:  0
+|  Warning
+:  0
+:  1
+:  0
+|  Warning, with *--fail-on warning*
+:  1
+:  1
+:  1
+|  Critical
+:  1
+:  2
+:  1
+|  Unknown, or the report cannot be written
+:  3
+:  3
+:  2
+|  Every check is skipped
+:  0
+:  3
+:  2
+|  Bad usage or input
+:  2
+:  3
+:  2
+
+A failure to publish turns the usual 0 into 3. A state that cannot be saved is only logged.
+
+# FILES
+
+_/run/koordctl-health.lock_
+	The lock for probes of network mounts. For users other than root, or if /run is read-only, it is
+	_/dev/shm/koordctl-health-UID.lock_.
+
+# SEE ALSO
+
+*koordctl*(1), *koordctl-health*(5), *koordctl-health-state*(5), *koordctl-health-fleet*(1), *koordctl-device-plugin*(1)

@@ -1,0 +1,147 @@
+koordctl-health(5)
+
+# NAME
+
+koordctl-health - the health checks, and the file that sets them up
+
+# EXAMPLES
+
+Only these two checks, on their default thresholds:
+
+```
+{"load5": true, "freeMemory": true, "bandWidth": false}
+```
+
+Every check but one, some with settings, and a command:
+
+```
+clockSync: false
+freeMemory: {warning: 15%, critical: 3%}
+mountpointStorage:
+  exclude: [/mnt/scratch*]
+  overrides:
+  - {match: /var/lib/containerd, warning: 75%, critical: 85%}
+commands:
+  raid:
+    command: [/usr/lib/nagios/plugins/check_raid]
+    timeout: 3s
+```
+
+# DESCRIPTION
+
+The file is JSON or YAML. Each key names a check, and its value is *true*, *false* or an object. *apiVersion* is
+optional, and must be *koordctl/v1*. An unknown key or a bad value is an error.
+
+*In a file of only booleans, a check that is left out is off.* In any other file it runs on its defaults.
+
+A critical check _closes the node_: the device plugin's devices turn Unhealthy, and *--taint* taints. The checks marked
+"load" below do so only if the config or *--only* names them, because a busy hour would close every node at once. A
+file of booleans names all that it turns on.
+
+# KEYS OF A CHECK
+
+*enabled*
+	*false* turns the check off.
+
+*warning*, *critical*
+	A number, with or without its unit, or *none*. A value must pass it, not just reach it. Setting *critical* short of
+	the default warning moves that too.
+
+*include*, *exclude*
+	A shell pattern or a list of them, in which \* also matches /. *include* replaces the check's own choice. A path
+	without wildcards must be a mount point, or the check is unknown.
+
+*overrides*
+	A list of {*match*, *warning*, *critical*}: thresholds for the subjects that match. The first wins.
+
+# CHECKS
+
+Default thresholds are given as warning / critical. "Filters" names what *include* and *exclude* match.
+
+*bandWidth* (load), above 80% / 95%
+	The busier direction of each network card, against its speed. A card of unknown speed shows only its rate. Bonds,
+	bridges and veth pairs are left out. Filters and overrides: interfaces.
+
+*cpuIdleTime* (load), below 10% / 2%
+	Idle and iowait time. Stolen time is not idle.
+
+*cpuRequest*, *memRequest*, *podNum* (load), above 90% / none
+	The requests, and the number, of the pods that have not finished, against the Node's allocatable. Requests are counted
+	as *koordctl simulate* counts them.
+
+*dProcessNum*, above 10 / 50
+	Threads in uninterruptible sleep in two looks a quarter of a second apart. Filters: process names.
+
+*deviceIo* (load), above 10 / none
+	The mean length of each whole disk's queue. A disk that has requests in flight and completes none is a warning.
+	Filters and overrides: devices.
+
+*fileDescriptor*, above 70% / 90%
+	Open files against fs.file-max. A process that near its own limit is a warning. Filters: process names.
+
+*freeMemory*, below 10% / 5%
+	MemAvailable against MemTotal. Reserved huge pages and the ZFS cache count as used.
+
+*load5* (load), above 2 / 4
+	The five-minute load average for each online CPU.
+
+*mountpointInode*, above 85% / 95%; *mountpointStorage*, above 80% / 90%
+	Inodes and space used on each filesystem, as *df* counts them. Left out are the kernel's filesystems, images,
+	read-only filesystems, and the mounts of single pods, containers and users. A mount that does not answer is unknown,
+	so a dead file server closes no node. Filters and overrides: mount points.
+
+*processNum*, above 80% / 90%
+	All threads, against the lower of kernel.pid_max and kernel.threads-max.
+
+*zProcessNum*, above 50 / 500
+	Zombies. Filters: their parents' names.
+
+*clockSync*, above 50ms / none
+	The offset that the kernel reports. A clock that is not synchronised is a warning.
+
+*conntrack*, above 75% / 90%
+	The connection tracking table.
+
+*inotify*, above 80% / 95%
+	Each user's instances and watches, against the limits. Only root's can be critical.
+
+*kernelLog*
+	The kernel's messages within *lookback* (default 5m). I/O and filesystem errors, oopses, fatal hardware errors and GPU
+	Xids are critical, except the Xids that blame a program (13, 31, 43, 45, 68, 109). Hung tasks, soft lockups and other
+	hardware reports are warnings. *criticalTexts* and *warningTexts* add texts to look for, and a message that holds a
+	text of *ignore* is passed over. A finding ends when its message is older than *lookback*, mended or not.
+
+*kubelet* (as load)
+	Critical unless *url* (default http://127.0.0.1:10248/healthz) answers 200. Unless named, it is skipped where no
+	kubelet has ever run.
+
+*oomKills*, above 0 / none
+	Kills since the last sample, or in the kernel's log within *lookback* (default 5m), whichever are more. Pods that hit
+	their own limit count too.
+
+*pressure* (load)
+	The share of the last minute spent stalled (PSI): by some task for *cpu*, above 80% / none; by all for *io*, above
+	20% / 60%; by all for *memory*, above 5% / 20%. *warning* or *critical* sets one pair for all three, starting from
+	memory's. Filters and overrides: those three names.
+
+*readOnlyMounts*
+	Critical for a filesystem that has turned read-only, or been shut down, under a writable mount. A path that *include*
+	spells out must be writable in any case. Filters: mount points.
+
+# COMMANDS
+
+Under *commands*, each key names a check of your own, in letters, digits, - and \_.
+
+*command*
+	The program and its arguments, run without a shell, where koordctl runs (not under *--root*). Exit statuses 0, 1, 2 and
+	3 mean ok, warning, critical and unknown. The first line of output is the message, and the first figure after its | is
+	the value. Standard error is dropped.
+
+*timeout*
+	After this, or at the run's deadline, its process group is killed and the check is unknown.
+
+Whoever can write the config can therefore run programs as koordctl's user.
+
+# SEE ALSO
+
+*koordctl-health*(1), *koordctl-device-plugin*(1)
