@@ -10,3 +10,15 @@ libkoord_sources += files(
   'system_stats.cpp',
   'task_stat.cpp',
 )
+
+# What the hooks write to.
+libkoord_deps += dependency('libcgroup')
+libkoord_sources += files(
+  'cgroup_files.cpp',
+  'cgroup_layout.cpp',
+  'cgroup_tree.cpp',
+  'core_sched.cpp',
+  'cpu_topology.cpp',
+  'kernel_features.cpp',
+  'own_cgroup.cpp',
+)
