@@ -10,6 +10,8 @@ pages = [
   'koordctl-health.5',
   'koordctl-health-fleet.1',
   'koordctl-health-state.5',
+  'koordctl-hook.1',
+  'koordctl-hook-state.5',
   'koordctl-kubernetes.7',
   'koordctl-simulate-snapshot.1',
 ]

@@ -40,6 +40,11 @@ executable(
 # simulate
 
 # hook
+hook_options = static_library('hook-options', 'hook/options.cpp', 'hook/sources.cpp', dependencies: net_dep)
+executable(
+  'koordctl-hook', 'hook/change_commands.cpp', 'hook/exec_command.cpp', 'hook/look_commands.cpp', 'hook/main.cpp',
+  link_with: hook_options, dependencies: net_dep, kwargs: subcommand,
+)
 
 # health and device-plugin
 subdir('health')

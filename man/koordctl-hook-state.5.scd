@@ -1,0 +1,60 @@
+koordctl-hook-state(5)
+
+# NAME
+
+koordctl-hook-state - the hooks' journal and their list of paused pods
+
+# DESCRIPTION
+
+The files are in /var/lib/koordctl, or in *--state-dir*. Each is JSON, is replaced whole after being synced, and is
+removed when it has nothing to hold. A release refuses a file whose *apiVersion* it does not know.
+
+## hook-journal.json
+
+What *koordctl hook undo* needs. An entry is on disk before its value is written. Values that a runtime sets for
+*hook serve* are entered at the first pass after the container's cgroup appears.
+
+```
+{
+  "apiVersion": "koordctl/v1",
+  "kind": "HookJournal",
+  "entries": [
+    {"type": "cgroup", "cgroup": "kubepods/besteffort/pod1f0c", "file": "cpu.shares",
+     "before": "2\\n", "ours": ["512"], "subject": "pod default/job", "gate": "BatchResource"}
+  ]
+}
+```
+
+*type*
+	*cgroup* for a cgroup's file, *cookies* for its processes, *switch* for a scheduler's sysctl, or *terway*.
+
+*cgroup*, *file*
+	The path below the root of the hierarchy, and the file's name. So the journal holds under any mount of the host's
+	files. One that names anything the hooks never write is refused.
+
+*before*
+	The last value that someone else put there, byte for byte; null if there was no file. When drift is repaired, the
+	drifted value takes its place.
+
+*ours*
+	Each value that the hooks may have left there. *undo* writes *before* only over one of these.
+
+*subject*, *gate*
+	For the report, and for *undo --pod*.
+
+A damaged journal stops *apply*, *undo* and the daemon's writes. Repair it, or move it away and lose what it records.
+
+## hook-paused.json
+
+```
+{"apiVersion": "koordctl/v1", "kind": "HookPausedPods", "pods": ["default/job"]}
+```
+
+## hook.lock, hook-serve.lock
+
+Empty files for *flock*(2). The first is held while the node or these files are changed, and the second by the daemon.
+The kernel releases them when a process ends, so they never need removing.
+
+# SEE ALSO
+
+*koordctl-hook*(1), *koordctl-hook-serve*(1)

@@ -1,0 +1,222 @@
+koordctl-hook(1)
+
+# NAME
+
+koordctl hook - plan, apply and undo Koordinator's runtime hooks
+
+# SYNOPSIS
+
+*koordctl hook plan* [*--check* | *--assume* _LAYOUT_] _INPUT_ [_OPTIONS_]++
+*koordctl hook apply* _INPUT_ [_OPTIONS_]++
+*koordctl hook undo* [*--pod* _NAMESPACE/NAME_] [*--dry-run*] [_OPTIONS_]++
+*koordctl hook pause* | *resume* _NAMESPACE/NAME_++
+*koordctl hook show* [_INPUT_] [_OPTIONS_]++
+*koordctl hook doctor* [_OPTIONS_]++
+*koordctl hook exec* *--qos* _CLASS_ [*--cpus* _LIST_] [*--core-sched-group* _GROUP_] [_INPUT_] *--* _COMMAND_...
+
+The daemon has its own page, *koordctl-hook-serve*(1).
+
+# EXAMPLES
+
+See what the hooks would change on this node, make the changes, and take them back:
+
+```
+koordctl hook plan --kubelet-url http://127.0.0.1:10255 -f nodeslo.yaml
+koordctl hook apply --kubelet-url http://127.0.0.1:10255 -f nodeslo.yaml
+koordctl hook undo
+```
+
+See what manifests would get, with no node at hand:
+
+```
+koordctl hook plan -f "$(koordctl --examples)/hook/colocation.yaml" --node node1
+```
+
+Run a backup without disturbing the pods:
+
+```
+koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
+```
+
+# COMMANDS
+
+*plan*
+	Prints each value that differs from what the gates want, with the gate and the input behind it. It writes nothing.
+	With *--check*, a difference gives exit status 1.
+
+	With *--node* _NAME_, when none of that node's pods has a cgroup here and no *--root* is given, the plan is for a
+	host that is not at hand. Pods then need no uid or container id, every value that would be set is listed, and
+	every kernel feature is taken to be there. *--assume* asks for this outright, and names the layout: *v2-systemd*
+	(the default), *v2-cgroupfs*, *v1-systemd* or *v1-cgroupfs*. The CPUs come from the NodeResourceTopology, or else
+	from the Node's capacity.
+
+*apply*
+	Makes those changes. The old values are in the journal, and on disk, before the first write; if they cannot be put
+	there, nothing is changed. After any interruption, *apply* or *undo* ends in the right state. Runs at once take
+	turns. A write that is refused does not stop the rest. Environment variables can only be set by *hook serve*.
+
+*undo*
+	Puts back the journal's values. It leaves alone what someone else has changed since, and forgets cgroups that have
+	gone. A cookie that we set is cleared, as an earlier one cannot be made again. *--pod* limits it to one pod, and
+	*--dry-run* only shows the changes.
+
+*pause*, *resume*
+	While a pod is paused, *apply* and *serve* leave its cgroups alone, so a value set by hand stays. The pause goes by
+	name, and lasts until *resume*, also if the pod is made again.
+
+*show*
+	Prints the tree of pods with their live shares, quota, memory limit, cpuset, bvt value and cookie. Without input,
+	pods go by their directories' names.
+
+*doctor*
+	Says what this node supports, and how to fix what it does not. It exits with 1 only if the hooks cannot work at all.
+
+*exec*
+	Runs a command in a cgroup of its own, beside kubepods, and removes the cgroup afterwards. _CLASS_ is *LSE* or
+	*LSR* (which need *--cpus*), *LS*, *BE* or *SYSTEM*. BE gets the least CPU weight. The class's bvt value or
+	cpu.idle comes from the NodeSLO. Given the Node or pods, LS gets the shared pools and SYSTEM the system's CPUs.
+	With *--core-sched-group*, the command shares the cookie of that group's commands, and of its pods among the input.
+	Signals are passed on, and the exit status is the command's.
+
+# INPUT
+
+*-f*, *--file* _PATH_
+	Pods, and optionally the Node, NodeSLO and NodeResourceTopology. Other kinds are passed over.
+
+*--kubelet-url* _URL_
+	Takes pods from the kubelet.
+
+*--kube-api*, *--kubeconfig* _FILE_
+	Takes the Node and NodeSLO from the API server, and pods too if no kubelet is given. This needs *get* on nodes and
+	nodeslos, and *list* on pods. *koordctl-kubernetes*(7) has the other flags for both servers.
+
+*--node* _NAME_
+	Takes only this node's objects, from files that hold a cluster.
+
+An object in a file counts before a server's. Without a NodeSLO, koordlet's defaults apply, which enable no class.
+
+A pod's malformed annotation is a problem of that pod alone: the others are handled, and the exit status is 1.
+
+# OPTIONS
+
+*--feature-gates* _NAME_=_BOOL_,...
+	Turns gates on or off. *AllBeta* stands for the three that are on by default, and *AllAlpha* for the rest.
+
+*--disable-unset-cpu-quota*
+	Keeps the quota of a pod that has CPUs of its own.
+
+*--hami-core-library-directory-path* _FILE_
+	HAMi-core's library. The default is /usr/local/vgpu/libvgpu.so.
+
+*-o* *table* | *json*
+	See *OUTPUT*.
+
+*--root* _DIR_
+	Goes before each of the host's usual paths.
+
+*--cgroup-root-dir*, *--proc-root-dir*, *--sys-root-dir*, *--var-run-root-dir*, *--var-lib-kubelet-dir*,
+*--terway-qos-dir*, *--state-dir* _DIR_
+	Where /sys/fs/cgroup, /proc, /sys, /var/run, /var/lib/kubelet, /var/lib/terway/qos and /var/lib/koordctl are. These
+	are used as given.
+
+*--kubelet-cgroup-root* _CGROUP_
+	The kubelet's cgroupRoot. It is needed only if there are several, or kubepods is over three levels down.
+
+cgroup v1, hybrid and v2 are told apart, as are the cgroupfs and systemd layouts of containerd, Docker and CRI-O.
+
+# GATES
+
+A pod's class is its label koordinator.sh/qosClass. Gates run in this order, and the last to set a value has its way.
+A feature that the kernel lacks is reported as unsupported.
+
+## BatchResource (on)
+
+Turns a BE pod's kubernetes.io/batch-cpu, which counts millicores, and kubernetes.io/batch-memory into shares, a quota
+and a memory limit, for each container and for the pod. They come from the pod's spec, or else from its annotation
+node.koordinator.sh/extended-resource-spec. One container without a limit makes the pod unlimited. The quota is divided
+by the Node's normalization ratio, and is lifted while the NodeSLO suppresses BE pods by cfsQuota. Quotas assume a
+period of 100 ms.
+
+## CPUNormalization (off)
+
+Divides the quota of LS pods, and of unlabelled pods without a cpuset, by the Node's annotation
+node.koordinator.sh/cpu-normalization-ratio, if that is above 1. To go back, set the ratio to 1, or use *undo*.
+
+## CPUSetAllocator (on)
+
+Gives containers and sandboxes the first of these that applies:
+
+. The cpuset in the annotation scheduling.koordinator.sh/resource-status. The quota is lifted.
+. The shared pools of the NUMA nodes in that annotation. A BE pod gets the BE pools if *BECPUManager* is on.
+. For a SYSTEM pod, the cpuset in the Node's annotation node.koordinator.sh/system-qos-resource.
+. For an LS pod or host application, all shared pools.
+. Nothing for a BestEffort pod, or under the kubelet's static policy.
+. All shared pools.
+
+The pools are the NodeResourceTopology's, if a file has one. Otherwise they are the online CPUs, less the Node's
+annotation node.koordinator.sh/reservation, an exclusive system cpuset, and what the kubelet has pinned. The shared
+pools also lose every pod's own cpuset, and the BE pools those of LSE pods.
+
+## GroupIdentity (on)
+
+Writes each class's groupIdentity from the NodeSLO to cpu.bvt_warp_ns of the kube-QoS cgroups, pods, containers and
+host applications. An LS pod can override it with the annotation koordinator.sh/cpuQOS. Only Anolis and Alibaba Cloud
+Linux kernels have that file, so this gate is tested on a directory tree, and not on a kernel.
+
+## GPUEnvInject (off)
+
+Sets NVIDIA_VISIBLE_DEVICES from the annotation scheduling.koordinator.sh/device-allocated. A pod labelled
+koordinator.sh/gpu-isolation-provider=HAMi-core that shares a GPU also gets HAMi-core's limits and library, and
+/tmp/vgpulock, which must exist. *HamiCoreVGPUMonitor* adds a cache directory for each container.
+
+## CoreSched (off)
+
+Under the NodeSLO's cpuPolicy coreSched, gives the processes of pods with one koordinator.sh/core-sched-group-id label
+one cookie, so that only they share a core. The label koordinator.sh/core-sched-policy may be exclusive or none. A
+class with schedIdle gets cpu.idle. It needs Linux 5.14 with CONFIG_SCHED_CORE, SMT, and the host's PID namespace.
+
+Some kernels lock up under cookies and bvt values together, so one is always taken away before the other is set.
+
+## TerwayQoS (off)
+
+Under the NodeSLO's netQOSPolicy terway-qos, writes global_bps_config and pod.json for Terway's agent, from the NodeSLO
+and the pods' koordinator.sh/networkQOS annotations. Under another policy it removes them.
+
+# OUTPUT
+
+The JSON of *plan*, *apply* and *undo* has:
+
+*changes*
+	In the order of writing: *path* (as the host names it), *from*, *to*, *gate*, *reason*, *subject*, and *status*
+	(planned, applied, gone or refused, the last with *error*). A file that is absent or not at hand is null.
+
+*environment*
+	The variables that *hook serve* would set: *subject*, *name*, *value*, *gate*, *reason*.
+
+*notes*
+	*kind* (problem, unsupported, warning, skipped or assumed), *subject*, *gate*, *message*. They are logged too.
+
+*host*
+	*cgroups* (v1, hybrid or v2), *driver*, and *assumed*.
+
+That of *show* has *cgroups*, a tree through *children*. That of *doctor* has *checks*, each with *name*, *status* (ok,
+unsupported or failed), *message* and *fix*.
+
+# EXIT STATUS
+
+*0*
+	Done. What is unsupported or skipped does not count against it.
+
+*1*
+	A write was refused, a pod has a problem, or *--check* found a difference.
+
+*2*
+	Bad usage or input, or a damaged journal. Nothing was changed.
+
+*3*
+	The cgroups, a server or the state directory could not be used, or the result could not be written.
+
+# SEE ALSO
+
+*koordctl-hook-serve*(1), *koordctl-hook-state*(5), *koordctl-kubernetes*(7). The differences from koordlet are in
+docs/replace-koordlet.md.

@@ -1,0 +1,69 @@
+#include "hook/options.hpp"
+
+#include <fmt/core.h>
+
+#include "host/root.hpp"
+
+namespace koord::hook {
+
+void Options::add_state_flags(cli::Command command) {
+  command.option("--root", "DIR", paths.root, "Put this before each of the host's usual paths");
+  command.option("--state-dir", "DIR", paths.state, "The journal and the paused pods (default: /var/lib/koordctl)");
+}
+
+void Options::add_host_flags(cli::Command command) {
+  add_state_flags(command);
+  command.option("--cgroup-root-dir", "DIR", paths.cgroups, "Where cgroups are mounted (default: /sys/fs/cgroup)");
+  command.option("--kubelet-cgroup-root", "CGROUP", paths.kubelet_cgroup, "The kubelet's cgroupRoot (default: found)");
+  command.option("--proc-root-dir", "DIR", paths.proc, "Where the host's /proc is");
+  command.option("--sys-root-dir", "DIR", paths.sys, "Where the host's /sys is");
+  command.option("--var-lib-kubelet-dir", "DIR", paths.kubelet, "Where the host's /var/lib/kubelet is");
+  command.option("--terway-qos-dir", "DIR", paths.terway, "Where the host's /var/lib/terway/qos is");
+}
+
+void Options::add_input_flags(cli::Command command) {
+  command.option("-f,--file", "PATH", files, "Pods, and optionally the Node, NodeSLO and NodeResourceTopology");
+  command.option("--node", "NAME", node, "Take only this node's objects");
+  kube.timeout = std::chrono::seconds(10);
+  kube.add_node_flags(command);
+}
+
+void Options::add_gate_flags(cli::Command command) {
+  command.option("--feature-gates", "NAME=BOOL,...", feature_gates,
+                 "Turn gates on or off (on: BatchResource, CPUSetAllocator, GroupIdentity)");
+  command.flag("--disable-unset-cpu-quota", gate_settings.keeps_quota_with_cpuset,
+               "Keep the CPU quota of a pod that has its own cpuset");
+  command.option("--hami-core-library-directory-path", "FILE", gate_settings.hami_library, "HAMi-core's library");
+}
+
+void Options::add_nri_socket_flags(cli::Command command) {
+  command.option("--var-run-root-dir", "DIR", var_run, "Where the host's /var/run is");
+  command.option("--runtime-hooks-nri-socket-path", "PATH", nri_socket, "The runtime's socket, from /var/run");
+}
+
+void Options::add_output_flag(cli::Command command) {
+  command.option("-o,--output", "FORMAT", output, "The form of the result").one_of({"table", "json"});
+}
+
+Settings Options::settings() const {
+  Settings settings = gate_settings;
+  settings.features = Features(feature_gates);
+  if (!settings.hami_library.starts_with('/') || !host::cleaned_path(settings.hami_library)) {
+    throw Error::bad_input("--hami-core-library-directory-path must be the absolute path of a file");
+  }
+  return settings;
+}
+
+HostPaths Options::host_paths() const {
+  if (const auto names = host::list_directory(paths.root.empty() ? "/" : paths.root); !names) {
+    throw Error::bad_input("--root: " + names.error().text());
+  }
+  return paths;
+}
+
+std::string Options::nri_socket_path() const {
+  if (nri_socket.starts_with('/')) return nri_socket;
+  return fmt::format("{}/{}", paths.locate(var_run, "/var/run"), nri_socket);
+}
+
+}  // namespace koord::hook
