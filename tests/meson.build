@@ -8,6 +8,7 @@ unit_test_deps = [libkoord_dep, doctest_dep]
 subdir('unit/base')
 subdir('unit/doc')
 subdir('unit/cel')
+subdir('unit/health')
 
 # Optimising the tests' own code would only slow the build.
 unit_tests = executable(

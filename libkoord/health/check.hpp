@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/duration.hpp"
-#include "health/verdict.hpp"
+#include "health/state.hpp"
 
 namespace koord::health {
 
@@ -23,7 +23,9 @@ struct Check {
   Unit unit = Unit::percent;
   Limits limits;
   std::string_view keys;  // what its entry in the config may hold besides `enabled`, separated by spaces
-  bool waits = false;     // for a second sample or an answer, so it gets a thread of its own
+  bool waits = false;     // for an answer, so it gets a thread of its own
+  /// For a check of rates: reads its counters, for Sweep::measure().
+  Counters (*sample)(Sweep&, const Settings&) = nullptr;
   /// Gives at least one reading. An Error that it throws makes the check `unknown`.
   Readings (*run)(Sweep&, const Settings&) = nullptr;
 };

@@ -47,6 +47,12 @@ struct Batch {
     std::unique_lock lock(mutex);
     while (!queue.empty()) {
       const std::size_t index = queue.front();
+      if (const Deadline due = jobs[index].not_before; Clock::now() < due) {
+        lock.unlock();
+        std::this_thread::sleep_until(due);
+        lock.lock();
+        continue;
+      }
       queue.pop_front();
       lock.unlock();
       const Job job = std::move(jobs[index]);
@@ -93,9 +99,11 @@ std::vector<Outcome> run_jobs(std::vector<Job> jobs, Deadline deadline) {
   std::unique_lock lock(batch->mutex);
   // Doubling gets past hundreds of mounts of one dead server in a fraction of a second.
   for (std::size_t more = 1; batch->unfinished > 0 && Clock::now() < deadline;) {
-    const std::size_t queued = batch->queue.size();
-    batch->all_done.wait_until(lock, queued == 0 ? deadline : std::min(deadline, Clock::now() + patience));
-    if (queued == 0 || batch->queue.empty()) continue;
+    // An empty queue needs no more workers, and one whose first job is not due has not been kept waiting.
+    const Deadline due = batch->queue.empty() ? deadline : batch->jobs[batch->queue.front()].not_before;
+    const Deadline wake = std::min(deadline, std::max(due, Clock::now()) + patience);
+    batch->all_done.wait_until(lock, wake);
+    if (batch->queue.empty() || batch->jobs[batch->queue.front()].not_before + patience > wake) continue;
     add_workers(batch, std::min(more, batch->queue.size()));
     more = std::min(2 * more, batch->jobs.size());
   }

@@ -14,7 +14,8 @@ using Deadline = Clock::time_point;
 struct Job {
   std::string key;  // of all jobs with one key, at most one runs at a time in this process
   std::function<void()> run;
-  bool waits = false;  // expected to sleep, so it gets a thread of its own
+  bool waits = false;     // expected to sleep, so it gets a thread of its own
+  Deadline not_before{};  // it also holds up the jobs after it
 };
 
 enum class Outcome {

@@ -36,8 +36,11 @@ Sweep::Sweep(Environment environment, Config config, std::map<std::string, Sampl
       samples_(std::move(samples)) {}
 
 bool Sweep::is_live() const {
-  struct statfs proc {};
-  return ::statfs(root().path("/proc").c_str(), &proc) == 0 && proc.f_type == PROC_SUPER_MAGIC;
+  std::call_once(live_known_, [this] {
+    struct statfs proc {};
+    live_ = ::statfs(root().path("/proc").c_str(), &proc) == 0 && proc.f_type == PROC_SUPER_MAGIC;
+  });
+  return live_;
 }
 
 bool Sweep::shares_network() const {
@@ -70,30 +73,39 @@ std::string Sweep::node_view(std::string_view name) const {
   return under("/proc/1");
 }
 
-void Sweep::pause(Duration duration) const {
-  std::this_thread::sleep_for(std::min<Duration>(duration, (deadline_ - Clock::now()) * 3 / 4));
+Deadline Sweep::after(Duration duration) const {
+  return Clock::now() + std::min<Duration>(duration, (deadline_ - Clock::now()) * 3 / 4);
 }
 
-Change Sweep::measure(const Settings& settings, const std::function<Counters()>& read_counters) {
-  const auto take = [&] { return Sample{.since_boot = since_boot(), .counters = read_counters()}; };
-  std::unique_lock lock(samples_mutex_);
-  Sample first = samples_[settings.name];
-  lock.unlock();
+void Sweep::pause(Duration duration) const { std::this_thread::sleep_until(after(duration)); }
 
-  const Duration age = since_boot() - first.since_boot;
-  if (first.counters.empty() || age < 0s || age > longest_span) {
-    first = take();
-    if (first.counters.empty()) return {};
-    pause(environment_.sample_window);
-  } else {
-    pause(std::min(shortest_span, environment_.sample_window) - age);
-  }
-  Sample second = take();
+std::optional<Sample> Sweep::last_sample(const Settings& settings) {
+  const std::scoped_lock lock(samples_mutex_);
+  const auto found = samples_.find(settings.name);
+  if (found == samples_.end() || found->second.counters.empty()) return std::nullopt;
+  const Duration age = since_boot() - found->second.since_boot;
+  return age < 0s || age > longest_span ? std::nullopt : std::optional(found->second);
+}
 
-  lock.lock();
-  samples_[settings.name] = second;
-  const std::chrono::duration<double> span = second.since_boot - first.since_boot;
-  return {std::move(first.counters), std::move(second.counters), span.count()};
+Sample Sweep::take_sample(const Settings& settings) {
+  const Sample sample{.since_boot = since_boot(), .counters = settings.check->sample(*this, settings)};
+  const std::scoped_lock lock(samples_mutex_);
+  return samples_[settings.name] = sample;
+}
+
+Deadline Sweep::second_sample_due(const std::optional<Sample>& first) const {
+  const Duration window = environment_.sample_window;
+  return after(first ? std::min(shortest_span, window) - (since_boot() - first->since_boot) : window);
+}
+
+Change Sweep::measure(const Settings& settings) {
+  std::optional<Sample> first = last_sample(settings);
+  if (!first) first = take_sample(settings);
+  if (first->counters.empty()) return {};
+  std::this_thread::sleep_until(second_sample_due(first));
+  Sample second = take_sample(settings);
+  const std::chrono::duration<double> span = second.since_boot - first->since_boot;
+  return {std::move(first->counters), std::move(second.counters), span.count()};
 }
 
 std::map<std::string, Sample> Sweep::samples() {

@@ -52,8 +52,13 @@ class Sweep {
   /// The path of "mountinfo" or a "net/" file as the node sees it. /proc/self would describe our own container.
   std::string node_view(std::string_view name) const;
 
-  /// Compares the counters with the last run's sample. Without a usable one it takes two.
-  Change measure(const Settings& settings, const std::function<Counters()>& read_counters);
+  /// The check's latest sample, of this run or an earlier one, if it is of any use.
+  std::optional<Sample> last_sample(const Settings& settings);
+  Sample take_sample(const Settings& settings);
+  /// Without a `first`, it is taken to be about to be read.
+  Deadline second_sample_due(const std::optional<Sample>& first) const;
+  /// Compares the check's counters with its last sample.
+  Change measure(const Settings& settings);
   /// Sleeps, but leaves time before the deadline.
   void pause(Duration duration) const;
   std::map<std::string, Sample> samples();
@@ -89,11 +94,14 @@ class Sweep {
     std::exception_ptr failure_;
   };
 
+  Deadline after(Duration duration) const;
   std::string text_of(std::string_view host_path) const;
 
   const Environment environment_;
   const Config config_;
   const Deadline deadline_;
+  mutable std::once_flag live_known_;
+  mutable bool live_ = false;
   std::mutex samples_mutex_;
   std::map<std::string, Sample> samples_;
   Shared<Processes> processes_;

@@ -1,14 +1,19 @@
 #include "host/kernel_log.hpp"
 
 #include <fcntl.h>
+#include <sys/klog.h>
 
 #include "base/text.hpp"
 #include "host/proc_text.hpp"
 
 namespace koord::host {
+namespace {
+
+constexpr std::uint64_t priorities_per_facility = 8;  // the kernel's facility is 0
+
+}  // namespace
 
 std::optional<KernelRecord> parse_kernel_record(std::string_view line) {
-  constexpr std::uint64_t priorities_per_facility = 8;  // the kernel's facility is 0
   const std::size_t semicolon = line.find(';');
   if (semicolon == std::string_view::npos) return std::nullopt;
   const std::vector<std::string_view> head = split(line.substr(0, semicolon), ",");
@@ -38,6 +43,42 @@ Expected<void> read_kernel_log(const std::string& path, const std::function<void
     pending.erase(0, pending.size() - rest.size());
     if (pending.size() > sizeof block) return system_error(path, EFBIG);
   }
+}
+
+std::optional<KernelRecord> parse_syslog_line(std::string_view line) {
+  const std::size_t open = line.find(">["), close = line.find(']');
+  if (!line.starts_with('<') || close == std::string_view::npos || open >= close) return std::nullopt;
+  const auto priority = parse_counter(line.substr(1, open - 1));
+  const auto seconds = parse_real(trim(line.substr(open + 2, close - open - 2)));
+  if (!priority || !seconds || *seconds < 0 || *seconds > 1e9) return std::nullopt;
+  // Some kernels add the caller, as in "[  T123]", before the space.
+  const std::size_t space = line.find("] ", close);
+  return KernelRecord{std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>(*seconds)),
+                      *priority < priorities_per_facility,
+                      space == std::string_view::npos ? "" : line.substr(space + 2)};
+}
+
+bool read_recent_kernel_log(std::chrono::microseconds earliest, const std::function<void(const KernelRecord&)>& visit) {
+  constexpr int read_last_bytes = 3;  // SYSLOG_ACTION_READ_ALL
+  constexpr std::size_t longest_record = 2 << 10, most_bytes = 1 << 20;
+  for (std::size_t bytes = 2 * longest_record; bytes <= most_bytes; bytes *= 4) {
+    std::string text(bytes, '\0');
+    const int size = ::klogctl(read_last_bytes, text.data(), static_cast<int>(bytes));
+    if (size <= 0) return false;
+    text.resize(size);
+    const std::vector<std::string_view> lines = split(text, "\n");
+    const std::optional<KernelRecord> first = parse_syslog_line(lines.front());
+    if (!first) return false;
+    if (first->since_boot < earliest) {
+      for (const std::string_view line : lines) {
+        if (const auto record = parse_syslog_line(line)) visit(*record);
+      }
+      return true;
+    }
+    // Either the log is no longer, or `dmesg -C` has hidden the rest from this call, though not from the device.
+    if (text.size() + longest_record < bytes) break;
+  }
+  return false;
 }
 
 }  // namespace koord::host

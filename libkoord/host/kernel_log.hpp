@@ -22,4 +22,12 @@ std::optional<KernelRecord> parse_kernel_record(std::string_view line);
 /// Visits the records that /dev/kmsg, or a copy of its text, now holds, oldest first.
 Expected<void> read_kernel_log(const std::string& path, const std::function<void(const KernelRecord&)>& visit);
 
+/// A line as syslog(2) gives it: "<6>[   12.000345] text". Nothing if it has no time, as without printk.time.
+std::optional<KernelRecord> parse_syslog_line(std::string_view line);
+
+/// Visits at least the running kernel's records since `earliest`, oldest first. /dev/kmsg gives one record a call and
+/// cannot skip any, which on a node that has run for months would cost more than all other checks together. False,
+/// with none visited, if this way is not open.
+bool read_recent_kernel_log(std::chrono::microseconds earliest, const std::function<void(const KernelRecord&)>& visit);
+
 }  // namespace koord::host

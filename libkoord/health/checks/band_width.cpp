@@ -20,15 +20,17 @@ bool is_hardware(const Sweep& sweep, const std::string& name) {
 
 std::string rate_text(double bits_per_second) { return number_text(bits_per_second / 1e6) + " Mbit/s"; }
 
+Counters sample(Sweep& sweep, const Settings& settings) {
+  Counters counters;
+  for (const host::InterfaceStats& link : sweep.read(sweep.node_view("net/dev"), host::parse_net_dev)) {
+    if (!settings.selects(link.name, is_hardware(sweep, link.name))) continue;
+    counters[link.name] = {link.received_bytes, link.sent_bytes};
+  }
+  return counters;
+}
+
 Readings run(Sweep& sweep, const Settings& settings) {
-  const Change change = sweep.measure(settings, [&] {
-    Counters counters;
-    for (const host::InterfaceStats& link : sweep.read(sweep.node_view("net/dev"), host::parse_net_dev)) {
-      if (!settings.selects(link.name, is_hardware(sweep, link.name))) continue;
-      counters[link.name] = {link.received_bytes, link.sent_bytes};
-    }
-    return counters;
-  });
+  const Change change = sweep.measure(settings);
   Readings readings;
   for (const auto& [name, counters] : change.after) {
     const std::vector<double> bytes = change.rise(name);
@@ -54,7 +56,7 @@ extern const Check band_width_check = {.name = "bandWidth",
                                        .role = Check::Role::advice,
                                        .limits = {80, 95},
                                        .keys = per_subject_keys,
-                                       .waits = true,
+                                       .sample = sample,
                                        .run = run};
 
 }  // namespace koord::health

@@ -8,10 +8,12 @@ namespace {
 
 using host::CpuTimes;
 
+Counters sample(Sweep& sweep, const Settings& /*settings*/) {
+  return Counters{{"cpu", sweep.read("/proc/stat", host::parse_cpu_times).ticks}};
+}
+
 Readings run(Sweep& sweep, const Settings& settings) {
-  const Change change = sweep.measure(settings, [&] {
-    return Counters{{"cpu", sweep.read("/proc/stat", host::parse_cpu_times).ticks}};
-  });
+  const Change change = sweep.measure(settings);
   const std::vector<double> ticks = change.rise("cpu");
   const double total = std::accumulate(ticks.begin(), ticks.end(), 0.0);
   if (total == 0) {
@@ -34,7 +36,7 @@ extern const Check cpu_idle_time_check = {.name = "cpuIdleTime",
                                           .role = Check::Role::advice,
                                           .limits = {10, 2, true},
                                           .keys = limit_keys,
-                                          .waits = true,
+                                          .sample = sample,
                                           .run = run};
 
 }  // namespace koord::health

@@ -57,16 +57,18 @@ Reading judge_disk(const Settings& settings, const Change& change, const std::st
   return reading;
 }
 
+Counters sample(Sweep& sweep, const Settings& settings) {
+  Counters counters;
+  const std::vector<host::DiskStats> disks = sweep.read("/proc/diskstats", host::parse_diskstats);
+  for (const host::DiskStats& disk : disks) {
+    if (!settings.selects(disk.name, is_whole_disk(sweep, disk.name, disks))) continue;
+    counters[disk.name] = {disk.completed, disk.sectors, disk.in_flight, disk.busy_ms, disk.weighted_ms};
+  }
+  return counters;
+}
+
 Readings run(Sweep& sweep, const Settings& settings) {
-  const Change change = sweep.measure(settings, [&] {
-    Counters counters;
-    const std::vector<host::DiskStats> disks = sweep.read("/proc/diskstats", host::parse_diskstats);
-    for (const host::DiskStats& disk : disks) {
-      if (!settings.selects(disk.name, is_whole_disk(sweep, disk.name, disks))) continue;
-      counters[disk.name] = {disk.completed, disk.sectors, disk.in_flight, disk.busy_ms, disk.weighted_ms};
-    }
-    return counters;
-  });
+  const Change change = sweep.measure(settings);
   Readings readings;
   for (const auto& [name, counters] : change.after) {
     if (!change.rise(name).empty()) readings.push_back(judge_disk(settings, change, name));
@@ -82,7 +84,7 @@ extern const Check device_io_check = {.name = "deviceIo",
                                       .unit = Unit::number,
                                       .limits = {10},
                                       .keys = per_subject_keys,
-                                      .waits = true,
+                                      .sample = sample,
                                       .run = run};
 
 }  // namespace koord::health

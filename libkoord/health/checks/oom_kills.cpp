@@ -24,15 +24,17 @@ std::map<std::string, std::uint64_t> logged_victims(Sweep& sweep, Duration lookb
   return victims;
 }
 
+Counters sample(Sweep& sweep, const Settings& /*settings*/) {
+  return sweep.read("/proc/vmstat", [](std::string_view text) -> std::optional<Counters> {
+    if (const auto kills = host::find_counter(text, "oom_kill")) return Counters{{"kills", {*kills}}};
+    return text.empty() ? std::nullopt : std::optional(Counters{});
+  });
+}
+
 /// The counter needs no privileges and misses nothing between two runs. The log has names, and serves a first run.
 Readings run(Sweep& sweep, const Settings& settings) {
   if (!sweep.is_live() && !sweep.root().exists("/proc/vmstat")) return skipped("the captured tree has no /proc/vmstat");
-  const Change change = sweep.measure(settings, [&] {
-    return sweep.read("/proc/vmstat", [](std::string_view text) -> std::optional<Counters> {
-      if (const auto kills = host::find_counter(text, "oom_kill")) return Counters{{"kills", {*kills}}};
-      return text.empty() ? std::nullopt : std::optional(Counters{});
-    });
-  });
+  const Change change = sweep.measure(settings);
   const std::vector<double> counter = change.rise("kills");
   if (counter.empty() && !sweep.kernel_messages()) return skipped("the kernel does not count OOM kills");
 
@@ -57,7 +59,7 @@ extern const Check oom_kills_check = {.name = "oomKills",
                                       .unit = Unit::count,
                                       .limits = {0},
                                       .keys = "warning critical lookback",
-                                      .waits = true,
+                                      .sample = sample,
                                       .run = run};
 
 }  // namespace koord::health

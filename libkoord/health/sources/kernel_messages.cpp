@@ -27,11 +27,16 @@ KernelMessages read_kernel_messages(Sweep& sweep) {
   }
   std::optional<Duration> now;
   std::vector<KernelMessage> messages;
-  const auto done = host::read_kernel_log(sweep.root().path("/dev/kmsg"), [&](const host::KernelRecord& record) {
+  const auto keep_if_recent = [&](const host::KernelRecord& record) {
     if (!now) now = log_clock_now(sweep);
     const Duration age = std::max<Duration>(*now - record.since_boot, Duration::zero());
     if (record.from_kernel && age <= lookback) messages.push_back({age, std::string(record.text)});
-  });
+  };
+  if (sweep.is_live()) {
+    const auto earliest = std::chrono::floor<std::chrono::microseconds>(log_clock_now(sweep) - lookback);
+    if (host::read_recent_kernel_log(earliest, keep_if_recent)) return messages;
+  }
+  const Expected<void> done = host::read_kernel_log(sweep.root().path("/dev/kmsg"), keep_if_recent);
   if (!done) return tl::unexpected(done.error());
   return messages;
 }
