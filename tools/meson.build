@@ -48,7 +48,7 @@ executable(
 
 # health and device-plugin
 subdir('health')
-executable('koordctl-health', health_sources, dependencies: health_monitor_dep, kwargs: subcommand)
+executable('koordctl-health', health_sources, dependencies: standalone_dep, kwargs: subcommand)
 if has_grpc
   executable(
     'koordctl-device-plugin', grpc_stubs.process('device-plugin/device_plugin.proto'),

@@ -1,6 +1,8 @@
 #include "base/log.hpp"
 
+#ifndef FMT_HEADER_ONLY
 #define SPDLOG_COMPILED_LIB
+#endif
 #define SPDLOG_FMT_EXTERNAL
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>

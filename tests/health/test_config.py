@@ -56,6 +56,8 @@ def test_thresholds_decide(check):
     ("```yaml\nload5: true\n```\n", ["line 1 is a Markdown fence"]),
     ('// ours\n{\n  "load5": true\n}\n', ["line 1 starts with //"]),
     ("load5:\n\twarning: 1\n", ["not tabs"]),
+    ('{\n"load5": {\n"warning": -1\n}}', ["config.json:3", "load5.warning"]),
+    ('{"load5": ' + "[" * 300 + "]" * 300 + "}", ["nesting"]),
     ("", ["config.json"])])
 def test_a_bad_config_is_never_a_verdict(health, tree, config, words):
     done = health("--config", tree.configure(config), exit_code=2)

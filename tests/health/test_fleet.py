@@ -36,3 +36,10 @@ def test_it_lists_what_needs_attention_worst_first(fleet):
     (["False"], ["--silent-after", "30s"], 1), (["Unknown"], [], 3)])
 def test_exit_codes(fleet, said, arguments, code):
     assert "1 node: " in fleet([node("a", *said)], *arguments, exit_code=code)
+
+
+def test_json_is_read_exactly(koordctl):
+    """`health` has a JSON parser of its own."""
+    text = json.dumps(node("caf\u00e9 \U0001f600", "True"), indent=1).replace('"kind"', '"kind": [1.5, {}], "kind"')
+    report = koordctl.json("health", "fleet", "-f", "-", stdin=text, exit_code=1)
+    assert report["nodes"][0]["name"] == "caf\u00e9 \U0001f600"

@@ -135,4 +135,4 @@ def test_a_full_disk_leaves_the_old_files(koordctl, tree, jail):
 
 def test_it_loads_neither_grpc_nor_curl(koordctl):
     libraries = subprocess.check_output(["ldd", koordctl.build / "tools/koordctl-health"], text=True)
-    assert "libkoord" in libraries and not re.search("grpc|curl|protobuf", libraries)
+    assert "libc.so" in libraries and not re.search("grpc|curl|protobuf|libkoord|simdjson|libfmt", libraries)

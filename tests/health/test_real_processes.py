@@ -8,8 +8,7 @@ from testbed import wait_for
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 # The checkout may be where only root can go.
-AS_NOBODY = ["sh", "-ec", f"""cp "$1" "$1-health" "${{1%/*}}/../libkoord/libkoord.so" /run; shift
-                              LD_LIBRARY_PATH=/run exec {' '.join(NOBODY)} /run/koordctl "$@" """, "sh"]
+AS_NOBODY = ["sh", "-ec", f"""cp "$1" "$1-health" /run; shift; exec {' '.join(NOBODY)} /run/koordctl "$@" """, "sh"]
 
 
 def hold(jail, code):
@@ -77,6 +76,8 @@ def test_an_oom_kill(jail, live):
     hog = jail.run("sh", "-c", f"echo 0 > {cgroup}/cgroup.procs; exec tail /dev/zero", check=False)
     assert hog.returncode == -9
     assert live(config, "--state", "/run/state")["oomKills"]["status"] == "warning"
+    if jail.run("dmesg", check=False).returncode == 0:
+        assert "of tail" in live({"oomKills": {"lookback": "1m"}}, "--sample", "1ms")["oomKills"]["message"]
 
 
 def test_traffic_and_busy_cpus(jail, live):
