@@ -11,6 +11,7 @@ pages = [
   'koordctl-health-fleet.1',
   'koordctl-health-state.5',
   'koordctl-hook.1',
+  'koordctl-hook-serve.1',
   'koordctl-hook-state.5',
   'koordctl-kubernetes.7',
   'koordctl-simulate-snapshot.1',

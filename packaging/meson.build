@@ -5,7 +5,7 @@ install_data('completions/_koordctl', install_dir: get_option('datadir') / 'zsh/
 
 units = ['systemd/koordctl-health.service', 'systemd/koordctl-health.timer']
 if has_grpc
-  units += 'systemd/koordctl-device-plugin.service'
+  units += ['systemd/koordctl-device-plugin.service', 'systemd/koordctl-hook.service']
 endif
 install_data(units, install_dir: 'lib/systemd/system')
 

@@ -9,6 +9,7 @@ subdir('unit/base')
 subdir('unit/doc')
 subdir('unit/cel')
 subdir('unit/health')
+subdir('unit/hook')
 
 # Optimising the tests' own code would only slow the build.
 unit_tests = executable(

@@ -45,6 +45,17 @@ executable(
   'koordctl-hook', 'hook/change_commands.cpp', 'hook/exec_command.cpp', 'hook/look_commands.cpp', 'hook/main.cpp',
   link_with: hook_options, dependencies: net_dep, kwargs: subcommand,
 )
+if has_grpc
+  subdir('hook/serve')
+  executable(
+    'koordctl-hook-serve', hook_messages, hook_serve_sources,
+    link_with: hook_options, dependencies: [net_dep, dependency('protobuf-lite'), dependency('dl')], kwargs: subcommand,
+  )
+  shared_module(
+    'koord-grpc', 'hook/serve/grpc_server.cpp',
+    dependencies: [libkoord_dep.partial_dependency(includes: true), dependency('grpc'), threads_dep], kwargs: subcommand,
+  )
+endif
 
 # health and device-plugin
 subdir('health')

@@ -1,8 +1,12 @@
 """Runs the hook commands on a directory tree."""
 import json
+import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 
+from mocks.daemon import Daemon
 from mocks.node_tree import NodeTree
 
 
@@ -10,6 +14,7 @@ class Node(NodeTree):
     def __init__(self, koordctl, directory, **layout):
         super().__init__(directory / "root", **layout)
         self.koordctl = koordctl
+        self.daemons = []
         self.input = directory / "input.json"
         self.journal = self.path("/var/lib/koordctl/hook-journal.json")
 
@@ -36,6 +41,18 @@ class Node(NodeTree):
         self.give(*objects)
         return self.json("apply", *flags, **options)
 
+    def serve(self, *flags, gates="", interval="20ms", nri=False, proxy=False):
+        if not (self.koordctl.build / "tools/koordctl-hook-serve").exists():
+            pytest.skip("this build has no hook serve")
+        settings = ["--status-address=0", f"--runtime-hooks-reconcile-interval={interval}",
+                    f"--enable-nri-runtime-hook={nri}", f"--enable-runtime-proxy-hook={proxy}",
+                    "--runtime-hooks-nri-backoff-duration=1ms", "--kubelet-sync-interval=50ms"]
+        return self.watch([self.koordctl.path, *self.arguments("serve", *settings, *flags, gates=gates)])
+
+    def watch(self, command, **options):
+        self.daemons.append(Daemon(command, self.input.with_name(f"{len(self.daemons)}.log"), **options))
+        return self.daemons[-1]
+
     def value(self, pod, container, file):
         return self.read(self.cgroup(pod, container), file)
 
@@ -48,8 +65,21 @@ class Node(NodeTree):
 
 
 @pytest.fixture
-def make_node(koordctl, tmp_path):
-    return lambda **layout: Node(koordctl, tmp_path, **layout)
+def make_node(koordctl):
+    # pytest's own directories have names too long for a socket.
+    directory = Path(tempfile.mkdtemp(prefix="koord-"))
+    nodes = []
+
+    def make(**layout):
+        nodes.append(Node(koordctl, directory, **layout))
+        return nodes[-1]
+
+    yield make
+    for daemon in (daemon for node in nodes for daemon in node.daemons):
+        daemon.process.kill()
+        daemon.process.wait()
+        print(daemon.log()[-5000:])
+    shutil.rmtree(directory)
 
 
 @pytest.fixture

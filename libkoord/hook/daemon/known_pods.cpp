@@ -1,0 +1,113 @@
+#include "hook/daemon/known_pods.hpp"
+
+#include <fmt/core.h>
+
+namespace koord::hook {
+namespace {
+
+bool affects_pools(const Pod& pod) { return pod.resource_status.value && !pod.resource_status.value->cpus.empty(); }
+
+}  // namespace
+
+void Sandbox::take_cgroup_parent(std::string_view parent) {
+  const auto has = [&](std::string_view word) { return parent.find(word) != std::string_view::npos; };
+  pod.kube_qos = has("besteffort") ? KubeQos::best_effort : has("burstable") ? KubeQos::burstable : KubeQos::guaranteed;
+  pod.cgroup = host::cgroup_of_parent(parent).value_or("");
+  if (pod.cgroup.empty() && !parent.empty()) pod.fault = fmt::format("\"{}\" is not a cgroup's path", parent);
+  if (!pod.uid.empty() && !host::is_safe_name(pod.uid)) {
+    pod.fault = fmt::format("the uid \"{}\" cannot be part of a cgroup's name", pod.uid);
+  }
+}
+
+void KnownPods::set_listed(std::vector<Pod> pods) {
+  listed_ = std::move(pods);
+  listed_at_.clear();
+  for (std::size_t index = 0; index < listed_.size(); ++index) {
+    if (!listed_[index].uid.empty()) listed_at_[listed_[index].uid] = index;
+  }
+}
+
+bool KnownPods::add(Sandbox sandbox) {
+  if (sandbox.pod.uid.empty()) return false;
+  Sandbox& known = sandboxes_[sandbox.pod.uid];
+  const bool has_moved = (affects_pools(known.pod) || affects_pools(sandbox.pod)) &&
+                         known.pod.resource_status != sandbox.pod.resource_status;
+  if (known.id == sandbox.id) sandbox.pod.containers = std::move(known.pod.containers);
+  known = std::move(sandbox);
+  return has_moved;
+}
+
+bool KnownPods::remove(const std::string& uid, const std::string& sandbox_id) {
+  // The end of an old sandbox may come after the start of the pod's next.
+  const auto found = sandboxes_.find(uid);
+  if (found == sandboxes_.end() || found->second.id != sandbox_id) return false;
+  return affects_pools(sandboxes_.extract(found).mapped().pod);
+}
+
+void KnownPods::add_container(const std::string& uid, Container container) {
+  const auto found = sandboxes_.find(uid);
+  if (found == sandboxes_.end()) return;
+  Container* earlier = container_named(found->second.pod, container.name);
+  (earlier != nullptr ? *earlier : found->second.pod.containers.emplace_back()) = std::move(container);
+}
+
+void KnownPods::remove_container(const std::string& uid, const std::string& id) {
+  const auto found = sandboxes_.find(uid);
+  if (found == sandboxes_.end()) return;
+  std::erase_if(found->second.pod.containers, [&](const Container& container) { return container.id == id; });
+}
+
+void KnownPods::keep_sandboxes(const std::function<bool(const Sandbox&)>& is_kept) {
+  std::erase_if(sandboxes_, [&](const auto& item) { return !is_kept(item.second); });
+}
+
+const Sandbox* KnownPods::sandbox(const std::string& uid) const {
+  const auto found = sandboxes_.find(uid);
+  return found == sandboxes_.end() ? nullptr : &found->second;
+}
+
+Pod KnownPods::merged(const Pod& told) const {
+  const auto position = listed_at_.find(told.uid);
+  if (position == listed_at_.end()) return told;
+  Pod pod = listed_[position->second];
+  if (!told.cgroup.empty()) pod.cgroup = told.cgroup;
+  if (!told.fault.empty()) pod.fault = told.fault;
+  if (!trusts_runtime_ids_) return pod;
+  pod.sandbox_name = told.sandbox_name;
+  for (const Container& running : told.containers) {
+    Container* container = container_named(pod, running.name);
+    if (container == nullptr) container = &pod.containers.emplace_back(running);
+    if (running.quota > 0) container->quota = running.quota;
+    if (running.cgroup_name.empty() || container->id.ends_with("://" + running.id)) continue;
+    container->cgroup_name = running.cgroup_name;
+    container->has_ended = false;
+  }
+  return pod;
+}
+
+std::vector<Pod> KnownPods::merged() const {
+  std::vector<Pod> pods;
+  pods.reserve(std::max(listed_.size(), sandboxes_.size()));
+  for (const Pod* pod : unmerged()) {
+    const Sandbox* told = sandbox(pod->uid);
+    pods.push_back(told != nullptr ? merged(told->pod) : *pod);
+  }
+  return pods;
+}
+
+PodList KnownPods::unmerged() const {
+  PodList pods = list_of(listed_);
+  for (const auto& [uid, sandbox] : sandboxes_) {
+    if (!is_listed(uid)) pods.push_back(&sandbox.pod);
+  }
+  return pods;
+}
+
+Container* container_named(Pod& pod, std::string_view name) {
+  for (Container& container : pod.containers) {
+    if (container.name == name) return &container;
+  }
+  return nullptr;
+}
+
+}  // namespace koord::hook

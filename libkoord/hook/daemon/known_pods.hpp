@@ -1,0 +1,66 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "hook/planner.hpp"
+
+namespace koord::hook {
+
+/// A container's values as a runtime carries them, in cgroup v1's units.
+struct Resources {
+  std::optional<std::int64_t> shares, quota, memory;
+  std::optional<CpuSet> cpus;
+};
+
+struct RuntimeContainer {
+  std::string id;  // empty if the runtime has not named it yet
+  std::string name;
+  std::string cgroup_name;
+  Resources resources;
+};
+
+/// A runtime sees a pod's labels, annotations and cgroup, and not its spec.
+struct Sandbox {
+  std::string id;
+  Pod pod;
+
+  /// Also tells the pod's kube-QoS class. One that is not a plain path is the pod's fault.
+  void take_cgroup_parent(std::string_view parent);
+};
+
+/// The pods of a list, with what a runtime has told of them and of others. A list has the spec and the latest labels,
+/// but lags behind; a runtime has the ids at once.
+class KnownPods {
+ public:
+  void set_listed(std::vector<Pod> pods);
+
+  /// Each returns whether the CPU pools may have changed.
+  bool add(Sandbox sandbox);
+  bool remove(const std::string& uid, const std::string& sandbox_id);
+  /// Replaces the pod's container of that name. A quota of 0 leaves it to the list.
+  void add_container(const std::string& uid, Container container);
+  void remove_container(const std::string& uid, const std::string& id);
+  /// For a runtime that has gone, or tells of no endings.
+  void keep_sandboxes(const std::function<bool(const Sandbox&)>& is_kept);
+  /// When the runtime stops telling, the list's ids are the better ones.
+  void trust_runtime_ids(bool is_trusted) { trusts_runtime_ids_ = is_trusted; }
+
+  bool is_listed(const std::string& uid) const { return listed_at_.contains(uid); }
+  const Sandbox* sandbox(const std::string& uid) const;
+  /// All that is known of the pod that `told` is.
+  Pod merged(const Pod& told) const;
+  std::vector<Pod> merged() const;
+  /// Each pod once, with its labels and annotations.
+  PodList unmerged() const;
+
+ private:
+  std::vector<Pod> listed_;
+  std::unordered_map<std::string, std::size_t> listed_at_;
+  std::map<std::string, Sandbox> sandboxes_;  // by uid
+  bool trusts_runtime_ids_ = true;
+};
+
+/// Null if the pod has none of that name.
+Container* container_named(Pod& pod, std::string_view name);
+
+}  // namespace koord::hook

@@ -1,0 +1,163 @@
+koordctl-hook-serve(1)
+
+# NAME
+
+koordctl hook serve - run Koordinator's runtime hooks for a container runtime, and repair drift
+
+# SYNOPSIS
+
+*koordctl hook serve* [_OPTIONS_]
+
+# EXAMPLES
+
+With nothing but containerd, which tells of the pods:
+
+```
+koordctl hook serve --enable-runtime-proxy-hook=false
+```
+
+With the Node, NodeSLO and pods from the API server, logging what would change:
+
+```
+koordctl hook serve --kubeconfig /etc/koordctl/kubeconfig --dry-run
+```
+
+# DESCRIPTION
+
+The daemon runs the gates of *koordctl-hook*(1) in three ways, and takes that page's *INPUT* and *OPTIONS*.
+
+*NRI*
+	A pod's cgroup is written when its sandbox starts, and a container gets its values and variables before it exists.
+	On connecting, containers that were created meanwhile are updated, and those that missed their GPU variables are
+	reported. A lost or absent socket is tried again for ever. While the link is down, the runtime goes on without us.
+
+*The runtime proxy*
+	The same for koord-runtime-proxy, over gRPC, on a socket that only root can open. The file koordlet.json tells the
+	proxy of it. The proxy cannot add mounts, and its containers are reconciled only with a list of pods.
+
+*The reconciler*
+	Compares the cgroups with what the gates want: at each interval, after a pod or container starts, and when an input
+	changes. It alone sets cookies, cpu.idle, host applications and Terway's files. A value that someone else has
+	overwritten is repaired, and logged as drift. A file that refuses a write is logged once, and tried less and less
+	often, down to every 5 minutes.
+
+No list of pods is needed under NRI. One adds what a runtime does not see: labels that change, batch resources that are
+only in the spec, and the CPU limits from which CPUNormalization scales a pod's own cgroup.
+
+A changed file takes effect within about two seconds. Input that cannot be read keeps its last good value, and an empty
+list from the kubelet is ignored. The reconciler writes nothing until each server has answered once. Changed flags need
+a restart.
+
+SIGTERM and SIGINT end it with status 0. What it set stays, until *koordctl hook undo*. Only one daemon runs at a time,
+apart from dry runs.
+
+# OPTIONS
+
+Those that koordlet has go by its names, with one dash or two. Here *~* stands for *--runtime-hooks-*.
+
+*--dry-run*
+	Logs what would change, and changes nothing. It can run beside koordlet: it never registers with the proxy, and
+	listens for it only if *~addr* is given.
+
+*~reconcile-interval* _DURATION_
+	The longest time between passes. The default is 10s.
+
+*--kubelet-sync-interval* _DURATION_
+	How often the kubelet and the API server are asked. The default is 10s. A new pod's cgroup has the pods listed at
+	once.
+
+*~plugin-failure-policy* *Ignore* | *Fail*
+	Under *Fail*, a pod with a problem, such as a malformed annotation, does not start. Under *Ignore*, the default, the
+	other gates still apply. A refused write never fails a call.
+
+*~disable-stages* _STAGE_
+	Runs no gate at *PreRunPodSandbox*, *PreCreateContainer* or *PreUpdateContainerResources*, under NRI or the proxy.
+	It may be repeated. The reconciler is not affected.
+
+*--status-address* [_IP_:]_PORT_
+	Serves *METRICS*. It is off by default, and a bare port is on the loopback.
+
+*-v*, *--verbose*
+	Also logs what is skipped.
+
+*--log-file* _FILE_
+	Appends the log there.
+
+## NRI
+
+*--enable-nri-runtime-hook*=*false*
+	Turns it off.
+
+*~nri-socket-path* _PATH_
+	Absolute, or from /var/run. The default is nri/nri.sock.
+
+*~nri-plugin-name* _NAME_, *~nri-plugin-index* _NN_
+	The defaults are koordlet_nri and 00.
+
+*~nri-connect-timeout* _DURATION_
+	For each step of the handshake. A link that lasts this long resets the back-off. The default is 6s.
+
+*~nri-backoff-duration* _DURATION_, *~nri-backoff-factor* _NUMBER_, *~nri-backoff-steps* _COUNT_, *~nri-backoff-cap* _DURATION_
+	The first wait before connecting again (1s), how it grows (2), how many times (without end), and the longest (30s).
+	Up to a tenth is added at random.
+
+## The runtime proxy
+
+*--enable-runtime-proxy-hook*=*false*
+	Turns it off.
+
+*~network* *unix* | *tcp*, *~addr* _ADDRESS_
+	Where to listen. The default is /var/run/koordlet/koordlet.sock. A socket that is in use is not taken over. TCP has
+	no authentication.
+
+*~host-endpoint* _ADDRESS_
+	That address as the proxy sees it, if it is not the default.
+
+*~config-path* _DIR_
+	Where koordlet.json goes. The default is /etc/runtime/hookserver.d.
+
+*~failure-policy* *Ignore* | *Fail*
+	Whether the proxy fails a call that we fail or miss. Under *Ignore*, the default, koordlet.json is removed on exit.
+
+# LAUNCHED BY THE RUNTIME
+
+A runtime starts the plugins in /opt/nri/plugins itself, before any container:
+
+```
+ln -s /usr/lib/koordctl/koordctl-hook-serve /opt/nri/plugins/10-koordctl
+echo 'args: [--kubelet-url=http://127.0.0.1:10255, --log-file=/var/log/koordctl-hook.log]' \\
+  > /etc/nri/conf.d/koordctl.conf
+```
+
+The config is YAML. *args* holds the flags, and *events* may replace the NRI events that the plugin takes. The runtime
+discards the plugin's standard error, and does not restart a plugin that ends, so a service is the sturdier way. The
+plugin ends with the runtime, and serves the proxy only if asked. containerd 1.7.24 does not tell a launched plugin of
+the pods that already run, so give it a list of pods.
+
+# METRICS
+
+*/healthz* fails only if the reconciler is stuck. */readyz* also fails, with the reason, while passes cannot run or NRI
+is not connected. */metrics* has these, each after *koordctl_hook\_*:
+
+*calls_total*, *call_problems_total*
+	Containers and sandboxes that the gates were run for, and those with a problem.
+
+*changes_total*, *drifts_total*, *refused_writes_total*
+	Values written, those that repaired drift, and writes that failed.
+
+*passes_total*, *failed_passes_total*, *input_errors_total*
+	Passes, those that could not run, and failed reads of a file or a server.
+
+*pods*, *paused_pods*, *problems*, *pending_changes*, *pass_files_read*, *pass_seconds*
+	Of the last pass. Pending changes are those refused, or those of a dry run.
+
+*nri_connected*, *nri_connections_total*, *containers_without_variables*
+	The link, its handshakes, and the containers that lacked their GPU variables at the last one.
+
+# FILES
+
+koordctl-hook.service runs the daemon with the flags in *KOORDCTL_HOOK_OPTIONS*, from /etc/default/koordctl.
+
+# SEE ALSO
+
+*koordctl-hook*(1), *koordctl-hook-state*(5), *koordctl-kubernetes*(7)

@@ -1,0 +1,137 @@
+"""hook serve as koord-runtime-proxy's hook server."""
+import json
+import socket
+
+import grpc
+import pytest
+
+from mocks.objects import DEVICES, RESOURCE_STATUS, batch, batch_pod, pod
+from mocks.protobuf import Message, encode, entries
+from testbed import wait_for
+
+SOCKET, REGISTRATION = "/var/run/koordlet/koordlet.sock", "/etc/runtime/hookserver.d/koordlet.json"
+SERVICE = "/runtime.v1alpha1.RuntimeHookService"
+METHODS = ["PreRunPodSandboxHook", "PostStopPodSandboxHook", "PreCreateContainerHook", "PreStartContainerHook",
+           "PostStartContainerHook", "PostStopContainerHook", "PreUpdateContainerResourcesHook"]
+JOB = batch_pod("job", main=batch(500, 1000, "1Gi"))
+
+
+def serve(tree, *flags, **options):
+    daemon = tree.serve(*flags, proxy=True, **options)
+    daemon.wait_for_log("serving the runtime proxy")
+    return daemon
+
+
+def call(tree, method, fields):
+    with grpc.insecure_channel(f"unix:{tree.path(SOCKET)}") as channel:
+        send = channel.unary_unary(f"{SERVICE}/{method}")
+        return Message(send(encode(fields), timeout=60))
+
+
+def name_of(subject):
+    return {1: subject["metadata"]["name"], 2: subject["metadata"]["uid"], 3: "default"}
+
+
+def container_request(tree, subject, resources):
+    return {1: name_of(subject), 2: {1: "main"}, 3: entries({"own": "note"}), 4: resources,
+            6: entries(subject["metadata"]["annotations"]), 7: entries(subject["metadata"]["labels"]),
+            8: "/" + tree.cgroup(subject), 9: entries({"PATH": "/bin", "NVIDIA_VISIBLE_DEVICES": "all"})}
+
+
+def test_empty_requests_get_empty_replies(v1):
+    serve(v1, "--runtime-hooks-plugin-failure-policy=Fail")
+    assert [call(v1, method, {}).encoded for method in METHODS] == [b""] * 7
+    with pytest.raises(grpc.RpcError, match="UNIMPLEMENTED"):
+        call(v1, "OtherHook", {})
+
+
+def test_a_best_effort_pod_loses_its_cpuset_and_the_rest_is_echoed(v1):
+    serve(v1)
+    subject = pod("p", kube_qos="BestEffort")
+    others = {1: 100000, 3: 2, 5: 1000, 7: "0-1", 8: [{1: "2MB", 2: 4096}], 9: entries({"io.max": "1"}), 10: 77}
+    reply = call(v1, "PreCreateContainerHook", container_request(v1, subject, others | {6: "0-95"}))
+    assert reply[2].text(6) == ""
+    assert sorted(reply[2].encoded) == sorted(encode(others))
+    assert (reply.mapping(1), reply.text(3)) == ({"own": "note"}, "/kubepods/besteffort/podp-uid")
+    assert reply.mapping(4) == {"PATH": "/bin", "NVIDIA_VISIBLE_DEVICES": "all"}
+
+
+def test_a_batch_pod_through_its_stages(v1):
+    serve(v1, gates="GPUEnvInject=true")
+    job = v1.start(batch_pod("job", main=batch(500, 1000, "1Gi")))
+    job["metadata"]["annotations"][DEVICES] = '{"gpu": [{"minor": 2}]}'
+    labels, annotations = job["metadata"]["labels"], job["metadata"]["annotations"]
+    reply = call(v1, "PreRunPodSandboxHook",
+                 {1: name_of(job), 3: entries(labels), 4: entries(annotations), 5: "/" + v1.cgroup(job), 7: {3: 2}})
+    assert (reply.mapping(1), reply.mapping(2), reply[4].number(3)) == (labels, annotations, 2)
+    assert v1.value(job, "", "cpu.shares") == "512"
+    for method, devices in (("PreCreateContainerHook", "2"), ("PreUpdateContainerResourcesHook", "all")):
+        reply = call(v1, method, container_request(v1, job, {3: 2}))
+        assert [reply[2].number(field) for field in (2, 3, 4)] == [100000, 512, 1 << 30]
+        assert reply.mapping(4) == {"PATH": "/bin", "NVIDIA_VISIBLE_DEVICES": devices} and len(reply.all(4)) == 2
+
+
+def test_a_pod_is_forgotten_when_its_cgroup_goes(v1):
+    daemon = serve(v1)
+    call(v1, "PreCreateContainerHook", container_request(v1, v1.start(JOB), {}))
+    wait_for("the pod", lambda: daemon.metric("pods") == 1)
+    v1.remove_cgroup(v1.cgroup(JOB))
+    wait_for("the pod to go", lambda: daemon.metric("pods") == 0)
+
+
+def test_the_fail_policy_fails_the_call(v1):
+    serve(v1, "--runtime-hooks-plugin-failure-policy=Fail")
+    with pytest.raises(grpc.RpcError, match="resource-status"):
+        call(v1, "PreCreateContainerHook", container_request(v1, pod("p", annotations={RESOURCE_STATUS: "{"}), {}))
+
+
+@pytest.mark.parametrize("policy", ["Ignore", "Fail"])
+def test_the_registration_and_a_socket_for_root_alone(v1, policy):
+    daemon = serve(v1, "--runtime-hooks-failure-policy", policy, "--runtime-hooks-disable-stages=PreRunPodSandbox")
+    assert json.loads(v1.path(REGISTRATION).read_text()) == {
+        "remote-endpoint": SOCKET, "failure-policy": policy,
+        "runtime-hooks": ["PreCreateContainer", "PreUpdateContainerResources"]}
+    assert v1.path(SOCKET).stat().st_mode & 0o777 == 0o600
+    assert daemon.stop() == 0
+    assert (v1.path(SOCKET).exists(), v1.path(REGISTRATION).exists()) == (False, policy == "Fail")
+
+
+def test_a_socket_in_use_is_not_taken_and_a_stale_one_is(v1):
+    first = serve(v1)
+    second = v1.serve("--state-dir", v1.root / "other", proxy=True)
+    assert second.process.wait(60) == 3 and "another hook server" in second.log()
+    assert v1.path(REGISTRATION).exists()
+    first.process.kill()
+    first.process.wait()
+    serve(v1)
+    assert call(v1, METHODS[0], {}).encoded == b""
+
+
+def test_it_serves_on_tcp_and_stops_while_a_client_is_connected(v1):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    daemon = serve(v1, "--runtime-hooks-network=tcp", "--runtime-hooks-addr", address)
+    assert json.loads(v1.path(REGISTRATION).read_text())["remote-endpoint"] == address
+    with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+        send = channel.unary_unary(f"{SERVICE}/PreCreateContainerHook")
+        assert Message(send(encode(container_request(v1, JOB, {})), timeout=60))[2].number(3) == 512
+        assert daemon.stop() == 0
+
+
+def test_memory_and_descriptors_stay_flat_through_10000_calls_on_100_connections(v1):
+    daemon = serve(v1)
+
+    def usage_after(connections):
+        for number in connections:
+            with grpc.insecure_channel(f"unix:{v1.path(SOCKET)}", [("grpc.use_local_subchannel_pool", 1)]) as channel:
+                send = channel.unary_unary(f"{SERVICE}/PreCreateContainerHook")
+                for index in range(100):
+                    job = batch_pod(f"p{number}-{index}", main=batch(500))
+                    send(encode(container_request(v1, job, {})), timeout=60)
+        daemon.wait_for_passes(3)
+        return daemon.status_kib("RssAnon"), min(daemon.descriptors() for _ in range(200))
+
+    memory, descriptors = usage_after(range(10))
+    later_memory, later_descriptors = usage_after(range(10, 110))
+    print(f"KiB {memory} -> {later_memory}, descriptors {descriptors} -> {later_descriptors}")
+    assert later_memory - memory < 512 and later_descriptors == descriptors

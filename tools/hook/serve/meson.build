@@ -1,0 +1,16 @@
+hook_messages = generator(
+  protoc,
+  output: ['@BASENAME@.pb.cc', '@BASENAME@.pb.h'],
+  arguments: ['--proto_path=' + meson.current_source_dir(), '--cpp_out=@BUILD_DIR@', '@PLAINNAME@'],
+).process('nri.proto', 'runtime_proxy.proto')
+
+hook_serve_sources = files(
+  'daemon.cpp',
+  'main.cpp',
+  'nri_link.cpp',
+  'nri_plugin.cpp',
+  'proxy_hooks.cpp',
+  'proxy_server.cpp',
+  'serve_options.cpp',
+  'watcher.cpp',
+)

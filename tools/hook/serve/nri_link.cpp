@@ -1,0 +1,127 @@
+#include "hook/serve/nri_link.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "base/log.hpp"
+#include "nri.pb.h"
+
+namespace koord::hook {
+namespace {
+
+constexpr std::string_view plugin_service = "nri.pkg.api.v1alpha1.Plugin";
+constexpr char runtime_service[] = "nri.pkg.api.v1alpha1.Runtime";
+
+[[noreturn]] void fail_with_errno() {
+  throw Error::could_not_run(errno == EAGAIN ? "the runtime did not answer in time" : errno_text(errno));
+}
+
+void decode(nri::Call& call, const ttrpc::Message& message) {
+  if (!call.ParseFromString(message.body)) throw Error::could_not_run("the runtime sent what is not a ttrpc request");
+}
+
+}  // namespace
+
+Expected<Descriptor> connect_to_socket(const std::string& path) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  if (path.size() >= sizeof address.sun_path) return system_error(path, ENAMETOOLONG);
+  path.copy(address.sun_path, path.size());
+  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (!socket || ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    return system_error(path, errno);
+  }
+  return socket;
+}
+
+NriLink::NriLink(Descriptor socket, const std::string& name, const std::string& index, Duration patience)
+    : socket_(std::move(socket)) {
+  ::fcntl(socket_.get(), F_SETFL, 0);
+  ::fcntl(socket_.get(), F_SETFD, FD_CLOEXEC);
+  set_timeout(SO_RCVTIMEO, patience);
+  set_timeout(SO_SNDTIMEO, patience);
+  nri::Registration registration;
+  registration.set_name(name);
+  registration.set_index(index);
+  nri::Call call;
+  call.set_service(runtime_service);
+  call.set_method("RegisterPlugin");
+  call.set_payload(registration.SerializeAsString());
+  send({ttrpc::Connection::calls_to_runtime, 1, ttrpc::Type::request, call.SerializeAsString()});
+}
+
+void NriLink::set_timeout(int option, Duration timeout) const {
+  const auto microseconds = std::chrono::ceil<std::chrono::microseconds>(timeout).count();
+  const timeval value{.tv_sec = microseconds / 1'000'000, .tv_usec = microseconds % 1'000'000};
+  ::setsockopt(socket_.get(), SOL_SOCKET, option, &value, sizeof value);
+}
+
+void NriLink::send(const ttrpc::Message& message) const {
+  const std::string bytes = ttrpc::encode(message);
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) fail_with_errno();
+    if (count > 0) rest.remove_prefix(count);
+  }
+}
+
+ttrpc::Message NriLink::next_call() {
+  if (peeked_) return *std::exchange(peeked_, std::nullopt);
+  while (true) {
+    while (std::optional<ttrpc::Message> message = decoder_.next()) {
+      const bool is_to_us = message->connection == ttrpc::Connection::calls_to_plugin;
+      if (is_to_us && message->type == ttrpc::Type::request) return std::move(*message);
+      // Registering is the only call that we make.
+      if (nri::Reply reply; !is_to_us && reply.ParseFromString(message->body) && reply.status().code() != 0) {
+        throw Error::could_not_run("the runtime refused the plugin: " + reply.status().message());
+      }
+    }
+    char block[32 << 10];
+    const ssize_t count = ::recv(socket_.get(), block, sizeof block, 0);
+    if (count == 0) throw Error::could_not_run("the runtime closed the connection");
+    if (count < 0 && errno != EINTR) fail_with_errno();
+    if (count > 0) decoder_.feed({block, static_cast<std::size_t>(count)});
+  }
+}
+
+PluginConfig NriLink::peek_config() {
+  peeked_ = next_call();
+  nri::Call call;
+  decode(call, *peeked_);
+  if (call.method() != "Configure") throw Error::could_not_run("the runtime's first call is not Configure");
+  return PluginConfig::decode(call.payload());
+}
+
+void NriLink::serve(const Hooks& hooks, Counters& counters) {
+  NriPlugin plugin(hooks);
+  // containerd 1.7.24 never synchronizes a plugin that it has launched.
+  const bool is_launched = peeked_.has_value();
+  for (bool is_up = false;;) {
+    ttrpc::Message message = next_call();
+    nri::Call call;
+    decode(call, message);
+    message.body = std::string();
+    Answer answer = call.service() == plugin_service
+                        ? plugin.answer(call.method(), call.payload())
+                        : Answer{CallStatus::unimplemented, "there is no service " + call.service()};
+    nri::Reply reply;
+    if (answer.status == CallStatus::ok) {
+      reply.set_payload(std::move(answer.bytes));
+    } else {
+      if (answer.status == CallStatus::malformed) log::error("NRI: {}: {}", call.method(), answer.bytes);
+      reply.mutable_status()->set_code(static_cast<int>(answer.status));
+      reply.mutable_status()->set_message(std::move(answer.bytes));
+    }
+    send({message.connection, message.stream, ttrpc::Type::response, reply.SerializeAsString()});
+    if ((!is_launched && !plugin.is_synchronized()) || std::exchange(is_up, true)) continue;
+    set_timeout(SO_RCVTIMEO, Duration::zero());
+    ++counters.nri_connections;
+    counters.nri_connected = 1;
+    log::info("NRI: connected to {}", plugin.runtime());
+    hooks.wake(false);
+  }
+}
+
+void NriLink::hang_up() const { ::shutdown(socket_.get(), SHUT_RDWR); }
+
+}  // namespace koord::hook
