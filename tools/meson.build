@@ -59,7 +59,7 @@ endif
 
 # health and device-plugin
 subdir('health')
-executable('koordctl-health', health_sources, dependencies: standalone_dep, kwargs: subcommand)
+executable('koordctl-health', health_sources, dependencies: standalone_dep, install: true, install_dir: private_dir)
 if has_grpc
   executable(
     'koordctl-device-plugin', grpc_stubs.process('device-plugin/device_plugin.proto'),

@@ -61,7 +61,7 @@ std::optional<KernelRecord> parse_syslog_line(std::string_view line) {
 bool read_recent_kernel_log(std::chrono::microseconds earliest, const std::function<void(const KernelRecord&)>& visit) {
   constexpr int read_last_bytes = 3;  // SYSLOG_ACTION_READ_ALL
   constexpr std::size_t longest_record = 2 << 10, most_bytes = 1 << 20;
-  for (std::size_t bytes = 2 * longest_record; bytes <= most_bytes; bytes *= 4) {
+  for (std::size_t bytes = 8 * longest_record; bytes <= most_bytes; bytes *= 8) {
     std::string text(bytes, '\0');
     const int size = ::klogctl(read_last_bytes, text.data(), static_cast<int>(bytes));
     if (size <= 0) return false;

@@ -56,7 +56,8 @@ def test_a_process_near_its_limit_on_descriptors(jail, live):
 
 def test_inotify(jail, live):
     hold(jail, "for _ in range(5): libc.inotify_add_watch(libc.inotify_init(), b'/run', 1)\n"
-               "libc.inotify_add_watch(libc.inotify_init(), b'/run', 1); libc.inotify_init()")
+               "libc.inotify_add_watch(libc.inotify_init(), b'/run', 1)\n"
+               "last = libc.inotify_init(); os.dup2(last, 200); os.close(last)")
     result = live({"inotify": {"critical": 0}})["inotify"]
     assert result["status"] == "critical"
     assert "instances: 7 of culprit" in result["message"] and "watches: 6 of culprit" in result["message"]

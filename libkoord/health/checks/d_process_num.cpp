@@ -9,22 +9,34 @@ constexpr Duration recheck_after = std::chrono::milliseconds(250);
 
 struct BlockedTask {
   const Process* process;
-  std::string stat_path;
+  std::uint64_t id;
   std::uint64_t start_ticks;
 };
 
+Descriptor open_threads(const Processes& processes, const Process& process) {
+  return open_directory(processes.directory.get(), fmt::format("{}/task", process.pid));
+}
+
 void find_blocked(const Processes& processes, const Process& process, std::vector<BlockedTask>& blocked) {
   // /proc lists only the first thread of each process.
-  if (process.state == 'D') blocked.push_back({&process, fmt::format("{}/stat", process.pid), process.start_ticks});
+  if (process.state == 'D') blocked.push_back({&process, process.pid, process.start_ticks});
   if (process.threads <= 1) return;
-  const auto threads = list_numbers(processes.directory.get(), fmt::format("{}/task", process.pid));
-  if (!threads) return;
-  for (const std::uint64_t thread : *threads) {
+  const Descriptor threads = open_threads(processes, process);
+  for (const std::uint64_t thread : list_numbers(threads).value_or(std::vector<std::uint64_t>())) {
     if (thread == process.pid) continue;
-    std::string path = fmt::format("{}/task/{}/stat", process.pid, thread);
-    const std::optional<host::TaskStat> stat = processes.read_stat(path);
-    if (stat && stat->state == 'D') blocked.push_back({&process, std::move(path), stat->start_ticks});
+    const std::optional<host::TaskStat> stat = read_stat(threads, thread);
+    if (stat && stat->state == 'D') blocked.push_back({&process, thread, stat->start_ticks});
   }
+}
+
+bool is_still_blocked(const Processes& processes, const BlockedTask& task) {
+  std::optional<host::TaskStat> stat;
+  if (task.id == task.process->pid) {
+    stat = read_stat(processes.directory, task.id);
+  } else if (const Descriptor threads = open_threads(processes, *task.process)) {
+    stat = read_stat(threads, task.id);
+  }
+  return stat && stat->state == 'D' && stat->start_ticks == task.start_ticks;
 }
 
 Readings run(Sweep& sweep, const Settings& settings) {
@@ -34,10 +46,7 @@ Readings run(Sweep& sweep, const Settings& settings) {
     if (settings.selects(process.name)) find_blocked(processes, process, blocked);
   }
   if (!blocked.empty()) sweep.pause(std::min(recheck_after, sweep.environment().sample_window));
-  std::erase_if(blocked, [&](const BlockedTask& task) {
-    const std::optional<host::TaskStat> again = processes.read_stat(task.stat_path);
-    return !again || again->state != 'D' || again->start_ticks != task.start_ticks;
-  });
+  std::erase_if(blocked, [&](const BlockedTask& task) { return !is_still_blocked(processes, task); });
 
   std::map<std::string, std::uint64_t> by_process;
   for (const BlockedTask& task : blocked) ++by_process[task.process->label()];

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "health/sweep.hpp"
 
 namespace koord::health {
@@ -10,17 +12,25 @@ namespace {
 
 constexpr std::uint64_t standard_streams = 3;
 
-/// False if that is not allowed.
-bool find_inotify(int proc, const std::string& directory, const std::vector<std::uint64_t>& numbers,
-                  DescriptorUse& use) {
+/// Gives 0, or the error.
+int look_for_inotify(const Descriptor& directory, std::uint64_t number, DescriptorUse& use) {
   constexpr std::string_view wanted = "anon_inode:inotify";
-  for (const std::uint64_t number : numbers) {
-    char target[wanted.size() + 1];
-    const ssize_t size = ::readlinkat(proc, (directory + "/" + std::to_string(number)).c_str(), target, sizeof target);
-    if (size < 0 && errno == EACCES) return false;
-    if (size > 0 && std::string_view(target, size) == wanted) use.inotify.push_back(number);
-  }
-  return true;
+  char target[wanted.size() + 1];
+  const ssize_t size = ::readlinkat(directory.get(), std::to_string(number).c_str(), target, sizeof target);
+  if (size < 0) return errno;
+  if (std::string_view(target, size) == wanted) use.inotify.push_back(number);
+  return 0;
+}
+
+/// Fills in what the size of the directory does not tell. False if that is not allowed.
+bool look_closer(int proc, const std::string& path, bool wants_inotify, DescriptorUse& use) {
+  const Descriptor directory = open_directory(proc, path);
+  if (!directory) return errno != EACCES;
+  const std::vector<std::uint64_t> numbers = list_numbers(directory).value_or(std::vector<std::uint64_t>());
+  use.count = numbers.size();
+  return !wants_inotify || std::ranges::none_of(numbers, [&](std::uint64_t number) {
+    return look_for_inotify(directory, number, use) == EACCES;
+  });
 }
 
 }  // namespace
@@ -38,13 +48,7 @@ Descriptors read_descriptors(Sweep& sweep) {
     // Since Linux 6.2 the size is the number of descriptors, which saves listing them. Before, it was 0.
     DescriptorUse use{&process, status.st_uid, live ? static_cast<std::uint64_t>(status.st_size) : 0};
     if (use.count > 0 && use.count <= standard_streams) continue;
-    if (use.count == 0 || wants_inotify) {
-      const Expected<std::vector<std::uint64_t>> numbers = list_numbers(proc, directory);
-      if (numbers) use.count = numbers->size();
-      const bool allowed =
-          numbers ? !wants_inotify || find_inotify(proc, directory, *numbers, use) : numbers.error().number != EACCES;
-      if (!allowed) ++descriptors.denied;
-    }
+    if ((use.count == 0 || wants_inotify) && !look_closer(proc, directory, wants_inotify, use)) ++descriptors.denied;
     descriptors.uses.push_back(std::move(use));
   }
   return descriptors;

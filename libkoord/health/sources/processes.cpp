@@ -18,7 +18,8 @@ const Process* Processes::find(std::uint64_t pid) const {
   return found != all.end() && found->pid == pid ? &*found : nullptr;
 }
 
-std::optional<host::TaskStat> Processes::read_stat(const std::string& path) const {
+std::optional<host::TaskStat> read_stat(const Descriptor& directory, std::uint64_t task) {
+  const std::string path = std::to_string(task) + "/stat";
   const Descriptor file(::openat(directory.get(), path.c_str(), O_RDONLY | O_CLOEXEC));
   // The whole line comes at once, and a second call for each process to find the end would be a quarter of the calls.
   char line[2048];
@@ -34,14 +35,16 @@ std::string_view Processes::caveat() const {
   return in_container ? " (only this PID namespace is visible: see --root)" : "";
 }
 
-Expected<std::vector<std::uint64_t>> list_numbers(int directory, const std::string& path) {
-  const Descriptor listed(::openat(directory, path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!listed) return system_error(path, errno);
+Descriptor open_directory(int parent, const std::string& path) {
+  return Descriptor(::openat(parent, path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+std::optional<std::vector<std::uint64_t>> list_numbers(const Descriptor& directory) {
   std::vector<std::uint64_t> numbers;
   alignas(dirent64) char block[8 << 10];
   while (true) {
-    const ssize_t size = ::getdents64(listed.get(), block, sizeof block);
-    if (size < 0) return system_error(path, errno);
+    const ssize_t size = ::getdents64(directory.get(), block, sizeof block);
+    if (size < 0) return std::nullopt;
     if (size == 0) return numbers;
     for (ssize_t at = 0; at < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(block + at);
@@ -53,15 +56,14 @@ Expected<std::vector<std::uint64_t>> list_numbers(int directory, const std::stri
 
 Processes read_processes(Sweep& sweep) {
   const std::string path = sweep.root().path("/proc");
-  Processes processes{.directory = Descriptor(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC))};
+  Processes processes{.directory = open_directory(AT_FDCWD, path)};
   if (!processes.directory) cannot_read({errno, path});
-  Expected<std::vector<std::uint64_t>> pids = list_numbers(processes.directory.get(), ".");
-  if (!pids) cannot_read({pids.error().number, path});
+  std::optional<std::vector<std::uint64_t>> pids = list_numbers(processes.directory);
+  if (!pids) cannot_read({errno, path});
   std::ranges::sort(*pids);
   processes.all.reserve(pids->size());
   for (const std::uint64_t pid : *pids) {
-    if (auto stat = processes.read_stat(std::to_string(pid) + "/stat"))
-      processes.all.push_back({*std::move(stat), pid});
+    if (auto stat = read_stat(processes.directory, pid)) processes.all.push_back({*std::move(stat), pid});
   }
   if (processes.all.empty()) throw Error::could_not_run(path + " shows no processes");
   if (!sweep.is_live()) return processes;

@@ -24,16 +24,18 @@ struct Processes {
   bool in_container = false;  // only our own PID namespace is visible
 
   const Process* find(std::uint64_t pid) const;
-  /// A stat file below /proc. Nothing if the task has gone.
-  std::optional<host::TaskStat> read_stat(const std::string& path) const;
   /// What a count of processes must add to its message.
   std::string_view caveat() const;
 };
 
 Processes read_processes(Sweep& sweep);
 
-/// The names in a directory that are numbers, in the kernel's order.
-Expected<std::vector<std::uint64_t>> list_numbers(int directory, const std::string& path);
+/// Look-ups in /proc are slow, so a directory is opened once for all its files. Sets errno if it fails.
+Descriptor open_directory(int parent, const std::string& path);
+/// The names in a directory that are numbers, in the kernel's order. Sets errno if it fails.
+std::optional<std::vector<std::uint64_t>> list_numbers(const Descriptor& directory);
+/// From /proc or a process's task directory. Nothing if the task has gone.
+std::optional<host::TaskStat> read_stat(const Descriptor& directory, std::uint64_t task);
 
 /// "30 of a, 2 of b, 1 of c and 2 others": the names with the highest counts.
 std::string name_the_most(std::vector<std::pair<std::string, std::uint64_t>> counts);
