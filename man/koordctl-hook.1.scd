@@ -57,8 +57,9 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 
 *undo*
 	Puts back the journal's values. It leaves alone what someone else has changed since, and forgets cgroups that have
-	gone. A cookie that we set is cleared, as an earlier one cannot be made again. *--pod* limits it to one pod, and
-	*--dry-run* only shows the changes.
+	gone. A cookie that we set is cleared, as an earlier one cannot be made again. A cpuset that was empty gets all
+	CPUs, as the kernel will not empty one that is in use. *--pod* limits it to one pod, and *--dry-run* only shows the
+	changes.
 
 *pause*, *resume*
 	While a pod is paused, *apply* and *serve* leave its cgroups alone, so a value set by hand stays. The pause goes by
@@ -174,6 +175,7 @@ koordinator.sh/gpu-isolation-provider=HAMi-core that shares a GPU also gets HAMi
 Under the NodeSLO's cpuPolicy coreSched, gives the processes of pods with one koordinator.sh/core-sched-group-id label
 one cookie, so that only they share a core. The label koordinator.sh/core-sched-policy may be exclusive or none. A
 class with schedIdle gets cpu.idle. It needs Linux 5.14 with CONFIG_SCHED_CORE, SMT, and the host's PID namespace.
+While a kube-QoS cgroup is idle, the kernel refuses its weight, and the kubelet logs that.
 
 Some kernels lock up under cookies and bvt values together, so one is always taken away before the other is set.
 

@@ -99,6 +99,13 @@ bool plan_undo(const Location& where, const JournalEntry& entry, const Machine& 
   if (period && period != host::parse_period(*entry.before)) {
     change.to = fmt::format("{} {}", entry.before->substr(0, entry.before->find_first_of(" \n")), *period);
   }
+  if (machine.knob_at(where) == host::Knob::cpus && trim(*entry.before).empty() && machine.tree.is_kernel() &&
+      !machine.tree.processes(where.cgroup).empty()) {
+    // v2 narrows this to the parent's CPUs, as it does the empty set.
+    change.to = host::ids_of(machine.cpu_facts(plan.notes).cpus).text();
+    change.reason = "all CPUs, as the kernel lets no cpuset with processes be emptied";
+    if (machine.same(where, change.from, change.to)) return true;
+  }
   plan.changes.push_back(std::move(change));
   return true;
 }

@@ -1,12 +1,14 @@
 #include "hook/inputs.hpp"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <set>
 
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "doc/read.hpp"
 #include "kube/objects.hpp"
 
 namespace koord::hook {
@@ -14,16 +16,32 @@ namespace {
 
 using doc::Field;
 
+constexpr std::string_view our_kinds[] = {"Pod", "Node", "NodeSLO", "NodeResourceTopology"};
+
+/// A misspelt kind would be passed over like any other, and the plan be wrong in silence.
+void check_other_kind(std::string_view kind, const Field& object) {
+  const auto is_ours = [&](std::string_view ours) {
+    return ours.size() == kind.size() && ::strncasecmp(ours.data(), kind.data(), kind.size()) == 0;
+  };
+  const std::string guess = did_you_mean(kind, our_kinds);
+  if (std::any_of(std::begin(our_kinds), std::end(our_kinds), is_ours) ||
+      !std::all_of(kind.begin(), kind.end(), [](unsigned char letter) { return std::isalnum(letter) != 0; })) {
+    object["kind"].fail(fmt::format("\"{}\" is not a kind", kind), guess);
+  }
+  if (!guess.empty()) log::warning("{}: the kind {} is passed over; {}", object.place().text(), kind, guess);
+}
+
 class Reader {
  public:
   explicit Reader(const NodeChoice& choice) : choice_(choice) {}
 
   void take(std::string_view kind, const Field& object) {
     if (kind == "Pod") return take_pod(object);
-    if (kind != "Node" && kind != "NodeSLO" && kind != "NodeResourceTopology") {
-      other_kinds_.emplace(kind);
+    if (std::find(std::begin(our_kinds), std::end(our_kinds), kind) == std::end(our_kinds)) {
+      if (other_kinds_.emplace(kind).second) check_other_kind(kind, object);
       return;
     }
+    has_any_node_ |= kind == "Node";
     const std::string name = object["metadata"]["name"].text();
     if (!is_candidate(name)) return;
     node_objects_.push_back({std::string(kind), name, doc::Document(object)});
@@ -44,6 +62,7 @@ class Reader {
       const auto [position, is_new] = positions.try_emplace({pod.full_name(), pod.uid}, inputs.pods.size());
       (is_new ? inputs.pods.emplace_back() : inputs.pods[position->second]) = std::move(pod);
     }
+    if (has_any_node_ && !inputs.node) log::warning("none of the input's Nodes is {}", inputs.node_name);
     if (unplaced_ > 0) log::info("left out {} on no node", counted(unplaced_, "pod"));
     if (pods_.empty() && unplaced_ == 0 && names_.size() <= 1 && !other_kinds_.empty()) {
       log::warning("the input has no Pod, and the hooks do not read {}", join(other_kinds_, ", "));
@@ -95,13 +114,21 @@ class Reader {
   std::vector<NodeDocument> node_objects_;
   std::vector<Pod> pods_;
   std::size_t unplaced_ = 0;
+  bool has_any_node_ = false;
 };
 
 }  // namespace
 
 Inputs read_inputs(const std::vector<std::string>& paths, const NodeChoice& choice) {
   Reader reader(choice);
-  kube::read_objects(paths, [&](const kube::Object& object) { reader.take(object.kind, object.field); });
+  for (const std::string& file : doc::expand_paths(paths)) {
+    bool is_empty = true;
+    kube::read_objects({file}, [&](const kube::Object& object) {
+      is_empty = false;
+      reader.take(object.kind, object.field);
+    });
+    if (is_empty) log::warning("{} holds no object", file == "-" ? "standard input" : file);
+  }
   return reader.finish();
 }
 

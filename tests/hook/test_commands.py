@@ -75,6 +75,8 @@ def test_no_name_leads_a_write_out_of_the_cgroups(v1, where):
     (node({RATIO: "1,5"}), "cpu-normalization-ratio"),
     (cpu_qos("ls", groupIdentity=3), "lsClass.cpuQOS.groupIdentity"),
     (cpu_qos("ls", policy="coresched"), 'did you mean "coreSched"'),
+    (node_slo({}) | {"kind": "nodeslo"}, 'did you mean "NodeSLO"'),
+    (pod("p") | {"kind": "Pod "}, "is not a kind"),
     (pod("p", "BE", {"a": batch("1 core")}), "Pod default/p")])
 def test_bad_input_is_named_and_changes_nothing(v1, item, message):
     v1.give(v1.start(JOB), item)
@@ -92,6 +94,14 @@ def test_a_misspelt_field_of_the_node_slo_is_pointed_out(v1):
 def test_input_with_nothing_for_the_hooks_says_so(v1):
     v1.give({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}})
     assert "Deployment" in v1.run("plan").stderr
+    v1.input.write_text("")
+    assert "holds no object" in v1.run("plan").stderr
+
+
+def test_the_example(koordctl):
+    plan = koordctl.json("hook", "plan", "-f", koordctl.project / "examples/hook", "--node", "node1",
+                         "--feature-gates=CoreSched=true")
+    assert {"6-15", "2-5", "200000", 'the cookie of group ""'} <= {change["to"] for change in plan["changes"]}
 
 
 def test_feature_gates(v1):

@@ -96,6 +96,8 @@ def test_pods_start_with_their_values_and_drift_is_repaired(here):
     here.hook("undo")
     assert [here.quota(pod, level) for pod in ("job", "db") for level in ("pod", "container")] == [-1, -1, 50000, 50000]
     assert here.file("job", "memory").read_text().strip() in ("max", "9223372036854771712")
+    assert here.file("db", "cpus").read_text() == here.file("db", "cpus", "pod").with_name(
+        "cpuset.cpus.effective" if here.is_v2 else "cpuset.cpus").read_text()
     for pod in ("job", "db"):
         here.bed.delete_pod(pod)
 
