@@ -83,7 +83,8 @@ void CookiePlanner::finish(Plan& plan) {
       from = cookie_text(cookie);
     }
     if (move.targets.empty() && !(machine_.is_imagined && group)) continue;
-    plan.changes.push_back({.where = {Location::Kind::cookies, member.cgroup, "cgroup.procs"},
+    const Location where{Location::Kind::cookies, member.cgroup, "cgroup.procs"};
+    plan.changes.push_back({.where = where,
                             .from = from,
                             .to = group ? fmt::format("the cookie of group \"{}\"", *group) : cookie_text(0),
                             .gate = std::string(member.wish.gate),
