@@ -5,7 +5,8 @@ import socket
 import grpc
 import pytest
 
-from mocks.objects import DEVICES, RESOURCE_STATUS, batch, batch_pod, pod
+from mocks import nri
+from mocks.objects import DEVICES, RATIO, RESOURCE_STATUS, batch, batch_pod, node, pod
 from mocks.protobuf import Message, encode, entries
 from testbed import wait_for
 
@@ -69,6 +70,17 @@ def test_a_batch_pod_through_its_stages(v1):
         reply = call(v1, method, container_request(v1, job, {3: 2}))
         assert [reply[2].number(field) for field in (2, 3, 4)] == [100000, 512, 1 << 30]
         assert reply.mapping(4) == {"PATH": "/bin", "NVIDIA_VISIBLE_DEVICES": devices} and len(reply.all(4)) == 2
+
+
+def test_a_quota_is_scaled_once_by_the_proxy_and_nri_together(v1):
+    web = v1.start(pod("web", "LS"))
+    v1.give(node({RATIO: "2"}))
+    runtime = nri.Runtime(v1)
+    serve(v1, nri=True, gates="CPUNormalization=true,CPUSetAllocator=false")
+    link = runtime.accept()
+    link.shake_hands()
+    assert call(v1, "PreCreateContainerHook", container_request(v1, web, {2: 200000}))[2].number(2) == 100000
+    assert link.create(nri.sandbox(v1, web), nri.container(v1, web, quota=100000)).encoded == b""
 
 
 def test_a_pod_is_forgotten_when_its_cgroup_goes(v1):

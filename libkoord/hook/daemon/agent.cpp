@@ -184,7 +184,11 @@ void Agent::start_sandbox(Sandbox sandbox) {
   if (!machine_->has_kubepods) {
     // The kubelet has only just started.
     lock.unlock();
-    look_again();
+    try {
+      look_again();
+    } catch (const Error& error) {
+      log::error("{}", error.what());
+    }
     lock.lock();
   }
   const Pod pod = learn(std::move(sandbox));
@@ -210,7 +214,11 @@ void Agent::stop_sandbox(const std::string& uid, const std::string& sandbox_id) 
 Wishes Agent::create_container(Sandbox sandbox, const RuntimeContainer& container) {
   const std::scoped_lock lock(mutex_);
   Pod pod = learn(std::move(sandbox));
-  const Container told = told_container(container, container.resources.quota.value_or(0));
+  // With the proxy in front of a runtime that has NRI, a container comes by twice.
+  const Container* known = container_named(pod, container.name);
+  const bool is_scaled =
+      known != nullptr && container.resources.quota == normalized_quota(known->quota, node_.ratio.value_or(1));
+  const Container told = told_container(container, is_scaled ? known->quota : container.resources.quota.value_or(0));
   Wishes wishes = decide(Stage::create, pod, with_spec(told, pod), true);
   pods_.add_container(pod.uid, told);
   drop_what_holds(wishes, container.resources, true);

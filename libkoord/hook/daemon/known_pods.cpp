@@ -32,7 +32,12 @@ bool KnownPods::add(Sandbox sandbox) {
   Sandbox& known = sandboxes_[sandbox.pod.uid];
   const bool has_moved = (affects_pools(known.pod) || affects_pools(sandbox.pod)) &&
                          known.pod.resource_status != sandbox.pod.resource_status;
-  if (known.id == sandbox.id) sandbox.pod.containers = std::move(known.pod.containers);
+  // The proxy names no sandbox, and must not wipe out what NRI has told.
+  if (sandbox.id.empty()) {
+    sandbox.id = known.id;
+    sandbox.pod.sandbox_name = known.pod.sandbox_name;
+  }
+  if (known.id == sandbox.id || known.id.empty()) sandbox.pod.containers = std::move(known.pod.containers);
   known = std::move(sandbox);
   return has_moved;
 }
@@ -48,7 +53,13 @@ void KnownPods::add_container(const std::string& uid, Container container) {
   const auto found = sandboxes_.find(uid);
   if (found == sandboxes_.end()) return;
   Container* earlier = container_named(found->second.pod, container.name);
-  (earlier != nullptr ? *earlier : found->second.pod.containers.emplace_back()) = std::move(container);
+  if (earlier == nullptr) {
+    found->second.pod.containers.push_back(std::move(container));
+  } else if (container.id.empty()) {
+    earlier->quota = container.quota;
+  } else {
+    *earlier = std::move(container);
+  }
 }
 
 void KnownPods::remove_container(const std::string& uid, const std::string& id) {
