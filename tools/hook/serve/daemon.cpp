@@ -2,8 +2,6 @@
 
 #include "hook/serve/daemon.hpp"
 
-#include <malloc.h>
-
 #include <csignal>
 #include <random>
 #include <thread>
@@ -11,6 +9,7 @@
 #include "base/log.hpp"
 #include "hook/daemon/reconciler.hpp"
 #include "hook/serve/alarm.hpp"
+#include "hook/serve/footprint.hpp"
 #include "hook/serve/watcher.hpp"
 #include "hook/state.hpp"
 #include "net/status_server.hpp"
@@ -23,13 +22,6 @@ using Clock = std::chrono::steady_clock;
 
 /// A burst of events shares one pass, and one list.
 constexpr Duration least_pass_gap = 200ms, poll_gap = 1s;
-
-/// Otherwise glibc keeps what the largest list or message took for good.
-void return_free_memory() {
-#ifdef __GLIBC__
-  ::malloc_trim(0);
-#endif
-}
 
 class Daemon {
  public:
@@ -75,6 +67,7 @@ class Daemon {
     bool is_first = true;
     for (bool is_list_stale = false; !poll_alarm_.is_stopped(); is_list_stale = poll_alarm_.sleep(gap, gap)) {
       if (watcher_.poll(is_list_stale)) pass_alarm_.ring();
+      unmap_startup_pages();
       if (std::exchange(is_first, false)) dial_alarm_.ring();
     }
   }
@@ -83,7 +76,7 @@ class Daemon {
     Reconciler reconciler(agent_, counters_, options_.reconcile_interval);
     for (; !pass_alarm_.is_stopped(); pass_alarm_.sleep(least_pass_gap, options_.reconcile_interval)) {
       std::string failure = reconciler.pass();
-      return_free_memory();
+      return_free_heap();
       const std::scoped_lock lock(mutex_);
       pass_failure_ = std::move(failure);
       last_pass_ = Clock::now();
@@ -180,10 +173,7 @@ class Daemon {
 }  // namespace
 
 void run_daemon(const ServeOptions& options, std::unique_ptr<NriLink> launcher) {
-#ifdef __GLIBC__
-  // An arena for each thread would keep a peak of its own.
-  ::mallopt(M_ARENA_MAX, 1);
-#endif
+  share_one_heap();
   sigset_t signals;
   ::sigemptyset(&signals);
   for (const int signal : {SIGHUP, SIGINT, SIGTERM}) ::sigaddset(&signals, signal);

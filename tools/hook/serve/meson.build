@@ -6,6 +6,7 @@ hook_messages = generator(
 
 hook_serve_sources = files(
   'daemon.cpp',
+  'footprint.cpp',
   'main.cpp',
   'nri_link.cpp',
   'nri_plugin.cpp',
