@@ -1,0 +1,56 @@
+#pragma once
+
+#include "sim/cluster/catalog.hpp"
+
+namespace koord::sim {
+
+/// One resource's use by NodeId, padded as an Allocatable is.
+struct Usage {
+  /// Wide enough that no sum of requests overflows.
+  std::vector<__int128> used;
+  /// Allocatable less used; negative on an overfull node.
+  std::vector<std::int64_t> free;
+  std::vector<double> real_used;
+};
+
+/// Which pods are on which nodes. A copy is cheap, so scenarios start from copies of one.
+class Cluster {
+ public:
+  /// With the pods that the input has on nodes.
+  explicit Cluster(const Catalog& catalog);
+
+  const Catalog& catalog() const { return *catalog_; }
+  /// The catalog's, without those that were removed.
+  const NodeSet& nodes() const { return nodes_; }
+  std::uint32_t node_count() const { return node_count_; }
+  /// Or `no_node`.
+  NodeId node_of(PodId pod) const { return node_of_[pod]; }
+  /// In no particular order.
+  std::span<const PodId> pods_on(NodeId node) const { return pods_on_[node]; }
+  const Usage& usage(ResourceId resource) const { return usage_[resource]; }
+  /// Changes whenever a pod comes to the node or leaves it.
+  std::uint32_t revision(NodeId node) const { return revisions_[node]; }
+  /// No pod that is on a node has a lower priority.
+  std::int32_t priority_floor() const { return priority_floor_; }
+
+  /// Once a Scheduler has the cluster, move pods through its World, which keeps the plugins' counts in step.
+  void add(PodId pod, NodeId node);
+  void remove(PodId pod);
+  /// Takes its pods off too.
+  void remove_node(NodeId node);
+
+  /// For a NodeTrial: changes what the node holds, by +1 or -1 of this pod, and nothing else.
+  void shift(PodId pod, NodeId node, int change);
+
+ private:
+  const Catalog* catalog_;
+  NodeSet nodes_;
+  std::uint32_t node_count_;
+  std::vector<NodeId> node_of_;
+  std::vector<std::vector<PodId>> pods_on_;
+  std::vector<Usage> usage_;
+  std::vector<std::uint32_t> revisions_;
+  std::int32_t priority_floor_ = INT32_MAX;
+};
+
+}  // namespace koord::sim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "sim/cluster/catalog.hpp"
+
+namespace koord::sim {
+
+/// Sorted. A class that is listed twice counts twice.
+struct ClassSet {
+  std::vector<ClassId> ids;
+
+  int times(ClassId id) const {
+    const auto [first, last] = std::equal_range(ids.begin(), ids.end(), id);
+    return static_cast<int>(last - first);
+  }
+};
+
+struct PodQuery {
+  /// Sorted; absent means all.
+  std::optional<std::vector<std::string_view>> namespaces;
+  kube::LabelSelector selector;
+  bool skips_terminating = false;
+
+  bool matches(const kube::Meta& pod) const;
+  /// Matches only what both do.
+  void narrow(const PodQuery& other);
+};
+
+/// Finds the classes that a selector matches. Get it from Catalog::derived.
+class PodIndex {
+ public:
+  explicit PodIndex(const Catalog& catalog) : catalog_(catalog) {}
+
+  /// Equal queries get the same object, so its address can be a key.
+  const ClassSet& select(const PodQuery& query) const;
+
+ private:
+  using Postings = std::unordered_map<std::string_view, std::vector<ClassId>>;
+
+  const Postings& classes_by_value(const std::string& key) const;
+  std::vector<ClassId> candidates(const PodQuery& query) const;
+
+  const Catalog& catalog_;
+  mutable std::mutex mutex_;
+  mutable std::unordered_map<std::string, Postings> by_label_;
+  mutable std::unordered_map<std::string, ClassSet> answers_;
+};
+
+}  // namespace koord::sim

@@ -1,0 +1,64 @@
+#include "sim/framework/handle.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/framework/record.hpp"
+
+namespace koord::sim {
+
+Handle::Handle(World& world, const Config& config, const Profile& profile, const Extenders& extenders)
+    : world_(world), config_(config), profile_(profile), extenders_(extenders) {
+  for (const ConfiguredPlugin& configured : profile.plugins) {
+    plugins_.push_back(configured.make(*this));
+    runs_user_code_ = runs_user_code_ || plugins_.back()->runs_user_code();
+  }
+  for (int point = 0; point < point_count; ++point) {
+    for (const std::uint32_t at : profile.order[point]) {
+      slots_[point].push_back({profile.plugins[at].kind.name, plugins_[at].get(), &profile.plugins[at]});
+    }
+  }
+  const auto find_unprepared = [&](Point point, Point before) {
+    std::vector<Slot> unprepared = plugins_at(point);
+    std::erase_if(unprepared, [&](const Slot& slot) {
+      const auto is_this = [&](const Slot& other) { return other.plugin == slot.plugin; };
+      return !slot.configured->kind.points.has(before) || std::ranges::any_of(plugins_at(before), is_this);
+    });
+    return unprepared;
+  };
+  unprepared_filters_ = find_unprepared(Point::filter, Point::pre_filter);
+  unprepared_scores_ = find_unprepared(Point::score, Point::pre_score);
+}
+
+void record_call(const Attempt& attempt, Point point, std::string_view plugin, const Status& status) {
+  if (attempt.record != nullptr) attempt.record->calls.push_back({point, plugin, status});
+}
+
+Status plugin_error(Point point, std::string_view plugin, const Status& status) {
+  return Status::error(fmt::format("running {} plugin \"{}\": {}", name_of(point), plugin, status.message));
+}
+
+NodeTrial::~NodeTrial() noexcept(false) {
+  // A fault ends the run, so nothing needs to be put back.
+  if (std::uncaught_exceptions() > 0) return;
+  for (auto at = changes_.rbegin(); at != changes_.rend(); ++at) apply(at->first, -at->second);
+}
+
+void NodeTrial::change(PodId pod, int change) {
+  apply(pod, change);
+  const auto opposite = std::find(changes_.rbegin(), changes_.rend(), std::pair(pod, -change));
+  if (opposite == changes_.rend()) {
+    changes_.emplace_back(pod, change);
+  } else {
+    changes_.erase(std::next(opposite).base());
+  }
+}
+
+void NodeTrial::apply(PodId pod, int change) {
+  handle_.world_.cluster_.shift(pod, node_, change);
+  for (const Handle::Slot& slot : handle_.active_filters_) {
+    const auto is_stuck = [&](const auto& stuck) { return stuck.first == slot.plugin; };
+    if (std::ranges::none_of(handle_.stuck_filters_, is_stuck)) slot.plugin->shift_pod(attempt_, pod, node_, change);
+  }
+}
+
+}  // namespace koord::sim

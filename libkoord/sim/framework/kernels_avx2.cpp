@@ -1,0 +1,117 @@
+#include "sim/framework/kernels.hpp"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+
+#include <cmath>
+
+// On each function rather than the file: inline code from headers must stay fit for any processor.
+#define KOORD_AVX2 __attribute__((target("avx2")))
+
+namespace koord::sim::kernels {
+namespace {
+
+using Four = __m256d;
+constexpr std::uint32_t lanes = 4;
+
+KOORD_AVX2 inline Four all(double value) { return _mm256_set1_pd(value); }
+KOORD_AVX2 inline Four load(const double* at) { return _mm256_loadu_pd(at); }
+KOORD_AVX2 inline Four least(Four left, Four right) { return _mm256_min_pd(left, right); }
+KOORD_AVX2 inline Four greatest(Four left, Four right) { return _mm256_max_pd(left, right); }
+KOORD_AVX2 inline Four is_positive(Four value) { return _mm256_cmp_pd(value, all(0), _CMP_GT_OQ); }
+
+/// Calls `visit(first, bits)` for each four nodes in a row of which the sample has any; `bits` has them at its low end.
+template <typename Visit>
+KOORD_AVX2 inline void for_each_four(const NodeSample& sample, Visit visit) {
+  for (const NodeSample::Word word : sample.words()) {
+    std::size_t first = std::size_t{word.index} * word_bits;
+    for (std::uint64_t bits = word.bits; bits != 0; bits >>= lanes, first += lanes) {
+      if ((bits & 0xf) != 0) visit(first, bits);
+    }
+  }
+}
+
+KOORD_AVX2 std::uint64_t below(const std::int64_t* amounts, std::int64_t request) {
+  const __m256i wanted = _mm256_set1_epi64x(request);
+  std::uint64_t bits = 0;
+  for (std::uint32_t at = 0; at < word_bits; at += lanes) {
+    const __m256i less = _mm256_cmpgt_epi64(wanted, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(amounts + at)));
+    bits |= static_cast<std::uint64_t>(_mm256_movemask_pd(_mm256_castsi256_pd(less))) << at;
+  }
+  return bits;
+}
+
+KOORD_AVX2 void allocation(const NodeSample& sample, std::span<const Load> loads, bool most, double* scores) {
+  for_each_four(sample, [=](std::size_t at, std::uint64_t) KOORD_AVX2 {
+    Four sum = all(0), weights = all(0);
+    for (const Load& resource : loads) {
+      const Four allocatable = load(resource.allocatable + at);
+      const Four used = least(load(resource.used + at) + resource.request, allocatable);
+      const Four part = most ? used : allocatable - used;
+      sum += _mm256_floor_pd(part * max_score / greatest(allocatable, all(1))) * resource.weight;
+      weights += _mm256_and_pd(is_positive(allocatable), all(resource.weight));
+    }
+    _mm256_storeu_pd(scores + at, _mm256_floor_pd(sum / greatest(weights, all(1))));
+  });
+}
+
+KOORD_AVX2 void balance(const NodeSample& sample, const Load& first, const Load& second, double* scores) {
+  for_each_four(sample, [=](std::size_t at, std::uint64_t) KOORD_AVX2 {
+    const Four of_first = load(first.allocatable + at), of_second = load(second.allocatable + at);
+    const Four gap = least((load(first.used + at) + first.request) / of_first, all(1)) -
+                     least((load(second.used + at) + second.request) / of_second, all(1));
+    const Four deviation = _mm256_and_pd(is_positive(least(of_first, of_second)), _mm256_andnot_pd(all(-0.0), gap * 0.5));
+    _mm256_storeu_pd(scores + at, _mm256_floor_pd((1.0 - deviation) * max_score));
+  });
+}
+
+KOORD_AVX2 void add_weighted(const NodeSample& sample, const double* scores, double weight, double* totals) {
+  for (const NodeSample::Word word : sample.words()) {
+    const std::size_t first = std::size_t{word.index} * word_bits;
+    for (std::size_t at = first; at < first + word_bits; at += lanes) {
+      _mm256_storeu_pd(totals + at, load(totals + at) + load(scores + at) * weight);
+    }
+  }
+}
+
+KOORD_AVX2 Scores::Range range(const NodeSample& sample, const double* scores) {
+  Four lowest = all(HUGE_VAL), highest = all(-HUGE_VAL);
+  for_each_four(sample, [&](std::size_t at, std::uint64_t bits) KOORD_AVX2 {
+    // A blend looks at each lane's top bit.
+    const Four chosen = _mm256_castsi256_pd(
+        _mm256_sllv_epi64(_mm256_set1_epi64x(static_cast<std::int64_t>(bits)), _mm256_set_epi64x(60, 61, 62, 63)));
+    lowest = least(lowest, _mm256_blendv_pd(all(HUGE_VAL), load(scores + at), chosen));
+    highest = greatest(highest, _mm256_blendv_pd(all(-HUGE_VAL), load(scores + at), chosen));
+  });
+  return {std::min({lowest[0], lowest[1], lowest[2], lowest[3]}),
+          std::max({highest[0], highest[1], highest[2], highest[3]})};
+}
+
+KOORD_AVX2 void rescale(const NodeSample& sample, const Rescale& rule, double* scores) {
+  for_each_four(sample, [=](std::size_t at, std::uint64_t) KOORD_AVX2 {
+    const Four distance = load(scores + at) - rule.origin;
+    const Four scaled =
+        rule.divides_first ? distance / rule.divisor * rule.factor : distance * rule.factor / rule.divisor;
+    _mm256_storeu_pd(scores + at, rule.offset + rule.sign * _mm256_floor_pd(scaled));
+  });
+}
+
+KOORD_AVX2 std::uint64_t equal(const double* scores, double wanted) {
+  std::uint64_t bits = 0;
+  for (std::uint32_t at = 0; at < word_bits; at += lanes) {
+    const Four same = _mm256_cmp_pd(load(scores + at), all(wanted), _CMP_EQ_OQ);
+    bits |= static_cast<std::uint64_t>(_mm256_movemask_pd(same)) << at;
+  }
+  return bits;
+}
+
+constexpr Table table{below, allocation, balance, add_weighted, range, rescale, equal};
+
+}  // namespace
+
+const Table* avx2() { return __builtin_cpu_supports("avx2") ? &table : nullptr; }
+
+}  // namespace koord::sim::kernels
+#else
+const koord::sim::kernels::Table* koord::sim::kernels::avx2() { return nullptr; }
+#endif

@@ -1,0 +1,119 @@
+// The Handle's PreFilter, Filter and PostFilter stages.
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "sim/framework/handle.hpp"
+#include "sim/framework/record.hpp"
+
+namespace koord::sim {
+
+Status status_of(const Rejections& rejections, NodeId node) {
+  Status status;
+  for (const Rejection& rejection : rejections) {
+    if (!rejection.covers(node)) continue;
+    if (!status.ok()) status.message += ", ";
+    status.message += rejection.reason;
+    if (status.ok() || status.code == Code::unschedulable) status.code = rejection.code;
+  }
+  return status;
+}
+
+Status Handle::run_pre_filters(Attempt& attempt, std::vector<std::string_view>& limited_by) {
+  active_filters_ = plugins_at(Point::filter);
+  stuck_filters_.clear();
+  std::optional<NodeSet> merged;
+  Status verdict;
+  for (const Slot& slot : plugins_at(Point::pre_filter)) {
+    Status status = slot.plugin->pre_filter(attempt);
+    record_call(attempt, Point::pre_filter, slot.name, status);
+    std::optional<NodeSet> limit = std::exchange(attempt.limit, std::nullopt);
+    if (status.code == Code::skip) {
+      std::erase_if(active_filters_, [&](const Slot& filter) { return filter.plugin == slot.plugin; });
+      continue;
+    }
+    if (status.code == Code::unresolvable) return status;
+    if (status.code == Code::unschedulable) {
+      verdict = std::move(status);
+      continue;
+    }
+    if (!status.ok()) return plugin_error(Point::pre_filter, slot.name, status);
+    if (!limit) continue;
+    if (attempt.record != nullptr) attempt.record->limits.push_back({slot.name, *limit});
+    limited_by.insert(std::upper_bound(limited_by.begin(), limited_by.end(), slot.name), slot.name);
+    if (!merged) {
+      merged = std::move(limit);
+    } else if ((*merged &= *limit).none()) {
+      return Status::unresolvable(
+          fmt::format("node(s) didn't satisfy plugin(s) [{}] simultaneously", join(limited_by, " ")));
+    }
+  }
+  for (const Slot& slot : unprepared_filters_) {
+    const std::string_view fault = slot.configured->kind.without_pre_filter;
+    Status status = fault.empty() ? slot.plugin->pre_filter(attempt) : Status::error(std::string(fault));
+    if (status.code == Code::skip) status = {};
+    else if (status.ok()) continue;
+    stuck_filters_.emplace_back(slot.plugin, std::move(status));
+  }
+  attempt.limit = std::move(merged);
+  return verdict;
+}
+
+void Handle::run_filters(Attempt& attempt, NodeBatch& batch) {
+  for (const Slot& slot : active_filters_) {
+    if (!batch.begin(slot.name)) return;
+    const auto stuck = std::ranges::find_if(stuck_filters_, [&](const auto& one) { return one.first == slot.plugin; });
+    if (stuck == stuck_filters_.end()) {
+      slot.plugin->filter(attempt, batch);
+    } else if (!stuck->second.ok()) {
+      batch.reject_all(stuck->second.code, world_.keep(stuck->second.message));
+    }
+  }
+}
+
+void Handle::run_filters_with_nominated(Attempt& attempt, NodeBatch& batch) {
+  std::map<NodeId, std::vector<PodId>> rivals;
+  for (const auto& [pod, node] : world_.nominations()) {
+    if (pod == attempt.id || catalog().class_of(pod).priority < attempt.pod_class.priority) continue;
+    const auto has_node = [at = NodeBatch::Lane::of(node)](const NodeBatch::Lane& lane) {
+      return lane.word == at.word && (lane.passing & at.passing) != 0;
+    };
+    if (std::ranges::any_of(batch.lanes(), has_node)) rivals[node].push_back(pod);
+  }
+  for (const auto& [node, pods] : rivals) {
+    NodeTrial trial(*this, attempt, node);
+    for (const PodId pod : pods) trial.add(pod);
+    if (passes(attempt, node, batch.log(), false)) continue;
+    for (NodeBatch::Lane& lane : batch.lanes()) {
+      if (lane.word == node / word_bits) lane.passing &= ~Bitset::bit_of(node);
+    }
+  }
+  run_filters(attempt, batch);
+}
+
+bool Handle::passes(Attempt& attempt, NodeId node, Rejections& log, bool with_nominated) {
+  NodeBatch::Lane lane = NodeBatch::Lane::of(node);
+  NodeBatch batch({&lane, 1}, log);
+  if (with_nominated) {
+    run_filters_with_nominated(attempt, batch);
+  } else {
+    run_filters(attempt, batch);
+  }
+  return lane.passing != 0;
+}
+
+PostFilterResult Handle::run_post_filters(Attempt& attempt, const Diagnosis& diagnosis) {
+  PostFilterResult merged{{Code::unschedulable}};
+  for (const Slot& slot : plugins_at(Point::post_filter)) {
+    PostFilterResult result = slot.plugin->post_filter(attempt, diagnosis);
+    record_call(attempt, Point::post_filter, slot.name, result.status);
+    if (result.status.ok() || result.status.code == Code::unresolvable) return result;
+    if (result.status.code != Code::unschedulable) return {Status::error(std::move(result.status.message))};
+    if (result.nominated) merged.nominated = result.nominated;
+    if (result.status.message.empty()) continue;
+    if (!merged.status.message.empty()) merged.status.message += ", ";
+    merged.status.message += result.status.message;
+  }
+  return merged;
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,88 @@
+#include "sim/framework/world.hpp"
+
+#include <fmt/core.h>
+
+namespace koord::sim {
+
+void World::place(PodId pod, NodeId node) {
+  cluster_.add(pod, node);
+  for (const auto& [type, state] : shared_) state->pod_moved(pod, node, +1);
+}
+
+void World::remove(PodId pod) {
+  const NodeId node = cluster_.node_of(pod);
+  if (node == no_node) return;
+  cluster_.remove(pod);
+  for (const auto& [type, state] : shared_) state->pod_moved(pod, node, -1);
+}
+
+void World::evict(PodId victim, PodId preemptor, std::string_view plugin) {
+  const NodeId node = cluster_.node_of(victim);
+  if (WaitingPod* waiting = waiting_pod(victim)) {
+    waiting->rejection = Status::unschedulable("preempted");
+    waiting->rejected_by = plugin;
+  }
+  remove(victim);
+  evictions_.push_back({victim, preemptor, node});
+  record_event(
+      victim, false, "Preempted",
+      fmt::format("Preempted by pod {} on node {}", catalog().pod(preemptor).meta.key(), catalog().node_name(node)));
+}
+
+const SharedState* World::find_shared(std::type_index type) const {
+  for (const auto& [known, state] : shared_) {
+    if (known == type) return state.get();
+  }
+  return nullptr;
+}
+
+void World::nominate(PodId pod, NodeId node) {
+  if (node == no_node) {
+    nominations_.erase(pod);
+  } else {
+    nominations_[pod] = node;
+  }
+}
+
+NodeId World::nominated_node(PodId pod) const {
+  const auto found = nominations_.find(pod);
+  return found != nominations_.end() ? found->second : no_node;
+}
+
+std::vector<PodId> World::nominated_to(NodeId node) const {
+  std::vector<PodId> pods;
+  for (const auto& [pod, nominated] : nominations_) {
+    if (nominated == node) pods.push_back(pod);
+  }
+  return pods;
+}
+
+WaitingPod* World::waiting_pod(PodId pod) {
+  const auto found = std::find_if(waiting_.begin(), waiting_.end(), [&](const auto& one) { return one.pod == pod; });
+  return found != waiting_.end() ? &*found : nullptr;
+}
+
+World::Ranking World::ranking_for(PodId pod) const {
+  const kube::Meta& meta = catalog().pod(pod).meta;
+  return {catalog(), Hash().add(ties_.seed).add(meta.space).add(meta.name).value(),
+          pod < ties_.preferred.size() ? ties_.preferred[pod] : no_node};
+}
+
+void World::record_event(PodId pod, bool is_warning, std::string reason, std::string message) {
+  events_.push_back({pod, is_warning, std::move(reason), std::move(message), now_});
+}
+
+void World::warn(std::string_view text) {
+  if (const auto [at, is_new] = noted_.emplace(text); is_new) warnings_.emplace_back(*at);
+}
+
+void World::assume(std::string_view text) {
+  if (const auto [at, is_new] = noted_.emplace(text); is_new) assumptions_.emplace_back(*at);
+}
+
+std::string_view World::keep(std::string_view text) {
+  const auto known = texts_.find(text);
+  return known != texts_.end() ? *known : *texts_.emplace(text).first;
+}
+
+}  // namespace koord::sim

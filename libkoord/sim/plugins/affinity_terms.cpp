@@ -1,0 +1,44 @@
+#include "sim/plugins/affinity_terms.hpp"
+
+namespace koord::sim {
+
+PodQuery query_of(const kube::AffinityTerm& term, const std::string& space, TermOwner owner, const Catalog& catalog) {
+  const kube::LabelSelector& by_label = term.namespace_selector;
+  if (by_label.matches_everything() || (owner == TermOwner::incoming && by_label.matches({}))) {
+    return {.selector = term.selector};
+  }
+  std::vector<std::string_view> names(term.namespaces.begin(), term.namespaces.end());
+  if (by_label.is_null) {
+    if (names.empty()) names.emplace_back(space);
+  } else {
+    for (const kube::Namespace& known : catalog.inventory().namespaces) {
+      if (by_label.matches(known.meta.labels)) names.emplace_back(known.meta.name);
+    }
+  }
+  std::sort(names.begin(), names.end());
+  return {std::move(names), term.selector};
+}
+
+AffinityTerms::AffinityTerms(const Catalog& catalog) {
+  const auto& nodes = catalog.derived<NodeIndex>();
+  const auto& pods = catalog.derived<PodIndex>();
+  for (const PodClass& owner : catalog.classes()) {
+    const auto add = [&](const std::vector<kube::AffinityTerm>& terms, Kind kind, int sign) {
+      for (const kube::AffinityTerm& term : terms) {
+        const ClassSet& matched = pods.select(query_of(term, owner.meta->space, TermOwner::placed, catalog));
+        const Term empty{kind, sign * term.weight, &nodes.topology(term.topology_key)};
+        const auto [at, is_new] = terms_.try_emplace({kind, empty.weight, empty.topology, &matched}, empty);
+        at->second.owners.ids.push_back(owner.id);
+        if (!is_new) continue;
+        by_class_.resize(catalog.classes().size());
+        for (const ClassId id : matched.ids) by_class_[id].push_back(&at->second);
+      }
+    };
+    add(owner.spec->pod_affinity.required, Kind::required_affinity, +1);
+    add(owner.spec->pod_anti_affinity.required, Kind::required_anti_affinity, -1);
+    add(owner.spec->pod_affinity.preferred, Kind::preferred, +1);
+    add(owner.spec->pod_anti_affinity.preferred, Kind::preferred, -1);
+  }
+}
+
+}  // namespace koord::sim

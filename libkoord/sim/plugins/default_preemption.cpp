@@ -1,0 +1,180 @@
+#include <fmt/core.h>
+#include "base/text.hpp"
+#include "sim/framework/fit_message.hpp"
+#include "sim/plugins/registry.hpp"
+#include "sim/plugins/victim_search.hpp"
+
+namespace koord::sim {
+namespace {
+
+constexpr std::string_view plugin_name = "DefaultPreemption";
+constexpr std::string_view no_victims = "No preemption victims found for incoming pod";
+
+struct PreemptionArgs {
+  std::int64_t percentage, absolute;
+};
+
+class DefaultPreemption : public Plugin {
+ public:
+  DefaultPreemption(Handle& handle, PreemptionArgs args)
+      : handle_(handle), world_(handle.world()), catalog_(handle.catalog()), args_(args), search_(handle) {}
+
+  PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
+    PostFilterResult result = preempt(attempt, diagnosis);
+    if (!result.status.message.empty()) result.status.message.insert(0, "preemption: ");
+    return result;
+  }
+
+ private:
+  PostFilterResult preempt(Attempt& attempt, const Diagnosis& diagnosis) {
+    if (!attempt.spec().may_preempt.value_or(true)) {
+      return {Status::unschedulable("not eligible due to preemptionPolicy=Never.")};
+    }
+    const NodeSet hopeful = hopeful_nodes(diagnosis);
+    if (awaits_earlier_victims(attempt, hopeful)) {
+      return {Status::unschedulable("not eligible due to a terminating pod on the nominated node.")};
+    }
+    std::vector<Candidate> candidates;
+    if (Status status = find_candidates(attempt, hopeful, candidates); !status.ok()) {
+      return {status, status.is_rejection() ? std::optional(no_node) : std::nullopt};
+    }
+    if (Status status = ask_extenders(attempt, candidates); !status.ok()) return {std::move(status)};
+    if (candidates.empty()) return {Status::unschedulable("no candidate node for preemption")};
+
+    const Candidate& chosen = cheapest(attempt, candidates);
+    for (const PodId victim : chosen.victims) world_.evict(victim, attempt.id, plugin_name);
+    for (const PodId rival : world_.nominated_to(chosen.node)) {
+      if (catalog_.class_of(rival).priority < attempt.pod_class.priority) world_.nominate(rival, no_node);
+    }
+    world_.assume("victims of preemption are gone at once, and the pods that would replace them are not scheduled");
+    return {{}, chosen.node};
+  }
+
+  /// The nodes that were refused for a reason that evictions may cure.
+  NodeSet hopeful_nodes(const Diagnosis& diagnosis) const {
+    if (diagnosis.pre_filter.code == Code::unschedulable) return handle_.cluster().nodes();
+    NodeSet nodes = catalog_.no_nodes();
+    for (const Rejection& rejection : diagnosis.rejections) nodes.word(rejection.word) |= rejection.bits;
+    for (const Rejection& rejection : diagnosis.rejections) {
+      if (rejection.code != Code::unschedulable) nodes.word(rejection.word) &= ~rejection.bits;
+    }
+    return nodes;
+  }
+
+  bool awaits_earlier_victims(const Attempt& attempt, const NodeSet& hopeful) const {
+    const NodeId node = world_.nominated_node(attempt.id);
+    return node != no_node && hopeful.test(node) && std::ranges::any_of(handle_.cluster().pods_on(node), [&](PodId pod) {
+             return catalog_.pod(pod).extras().preempted && catalog_.class_of(pod).priority < attempt.pod_class.priority;
+           });
+  }
+
+  /// Upstream starts at a random node. Here it is the one that a tie would go to.
+  std::vector<NodeId> scan_order(const Attempt& attempt, const NodeSet& hopeful) const {
+    std::vector<NodeId> nodes;
+    hopeful.for_each([&](NodeId node) { nodes.push_back(node); });
+    std::ranges::rotate(nodes, std::ranges::min_element(nodes, {}, world_.ranking_for(attempt.id)));
+    return nodes;
+  }
+
+  Status find_candidates(Attempt& attempt, const NodeSet& hopeful, std::vector<Candidate>& candidates) {
+    const std::int64_t count = hopeful.count();
+    const std::int64_t wanted = std::min(count, std::max(count * args_.percentage / 100, args_.absolute));
+    const bool may_have_victims = handle_.cluster().priority_floor() < attempt.pod_class.priority || catalog_.is_plain();
+    std::int64_t without_victims = may_have_victims ? 0 : count, within_budget = 0, violating = 0;
+    Rejections reasons;
+    std::vector<std::string> faults;
+    for (const NodeId node : may_have_victims ? scan_order(attempt, hopeful) : std::vector<NodeId>()) {
+      Candidate candidate;
+      const VictimSearch::Finding finding = search_.search(attempt, node, candidate, reasons);
+      without_victims += finding == VictimSearch::Finding::no_lower_priority;
+      if (finding != VictimSearch::Finding::found) continue;
+      if (candidate.victims.empty()) {
+        faults.push_back(fmt::format("expected at least one victim pod on node \"{}\"", catalog_.node_name(node)));
+        continue;
+      }
+      std::int64_t& of_its_kind = candidate.budget_violations == 0 ? within_budget : violating;
+      if (of_its_kind < wanted) ++of_its_kind, candidates.push_back(std::move(candidate));
+      if (within_budget > 0 && within_budget + violating >= wanted) break;
+    }
+    if (!candidates.empty()) return {};
+
+    for (const Rejection& rejection : reasons) {
+      if (rejection.code != Code::error) continue;
+      std::string fault = fmt::format("running \"{}\" filter plugin: {}", rejection.plugin, rejection.reason);
+      if (std::ranges::count(faults, fault) == 0) faults.push_back(std::move(fault));
+    }
+    if (!faults.empty()) return Status::error(faults.size() == 1 ? faults.front() : "[" + join(faults, ", ") + "]");
+    FitMessage message;
+    message.add(reasons);
+    message.add(no_victims, without_victims);
+    message.add("Preemption is not helpful for scheduling", handle_.cluster().node_count() - count);
+    return Status::unschedulable(message.text(handle_.cluster().node_count()));
+  }
+
+  Status ask_extenders(Attempt& attempt, std::vector<Candidate>& candidates) {
+    for (const std::shared_ptr<Extender>& extender : handle_.extenders()) {
+      const ExtenderConfig& config = extender->config;
+      if (candidates.empty() || config.preempt_verb.empty() || !config.is_interested_in(attempt.spec())) continue;
+      auto reply = extender->preempt(world_, attempt, candidates);
+      if (!reply && !config.ignorable) return Status::error(reply.error());
+      if (!reply) {
+        world_.warn(fmt::format("extender {} is ignorable, and was passed over: {}", config.url_prefix, reply.error()));
+        continue;
+      }
+      for (const Candidate& candidate : *reply) {
+        if (!candidate.victims.empty() || config.ignorable) continue;
+        return Status::error(
+            fmt::format("expected at least one victim pod on node \"{}\"", catalog_.node_name(candidate.node)));
+      }
+      candidates = std::move(*reply);
+      std::erase_if(candidates, [](const Candidate& candidate) { return candidate.victims.empty(); });
+    }
+    return {};
+  }
+
+  const Candidate& cheapest(const Attempt& attempt, const std::vector<Candidate>& candidates) const {
+    const World::Ranking rank_of = world_.ranking_for(attempt.id);
+    const auto cost_of = [&](const Candidate& candidate) {
+      // Priorities are lifted above zero, so that more victims never cost less.
+      std::int64_t priorities = 0;
+      std::pair<std::int64_t, std::int64_t> top{INT64_MAX, 0};  // the highest priority, negated, and its earliest start
+      for (const PodId victim : candidate.victims) {
+        const std::int64_t priority = catalog_.class_of(victim).priority;
+        priorities += priority + (std::int64_t{1} << 31);
+        top = std::min(top, {-priority, catalog_.pod(victim).start_time});
+      }
+      return std::tuple(candidate.budget_violations, catalog_.class_of(candidate.victims.front()).priority, priorities,
+                        candidate.victims.size(), -top.second, rank_of(candidate.node));
+    };
+    const Candidate* best = &candidates.front();
+    auto lowest = cost_of(*best);
+    for (const Candidate& candidate : candidates) {
+      if (const auto cost = cost_of(candidate); cost < lowest) best = &candidate, lowest = cost;
+    }
+    return *best;
+  }
+
+  Handle& handle_;
+  World& world_;
+  const Catalog& catalog_;
+  PreemptionArgs args_;
+  VictimSearch search_;
+};
+
+PluginFactory configure(const doc::Field& args, kube::Notes&) {
+  allow_args(args, {"minCandidateNodesPercentage", "minCandidateNodesAbsolute"});
+  const PreemptionArgs read{args["minCandidateNodesPercentage"].integer_in(0, 100, 10),
+                            args["minCandidateNodesAbsolute"].integer_in(0, INT32_MAX, 100)};
+  if (read.percentage == 0 && read.absolute == 0) {
+    args["minCandidateNodesAbsolute"].fail("may not be 0 while minCandidateNodesPercentage is");
+  }
+  return with_args<DefaultPreemption>(read);
+}
+
+}  // namespace
+
+PluginKind default_preemption_plugin() {
+  return {std::string(plugin_name), {Point::pre_enqueue, Point::post_filter}, configure};
+}
+
+}  // namespace koord::sim

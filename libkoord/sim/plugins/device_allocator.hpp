@@ -1,0 +1,61 @@
+#pragma once
+
+#include "sim/plugins/device_manager.hpp"
+
+namespace koord::sim {
+
+/// Finds devices on a node for some claims together, by depth-first search in upstream's order.
+class DeviceAllocator {
+ public:
+  /// The classes that the claims name must exist.
+  DeviceAllocator(DeviceManager& manager, const kube::Inventory& inventory,
+                  std::vector<const kube::ResourceClaim*> claims);
+
+  /// Success, a rejection or an error, with upstream's text.
+  Status search(NodeId node);
+  /// After a search that succeeded: one for each claim.
+  std::vector<kube::DeviceAllocation> allocations() const;
+  const std::vector<const kube::ResourceClaim*>& claims() const { return claims_; }
+
+ private:
+  struct Choice {
+    const kube::DeviceRequest::Choice* wanted;
+    std::vector<DeviceManager::Selector*> of_class, own;
+    std::vector<std::size_t> constraints;  // those of its claim that apply
+    /// On the node being searched: the devices that match, or on which a selector fails.
+    std::vector<DeviceId> matching;
+    bool has_faulty = false;
+
+    std::size_t count() const { return wanted->wants_all ? matching.size() : wanted->count; }
+  };
+  struct Request {
+    std::size_t claim;
+    std::vector<Choice> choices;
+  };
+  struct Pick {
+    std::size_t claim;
+    const Choice* choice;
+    DeviceId device;
+  };
+
+  Choice prepare(const kube::ResourceClaim& claim, const kube::DeviceRequest& request,
+                 const kube::DeviceRequest::Choice& wanted, const kube::Inventory& inventory);
+  tl::expected<bool, std::string> matches(const Choice& choice, std::size_t claim, DeviceId id) const;
+  bool find_matching(const DeviceTable::Reach& reach);
+  bool is_free_for(const Choice& choice, std::size_t claim, DeviceId id) const;
+  bool meets_constraints(const Choice& choice, std::size_t claim, DeviceId id) const;
+  // These return true when the search is over: all is allocated, or `verdict_` says why not.
+  bool fill(std::size_t request);
+  bool pick_all(std::size_t request, const Choice& choice);
+  bool pick_some(std::size_t request, const Choice& choice, std::size_t from, std::size_t missing);
+  bool stop(Status verdict);
+
+  DeviceManager& manager_;
+  std::vector<const kube::ResourceClaim*> claims_;
+  std::vector<Request> requests_;
+  std::vector<Pick> picks_;
+  Status verdict_;
+  std::int64_t steps_ = 0, step_limit_ = 0;
+};
+
+}  // namespace koord::sim

@@ -1,0 +1,138 @@
+#include "sim/plugins/device_manager.hpp"
+#include <fmt/core.h>
+
+namespace koord::sim {
+namespace {
+
+cel::Selector compile(const kube::CelSource& source) {
+  try {
+    return cel::Selector::compile(source.expression);
+  } catch (const Error& error) {
+    throw error.within(source.place);
+  }
+}
+
+cel::Device for_cel(const DeviceTable::Entry& entry) {
+  const auto domain = [](const std::string& name) { return name.substr(0, name.find('/')); };
+  const auto identifier = [](const std::string& name) { return name.substr(name.find('/') + 1); };
+  cel::Device device{entry.slice->driver};
+  for (const auto& [name, value] : entry.device->attributes) {
+    cel::Attribute& attribute = device.attributes.emplace_back(cel::Attribute{domain(name), identifier(name)});
+    if (const auto* text = std::get_if<kube::Device::VersionText>(&value)) {
+      const std::optional<cel::Version> version = cel::Version::parse(text->text);
+      if (!version) {
+        throw Error::bad_input(fmt::format("attribute {} of device {} is not a semantic version", name, entry.device->name),
+                               entry.slice->meta.place("ResourceSlice", "spec.devices"));
+      }
+      attribute.value = *version;
+    }
+    if (const auto* truth = std::get_if<bool>(&value)) attribute.value = *truth;
+    if (const auto* number = std::get_if<std::int64_t>(&value)) attribute.value = *number;
+    if (const auto* text = std::get_if<std::string>(&value)) attribute.value = *text;
+  }
+  for (const auto& [name, amount] : entry.device->capacity) device.capacity.push_back({domain(name), identifier(name), amount});
+  return device;
+}
+
+}  // namespace
+
+DeviceManager::Selector::Selector(const kube::CelSource& source, const DeviceTable& table)
+    : source_(source), table_(table), compiled_(compile(source)), answers_(table.size()) {}
+
+tl::expected<bool, std::string_view> DeviceManager::Selector::matches(DeviceId id) {
+  if (answers_[id] == Answer::unknown) {
+    try {
+      auto answer = compiled_.matches(for_cel(table_[id]));
+      answers_[id] = !answer ? Answer::error : *answer ? Answer::yes : Answer::no;
+      if (!answer) errors_[id] = std::move(answer.error());
+    } catch (const Error& error) {
+      throw error.within(source_.place);
+    }
+  }
+  if (answers_[id] == Answer::error) return tl::unexpected<std::string_view>(errors_[id]);
+  return answers_[id] == Answer::yes;
+}
+
+DeviceManager::DeviceManager(World& world)
+    : catalog_(world.catalog()), table_(catalog_.derived<DeviceTable>()), holders_(table_.size()) {
+  for (const Claim& claim : catalog_.inventory().resource_claims) {
+    statuses_[&claim] = {claim.allocation, claim.reserved_for};
+    if (claim.allocation) hold(*claim.allocation, +1);
+    for (const std::string& name : claim.reserved_for) {
+      const PodId pod = catalog_.find_pod(claim.meta.space, name);
+      const bool was_taken_off = pod != no_pod && catalog_.find_node(catalog_.pod(pod).node_name) != no_node &&
+                                 world.cluster().node_of(pod) == no_node;
+      if (was_taken_off) release(claim, name);
+    }
+  }
+  for (const PodClass& pod_class : catalog_.classes()) {
+    if (pod_class.spec->resource_claims.empty()) continue;
+    for (const PodId pod : pod_class.pods) {
+      if (world.cluster().node_of(pod) == no_node) continue;
+      const auto claims = resource_claims_of(catalog_.pod(pod), catalog_.inventory());
+      if (claims && std::ranges::all_of(*claims, [](const Claim* claim) { return claim->allocation.has_value(); })) continue;
+      world.assume(fmt::format("pod {} is on a node, but the input has no allocation for its claims: it holds no device",
+                               catalog_.pod(pod).meta.key()));
+    }
+  }
+}
+
+DeviceManager::Selector& DeviceManager::selector(const kube::CelSource& source) {
+  return selectors_.try_emplace(source.expression, source, table_).first->second;
+}
+
+void DeviceManager::hold(const kube::DeviceAllocation& allocation, int change) {
+  for (const kube::DeviceAllocation::Result& result : allocation.results) {
+    if (const auto id = table_.find(result); id && !result.admin_access) holders_[*id] += change;
+  }
+}
+
+void DeviceManager::allocate(const Claim& claim, kube::DeviceAllocation allocation) {
+  hold(allocation, +1);
+  statuses_.at(&claim).allocation = std::move(allocation);
+}
+
+void DeviceManager::deallocate(const Claim& claim) {
+  Status& status = statuses_.at(&claim);
+  if (status.allocation) hold(*status.allocation, -1);
+  status = {};
+}
+
+void DeviceManager::reserve(const Claim& claim, PodId pod) {
+  std::vector<std::string>& users = statuses_.at(&claim).reserved_for;
+  if (std::ranges::count(users, catalog_.pod(pod).meta.name) == 0) users.push_back(catalog_.pod(pod).meta.name);
+}
+
+void DeviceManager::release(const Claim& claim, std::string_view pod_name) {
+  std::vector<std::string>& users = statuses_.at(&claim).reserved_for;
+  if (std::erase(users, pod_name) > 0 && users.empty()) deallocate(claim);
+}
+
+void DeviceManager::pod_moved(PodId id, NodeId, int change) {
+  const kube::Pod& pod = catalog_.pod(id);
+  if (change > 0 || pod.spec->resource_claims.empty()) return;
+  if (const auto claims = resource_claims_of(pod, catalog_.inventory())) {
+    for (const Claim* claim : *claims) release(*claim, pod.meta.name);
+  }
+}
+
+tl::expected<std::vector<const kube::ResourceClaim*>, std::string> resource_claims_of(const kube::Pod& pod,
+                                                                                      const kube::Inventory& inventory) {
+  std::vector<const kube::ResourceClaim*> claims;
+  for (const kube::ClaimReference& reference : pod.spec->resource_claims) {
+    const std::string* name =
+        reference.claim_template.empty() ? &reference.claim : pod.extras().generated_claims.find(reference.name);
+    if (name == nullptr) {
+      return tl::unexpected(fmt::format("ResourceClaim not created yet: could not find ResourceClaimTemplate \"{}/{}\"",
+                                        pod.meta.space, reference.claim_template));
+    }
+    if (name->empty()) continue;
+    const kube::ResourceClaim* claim = inventory.resource_claims.find(pod.meta.space, *name);
+    if (claim == nullptr) return tl::unexpected(fmt::format("could not find ResourceClaim \"{}/{}\"", pod.meta.space, *name));
+    if (claim->meta.terminating) return tl::unexpected(fmt::format("resourceclaim \"{}\" is being deleted", *name));
+    if (std::ranges::count(claims, claim) == 0) claims.push_back(claim);
+  }
+  return claims;
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <tl/expected.hpp>
+
+#include "cel/selector.hpp"
+#include "sim/framework/world.hpp"
+#include "sim/plugins/device_table.hpp"
+
+namespace koord::sim {
+
+/// ResourceClaims and the devices that they hold, as they stand in a run. A claim is deallocated when its last pod
+/// leaves, as the claim controller would do.
+class DeviceManager : public SharedState {
+ public:
+  using Claim = kube::ResourceClaim;
+
+  struct Status {
+    std::optional<kube::DeviceAllocation> allocation;
+    std::vector<std::string> reserved_for;
+  };
+
+  /// A CEL selector, with its answer for each device kept.
+  class Selector {
+   public:
+    Selector(const kube::CelSource& source, const DeviceTable& table);
+    /// The error is CEL's run-time one.
+    tl::expected<bool, std::string_view> matches(DeviceId id);
+
+   private:
+    enum class Answer : std::uint8_t { unknown, no, yes, error };
+
+    const kube::CelSource& source_;
+    const DeviceTable& table_;
+    cel::Selector compiled_;
+    std::vector<Answer> answers_;
+    std::map<DeviceId, std::string> errors_;
+  };
+
+  explicit DeviceManager(World& world);
+
+  const DeviceTable& table() const { return table_; }
+  bool is_held(DeviceId id) const { return holders_[table_[id].identity] > 0; }
+  const Status& status_of(const Claim& claim) const { return statuses_.at(&claim); }
+  Selector& selector(const kube::CelSource& source);
+
+  void allocate(const Claim& claim, kube::DeviceAllocation allocation);
+  void deallocate(const Claim& claim);
+  void reserve(const Claim& claim, PodId pod);
+  void pod_moved(PodId pod, NodeId node, int change) override;
+
+ private:
+  void hold(const kube::DeviceAllocation& allocation, int change);
+  void release(const Claim& claim, std::string_view pod_name);
+
+  const Catalog& catalog_;
+  const DeviceTable& table_;
+  std::unordered_map<const Claim*, Status> statuses_;
+  std::vector<std::int32_t> holders_;  // by identity
+  std::map<std::string_view, Selector> selectors_;
+};
+
+/// A pod's claims, each once, or why they cannot be used yet.
+tl::expected<std::vector<const kube::ResourceClaim*>, std::string> resource_claims_of(const kube::Pod& pod,
+                                                                                      const kube::Inventory& inventory);
+
+}  // namespace koord::sim

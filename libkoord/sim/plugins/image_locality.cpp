@@ -1,0 +1,85 @@
+#include <cmath>
+#include <unordered_map>
+#include "sim/cluster/node_index.hpp"
+#include "sim/cluster/per_class.hpp"
+#include "sim/framework/handle.hpp"
+#include "sim/framework/kernels.hpp"
+
+namespace koord::sim {
+namespace {
+
+/// The nodes that hold each image.
+struct ImageIndex {
+  struct Image {
+    std::int64_t bytes = 0;  // as the first node by name reports it
+    NodeGroup holders;
+  };
+
+  explicit ImageIndex(const Catalog& catalog) {
+    for (const NodeId node : catalog.nodes_by_name()) {
+      for (const kube::Node::Image& image : catalog.node(node).images) {
+        NodeGroup& holders = by_name.try_emplace(image.name, Image{image.bytes}).first->second.holders;
+        if (holders.nodes().empty() || holders.nodes().back() != node) holders.add(node, catalog.node_count());
+      }
+    }
+  }
+
+  const Image* find(const std::string& name) const {
+    const std::size_t colon = name.rfind(':'), slash = name.rfind('/');
+    const bool has_tag = colon != std::string::npos && (slash == std::string::npos || colon > slash);
+    const auto found = by_name.find(has_tag ? name : name + ":latest");
+    return found != by_name.end() ? &found->second : nullptr;
+  }
+
+  std::unordered_map<std::string_view, Image> by_name;
+};
+
+class ImageLocality : public Plugin {
+ public:
+  explicit ImageLocality(Handle& handle)
+      : cluster_(handle.cluster()), images_(handle.catalog().derived<ImageIndex>()), by_class_(handle.catalog()) {}
+
+  Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
+    if (images_.by_name.empty()) return {};
+    const kube::PodSpec& spec = attempt.spec();
+    for (const auto& [holders, bytes] : by_class_.get(attempt.pod_class, [&] { return held_images(spec); })) {
+      scores.add_to(sample, *holders, bytes);
+    }
+    if (scores.uniform()) return {};
+    constexpr double mebibyte = 1 << 20, least = 23 * mebibyte;
+    const double most = 1000 * mebibyte * static_cast<double>(spec.containers.size() + spec.init_containers.size());
+    double* values = scores.edit(sample);
+    sample.for_each([&](NodeId node) { values[node] = std::clamp(values[node], least, most); });
+    scores.rescale(sample, {.origin = least, .factor = max_score, .divisor = most - least});
+    return {};
+  }
+
+ private:
+  using Held = std::vector<std::pair<const NodeGroup*, double>>;
+
+  /// An image counts for less the fewer nodes hold it, so that pods do not all flock to those.
+  Held held_images(const kube::PodSpec& spec) const {
+    Held held;
+    kube::for_each_container(spec, [&](const kube::Container& container) {
+      const ImageIndex::Image* image = images_.find(container.image);
+      if (image == nullptr) return;
+      const auto nodes = image->holders.nodes();
+      const bool has_all_nodes = cluster_.node_count() == cluster_.catalog().node_count();
+      const auto holders = has_all_nodes ? std::ssize(nodes)
+                                         : std::ranges::count_if(nodes, [&](NodeId id) { return cluster_.nodes().test(id); });
+      const double spread = static_cast<double>(holders) / cluster_.node_count();
+      held.emplace_back(&image->holders, std::trunc(static_cast<double>(image->bytes) * spread));
+    });
+    return held;
+  }
+
+  const Cluster& cluster_;
+  const ImageIndex& images_;
+  PerClass<Held> by_class_;
+};
+
+}  // namespace
+
+PluginKind image_locality_plugin() { return {"ImageLocality", {Point::score}, without_args<ImageLocality>}; }
+
+}  // namespace koord::sim

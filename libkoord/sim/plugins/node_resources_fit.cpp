@@ -1,0 +1,130 @@
+#include "sim/framework/handle.hpp"
+#include "sim/framework/kernels.hpp"
+#include "sim/plugins/registry.hpp"
+#include "sim/plugins/resource_scoring.hpp"
+
+namespace koord::sim {
+namespace {
+
+struct FitArgs {
+  ScoringStrategy strategy;
+  std::vector<std::string> ignored, ignored_groups;
+};
+
+class NodeResourcesFit : public Plugin {
+ public:
+  NodeResourcesFit(Handle& handle, const FitArgs& args)
+      : cluster_(handle.cluster()),
+        catalog_(handle.catalog()),
+        kernels_(kernels::table_for(catalog_)),
+        strategy_(args.strategy),
+        scored_(scorable(strategy_.resources, catalog_)) {
+    std::vector<std::string> ignored;
+    for (const ExtenderConfig& extender : handle.config().extenders) {
+      ignored.insert(ignored.end(), extender.ignored_by_scheduler.begin(), extender.ignored_by_scheduler.end());
+    }
+    if (ignored.empty()) ignored = args.ignored;
+    for (ResourceId id = 0; id < catalog_.resource_count(); ++id) {
+      const std::string& name = catalog_.allocatable(id).name;
+      const bool is_ignored =
+          kube::is_extended_resource(name) && (std::ranges::count(ignored, name) > 0 ||
+                                               std::ranges::count(args.ignored_groups, name.substr(0, name.find('/'))) > 0);
+      reasons_.push_back(is_ignored ? "" : handle.world().keep("Insufficient " + name));
+    }
+    reasons_[resource::pods] = "Too many pods";
+  }
+
+  void filter(Attempt& attempt, NodeBatch& batch) override {
+    for (const auto [id, request] : attempt.pod_class.wants) {
+      if (reasons_[id].empty()) continue;
+      for (NodeBatch::Lane& lane : batch.lanes()) {
+        const std::uint64_t short_of = below(cluster_.usage(id).free, lane.word, lane.entered, request);
+        if (short_of == 0) continue;
+        const std::uint64_t too_small =
+            id == resource::pods ? 0 : below(catalog_.allocatable(id).amount, lane.word, short_of, request);
+        batch.add_reason(lane, short_of & ~too_small, Code::unschedulable, reasons_[id]);
+        batch.add_reason(lane, too_small, Code::unresolvable, reasons_[id]);
+      }
+    }
+  }
+
+  Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
+    bool in_doubles = strategy_.type != ScoringStrategy::Type::ratio && !catalog_.is_plain();
+    parts_.clear();
+    loads_.clear();
+    for (const auto& [id, weight] : scored_) {
+      const std::int64_t request = amount_of(attempt.pod_class.scored, id);
+      if (request == 0 && id >= resource::first_scalar) continue;
+      const Allocatable& allocatable = catalog_.allocatable(id);
+      const Usage& usage = cluster_.usage(id == resource::cpu      ? resource::non_zero_cpu
+                                          : id == resource::memory ? resource::non_zero_memory
+                                                                   : id);
+      in_doubles = in_doubles && allocatable.fits_double;
+      parts_.push_back({allocatable, usage, request, weight});
+      loads_.push_back(
+          {allocatable.real.data(), usage.real_used.data(), static_cast<double>(request), static_cast<double>(weight)});
+    }
+    double* values = scores.overwrite();
+    if (in_doubles) {
+      kernels_.allocation(sample, loads_, strategy_.type == ScoringStrategy::Type::most_allocated, values);
+      return {};
+    }
+    sample.for_each([&](NodeId node) {
+      AllocationScore score(strategy_);
+      for (const Part& part : parts_) {
+        score.add(part.usage.used[node] + part.request, part.allocatable.amount[node], part.weight);
+      }
+      values[node] = static_cast<double>(score.value());
+    });
+    return {};
+  }
+
+ private:
+  struct Part {
+    const Allocatable& allocatable;
+    const Usage& usage;
+    std::int64_t request, weight;
+  };
+
+  /// Those of a word's `nodes` whose amount is less than `request`.
+  std::uint64_t below(const std::vector<std::int64_t>& column, std::uint32_t word, std::uint64_t nodes,
+                      std::int64_t request) const {
+    const std::int64_t* amounts = &column[std::size_t{word} * word_bits];
+    const bool is_one_at_most = (nodes & (nodes - 1)) == 0;
+    if (is_one_at_most) return nodes != 0 && amounts[std::countr_zero(nodes)] < request ? nodes : 0;
+    return nodes & kernels_.below(amounts, request);
+  }
+
+  const Cluster& cluster_;
+  const Catalog& catalog_;
+  const kernels::Table& kernels_;
+  ScoringStrategy strategy_;
+  std::vector<std::pair<ResourceId, std::int64_t>> scored_;
+  std::vector<std::string_view> reasons_;  // by resource; empty if it is ignored
+  std::vector<Part> parts_;
+  std::vector<kernels::Load> loads_;
+};
+
+PluginFactory configure(const doc::Field& args, kube::Notes&) {
+  allow_args(args, {"scoringStrategy", "ignoredResources", "ignoredResourceGroups"});
+  for (const doc::Field name : args["ignoredResources"].items()) {
+    if (!kube::is_label_key(name.string())) name.fail("is not a resource's name");
+  }
+  for (const doc::Field group : args["ignoredResourceGroups"].items()) {
+    if (group.string().find('/') != std::string_view::npos) group.fail("a resource group name may not contain '/'");
+  }
+  return with_args<NodeResourcesFit>(FitArgs{ScoringStrategy::decode(args["scoringStrategy"]),
+                                             args["ignoredResources"].strings(),
+                                             args["ignoredResourceGroups"].strings()});
+}
+
+}  // namespace
+
+PluginKind node_resources_fit_plugin() {
+  return {.name = "NodeResourcesFit",
+          .points = {Point::pre_filter, Point::filter, Point::pre_score, Point::score},
+          .configure = configure,
+          .without_pre_filter = "error reading \"PreFilterNodeResourcesFit\" from cycleState: not found"};
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,173 @@
+#include <cmath>
+#include "sim/cluster/per_class.hpp"
+#include "sim/framework/handle.hpp"
+#include "sim/framework/kernels.hpp"
+#include "sim/plugins/spread_rules.hpp"
+
+namespace koord::sim {
+namespace {
+
+constexpr std::string_view too_skewed = "node(s) didn't match pod topology spread constraints";
+constexpr std::string_view lacks_label = "node(s) didn't match pod topology spread constraints (missing required label)";
+
+/// A hard rule in one attempt.
+struct Check {
+  const SpreadRule* rule;
+  /// The pods that a trial has added to one domain.
+  DomainId shifted_domain = no_domain;
+  std::int32_t shift = 0;
+  /// The nodes of the domains that are too full, outside a trial.
+  NodeSet full;
+
+  std::int32_t count_in(DomainId domain) const { return rule->counts->in(domain) + (domain == shifted_domain ? shift : 0); }
+
+  /// The highest count at which a domain can take the pod.
+  std::int64_t ceiling() const {
+    std::int32_t fewest = INT32_MAX, seen = 0;
+    for (const auto [domain, count] : rule->counts->entries()) {
+      if (domain != shifted_domain) fewest = std::min(fewest, count), ++seen;
+    }
+    if (shifted_domain != no_domain) fewest = std::min(fewest, count_in(shifted_domain)), ++seen;
+    if (seen < rule->domain_count) fewest = std::min(fewest, 0);
+    if (rule->domain_count < rule->constraint->min_domains) fewest = 0;
+    return std::int64_t{fewest} + rule->constraint->max_skew - rule->matches_self;
+  }
+};
+
+class PodTopologySpread : public Plugin {
+ public:
+  PodTopologySpread(Handle& handle, const SpreadDefaults& defaults)
+      : catalog_(handle.catalog()), maker_(handle.world(), defaults), hard_rules_(catalog_), soft_rules_(catalog_) {}
+
+  Status pre_filter(Attempt& attempt) override {
+    const SpreadRules& hard = rules_of(attempt.pod_class, true);
+    checks_.resize(hard.rules.size());
+    for (std::size_t at = 0; at < checks_.size(); ++at) {
+      Check& check = checks_[at];
+      check = {.rule = &hard.rules[at], .full = catalog_.no_nodes()};
+      const std::int64_t ceiling = check.ceiling();
+      for (const auto [domain, count] : check.rule->counts->entries()) {
+        if (count > ceiling) check.rule->topology->domains[domain].add_to(check.full);
+      }
+    }
+    return checks_.empty() ? Status::skip() : Status();
+  }
+
+  void shift_pod(Attempt& attempt, PodId other, NodeId node, int change) override {
+    const kube::Meta& meta = *catalog_.class_of(other).meta;
+    if (meta.space != attempt.pod.meta.space) return;
+    for (Check& check : checks_) {
+      if (!check.rule->counts->counts_node(node) || !check.rule->selector.matches(meta.labels)) continue;
+      check.shift += change;
+      check.shifted_domain = check.shift != 0 ? check.rule->topology->domain_of[node] : no_domain;
+    }
+  }
+
+  void filter(Attempt&, NodeBatch& batch) override {
+    for (const Check& check : checks_) {
+      const Topology& topology = *check.rule->topology;
+      batch.keep_only(topology.labelled, Code::unresolvable, lacks_label);
+      if (check.shift == 0) {
+        batch.reject(check.full, Code::unschedulable, too_skewed);
+      } else {
+        batch.reject_if(Code::unschedulable, too_skewed,
+                        [&](NodeId node) { return check.count_in(topology.domain_of[node]) > check.ceiling(); });
+      }
+    }
+  }
+
+  Status pre_score(Attempt& attempt, const NodeSample&) override {
+    soft_ = &rules_of(attempt.pod_class, false);
+    return soft_->rules.empty() ? Status::skip() : Status();
+  }
+
+  Status score(Attempt&, const NodeSample& sample, Scores& scores) override {
+    find_rated(sample);
+    double* values = scores.edit(sample);
+    for (const SpreadRule& rule : soft_->rules) add_crowding(rule, values);
+    scores.rescale(sample, {.origin = -0.5});  // rounds
+    return {};
+  }
+
+  Status normalize_score(Attempt&, const NodeSample& sample, Scores& scores) override {
+    find_rated(sample);
+    const auto [lowest, highest] = scores.range(rated_);
+    double* values = scores.edit(sample);
+    if (highest == 0) {
+      rated_.for_each([&](NodeId node) { values[node] = max_score; });
+    } else {
+      scores.rescale(rated_, {.origin = highest + lowest, .factor = -max_score, .divisor = highest});
+    }
+    if (soft_->with_all_keys == nullptr) return {};
+    sample.for_each([&](NodeId node) { values[node] = soft_->with_all_keys->test(node) ? values[node] : 0; });
+    return {};
+  }
+
+ private:
+  const SpreadRules& rules_of(const PodClass& pod_class, bool hard) {
+    static const SpreadRules none;
+    if (!maker_.may_have_rules(pod_class, hard)) return none;
+    return (hard ? hard_rules_ : soft_rules_).get(pod_class, [&] { return maker_.make(pod_class, hard); });
+  }
+
+  /// The nodes of the sample that are not ignored for lack of a key.
+  void find_rated(const NodeSample& sample) {
+    rated_.clear();
+    for (const auto [index, bits] : sample.words()) {
+      rated_.add(index, soft_->with_all_keys != nullptr ? bits & soft_->with_all_keys->word(index) : bits);
+    }
+  }
+
+  /// The distinct values of the label among the rated nodes. A missing label counts as "".
+  std::uint32_t count_values(const Topology& topology) {
+    std::uint32_t labelled = 0, distinct = 0;
+    for (const auto [index, bits] : rated_.words()) labelled += std::popcount(bits & topology.labelled.word(index));
+    Bitset seen(topology.domains.size());
+    for (const auto [index, bits] : rated_.words()) {
+      if (distinct == topology.domains.size()) break;
+      for_each_bit(index, bits & topology.labelled.word(index), [&](NodeId node) {
+        distinct += !seen.test(topology.domain_of[node]);
+        seen.set(topology.domain_of[node]);
+      });
+    }
+    if (labelled == rated_.size()) return distinct;
+    const DomainId empty = topology.find("");
+    return distinct + (empty == no_domain || !seen.test(empty));
+  }
+
+  void add_crowding(const SpreadRule& rule, double* values) {
+    const Topology& counted = rule.counts->topology;
+    const double weight = std::log(2.0 + (&counted != rule.topology ? rated_.size() : count_values(counted)));
+    const double slack = rule.constraint->max_skew - 1;
+    // Zero between calls, so that a call costs nothing for the domains that have no pods.
+    by_domain_.resize(catalog_.node_count());
+    for (const auto [domain, count] : rule.counts->entries()) by_domain_[domain] = count;
+    if (rule.unlabelled != nullptr) {
+      for (const auto [node, count] : rule.unlabelled->entries()) by_domain_[counted.find("")] += count;
+    }
+    rated_.for_each_in(rule.topology->labelled,
+                       [&](NodeId node) { values[node] += by_domain_[counted.domain_of[node]] * weight + slack; });
+    for (const auto [domain, count] : rule.counts->entries()) by_domain_[domain] = 0;
+    if (rule.unlabelled != nullptr) by_domain_[counted.find("")] = 0;
+  }
+
+  const Catalog& catalog_;
+  SpreadRuleMaker maker_;
+  PerClass<SpreadRules> hard_rules_, soft_rules_;
+  std::vector<Check> checks_;
+  const SpreadRules* soft_ = nullptr;
+  NodeSample rated_;
+  std::vector<double> by_domain_;
+};
+
+}  // namespace
+
+PluginKind pod_topology_spread_plugin() {
+  return {"PodTopologySpread",
+          {Point::pre_filter, Point::filter, Point::pre_score, Point::score},
+          [](const doc::Field& args, kube::Notes&) { return with_args<PodTopologySpread>(SpreadDefaults::decode(args)); },
+          "reading \"PreFilterPodTopologySpread\" from cycleState: not found",
+          "error reading \"PreScorePodTopologySpread\" from cycleState: not found"};
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,69 @@
+#include "sim/plugins/registry.hpp"
+
+// Each entry is a function that the source file of the same name defines.
+// clang-format off
+#define KOORD_PLUGINS(ENTRY) \
+  ENTRY(scheduling_gates) \
+  ENTRY(priority_sort) \
+  ENTRY(node_unschedulable) \
+  ENTRY(node_name) \
+  ENTRY(taint_toleration) \
+  ENTRY(node_affinity) \
+  ENTRY(node_ports) \
+  ENTRY(node_resources_fit) \
+  ENTRY(volume_restrictions) \
+  ENTRY(node_volume_limits) \
+  ENTRY(volume_binding) \
+  ENTRY(volume_zone) \
+  ENTRY(pod_topology_spread) \
+  ENTRY(inter_pod_affinity) \
+  ENTRY(dynamic_resources) \
+  ENTRY(default_preemption) \
+  ENTRY(balanced_allocation) \
+  ENTRY(image_locality) \
+  ENTRY(default_binder)
+// clang-format on
+
+namespace koord::sim {
+
+#define KOORD_DECLARE(name) PluginKind name##_plugin();
+KOORD_PLUGINS(KOORD_DECLARE)
+
+std::span<const PluginKind> built_in_plugins() {
+#define KOORD_CALL(name) name##_plugin(),
+  static const PluginKind kinds[] = {KOORD_PLUGINS(KOORD_CALL)};
+  return kinds;
+}
+
+std::span<const DefaultPlugin> default_plugins() {
+  static constexpr DefaultPlugin defaults[] = {
+      {"SchedulingGates"},
+      {"PrioritySort"},
+      {"NodeUnschedulable"},
+      {"NodeName"},
+      {"TaintToleration", 3},
+      {"NodeAffinity", 2},
+      {"NodePorts"},
+      {"NodeResourcesFit", 1},
+      {"VolumeRestrictions"},
+      {"NodeVolumeLimits"},
+      {"VolumeBinding"},
+      {"VolumeZone"},
+      {"PodTopologySpread", 2},
+      {"InterPodAffinity", 2},
+      {"DynamicResources"},
+      {"DefaultPreemption"},
+      {"NodeResourcesBalancedAllocation", 1},
+      {"ImageLocality", 1},
+      {"DefaultBinder"},
+  };
+  return defaults;
+}
+
+void allow_args(const doc::Field& args, std::initializer_list<std::string_view> keys) {
+  std::vector<std::string_view> allowed{"apiVersion", "kind"};
+  allowed.insert(allowed.end(), keys);
+  args.allow_only(allowed);
+}
+
+}  // namespace koord::sim

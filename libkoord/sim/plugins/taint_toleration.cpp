@@ -1,0 +1,54 @@
+#include "sim/cluster/node_index.hpp"
+#include "sim/cluster/per_class.hpp"
+#include "sim/framework/handle.hpp"
+
+namespace koord::sim {
+namespace {
+
+class TaintToleration : public Plugin {
+ public:
+  explicit TaintToleration(Handle& handle)
+      : index_(handle.catalog().derived<NodeIndex>()), forbidding_(handle.catalog()) {
+    for (const NodeIndex::Tainted& tainted : index_.taints()) {
+      if (!tainted.taint->forbids()) discouraging_.push_back(&tainted);
+    }
+  }
+
+  void filter(Attempt& attempt, NodeBatch& batch) override {
+    if (index_.taints().size() == discouraging_.size()) return;
+    if (std::exchange(serial_, attempt.serial) != attempt.serial) {
+      forbidden_ = &forbidding_.get(attempt.pod_class, [&] { return index_.forbidding(attempt.spec().tolerations); });
+    }
+    batch.reject(*forbidden_, Code::unresolvable, "node(s) had untolerated taint(s)");
+  }
+
+  Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
+    for (const NodeIndex::Tainted* tainted : discouraging_) {
+      if (!kube::tolerates(attempt.spec().tolerations, *tainted->taint)) scores.add_to(sample, tainted->nodes, 1);
+    }
+    return {};
+  }
+
+  Status normalize_score(Attempt&, const NodeSample& sample, Scores& scores) override {
+    scores.scale(sample, true);
+    return {};
+  }
+
+ private:
+  const NodeIndex& index_;
+  std::vector<const NodeIndex::Tainted*> discouraging_;
+  PerClass<NodeSet> forbidding_;
+  std::uint64_t serial_ = 0;
+  const NodeSet* forbidden_ = nullptr;
+};
+
+}  // namespace
+
+PluginKind taint_toleration_plugin() {
+  return {.name = "TaintToleration",
+          .points = {Point::filter, Point::pre_score, Point::score},
+          .configure = without_args<TaintToleration>,
+          .without_pre_score = "failed to read \"PreScoreTaintToleration\" from cycleState: not found"};
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,72 @@
+#include "sim/plugins/victim_search.hpp"
+#include "sim/plugins/budgets.hpp"
+
+namespace koord::sim {
+
+std::span<const VictimSearch::Resident> VictimSearch::lower_than(std::int32_t priority, NodeId node) {
+  const Cluster& cluster = handle_.cluster();
+  residents_.resize(catalog_.node_count());
+  Residents& known = residents_[node];
+  if (known.revision != cluster.revision(node) || catalog_.is_plain()) {
+    known.revision = cluster.revision(node);
+    known.pods.clear();
+    for (const PodId pod : cluster.pods_on(node)) known.pods.push_back({pod, catalog_.class_of(pod).priority});
+    std::sort(known.pods.begin(), known.pods.end(), [&](Resident left, Resident right) {
+      if (left.priority != right.priority) return left.priority > right.priority;
+      return std::pair(catalog_.pod(left.pod).start_time, left.pod) < std::pair(catalog_.pod(right.pod).start_time, right.pod);
+    });
+  }
+  return {std::ranges::partition_point(known.pods, [&](Resident one) { return one.priority >= priority; }),
+          known.pods.end()};
+}
+
+void VictimSearch::mark_violations(const Attempt& attempt, std::span<const Resident> pods) {
+  violates_.assign(pods.size(), false);
+  if (catalog_.inventory().budgets.empty()) return;
+  if (std::exchange(serial_, attempt.serial) != attempt.serial) allowed_.clear();
+  const auto& budgets = catalog_.derived<Budgets>();
+  std::map<std::uint32_t, std::int64_t> spent;
+  for (std::size_t at = 0; at < pods.size(); ++at) {
+    for (const std::uint32_t index : budgets.covering(catalog_.class_id(pods[at].pod))) {
+      const kube::DisruptionBudget& budget = catalog_.inventory().budgets[index];
+      const kube::Meta& pod = catalog_.pod(pods[at].pod).meta;
+      if (pod.labels.empty() || budget.selector.matches_everything() ||
+          std::ranges::count(budget.disrupted_pods, pod.name) > 0) {
+        continue;
+      }
+      const auto [allowed, is_new] = allowed_.try_emplace(index);
+      if (is_new) allowed->second = budgets.allowed(index, handle_.cluster());
+      if (++spent[index] > allowed->second) violates_[at] = true;
+    }
+  }
+}
+
+VictimSearch::Finding VictimSearch::search(Attempt& attempt, NodeId node, Candidate& candidate, Rejections& reasons) {
+  const std::span<const Resident> lower = lower_than(attempt.pod_class.priority, node);
+  if (lower.empty()) return Finding::no_lower_priority;
+  NodeTrial trial(handle_, attempt, node);
+  for (const Resident resident : lower) trial.remove(resident.pod);
+  if (!handle_.passes(attempt, node, reasons)) return Finding::does_not_fit;
+
+  // Pods that a budget protects get the first chance to stay.
+  mark_violations(attempt, lower);
+  evicted_.assign(lower.size(), false);
+  candidate = {node};
+  for (const bool protected_ones : {true, false}) {
+    for (std::size_t at = 0; at < lower.size(); ++at) {
+      if (violates_[at] != protected_ones) continue;
+      trial.add(lower[at].pod);
+      discarded_.clear();
+      if (handle_.passes(attempt, node, discarded_)) continue;
+      trial.remove(lower[at].pod);
+      evicted_[at] = true;
+      candidate.budget_violations += protected_ones;
+    }
+  }
+  for (std::size_t at = 0; at < lower.size(); ++at) {
+    if (evicted_[at]) candidate.victims.push_back(lower[at].pod);
+  }
+  return Finding::found;
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "sim/framework/world.hpp"
+
+namespace koord::sim {
+
+/// PersistentVolumeClaims and their volumes as they stand in a run: the input's, and those bound for pods since.
+class VolumeBinder : public SharedState {
+ public:
+  using Claim = kube::VolumeClaim;
+  using Volume = kube::PersistentVolume;
+
+  /// A claim that waits for its first pod.
+  struct Delayed {
+    const Claim* claim;
+    const kube::StorageClass* storage;
+    /// The volumes that it could take, smallest first, and all the nodes that they reach.
+    std::vector<const Volume*> candidates;
+    NodeSet reached;
+  };
+  /// A pod's claims, sorted by what they still need.
+  struct PodClaims {
+    std::vector<const Claim*> bound;
+    std::vector<Delayed> delayed;  // smallest first
+    bool has_unbound_immediate = false;
+  };
+  /// What a node would mean for the delayed claims.
+  struct Plan {
+    /// With a null volume, one is to be provisioned.
+    std::vector<std::pair<const Claim*, const Volume*>> bindings;
+    bool lacks_volumes = false;
+    bool lacks_capacity = false;
+  };
+
+  explicit VolumeBinder(World& world) : catalog_(world.catalog()) {}
+
+  /// The claims of a pod's volumes, in order; null for one that does not exist, and for a disk.
+  const std::vector<const Claim*>& claims_of(PodId pod);
+  /// Empty if it is not bound to one yet.
+  std::string_view volume_name(const Claim& claim) const;
+  /// The node that it is to be provisioned for, or empty.
+  std::string_view selected_node(const Claim& claim) const;
+  const NodeSet& nodes_reached_by(const Volume& volume);
+
+  PodClaims sort_claims(PodId pod);
+  Plan plan_for(const PodClaims& claims, NodeId node);
+  void assume(PodId pod, NodeId node, const Plan& plan);
+  void revert(PodId pod);
+
+  struct Binding {
+    PodId pod;
+    NodeId node;
+    const Volume* volume;  // null if it is provisioned
+  };
+  /// Null for a claim that this run has not bound.
+  const Binding* binding_of(const Claim& claim) const;
+
+ private:
+  Delayed find_candidates(const Claim& claim, const kube::StorageClass& storage);
+  bool has_capacity(const Delayed& delayed, NodeId node) const;
+
+  const Catalog& catalog_;
+  std::unordered_map<PodId, std::vector<const Claim*>> claims_;
+  std::unordered_map<const Claim*, Binding> bindings_;
+  std::set<const Volume*> taken_;
+  std::unordered_map<const Volume*, NodeSet> reach_;
+};
+
+}  // namespace koord::sim
