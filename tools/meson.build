@@ -38,6 +38,8 @@ executable(
 )
 
 # simulate
+subdir('simulate')
+executable('koordctl-simulate', simulate_sources, dependencies: net_dep, kwargs: subcommand)
 
 # hook
 hook_options = static_library('hook-options', 'hook/options.cpp', 'hook/sources.cpp', dependencies: net_dep)

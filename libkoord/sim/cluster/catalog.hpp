@@ -3,6 +3,7 @@
 #include <functional>
 #include <mutex>
 #include <typeindex>
+#include <utility>
 
 #include "base/arena.hpp"
 #include "kube/inventory.hpp"

@@ -11,7 +11,8 @@ Cluster::Cluster(const Catalog& catalog)
       revisions_(catalog.node_count()) {
   const std::size_t length = catalog.padded_node_count();
   for (ResourceId resource = 0; resource < catalog.resource_count(); ++resource) {
-    usage_.push_back({std::vector<__int128>(length), catalog.allocatable(resource).amount, std::vector<double>(length)});
+    usage_.push_back(
+        {std::vector<__int128>(length), catalog.allocatable(resource).amount, std::vector<double>(length)});
   }
   for (PodId id = 0; id < catalog.pod_count(); ++id) {
     const kube::Pod& pod = catalog.pod(id);

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "kube/resources.hpp"
 #include "sim/config/config.hpp"
 

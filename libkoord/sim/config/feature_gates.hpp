@@ -12,7 +12,8 @@ class FeatureGates {
   /// The defaults.
   FeatureGates();
 
-  /// Applies "A=true,B=false". A value that would change decisions in a way that is not modelled is a not-modelled Error.
+  /// Applies "A=true,B=false". A value that would change decisions in a way that is not modelled is a not-modelled
+  /// Error.
   void set(std::string_view assignments);
   /// False for a gate that is not known.
   bool is_enabled(std::string_view name) const;

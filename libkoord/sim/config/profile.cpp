@@ -75,9 +75,9 @@ class ProfileDecoder {
 
   void warn_of_unknown(const doc::Field& name, std::string_view consequence) {
     const std::string hint = suggestion(name.string());
-    notes_.warn(name.place().text(), name.place(),
-                fmt::format("there is no plugin \"{}\", so {}{}", name.string(), consequence,
-                            hint.empty() ? "" : "; " + hint));
+    notes_.warn(
+        name.place().text(), name.place(),
+        fmt::format("there is no plugin \"{}\", so {}{}", name.string(), consequence, hint.empty() ? "" : "; " + hint));
   }
 
   std::vector<Listed> read_list(const doc::Field& list) const {
@@ -169,18 +169,21 @@ class ProfileDecoder {
 
   void add(Point point, const Listed& entry) {
     std::vector<ConfiguredPlugin>& plugins = profile_.plugins;
-    auto at = std::find_if(plugins.begin(), plugins.end(), [&](const auto& one) { return one.kind.name == entry.name; });
+    auto at =
+        std::find_if(plugins.begin(), plugins.end(), [&](const auto& one) { return one.kind.name == entry.name; });
     if (at == plugins.end()) {
       const PluginKind* kind = find_kind(entry.name);
       const auto configured = factories_.find(kind);
-      at = plugins.insert(at, {*kind, configured != factories_.end() ? configured->second : kind->configure({}, notes_)});
+      at = plugins.insert(at,
+                          {*kind, configured != factories_.end() ? configured->second : kind->configure({}, notes_)});
     }
     if (point == Point::score) at->weight = weight_of(entry);
     profile_.order[static_cast<int>(point)].push_back(at - plugins.begin());
   }
 
   std::int64_t weight_of(const Listed& entry) {
-    if (entry.weight < 0) entry.field["weight"].fail("may not be negative: total score of Score plugins could overflow");
+    if (entry.weight < 0)
+      entry.field["weight"].fail("may not be negative: total score of Score plugins could overflow");
     if (entry.weight > 0) return entry.weight;
     for (const auto [name, usual] : default_plugins()) {
       if (name != entry.name || usual <= 1) continue;

@@ -2,8 +2,8 @@
 
 #include "sim/framework/scores.hpp"
 
-/// The loops over node columns in which a run spends its time. Columns are indexed by NodeId, and padded to whole words.
-/// A loop may also write to nodes outside the sample, within its words.
+/// The loops over node columns in which a run spends its time. Columns are indexed by NodeId, and padded to whole
+/// words. A loop may also write to nodes outside the sample, within its words.
 namespace koord::sim::kernels {
 
 /// One resource of a node score. A node that has none of it is scored without it.
@@ -14,8 +14,8 @@ struct Load {
   double weight;
 };
 
-/// floor(((score - origin) / divisor) * factor), or floor(((score - origin) * factor) / divisor), and then `offset` plus
-/// or minus that. Plugins differ in the order, and the order decides the rounding.
+/// floor(((score - origin) / divisor) * factor), or floor(((score - origin) * factor) / divisor), and then `offset`
+/// plus or minus that. Plugins differ in the order, and the order decides the rounding.
 struct Rescale {
   double origin = 0;
   double factor = 1;

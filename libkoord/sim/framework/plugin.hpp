@@ -51,8 +51,8 @@ struct PermitResult {
 
 /// A plugin overrides the points that its PluginKind lists.
 ///
-/// Attempts run one at a time from PreFilter to Permit, so a plugin keeps its cycle state in members. Other attempts may
-/// come before Unreserve, PreBind, Bind and PostBind: what those need is kept by PodId.
+/// Attempts run one at a time from PreFilter to Permit, so a plugin keeps its cycle state in members. Other attempts
+/// may come before Unreserve, PreBind, Bind and PostBind: what those need is kept by PodId.
 class Plugin {
  public:
   virtual ~Plugin() = default;

@@ -50,8 +50,10 @@ Status Handle::run_pre_filters(Attempt& attempt, std::vector<std::string_view>& 
   for (const Slot& slot : unprepared_filters_) {
     const std::string_view fault = slot.configured->kind.without_pre_filter;
     Status status = fault.empty() ? slot.plugin->pre_filter(attempt) : Status::error(std::string(fault));
-    if (status.code == Code::skip) status = {};
-    else if (status.ok()) continue;
+    if (status.code == Code::skip)
+      status = {};
+    else if (status.ok())
+      continue;
     stuck_filters_.emplace_back(slot.plugin, std::move(status));
   }
   attempt.limit = std::move(merged);

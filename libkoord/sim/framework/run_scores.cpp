@@ -53,10 +53,10 @@ Status Handle::run_score(const Slot& slot, Attempt& attempt, const NodeSample& s
   }
   if (runs_user_code_) {
     if (const auto [lowest, highest] = scores.range(sample); lowest < 0 || highest > max_score) {
-      return Status::error(
-          fmt::format("applying score defaultWeights on Score plugins: plugin \"{}\" returns an invalid score {:.0f}, it "
-                      "should in the range of [0, 100] after normalizing",
-                      slot.name, lowest < 0 ? lowest : highest));
+      return Status::error(fmt::format(
+          "applying score defaultWeights on Score plugins: plugin \"{}\" returns an invalid score {:.0f}, it "
+          "should in the range of [0, 100] after normalizing",
+          slot.name, lowest < 0 ? lowest : highest));
     }
   }
   if (attempt.record != nullptr) {

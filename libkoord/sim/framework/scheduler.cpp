@@ -89,7 +89,9 @@ void Scheduler::enqueue(std::vector<PodId> pods) {
   if (!queue_.empty()) {
     for (const PodId pod : pods) {
       // A pod that joins late takes its place in the input's order among its equals.
-      const auto is_ahead = [&](PodId other) { return goes_first(other, pod) || (!goes_first(pod, other) && other < pod); };
+      const auto is_ahead = [&](PodId other) {
+        return goes_first(other, pod) || (!goes_first(pod, other) && other < pod);
+      };
       queue_.insert(std::partition_point(queue_.begin(), queue_.end(), is_ahead), pod);
     }
     return;
@@ -121,7 +123,7 @@ void Scheduler::try_pod(PodId pod) {
   constexpr std::size_t most_records = 8;
   for (int round = 1;; ++round) {
     AttemptRecord* record = nullptr;
-    if (options_.explains && options_.explains(pod)) {
+    if (explains(pod)) {
       auto& records = outcome(pod).attempts;
       if (records.size() == most_records) records.erase(records.begin());
       record = records.emplace_back(std::make_unique<AttemptRecord>()).get();

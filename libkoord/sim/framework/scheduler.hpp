@@ -59,6 +59,7 @@ class Scheduler {
   const World& world() const { return world_; }
   const Cluster& cluster() const { return world_.cluster(); }
   const Catalog& catalog() const { return world_.catalog(); }
+  bool explains(PodId pod) const { return options_.explains && options_.explains(pod); }
   /// The profile that schedules this pod, or null.
   Handle* handle_for(PodId pod) const;
   /// For asking the plugins about a pod without scheduling it.

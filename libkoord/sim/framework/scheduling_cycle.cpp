@@ -37,8 +37,9 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
 
   std::optional<NodeSet> limit = std::exchange(attempt.limit, std::nullopt);
   if (limit) *limit &= cluster.nodes();
-  const Status status = limit ? scan_.run(handle, attempt, *limit, limit->count(), feasible_, rejections)
-                              : scan_.run(handle, attempt, cluster.nodes(), cluster.node_count(), feasible_, rejections);
+  const Status status = limit
+                            ? scan_.run(handle, attempt, *limit, limit->count(), feasible_, rejections)
+                            : scan_.run(handle, attempt, cluster.nodes(), cluster.node_count(), feasible_, rejections);
   if (!status.ok()) return status;
   if (nominated != no_node) scan_.count_failed_node(nominated, handle.catalog());
   if (Status refusal = run_extender_filters(handle, attempt); !refusal.ok()) return refusal;
@@ -47,7 +48,8 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
     const std::string_view plugins = handle.world().keep(join(limited_by, " "));
     const std::string_view reason = handle.world().keep(fmt::format("node(s) didn't satisfy plugin(s) [{}]", plugins));
     for (std::uint32_t word = 0; word < limit->word_count(); ++word) {
-      rejections.push_back({plugins, reason, cluster.nodes().word(word) & ~limit->word(word), word, Code::unresolvable});
+      rejections.push_back(
+          {plugins, reason, cluster.nodes().word(word) & ~limit->word(word), word, Code::unresolvable});
     }
   }
   return {};
@@ -107,7 +109,8 @@ void SchedulingCycle::add_extender_scores(Handle& handle, Attempt& attempt) {
       raw.push_back(by_node[node]);
       totals[node] += static_cast<double>(by_node[node]) * static_cast<double>(config.weight * scale);
     }
-    if (attempt.record != nullptr) attempt.record->scores.push_back({config.url_prefix, config.weight * scale, raw, raw});
+    if (attempt.record != nullptr)
+      attempt.record->scores.push_back({config.url_prefix, config.weight * scale, raw, raw});
   }
 }
 

@@ -16,7 +16,9 @@ class BalancedAllocation : public Plugin {
         scored_(scorable(resources, catalog_)) {}
 
   Status pre_score(Attempt& attempt, const NodeSample&) override {
-    const auto is_requested = [&](const auto& resource) { return amount_of(attempt.pod_class.wants, resource.first) != 0; };
+    const auto is_requested = [&](const auto& resource) {
+      return amount_of(attempt.pod_class.wants, resource.first) != 0;
+    };
     return std::ranges::any_of(scored_, is_requested) ? Status() : Status::skip();
   }
 
@@ -62,7 +64,7 @@ class BalancedAllocation : public Plugin {
   std::vector<double> shares_;
 };
 
-PluginFactory configure(const doc::Field& args, kube::Notes&) {
+PluginFactory configure_balanced_allocation(const doc::Field& args, kube::Notes&) {
   allow_args(args, {"resources"});
   std::set<std::string_view> names;
   for (const doc::Field resource : args["resources"].items()) {
@@ -74,7 +76,7 @@ PluginFactory configure(const doc::Field& args, kube::Notes&) {
 }  // namespace
 
 PluginKind balanced_allocation_plugin() {
-  return {"NodeResourcesBalancedAllocation", {Point::pre_score, Point::score}, configure};
+  return {"NodeResourcesBalancedAllocation", {Point::pre_score, Point::score}, configure_balanced_allocation};
 }
 
 }  // namespace koord::sim

@@ -63,8 +63,10 @@ class DefaultPreemption : public Plugin {
 
   bool awaits_earlier_victims(const Attempt& attempt, const NodeSet& hopeful) const {
     const NodeId node = world_.nominated_node(attempt.id);
-    return node != no_node && hopeful.test(node) && std::ranges::any_of(handle_.cluster().pods_on(node), [&](PodId pod) {
-             return catalog_.pod(pod).extras().preempted && catalog_.class_of(pod).priority < attempt.pod_class.priority;
+    return node != no_node && hopeful.test(node) &&
+           std::ranges::any_of(handle_.cluster().pods_on(node), [&](PodId pod) {
+             return catalog_.pod(pod).extras().preempted &&
+                    catalog_.class_of(pod).priority < attempt.pod_class.priority;
            });
   }
 
@@ -79,7 +81,8 @@ class DefaultPreemption : public Plugin {
   Status find_candidates(Attempt& attempt, const NodeSet& hopeful, std::vector<Candidate>& candidates) {
     const std::int64_t count = hopeful.count();
     const std::int64_t wanted = std::min(count, std::max(count * args_.percentage / 100, args_.absolute));
-    const bool may_have_victims = handle_.cluster().priority_floor() < attempt.pod_class.priority || catalog_.is_plain();
+    const bool may_have_victims =
+        handle_.cluster().priority_floor() < attempt.pod_class.priority || catalog_.is_plain();
     std::int64_t without_victims = may_have_victims ? 0 : count, within_budget = 0, violating = 0;
     Rejections reasons;
     std::vector<std::string> faults;
@@ -161,7 +164,7 @@ class DefaultPreemption : public Plugin {
   VictimSearch search_;
 };
 
-PluginFactory configure(const doc::Field& args, kube::Notes&) {
+PluginFactory configure_default_preemption(const doc::Field& args, kube::Notes&) {
   allow_args(args, {"minCandidateNodesPercentage", "minCandidateNodesAbsolute"});
   const PreemptionArgs read{args["minCandidateNodesPercentage"].integer_in(0, 100, 10),
                             args["minCandidateNodesAbsolute"].integer_in(0, INT32_MAX, 100)};
@@ -174,7 +177,7 @@ PluginFactory configure(const doc::Field& args, kube::Notes&) {
 }  // namespace
 
 PluginKind default_preemption_plugin() {
-  return {std::string(plugin_name), {Point::pre_enqueue, Point::post_filter}, configure};
+  return {std::string(plugin_name), {Point::pre_enqueue, Point::post_filter}, configure_default_preemption};
 }
 
 }  // namespace koord::sim

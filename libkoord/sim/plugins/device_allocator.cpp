@@ -58,10 +58,9 @@ tl::expected<bool, std::string> DeviceAllocator::matches(const Choice& choice, s
   }
   const DeviceTable::Entry& entry = manager_.table()[id];
   if (entry.device->unmodelled.empty()) return true;
-  throw Error::not_modelled(
-      fmt::format("device {} has {}, which is behind a feature gate that is not modelled", entry.device->name,
-                  entry.device->unmodelled),
-      entry.slice->meta.place("ResourceSlice", "spec.devices"));
+  throw Error::not_modelled(fmt::format("device {} has {}, which is behind a feature gate that is not modelled",
+                                        entry.device->name, entry.device->unmodelled),
+                            entry.slice->meta.place("ResourceSlice", "spec.devices"));
 }
 
 bool DeviceAllocator::stop(Status verdict) {
@@ -118,7 +117,8 @@ bool DeviceAllocator::meets_constraints(const Choice& choice, std::size_t claim,
     const auto earlier = std::ranges::find_if(picks_, [&](const Pick& pick) {
       return pick.claim == claim && std::ranges::count(pick.choice->constraints, constraint) > 0;
     });
-    return value != nullptr && (earlier == picks_.end() || *attribute_of(*table[earlier->device].device, name) == *value);
+    return value != nullptr &&
+           (earlier == picks_.end() || *attribute_of(*table[earlier->device].device, name) == *value);
   });
 }
 

@@ -21,8 +21,9 @@ cel::Device for_cel(const DeviceTable::Entry& entry) {
     if (const auto* text = std::get_if<kube::Device::VersionText>(&value)) {
       const std::optional<cel::Version> version = cel::Version::parse(text->text);
       if (!version) {
-        throw Error::bad_input(fmt::format("attribute {} of device {} is not a semantic version", name, entry.device->name),
-                               entry.slice->meta.place("ResourceSlice", "spec.devices"));
+        throw Error::bad_input(
+            fmt::format("attribute {} of device {} is not a semantic version", name, entry.device->name),
+            entry.slice->meta.place("ResourceSlice", "spec.devices"));
       }
       attribute.value = *version;
     }
@@ -30,7 +31,8 @@ cel::Device for_cel(const DeviceTable::Entry& entry) {
     if (const auto* number = std::get_if<std::int64_t>(&value)) attribute.value = *number;
     if (const auto* text = std::get_if<std::string>(&value)) attribute.value = *text;
   }
-  for (const auto& [name, amount] : entry.device->capacity) device.capacity.push_back({domain(name), identifier(name), amount});
+  for (const auto& [name, amount] : entry.device->capacity)
+    device.capacity.push_back({domain(name), identifier(name), amount});
   return device;
 }
 
@@ -70,9 +72,11 @@ DeviceManager::DeviceManager(World& world)
     for (const PodId pod : pod_class.pods) {
       if (world.cluster().node_of(pod) == no_node) continue;
       const auto claims = resource_claims_of(catalog_.pod(pod), catalog_.inventory());
-      if (claims && std::ranges::all_of(*claims, [](const Claim* claim) { return claim->allocation.has_value(); })) continue;
-      world.assume(fmt::format("pod {} is on a node, but the input has no allocation for its claims: it holds no device",
-                               catalog_.pod(pod).meta.key()));
+      if (claims && std::ranges::all_of(*claims, [](const Claim* claim) { return claim->allocation.has_value(); }))
+        continue;
+      world.assume(
+          fmt::format("pod {} is on a node, but the input has no allocation for its claims: it holds no device",
+                      catalog_.pod(pod).meta.key()));
     }
   }
 }
@@ -116,8 +120,8 @@ void DeviceManager::pod_moved(PodId id, NodeId, int change) {
   }
 }
 
-tl::expected<std::vector<const kube::ResourceClaim*>, std::string> resource_claims_of(const kube::Pod& pod,
-                                                                                      const kube::Inventory& inventory) {
+tl::expected<std::vector<const kube::ResourceClaim*>, std::string> resource_claims_of(
+    const kube::Pod& pod, const kube::Inventory& inventory) {
   std::vector<const kube::ResourceClaim*> claims;
   for (const kube::ClaimReference& reference : pod.spec->resource_claims) {
     const std::string* name =
@@ -128,7 +132,8 @@ tl::expected<std::vector<const kube::ResourceClaim*>, std::string> resource_clai
     }
     if (name->empty()) continue;
     const kube::ResourceClaim* claim = inventory.resource_claims.find(pod.meta.space, *name);
-    if (claim == nullptr) return tl::unexpected(fmt::format("could not find ResourceClaim \"{}/{}\"", pod.meta.space, *name));
+    if (claim == nullptr)
+      return tl::unexpected(fmt::format("could not find ResourceClaim \"{}/{}\"", pod.meta.space, *name));
     if (claim->meta.terminating) return tl::unexpected(fmt::format("resourceclaim \"{}\" is being deleted", *name));
     if (std::ranges::count(claims, claim) == 0) claims.push_back(claim);
   }

@@ -29,7 +29,8 @@ DeviceTable::DeviceTable(const Catalog& catalog) {
 DeviceTable::Reach DeviceTable::gather(std::vector<Slice> slices) const {
   const auto pool_of = [](const Slice& one) { return std::tie(one.slice->driver, one.slice->pool); };
   std::ranges::stable_sort(slices, [&](const Slice& left, const Slice& right) {
-    return pool_of(left) != pool_of(right) ? pool_of(left) < pool_of(right) : left.slice->generation > right.slice->generation;
+    return pool_of(left) != pool_of(right) ? pool_of(left) < pool_of(right)
+                                           : left.slice->generation > right.slice->generation;
   });
   Reach reach;
   std::set<DeviceId> seen;

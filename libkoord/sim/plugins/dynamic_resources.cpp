@@ -75,7 +75,8 @@ class DynamicResources : public Plugin {
     if (allocator_) {
       if (Status status = allocator_->search(node); !status.ok()) return status;
       std::vector<kube::DeviceAllocation> made = allocator_->allocations();
-      for (std::size_t at = 0; at < made.size(); ++at) manager().allocate(*allocator_->claims()[at], std::move(made[at]));
+      for (std::size_t at = 0; at < made.size(); ++at)
+        manager().allocate(*allocator_->claims()[at], std::move(made[at]));
     }
     for (const kube::ResourceClaim* claim : claims_) manager().reserve(*claim, attempt.id);
     return {};
@@ -100,7 +101,8 @@ class DynamicResources : public Plugin {
     for (const kube::DeviceRequest& request : claim.spec->requests) {
       for (const kube::DeviceRequest::Choice& choice : request.choices) {
         if (catalog_.inventory().device_classes.find(choice.device_class) != nullptr) continue;
-        return Status::unresolvable(fmt::format("request {}: device class {} does not exist", choice.name, choice.device_class));
+        return Status::unresolvable(
+            fmt::format("request {}: device class {} does not exist", choice.name, choice.device_class));
       }
     }
     return {};
@@ -114,7 +116,7 @@ class DynamicResources : public Plugin {
   std::optional<DeviceAllocator> allocator_;
 };
 
-PluginFactory configure(const doc::Field& args, kube::Notes& notes) {
+PluginFactory configure_dynamic_resources(const doc::Field& args, kube::Notes& notes) {
   allow_args(args, {"filterTimeout"});
   const std::optional<Duration> timeout = parse_duration(args["filterTimeout"].string("10s"));
   if (!timeout || *timeout < Duration::zero()) args["filterTimeout"].fail("must be a duration that is not negative");
@@ -125,7 +127,10 @@ PluginFactory configure(const doc::Field& args, kube::Notes& notes) {
 
 PluginKind dynamic_resources_plugin() {
   using enum Point;
-  return {"DynamicResources", {pre_enqueue, pre_filter, filter, post_filter, reserve, pre_bind}, configure, "not found"};
+  return {"DynamicResources",
+          {pre_enqueue, pre_filter, filter, post_filter, reserve, pre_bind},
+          configure_dynamic_resources,
+          "not found"};
 }
 
 }  // namespace koord::sim

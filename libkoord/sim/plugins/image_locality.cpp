@@ -65,8 +65,9 @@ class ImageLocality : public Plugin {
       if (image == nullptr) return;
       const auto nodes = image->holders.nodes();
       const bool has_all_nodes = cluster_.node_count() == cluster_.catalog().node_count();
-      const auto holders = has_all_nodes ? std::ssize(nodes)
-                                         : std::ranges::count_if(nodes, [&](NodeId id) { return cluster_.nodes().test(id); });
+      const auto holders = has_all_nodes
+                               ? std::ssize(nodes)
+                               : std::ranges::count_if(nodes, [&](NodeId id) { return cluster_.nodes().test(id); });
       const double spread = static_cast<double>(holders) / cluster_.node_count();
       held.emplace_back(&image->holders, std::trunc(static_cast<double>(image->bytes) * spread));
     });

@@ -72,7 +72,8 @@ class InterPodAffinity : public Plugin {
   Status pre_filter(Attempt& attempt) override {
     static const Requirements none;
     const PodClass& pod_class = attempt.pod_class;
-    const bool has_own = !attempt.spec().pod_affinity.required.empty() || !attempt.spec().pod_anti_affinity.required.empty();
+    const bool has_own =
+        !attempt.spec().pod_affinity.required.empty() || !attempt.spec().pod_anti_affinity.required.empty();
     required_ = !has_own && terms_.matching(pod_class.id).empty()
                     ? &none
                     : &requirements_by_class_.get(pod_class, [&] { return requirements_of(pod_class); });
@@ -92,7 +93,8 @@ class InterPodAffinity : public Plugin {
     const bool is_first = required_->matches_itself && near_.has_no_pods();
     for (const DomainCounts* counts : required_->near) {
       batch.keep_only(counts->topology.labelled, Code::unresolvable, not_near);
-      if (!is_first && !goes_by_node(near_, batch)) batch.keep_only(occupied({&counts, 1}), Code::unresolvable, not_near);
+      if (!is_first && !goes_by_node(near_, batch))
+        batch.keep_only(occupied({&counts, 1}), Code::unresolvable, not_near);
     }
     if (!is_first && !required_->near.empty() && goes_by_node(near_, batch)) {
       batch.reject_if(Code::unresolvable, not_near, [&](NodeId node) { return !near_.all_terms_have_pods_near(node); });
@@ -199,7 +201,8 @@ class InterPodAffinity : public Plugin {
       pulls.push_back({count(query(term, pod_class), term), static_cast<double>(-term.weight)});
     }
     for (const AffinityTerms::Term* term : terms_.matching(pod_class.id)) {
-      const std::int64_t weight = term->kind == AffinityTerms::Kind::required_affinity ? args_.hard_weight : term->weight;
+      const std::int64_t weight =
+          term->kind == AffinityTerms::Kind::required_affinity ? args_.hard_weight : term->weight;
       if (weight != 0) pulls.push_back({count(*term), static_cast<double>(weight)});
     }
     return pulls;
@@ -217,7 +220,7 @@ class InterPodAffinity : public Plugin {
   NodeSet scratch_;
 };
 
-PluginFactory configure(const doc::Field& args, kube::Notes&) {
+PluginFactory configure_inter_pod_affinity(const doc::Field& args, kube::Notes&) {
   allow_args(args, {"hardPodAffinityWeight", "ignorePreferredTermsOfExistingPods"});
   return with_args<InterPodAffinity>(AffinityArgs{args["hardPodAffinityWeight"].integer_in(0, 100, 1),
                                                   args["ignorePreferredTermsOfExistingPods"].boolean(false)});
@@ -228,7 +231,7 @@ PluginFactory configure(const doc::Field& args, kube::Notes&) {
 PluginKind inter_pod_affinity_plugin() {
   return {"InterPodAffinity",
           {Point::pre_filter, Point::filter, Point::pre_score, Point::score},
-          configure,
+          configure_inter_pod_affinity,
           "error reading \"PreFilterInterPodAffinity\" from cycleState: not found",
           "failed to read \"PreScoreInterPodAffinity\" from cycleState: not found"};
 }

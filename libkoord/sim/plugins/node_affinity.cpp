@@ -94,7 +94,7 @@ class NodeAffinity : public Plugin {
   const NodeSet* selected_ = nullptr;
 };
 
-PluginFactory configure(const doc::Field& args, kube::Notes&) {
+PluginFactory configure_node_affinity(const doc::Field& args, kube::Notes&) {
   allow_args(args, {"addedAffinity"});
   return with_args<NodeAffinity>(kube::NodeAffinity::decode(args["addedAffinity"]));
 }
@@ -102,7 +102,7 @@ PluginFactory configure(const doc::Field& args, kube::Notes&) {
 }  // namespace
 
 PluginKind node_affinity_plugin() {
-  return {"NodeAffinity", {Point::pre_filter, Point::filter, Point::pre_score, Point::score}, configure};
+  return {"NodeAffinity", {Point::pre_filter, Point::filter, Point::pre_score, Point::score}, configure_node_affinity};
 }
 
 }  // namespace koord::sim

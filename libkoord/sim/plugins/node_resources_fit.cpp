@@ -26,9 +26,9 @@ class NodeResourcesFit : public Plugin {
     if (ignored.empty()) ignored = args.ignored;
     for (ResourceId id = 0; id < catalog_.resource_count(); ++id) {
       const std::string& name = catalog_.allocatable(id).name;
-      const bool is_ignored =
-          kube::is_extended_resource(name) && (std::ranges::count(ignored, name) > 0 ||
-                                               std::ranges::count(args.ignored_groups, name.substr(0, name.find('/'))) > 0);
+      const bool is_ignored = kube::is_extended_resource(name) &&
+                              (std::ranges::count(ignored, name) > 0 ||
+                               std::ranges::count(args.ignored_groups, name.substr(0, name.find('/'))) > 0);
       reasons_.push_back(is_ignored ? "" : handle.world().keep("Insufficient " + name));
     }
     reasons_[resource::pods] = "Too many pods";
@@ -105,7 +105,7 @@ class NodeResourcesFit : public Plugin {
   std::vector<kernels::Load> loads_;
 };
 
-PluginFactory configure(const doc::Field& args, kube::Notes&) {
+PluginFactory configure_node_resources_fit(const doc::Field& args, kube::Notes&) {
   allow_args(args, {"scoringStrategy", "ignoredResources", "ignoredResourceGroups"});
   for (const doc::Field name : args["ignoredResources"].items()) {
     if (!kube::is_label_key(name.string())) name.fail("is not a resource's name");
@@ -123,7 +123,7 @@ PluginFactory configure(const doc::Field& args, kube::Notes&) {
 PluginKind node_resources_fit_plugin() {
   return {.name = "NodeResourcesFit",
           .points = {Point::pre_filter, Point::filter, Point::pre_score, Point::score},
-          .configure = configure,
+          .configure = configure_node_resources_fit,
           .without_pre_filter = "error reading \"PreFilterNodeResourcesFit\" from cycleState: not found"};
 }
 

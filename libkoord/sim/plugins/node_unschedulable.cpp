@@ -22,6 +22,8 @@ class NodeUnschedulable : public Plugin {
 
 }  // namespace
 
-PluginKind node_unschedulable_plugin() { return {"NodeUnschedulable", {Point::filter}, without_args<NodeUnschedulable>}; }
+PluginKind node_unschedulable_plugin() {
+  return {"NodeUnschedulable", {Point::filter}, without_args<NodeUnschedulable>};
+}
 
 }  // namespace koord::sim

@@ -38,7 +38,10 @@ struct NodeStorage {
 class NodeVolumeLimits : public Plugin {
  public:
   explicit NodeVolumeLimits(Handle& handle)
-      : world_(handle.world()), cluster_(handle.cluster()), catalog_(handle.catalog()), binder_(handle.world().shared<VolumeBinder>()) {}
+      : world_(handle.world()),
+        cluster_(handle.cluster()),
+        catalog_(handle.catalog()),
+        binder_(handle.world().shared<VolumeBinder>()) {}
 
   Status pre_filter(Attempt& attempt) override {
     const auto may_count = [](const kube::Volume& volume) { return !volume.disk || !volume.disk->driver.empty(); };
@@ -50,12 +53,14 @@ class NodeVolumeLimits : public Plugin {
     for (std::size_t at = 0; at < volumes.size(); ++at) {
       if (volumes[at].disk || binder_.claims_of(attempt.id)[at] != nullptr) continue;
       const std::string name = volumes[at].claim_in(attempt.pod.meta.name);
-      const std::string missing = fmt::format("looking up PVC {}/{}: persistentvolumeclaim \"{}\" not found", attempt.pod.meta.space, name, name);
+      const std::string missing = fmt::format("looking up PVC {}/{}: persistentvolumeclaim \"{}\" not found",
+                                              attempt.pod.meta.space, name, name);
       return batch.reject_all(Code::unresolvable, world_.keep(missing));
     }
     const auto& storage = catalog_.derived<NodeStorage>();
     batch.reject_if(Code::unschedulable, "node(s) exceed max volume count", [&](NodeId node) {
-      return storage.drivers[node] != nullptr && exceeds(attempt.id, node, *storage.drivers[node], storage.attachments[node]);
+      return storage.drivers[node] != nullptr &&
+             exceeds(attempt.id, node, *storage.drivers[node], storage.attachments[node]);
     });
   }
 

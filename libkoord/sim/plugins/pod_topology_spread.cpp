@@ -8,7 +8,8 @@ namespace koord::sim {
 namespace {
 
 constexpr std::string_view too_skewed = "node(s) didn't match pod topology spread constraints";
-constexpr std::string_view lacks_label = "node(s) didn't match pod topology spread constraints (missing required label)";
+constexpr std::string_view lacks_label =
+    "node(s) didn't match pod topology spread constraints (missing required label)";
 
 /// A hard rule in one attempt.
 struct Check {
@@ -19,7 +20,9 @@ struct Check {
   /// The nodes of the domains that are too full, outside a trial.
   NodeSet full;
 
-  std::int32_t count_in(DomainId domain) const { return rule->counts->in(domain) + (domain == shifted_domain ? shift : 0); }
+  std::int32_t count_in(DomainId domain) const {
+    return rule->counts->in(domain) + (domain == shifted_domain ? shift : 0);
+  }
 
   /// The highest count at which a domain can take the pod.
   std::int64_t ceiling() const {
@@ -163,11 +166,12 @@ class PodTopologySpread : public Plugin {
 }  // namespace
 
 PluginKind pod_topology_spread_plugin() {
-  return {"PodTopologySpread",
-          {Point::pre_filter, Point::filter, Point::pre_score, Point::score},
-          [](const doc::Field& args, kube::Notes&) { return with_args<PodTopologySpread>(SpreadDefaults::decode(args)); },
-          "reading \"PreFilterPodTopologySpread\" from cycleState: not found",
-          "error reading \"PreScorePodTopologySpread\" from cycleState: not found"};
+  return {
+      "PodTopologySpread",
+      {Point::pre_filter, Point::filter, Point::pre_score, Point::score},
+      [](const doc::Field& args, kube::Notes&) { return with_args<PodTopologySpread>(SpreadDefaults::decode(args)); },
+      "reading \"PreFilterPodTopologySpread\" from cycleState: not found",
+      "error reading \"PreScorePodTopologySpread\" from cycleState: not found"};
 }
 
 }  // namespace koord::sim

@@ -19,6 +19,8 @@ class SchedulingGates : public Plugin {
 
 }  // namespace
 
-PluginKind scheduling_gates_plugin() { return {"SchedulingGates", {Point::pre_enqueue}, without_args<SchedulingGates>}; }
+PluginKind scheduling_gates_plugin() {
+  return {"SchedulingGates", {Point::pre_enqueue}, without_args<SchedulingGates>};
+}
 
 }  // namespace koord::sim

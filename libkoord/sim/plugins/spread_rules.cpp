@@ -52,7 +52,8 @@ kube::LabelSelector SpreadRuleMaker::default_selector(const kube::Meta& pod) con
     if (pod.labels.includes(*at->second)) require_too(selector, kube::LabelSelector::of(*at->second).requirements);
   }
   const kube::Workload* owner = world_.catalog().inventory().controller_of(pod);
-  if (owner != nullptr && (owner->kind == replica_set || owner->kind == stateful_set || owner->kind == replication_controller)) {
+  if (owner != nullptr &&
+      (owner->kind == replica_set || owner->kind == stateful_set || owner->kind == replication_controller)) {
     require_too(selector, owner->selector.requirements);
   }
   return selector;
@@ -67,8 +68,8 @@ SpreadRules SpreadRuleMaker::make(const PodClass& pod_class, bool hard) {
   NodeSet with_all_keys = world_.cluster().nodes();
   for (const kube::SpreadConstraint& constraint : has_own ? pod_class.spec->spread : defaults_.constraints) {
     if (constraint.is_hard != hard) continue;
-    SpreadRule& rule = made.rules.emplace_back(
-        SpreadRule{&constraint, has_own ? constraint.selector : shared_selector, &nodes_.topology(constraint.topology_key)});
+    SpreadRule& rule = made.rules.emplace_back(SpreadRule{&constraint, has_own ? constraint.selector : shared_selector,
+                                                          &nodes_.topology(constraint.topology_key)});
     with_all_keys &= rule.topology->labelled;
     if (!has_own) continue;
     rule.selector.add_label_keys(constraint.match_label_keys, kube::Requirement::Operator::in, pod_class.meta->labels);

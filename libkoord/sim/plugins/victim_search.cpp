@@ -13,7 +13,8 @@ std::span<const VictimSearch::Resident> VictimSearch::lower_than(std::int32_t pr
     for (const PodId pod : cluster.pods_on(node)) known.pods.push_back({pod, catalog_.class_of(pod).priority});
     std::sort(known.pods.begin(), known.pods.end(), [&](Resident left, Resident right) {
       if (left.priority != right.priority) return left.priority > right.priority;
-      return std::pair(catalog_.pod(left.pod).start_time, left.pod) < std::pair(catalog_.pod(right.pod).start_time, right.pod);
+      return std::pair(catalog_.pod(left.pod).start_time, left.pod) <
+             std::pair(catalog_.pod(right.pod).start_time, right.pod);
     });
   }
   return {std::ranges::partition_point(known.pods, [&](Resident one) { return one.priority >= priority; }),

@@ -145,7 +145,8 @@ VolumeBinder::Plan VolumeBinder::plan_for(const PodClaims& claims, NodeId node) 
   }
   for (const Delayed* delayed : to_provision) {
     const auto& topologies = delayed->storage->allowed_topologies;
-    if (!delayed->storage->can_provision() || (topologies && !topologies->matches("", catalog_.node(node).meta.labels))) {
+    if (!delayed->storage->can_provision() ||
+        (topologies && !topologies->matches("", catalog_.node(node).meta.labels))) {
       return {.lacks_volumes = true};
     }
     if (!has_capacity(*delayed, node)) return {.lacks_capacity = true};

@@ -40,7 +40,8 @@ class VolumeBinding : public Plugin {
     }
     if (!has_claims) return Status::skip();
     claims_ = binder_.sort_claims(attempt.id);
-    return claims_.has_unbound_immediate ? Status::unresolvable("pod has unbound immediate PersistentVolumeClaims") : Status();
+    return claims_.has_unbound_immediate ? Status::unresolvable("pod has unbound immediate PersistentVolumeClaims")
+                                         : Status();
   }
 
   void filter(Attempt&, NodeBatch& batch) override {
@@ -53,7 +54,9 @@ class VolumeBinding : public Plugin {
       reached &= binder_.nodes_reached_by(*volume);
     }
     batch.for_each([&](NodeId node, auto refuse) {
-      const auto add = [&](bool holds, std::string_view reason) { holds ? refuse(Code::unresolvable, reason) : void(); };
+      const auto add = [&](bool holds, std::string_view reason) {
+        holds ? refuse(Code::unresolvable, reason) : void();
+      };
       const VolumeBinder::Plan plan = claims_.delayed.empty() ? VolumeBinder::Plan() : binder_.plan_for(claims_, node);
       add(!reached.test(node), "node(s) didn't match PersistentVolume's node affinity");
       add(plan.lacks_volumes, "node(s) didn't find available persistent volumes to bind");
@@ -78,8 +81,9 @@ class VolumeBinding : public Plugin {
     for (const kube::VolumeClaim* claim : binder_.claims_of(attempt.id)) {
       const VolumeBinder::Binding* binding = claim != nullptr ? binder_.binding_of(*claim) : nullptr;
       if (binding == nullptr || binding->pod != attempt.id || binding->volume != nullptr) continue;
-      world_.assume(fmt::format("PersistentVolumeClaim {} is taken as provisioned for node {}, and reachable from it alone",
-                                claim->meta.key(), world_.catalog().node_name(node)));
+      world_.assume(
+          fmt::format("PersistentVolumeClaim {} is taken as provisioned for node {}, and reachable from it alone",
+                      claim->meta.key(), world_.catalog().node_name(node)));
     }
     return {};
   }
@@ -90,7 +94,7 @@ class VolumeBinding : public Plugin {
   VolumeBinder::PodClaims claims_;
 };
 
-PluginFactory configure(const doc::Field& args, kube::Notes& notes) {
+PluginFactory configure_volume_binding(const doc::Field& args, kube::Notes& notes) {
   allow_args(args, {"bindTimeoutSeconds", "shape"});
   args["bindTimeoutSeconds"].integer_in(0, INT64_MAX, 0);
   if (!args["shape"].items().empty()) args["shape"].fail("may not be set while StorageCapacityScoring is off");
@@ -101,7 +105,10 @@ PluginFactory configure(const doc::Field& args, kube::Notes& notes) {
 
 PluginKind volume_binding_plugin() {
   using enum Point;
-  return {"VolumeBinding", {pre_filter, filter, pre_score, score, reserve, pre_bind}, configure, "not found"};
+  return {"VolumeBinding",
+          {pre_filter, filter, pre_score, score, reserve, pre_bind},
+          configure_volume_binding,
+          "not found"};
 }
 
 }  // namespace koord::sim

@@ -13,7 +13,8 @@ bool is_exclusive(const kube::Volume& volume) {
 
 bool conflict(const kube::InTreeDisk& left, const kube::InTreeDisk& right) {
   if (left.source != right.source || left.id != right.id) return false;
-  if (left.source == "rbd" && std::ranges::find_first_of(left.monitors, right.monitors) == left.monitors.end()) return false;
+  if (left.source == "rbd" && std::ranges::find_first_of(left.monitors, right.monitors) == left.monitors.end())
+    return false;
   return left.source == "awsElasticBlockStore" || !left.read_only || !right.read_only;
 }
 
@@ -61,8 +62,9 @@ class VolumeRestrictions : public Plugin {
     for (const kube::Volume& own : attempt.spec().volumes) {
       if (!is_exclusive(own)) continue;
       const auto has_it = [&](PodId other) {
-        return std::ranges::any_of(catalog_.class_of(other).spec->volumes,
-                                   [&](const kube::Volume& volume) { return volume.disk && conflict(*own.disk, *volume.disk); });
+        return std::ranges::any_of(catalog_.class_of(other).spec->volumes, [&](const kube::Volume& volume) {
+          return volume.disk && conflict(*own.disk, *volume.disk);
+        });
       };
       batch.reject_if(Code::unschedulable, "node(s) had no available disk",
                       [&](NodeId node) { return std::ranges::any_of(cluster_.pods_on(node), has_it); });
@@ -76,7 +78,8 @@ class VolumeRestrictions : public Plugin {
  private:
   bool is_in_use(const kube::VolumeClaim& claim) const {
     for (auto [at, end] = catalog_.derived<ClaimUsers>().classes.equal_range(claim.meta.key()); at != end; ++at) {
-      if (std::ranges::any_of(at->second->pods, [&](PodId pod) { return cluster_.node_of(pod) != no_node; })) return true;
+      if (std::ranges::any_of(at->second->pods, [&](PodId pod) { return cluster_.node_of(pod) != no_node; }))
+        return true;
     }
     return false;
   }
