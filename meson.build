@@ -14,8 +14,14 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   language: 'cpp',
 )
-# GCC 12 misreads std::string's inlined concatenation as an overlapping copy (GCC bug 105329).
-add_project_arguments(cpp.get_supported_arguments('-Wno-restrict', '-fno-semantic-interposition'), language: 'cpp')
+# When optimising, GCC 12 misreads std::string's concatenation as an overlapping copy (GCC bug 105329), and the storage
+# of variants and optionals as uninitialised (80635). In a batch, it takes a source file for a header.
+add_project_arguments(
+  cpp.get_supported_arguments(
+    '-Wno-restrict', '-Wno-maybe-uninitialized', '-Wno-subobject-linkage', '-fno-semantic-interposition',
+  ),
+  language: 'cpp',
+)
 
 # The library and the subcommands are private: they sit side by side, and find each other from any prefix.
 private_dir = 'lib' / 'koordctl'

@@ -1,20 +1,27 @@
 fmt_dep = dependency('fmt')
 threads_dep = dependency('threads')
 
-libkoord_sources = []
 libkoord_deps = [fmt_dep, threads_dep]
 
-subdir('base')
-subdir('doc')
-subdir('host')
-subdir('kube')
-subdir('cel')
-subdir('hook')
-subdir('health')
-subdir('sim')
+# Most of a file's compile time goes into the headers that its neighbours share, so files are compiled in batches.
+# Names that are private to a file must therefore differ within a folder.
+in_batches = ['unity=on', 'unity_size=12']
+
+libkoord_parts = []
+foreach folder : ['base', 'doc', 'host', 'kube', 'cel', 'hook', 'health', 'sim']
+  libkoord_sources = []
+  subdir(folder)
+  libkoord_parts += static_library(
+    'koord-' + folder, libkoord_sources,
+    dependencies: libkoord_deps,
+    # koordctl-health replaces single objects of base and doc. Gates and checks reuse their private names.
+    override_options: folder in ['base', 'doc', 'hook', 'health'] ? [] : in_batches,
+  )
+endforeach
 
 libkoord = shared_library(
-  'koord', libkoord_sources,
+  'koord',
+  link_whole: libkoord_parts,
   dependencies: libkoord_deps,
   # Calls inside the library skip the PLT, and start-up has fewer symbols to look up.
   link_args: '-Wl,-Bsymbolic-functions',

@@ -16,7 +16,7 @@ unit_tests = executable(
   'koord-unit', unit_test_sources,
   dependencies: unit_test_deps,
   cpp_args: ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS', '-DKOORD_TESTS_DIR="@0@"'.format(meson.current_source_dir())],
-  override_options: ['optimization=0'],
+  override_options: ['optimization=0'] + in_batches,
   build_by_default: false,
 )
 alias_target('unit-tests', unit_tests)

@@ -39,7 +39,7 @@ executable(
 
 # simulate
 subdir('simulate')
-executable('koordctl-simulate', simulate_sources, dependencies: net_dep, kwargs: subcommand)
+executable('koordctl-simulate', simulate_sources, dependencies: net_dep, override_options: in_batches, kwargs: subcommand)
 
 # hook
 hook_options = static_library('hook-options', 'hook/options.cpp', 'hook/sources.cpp', dependencies: net_dep)

@@ -9,7 +9,7 @@ health_sources = files('check_command.cpp', 'fleet_command.cpp', 'list_command.c
 # Loading libkoord, libstdc++ and the libraries behind them would cost a third of a sweep, and a sick node may be unable
 # to. So `health` links just the objects that it uses, and standalone/ replaces the two that need C++ libraries.
 health_parts = []
-foreach part : [libkoord, tool_common, net, health_monitor]
+foreach part : [tool_common, net, health_monitor]
   health_parts += part.extract_all_objects(recursive: false)
 endforeach
 health_sources += files('standalone/json_parser.cpp', 'standalone/log_and_format.cpp')
@@ -18,7 +18,7 @@ if cpp.has_header_symbol('elf.h', 'DT_RELR')
   standalone_flags += '-Wl,-z,pack-relative-relocs'
 endif
 standalone_dep = declare_dependency(
-  link_with: static_library('health-parts', objects: health_parts),
+  link_with: [static_library('health-parts', objects: health_parts), libkoord_parts],
   link_args: cpp.get_supported_link_arguments(standalone_flags),
   dependencies: [tool_dep.partial_dependency(compile_args: true, includes: true), libkoord_deps, dependency('dl')],
 )
