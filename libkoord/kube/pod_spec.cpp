@@ -115,6 +115,11 @@ void check_spec_fields(const doc::Field& spec, Notes& notes) {
                notes);
 }
 
+std::string scheduler_of(const doc::Field& spec) {
+  const std::string_view name = spec["schedulerName"].string("");
+  return std::string(name.empty() ? "default-scheduler" : name);
+}
+
 }  // namespace
 
 PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {

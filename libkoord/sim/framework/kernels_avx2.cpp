@@ -10,6 +10,7 @@
 
 namespace koord::sim::kernels {
 namespace {
+namespace vectorised {
 
 using Four = __m256d;
 constexpr std::uint32_t lanes = 4;
@@ -108,9 +109,10 @@ KOORD_AVX2 std::uint64_t equal(const double* scores, double wanted) {
 
 constexpr Table table{below, allocation, balance, add_weighted, range, rescale, equal};
 
+}  // namespace vectorised
 }  // namespace
 
-const Table* avx2() { return __builtin_cpu_supports("avx2") ? &table : nullptr; }
+const Table* avx2() { return __builtin_cpu_supports("avx2") ? &vectorised::table : nullptr; }
 
 }  // namespace koord::sim::kernels
 #else
