@@ -139,7 +139,7 @@ PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
   spec.resource_claims = doc::decode_each(field["resourceClaims"], decode_claim_reference);
   for (const doc::Field gate : field["schedulingGates"].items())
     spec.scheduling_gates.emplace_back(gate["name"].string());
-  spec.scheduler_name = field["schedulerName"].string("");
+  spec.scheduler_name = scheduler_of(field);
   spec.priority_class = field["priorityClassName"].string("");
   spec.runtime_class = field["runtimeClassName"].string("");
   if (const doc::Field priority = field["priority"]) spec.priority = priority.integer_in(INT32_MIN, INT32_MAX);
