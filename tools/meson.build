@@ -34,6 +34,8 @@ executable(
     '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
     '-DKOORD_EXAMPLES_FROM_BIN="@0@"'.format(prefix_from_bin + examples_dir),
   ],
+  # Every command starts here, and the dynamic loader would be half of its time.
+  link_args: get_option('b_sanitize') == 'none' ? cpp.get_supported_link_arguments('-static') : [],
   install: true,
 )
 

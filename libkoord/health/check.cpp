@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace koord::health {
 
@@ -40,6 +41,9 @@ std::span<const Check* const> built_in_checks() {
 }
 
 bool matches(const char* pattern, const std::string& subject) {
+  // Most subjects lack the pattern's first plain text, and that is ten times quicker to find out.
+  const char* plain = pattern + std::strspn(pattern, "*");
+  if (subject.find(plain, 0, std::strcspn(plain, "*?[\\")) == std::string::npos) return false;
   return pattern == subject || ::fnmatch(pattern, subject.c_str(), 0) == 0;
 }
 

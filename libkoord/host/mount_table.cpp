@@ -91,8 +91,11 @@ std::vector<Mount> reachable_mounts(const std::vector<Mount>& mounts) {
 }
 
 bool has_option(std::string_view options, std::string_view option) {
-  const std::vector<std::string_view> all = split(options, ",");
-  return std::find(all.begin(), all.end(), option) != all.end();
+  for (std::size_t at = options.find(option); at != std::string_view::npos; at = options.find(option, at + 1)) {
+    const std::size_t end = at + option.size();
+    if ((at == 0 || options[at - 1] == ',') && (end == options.size() || options[end] == ',')) return true;
+  }
+  return false;
 }
 
 bool is_within(std::string_view path, std::string_view directory) {

@@ -20,5 +20,9 @@ endif
 standalone_dep = declare_dependency(
   link_with: [static_library('health-parts', objects: health_parts), libkoord_parts],
   link_args: cpp.get_supported_link_arguments(standalone_flags),
-  dependencies: [tool_dep.partial_dependency(compile_args: true, includes: true), libkoord_deps, dependency('dl')],
+  # The shared libraries come last, for whatever the static ones leave undefined.
+  dependencies: [
+    tool_dep.partial_dependency(compile_args: true, includes: true),
+    cpp.find_library('yaml', static: true, required: false), libkoord_deps, dependency('dl'),
+  ],
 )

@@ -10,6 +10,7 @@
 namespace koord::health {
 namespace {
 
+/// They are taken to be no inotify instances, and they are all that most processes have.
 constexpr std::uint64_t standard_streams = 3;
 
 /// Gives 0, or the error.
@@ -29,7 +30,7 @@ bool look_closer(int proc, const std::string& path, bool wants_inotify, Descript
   const std::vector<std::uint64_t> numbers = list_numbers(directory).value_or(std::vector<std::uint64_t>());
   use.count = numbers.size();
   return !wants_inotify || std::ranges::none_of(numbers, [&](std::uint64_t number) {
-    return look_for_inotify(directory, number, use) == EACCES;
+    return number >= standard_streams && look_for_inotify(directory, number, use) == EACCES;
   });
 }
 
