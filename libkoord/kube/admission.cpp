@@ -130,6 +130,8 @@ SharedSpec Admission::admit_afresh(const Pod& pod) {
   for (const LimitRange& range : inventory_.limit_ranges) {
     if (range.meta.space == pod.meta.space) apply_limit_defaults(range, spec);
   }
+  // The API server defaults a pod again once admission has changed it.
+  if (!inventory_.limit_ranges.empty()) apply_pod_defaults(spec);
   apply_priority(spec);
   add_default_tolerations(spec.tolerations);
   apply_runtime_class(spec);

@@ -5,22 +5,12 @@
 namespace koord::kube {
 namespace {
 
-/// A running container holds the largest of what it asks for, has, and was granted.
-void apply_container_statuses(const doc::Field& statuses, bool of_init, bool infeasible, const PodSpec& spec,
-                              std::optional<PodSpec>& resized, Notes& notes) {
-  const std::vector<Container>& containers = of_init ? spec.init_containers : spec.containers;
-  for (const doc::Field status : statuses.items()) {
+void add_container_statuses(const doc::Field& list, ContainerStatuses& statuses, Notes& notes) {
+  for (const doc::Field status : list.items()) {
     if (!status["resources"]) continue;
-    for (std::size_t index = 0; index < containers.size(); ++index) {
-      const Container& container = containers[index];
-      if (container.name != status["name"].string("") || (of_init && !container.restarts_always)) continue;
-      ResourceList held = ResourceList::decode(status["resources"]["requests"], notes);
-      held.raise_to(ResourceList::decode(status["allocatedResources"], notes));
-      if (!infeasible) held.raise_to(container.requests);
-      if (held == container.requests) continue;
-      if (!resized) resized = spec;
-      (of_init ? resized->init_containers : resized->containers)[index].requests = std::move(held);
-    }
+    ResourceList held = ResourceList::decode(status["resources"]["requests"], notes);
+    held.raise_to(ResourceList::decode(status["allocatedResources"], notes));
+    statuses.held.emplace_back(status["name"].text(), std::move(held));
   }
 }
 
@@ -32,22 +22,42 @@ void decode_status(const doc::Field& status, Pod& pod, SpecPool& specs, Notes& n
   for (const doc::Field claim : status["resourceClaimStatuses"].items()) {
     pod.change_extras().generated_claims.set(claim["name"].string(), claim["resourceClaimName"].string(""));
   }
-  bool infeasible = false;
+  ContainerStatuses statuses;
   for (const doc::Field condition : status["conditions"].items()) {
     const std::string_view type = condition["type"].string("");
     if (type == "Ready") pod.ready = pod.node_name.empty() || condition["status"].value().text() != "False";
-    if (type == "PodResizePending") infeasible = condition["reason"].string("") == "Infeasible";
+    if (type == "PodResizePending") statuses.resize_is_infeasible = condition["reason"].string("") == "Infeasible";
     if (type == "DisruptionTarget" && condition["reason"].string("") == "PreemptionByScheduler") {
       pod.change_extras().preempted = pod.meta.terminating;
     }
   }
-  std::optional<PodSpec> resized;
-  apply_container_statuses(status["containerStatuses"], false, infeasible, *pod.spec, resized, notes);
-  apply_container_statuses(status["initContainerStatuses"], true, infeasible, *pod.spec, resized, notes);
-  if (resized) pod.change_extras().resized_spec = specs.intern(std::move(*resized));
+  add_container_statuses(status["containerStatuses"], statuses, notes);
+  add_container_statuses(status["initContainerStatuses"], statuses, notes);
+  if (statuses.held.empty()) return;
+  if (SharedSpec resized = statuses.applied_to(*pod.spec, specs)) pod.change_extras().resized_spec = std::move(resized);
+  if (pod.meta.is_raw()) pod.change_extras().statuses = std::move(statuses);
 }
 
 }  // namespace
+
+SharedSpec ContainerStatuses::applied_to(const PodSpec& spec, SpecPool& specs) const {
+  std::optional<PodSpec> resized;
+  for (const auto list : {&PodSpec::containers, &PodSpec::init_containers}) {
+    for (std::size_t index = 0; index < (spec.*list).size(); ++index) {
+      const Container& container = (spec.*list)[index];
+      const auto status =
+          std::find_if(held.begin(), held.end(), [&](const auto& one) { return one.first == container.name; });
+      if (status == held.end() || status->second == container.requests) continue;
+      if (list == &PodSpec::init_containers && !container.restarts_always) continue;
+      ResourceList requests = status->second;
+      if (!resize_is_infeasible) requests.raise_to(container.requests);
+      if (requests == container.requests) continue;
+      if (!resized) resized = spec;
+      (*resized.*list)[index].requests = std::move(requests);
+    }
+  }
+  return resized ? specs.intern(std::move(*resized)) : nullptr;
+}
 
 SharedSpec SpecPool::intern(PodSpec spec) {
   const std::uint64_t hash = spec.hash();

@@ -20,11 +20,23 @@ class SpecPool {
   HashIndex index_;
 };
 
+/// What a pod's status says that its running containers have, or were granted.
+struct ContainerStatuses {
+  std::vector<std::pair<std::string, ResourceList>> held;  // by container
+  /// The node cannot grant what the spec asks for, so that does not count.
+  bool resize_is_infeasible = false;
+
+  /// The spec with the requests that the pod holds, or null if those are its own.
+  SharedSpec applied_to(const PodSpec& spec, SpecPool& specs) const;
+};
+
 /// What few pods have. Keeping it apart keeps the other 150,000 small.
 struct PodExtras {
   std::string nominated_node;
   /// The spec with the requests that a pod holds while it is being resized.
   SharedSpec resized_spec;
+  /// Kept for a raw manifest, whose requests are known only after admission.
+  std::optional<ContainerStatuses> statuses;
   /// From the name in spec.resourceClaims to the claim made for it; an empty one means that none is needed.
   Labels generated_claims;
   /// The pod of its StatefulSet that must run before this one is created.

@@ -9,7 +9,11 @@ namespace {
 void admit_raw_pods(Inventory& inventory) {
   Admission admission(inventory);
   for (Pod& pod : inventory.pods) {
-    if (pod.meta.is_raw()) pod.spec = admission.admit(pod);
+    if (!pod.meta.is_raw()) continue;
+    pod.spec = admission.admit(pod);
+    if (const auto& statuses = pod.extras().statuses) {
+      pod.change_extras().resized_spec = statuses->applied_to(*pod.spec, inventory.specs);
+    }
   }
 }
 
