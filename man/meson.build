@@ -14,6 +14,7 @@ pages = [
   'koordctl-hook-serve.1',
   'koordctl-hook-state.5',
   'koordctl-kubernetes.7',
+  'koordctl-simulate.1',
   'koordctl-simulate-snapshot.1',
 ]
 

@@ -1,0 +1,37 @@
+"""Small manifests, and a way to simulate them."""
+import json
+
+from manifests import DEFAULT_CONFIG, HOST, manifest
+
+
+def node(name, cpu="4", memory="8Gi", labels=None, **spec):
+    obj = manifest("v1", "Node", name, spec=spec, status={"allocatable": {"cpu": cpu, "memory": memory, "pods": "110"}})
+    obj["metadata"]["labels"] = {HOST: name} | (labels or {})
+    return obj
+
+
+def pod(name, cpu="1", memory="1Gi", labels=None, **spec):
+    container = {"name": "main", "image": "app:1", "resources": {"requests": {"cpu": cpu, "memory": memory}}}
+    obj = manifest("v1", "Pod", name, "default", spec={"containers": [container]} | spec)
+    obj["metadata"]["labels"] = labels or {}
+    return obj
+
+
+def priority_class(name, value):
+    return manifest("scheduling.k8s.io/v1", "PriorityClass", name, value=value)
+
+
+def config(**profile):
+    return DEFAULT_CONFIG | {"profiles": [profile]}
+
+
+def text_of(objects):
+    return "\n".join(map(json.dumps, objects))
+
+
+def simulate(koordctl, objects, *options, exit_code=0):
+    return koordctl.json("simulate", "-f", "-", *options, stdin=text_of(objects), exit_code=exit_code)
+
+
+def placements(result):
+    return {entry["name"]: entry["node"] for entry in result["pods"]}

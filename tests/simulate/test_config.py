@@ -1,0 +1,85 @@
+"""A configuration is read as kube-scheduler reads it, and what that would accept in silence is warned of."""
+import json
+
+import pytest
+
+from manifests import DEFAULT_CONFIG
+from simulate.objects import config, node, pod, simulate, text_of
+
+
+def effective(koordctl, written):
+    return koordctl.json("simulate", "config", "-", stdin=json.dumps(written))
+
+
+def weights(result):
+    return {plugin["name"]: plugin["weight"] for plugin in result["profiles"][0]["plugins"]["score"]}
+
+
+def test_default_weights(koordctl):
+    assert weights(koordctl.json("simulate", "config")) == {
+        "TaintToleration": 3, "NodeAffinity": 2, "NodeResourcesFit": 1, "VolumeBinding": 1, "PodTopologySpread": 2,
+        "InterPodAffinity": 2, "NodeResourcesBalancedAllocation": 1, "ImageLocality": 1}
+
+
+def test_the_text_lists_every_point(koordctl):
+    text = koordctl("simulate", "config").stdout
+    assert all(word in text for word in ("default-scheduler", "PrioritySort", "DefaultPreemption", "DefaultBinder"))
+
+
+def test_a_star_disables_all_at_one_point(koordctl):
+    score = {"disabled": [{"name": "*"}], "enabled": [{"name": "ImageLocality", "weight": 7}]}
+    assert weights(effective(koordctl, config(plugins={"score": score}))) == {"ImageLocality": 7}
+
+
+@pytest.mark.parametrize("profile", [
+    {"plugins": {"score": {"disabled": [{"name": "ImageLocalty"}]}}},
+    {"pluginConfig": [{"name": "ImageLocalty", "args": {}}]}])
+def test_a_misspelt_plugin_is_accepted_with_a_suggestion(koordctl, profile):
+    result = effective(koordctl, config(**profile))
+    assert "ImageLocality" in weights(result)
+    assert '"ImageLocality"' in result["warnings"][0]
+
+
+def test_a_plugin_listed_again_loses_its_weight_with_a_warning(koordctl):
+    result = effective(koordctl, config(plugins={"multiPoint": {"enabled": [{"name": "TaintToleration"}]}}))
+    assert weights(result)["TaintToleration"] == 1
+    assert "from 3 to 1" in result["warnings"][0]
+
+
+def fit_args(**args):
+    return config(pluginConfig=[{"name": "NodeResourcesFit", "args": args}])
+
+
+REFUSED = {
+    "requestedToCapacityRatio": fit_args(scoringStrategy={"type": "RequestedToCapacityRatio"}),
+    "scoringStrategy.type": fit_args(scoringStrategy={"type": "MostAlocated"}),
+    "scoringStrategi": fit_args(scoringStrategi={}),
+    "percentageOfNodesToScore": DEFAULT_CONFIG | {"percentageOfNodesToScore": 101},
+    "apiVersion": DEFAULT_CONFIG | {"apiVersion": "kubescheduler.config.k8s.io/v1beta3"},
+    "NodeAfinity": config(plugins={"filter": {"enabled": [{"name": "NodeAfinity"}]}}),
+    "does not extend": config(plugins={"filter": {"enabled": [{"name": "ImageLocality"}]}}),
+    "bind plugin": config(plugins={"bind": {"disabled": [{"name": "*"}]}}),
+    "earlier profile": DEFAULT_CONFIG | {"profiles": [{"schedulerName": "a"}, {"schedulerName": "a"}]},
+}
+
+
+@pytest.mark.parametrize("named", REFUSED)
+def test_a_bad_config_is_refused(koordctl, named):
+    assert named in koordctl("simulate", "config", "-", stdin=json.dumps(REFUSED[named]), exit_code=2).stderr
+
+
+def test_a_config_map_is_unwrapped(koordctl):
+    inner = config(plugins={"score": {"enabled": [{"name": "ImageLocality", "weight": 9}]}})
+    written = {"apiVersion": "v1", "kind": "ConfigMap", "data": {"config.yaml": json.dumps(inner)}}
+    assert weights(effective(koordctl, written))["ImageLocality"] == 9
+
+
+@pytest.mark.parametrize("gates", ["DRADeviceTaints=true", "NoSuchGate=true"])
+def test_a_gate_that_is_not_modelled_says_so(koordctl, gates):
+    done = koordctl("simulate", "-f", "-", "--feature-gates", gates, stdin=text_of([node("a")]), exit_code=3)
+    assert gates.split("=")[0] in done.stderr
+
+
+def test_a_pod_of_another_scheduler_stays_pending(koordctl):
+    result = simulate(koordctl, [node("a"), pod("web", schedulerName="volcano")], exit_code=1)
+    assert "volcano" in result["pods"][0]["message"]
