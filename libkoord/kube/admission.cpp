@@ -127,6 +127,7 @@ void Admission::apply_runtime_class(PodSpec& spec) const {
 SharedSpec Admission::admit_afresh(const Pod& pod) {
   PodSpec spec = *pod.spec;
   apply_pod_defaults(spec);
+  validate_spec(spec);
   for (const LimitRange& range : inventory_.limit_ranges) {
     if (range.meta.space == pod.meta.space) apply_limit_defaults(range, spec);
   }
@@ -144,6 +145,9 @@ SharedSpec Admission::admit_afresh(const Pod& pod) {
 }
 
 SharedSpec Admission::admit(const Pod& pod) {
+  if (!pod.node_name.empty() && !pod.spec->scheduling_gates.empty()) {
+    throw Error::bad_input("cannot be set while there are schedulingGates", pod.meta.place("Pod", "spec.nodeName"));
+  }
   for (auto [at, end] = known_.equal_range(pod.spec.get()); at != end; ++at) {
     if (at->second.space == pod.meta.space) return at->second.admitted;
   }

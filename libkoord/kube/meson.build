@@ -24,6 +24,7 @@ libkoord_sources += files(
   'selector.cpp',
   'selector_syntax.cpp',
   'settle.cpp',
+  'spec_rules.cpp',
   'storage.cpp',
   'taints.cpp',
   'validation.cpp',

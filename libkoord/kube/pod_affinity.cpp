@@ -31,8 +31,10 @@ AffinityTerm decode_weighted_term(const doc::Field& field) {
 SpreadConstraint decode_constraint(const doc::Field& field) {
   field.allow_only({"maxSkew", "topologyKey", "whenUnsatisfiable", "labelSelector", "minDomains", "nodeAffinityPolicy",
                     "nodeTaintsPolicy", "matchLabelKeys"});
+  // Unlike an affinity term's, this key may be any text.
+  if (field["topologyKey"].string().empty()) field["topologyKey"].fail("must be the key of a node label");
   SpreadConstraint constraint{static_cast<std::int32_t>(field["maxSkew"].integer_in(1, INT32_MAX)),
-                              decode_topology_key(field["topologyKey"]),
+                              field["topologyKey"].text(),
                               field["whenUnsatisfiable"].choice({"DoNotSchedule", "ScheduleAnyway"}) == 0,
                               LabelSelector::decode(field["labelSelector"]),
                               static_cast<std::int32_t>(field["minDomains"].integer_in(1, INT32_MAX, 1)),

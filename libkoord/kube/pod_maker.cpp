@@ -11,6 +11,8 @@ namespace {
 
 using Kind = Workload::Kind;
 
+constexpr std::string_view revision_key = "controller-revision-hash", generation_key = "pod-template-generation";
+
 bool is_active(const Pod* pod) { return !pod->finished && !pod->meta.terminating; }
 
 std::string template_hash(const Workload& workload) {
@@ -82,18 +84,36 @@ class PodMaker {
         }
       }
     }
+    if (workload_.is_paused) current = largest_replica_set();
     if (current == nullptr) current = &new_replica_set(sets);
+    model_.spec = current->pod.spec;
     model_.meta.labels = current->pod.meta.labels;
     model_.meta.controller = {"apps/v1", "ReplicaSet", current->meta.name};
   }
 
+  const Workload* largest_replica_set() const {
+    const Workload* largest = nullptr;
+    for (const Workload& set : inventory_.workloads_of(Kind::replica_set)) {
+      if (inventory_.controller_of(set.meta) != &workload_) continue;
+      if (largest == nullptr ||
+          std::pair(set.replicas, set.meta.created) > std::pair(largest->replicas, largest->meta.created)) {
+        largest = &set;
+      }
+    }
+    return largest;
+  }
+
+  /// A new pod is of the same revision as those that run, which matters to matchLabelKeys.
+  std::string revision_label(std::string_view key, std::string fresh) const {
+    for (const Pod* pod : existing_) {
+      if (const std::string* value = pod->meta.labels.find(key); value != nullptr && is_active(pod)) return *value;
+    }
+    return fresh;
+  }
+
   const Workload& new_replica_set(ObjectList<Workload>& sets) {
     constexpr std::string_view hash_label = "pod-template-hash";
-    const auto running = std::find_if(existing_.begin(), existing_.end(), [&](const Pod* pod) {
-      return is_active(pod) && pod->meta.labels.find(hash_label) != nullptr;
-    });
-    const std::string hash =
-        running != existing_.end() ? std::string((*running)->meta.labels[hash_label]) : template_hash(workload_);
+    const std::string hash = revision_label(hash_label, template_hash(workload_));
     const std::string name = fmt::format("{}-{}", workload_.meta.name, hash);
     if (const Workload* known = sets.find(workload_.meta.space, name)) return *known;
     Workload set = workload_;
@@ -131,6 +151,13 @@ class PodMaker {
   void make_replicas() {
     std::int64_t missing = workload_.replicas - std::count_if(existing_.begin(), existing_.end(), is_active);
     if (missing <= 0) return;
+    if (workload_.is_paused && existing_.empty() && largest_replica_set() == nullptr) {
+      return inventory_.notes.assume(fmt::format("{} is paused, so it makes no pods", workload_.title()));
+    }
+    if (!workload_.managed_by.empty()) {
+      return inventory_.notes.assume(
+          fmt::format("{} is managed by {}, which is taken to make no pods here", workload_.title(), workload_.managed_by));
+    }
     if (workload_.kind == Kind::deployment) join_replica_set();
     if (workload_.kind >= Kind::job) join_job();
     for (std::int64_t number = 0; missing > 0; ++number) {
@@ -151,8 +178,8 @@ class PodMaker {
   }
 
   void make_stateful_pods() {
-    model_.meta.labels.set("controller-revision-hash",
-                           fmt::format("{}-{}", workload_.meta.name, template_hash(workload_)));
+    const std::string fresh_revision = fmt::format("{}-{}", workload_.meta.name, template_hash(workload_));
+    model_.meta.labels.set(revision_key, revision_label(revision_key, fresh_revision));
     std::string previous;
     for (std::int64_t ordinal = workload_.first_ordinal; ordinal < workload_.first_ordinal + workload_.replicas;
          ++ordinal) {
@@ -170,13 +197,15 @@ class PodMaker {
 
   void mount_own_claims(Pod& pod) {
     PodSpec spec = *pod.spec;
+    std::vector<Volume> own;
     for (const Workload::ClaimTemplate& model : workload_.claim_templates) {
       const std::string name = fmt::format("{}-{}", model.name, pod.meta.name);
       std::erase_if(spec.volumes, [&](const Volume& volume) { return volume.name == model.name; });
-      spec.volumes.push_back({model.name, name});
+      own.push_back({model.name, name});
       if (inventory_.volume_claims.find(pod.meta.space, name) != nullptr) continue;
       inventory_.volume_claims.add({{.name = name, .space = pod.meta.space, .source = pod.meta.source}, model.spec});
     }
+    spec.volumes.insert(spec.volumes.begin(), own.begin(), own.end());
     pod.spec = inventory_.specs.intern(std::move(spec));
   }
 
@@ -187,7 +216,8 @@ class PodMaker {
     }
     PodSpec spec = *model_.spec;
     add_daemon_tolerations(spec);
-    model_.meta.labels.set("controller-revision-hash", template_hash(workload_));
+    model_.meta.labels.set(revision_key, revision_label(revision_key, template_hash(workload_)));
+    model_.meta.labels.set(generation_key, revision_label(generation_key, "1"));
     for (const Node& node : inventory_.nodes) {
       const std::string& name = node.meta.name;
       if (served.contains(name) || (!model_.node_name.empty() && model_.node_name != name) ||

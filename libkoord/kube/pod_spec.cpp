@@ -1,5 +1,7 @@
 #include "kube/pod_spec.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "kube/fields.hpp"
 
@@ -33,6 +35,15 @@ Port decode_port(const doc::Field& field) {
           protocols[field["protocol"].choice({"TCP", "UDP", "SCTP"}, 0)], field["hostIP"].text()};
 }
 
+/// The API server stores any word here.
+bool restarts_always(const doc::Field& policy, Notes& notes) {
+  const std::string_view word = policy.string("Never");
+  if (word != "Always" && word != "Never" && word != "OnFailure" && !notes.has_warned("restartPolicy")) {
+    notes.warn("restartPolicy", policy.place(), "only \"Always\" makes a sidecar, so this is ignored");
+  }
+  return word == "Always";
+}
+
 Container decode_container(const doc::Field& field, Notes& notes) {
   check_fields(field, {"name", "image", "resources", "ports", "restartPolicy"},
                {"env",
@@ -59,8 +70,17 @@ Container decode_container(const doc::Field& field, Notes& notes) {
   Container container{field["name"].text(), field["image"].text()};
   decode_resources(field["resources"], container.requests, container.limits, notes);
   container.ports = doc::decode_each(field["ports"], decode_port);
-  container.restarts_always = field["restartPolicy"].choice({"Never", "OnFailure", "Always"}, 0) == 2;
+  container.restarts_always = restarts_always(field["restartPolicy"], notes);
   return container;
+}
+
+void check_claim_uses(const doc::Field& containers, const std::vector<ClaimReference>& claims) {
+  for (const doc::Field container : containers.items()) {
+    for (const doc::Field use : container["resources"]["claims"].items()) {
+      const auto is_meant = [&](const ClaimReference& claim) { return claim.name == use["name"].string(); };
+      if (std::none_of(claims.begin(), claims.end(), is_meant)) use["name"].fail("is not in the pod's resourceClaims");
+    }
+  }
 }
 
 ClaimReference decode_claim_reference(const doc::Field& field) {
@@ -137,6 +157,7 @@ PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
     if (std::optional<Volume> volume = Volume::decode(item)) spec.volumes.push_back(std::move(*volume));
   }
   spec.resource_claims = doc::decode_each(field["resourceClaims"], decode_claim_reference);
+  for (const char* list : {"containers", "initContainers"}) check_claim_uses(field[list], spec.resource_claims);
   for (const doc::Field gate : field["schedulingGates"].items())
     spec.scheduling_gates.emplace_back(gate["name"].string());
   spec.scheduler_name = scheduler_of(field);

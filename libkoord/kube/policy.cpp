@@ -106,6 +106,10 @@ DisruptionBudget DisruptionBudget::decode(const doc::Field& object, Notes& notes
   DisruptionBudget budget{decode_meta(object, Scope::namespaced, notes), LabelSelector::decode(spec["selector"]),
                           CountOrPercent::decode(spec["minAvailable"]), CountOrPercent::decode(spec["maxUnavailable"])};
   if (budget.min_available && budget.max_unavailable) spec.fail("may not have both minAvailable and maxUnavailable");
+  for (const auto& bound : {budget.min_available, budget.max_unavailable}) {
+    if (!bound || !bound->is_percent || bound->number <= 100) continue;
+    spec[budget.min_available ? "minAvailable" : "maxUnavailable"].fail("must be at most 100%");
+  }
   if (!status.members().empty()) budget.allowed = status["disruptionsAllowed"].integer_in(0, INT32_MAX, 0);
   for (const doc::Field pod : status["disruptedPods"].members()) budget.disrupted_pods.emplace_back(pod.key());
   return budget;

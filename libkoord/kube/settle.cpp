@@ -6,6 +6,20 @@
 namespace koord::kube {
 namespace {
 
+/// A cluster can have several defaults only by a race, so only a new one is refused.
+void check_default_priority(const Inventory& inventory) {
+  const PriorityClass* first = nullptr;
+  for (const PriorityClass& priority : inventory.priority_classes) {
+    if (!priority.is_default) continue;
+    if (first != nullptr && (priority.meta.is_raw() || first->meta.is_raw())) {
+      const auto [added, known] = priority.meta.is_raw() ? std::pair(&priority, first) : std::pair(first, &priority);
+      throw Error::bad_input(fmt::format("PriorityClass {} is already the default", known->meta.name),
+                             added->meta.place("PriorityClass", "globalDefault"));
+    }
+    first = &priority;
+  }
+}
+
 void admit_raw_pods(Inventory& inventory) {
   Admission admission(inventory);
   for (Pod& pod : inventory.pods) {
@@ -45,6 +59,7 @@ void warn_of_oddities(Inventory& inventory) {
 void settle(Inventory& inventory, const SettleOptions& options) {
   // A scheduler that starts up lists its nodes by name.
   inventory.nodes.sort([](const Node& left, const Node& right) { return left.meta.name < right.meta.name; });
+  check_default_priority(inventory);
   make_workload_pods(inventory, options);
   admit_raw_pods(inventory);
   add_missing_namespaces(inventory);

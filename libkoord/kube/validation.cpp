@@ -26,6 +26,11 @@ void refuse_pod(const Fault& fault) {
   if (!fault.empty()) throw Error::bad_input(fault, {.field = "spec.resources"});
 }
 
+bool is_whole_pages(std::string_view hugepages, Quantity amount) {
+  const std::optional<Quantity> page = Quantity::parse(hugepages.substr(hugepages.find('-') + 1));
+  return page && page->units() > 0 && amount.units() % page->units() == 0;
+}
+
 Fault fault_in(const ResourceList& requests, const ResourceList& limits) {
   for (const auto& [name, request] : requests) {
     const Quantity* limit = limits.find(name);
@@ -37,6 +42,11 @@ Fault fault_in(const ResourceList& requests, const ResourceList& limits) {
       return fmt::format("{} cannot be overcommitted, so it needs a limit equal to its request", name);
     }
     if (is_extended && !request.is_whole()) return fmt::format("{} must be a whole number", name);
+    if (!is_hugepages(name)) continue;
+    if (!is_whole_pages(name, request)) return fmt::format("{} is not a whole number of {}", request.text(), name);
+    if (requests.find("cpu") == nullptr && requests.find("memory") == nullptr) {
+      return fmt::format("{} needs cpu or memory beside it", name);
+    }
   }
   return {};
 }
@@ -48,6 +58,13 @@ Fault pod_level_fault(const PodSpec& spec) {
       return fmt::format("{} cannot be set for a pod", name);
     if (request < needed[name]) {
       return fmt::format("the {} request of {} is below its containers' {}", name, request.text(), needed[name].text());
+    }
+  }
+  for (const Container& container : spec.containers) {
+    for (const auto& [name, limit] : container.limits) {
+      const Quantity* most = spec.limits.find(name);
+      if (most == nullptr || limit <= *most) continue;
+      return fmt::format("the {} limit of {} is below a container's {}", name, most->text(), limit.text());
     }
   }
   return fault_in(spec.requests, spec.limits);

@@ -3,9 +3,11 @@
 #include "kube/pod_spec.hpp"
 #include "kube/policy.hpp"
 
-/// The API server's refusals that turn on a pod's resources. Each throws a bad-input Error that names the field.
+/// The API server's refusals of a new pod. Each throws a bad-input Error that names the field.
 namespace koord::kube {
 
+/// Takes the spec with its defaults applied.
+void validate_spec(const PodSpec& spec);
 void validate_resources(const PodSpec& spec);
 void validate_against(const LimitRange& range, const PodSpec& spec);
 

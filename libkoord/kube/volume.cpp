@@ -88,6 +88,9 @@ std::optional<Volume> Volume::decode(const doc::Field& field) {
     return std::nullopt;
   }
   volume.name = field["name"].string();
+  int sources = 0;
+  for (const doc::Field member : field.members()) sources += member && member.key() != "name";
+  if (sources > 1) field.fail("may have only one source");
   return volume;
 }
 

@@ -14,8 +14,8 @@ std::int64_t count_at(const doc::Field& field, std::int64_t fallback) {
 }
 
 void decode_deployment(const doc::Field& spec, Workload& workload, Notes& notes) {
-  check_fields(spec, {"replicas", "selector", "template", "strategy"},
-               {"minReadySeconds", "revisionHistoryLimit", "paused", "progressDeadlineSeconds"}, notes);
+  check_fields(spec, {"replicas", "selector", "template", "strategy", "paused"},
+               {"minReadySeconds", "revisionHistoryLimit", "progressDeadlineSeconds"}, notes);
   const doc::Field strategy = spec["strategy"], rolling = strategy["rollingUpdate"];
   strategy.allow_only({"type", "rollingUpdate"});
   rolling.allow_only({"maxSurge", "maxUnavailable"});
@@ -23,6 +23,14 @@ void decode_deployment(const doc::Field& spec, Workload& workload, Notes& notes)
   rollout.recreates = strategy["type"].choice({"RollingUpdate", "Recreate"}, 0) == 1;
   rollout.max_surge = CountOrPercent::decode(rolling["maxSurge"]).value_or(rollout.max_surge);
   rollout.max_unavailable = CountOrPercent::decode(rolling["maxUnavailable"]).value_or(rollout.max_unavailable);
+  if (rollout.recreates && rolling) rolling.fail("may not be set with type Recreate");
+  if (rollout.max_surge.number == 0 && rollout.max_unavailable.number == 0) {
+    rolling["maxUnavailable"].fail("may not be 0 when maxSurge is 0");
+  }
+  if (rollout.max_unavailable.is_percent && rollout.max_unavailable.number > 100) {
+    rolling["maxUnavailable"].fail("must be at most 100%");
+  }
+  workload.is_paused = spec["paused"].boolean(false);
 }
 
 void decode_stateful_set(const doc::Field& spec, Workload& workload, Notes& notes) {
@@ -53,9 +61,9 @@ bool has_ended(const doc::Field& job_status) {
 }
 
 void decode_job(const doc::Field& spec, const doc::Field& status, Workload& workload, Notes& notes) {
-  check_fields(spec, {"parallelism", "completions", "selector", "template", "suspend", "completionMode"},
+  check_fields(spec, {"parallelism", "completions", "selector", "template", "suspend", "completionMode", "managedBy"},
                {"activeDeadlineSeconds", "podFailurePolicy", "successPolicy", "backoffLimit", "backoffLimitPerIndex",
-                "maxFailedIndexes", "manualSelector", "ttlSecondsAfterFinished", "podReplacementPolicy", "managedBy"},
+                "maxFailedIndexes", "manualSelector", "ttlSecondsAfterFinished", "podReplacementPolicy"},
                notes);
   const std::int64_t parallelism = count_at(spec["parallelism"], 1), succeeded = count_at(status["succeeded"], 0);
   // Without completions, the first success ends the making of pods.
@@ -65,6 +73,10 @@ void decode_job(const doc::Field& spec, const doc::Field& status, Workload& work
   const bool is_idle = spec["suspend"].boolean(false) || has_ended(status);
   workload.replicas = is_idle ? 0 : std::clamp<std::int64_t>(left, 0, parallelism);
   workload.is_indexed = spec["completionMode"].choice({"NonIndexed", "Indexed"}, 0) == 1;
+  if (workload.is_indexed && spec["parallelism"] && !spec["completions"]) {
+    spec["completions"].fail("is needed with completionMode Indexed");
+  }
+  if (spec["managedBy"].string("") != "kubernetes.io/job-controller") workload.managed_by = spec["managedBy"].text();
 }
 
 void decode_selector(const doc::Field& selector, Workload& workload) {

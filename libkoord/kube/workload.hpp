@@ -33,6 +33,10 @@ struct Workload {
   bool is_indexed = false;
   std::vector<ClaimTemplate> claim_templates;
   Rollout rollout;
+  /// A Deployment that makes no new ReplicaSet, and only scales those that it has.
+  bool is_paused = false;
+  /// The controller that a Job is left to, if not Kubernetes' own.
+  std::string managed_by;
 
   static Workload decode(const doc::Field& object, Kind kind, SpecPool& specs, Notes& notes, bool keep_template);
   std::string_view kind_name() const;

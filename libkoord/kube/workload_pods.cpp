@@ -13,6 +13,23 @@ namespace {
 using Kind = Workload::Kind;
 using PodsByWorkload = std::unordered_map<const Workload*, std::vector<const Pod*>>;
 
+/// Returns whether any was adopted. Deployments and Jobs select by a label that no bare pod has.
+bool adopt_bare_pods(Inventory& inventory) {
+  bool has_adopted = false;
+  for (const Kind kind : {Kind::replica_set, Kind::replication_controller}) {
+    for (const Workload& workload : inventory.workloads_of(kind)) {
+      if (!workload.meta.is_raw()) continue;
+      for (Pod& pod : inventory.pods) {
+        if (pod.meta.controller || pod.meta.terminating || pod.meta.space != workload.meta.space) continue;
+        if (!workload.selector.matches(pod.meta.labels)) continue;
+        pod.meta.controller = template_pod(workload).meta.controller;
+        has_adopted = true;
+      }
+    }
+  }
+  return has_adopted;
+}
+
 PodsByWorkload group_pods(const Inventory& inventory) {
   PodsByWorkload groups;
   for (const Pod& pod : inventory.pods) {
@@ -61,7 +78,9 @@ std::unordered_set<const Workload*> remove_replaced_pods(Inventory& inventory, c
     const Workload* workload = inventory.workloads_of(replacement.kind).find(replacement.space, replacement.name);
     const auto group = groups.find(workload);
     if (group == groups.end()) continue;
-    if (options.keep_replaced_pods && workload->kind == Kind::deployment) {
+    if (workload->is_paused) {
+      inventory.notes.assume(fmt::format("{} is paused, so its old pods stay", workload->title()));
+    } else if (options.keep_replaced_pods && workload->kind == Kind::deployment) {
       kept.insert(workload);
     } else if (removed.insert(workload).second) {
       inventory.notes.assume(
@@ -112,7 +131,7 @@ void make_workload_pods(Inventory& inventory, const SettleOptions& options) {
   PodsByWorkload groups = group_pods(inventory);
   find_changed_templates(inventory, groups);
   const auto restarted = remove_replaced_pods(inventory, groups, options);
-  if (!inventory.replacements.empty()) groups = group_pods(inventory);
+  if (adopt_bare_pods(inventory) || !inventory.replacements.empty()) groups = group_pods(inventory);
   for (const Workload* workload : makers) {
     if (restarted.contains(workload)) groups[workload].clear();
     make_missing_pods(*workload, groups[workload], inventory);

@@ -1,14 +1,15 @@
-"""A pod is bad input exactly when the real API server refuses it. See docs/oracle.md."""
+"""An object is bad input exactly when the real API server refuses it. See docs/oracle.md."""
 from pathlib import Path
 
 import pytest
 
-from record_admission import is_row, pod_text
+from record_admission import is_row, manifest_text
 
 RECORDED = Path(__file__).resolve().parent / "admission"
+ROWS = [line for table in sorted(RECORDED.glob("*.tsv")) for line in table.read_text().splitlines() if is_row(line)]
 
 
-@pytest.mark.parametrize("row", filter(is_row, (RECORDED / "pods.tsv").read_text().splitlines()))
-def test_pod_gets_the_api_servers_answer(koordctl, row):
+@pytest.mark.parametrize("row", ROWS)
+def test_object_gets_the_api_servers_answer(koordctl, row):
     codes = {"accepted": (0, 1), "refused": 2}[row.split("\t")[0]]
-    koordctl("simulate", "-f", RECORDED / "surroundings.yaml", "-f", "-", stdin=pod_text(row), exit_code=codes)
+    koordctl("simulate", "-f", RECORDED / "surroundings.yaml", "-f", "-", stdin=manifest_text(row), exit_code=codes)

@@ -1,4 +1,4 @@
-# What exists when each pod of pods.tsv is created.
+# What exists when each pod of pods.tsv and each object of objects.tsv is created.
 apiVersion: v1
 kind: List
 items:
@@ -19,6 +19,7 @@ items:
     metadata: {name: limits, namespace: whole-pod}
     spec: {limits: [{type: Pod, max: {cpu: 2}, min: {memory: 1Mi}}]}
   - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: polite}, value: 7, preemptionPolicy: Never}
+  - {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: usual}, value: 0, globalDefault: true}
   - apiVersion: node.k8s.io/v1
     kind: RuntimeClass
     metadata: {name: kata}
