@@ -3,6 +3,8 @@ libkoord_sources += files(
   'budgets.cpp',
   'claim_controllers.cpp',
   'devices.cpp',
+  'encode.cpp',
+  'encode_spec.cpp',
   'fields.cpp',
   'inventory.cpp',
   'labels.cpp',
