@@ -1,5 +1,7 @@
 simulate_sources = files(
   'config.cpp',
+  'extender_messages.cpp',
+  'http_extender.cpp',
   'main.cpp',
   'place.cpp',
   'progress.cpp',

@@ -5,19 +5,9 @@
 #include "doc/read.hpp"
 #include "kube/load.hpp"
 #include "sim/report/result.hpp"
+#include "simulate/http_extender.hpp"
 
 namespace koord::simulate {
-namespace {
-
-sim::Extenders connect_extenders(const sim::Config& config, kube::Notes& notes) {
-  for (const sim::ExtenderConfig& extender : config.extenders) {
-    if (!extender.ignorable) throw Error::not_modelled("an HTTP extender decides where pods go", extender.place);
-    notes.warn(extender.url_prefix, extender.place, "this extender is ignorable, and is not called");
-  }
-  return {};
-}
-
-}  // namespace
 
 void ConfigOptions::add_to(cli::Command command) {
   command.option("--feature-gates", "A=true,...", feature_gates, "kube-scheduler's feature gates");
@@ -37,6 +27,7 @@ void Inputs::add_to(cli::Command command) {
       .one_of({"together", "one-by-one"});
   command.option("--seed", "N", seed, "Decides how ties fall");
   command.option("--prefer", "RESULT", prefer_file, "Break ties towards the nodes of an earlier -o json result");
+  command.flag("--allow-extenders", allow_extenders, "Call the configuration's HTTP extenders, except to bind");
   command.flag("--plain", plain, "Use no cache and no vector loop: slower, with the same result");
 }
 
@@ -47,11 +38,11 @@ const kube::Inventory& Simulation::load(const Inputs& inputs, const Needs& needs
   if (!inputs.config_file.empty()) {
     config = sim::Config::decode(doc::read_file(inputs.config_file).root(), context, inventory.notes);
   }
-  kube::load_objects(inputs.files, {.keep_documents = needs.documents}, inventory);
+  kube::load_objects(inputs.files, {.keep_documents = needs.documents || inputs.allow_extenders}, inventory);
   if (inventory.objects_read == 0) throw Error::bad_input("holds no objects", {.file = join(inputs.files, ", ")});
   if (inputs.config_file.empty())
     config = sim::Config::decode(inventory.scheduler_config.root(), context, inventory.notes);
-  options.extenders = connect_extenders(config, inventory.notes);
+  options.extenders = connect_extenders(config, inputs.allow_extenders, inventory.notes);
   if (needs.edit) needs.edit(inventory);
   kube::settle(inventory, needs.settling);
   return inventory;

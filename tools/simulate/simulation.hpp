@@ -22,6 +22,7 @@ struct Inputs {
   std::string arrival = "together";
   std::int64_t seed = 0;
   std::string prefer_file;
+  bool allow_extenders = false;
   bool plain = false;
 
   void add_to(cli::Command command);

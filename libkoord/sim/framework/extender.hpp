@@ -25,6 +25,8 @@ class Extender {
   struct Filtered {
     std::vector<NodeId> passed;
     std::vector<std::pair<NodeId, Status>> failed;
+    /// The nodes that passed came back as objects, not as names.
+    bool as_objects = false;
   };
 
   explicit Extender(ExtenderConfig config) : config(std::move(config)) {}

@@ -44,6 +44,8 @@ class Handle {
   /// Sets `totals` to the weighted sum of the plugins that PreScore left on. Unless the attempt is explained, it may
   /// leave out those that give every node the same.
   Status run_scores(Attempt& attempt, const NodeSample& sample, Scores& totals);
+  /// PreScore and Score for a plugin that asks, which leaves the attempt's own scoring as it is.
+  Status try_scores(Attempt& attempt, const NodeSample& sample, Scores& totals);
 
  private:
   friend class NodeTrial;

@@ -27,6 +27,9 @@ struct Attempt {
   AttemptRecord* record;
   /// A PreFilter sets this to have only these nodes considered.
   std::optional<NodeSet> limit;
+  /// An extender has returned the feasible nodes as whole objects. kube-scheduler then scores those, which have no pods
+  /// and no images.
+  bool has_bare_nodes = false;
 
   const kube::PodSpec& spec() const { return *pod_class.spec; }
 };

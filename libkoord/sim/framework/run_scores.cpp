@@ -83,4 +83,12 @@ Status Handle::run_scores(Attempt& attempt, const NodeSample& sample, Scores& to
   return status;
 }
 
+Status Handle::try_scores(Attempt& attempt, const NodeSample& sample, Scores& totals) {
+  std::vector<Slot> active = active_scores_;
+  Status status = run_pre_scores(attempt, sample);
+  if (status.ok()) status = run_scores(attempt, sample, totals);
+  active_scores_ = std::move(active);
+  return status;
+}
+
 }  // namespace koord::sim

@@ -64,6 +64,7 @@ bool SchedulingCycle::nominated_node_fits(Handle& handle, Attempt& attempt, Node
     }
   }
   diagnosis_.rejections.clear();
+  attempt.has_bare_nodes = false;
   return false;
 }
 
@@ -82,6 +83,7 @@ Status SchedulingCycle::run_extender_filters(Handle& handle, Attempt& attempt) {
       diagnosis_.rejections.push_back(
           {config.url_prefix, world.keep(status.message), Bitset::bit_of(node), node / word_bits, status.code});
     }
+    attempt.has_bare_nodes = attempt.has_bare_nodes || reply->as_objects;
     NodeSet passed = handle.catalog().no_nodes();
     for (const NodeId node : reply->passed) passed.set(node);
     feasible_ = NodeSample(passed &= handle.cluster().nodes());
@@ -117,6 +119,11 @@ void SchedulingCycle::add_extender_scores(Handle& handle, Attempt& attempt) {
 SchedulingCycle::Choice SchedulingCycle::pick_best(Handle& handle, Attempt& attempt) {
   totals_.set_all(0);
   if (feasible_.size() > 1 && (!handle.plugins_at(Point::score).empty() || !handle.extenders().empty())) {
+    if (attempt.has_bare_nodes) {
+      handle.world().warn(
+          "an extender returns whole Node objects, so kube-scheduler scores those nodes as if they had no pods and no "
+          "images; with nodeCacheCapable and NodeNames it does not");
+    }
     if (attempt.record != nullptr) attempt.record->scored = feasible_.list();
     Status status = handle.run_pre_scores(attempt, feasible_);
     if (status.ok()) status = handle.run_scores(attempt, feasible_, totals_);

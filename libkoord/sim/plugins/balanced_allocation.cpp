@@ -3,6 +3,7 @@
 #include "sim/framework/kernels.hpp"
 #include "sim/plugins/registry.hpp"
 #include "sim/plugins/resource_scoring.hpp"
+#include "sim/plugins/scored_usage.hpp"
 
 namespace koord::sim {
 namespace {
@@ -27,8 +28,8 @@ class BalancedAllocation : public Plugin {
     for (const auto& [id, weight] : scored_) {
       const std::int64_t request = amount_of(attempt.pod_class.wants, id);
       if (request == 0 && id >= resource::first_scalar) continue;
-      loads_.push_back(
-          {catalog_.allocatable(id).real.data(), cluster_.usage(id).real_used.data(), static_cast<double>(request)});
+      loads_.push_back({catalog_.allocatable(id).real.data(), scored_usage(cluster_, attempt, id).real_used.data(),
+                        static_cast<double>(request)});
     }
     double* values = scores.overwrite();
     if (loads_.size() == 2 && !catalog_.is_plain()) {

@@ -40,7 +40,7 @@ class ImageLocality : public Plugin {
       : cluster_(handle.cluster()), images_(handle.catalog().derived<ImageIndex>()), by_class_(handle.catalog()) {}
 
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
-    if (images_.by_name.empty()) return {};
+    if (images_.by_name.empty() || attempt.has_bare_nodes) return {};
     const kube::PodSpec& spec = attempt.spec();
     for (const auto& [holders, bytes] : by_class_.get(attempt.pod_class, [&] { return held_images(spec); })) {
       scores.add_to(sample, *holders, bytes);

@@ -2,6 +2,7 @@
 #include "sim/framework/kernels.hpp"
 #include "sim/plugins/registry.hpp"
 #include "sim/plugins/resource_scoring.hpp"
+#include "sim/plugins/scored_usage.hpp"
 
 namespace koord::sim {
 namespace {
@@ -56,9 +57,10 @@ class NodeResourcesFit : public Plugin {
       const std::int64_t request = amount_of(attempt.pod_class.scored, id);
       if (request == 0 && id >= resource::first_scalar) continue;
       const Allocatable& allocatable = catalog_.allocatable(id);
-      const Usage& usage = cluster_.usage(id == resource::cpu      ? resource::non_zero_cpu
-                                          : id == resource::memory ? resource::non_zero_memory
-                                                                   : id);
+      const Usage& usage = scored_usage(cluster_, attempt,
+                                        id == resource::cpu      ? resource::non_zero_cpu
+                                        : id == resource::memory ? resource::non_zero_memory
+                                                                 : id);
       in_doubles = in_doubles && allocatable.fits_double;
       parts_.push_back({allocatable, usage, request, weight});
       loads_.push_back(

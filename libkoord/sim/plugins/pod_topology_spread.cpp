@@ -84,10 +84,10 @@ class PodTopologySpread : public Plugin {
     return soft_->rules.empty() ? Status::skip() : Status();
   }
 
-  Status score(Attempt&, const NodeSample& sample, Scores& scores) override {
+  Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     find_rated(sample);
     double* values = scores.edit(sample);
-    for (const SpreadRule& rule : soft_->rules) add_crowding(rule, values);
+    for (const SpreadRule& rule : soft_->rules) add_crowding(rule, attempt.has_bare_nodes, values);
     scores.rescale(sample, {.origin = -0.5});  // rounds
     return {};
   }
@@ -138,10 +138,13 @@ class PodTopologySpread : public Plugin {
     return distinct + (empty == no_domain || !seen.test(empty));
   }
 
-  void add_crowding(const SpreadRule& rule, double* values) {
+  void add_crowding(const SpreadRule& rule, bool has_bare_nodes, double* values) {
     const Topology& counted = rule.counts->topology;
     const double weight = std::log(2.0 + (&counted != rule.topology ? rated_.size() : count_values(counted)));
     const double slack = rule.constraint->max_skew - 1;
+    if (has_bare_nodes && &counted != rule.topology) {
+      return rated_.for_each_in(rule.topology->labelled, [&](NodeId node) { values[node] += slack; });
+    }
     // Zero between calls, so that a call costs nothing for the domains that have no pods.
     by_domain_.resize(catalog_.node_count());
     for (const auto [domain, count] : rule.counts->entries()) by_domain_[domain] = count;
