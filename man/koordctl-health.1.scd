@@ -60,8 +60,8 @@ the last run's, so there is no wait, and the figure covers the whole time betwee
 ## Containers, and users other than root
 
 Mount the node's / in the container, with *HostToContainer* propagation, and name it with *--root*. Processes, mounts
-and network cards are then the node's. *kubelet* also needs the node's network namespace, *kernelLog* needs /dev/kmsg
-and CAP_SYSLOG, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are *skipped*, or for the last two
+and network cards are then the node's. *kubelet* also needs the node's network namespace, *kernelLog* needs
+CAP_SYSLOG, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are *skipped*, or for the last two
 *unknown* if you name them. A /proc mounted with *hidepid* makes the counts of processes *unknown*.
 
 *--root* may also be a copy of some files of /proc and /sys. Space and inodes are then those of the disk that holds it.

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/klog.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "host/proc_text.hpp"
 
@@ -10,6 +12,25 @@ namespace koord::host {
 namespace {
 
 constexpr std::uint64_t priorities_per_facility = 8;  // the kernel's facility is 0
+constexpr std::size_t longest_syslog_line = 2 << 10, most_syslog_bytes = 1 << 20;
+
+/// Empty if the call is not allowed.
+std::string syslog_tail(std::size_t bytes) {
+  constexpr int read_last_bytes = 3;  // SYSLOG_ACTION_READ_ALL
+  std::string text(bytes, '\0');
+  text.resize(std::max(0, ::klogctl(read_last_bytes, text.data(), static_cast<int>(bytes))));
+  return text;
+}
+
+std::optional<KernelRecord> first_syslog_record(std::string_view text) {
+  return parse_syslog_line(text.substr(0, text.find('\n')));
+}
+
+void visit_syslog_records(std::string_view text, const std::function<void(const KernelRecord&)>& visit) {
+  for (const std::string_view line : split(text, "\n")) {
+    if (const auto record = parse_syslog_line(line)) visit(*record);
+  }
+}
 
 }  // namespace
 
@@ -59,26 +80,25 @@ std::optional<KernelRecord> parse_syslog_line(std::string_view line) {
 }
 
 bool read_recent_kernel_log(std::chrono::microseconds earliest, const std::function<void(const KernelRecord&)>& visit) {
-  constexpr int read_last_bytes = 3;  // SYSLOG_ACTION_READ_ALL
-  constexpr std::size_t longest_record = 2 << 10, most_bytes = 1 << 20;
-  for (std::size_t bytes = 8 * longest_record; bytes <= most_bytes; bytes *= 8) {
-    std::string text(bytes, '\0');
-    const int size = ::klogctl(read_last_bytes, text.data(), static_cast<int>(bytes));
-    if (size <= 0) return false;
-    text.resize(size);
-    const std::vector<std::string_view> lines = split(text, "\n");
-    const std::optional<KernelRecord> first = parse_syslog_line(lines.front());
+  for (std::size_t bytes = 8 * longest_syslog_line; bytes <= most_syslog_bytes; bytes *= 8) {
+    const std::string text = syslog_tail(bytes);
+    const std::optional<KernelRecord> first = first_syslog_record(text);
     if (!first) return false;
     if (first->since_boot < earliest) {
-      for (const std::string_view line : lines) {
-        if (const auto record = parse_syslog_line(line)) visit(*record);
-      }
+      visit_syslog_records(text, visit);
       return true;
     }
     // Either the log is no longer, or `dmesg -C` has hidden the rest from this call, though not from the device.
-    if (text.size() + longest_record < bytes) break;
+    if (text.size() + longest_syslog_line < bytes) break;
   }
   return false;
+}
+
+bool read_kernel_log_tail(const std::function<void(const KernelRecord&)>& visit) {
+  const std::string text = syslog_tail(most_syslog_bytes);
+  if (!first_syslog_record(text)) return false;
+  visit_syslog_records(text, visit);
+  return true;
 }
 
 }  // namespace koord::host

@@ -30,4 +30,8 @@ std::optional<KernelRecord> parse_syslog_line(std::string_view line);
 /// with none visited, if this way is not open.
 bool read_recent_kernel_log(std::chrono::microseconds earliest, const std::function<void(const KernelRecord&)>& visit);
 
+/// Visits the last MiB of the running kernel's log, back to any `dmesg -C`. It needs no device, which only a privileged
+/// container has. False, with none visited, if this way is not open.
+bool read_kernel_log_tail(const std::function<void(const KernelRecord&)>& visit);
+
 }  // namespace koord::host

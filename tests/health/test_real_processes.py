@@ -111,3 +111,11 @@ def test_hidden_processes_are_not_counted_as_none(jail, live):
     jail.run("mount", "-t", "proc", "-o", "hidepid=2", "none", "/proc")
     result = live({"zProcessNum": True}, under=AS_NOBODY)["zProcessNum"]
     assert result["status"] == "unknown" and "hidepid" in result["message"]
+
+
+def test_the_kernels_whole_log_is_read_without_its_device(jail, live):
+    if jail.run("dmesg", check=False).returncode != 0:
+        pytest.skip("needs CAP_SYSLOG")
+    jail.run("mount", "-t", "tmpfs", "none", "/dev")
+    result = live({"kernelLog": {"lookback": "87600h", "criticalTexts": ["e"]}})["kernelLog"]
+    assert result["status"] == "critical"

@@ -71,7 +71,7 @@ Readings run(Sweep& sweep, const Settings& settings) {
   if (!messages) {
     const int error = messages.error().number;
     if (settings.named || (error != ENOENT && error != EPERM && error != EACCES)) cannot_read(messages.error());
-    return skipped(fmt::format("needs /dev/kmsg and CAP_SYSLOG ({})", errno_text(error)));
+    return skipped(fmt::format("needs CAP_SYSLOG or /dev/kmsg ({})", errno_text(error)));
   }
   std::map<std::string_view, Reading> by_kind;
   for (const KernelMessage& message : *messages) {

@@ -37,8 +37,10 @@ KernelMessages read_kernel_messages(Sweep& sweep) {
     if (host::read_recent_kernel_log(earliest, keep_if_recent)) return messages;
   }
   const Expected<void> done = host::read_kernel_log(sweep.root().path("/dev/kmsg"), keep_if_recent);
-  if (!done) return tl::unexpected(done.error());
-  return messages;
+  if (done) return messages;
+  // A flood of errors pushes all older records out of the log, and must be seen from a container too.
+  if (sweep.is_live() && messages.empty() && host::read_kernel_log_tail(keep_if_recent)) return messages;
+  return tl::unexpected(done.error());
 }
 
 }  // namespace koord::health

@@ -74,9 +74,8 @@ bool Watcher::publish() {
 bool Watcher::poll(bool is_list_stale) {
   bool has_read = read_changed_files();
   if (asks_servers_) {
-    const bool is_due = has_read || !unread_.empty() || Clock::now() >= next_server_read_;
+    const bool is_due = has_read || Clock::now() >= next_server_read_;
     if (is_due) {
-      next_server_read_ = Clock::now() + server_interval_;
       try_to_read(the_node, &Sources::read_node);
       try_to_read(the_slo, &Sources::read_slo);
     }
@@ -84,6 +83,11 @@ bool Watcher::poll(bool is_list_stale) {
     if (std::exchange(seen_pod_directories_, directories) != directories || is_due || is_list_stale) {
       try_to_read(the_pods, &Sources::read_pods);
       has_read = true;
+    }
+    if (is_due) {
+      next_server_read_ = Clock::now() + (unread_.empty() ? server_interval_ : std::min(retry_gap_, server_interval_));
+      // A whole fleet that asked every second would keep a struggling API server down.
+      retry_gap_ = std::min(2 * retry_gap_, server_interval_);
     }
   }
   // The reconciler reads it properly, and reports what is wrong with it.
