@@ -14,7 +14,8 @@ foreach part : [tool_common, net, health_monitor]
 endforeach
 health_sources += files('standalone/json_parser.cpp', 'standalone/log_and_format.cpp')
 standalone_flags = ['-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections', '-Wl,--exclude-libs,ALL']
-if cpp.has_header_symbol('elf.h', 'DT_RELR')
+# mold packs them without the symbol version that glibc then insists on.
+if cpp.get_linker_id() == 'ld.bfd' and cpp.has_header_symbol('elf.h', 'DT_RELR')
   standalone_flags += '-Wl,-z,pack-relative-relocs'
 endif
 standalone_dep = declare_dependency(
