@@ -6,7 +6,7 @@ import gzip
 import time
 from pathlib import Path
 
-from control_plane import ControlPlane
+from control_plane import ControlPlane, wait_for
 from controllers import CONTROLLERS
 from manifests import Json, manifest
 from yaml import safe_load
@@ -39,6 +39,14 @@ def await_quiet(plane: ControlPlane) -> None:
         time.sleep(QUIET_S)
 
 
+def compute_budgets(plane: ControlPlane) -> None:
+    """Only once the pods are final, as a pod's change refreshes just one of the budgets that select it."""
+    plane.stop("kube-controller-manager")
+    plane.start_controllers(["disruption"])
+    path = "/apis/policy/v1/poddisruptionbudgets"
+    wait_for("the budgets", lambda: all("conditions" in item["status"] for item in plane.call("GET", path)["items"]))
+
+
 def record(directory: Path) -> None:
     source = directory / "manifests.yaml"
     namespaces = {obj["metadata"].get("namespace", "default") for obj in safe_load(source.read_text())["items"]}
@@ -46,8 +54,9 @@ def record(directory: Path) -> None:
         for name in sorted(namespaces):
             plane.create(manifest("v1", "Namespace", name))
         plane.kubectl("create", "-f", str(source))
-        plane.start_controllers(CONTROLLERS + ["disruption"])
+        plane.start_controllers(CONTROLLERS)
         await_quiet(plane)
+        compute_budgets(plane)
         for form in ("yaml", "json"):
             (directory / f"dump.{form}.gz").write_bytes(gzip.compress(kubectl_dump(plane, form).encode(), mtime=0))
 
