@@ -37,7 +37,8 @@ class Corners(Generator):
             resources["requests"].setdefault("memory", "32Mi")
             resources.setdefault("limits", {}).update(self.pick([{HUGE_PAGES: "128Mi"}, {LICENCE: 1}, {LICENCE: 0}]))
         if name != "main" and self.sometimes(0.15):
-            container["ports"] = [{"containerPort": 9000, "hostPort": 9000 + len(name) + ord(name[-1]) % 4}]
+            port = 9000 + len(name) + ord(name[-1]) % 4
+            container["ports"] = [{"containerPort": port, "hostPort": port}]
         return container
 
     def add_resources(self, spec: Json) -> None:

@@ -81,10 +81,13 @@ bool DeviceAllocator::find_matching(const DeviceTable::Reach& reach) {
             fmt::format("claim {}, request {}: asks for all devices, but resource pool {} is currently being updated",
                         claim.key(), choice.wanted->name, reach.incomplete_pool)));
       }
+      // Kubernetes 1.34 caches the matches of the first two alternatives under one key, if both ask for all devices.
+      const Choice& first = request.choices.front();
+      const bool is_confused = &choice == &first + 1 && first.wanted->wants_all && choice.wanted->wants_all;
       choice.matching.clear();
       choice.has_faulty = false;
       for (const DeviceId id : reach.devices) {
-        const auto answer = matches(choice, request.claim, id);
+        const auto answer = matches(is_confused ? first : choice, request.claim, id);
         if (!answer && choice.wanted->wants_all) return stop(Status::error(answer.error()));
         choice.has_faulty = choice.has_faulty || !answer;
         if (!answer || *answer) choice.matching.push_back(id);
@@ -124,27 +127,30 @@ bool DeviceAllocator::meets_constraints(const Choice& choice, std::size_t claim,
 
 bool DeviceAllocator::fill(std::size_t at) {
   if (at == requests_.size()) return stop({});
-  const Request& request = requests_[at];
-  const std::size_t so_far = std::ranges::count(picks_, request.claim, &Pick::claim);
-  return std::ranges::any_of(request.choices, [&](const Choice& choice) {
-    if (choice.count() == 0 || so_far + choice.count() > most_devices) return false;
-    return choice.wanted->wants_all ? pick_all(at, choice) : pick_some(at, choice, 0, choice.count());
-  });
+  return std::ranges::any_of(requests_[at].choices, [&](const Choice& choice) { return pick_rest(at, choice, 0); });
 }
 
-bool DeviceAllocator::pick_all(std::size_t request, const Choice& choice) {
-  const std::size_t claim = requests_[request].claim, before = picks_.size();
-  for (const DeviceId id : choice.matching) {
-    if (!is_free_for(choice, claim, id)) break;
-    if (!meets_constraints(choice, claim, id)) {
-      return stop(Status::error(
-          fmt::format("claim {}, request {}: cannot add device {} because a claim constraint would not be satisfied",
-                      claims_[claim]->meta.key(), choice.wanted->name, manager_.table()[id].key())));
-    }
-    picks_.push_back({claim, &choice, id});
+bool DeviceAllocator::pick_rest(std::size_t request, const Choice& choice, std::size_t taken) {
+  if (choice.count() == 0) return false;
+  if (taken >= choice.count()) return fill(request + 1);
+  const std::size_t missing = choice.count() - taken;
+  if (std::ranges::count(picks_, requests_[request].claim, &Pick::claim) + missing > most_devices) return false;
+  return choice.wanted->wants_all ? pick_next_of_all(request, choice, taken) : pick_some(request, choice, 0, missing);
+}
+
+bool DeviceAllocator::pick_next_of_all(std::size_t request, const Choice& choice, std::size_t taken) {
+  const std::size_t claim = requests_[request].claim;
+  const DeviceId id = choice.matching[taken];
+  if (!is_free_for(choice, claim, id)) return false;
+  if (!meets_constraints(choice, claim, id)) {
+    return stop(Status::error(
+        fmt::format("claim {}, request {}: cannot add device {} because a claim constraint would not be satisfied",
+                    claims_[claim]->meta.key(), choice.wanted->name, manager_.table()[id].key())));
   }
-  if (picks_.size() == before + choice.matching.size() && fill(request + 1)) return true;
-  picks_.resize(before);
+  picks_.push_back({claim, &choice, id});
+  // Kubernetes 1.34 forgets here which alternative it was filling, and goes on with the first.
+  if (pick_rest(request, requests_[request].choices.front(), taken + 1)) return true;
+  picks_.pop_back();
   return false;
 }
 

@@ -46,7 +46,8 @@ class DeviceAllocator {
   bool meets_constraints(const Choice& choice, std::size_t claim, DeviceId id) const;
   // These return true when the search is over: all is allocated, or `verdict_` says why not.
   bool fill(std::size_t request);
-  bool pick_all(std::size_t request, const Choice& choice);
+  bool pick_rest(std::size_t request, const Choice& choice, std::size_t taken);
+  bool pick_next_of_all(std::size_t request, const Choice& choice, std::size_t taken);
   bool pick_some(std::size_t request, const Choice& choice, std::size_t from, std::size_t missing);
   bool stop(Status verdict);
 
