@@ -24,7 +24,8 @@ koordctl hook serve --kubeconfig /etc/koordctl/kubeconfig --dry-run
 
 # DESCRIPTION
 
-The daemon runs the gates of *koordctl-hook*(1) in three ways, and takes that page's *INPUT* and *OPTIONS*.
+The daemon runs the gates of *koordctl-hook*(1) in three ways, and takes that page's *INPUT* and *OPTIONS*, and the
+flags of *koordctl-kubernetes*(7).
 
 *NRI*
 	A pod's cgroup is written when its sandbox starts, and a container gets its values and variables before it exists.
@@ -53,24 +54,24 @@ apart from dry runs.
 
 # OPTIONS
 
-Those that koordlet has go by its names, with one dash or two. Here *~* stands for *--runtime-hooks-*.
+Those that koordlet has go by its names, with one dash or two.
 
 *--dry-run*
 	Logs what would change, and changes nothing. It can run beside koordlet: it never registers with the proxy, and
-	listens for it only if *~addr* is given.
+	listens for it only if *--runtime-hooks-addr* is given.
 
-*~reconcile-interval* _DURATION_
+*--runtime-hooks-reconcile-interval* _DURATION_
 	The longest time between passes. The default is 10s.
 
 *--kubelet-sync-interval* _DURATION_
 	How often the kubelet and the API server are asked. The default is 10s. A new pod's cgroup has the pods listed at
 	once.
 
-*~plugin-failure-policy* *Ignore* | *Fail*
+*--runtime-hooks-plugin-failure-policy* *Ignore* | *Fail*
 	Under *Fail*, a pod with a problem, such as a malformed annotation, does not start. Under *Ignore*, the default, the
 	other gates still apply. A refused write never fails a call.
 
-*~disable-stages* _STAGE_
+*--runtime-hooks-disable-stages* _STAGE_
 	Runs no gate at *PreRunPodSandbox*, *PreCreateContainer* or *PreUpdateContainerResources*, under NRI or the proxy.
 	It may be repeated. The reconciler is not affected.
 
@@ -88,16 +89,17 @@ Those that koordlet has go by its names, with one dash or two. Here *~* stands f
 *--enable-nri-runtime-hook*=*false*
 	Turns it off.
 
-*~nri-socket-path* _PATH_
+*--runtime-hooks-nri-socket-path* _PATH_
 	Absolute, or from /var/run. The default is nri/nri.sock.
 
-*~nri-plugin-name* _NAME_, *~nri-plugin-index* _NN_
+*--runtime-hooks-nri-plugin-name* _NAME_, *--runtime-hooks-nri-plugin-index* _NN_
 	The defaults are koordlet_nri and 00.
 
-*~nri-connect-timeout* _DURATION_
+*--runtime-hooks-nri-connect-timeout* _DURATION_
 	For each step of the handshake. A link that lasts this long resets the back-off. The default is 6s.
 
-*~nri-backoff-duration* _DURATION_, *~nri-backoff-factor* _NUMBER_, *~nri-backoff-steps* _COUNT_, *~nri-backoff-cap* _DURATION_
+*--runtime-hooks-nri-backoff-duration* _DURATION_, *--runtime-hooks-nri-backoff-factor* _NUMBER_,
+*--runtime-hooks-nri-backoff-steps* _COUNT_, *--runtime-hooks-nri-backoff-cap* _DURATION_
 	The first wait before connecting again (1s), how it grows (2), how many times (without end), and the longest (30s).
 	Up to a tenth is added at random.
 
@@ -106,17 +108,17 @@ Those that koordlet has go by its names, with one dash or two. Here *~* stands f
 *--enable-runtime-proxy-hook*=*false*
 	Turns it off.
 
-*~network* *unix* | *tcp*, *~addr* _ADDRESS_
+*--runtime-hooks-network* *unix* | *tcp*, *--runtime-hooks-addr* _ADDRESS_
 	Where to listen. The default is /var/run/koordlet/koordlet.sock. A socket that is in use is not taken over. TCP has
 	no authentication.
 
-*~host-endpoint* _ADDRESS_
+*--runtime-hooks-host-endpoint* _ADDRESS_
 	That address as the proxy sees it, if it is not the default.
 
-*~config-path* _DIR_
+*--runtime-hooks-config-path* _DIR_
 	Where koordlet.json goes. The default is /etc/runtime/hookserver.d.
 
-*~failure-policy* *Ignore* | *Fail*
+*--runtime-hooks-failure-policy* *Ignore* | *Fail*
 	Whether the proxy fails a call that we fail or miss. Under *Ignore*, the default, koordlet.json is removed on exit.
 
 # LAUNCHED BY THE RUNTIME

@@ -71,6 +71,7 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 
 *doctor*
 	Says what this node supports, and how to fix what it does not. It exits with 1 only if the hooks cannot work at all.
+	*--runtime-hooks-nri-socket-path* is as for *hook serve*.
 
 *exec*
 	Runs a command in a cgroup of its own, beside kubepods, and removes the cgroup afterwards. _CLASS_ is *LSE* or
@@ -109,7 +110,7 @@ A pod's malformed annotation is a problem of that pod alone: the others are hand
 *--hami-core-library-directory-path* _FILE_
 	HAMi-core's library. The default is /usr/local/vgpu/libvgpu.so.
 
-*-o* *table* | *json*
+*-o*, *--output* *table* | *json*
 	See *OUTPUT*.
 
 *--root* _DIR_

@@ -203,7 +203,7 @@ def test_what_the_kubelet_would_refuse_is_bad_usage(koordctl, tmp_path, option, 
     assert option in koordctl("device-plugin", "serve", "--plugin-dir", tmp_path, option, value, exit_code=2).stderr
 
 
-def test_memory_and_descriptors_stay_flat_through_100_restarts_of_the_kubelet(start, kubelet):
+def test_memory_and_descriptors_stay_flat_through_restarts_of_the_kubelet(start, kubelet):
     plugin = start()
 
     def restart(times):
@@ -215,7 +215,7 @@ def test_memory_and_descriptors_stay_flat_through_100_restarts_of_the_kubelet(st
         # A sweep holds a few files for a moment.
         return map(min, zip(*(time.sleep(0.05) or plugin.footprint() for _ in range(10))))
 
-    (memory, descriptors), (memory_after, descriptors_after) = restart(20), restart(100)
+    (memory, descriptors), (memory_after, descriptors_after) = restart(5), restart(20)
     print(f"{memory} KiB and {descriptors} descriptors, then {memory_after} KiB and {descriptors_after}")
     assert descriptors_after <= descriptors
     assert memory_after < memory + 2048

@@ -38,7 +38,8 @@ def test_every_command_and_flag_is_in_its_manual(koordctl):
             seen += 1
             if not re.search(rf"(?<![\w-]){flag}(?![a-z0-9-])", with_references):
                 missing.append(" ".join((*words, flag)))
-    assert missing == [] and seen > 50
+    assert not missing, "\n".join(missing)
+    assert seen > 50
 
 
 def test_a_verb_with_its_own_binary_is_listed_by_its_command(koordctl):

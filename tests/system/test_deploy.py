@@ -148,7 +148,7 @@ def test_a_failing_check_closes_the_node_and_shows_in_the_fleet(bed, koordctl):
 
     bed.path("/run/data/filler").write_text("x")
     wait_for_node("critical", True, "0")
-    assert "mountpointStorage: /run/data" in fleet()[0]["message"]
+    assert "mountpointStorage critical: /run/data" in fleet()[0]["message"]
     assert "HealthCritical" in bed.kubectl("get", "events")
     bed.path("/run/data/filler").unlink()
     wait_for_node("ok", False, "1k")
