@@ -8,11 +8,11 @@ libkoord_deps = [fmt_dep, threads_dep]
 in_batches = ['unity=on', 'unity_size=12']
 
 libkoord_parts = []
-foreach folder : ['base', 'doc', 'host', 'kube', 'cel', 'hook', 'health', 'sim']
+foreach folder : ['base', 'doc', 'host', 'kube', 'cel', 'hook', 'health', 'sim', 'sim/koordinator']
   libkoord_sources = []
   subdir(folder)
   libkoord_parts += static_library(
-    'koord-' + folder, libkoord_sources,
+    'koord-' + folder.underscorify(), libkoord_sources,
     dependencies: libkoord_deps,
     # koordctl-health replaces single objects of base and doc. Gates and checks reuse their private names.
     override_options: folder in ['base', 'doc', 'hook', 'health'] ? [] : in_batches,

@@ -49,7 +49,10 @@ void Scheduler::schedule(std::span<const PodId> pods) {
     drain_queue();
   } while (requeue_parked() || time_out_next_waiting_pod());
 
-  for (const Parked& parked : parked_) world_.nominate(parked.pod, no_node);
+  for (const Parked& parked : parked_) {
+    world_.nominate(parked.pod, no_node);
+    world_.announce_failure(parked.pod, outcome(parked.pod).message, true);
+  }
   parked_.clear();
   successors_.clear();
 }
@@ -107,6 +110,7 @@ void Scheduler::drain_queue() {
     try_pod(pod);
     settle_waiting_pods();
     requeue_activated();
+    put_hastened_first();
   }
 }
 
@@ -168,11 +172,13 @@ void Scheduler::fail(PodId pod, Fate fate, std::string message, bool was_release
   outcome(pod).fate = fate;
   outcome(pod).message = std::move(message);
   // A pod that is held at the gate, as a gang's first is, has had no verdict yet.
-  if (options_.arrival == Arrival::together || fate == Fate::gated) {
-    parked_.push_back({pod, binds_, releases_, was_released});
-  } else {
+  const bool is_withdrawn = options_.arrival == Arrival::one_by_one && fate != Fate::gated;
+  if (is_withdrawn) {
     world_.nominate(pod, no_node);
+  } else {
+    parked_.push_back({pod, binds_, releases_, was_released});
   }
+  world_.announce_failure(pod, outcome(pod).message, is_withdrawn);
 }
 
 void Scheduler::note_evictions() {
@@ -209,6 +215,13 @@ void Scheduler::requeue_activated() {
     if (at == parked_.end() || !activated_.insert(pod).second) continue;
     parked_.erase(at);
     enqueue({pod});
+  }
+}
+
+void Scheduler::put_hastened_first() {
+  for (const PodId pod : world_.take_hastened()) {
+    const auto is_this = [&](const Parked& parked) { return parked.pod == pod; };
+    if (std::erase_if(parked_, is_this) > 0 || std::erase(queue_, pod) > 0) queue_.push_front(pod);
   }
 }
 

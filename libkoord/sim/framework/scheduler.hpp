@@ -86,6 +86,7 @@ class Scheduler {
   void note_evictions();
   void settle_waiting_pods();
   void requeue_activated();
+  void put_hastened_first();
   bool requeue_parked();
   bool time_out_next_waiting_pod();
 

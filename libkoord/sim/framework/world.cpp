@@ -29,6 +29,10 @@ void World::evict(PodId victim, PodId preemptor, std::string_view plugin) {
       fmt::format("Preempted by pod {} on node {}", catalog().pod(preemptor).meta.key(), catalog().node_name(node)));
 }
 
+void World::announce_failure(PodId pod, std::string_view message, bool is_withdrawn) {
+  for (const auto& [type, state] : shared_) state->pod_failed(pod, message, is_withdrawn);
+}
+
 const SharedState* World::find_shared(std::type_index type) const {
   for (const auto& [known, state] : shared_) {
     if (known == type) return state.get();

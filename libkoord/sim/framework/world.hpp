@@ -17,6 +17,9 @@ class SharedState {
   virtual ~SharedState() = default;
   /// `change` is +1 when the pod has come to the node, and -1 when it has left.
   virtual void pod_moved(PodId, NodeId, int /*change*/) {}
+  /// The pod was held at the gate, found no node, or lost the one that it waited on. A withdrawn one does not come
+  /// back.
+  virtual void pod_failed(PodId, std::string_view /*message*/, bool /*is_withdrawn*/) {}
 };
 
 /// A pod that holds its node while Permit plugins make up their minds.
@@ -105,6 +108,10 @@ class World {
   /// Has a pod that failed tried again without waiting for the cluster to change.
   void activate(PodId pod) { activated_.push_back(pod); }
   std::vector<PodId> take_activated() { return std::exchange(activated_, {}); }
+  /// Has a queued or failed pod tried before all others. The caller must see to it that the run ends.
+  void hasten(PodId pod) { hastened_.push_back(pod); }
+  std::vector<PodId> take_hastened() { return std::exchange(hastened_, {}); }
+  void announce_failure(PodId pod, std::string_view message, bool is_withdrawn);
 
   /// Since the start of the run. Scheduling takes no time: it passes only while pods wait at Permit.
   Duration now() const { return now_; }
@@ -151,7 +158,7 @@ class World {
   std::vector<std::pair<std::type_index, std::unique_ptr<SharedState>>> shared_;
   std::map<PodId, NodeId> nominations_;
   std::deque<WaitingPod> waiting_;
-  std::vector<PodId> activated_;
+  std::vector<PodId> activated_, hastened_;
   std::vector<Eviction> evictions_;
   Duration now_{};
   std::vector<Event> events_;

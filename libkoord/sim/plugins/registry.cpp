@@ -1,6 +1,6 @@
 #include "sim/plugins/registry.hpp"
 
-// Each entry is a function that the source file of the same name defines.
+// Each entry is a function that the source file of the same name defines, here or in ../koordinator.
 // clang-format off
 #define KOORD_PLUGINS(ENTRY) \
   ENTRY(scheduling_gates) \
@@ -21,7 +21,17 @@
   ENTRY(default_preemption) \
   ENTRY(balanced_allocation) \
   ENTRY(image_locality) \
-  ENTRY(default_binder)
+  ENTRY(default_binder) \
+  ENTRY(node_numa_resource) \
+  ENTRY(device_share) \
+  ENTRY(load_aware_scheduling) \
+  ENTRY(coscheduling) \
+  ENTRY(reservation) \
+  ENTRY(elastic_quota) \
+  ENTRY(scheduling_hint) \
+  ENTRY(default_pre_bind) \
+  ENTRY(node_resources_fit_plus) \
+  ENTRY(scarce_resource_avoidance)
 // clang-format on
 
 namespace koord::sim {

@@ -1,0 +1,92 @@
+#include "sim/koordinator/gang_rounds.hpp"
+#include "sim/koordinator/objects.hpp"
+#include "sim/koordinator/unmodelled.hpp"
+#include "sim/plugins/registry.hpp"
+
+namespace koord::sim {
+namespace koordinator {
+namespace {
+
+struct CoschedulingArgs {
+  MatchPolicy policy;
+  Duration timeout;
+  bool preempts;
+};
+
+class Coscheduling : public KoordinatorPlugin {
+ public:
+  Coscheduling(Handle& handle, CoschedulingArgs args)
+      : KoordinatorPlugin(handle), args_(args), rounds_(world_.shared<GangRounds>()) {
+    for (const Point point : {Point::pre_enqueue, Point::pre_filter, Point::permit}) {
+      const auto is_this = [&](std::uint32_t at) {
+        return handle.profile().plugins[at].kind.name == coscheduling_name;
+      };
+      has_every_stage_ = has_every_stage_ && std::ranges::any_of(handle.profile().at(point), is_this);
+    }
+  }
+
+  Status pre_enqueue(PodId pod) override { return is_in_gang(pod) ? rounds_.admit(pod, args_.policy) : Status(); }
+
+  Status pre_filter(Attempt& attempt) override {
+    return is_in_gang(attempt.id) ? rounds_.begin_attempt(attempt.id, args_.policy) : Status();
+  }
+
+  PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
+    if (args_.preempts) {
+      refuse_if_preemption_helps(handle_, attempt, diagnosis, "Coscheduling's preemption",
+                                 "turn its enablePreemption off and enable DefaultPreemption, as the chart does "
+                                 "with scheduler.enableJobPreemption=false");
+    }
+    return {{Code::unschedulable}};
+  }
+
+  Status pre_score(Attempt& attempt, const NodeSample&) override {
+    refuse_annotation(attempt.pod.meta, "scheduling.koordinator.sh/network-topology-selector", "network topology");
+    return Status::skip();
+  }
+
+  PermitResult permit(Attempt& attempt, NodeId) override {
+    return {is_in_gang(attempt.id) ? rounds_.permit(attempt.id, args_.policy) : Status(), args_.timeout};
+  }
+
+ private:
+  /// Refuses a gang that needs what is not modelled.
+  bool is_in_gang(PodId pod) const {
+    const Gang* gang = rounds_.gang_of(pod);
+    if (gang == nullptr) return false;
+    if (!has_every_stage_) {
+      refuse("a gang without Coscheduling at each of preEnqueue, preFilter and permit",
+             catalog_.pod(pod).meta.place("Pod"));
+    }
+    constexpr std::string_view key = "gang.scheduling.koordinator.sh/network-topology-spec";
+    if (gang->definition != nullptr && !gang->definition->annotations[key].empty()) {
+      refuse("network topology", annotation_place(*gang->definition, gang->definition_kind, key));
+    }
+    return true;
+  }
+
+  CoschedulingArgs args_;
+  GangRounds& rounds_;
+  bool has_every_stage_ = true;
+};
+
+PluginFactory configure_coscheduling(const doc::Field& args, kube::Notes&) {
+  allow_args(args, {"defaultTimeout", "controllerWorkers", "skipCheckScheduleCycle", "enablePreemption",
+                    "awareNetworkTopology", "defaultMatchPolicy"});
+  const std::optional<Duration> timeout = parse_duration(args["defaultTimeout"].string("600s"));
+  if (!timeout) args["defaultTimeout"].fail("is not a duration such as 600s");
+  return with_args<Coscheduling>(CoschedulingArgs{decode_match_policy(args["defaultMatchPolicy"]), *timeout,
+                                                  args["enablePreemption"].boolean(false)});
+}
+
+}  // namespace
+}  // namespace koordinator
+
+PluginKind coscheduling_plugin() {
+  return {std::string(koordinator::coscheduling_name),
+          {Point::pre_enqueue, Point::pre_filter, Point::post_filter, Point::pre_score, Point::score, Point::reserve,
+           Point::permit, Point::pre_bind, Point::post_bind},
+          koordinator::configure_coscheduling};
+}
+
+}  // namespace koord::sim

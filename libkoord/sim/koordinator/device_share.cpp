@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include "sim/cluster/per_class.hpp"
+#include "sim/koordinator/gpu_picker.hpp"
+#include "sim/koordinator/strategy.hpp"
+#include "sim/koordinator/unmodelled.hpp"
+#include "sim/plugins/registry.hpp"
+
+namespace koord::sim {
+namespace koordinator {
+namespace {
+
+struct DeviceShareArgs {
+  ScoringStrategy strategy;
+  GpuAmounts weights{};
+  /// Vendors and models that cannot be shared.
+  std::vector<std::pair<std::string, std::string>> indivisible;
+};
+
+class DeviceShare : public KoordinatorPlugin {
+ public:
+  DeviceShare(Handle& handle, const DeviceShareArgs& args)
+      : KoordinatorPlugin(handle),
+        args_(args),
+        nodes_(catalog_.derived<GpuTable>().by_node),
+        ledger_(world_.shared<GpuLedger>()),
+        requests_(catalog_),
+        indivisible_(catalog_.node_count()) {
+    for (NodeId node = 0; node < catalog_.node_count(); ++node) {
+      const kube::Labels& labels = catalog_.node(node).meta.labels;
+      for (const auto& [vendor, model] : args_.indivisible) {
+        if (labels["node.koordinator.sh/gpu-vendor"] != vendor || labels["node.koordinator.sh/gpu-model"] != model)
+          continue;
+        indivisible_[node] =
+            world_.keep(fmt::format(R"(model "{}" of vendor "{}" does not support GPU Share)", model, vendor));
+      }
+    }
+  }
+
+  Status pre_filter(Attempt& attempt) override {
+    request_ = requests_.get(attempt.pod_class, [&] { return GpuRequest::of(attempt.pod_class); });
+    if (!request_.fault.empty()) return Status::unresolvable(request_.fault);
+    return request_.cards == 0 ? Status::skip() : Status();
+  }
+
+  void shift_pod(Attempt&, PodId other, NodeId node, int change) override { ledger_.shift(other, node, change); }
+
+  void filter(Attempt& attempt, NodeBatch& batch) override {
+    constexpr std::string_view provider_label = "koordinator.sh/gpu-isolation-provider";
+    const std::string_view provider = attempt.pod.meta.labels[provider_label];
+    batch.for_each([&](NodeId node, auto reject) {
+      if (request_.is_shared()) {
+        if (!provider.empty() && provider != catalog_.node(node).meta.labels[provider_label]) {
+          return reject(Code::error, "GPUIsolationProviderHAMICore not found on the node");
+        }
+        if (!indivisible_[node].empty()) return reject(Code::unresolvable, indivisible_[node]);
+      }
+      if (nodes_[node].device == nullptr) return;
+      if (const auto [code, reason] = picker_for(node).verdict(); code != Code::success) reject(code, reason);
+    });
+  }
+
+  Status pre_score(Attempt&, const NodeSample&) override { return request_.cards == 0 ? Status::skip() : Status(); }
+
+  Status score(Attempt&, const NodeSample& sample, Scores& scores) override {
+    if (request_.cards == 0) return {};
+    double* values = scores.overwrite();
+    sample.for_each([&](NodeId node) { values[node] = static_cast<double>(picker_for(node).node_score()); });
+    return {};
+  }
+
+  Status normalize_score(Attempt&, const NodeSample& sample, Scores& scores) override {
+    scores.scale(sample);
+    return {};
+  }
+
+  Status reserve(Attempt& attempt, NodeId node) override {
+    if (request_.cards == 0) return {};
+    if (nodes_[node].device == nullptr) {
+      world_.warn("a pod that asks for a GPU is on a node without a Device object, so DeviceShare gives it no card");
+      return {};
+    }
+    const GpuPicker picker = picker_for(node);
+    if (const auto [code, reason] = picker.verdict(); code != Code::success) return {code, std::string(reason)};
+    ledger_.give(attempt.id, node, picker.pick());
+    return {};
+  }
+
+  Status pre_bind(Attempt& attempt, NodeId node) override {
+    const std::string allocated = ledger_.annotation_of(attempt.id, node);
+    if (!allocated.empty()) world_.annotate(attempt.id, device_allocated_key, allocated);
+    return {};
+  }
+
+ private:
+  GpuPicker picker_for(NodeId node) const {
+    return {nodes_[node], ledger_.free_on(node), request_, args_.strategy, args_.weights};
+  }
+
+  DeviceShareArgs args_;
+  const std::vector<NodeGpus>& nodes_;
+  GpuLedger& ledger_;
+  PerClass<GpuRequest> requests_;
+  std::vector<std::string_view> indivisible_;  // by node: the reason, or empty
+  GpuRequest request_;
+};
+
+PluginFactory configure_device_share(const doc::Field& args, kube::Notes&) {
+  allow_args(args, {"allocator", "scoringStrategy", "disableDeviceNUMATopologyAlignment",
+                    "gpuSharedResourceTemplatesConfig", "gpuShareUnsupportedModels"});
+  DeviceShareArgs read{decode_strategy(args["scoringStrategy"], {{std::string(gpu_resource_names[gpu_ratio])},
+                                                                 {std::string(gpu_resource_names[gpu_memory])}})};
+  for (const auto& [name, weight] : read.strategy.resources) {
+    const auto* known = std::ranges::find(gpu_resource_names, name);
+    if (known != gpu_resource_names.end()) read.weights[known - gpu_resource_names.begin()] = weight;
+  }
+  for (const doc::Field entry : args["gpuShareUnsupportedModels"].items()) {
+    read.indivisible.emplace_back(entry["vendor"].string(), entry["model"].string());
+  }
+  for (const doc::Field name : args["gpuSharedResourceTemplatesConfig"]["matchedResources"].items()) {
+    if (std::ranges::count(gpu_resource_names, name.string()) > 0) refuse("a template for shared GPUs", name.place());
+  }
+  return with_args<DeviceShare>(std::move(read));
+}
+
+}  // namespace
+}  // namespace koordinator
+
+PluginKind device_share_plugin() {
+  return {.name = "DeviceShare",
+          .points = {Point::pre_filter, Point::filter, Point::pre_score, Point::score, Point::reserve, Point::pre_bind},
+          .configure = koordinator::configure_device_share,
+          .without_pre_filter = "not found"};
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "sim/framework/world.hpp"
+#include "sim/koordinator/gangs.hpp"
+
+namespace koord::sim::koordinator {
+
+constexpr std::string_view coscheduling_name = "Coscheduling";
+
+/// Places a group of gangs in one round: its pods are tried back to back, each waiting on its node, until every gang
+/// has its minimum. The first pod that fails, or running out of pods, ends the round and frees the nodes. So no pod
+/// ever waits for long, and a gang's timeout and mode change no outcome.
+///
+/// `usual` is the policy of a gang that names none.
+class GangRounds : public SharedState {
+ public:
+  explicit GangRounds(World& world);
+
+  /// Null for a pod that is in no gang.
+  const Gang* gang_of(PodId pod) const;
+
+  // The stages of a pod that is in a gang.
+  Status admit(PodId pod, MatchPolicy usual);
+  Status begin_attempt(PodId pod, MatchPolicy usual);
+  Status permit(PodId pod, MatchPolicy usual);
+
+  void pod_moved(PodId pod, NodeId node, int change) override;
+  void pod_failed(PodId pod, std::string_view message, bool is_withdrawn) override;
+
+ private:
+  struct Members {
+    /// Those that have reached the queue and are on no node, in the order in which a round tries them.
+    std::vector<PodId> pending;
+    std::int64_t on_nodes = 0, waiting = 0;
+  };
+
+  struct GroupState {
+    bool was_satisfied = false;
+    /// Why the last round failed, or empty. It holds for as long as the cluster has this fingerprint.
+    std::string failure;
+    std::uint64_t fingerprint = 0;
+    /// Of the pod that did not fit.
+    std::optional<ClassId> culprit;
+    /// Pods that the failed round did not reach, which are about to be told.
+    std::set<PodId> untold;
+  };
+
+  struct Round {
+    std::uint32_t group;
+    std::deque<PodId> untried;
+    std::vector<PodId> tried;
+  };
+
+  GangId id_of(PodId pod) const { return table_.by_class[catalog_.class_id(pod)]; }
+  bool is_past_gating(const Gang& gang, MatchPolicy usual) const;
+  bool has_its_minimum(GangId id, MatchPolicy usual) const;
+  Status check_membership(PodId pod) const;
+  void start_round(std::uint32_t group);
+  /// Returns the round, with no pod counted as waiting any more.
+  Round end_round();
+  void fail_round(std::string message);
+
+  World& world_;
+  const Catalog& catalog_;
+  const GangTable& table_;
+  std::vector<Members> members_;    // by gang
+  std::vector<GroupState> groups_;  // by group
+  /// The members that have reached the queue and were not withdrawn.
+  std::set<PodId> arrived_;
+  std::optional<Round> round_;
+  /// The same again whenever the same pods are on the same nodes.
+  std::uint64_t fingerprint_ = 0;
+};
+
+}  // namespace koord::sim::koordinator

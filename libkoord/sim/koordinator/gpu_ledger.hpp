@@ -1,0 +1,41 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "sim/framework/world.hpp"
+#include "sim/koordinator/node_gpus.hpp"
+
+namespace koord::sim::koordinator {
+
+constexpr std::string_view device_allocated_key = "scheduling.koordinator.sh/device-allocated";
+
+/// A pod's part of one card.
+struct GpuShare {
+  std::size_t position;
+  GpuAmounts amounts;
+};
+
+/// Which pods have how much of which cards: those of the input by their annotations, and those that this run has
+/// placed.
+class GpuLedger : public SharedState {
+ public:
+  explicit GpuLedger(World& world);
+
+  /// By position.
+  std::span<const GpuAmounts> free_on(NodeId node) const { return free_[node]; }
+  void give(PodId pod, NodeId node, std::vector<GpuShare> shares);
+  /// Counts a pod's shares as used (+1) or as free (-1), without forgetting them.
+  void shift(PodId pod, NodeId node, int change);
+  void pod_moved(PodId pod, NodeId node, int change) override;
+  /// The value of the pod's device-allocated annotation; empty if it has no share.
+  std::string annotation_of(PodId pod, NodeId node) const;
+
+ private:
+  const GpuTable& table_;
+  std::unordered_map<PodId, std::vector<GpuShare>> shares_;
+  /// By node and position. Annotations may claim any amount, so the sums are wide.
+  std::vector<std::vector<std::array<__int128, 3>>> used_;
+  std::vector<std::vector<GpuAmounts>> free_;
+};
+
+}  // namespace koord::sim::koordinator

@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/timestamp.hpp"
+#include "sim/koordinator/node_metrics.hpp"
+#include "sim/koordinator/objects.hpp"
+#include "sim/koordinator/priority_band.hpp"
+#include "sim/koordinator/unmodelled.hpp"
+
+namespace koord::sim {
+namespace koordinator {
+namespace {
+
+constexpr std::string_view over_threshold[2][2] = {
+    {"node(s) cpu usage exceed threshold", "node(s) memory usage exceed threshold"},
+    {"node(s) cpu aggregated usage exceed threshold", "node(s) memory aggregated usage exceed threshold"}};
+
+/// Adds what `load` has above `counted`.
+void add_load(Load& sum, const Load& load, const Load& counted = {}) {
+  for (std::size_t at = 0; at < sum.size(); ++at) sum[at] += std::max<__int128>(0, load[at] - counted[at]);
+}
+
+class LoadAwareScheduling : public KoordinatorPlugin {
+ public:
+  LoadAwareScheduling(Handle& handle, const LoadRules& rules)
+      : KoordinatorPlugin(handle), rules_(rules), table_(catalog_.derived<MetricTable>()) {
+    if (table_.metrics.empty()) return;
+    if (rules_.unmodelled) refuse("this setting of LoadAwareScheduling", *rules_.unmodelled);
+    world_.assume(
+        fmt::format("it is {}, the time of the newest NodeMetric, and no newer one comes", timestamp_text(table_.now)));
+    nodes_.resize(catalog_.node_count());
+    classes_.resize(catalog_.classes().size());
+    for (const NodeMetric& metric : table_.metrics) {
+      NodeLoad& node = nodes_[metric.node];
+      node = {&metric, rules_.thresholds, !metric.updated || table_.now - *metric.updated >= rules_.expiry};
+      read_annotation(catalog_.node(metric.node).meta, "Node", "scheduling.koordinator.sh/usage-thresholds",
+                      [&](const doc::Field& custom) { node.thresholds.override_with(custom, "aggregatedUsage"); });
+    }
+  }
+
+  /// Sums are made here, outside any trial: koord-scheduler does not expect an eviction to lower a node's load.
+  Status pre_filter(Attempt& attempt) override {
+    if (nodes_.empty() || attempt.pod.meta.controller.kind == "DaemonSet") return Status::skip();
+    for (const NodeMetric& metric : table_.metrics) bring_up_to_date(metric.node);
+    return {};
+  }
+
+  void filter(Attempt& attempt, NodeBatch& batch) override {
+    const PodLoad& pod = load_of(attempt.pod_class);
+    batch.for_each([&](NodeId node, auto reject) {
+      if (const std::string_view reason = objection(nodes_[node], pod); !reason.empty())
+        reject(Code::unschedulable, reason);
+    });
+  }
+
+  Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
+    if (nodes_.empty()) return {};
+    const PodLoad& pod = load_of(attempt.pod_class);
+    double* values = scores.overwrite();
+    sample.for_each([&](NodeId id) {
+      const NodeLoad& node = nodes_[id];
+      values[id] = 0;
+      if (node.metric == nullptr || node.is_expired || !node.metric->usage) return;
+      bring_up_to_date(id);
+      Load used = rules_.scores_prod_usage && pod.is_prod ? node.prod : usage_of(node, rules_.scored_aggregation);
+      add_load(used, pod.estimate);
+      values[id] = static_cast<double>(room_score(used, node.metric->allocatable));
+    });
+    return {};
+  }
+
+ private:
+  struct PodLoad {
+    Load estimate;
+    bool is_prod;
+  };
+
+  struct NodeLoad {
+    const NodeMetric* metric = nullptr;
+    Thresholds thresholds;
+    bool is_expired = false;
+    std::optional<std::uint32_t> revision;
+    /// What its pods are expected to use: beyond what was measured, and in all.
+    Load unmeasured, estimated;
+    /// Measured and expected.
+    Load prod;
+  };
+
+  const PodLoad& load_of(const PodClass& pod_class) {
+    std::optional<PodLoad>& load = classes_[pod_class.id];
+    if (!load) load = {rules_.estimate(pod_class), band_of(pod_class) == Band::prod};
+    return *load;
+  }
+
+  /// Whether the pod came too late for the metric to show all of its load. Its start stands for its scheduling.
+  bool is_recent(PodId id, const NodeMetric& metric) const {
+    const kube::Pod& pod = catalog_.pod(id);
+    const std::int64_t settling = std::max(metric.report_interval, rules_.estimated_after_scheduling);
+    return pod.node_name.empty() || pod.start_time > metric.updated.value_or(0) - settling;
+  }
+
+  void bring_up_to_date(NodeId id) {
+    NodeLoad& node = nodes_[id];
+    if (node.revision == handle_.cluster().revision(id)) return;
+    node.revision = handle_.cluster().revision(id);
+    const NodeMetric& metric = *node.metric;
+    node.unmeasured = node.estimated = {};
+    node.prod = rules_.prod_includes_system ? metric.system : Load();
+    for (const PodId pod : handle_.cluster().pods_on(id)) {
+      const auto& [estimate, is_prod] = load_of(catalog_.class_of(pod));
+      const auto found = metric.pods.find(pod);
+      const NodeMetric::PodUsage* measured = found != metric.pods.end() ? &found->second : nullptr;
+      Load beyond{};
+      if (measured == nullptr || is_recent(pod, metric)) add_load(beyond, estimate, measured ? measured->load : Load());
+      add_load(node.estimated, estimate);
+      add_load(node.unmeasured, beyond);
+      if (!is_prod) continue;
+      const bool was_measured_as_prod = measured != nullptr && measured->is_prod;
+      add_load(node.prod, was_measured_as_prod ? measured->load : estimate);
+      if (was_measured_as_prod) add_load(node.prod, beyond);
+    }
+  }
+
+  static Load usage_of(const NodeLoad& node, const Aggregation& aggregation) {
+    Load usage = *node.metric->usage;
+    if (!aggregation.type.empty()) {
+      const auto found = node.metric->aggregated.find(aggregation);
+      if (found != node.metric->aggregated.end()) {
+        usage = found->second;
+      } else if (aggregation.window != Duration::zero()) {
+        return node.estimated;
+      }
+    }
+    add_load(usage, node.unmeasured);
+    return usage;
+  }
+
+  std::string_view objection(const NodeLoad& node, const PodLoad& pod) const {
+    if (node.metric == nullptr) return {};
+    const Thresholds& thresholds = node.thresholds;
+    const bool by_prod = pod.is_prod && thresholds.prod != Load();
+    const bool by_aggregate = !by_prod && !thresholds.aggregation.type.empty();
+    const Load& limits = by_prod ? thresholds.prod : by_aggregate ? thresholds.aggregated : thresholds.node;
+    if (limits == Load()) return {};
+    if (node.is_expired && rules_.filters_expired) return rules_.allows_expired ? "" : "node(s) nodeMetric expired";
+    if (!node.metric->usage) return {};
+    Load used = by_prod ? node.prod : usage_of(node, thresholds.aggregation);
+    add_load(used, pod.estimate);
+    for (std::size_t at = 0; at < used.size(); ++at) {
+      const auto allocatable = static_cast<double>(node.metric->allocatable[at]);
+      if (limits[at] == 0 || allocatable == 0) continue;
+      const double percent = std::round(static_cast<double>(used[at]) / allocatable * 100);
+      if (percent > static_cast<double>(limits[at])) return over_threshold[by_aggregate][at];
+    }
+    return {};
+  }
+
+  __int128 room_score(const Load& used, const Load& allocatable) const {
+    __int128 sum = 0, weights = rules_.dominant_weight, lowest = 100;
+    for (std::size_t at = 0; at < used.size(); ++at) {
+      const __int128 room = used[at] < allocatable[at] ? (allocatable[at] - used[at]) * 100 / allocatable[at] : 0;
+      sum += room * rules_.weights[at];
+      weights += rules_.weights[at];
+      lowest = std::min(lowest, room);
+    }
+    return weights == 0 ? 0 : (sum + lowest * rules_.dominant_weight) / weights;
+  }
+
+  LoadRules rules_;
+  const MetricTable& table_;
+  /// Both are empty if there is no metric.
+  std::vector<NodeLoad> nodes_;
+  std::vector<std::optional<PodLoad>> classes_;
+};
+
+}  // namespace
+}  // namespace koordinator
+
+PluginKind load_aware_scheduling_plugin() {
+  return {"LoadAwareScheduling",
+          {Point::pre_filter, Point::filter, Point::score, Point::reserve},
+          [](const doc::Field& args, kube::Notes&) {
+            return with_args<koordinator::LoadAwareScheduling>(koordinator::LoadRules::decode(args));
+          }};
+}
+
+}  // namespace koord::sim
