@@ -8,7 +8,9 @@ libkoord_deps = [fmt_dep, threads_dep]
 in_batches = ['unity=on', 'unity_size=12']
 
 libkoord_parts = []
-foreach folder : ['base', 'doc', 'host', 'kube', 'cel', 'hook', 'health', 'sim', 'sim/koordinator']
+folders = ['base', 'doc', 'host', 'kube', 'cel', 'hook', 'health']
+folders += ['sim', 'sim/koordinator', 'sim/report', 'sim/scenario', 'sim/script']
+foreach folder : folders
   libkoord_sources = []
   subdir(folder)
   libkoord_parts += static_library(

@@ -7,6 +7,7 @@ libkoord_sources += files(
   'error.cpp',
   'log.cpp',
   'output.cpp',
+  'parallel.cpp',
   'quantity.cpp',
   'table.cpp',
   'text.cpp',

@@ -121,6 +121,11 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string some_of(std::span<const std::string> names, std::size_t shown) {
+  if (names.size() <= shown + 1) return join(names, ", ");
+  return join(names.first(shown), ", ") + " and " + std::to_string(names.size() - shown) + " more";
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -40,6 +40,9 @@ std::size_t utf8_length(std::string_view text);
 /// Safe for a terminal: control characters and bytes that are not UTF-8 become `\xNN`.
 std::string printable(std::string_view text);
 
+/// "a, b, c and 4 more"
+std::string some_of(std::span<const std::string> names, std::size_t shown = 3);
+
 /// "1 pod", "2 pods".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -1,6 +1,8 @@
 #include "kube/notes.hpp"
 
 #include <algorithm>
+#include <mutex>
+#include <set>
 
 #include "base/log.hpp"
 
@@ -22,7 +24,11 @@ void Notes::warn(std::string_view topic, const Place& place, std::string_view me
   warnings_.push_back(warnings_.size() == most_warnings
                           ? "further warnings are left out"
                           : fmt::format("{}{}{}", where, where.empty() ? "" : ": ", message));
-  log::write(log::Level::warning, warnings_.back());
+  // Some questions settle copies of one input again and again.
+  static std::mutex mutex;
+  static std::set<std::string> logged;
+  const std::scoped_lock lock(mutex);
+  if (logged.insert(warnings_.back()).second) log::write(log::Level::warning, warnings_.back());
 }
 
 }  // namespace koord::kube

@@ -49,10 +49,4 @@ libkoord_sources += files(
   'plugins/volume_binding.cpp',
   'plugins/volume_restrictions.cpp',
   'plugins/volume_zone.cpp',
-  'report/effective_config.cpp',
-  'report/explanation.cpp',
-  'report/explanation_text.cpp',
-  'report/result.cpp',
-  'report/summary.cpp',
-  'report/tally.cpp',
 )

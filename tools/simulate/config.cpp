@@ -17,7 +17,7 @@ struct ShowOptions {
 ExitCode show(const ShowOptions& options) {
   kube::Notes notes;
   const doc::Document written = options.file.empty() ? doc::Document() : doc::read_file(options.file);
-  const sim::Config config = sim::Config::decode(written.root(), options.config_options.context(), notes);
+  const sim::Config config = options.config_options.decode(written.root(), notes);
   Output out = Output::to_stdout();
   if (options.wrapped) {
     sim::write_wrapped_config(*writer_for(options.format, out), config);

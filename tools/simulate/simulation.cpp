@@ -3,20 +3,23 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "doc/read.hpp"
-#include "kube/load.hpp"
-#include "sim/report/result.hpp"
 #include "simulate/http_extender.hpp"
+#include "simulate/progress.hpp"
 
 namespace koord::simulate {
 
 void ConfigOptions::add_to(cli::Command command) {
   command.option("--feature-gates", "A=true,...", feature_gates, "kube-scheduler's feature gates");
+  command.option("--plugin", "FILE.lua", plugin_files, "A script that defines plugins, or wraps existing ones");
 }
 
-sim::ConfigContext ConfigOptions::context() const {
-  sim::ConfigContext context;
+sim::Config ConfigOptions::decode(const doc::Field& written, kube::Notes& notes) const {
+  const sim::Scripts scripts(plugin_files);
+  sim::ConfigContext context{scripts.plugins()};
   for (const std::string& assignments : feature_gates) context.gates.set(assignments);
-  return context;
+  sim::Config config = sim::Config::decode(written, context, notes);
+  scripts.wrap_plugins(config, notes);
+  return config;
 }
 
 void Inputs::add_to(cli::Command command) {
@@ -26,39 +29,59 @@ void Inputs::add_to(cli::Command command) {
   command.option("--arrival", "MODE", arrival, "Queue all pods by priority and retry, or give each one verdict in turn")
       .one_of({"together", "one-by-one"});
   command.option("--seed", "N", seed, "Decides how ties fall");
-  command.option("--prefer", "RESULT", prefer_file, "Break ties towards the nodes of an earlier -o json result");
+  command.option("--drain", "SELECTOR", drained,
+                 "First lose these nodes, and place the pods that controllers make again");
+  command.flag("--afresh", afresh, "Take the running pods off their nodes, and place them too");
   command.flag("--allow-extenders", allow_extenders, "Call the configuration's HTTP extenders, except to bind");
   command.flag("--plain", plain, "Use no cache and no vector loop: slower, with the same result");
 }
 
-const kube::Inventory& Simulation::load(const Inputs& inputs, const Needs& needs) {
+sim::Scenario Inputs::scenario() const {
+  sim::Scenario scenario{.afresh = afresh};
+  for (const std::string& selector : drained) {
+    if (trim(selector).empty()) throw Error::bad_input("is empty, which would select every node", {.field = "--drain"});
+    try {
+      scenario.drained.push_back(kube::LabelSelector::parse(selector));
+    } catch (const Error& error) {
+      throw error.within({.field = "--drain"});
+    }
+  }
+  return scenario;
+}
+
+kube::LoadOptions Inputs::loading(bool to_write) const {
+  return {.keep_documents = to_write || allow_extenders || !config_options.plugin_files.empty()};
+}
+
+Written Written::read(const Inputs& inputs, bool to_write) {
   if (inputs.files.empty()) throw Error::bad_input("there is no input", {}, "name nodes and pods with -f PATH");
+  Written written;
+  written.options.arrival = inputs.arrival == "together" ? sim::Arrival::together : sim::Arrival::one_by_one;
+  written.options.ties.seed = inputs.seed;
   // A fault in the config should not wait for a large dump to be read.
-  const sim::ConfigContext context = inputs.config_options.context();
-  if (!inputs.config_file.empty()) {
-    config = sim::Config::decode(doc::read_file(inputs.config_file).root(), context, inventory.notes);
-  }
-  kube::load_objects(inputs.files, {.keep_documents = needs.documents || inputs.allow_extenders}, inventory);
-  if (inventory.objects_read == 0) throw Error::bad_input("holds no objects", {.file = join(inputs.files, ", ")});
-  if (inputs.config_file.empty())
-    config = sim::Config::decode(inventory.scheduler_config.root(), context, inventory.notes);
+  if (!inputs.config_file.empty()) written.configure(inputs, doc::read_file(inputs.config_file).root());
+  kube::load_objects(inputs.files, inputs.loading(to_write), written.inventory);
+  if (written.inventory.objects_read == 0)
+    throw Error::bad_input("holds no objects", {.file = join(inputs.files, ", ")});
+  if (inputs.config_file.empty()) written.configure(inputs, written.inventory.scheduler_config.root());
+  return written;
+}
+
+void Written::configure(const Inputs& inputs, const doc::Field& written_config) {
+  config = inputs.config_options.decode(written_config, inventory.notes);
   options.extenders = connect_extenders(config, inputs.allow_extenders, inventory.notes);
-  if (needs.edit) needs.edit(inventory);
-  kube::settle(inventory, needs.settling);
-  return inventory;
 }
 
-Simulation::Simulation(const Inputs& inputs, const Needs& needs)
-    : catalog(load(inputs, needs), inputs.plain ? sim::Path::plain : sim::Path::tuned), cluster(catalog) {
-  options.arrival = inputs.arrival == "together" ? sim::Arrival::together : sim::Arrival::one_by_one;
-  options.ties.seed = inputs.seed;
-  if (!inputs.prefer_file.empty()) {
-    options.ties.preferred = sim::read_preferences(doc::read_file(inputs.prefer_file).root(), catalog);
+void run_to_the_end(sim::Experiment& experiment) {
+  {
+    Progress progress;
+    experiment.options.on_progress = [&](std::uint64_t done) {
+      progress.show("placing pods", done, experiment.queue.size());
+    };
+    experiment.finish();
+    experiment.options.on_progress = nullptr;
   }
-}
-
-void log_warnings(const sim::Scheduler& run) {
-  for (const std::string_view warning : run.world().warnings()) log::warning("{}", warning);
+  for (const std::string_view warning : experiment.run.world().warnings()) log::warning("{}", warning);
 }
 
 }  // namespace koord::simulate

@@ -38,6 +38,8 @@ class Handle {
   void run_filters_with_nominated(Attempt& attempt, NodeBatch& batch);
   /// Whether one node passes. Reasons are added to `log`.
   bool passes(Attempt& attempt, NodeId node, Rejections& log, bool with_nominated = true);
+  /// Asks each filter about every node, whatever the filters before it said.
+  void run_every_filter(Attempt& attempt, Rejections& log);
   PostFilterResult run_post_filters(Attempt& attempt, const Diagnosis& diagnosis);
 
   Status run_pre_scores(Attempt& attempt, const NodeSample& sample);
@@ -50,6 +52,7 @@ class Handle {
  private:
   friend class NodeTrial;
 
+  void run_filter(const Slot& slot, Attempt& attempt, NodeBatch& batch);
   Status run_score(const Slot& slot, Attempt& attempt, const NodeSample& sample, Scores& scores);
 
   World& world_;

@@ -30,6 +30,8 @@ struct Attempt {
   /// An extender has returned the feasible nodes as whole objects. kube-scheduler then scores those, which have no pods
   /// and no images.
   bool has_bare_nodes = false;
+  /// False where the question is what fits as things are.
+  bool runs_post_filters = true;
 
   const kube::PodSpec& spec() const { return *pod_class.spec; }
 };

@@ -60,15 +60,29 @@ Status Handle::run_pre_filters(Attempt& attempt, std::vector<std::string_view>& 
   return verdict;
 }
 
+void Handle::run_filter(const Slot& slot, Attempt& attempt, NodeBatch& batch) {
+  const auto stuck = std::ranges::find_if(stuck_filters_, [&](const auto& one) { return one.first == slot.plugin; });
+  if (stuck == stuck_filters_.end()) {
+    slot.plugin->filter(attempt, batch);
+  } else if (!stuck->second.ok()) {
+    batch.reject_all(stuck->second.code, world_.keep(stuck->second.message));
+  }
+}
+
 void Handle::run_filters(Attempt& attempt, NodeBatch& batch) {
   for (const Slot& slot : active_filters_) {
     if (!batch.begin(slot.name)) return;
-    const auto stuck = std::ranges::find_if(stuck_filters_, [&](const auto& one) { return one.first == slot.plugin; });
-    if (stuck == stuck_filters_.end()) {
-      slot.plugin->filter(attempt, batch);
-    } else if (!stuck->second.ok()) {
-      batch.reject_all(stuck->second.code, world_.keep(stuck->second.message));
-    }
+    run_filter(slot, attempt, batch);
+  }
+}
+
+void Handle::run_every_filter(Attempt& attempt, Rejections& log) {
+  const NodeSet& nodes = cluster().nodes();
+  for (const Slot& slot : active_filters_) {
+    std::vector<NodeBatch::Lane> lanes;
+    for (std::uint32_t word = 0; word < nodes.word_count(); ++word) lanes.push_back({word, 0, nodes.word(word)});
+    NodeBatch batch(lanes, log);
+    if (batch.begin(slot.name)) run_filter(slot, attempt, batch);
   }
 }
 

@@ -13,8 +13,17 @@ Scheduler::Scheduler(Cluster cluster, const Config& config, const RunOptions& op
       options_(options),
       cycle_(catalog()),
       slots_(catalog().pod_count(), no_slot) {
+  make_handles(config);
+}
+
+Scheduler::Scheduler(const World& earlier, const Config& config, const RunOptions& options)
+    : world_(earlier, options.ties), options_(options), cycle_(catalog()), slots_(catalog().pod_count(), no_slot) {
+  make_handles(config);
+}
+
+void Scheduler::make_handles(const Config& config) {
   for (const Profile& profile : config.profiles) {
-    handles_.push_back(std::make_unique<Handle>(world_, config, profile, options.extenders));
+    handles_.push_back(std::make_unique<Handle>(world_, config, profile, options_.extenders));
   }
 }
 
@@ -26,7 +35,7 @@ Handle* Scheduler::handle_for(PodId pod) const {
 }
 
 Attempt Scheduler::new_attempt(PodId pod, AttemptRecord* record) {
-  return {pod, catalog().pod(pod), catalog().class_of(pod), ++attempts_, record};
+  return {pod, catalog().pod(pod), catalog().class_of(pod), ++attempts_, record, std::nullopt, false, preempts_};
 }
 
 void Scheduler::schedule(std::span<const PodId> pods) {
@@ -108,6 +117,10 @@ void Scheduler::drain_queue() {
     const PodId pod = queue_.front();
     queue_.pop_front();
     try_pod(pod);
+    if (options_.on_recorded && !outcome(pod).attempts.empty()) {
+      options_.on_recorded(outcome(pod));
+      outcome(pod).attempts.clear();
+    }
     settle_waiting_pods();
     requeue_activated();
     put_hastened_first();

@@ -7,11 +7,15 @@ namespace koord::sim {
 
 enum class Arrival { together, one_by_one };
 
+struct Outcome;
+
 struct RunOptions {
   Arrival arrival = Arrival::together;
   TieBreak ties;
   /// Whether to record a pod's attempts. If unset, none are.
   std::function<bool(PodId)> explains;
+  /// If set, it gets a recorded pod after each of its turns, and the records are not kept.
+  std::function<void(const Outcome&)> on_recorded;
   Extenders extenders;
   /// Called now and then with the number of attempts so far.
   std::function<void(std::uint64_t)> on_progress;
@@ -46,10 +50,14 @@ struct Outcome {
 class Scheduler {
  public:
   Scheduler(Cluster cluster, const Config& config, const RunOptions& options);
+  /// Goes on from where a finished run left the cluster.
+  Scheduler(const World& earlier, const Config& config, const RunOptions& options);
 
   /// Takes pods that are on no node, in their order of arrival, and returns when nothing more can happen. It may be
   /// called again with more pods, or with the same after world() has changed; earlier failures stay withdrawn.
   void schedule(std::span<const PodId> pods);
+  /// From now on, a pod that does not fit evicts none.
+  void stop_preempting() { preempts_ = false; }
 
   /// In the order in which pods were first given.
   const std::deque<Outcome>& outcomes() const { return outcomes_; }
@@ -77,6 +85,7 @@ class Scheduler {
   };
 
   Outcome& outcome(PodId pod) { return outcomes_[slots_[pod]]; }
+  void make_handles(const Config& config);
   bool admit(PodId pod);
   void enqueue(std::vector<PodId> pods);
   void drain_queue();
@@ -106,6 +115,7 @@ class Scheduler {
   std::set<PodId> activated_;
   std::uint64_t attempts_ = 0, binds_ = 0, releases_ = 0;
   std::size_t evictions_seen_ = 0;
+  bool preempts_ = true;
 };
 
 }  // namespace koord::sim

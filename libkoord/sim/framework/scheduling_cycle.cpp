@@ -148,6 +148,7 @@ SchedulingCycle::Choice SchedulingCycle::give_up(Handle& handle, Attempt& attemp
   reasons.add(diagnosis_.rejections);
   std::string message = diagnosis_.pre_filter.ok() ? reasons.text(node_count)
                                                    : FitMessage::of_all(node_count, diagnosis_.pre_filter.message);
+  if (!attempt.runs_post_filters) return {no_node, Status::unschedulable(std::move(message))};
   const PostFilterResult result = handle.run_post_filters(attempt, diagnosis_);
   if (result.nominated) {
     handle.world().nominate(attempt.id, *result.nominated);

@@ -4,6 +4,18 @@
 
 namespace koord::sim {
 
+World::World(const World& earlier, const TieBreak& ties)
+    : cluster_(earlier.cluster_), ties_(ties), annotations_(earlier.annotations_) {
+  for (const auto& [type, state] : earlier.shared_) {
+    if (std::unique_ptr<SharedState> carried = state->carry_to(*this)) shared_.emplace_back(type, std::move(carried));
+  }
+}
+
+void World::remove_node(NodeId node) {
+  while (!cluster_.pods_on(node).empty()) remove(cluster_.pods_on(node).back());
+  cluster_.remove_node(node);
+}
+
 void World::place(PodId pod, NodeId node) {
   cluster_.add(pod, node);
   for (const auto& [type, state] : shared_) state->pod_moved(pod, node, +1);

@@ -20,6 +20,8 @@ class SharedState {
   /// The pod was held at the gate, found no node, or lost the one that it waited on. A withdrawn one does not come
   /// back.
   virtual void pod_failed(PodId, std::string_view /*message*/, bool /*is_withdrawn*/) {}
+  /// For a run that goes on from this one. Null for state that can be made afresh from where the pods are.
+  virtual std::unique_ptr<SharedState> carry_to(World&) const { return nullptr; }
 };
 
 /// A pod that holds its node while Permit plugins make up their minds.
@@ -74,12 +76,16 @@ struct TieBreak {
 class World {
  public:
   World(Cluster cluster, const TieBreak& ties) : cluster_(std::move(cluster)), ties_(ties) {}
+  /// Goes on from a finished run: with its pods and what they hold, and without its events and notes.
+  World(const World& earlier, const TieBreak& ties);
   World(const World&) = delete;
 
   const Catalog& catalog() const { return cluster_.catalog(); }
   const Cluster& cluster() const { return cluster_; }
   void place(PodId pod, NodeId node);
   void remove(PodId pod);
+  /// With its pods. Only before the first attempt, as plugins count the nodes once.
+  void remove_node(NodeId node);
   /// Removes a victim; one that is waiting at Permit is rejected too.
   void evict(PodId victim, PodId preemptor, std::string_view plugin);
   const std::vector<Eviction>& evictions() const { return evictions_; }

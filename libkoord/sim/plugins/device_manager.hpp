@@ -37,6 +37,7 @@ class DeviceManager : public SharedState {
   };
 
   explicit DeviceManager(World& world);
+  std::unique_ptr<SharedState> carry_to(World&) const override { return std::make_unique<DeviceManager>(*this); }
 
   const DeviceTable& table() const { return table_; }
   bool is_held(DeviceId id) const { return holders_[table_[id].identity] > 0; }

@@ -35,6 +35,7 @@ class VolumeBinder : public SharedState {
   };
 
   explicit VolumeBinder(World& world) : catalog_(world.catalog()) {}
+  std::unique_ptr<SharedState> carry_to(World&) const override { return std::make_unique<VolumeBinder>(*this); }
 
   /// The claims of a pod's volumes, in order; null for one that does not exist, and for a disk.
   const std::vector<const Claim*>& claims_of(PodId pod);

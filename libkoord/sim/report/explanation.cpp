@@ -60,6 +60,24 @@ std::vector<NodeVerdict> verdicts_of(const AttemptRecord& record, const Catalog&
   return verdicts;
 }
 
+std::vector<std::size_t> ranked_nodes(const AttemptRecord& record, const Catalog& catalog) {
+  std::vector<std::size_t> ranked(record.scored.size());
+  std::iota(ranked.begin(), ranked.end(), 0);
+  std::ranges::sort(ranked, {}, [&](std::size_t at) {
+    const NodeId node = record.scored[at];
+    return std::tuple(-record.total_at(at), node != record.chosen, std::string_view(catalog.node_name(node)));
+  });
+  return ranked;
+}
+
+std::string readable_message(std::string message) {
+  for (const std::string_view chatter : {"no new claims to deallocate, ", "still not schedulable, "}) {
+    if (const std::size_t at = message.find(chatter); at != std::string::npos) message.erase(at, chatter.size());
+  }
+  if (message.ends_with(". not found")) message.resize(message.rfind(" not found"));
+  return message;
+}
+
 void write_explanation(doc::Writer& out, const Outcome& outcome, const Catalog& catalog) {
   static const AttemptRecord untried;
   const AttemptRecord* told = telling_attempt(outcome);

@@ -19,6 +19,12 @@ struct NodeVerdict {
 /// For each node that was scanned or refused, by name.
 std::vector<NodeVerdict> verdicts_of(const AttemptRecord& record, const Catalog& catalog);
 
+/// Positions in `record.scored`: the chosen node, then the others by falling total.
+std::vector<std::size_t> ranked_nodes(const AttemptRecord& record, const Catalog& catalog);
+
+/// kube-scheduler's message without what DynamicResources' PostFilter adds, which says nothing about the pod.
+std::string readable_message(std::string message);
+
 /// Adds `scores`, `filters` and the rest to the pod's open object.
 void write_explanation(doc::Writer& out, const Outcome& outcome, const Catalog& catalog);
 void print_explanation(Output& out, const Outcome& outcome, const Scheduler& run);

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "sim/report/explanation.hpp"
@@ -44,12 +42,7 @@ void print_scores(Output& out, const AttemptRecord& record, const Catalog& catal
   }
   std::vector<std::string> headings{"NODE", "TOTAL"};
   for (const auto& plugin : record.scores) headings.push_back(fmt::format("{} x{}", plugin.plugin, plugin.weight));
-  std::vector<std::size_t> ranked(record.scored.size());
-  std::iota(ranked.begin(), ranked.end(), 0);
-  std::ranges::sort(ranked, {}, [&](std::size_t at) {
-    const NodeId node = record.scored[at];
-    return std::tuple(-record.total_at(at), node != record.chosen, std::string_view(catalog.node_name(node)));
-  });
+  const std::vector<std::size_t> ranked = ranked_nodes(record, catalog);
   Table table(headings);
   for (std::size_t rank = 0; rank < ranked.size(); ++rank) {
     const std::size_t at = ranked[rank];

@@ -130,6 +130,7 @@ bool pod_remains(PodId id, const Scheduler& run) {
     return outcome->fate != Outcome::Fate::not_created;
   }
   const kube::Pod& pod = run.catalog().pod(id);
+  if (pod.is_pending()) return false;
   return pod.finished || run.cluster().node_of(id) != no_node || run.catalog().find_node(pod.node_name) == no_node;
 }
 

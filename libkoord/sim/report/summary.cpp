@@ -2,23 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <unordered_map>
 
 #include "base/table.hpp"
 #include "base/text.hpp"
+#include "sim/report/explanation.hpp"
 #include "sim/report/tally.hpp"
+#include "sim/scenario/remedy.hpp"
 
 namespace koord::sim {
 namespace {
 
 constexpr std::size_t longest_list = 12;
-
-void print_heading(Output& out, std::string_view text) { out.print("\n{}\n", paint(out, Colour::bold, text)); }
-
-void print_remainder(Output& out, std::size_t total, std::string_view what) {
-  if (total > longest_list) out.print("  ... and {} more {}: see -o wide\n", total - longest_list, what);
-}
 
 /// A message's reasons without their counts, which are what set its order.
 std::string shape_of(std::string_view message) {
@@ -33,45 +28,6 @@ std::string shape_of(std::string_view message) {
   }
   std::ranges::sort(parts);
   return join(parts, "\n");
-}
-
-void print_message(Output& out, std::string message) {
-  // What DynamicResources' PostFilter adds says nothing about the pod.
-  for (const std::string_view chatter : {"no new claims to deallocate, ", "still not schedulable, "}) {
-    if (const std::size_t at = message.find(chatter); at != std::string::npos) message.erase(at, chatter.size());
-  }
-  if (message.ends_with(". not found")) message.resize(message.rfind(" not found"));
-  const std::size_t preemption = message.find(" preemption: ");
-  out.print("    {}\n", printable(message.substr(0, preemption)));
-  if (preemption != std::string::npos) out.print("    {}\n", paint(out, Colour::dim, message.substr(preemption + 1)));
-}
-
-void print_placed(Output& out, const Scheduler& run) {
-  struct Landing {
-    std::string title;
-    std::size_t pods = 0;
-    std::set<std::string_view> nodes;
-  };
-  std::vector<Landing> landings;
-  std::unordered_map<std::string, std::size_t> positions;
-  for (const Outcome& outcome : run.outcomes()) {
-    if (outcome.node == no_node) continue;
-    std::string title = workload_title(run.catalog().pod(outcome.pod), run.catalog().inventory());
-    const auto [at, is_new] = positions.try_emplace(title, landings.size());
-    if (is_new) landings.push_back({std::move(title)});
-    ++landings[at->second].pods;
-    landings[at->second].nodes.insert(run.catalog().node_name(outcome.node));
-  }
-  if (landings.empty()) return;
-  if (landings.size() > longest_list) std::ranges::stable_sort(landings, std::greater(), &Landing::pods);
-  Table table;
-  for (const Landing& landing : std::span(landings).first(std::min(landings.size(), longest_list))) {
-    const std::vector<std::string> nodes(landing.nodes.begin(), landing.nodes.end());
-    table.add({landing.title, counted(landing.pods, "pod"), some_of(nodes)});
-  }
-  print_heading(out, "Placed");
-  table.write(out, "  ");
-  print_remainder(out, landings.size(), "workloads");
 }
 
 void print_every_pod(Output& out, const Scheduler& run) {
@@ -110,16 +66,7 @@ void print_every_node(Output& out, const Cluster& cluster) {
   table.write(out);
 }
 
-void print_headline(Output& out, const Scheduler& run) {
-  out.print("{}\n", paint(out, Tally(run).is_good() ? Colour::green : Colour::red, headline_of(run)));
-}
-
 }  // namespace
-
-std::string some_of(std::span<const std::string> names, std::size_t shown) {
-  if (names.size() <= shown + 1) return join(names, ", ");
-  return fmt::format("{} and {} more", join(names.first(shown), ", "), names.size() - shown);
-}
 
 std::string headline_of(const Scheduler& run) {
   const Tally tally(run);
@@ -143,86 +90,47 @@ std::vector<FailureGroup> group_failures(const Scheduler& run) {
   return groups;
 }
 
-void print_unplaced(Output& out, const Scheduler& run) {
+std::vector<Landing> group_landings(const Scheduler& run) {
+  std::vector<Landing> landings;
+  std::unordered_map<std::string, std::size_t> positions;
+  for (const Outcome& outcome : run.outcomes()) {
+    if (outcome.node == no_node) continue;
+    std::string title = workload_title(run.catalog().pod(outcome.pod), run.catalog().inventory());
+    const auto [at, is_new] = positions.try_emplace(title, landings.size());
+    if (is_new) landings.push_back({std::move(title)});
+    ++landings[at->second].pods;
+    landings[at->second].nodes.insert(run.catalog().node_name(outcome.node));
+  }
+  if (landings.size() > longest_list) std::ranges::stable_sort(landings, std::greater(), &Landing::pods);
+  return landings;
+}
+
+void print_unplaced(Output& out, Scheduler& run) {
   const std::vector<FailureGroup> groups = group_failures(run);
   if (groups.empty()) return;
-  print_heading(out, "Not placed");
+  out.print("\n{}\n", paint(out, Colour::bold, "Not placed"));
   for (const FailureGroup& group : std::span(groups).first(std::min(groups.size(), longest_list))) {
     std::vector<std::string> names;
     for (const Outcome* outcome : group.pods) names.push_back(run.catalog().pod(outcome->pod).meta.key());
-    const std::string& message = group.pods.front()->message;
-    const bool are_equal = std::ranges::all_of(group.pods, [&](const Outcome* one) { return one->message == message; });
+    const Outcome& first = *group.pods.front();
+    const bool are_equal =
+        std::ranges::all_of(group.pods, [&](const Outcome* one) { return one->message == first.message; });
     out.print("  {}{}\n", paint(out, Colour::red, some_of(names)),
-              are_equal ? "" : " (the counts are the first pod's)");
-    print_message(out, message);
+              are_equal ? "" : " (the figures are the first pod's)");
+    const std::string message = readable_message(first.message);
+    const std::size_t preemption = message.find(" preemption: ");
+    out.print("    {}\n", printable(message.substr(0, preemption)));
+    if (preemption != std::string::npos) out.print("    {}\n", paint(out, Colour::dim, message.substr(preemption + 1)));
+    for (const Remedy& remedy : remedies_for(first.pod, run, 1)) {
+      out.print("    nearest is {}: {}\n", printable(run.catalog().node_name(remedy.node)), printable(remedy.text()));
+    }
   }
-  print_remainder(out, groups.size(), "groups");
+  if (groups.size() > longest_list) out.print("  ... and {} more groups: see -o wide\n", groups.size() - longest_list);
 }
 
-void print_evictions(Output& out, const Scheduler& run, bool all) {
-  const std::vector<Eviction>& evictions = run.world().evictions();
-  if (evictions.empty()) return;
-  const Catalog& catalog = run.catalog();
-  Table table;
-  for (const Eviction& eviction :
-       std::span(evictions).first(std::min(evictions.size(), all ? SIZE_MAX : longest_list))) {
-    table.add({{catalog.pod(eviction.victim).meta.key(), Colour::yellow},
-               "from " + catalog.node_name(eviction.node),
-               "for " + catalog.pod(eviction.preemptor).meta.key()});
-  }
-  print_heading(out, "Evicted");
-  table.write(out, "  ");
-  if (!all) print_remainder(out, evictions.size(), "pods");
-}
-
-void print_utilisation(Output& out, const Cluster& cluster) {
-  if (cluster.node_count() == 0) return;
-  constexpr int width = 24;
-  Table table;
-  for (const Utilisation& resource : utilisation_of(cluster)) {
-    const long filled = std::lround(std::min(1.0, resource.share()) * width);
-    std::string bar;
-    for (long at = 0; at < width; ++at) bar += at < filled ? "█" : "░";
-    const Colour colour = resource.share() >= 0.9    ? Colour::red
-                          : resource.share() >= 0.75 ? Colour::yellow
-                                                     : Colour::green;
-    table.add({std::string(resource.name),
-               {bar, colour},
-               fmt::format("{:3.0f}%", resource.share() * 100),
-               kube::amount_text(resource.name, resource.requested) + " of " +
-                   kube::amount_text(resource.name, resource.allocatable)});
-  }
-  print_heading(out, "Requested");
-  table.write(out, "  ");
-}
-
-void print_assumptions(Output& out, const Scheduler& run, bool all) {
-  const std::vector<std::string_view> assumptions = assumptions_of(run);
-  if (assumptions.empty()) return;
-  print_heading(out, "Assumed");
-  for (const std::string_view text :
-       std::span(assumptions).first(std::min(assumptions.size(), all ? SIZE_MAX : longest_list))) {
-    out.print("  {}\n", printable(text));
-  }
-  if (!all) print_remainder(out, assumptions.size(), "assumptions");
-}
-
-void print_summary(Output& out, const Scheduler& run) {
-  print_headline(out, run);
-  print_placed(out, run);
-  print_evictions(out, run);
-  print_unplaced(out, run);
-  print_utilisation(out, run.cluster());
-  print_assumptions(out, run);
-}
-
-void print_wide(Output& out, const Scheduler& run) {
-  print_headline(out, run);
+void print_every_pod_and_node(Output& out, const Scheduler& run) {
   print_every_pod(out, run);
   print_every_node(out, run.cluster());
-  print_evictions(out, run, true);
-  print_utilisation(out, run.cluster());
-  print_assumptions(out, run, true);
 }
 
 }  // namespace koord::sim

@@ -5,18 +5,20 @@
 
 namespace koord::sim {
 
-/// The short report for people. Long lists are grouped and cut.
-void print_summary(Output& out, const Scheduler& run);
-/// The same, with a line for every pending pod and every node.
-void print_wide(Output& out, const Scheduler& run);
-
-// Parts, for reports that build on a run.
-/// "Placed 11 of 12 pending pods in a cluster of 6 nodes; 1 is not placed."
+/// "Placed 11 of 12 pending pods in a cluster of 6 nodes."
 std::string headline_of(const Scheduler& run);
-void print_unplaced(Output& out, const Scheduler& run);
-void print_evictions(Output& out, const Scheduler& run, bool all = false);
-void print_utilisation(Output& out, const Cluster& cluster);
-void print_assumptions(Output& out, const Scheduler& run, bool all = false);
+/// Grouped and cut short, each group with its nearest node.
+void print_unplaced(Output& out, Scheduler& run);
+void print_every_pod_and_node(Output& out, const Scheduler& run);
+
+/// Where one workload's pods went.
+struct Landing {
+  std::string title;
+  std::size_t pods = 0;
+  std::set<std::string_view> nodes;
+};
+/// In the input's order, or if there are many, the largest first.
+std::vector<Landing> group_landings(const Scheduler& run);
 
 /// Pods that fail for the same reasons, whatever the number of nodes behind each.
 struct FailureGroup {
@@ -24,7 +26,5 @@ struct FailureGroup {
 };
 /// The largest first.
 std::vector<FailureGroup> group_failures(const Scheduler& run);
-/// "a, b, c and 4 more"
-std::string some_of(std::span<const std::string> names, std::size_t shown = 3);
 
 }  // namespace koord::sim

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/report/explanation.hpp"
+
 namespace koord::sim {
 namespace {
 
@@ -45,6 +47,11 @@ std::string_view reason_of(Outcome::Fate fate) {
   constexpr std::string_view reasons[] = {"",           "Unschedulable", "SchedulerError", "SchedulingGated",
                                           "NotCreated", "NoProfile"};
   return reasons[static_cast<int>(fate)];
+}
+
+std::string why_not_running(const Outcome& outcome, const Catalog& catalog) {
+  return outcome.evicted_by == no_pod ? readable_message(outcome.message)
+                                      : "evicted for " + catalog.pod(outcome.evicted_by).meta.key();
 }
 
 std::string workload_title(const kube::Pod& pod, const kube::Inventory& inventory) {

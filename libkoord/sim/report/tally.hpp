@@ -30,6 +30,9 @@ std::vector<Utilisation> utilisation_of(const Cluster& cluster);
 
 /// The reason of the pod's PodScheduled condition, where Kubernetes has one. Empty for a pod that was placed.
 std::string_view reason_of(Outcome::Fate fate);
+/// The pod's message, or who evicted it.
+std::string why_not_running(const Outcome& outcome, const Catalog& catalog);
+
 /// "Deployment shop/web" for a pod with a controller, and "Pod shop/web" for one without.
 std::string workload_title(const kube::Pod& pod, const kube::Inventory& inventory);
 

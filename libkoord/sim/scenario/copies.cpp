@@ -1,0 +1,144 @@
+#include <fmt/core.h>
+
+#include "kube/requests.hpp"
+#include "sim/scenario/capacity.hpp"
+
+namespace koord::sim {
+namespace {
+
+/// What is copied, and the other objects of its file.
+class Original {
+ public:
+  Original(const std::string& file, const kube::LoadOptions& loading) : loading_(loading) {
+    kube::read_objects({file}, [&](const kube::Object& object) {
+      const std::size_t before = candidates();
+      kube::load_object(object, loading, own_);
+      if (candidates() == before)
+        companions_.push_back({std::string(object.api_version), std::string(object.kind), doc::Document(object.field)});
+    });
+    if (candidates() != 1) {
+      throw Error::bad_input(fmt::format("must hold one Pod or workload to copy, but holds {}", candidates()),
+                             {.file = file});
+    }
+    for (const auto& list : own_.workloads) workload_ = list.empty() ? workload_ : &list[0];
+    if (workload_ != nullptr && workload_->kind == kube::Workload::Kind::daemon_set) {
+      throw Error::bad_input("has one pod on each node, so there is nothing to count",
+                             workload_->meta.place("DaemonSet"));
+    }
+  }
+
+  std::string title() const { return workload_ != nullptr ? workload_->title() : "Pod " + own_.pods[0].meta.key(); }
+
+  /// More than fit on the empty nodes by requests alone.
+  std::size_t likely_bound(const kube::Inventory& inventory) const {
+    kube::PodSpec spec = workload_ != nullptr ? *workload_->pod.spec : *own_.pods[0].spec;
+    kube::apply_pod_defaults(spec);
+    const kube::ResourceList requests = kube::pod_requests(spec);
+    double total = 1;
+    for (const kube::Node& node : inventory.nodes) {
+      double most = node.allocatable["pods"].real();
+      for (const auto& [name, amount] : requests) {
+        if (!amount.is_zero()) most = std::min(most, node.allocatable[name].real() / amount.real());
+      }
+      total += most;
+    }
+    return static_cast<std::size_t>(std::min<double>(total, kube::most_pods)) + 1;
+  }
+
+  /// Returns the position in the input that the copies have.
+  std::uint32_t add_to(kube::Inventory& inventory, std::size_t count) const {
+    for (const Companion& object : companions_) {
+      kube::load_object({object.api_version, object.kind, object.document.root()}, loading_, inventory);
+    }
+    const std::uint32_t order = ++inventory.objects_read;
+    if (workload_ != nullptr) {
+      kube::Workload copy = *workload_;
+      renew(copy.meta, order);
+      while (inventory.workloads_of(copy.kind).find(copy.meta.space, copy.meta.name) != nullptr) copy.meta.name += "x";
+      copy.meta.controller = {};
+      copy.replicas = static_cast<std::int64_t>(count);
+      copy.pod.node_name.clear();
+      copy.is_paused = copy.starts_in_order = false;
+      copy.managed_by.clear();
+      inventory.workloads_of(copy.kind).add(std::move(copy));
+      return order;
+    }
+    kube::Pod model{own_.pods[0].meta, own_.pods[0].spec};
+    renew(model.meta, order);
+    for (std::size_t number = 0; count > 0; ++number) {
+      kube::Pod copy = model;
+      copy.meta.name += fmt::format("-{}", number);
+      if (inventory.pods.find(copy.meta.space, copy.meta.name) == nullptr) inventory.pods.add(std::move(copy)), --count;
+    }
+    return order;
+  }
+
+ private:
+  struct Companion {
+    std::string api_version, kind;
+    doc::Document document;
+  };
+
+  static void renew(kube::Meta& meta, std::uint32_t order) {
+    meta.name += "-copy";
+    meta.uid.clear();
+    meta.terminating = false;
+    meta.source.order = order;
+  }
+
+  std::size_t candidates() const {
+    std::size_t count = own_.pods.size();
+    for (const auto& list : own_.workloads) count += list.size();
+    return count;
+  }
+
+  kube::LoadOptions loading_;
+  kube::Inventory own_;
+  const kube::Workload* workload_ = nullptr;
+  std::vector<Companion> companions_;
+};
+
+/// Leaves `next` null if all the copies fit.
+Copies try_copies(const Question& question, const Original& original, std::size_t count) {
+  kube::Inventory edited = question.written;
+  const std::uint32_t order = original.add_to(edited, count);
+  Copies copies{StagedRun::of(std::move(edited), question), original.title()};
+  Experiment& experiment = *copies.last.experiment;
+  Scheduler& run = experiment.run;
+  std::vector<PodId> waiting;
+  std::erase_if(experiment.queue, [&](PodId pod) {
+    return run.catalog().pod(pod).meta.source.order == order && (waiting.push_back(pod), true);
+  });
+  experiment.finish();
+  copies.left_pending = std::ranges::count_if(run.outcomes(), [](const Outcome& one) { return !one.is_running(); });
+
+  run.stop_preempting();
+  for (const PodId pod : waiting) {
+    run.schedule({&pod, 1});
+    const Outcome& outcome = *run.outcome_of(pod);
+    if (!outcome.is_running()) return copies.next = &outcome, std::move(copies);
+    ++copies.count;
+    ++copies.by_node[run.catalog().node_name(outcome.node)];
+  }
+  return copies;
+}
+
+}  // namespace
+
+Copies count_copies(const Question& question, const std::string& file, const kube::LoadOptions& loading) {
+  const Original original(file, loading);
+  // Workloads may yet make pods of their own.
+  const std::size_t most = (kube::most_pods - std::min(kube::most_pods, question.written.pods.size())) * 3 / 4;
+  // A configuration that ignores a resource lets more fit than requests suggest.
+  for (std::size_t count = original.likely_bound(question.written);; count *= 8) {
+    Copies copies = try_copies(question, original, std::min(count, most));
+    if (copies.next != nullptr) return copies;
+    if (count >= most) {
+      throw Error::bad_input(fmt::format("at least {} copies fit, and more would pass the limit of {} pods",
+                                         copies.count, kube::most_pods),
+                             {.file = file});
+    }
+  }
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "sim/framework/scheduler.hpp"
+
+namespace koord::sim {
+
+/// What went with some nodes.
+struct Loss {
+  /// A PodDisruptionBudget that lost more pods at once than it allows.
+  struct Overdraft {
+    const kube::DisruptionBudget* budget;
+    std::int64_t allowed, disrupted;
+  };
+
+  std::vector<NodeId> nodes;
+  /// Pods that a controller makes again. Each stands for its replacement.
+  std::vector<PodId> displaced;
+  /// Pods that nothing makes again.
+  std::vector<PodId> lost;
+  std::vector<Overdraft> overdrafts;
+};
+
+/// A DaemonSet's pod or a static one, which exists only for its node.
+bool belongs_to_its_node(const kube::Pod& pod);
+/// The node that a DaemonSet made this pending pod for, or `no_node`.
+NodeId daemon_target(PodId pod, const Catalog& catalog);
+
+/// Removes the nodes at once. Call it before the run's first attempt.
+Loss lose_nodes(World& world, std::span<const NodeId> nodes);
+
+}  // namespace koord::sim

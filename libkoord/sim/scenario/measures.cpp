@@ -1,0 +1,116 @@
+#include "sim/scenario/measures.hpp"
+
+#include "sim/cluster/node_index.hpp"
+#include "sim/report/tally.hpp"
+#include "sim/scenario/loss.hpp"
+
+namespace koord::sim {
+namespace {
+
+/// Fills in `before`.
+class Surveyor {
+ public:
+  explicit Surveyor(const Scheduler& run) : cluster_(run.cluster()), catalog_(run.catalog()) {
+    const Tally tally(run);
+    add("unplaced", "pods without a node", tally.unplaced());
+    add("victims", "pods evicted", tally.victims);
+    survey_packing();
+    survey_spread();
+    survey_gpus();
+  }
+
+  std::vector<Measure> measures;
+
+ private:
+  void add(std::string key, std::string title, double value, bool is_percent = false) {
+    measures.push_back({std::move(key), std::move(title), is_percent, value});
+  }
+
+  void survey_packing() {
+    std::vector<NodeId> used;
+    cluster_.nodes().for_each([&](NodeId node) {
+      const auto is_guest = [&](PodId pod) { return !belongs_to_its_node(catalog_.pod(pod)); };
+      if (std::ranges::any_of(cluster_.pods_on(node), is_guest)) used.push_back(node);
+    });
+    add("nodesInUse", "nodes in use", used.size());
+    for (const ResourceId id : {resource::cpu, resource::memory}) {
+      double requested = 0, whole = 0;
+      for (const NodeId node : used)
+        requested += cluster_.usage(id).real_used[node], whole += catalog_.allocatable(id).real[node];
+      const std::string& name = catalog_.allocatable(id).name;
+      add(name + "Packing", name + " requested on nodes in use", whole > 0 ? 100 * requested / whole : 0, true);
+    }
+  }
+
+  void survey_spread() {
+    const Topology& zones = catalog_.derived<NodeIndex>().topology(kube::zone_label);
+    std::map<std::string, std::vector<NodeId>> replicas;
+    for (const PodClass& pod_class : catalog_.classes()) {
+      const kube::Pod& model = catalog_.pod(pod_class.pods.front());
+      if (!model.meta.controller || belongs_to_its_node(model)) continue;
+      std::vector<NodeId>& nodes = replicas[workload_title(model, catalog_.inventory())];
+      for (const PodId pod : pod_class.pods) {
+        if (cluster_.node_of(pod) != no_node) nodes.push_back(cluster_.node_of(pod));
+      }
+    }
+    double sharing = 0, on_one_node = 0, in_one_zone = 0;
+    for (const auto& [title, nodes] : replicas) {
+      if (nodes.size() < 2) continue;
+      const std::set<NodeId> distinct(nodes.begin(), nodes.end());
+      const DomainId first_zone = zones.domain_of[nodes.front()];
+      sharing += static_cast<double>(nodes.size() - distinct.size());
+      on_one_node += distinct.size() == 1;
+      in_one_zone += std::ranges::all_of(distinct, [&](NodeId node) { return zones.domain_of[node] == first_zone; });
+    }
+    if (replicas.empty()) return;
+    add("replicasSharingNodes", "replicas beside another of theirs", sharing);
+    add("workloadsOnOneNode", "workloads with all replicas on one node", on_one_node);
+    if (zones.domains.size() > 1) add("workloadsInOneZone", "workloads with all replicas in one zone", in_one_zone);
+  }
+
+  /// A free GPU is stranded if its node lacks the other resources for every pod of the input that wants a GPU.
+  void survey_gpus() {
+    double idle = 0, stranded = 0;
+    bool has_gpus = false;
+    for (ResourceId id = resource::first_scalar; id < catalog_.resource_count(); ++id) {
+      const std::string& name = catalog_.allocatable(id).name;
+      // Koordinator's resource of this name is in hundredths of the same cards.
+      if (!name.ends_with("/gpu") || name == "koordinator.sh/gpu") continue;
+      has_gpus = true;
+      std::vector<Amounts> shapes;
+      for (const PodClass& pod_class : catalog_.classes()) {
+        if (amount_of(pod_class.wants, id) > 0) shapes.push_back(pod_class.wants);
+      }
+      cluster_.nodes().for_each([&](NodeId node) {
+        const auto free = static_cast<double>(cluster_.usage(id).free[node]);
+        if (free <= 0) return;
+        const auto is_there = [&](Amount amount) { return amount.value <= cluster_.usage(amount.resource).free[node]; };
+        idle += free;
+        if (!shapes.empty() &&
+            std::ranges::none_of(shapes, [&](Amounts shape) { return std::ranges::all_of(shape, is_there); })) {
+          stranded += free;
+        }
+      });
+    }
+    if (!has_gpus) return;
+    add("idleGpus", "idle GPUs", idle);
+    add("strandedGpus", "stranded GPUs", stranded);
+  }
+
+  const Cluster& cluster_;
+  const Catalog& catalog_;
+};
+
+}  // namespace
+
+std::vector<Measure> measures_of(const Scheduler& before, const Scheduler& after) {
+  std::vector<Measure> measures = Surveyor(before).measures;
+  for (Measure& later : Surveyor(after).measures) {
+    auto known = std::ranges::find(measures, later.key, &Measure::key);
+    if (known == measures.end()) known = measures.insert(known, {later.key, later.title, later.is_percent});
+    known->after = later.before;
+  }
+  return measures;
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "sim/framework/scheduler.hpp"
+#include "sim/scenario/comparison.hpp"
+
+namespace koord::sim {
+
+/// Packing, spread and stranded GPUs at the end of two runs.
+std::vector<Measure> measures_of(const Scheduler& before, const Scheduler& after);
+
+}  // namespace koord::sim

@@ -1,0 +1,156 @@
+#include "sim/script/caller.hpp"
+
+#include "sim/script/values.hpp"
+
+namespace koord::sim::lua {
+namespace {
+
+Host::Push pushing(const Status* own) {
+  return own != nullptr ? Host::Push([own](lua_State* state) { push(state, *own); }) : nullptr;
+}
+
+Host::Read reading(Status& status) {
+  return [&status](lua_State* state) { status = status_at(state, 1, status); };
+}
+
+Status own_or_success(const Status* own) { return own != nullptr ? *own : Status(); }
+
+}  // namespace
+
+std::string_view Caller::keep_reason(const Status& status) const {
+  const bool is_usable = status.is_rejection() || status.code == Code::error;
+  return handle.world().keep(is_usable ? status.message : "a filter can neither wait nor skip");
+}
+
+Status Caller::on_node(const Function& function, Hook hook, Attempt& attempt, NodeId node, const Status* own) {
+  Status status = own_or_success(own);
+  host.call(
+      function, {handle, plugin, hook, &attempt}, [&](lua_State* state) { host.push_node(state, node); }, pushing(own),
+      reading(status));
+  return status;
+}
+
+Status Caller::pre_filter(const Function& function, Attempt& attempt, const Status* own) {
+  Status status = own_or_success(own);
+  const auto push_own = [&](lua_State* state) {
+    if (own == nullptr) return;
+    push(state, *own);
+    if (attempt.limit)
+      push_each(state, NodeSample(*attempt.limit &= handle.cluster().nodes()).list(),
+                [&](NodeId node) { host.push_node(state, node); });
+  };
+  host.call(function, {handle, plugin, Hook::pre_filter, &attempt}, nullptr, push_own, [&](lua_State* state) {
+    status = status_at(state, 1, status);
+    if (lua_isnil(state, 2)) return;
+    attempt.limit = handle.catalog().no_nodes();
+    for_each_item(state, 2, [&](int item) { attempt.limit->set(host.node_at(state, item)); });
+  });
+  return status;
+}
+
+PostFilterResult Caller::post_filter(const Function& function, Attempt& attempt, const Diagnosis& diagnosis,
+                                     const PostFilterResult* own, Code unless_said) {
+  PostFilterResult result = own != nullptr ? *own : PostFilterResult{{unless_said}};
+  const auto push_refusals = [&](lua_State* state) {
+    std::map<NodeId, Rejections> by_node;
+    for (const Rejection& rejection : diagnosis.rejections) {
+      for_each_bit(rejection.word, rejection.bits, [&](NodeId node) { by_node[node].push_back(rejection); });
+    }
+    lua_newtable(state);
+    handle.cluster().nodes().for_each([&](NodeId node) {
+      const Rejections& reasons = by_node[node];
+      push(state, reasons.empty() ? diagnosis.pre_filter : status_of(reasons, node));
+      if (!reasons.empty()) set(state, "plugin", reasons.front().plugin);
+      lua_setfield(state, -2, handle.catalog().node_name(node).c_str());
+    });
+  };
+  const auto push_own = [&](lua_State* state) {
+    if (own != nullptr) push(state, own->status), host.push_node(state, own->nominated.value_or(no_node));
+  };
+  host.call(function, {handle, plugin, Hook::post_filter, &attempt, &diagnosis}, push_refusals, push_own,
+            [&](lua_State* state) {
+              result.status = status_at(state, 1, result.status);
+              if (!lua_isnil(state, 2))
+                result.nominated = lua_toboolean(state, 2) != 0 ? host.node_at(state, 2) : no_node;
+            });
+  return result;
+}
+
+Status Caller::pre_score(const Function& function, Attempt& attempt, const NodeSample& sample, const Status* own) {
+  Status status = own_or_success(own);
+  const auto push_nodes = [&](lua_State* state) {
+    push_each(state, sample.list(), [&](NodeId node) { host.push_node(state, node); });
+  };
+  host.call(function, {handle, plugin, Hook::pre_score, &attempt}, push_nodes, pushing(own), reading(status));
+  return status;
+}
+
+Status Caller::score(const Function& function, Attempt& attempt, NodeId node, std::optional<double>& score) {
+  Status status;
+  const auto push_own = [&](lua_State* state) {
+    if (score) push(state, static_cast<std::int64_t>(*score));
+  };
+  host.call(
+      function, {handle, plugin, Hook::score, &attempt}, [&](lua_State* state) { host.push_node(state, node); },
+      push_own,
+      [&](lua_State* state) {
+        for (const int index : {1, 2}) {
+          if (lua_istable(state, index)) {
+            status = status_at(state, index);
+          } else if (!lua_isnil(state, index)) {
+            score = score_at(state, index);
+          }
+        }
+      });
+  return status;
+}
+
+Status Caller::normalize_score(const Function& function, Attempt& attempt, const NodeSample& sample, Scores& scores,
+                               const Status* own) {
+  Status status = own_or_success(own);
+  int table = LUA_NOREF;
+  const auto push_scores = [&](lua_State* state) {
+    lua_newtable(state);
+    sample.for_each([&](NodeId node) {
+      set(state, handle.catalog().node_name(node).c_str(), static_cast<std::int64_t>(scores[node]));
+    });
+    lua_pushvalue(state, -1);
+    table = luaL_ref(state, LUA_REGISTRYINDEX);
+  };
+  host.call(function, {handle, plugin, Hook::normalize_score, &attempt}, push_scores, pushing(own),
+            [&](lua_State* state) {
+              status = status_at(state, 1, status);
+              lua_rawgeti(state, LUA_REGISTRYINDEX, table);
+              luaL_unref(state, LUA_REGISTRYINDEX, table);
+              double* values = scores.edit(sample);
+              sample.for_each([&](NodeId node) {
+                lua_getfield(state, -1, handle.catalog().node_name(node).c_str());
+                values[node] = score_at(state, -1);
+                lua_pop(state, 1);
+              });
+            });
+  return status;
+}
+
+PermitResult Caller::permit(const Function& function, Attempt& attempt, NodeId node, const PermitResult* own) {
+  using Seconds = std::chrono::duration<double>;
+  PermitResult result = own != nullptr ? *own : PermitResult();
+  const auto push_own = [&](lua_State* state) {
+    if (own != nullptr) push(state, own->status), push(state, Seconds(own->timeout).count());
+  };
+  host.call(
+      function, {handle, plugin, Hook::permit, &attempt}, [&](lua_State* state) { host.push_node(state, node); },
+      push_own,
+      [&](lua_State* state) {
+        const bool was_waiting = result.status.code == Code::wait;
+        result.status = status_at(state, 1, result.status);
+        if (result.status.code != Code::wait || (was_waiting && lua_isnil(state, 2))) return;
+        if (lua_type(state, 2) != LUA_TNUMBER || !(lua_tonumber(state, 2) >= 0))
+          luaL_error(state, "koord.wait() must be followed by the seconds to wait");
+        constexpr double a_day = 86400;
+        result.timeout = std::chrono::duration_cast<Duration>(Seconds(std::min(lua_tonumber(state, 2), a_day)));
+      });
+  return result;
+}
+
+}  // namespace koord::sim::lua

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sim/script/host.hpp"
+
+namespace koord::sim::lua {
+
+/// Calls a script's functions for one plugin. A plugin's own function and a Before get the same arguments; an After
+/// also gets `own`, the plugin's result, and what it leaves out stays as that is.
+class Caller {
+ public:
+  Caller(Handle& handle, std::string_view plugin)
+      : handle(handle), plugin(plugin), host(handle.world().shared<Host>()) {}
+
+  /// For the points at which a function gets a node and returns a status.
+  Status on_node(const Function& function, Hook hook, Attempt& attempt, NodeId node, const Status* own = nullptr);
+  /// Sets the attempt's limit, if the function returns nodes.
+  Status pre_filter(const Function& function, Attempt& attempt, const Status* own = nullptr);
+  PostFilterResult post_filter(const Function& function, Attempt& attempt, const Diagnosis& diagnosis,
+                               const PostFilterResult* own = nullptr, Code unless_said = Code::success);
+  Status pre_score(const Function& function, Attempt& attempt, const NodeSample& sample, const Status* own = nullptr);
+  /// The function returns a score or a status, or both in either order.
+  Status score(const Function& function, Attempt& attempt, NodeId node, std::optional<double>& score);
+  /// The function changes the table of scores that it gets.
+  Status normalize_score(const Function& function, Attempt& attempt, const NodeSample& sample, Scores& scores,
+                         const Status* own = nullptr);
+  PermitResult permit(const Function& function, Attempt& attempt, NodeId node, const PermitResult* own = nullptr);
+  /// The reason of a Rejection, for a filter's status that is no success.
+  std::string_view keep_reason(const Status& status) const;
+
+  Handle& handle;
+  const std::string_view plugin;
+  Host& host;
+};
+
+/// A plugin that is all a script's. `args` may be empty.
+std::unique_ptr<Plugin> make_script_plugin(Handle& handle, const Declaration& declaration, const doc::Document& args);
+/// `inner`, which is of this kind, with a script's Before and After functions around it.
+std::unique_ptr<Plugin> make_wrapper(Handle& handle, const Declaration& declaration, const PluginKind& kind,
+                                     std::unique_ptr<Plugin> inner);
+
+}  // namespace koord::sim::lua

@@ -1,0 +1,129 @@
+// The parts of a script's handle that only look: the snapshot, other objects, and the scheduler's own set-up.
+#include <fmt/core.h>
+
+#include "sim/script/host.hpp"
+#include "sim/script/values.hpp"
+
+namespace koord::sim::lua {
+namespace {
+
+/// Calls `visit` with the list of a kind, and returns whether there is such a kind.
+template <typename Visit>
+bool with_objects_of(std::string_view kind, const kube::Inventory& all, Visit visit) {
+  const auto is = [&](std::string_view name, const auto& list) { return kind == name && (visit(list), true); };
+  constexpr std::string_view workloads[] = {
+      "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob"};
+  for (std::size_t at = 0; at < all.workloads.size(); ++at) {
+    if (is(workloads[at], all.workloads[at])) return true;
+  }
+  return is("Namespace", all.namespaces) || is("Service", all.services) || is("PriorityClass", all.priority_classes) ||
+         is("RuntimeClass", all.runtime_classes) || is("LimitRange", all.limit_ranges) ||
+         is("ResourceQuota", all.quotas) || is("PodDisruptionBudget", all.budgets) ||
+         is("PersistentVolumeClaim", all.volume_claims) || is("PersistentVolume", all.volumes) ||
+         is("StorageClass", all.storage_classes) || is("CSINode", all.csi_nodes) || is("CSIDriver", all.csi_drivers) ||
+         is("CSIStorageCapacity", all.storage_capacities) || is("VolumeAttachment", all.attachments) ||
+         is("DeviceClass", all.device_classes) || is("ResourceSlice", all.resource_slices) ||
+         is("ResourceClaim", all.resource_claims) || is("ResourceClaimTemplate", all.claim_templates) ||
+         std::ranges::any_of(all.custom, [&](const auto& custom) { return is(custom.first, custom.second); });
+}
+
+/// One that a controller would have made has only its metadata.
+void push_listed(lua_State* state, const kube::Meta& meta) {
+  if (const doc::Field document = meta.document.root()) return push(state, document.value());
+  lua_newtable(state);
+  lua_newtable(state);
+  set(state, "name", meta.name);
+  if (!meta.space.empty()) set(state, "namespace", meta.space);
+  push_map(state, meta.labels);
+  lua_setfield(state, -2, "labels");
+  lua_setfield(state, -2, "metadata");
+}
+
+template <typename Visit>
+int with_kind(lua_State* state, const Host& host, Visit visit) {
+  if (with_objects_of(text_at(state, 1), host.current(state).handle.inventory(), visit)) return 1;
+  return luaL_error(state, "the kind %s is not among those that are read from the input", lua_tostring(state, 1));
+}
+
+void add_snapshot(Host& host) {
+  define(host, "nodes", [&](lua_State* state) {
+    const Cluster& cluster = host.current(state).handle.cluster();
+    std::vector<NodeId> nodes;
+    std::ranges::copy_if(cluster.catalog().nodes_by_name(), std::back_inserter(nodes),
+                         [&](NodeId node) { return cluster.nodes().test(node); });
+    return push_each(state, nodes, [&](NodeId node) { host.push_node(state, node); }), 1;
+  });
+  define(host, "node", [&](lua_State* state) {
+    const Cluster& cluster = host.current(state).handle.cluster();
+    const NodeId node = cluster.catalog().find_node(text_at(state, 1));
+    return host.push_node(state, node != no_node && cluster.nodes().test(node) ? node : no_node), 1;
+  });
+  define(host, "pods", [&](lua_State* state) {
+    const Catalog& catalog = host.current(state).handle.catalog();
+    std::vector<PodId> pods;
+    for (PodId pod = 0; pod < catalog.pod_count(); ++pod) {
+      if (!catalog.pod(pod).finished && (lua_isnoneornil(state, 1) || catalog.pod(pod).meta.space == text_at(state, 1)))
+        pods.push_back(pod);
+    }
+    return push_each(state, pods, [&](PodId pod) { host.push_pod(state, pod); }), 1;
+  });
+  define(host, "pod", [&](lua_State* state) {
+    return host.push_pod(state, host.current(state).handle.catalog().find_pod(text_at(state, 1), text_at(state, 2))), 1;
+  });
+}
+
+}  // namespace
+
+void add_listers(Host& host) {
+  add_snapshot(host);
+  define(host, "list", [&](lua_State* state) {
+    return with_kind(state, host, [&](const auto& objects) {
+      std::vector<const kube::Meta*> found;
+      for (const auto& object : objects) {
+        if (lua_isnoneornil(state, 2) || object.meta.space == text_at(state, 2)) found.push_back(&object.meta);
+      }
+      push_each(state, found, [&](const kube::Meta* meta) { push_listed(state, *meta); });
+    });
+  });
+  define(host, "get", [&](lua_State* state) {
+    return with_kind(state, host, [&](const auto& objects) {
+      const auto* object =
+          lua_gettop(state) > 2 ? objects.find(text_at(state, 2), text_at(state, 3)) : objects.find(text_at(state, 2));
+      object != nullptr ? push_listed(state, object->meta) : lua_pushnil(state);
+    });
+  });
+  define(host, "plugins", [&](lua_State* state) {
+    const Profile& profile = host.current(state).handle.profile();
+    lua_newtable(state);
+    for (int point = 0; point < point_count; ++point) {
+      push_each(state, profile.order[point], [&](std::uint32_t at) {
+        lua_newtable(state);
+        set(state, "name", profile.plugins[at].kind.name);
+        if (Point{point} == Point::score) set(state, "weight", profile.plugins[at].weight);
+      });
+      lua_setfield(state, -2, point_keys[point].data());
+    }
+    return 1;
+  });
+  define(host, "extenders", [&](lua_State* state) {
+    push_each(state, host.current(state).handle.extenders(), [&](const auto& extender) {
+      lua_newtable(state);
+      set(state, "url_prefix", extender->config.url_prefix);
+      set(state, "weight", extender->config.weight);
+      set(state, "ignorable", extender->config.ignorable);
+    });
+    return 1;
+  });
+  define(host, "profile",
+         [&](lua_State* state) { return push(state, host.current(state).handle.profile().scheduler_name), 1; });
+  define(host, "feature_gate", [&](lua_State* state) {
+    const FeatureGates& gates = host.current(state).handle.config().gates;
+    if (!gates.all().contains(text_at(state, 1))) {
+      throw Error::not_modelled(fmt::format("the feature gate {} is not modelled", text_at(state, 1)),
+                                calling_place(state));
+    }
+    return push(state, gates.is_enabled(text_at(state, 1))), 1;
+  });
+}
+
+}  // namespace koord::sim::lua

@@ -1,0 +1,57 @@
+#include "sim/script/host.hpp"
+
+namespace koord::sim::lua {
+
+const Declaration& Host::declaration(const Sources& sources, std::size_t index) {
+  if (declarations_.empty()) {
+    machine.protect({}, [&](lua_State* state) {
+      define_objects(state);
+      lua_newtable(state);
+      add_listers(*this);
+      add_scheduling(*this);
+      add_claims(*this);
+      lua_setglobal(state, "handle");
+    });
+    for (const Source& source : *sources) load_script(machine, source, declarations_);
+  }
+  if (index >= declarations_.size())
+    throw Error::bad_input("declares other plugins each time it is loaded", {sources->back().file});
+  return declarations_[index];
+}
+
+const Call& Host::current(lua_State* state) const {
+  if (current_ == nullptr) luaL_error(state, "the handle works only inside a plugin's functions");
+  return *current_;
+}
+
+void Host::push_cycle_state(lua_State* state, const Attempt& attempt) {
+  const auto forget = [&](PodId pod) {
+    if (const auto entry = cycle_states_.extract(pod)) luaL_unref(state, LUA_REGISTRYINDEX, entry.mapped().reference);
+  };
+  if (const PodId last = std::exchange(last_pod_, attempt.id); last != attempt.id && world.waiting_pod(last) == nullptr)
+    forget(last);
+  auto known = cycle_states_.find(attempt.id);
+  if (known == cycle_states_.end() || known->second.serial != attempt.serial) {
+    forget(attempt.id);
+    lua_newtable(state);
+    known = cycle_states_.emplace(attempt.id, CycleState{attempt.serial, luaL_ref(state, LUA_REGISTRYINDEX)}).first;
+  }
+  lua_rawgeti(state, LUA_REGISTRYINDEX, known->second.reference);
+}
+
+void Host::call(const Function& function, const Call& call, const Push& leading, const Push& trailing,
+                const Read& read) {
+  const Call* outer = std::exchange(current_, &call);
+  machine.protect(function.place, [&](lua_State* state) {
+    lua_rawgeti(state, LUA_REGISTRYINDEX, function.reference);
+    if (call.attempt != nullptr) push_pod(state, call.attempt->id);
+    if (leading) leading(state);
+    if (call.attempt != nullptr) push_cycle_state(state, *call.attempt);
+    if (trailing) trailing(state);
+    lua_call(state, lua_gettop(state) - 1, 2);
+    if (read) read(state);
+  });
+  current_ = outer;
+}
+
+}  // namespace koord::sim::lua

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "sim/framework/handle.hpp"
+#include "sim/script/declarations.hpp"
+
+namespace koord::sim::lua {
+
+using Sources = std::shared_ptr<const std::vector<Source>>;
+
+/// On whose behalf a script is running.
+struct Call {
+  Handle& handle;
+  std::string_view plugin;
+  Hook hook;
+  /// Null at PreEnqueue and QueueSort, and while a plugin is configured.
+  Attempt* attempt = nullptr;
+  /// Only at PostFilter.
+  const Diagnosis* diagnosis = nullptr;
+};
+
+/// One run's scripts. All of its profiles share them.
+class Host : public SharedState {
+ public:
+  explicit Host(World& world) : world(world) {}
+
+  /// Runs the scripts the first time. `index` counts their declarations.
+  const Declaration& declaration(const Sources& sources, std::size_t index);
+
+  /// Pushes one argument or more.
+  using Push = std::function<void(lua_State*)>;
+  /// Finds the results at 1 and 2; those that are missing are nil.
+  using Read = std::function<void(lua_State*)>;
+  /// In an attempt, the arguments are the pod, then `leading`, then the cycle state, then `trailing`.
+  void call(const Function& function, const Call& call, const Push& leading, const Push& trailing, const Read& read);
+
+  /// Raises a Lua error while the scripts load.
+  const Call& current(lua_State* state) const;
+
+  // Each pod and each node is one Lua object for the whole run. `no_pod` and `no_node` are nil.
+  void push_pod(lua_State* state, PodId pod);
+  void push_node(lua_State* state, NodeId node);
+  /// Take the object or its name, and raise a Lua error for anything else.
+  PodId pod_at(lua_State* state, int index) const;
+  NodeId node_at(lua_State* state, int index) const;
+
+  World& world;
+  Machine machine;
+
+ private:
+  void define_objects(lua_State* state);
+  void push_cycle_state(lua_State* state, const Attempt& attempt);
+
+  std::deque<Declaration> declarations_;
+  const Call* current_ = nullptr;
+  struct CycleState {
+    std::uint64_t serial;
+    int reference;
+  };
+  /// Of the current attempt, and of the pods that are waiting.
+  std::map<PodId, CycleState> cycle_states_;
+  PodId last_pod_ = no_pod;
+};
+
+// Each adds its functions to the table at the top of the stack, which becomes the global `handle`.
+void add_listers(Host& host);
+void add_scheduling(Host& host);
+void add_claims(Host& host);
+
+/// Adds one function to the table at the top of the stack.
+inline void define(Host& host, const char* name, std::function<int(lua_State*)> body) {
+  host.machine.push_function(std::move(body));
+  lua_setfield(host.machine.state(), -2, name);
+}
+
+}  // namespace koord::sim::lua

@@ -1,0 +1,179 @@
+// Pods and nodes as scripts see them.
+#include "base/text.hpp"
+#include "doc/read.hpp"
+#include "kube/encode.hpp"
+#include "sim/script/host.hpp"
+#include "sim/script/values.hpp"
+
+namespace koord::sim::lua {
+namespace {
+
+constexpr const char *pod_type = "pod", *node_type = "node";
+
+struct Member {
+  std::string_view name;
+  void (*push)(Host& host, lua_State* state, std::uint32_t id);
+  /// It never changes, so it is made once.
+  bool is_fixed = true;
+};
+
+const kube::Pod& pod_of(Host& host, PodId id) { return host.world.catalog().pod(id); }
+const kube::Node& node_of(Host& host, NodeId id) { return host.world.catalog().node(id); }
+
+void push_annotations(lua_State* state, const kube::Meta& meta) {
+  push_map(state, meta.annotations);
+  for (const doc::Field annotation : meta.document.root()["metadata"]["annotations"].members()) {
+    set(state, std::string(annotation.key()).c_str(), annotation.value().text());
+  }
+}
+
+template <typename Write>
+void push_manifest(lua_State* state, Write write) {
+  push(state, doc::parse_json(doc::json_text(write), "a manifest").root().value());
+}
+
+/// A table by resource name, in which a missing resource reads as 0.
+template <typename AmountOf>
+void push_amounts(lua_State* state, const Catalog& catalog, AmountOf amount_of) {
+  lua_newtable(state);
+  for (ResourceId id = 0; id < catalog.resource_count(); ++id) {
+    const bool is_own = id != resource::non_zero_cpu && id != resource::non_zero_memory;
+    if (const std::int64_t amount = is_own ? amount_of(id) : 0; amount != 0)
+      set(state, catalog.allocatable(id).name.c_str(), amount);
+  }
+  luaL_setmetatable(state, "amounts");
+}
+
+// clang-format off
+#define KOORD_MEMBER [](Host& host, lua_State* state, std::uint32_t id)
+const Member pod_members[] = {
+    {"name", KOORD_MEMBER { push(state, pod_of(host, id).meta.name); }},
+    {"namespace", KOORD_MEMBER { push(state, pod_of(host, id).meta.space); }},
+    {"key", KOORD_MEMBER { push(state, pod_of(host, id).meta.key()); }},
+    {"labels", KOORD_MEMBER { push_map(state, pod_of(host, id).meta.labels); }},
+    {"annotations", KOORD_MEMBER { push_annotations(state, pod_of(host, id).meta); }},
+    {"priority", KOORD_MEMBER { push(state, host.world.catalog().class_of(id).priority); }},
+    {"requests", KOORD_MEMBER {
+       const Catalog& catalog = host.world.catalog();
+       push_amounts(state, catalog, [&](ResourceId of) { return amount_of(catalog.class_of(id).wants, of); });
+     }},
+    {"owner", KOORD_MEMBER {
+       const kube::Owner& owner = pod_of(host, id).meta.controller;
+       if (!owner) return lua_pushnil(state);
+       lua_newtable(state);
+       set(state, "kind", owner.kind);
+       set(state, "name", owner.name);
+     }},
+    {"manifest", KOORD_MEMBER { push_manifest(state, [&](doc::Writer& out) { write_pod(out, pod_of(host, id)); }); }},
+    {"node", KOORD_MEMBER { host.push_node(state, host.world.cluster().node_of(id)); }, false},
+    {"nominated_node", KOORD_MEMBER { host.push_node(state, host.world.nominated_node(id)); }, false},
+};
+
+const Member node_members[] = {
+    {"name", KOORD_MEMBER { push(state, node_of(host, id).meta.name); }},
+    {"labels", KOORD_MEMBER { push_map(state, node_of(host, id).meta.labels); }},
+    {"annotations", KOORD_MEMBER { push_annotations(state, node_of(host, id).meta); }},
+    {"unschedulable", KOORD_MEMBER { push(state, node_of(host, id).unschedulable); }},
+    {"taints", KOORD_MEMBER {
+       push_each(state, node_of(host, id).taints, [&](const kube::Taint& taint) {
+         lua_newtable(state);
+         set(state, "key", taint.key);
+         set(state, "value", taint.value);
+         set(state, "effect", effect_name(taint.effect));
+       });
+     }},
+    {"allocatable", KOORD_MEMBER {
+       const Catalog& catalog = host.world.catalog();
+       push_amounts(state, catalog, [&](ResourceId of) { return catalog.allocatable(of).amount[id]; });
+     }},
+    {"manifest", KOORD_MEMBER { push_manifest(state, [&](doc::Writer& out) { write_node(out, node_of(host, id)); }); }},
+    {"requested", KOORD_MEMBER {
+       const Cluster& cluster = host.world.cluster();
+       push_amounts(state, cluster.catalog(), [&](ResourceId of) {
+         return cluster.catalog().allocatable(of).amount[id] - cluster.usage(of).free[id];
+       });
+     }, false},
+    {"pods", KOORD_MEMBER {
+       const std::set<PodId> pods(host.world.cluster().pods_on(id).begin(), host.world.cluster().pods_on(id).end());
+       push_each(state, pods, [&](PodId pod) { host.push_pod(state, pod); });
+     }, false},
+};
+#undef KOORD_MEMBER
+// clang-format on
+
+std::uint32_t id_at(lua_State* state, int index, const char* type) {
+  return *static_cast<std::uint32_t*>(luaL_checkudata(state, index, type));
+}
+
+int push_member(Host& host, lua_State* state, const char* type, std::span<const Member> members) {
+  const std::uint32_t id = id_at(state, 1, type);
+  const auto member = std::ranges::find(members, text_at(state, 2), &Member::name);
+  if (member == members.end()) {
+    std::vector<std::string_view> names;
+    for (const Member& known : members) names.push_back(known.name);
+    return luaL_error(state, "a %s has no member \"%s\"; it has %s", type, lua_tostring(state, 2),
+                      join(names, ", ").c_str());
+  }
+  const int slot = static_cast<int>(member - members.begin()) + 1;
+  if (member->is_fixed && lua_getiuservalue(state, 1, slot) != LUA_TNIL) return 1;
+  member->push(host, state, id);
+  if (member->is_fixed) lua_pushvalue(state, -1), lua_setiuservalue(state, 1, slot);
+  return 1;
+}
+
+/// The type's metatable also holds its objects, by id.
+void push_object(lua_State* state, const char* type, std::uint32_t id, int member_count) {
+  if (id == UINT32_MAX) return lua_pushnil(state);
+  luaL_getmetatable(state, type);
+  if (lua_rawgeti(state, -1, id) == LUA_TNIL) {
+    lua_pop(state, 1);
+    *static_cast<std::uint32_t*>(lua_newuserdatauv(state, sizeof id, member_count)) = id;
+    luaL_setmetatable(state, type);
+    lua_pushvalue(state, -1);
+    lua_rawseti(state, -3, id);
+  }
+  lua_remove(state, -2);
+}
+
+}  // namespace
+
+void Host::define_objects(lua_State* state) {
+  for (const char* type : {pod_type, node_type}) {
+    const bool is_pod = type == pod_type;
+    luaL_newmetatable(state, type);
+    set(state, "__metatable", false);
+    define(*this, "__index", [=, this](lua_State* caller) {
+      return is_pod ? push_member(*this, caller, type, pod_members) : push_member(*this, caller, type, node_members);
+    });
+    define(*this, "__tostring", [=](lua_State* caller) { return lua_getfield(caller, 1, is_pod ? "key" : "name"), 1; });
+    define(*this, "__lt", [](lua_State* caller) {
+      const std::string left = luaL_tolstring(caller, 1, nullptr);
+      return push(caller, left < luaL_tolstring(caller, 2, nullptr)), 1;
+    });
+  }
+  luaL_newmetatable(state, "amounts");
+  set(state, "__metatable", false);
+  define(*this, "__index", [](lua_State* caller) { return push(caller, 0), 1; });
+}
+
+void Host::push_pod(lua_State* state, PodId pod) { push_object(state, pod_type, pod, std::size(pod_members)); }
+void Host::push_node(lua_State* state, NodeId node) { push_object(state, node_type, node, std::size(node_members)); }
+
+PodId Host::pod_at(lua_State* state, int index) const {
+  if (lua_type(state, index) != LUA_TSTRING) return id_at(state, index, pod_type);
+  const std::string_view key = text_at(state, index);
+  const std::size_t slash = key.find('/');
+  const PodId pod = world.catalog().find_pod(key.substr(0, slash), key.substr(slash + 1));
+  if (pod == no_pod) luaL_error(state, "there is no pod %s", key.data());
+  return pod;
+}
+
+NodeId Host::node_at(lua_State* state, int index) const {
+  const NodeId node = lua_type(state, index) == LUA_TSTRING ? world.catalog().find_node(text_at(state, index))
+                                                            : id_at(state, index, node_type);
+  if (node == no_node || !world.cluster().nodes().test(node))
+    luaL_error(state, "there is no node %s", luaL_tolstring(state, index, nullptr));
+  return node;
+}
+
+}  // namespace koord::sim::lua

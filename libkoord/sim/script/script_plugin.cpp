@@ -1,0 +1,105 @@
+#include "sim/script/caller.hpp"
+#include "sim/script/values.hpp"
+
+namespace koord::sim::lua {
+namespace {
+
+class ScriptPlugin : public Plugin {
+ public:
+  ScriptPlugin(Handle& handle, const Declaration& declaration, const doc::Document& args)
+      : caller_(handle, declaration.name), own_(declaration.own) {
+    if (!own_[Hook::configure]) return;
+    outside_attempts(
+        Hook::configure,
+        [&](lua_State* state) { args.root() ? push(state, args.root().value()) : lua_newtable(state); }, nullptr);
+  }
+
+  bool runs_user_code() const override { return true; }
+
+  Status pre_enqueue(PodId pod) override {
+    Status status;
+    outside_attempts(
+        Hook::pre_enqueue, [&](lua_State* state) { caller_.host.push_pod(state, pod); },
+        [&](lua_State* state) { status = status_at(state, 1); });
+    return status;
+  }
+
+  bool goes_first(PodId left, PodId right) override {
+    bool is_less = false;
+    outside_attempts(
+        Hook::less, [&](lua_State* state) { caller_.host.push_pod(state, left), caller_.host.push_pod(state, right); },
+        [&](lua_State* state) { is_less = lua_toboolean(state, 1) != 0; });
+    return is_less;
+  }
+
+  Status pre_filter(Attempt& attempt) override { return caller_.pre_filter(own_[Hook::pre_filter], attempt); }
+
+  void shift_pod(Attempt& attempt, PodId other, NodeId node, int change) override {
+    const Hook hook = change > 0 ? Hook::add_pod : Hook::remove_pod;
+    const auto push_both = [&](lua_State* state) {
+      caller_.host.push_pod(state, other), caller_.host.push_node(state, node);
+    };
+    if (own_[hook])
+      caller_.host.call(own_[hook], {caller_.handle, caller_.plugin, hook, &attempt}, push_both, nullptr, nullptr);
+  }
+
+  void filter(Attempt& attempt, NodeBatch& batch) override {
+    batch.for_each([&](NodeId node, auto refuse) {
+      const Status status = on_node(Hook::filter, attempt, node);
+      if (!status.ok()) refuse(status.is_rejection() ? status.code : Code::error, caller_.keep_reason(status));
+    });
+  }
+
+  PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
+    return caller_.post_filter(own_[Hook::post_filter], attempt, diagnosis, nullptr, Code::unschedulable);
+  }
+
+  Status pre_score(Attempt& attempt, const NodeSample& sample) override {
+    return caller_.pre_score(own_[Hook::pre_score], attempt, sample);
+  }
+
+  Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
+    if (!own_[Hook::score]) return {};
+    double* values = scores.edit(sample);
+    for (const NodeId node : sample.list()) {
+      std::optional<double> score;
+      if (Status status = caller_.score(own_[Hook::score], attempt, node, score); !status.ok()) return status;
+      values[node] = score.value_or(0);
+    }
+    return {};
+  }
+
+  Status normalize_score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
+    return own_[Hook::normalize_score] ? caller_.normalize_score(own_[Hook::normalize_score], attempt, sample, scores)
+                                       : Status();
+  }
+
+  Status reserve(Attempt& attempt, NodeId node) override { return on_node(Hook::reserve, attempt, node); }
+  void unreserve(Attempt& attempt, NodeId node) override { on_node(Hook::unreserve, attempt, node); }
+  PermitResult permit(Attempt& attempt, NodeId node) override {
+    return caller_.permit(own_[Hook::permit], attempt, node);
+  }
+  Status pre_bind(Attempt& attempt, NodeId node) override { return on_node(Hook::pre_bind, attempt, node); }
+  Status bind(Attempt& attempt, NodeId node) override { return on_node(Hook::bind, attempt, node); }
+  void post_bind(Attempt& attempt, NodeId node) override { on_node(Hook::post_bind, attempt, node); }
+
+ private:
+  Status on_node(Hook hook, Attempt& attempt, NodeId node) {
+    return own_[hook] ? caller_.on_node(own_[hook], hook, attempt, node) : Status();
+  }
+
+  void outside_attempts(Hook hook, const Host::Push& arguments, const Host::Read& read) {
+    caller_.host.call(own_[hook], {caller_.handle, caller_.plugin, hook}, arguments, nullptr, read);
+  }
+
+  Caller caller_;
+  const Functions& own_;
+};
+
+}  // namespace
+
+std::unique_ptr<Plugin> make_script_plugin(Handle& handle, const Declaration& declaration, const doc::Document& args) {
+  return std::make_unique<ScriptPlugin>(handle, declaration, args);
+}
+
+}  // namespace koord::sim::lua

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "sim/config/config.hpp"
+
+namespace koord::sim {
+
+/// Users' Lua files. Each is run once here, to learn what it declares, and again for each run of the scheduler.
+class Scripts {
+ public:
+  explicit Scripts(const std::vector<std::string>& files);
+
+  /// The new plugins, for a config to enable.
+  const std::vector<PluginKind>& plugins() const { return plugins_; }
+  /// Puts the Before and After functions around the config's plugins. The others stay as they are.
+  void wrap_plugins(Config& config, kube::Notes& notes) const;
+
+ private:
+  struct Wrapping {
+    std::string plugin;  // or "*"
+    Points points;
+    Place place;
+    std::function<PluginFactory(const ConfiguredPlugin&)> wrap;
+  };
+
+  std::vector<PluginKind> plugins_;
+  std::vector<Place> plugin_places_;
+  std::vector<Wrapping> wrappings_;
+};
+
+}  // namespace koord::sim
