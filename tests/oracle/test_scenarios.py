@@ -33,13 +33,14 @@ def workload_of(pod):
 def test_drained_pods_land_on_the_same_nodes(koordctl, tmp_path, case):
     expected = read_json(case / "expected.json")
     command = ["simulate", *input_options(case, tmp_path), "--drain", expected["drain"]]
-    pods = koordctl.json(*command, exit_code=(0, 1))["pods"]
+    result = koordctl.json(*command, exit_code=(0, 1))
+    pods = result["pods"]
     assert Counter(map(workload_of, pods)) == {name: len(nodes) for name, nodes in expected["nodes"].items()}
 
     # New pods get random names, so a workload's pods are paired in the order in which they were tried.
     turns = {name: iter(nodes) for name, nodes in expected["nodes"].items()}
     choices = [pod | {"node": next(turns[workload_of(pod)])} for pod in pods]
     (tmp_path / "prefer.json").write_text(json.dumps({"pods": choices}))
-    fit = all(pod["node"] for pod in choices)
+    fit = all(pod["node"] for pod in choices) and not result["drain"]["lost"]
     pods = koordctl.json(*command, "--prefer", tmp_path / "prefer.json", exit_code=0 if fit else 1)["pods"]
     assert [pod["node"] for pod in pods] == [pod["node"] for pod in choices]
