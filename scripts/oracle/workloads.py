@@ -107,6 +107,14 @@ def storm(count: int) -> list[Json]:
             priorityClassName="urgent") for i in range(count)]
 
 
+def owned(obj: Json) -> Json:
+    """With a controller, so that it is made again when its node is lost."""
+    name = obj["metadata"]["labels"]["app"]
+    obj["metadata"]["ownerReferences"] = [
+        {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": name, "uid": name, "controller": True}]
+    return obj
+
+
 EVERY_STYLE = ["plain", "spread", "plain", "affinity"]
 WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
     "openb": lambda _: openb(),
@@ -119,6 +127,7 @@ WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
     "full": lambda n: filled(fleet(n), 240) + replicas(2 * n, EVERY_STYLE),
     "ceiling": lambda n: fleet(n) + replicas(30 * n, EVERY_STYLE),
     "ceiling-tenth": lambda n: fleet(n // 10) + replicas(3 * n, EVERY_STYLE),
+    "drill": lambda n: fleet(n // 5) + [owned(obj) for obj in replicas(6 * n, EVERY_STYLE)],
     "dump": lambda n: as_dumped(fleet(n), replicas(30 * n, EVERY_STYLE), pending=replicas(n // 5, EVERY_STYLE)),
 }
 

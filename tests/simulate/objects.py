@@ -17,6 +17,21 @@ def pod(name, cpu="1", memory="1Gi", labels=None, **spec):
     return obj
 
 
+def bound(obj, node_name):
+    obj["spec"]["nodeName"] = node_name
+    return obj
+
+
+def workload(kind, name, replicas=None, **pod_options):
+    """Its pods have the label app=name."""
+    template = {"metadata": {"labels": {"app": name}}, "spec": pod(name, **pod_options)["spec"]}
+    if kind == "Job":
+        template["spec"]["restartPolicy"] = "Never"
+        return manifest("batch/v1", kind, name, "default", spec={"template": template, "parallelism": replicas})
+    spec = {"template": template, "selector": {"matchLabels": {"app": name}}}
+    return manifest("apps/v1", kind, name, "default", spec=spec | ({} if replicas is None else {"replicas": replicas}))
+
+
 def priority_class(name, value):
     return manifest("scheduling.k8s.io/v1", "PriorityClass", name, value=value)
 

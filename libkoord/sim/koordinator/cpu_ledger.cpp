@@ -57,6 +57,12 @@ CpuLedger::CpuLedger(World& world) : cluster_(world.cluster()) {
   }
 }
 
+std::unique_ptr<SharedState> CpuLedger::carry_to(World& world) const {
+  auto carried = std::make_unique<CpuLedger>(world);
+  carried->holdings_ = holdings_;
+  return carried;
+}
+
 const CpuLedger::Holding* CpuLedger::holding_of(PodId pod) const {
   const auto found = holdings_.find(pod);
   return found != holdings_.end() ? &found->second : nullptr;

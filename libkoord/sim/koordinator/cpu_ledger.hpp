@@ -31,6 +31,7 @@ class CpuLedger : public SharedState {
   };
 
   explicit CpuLedger(World& world);
+  std::unique_ptr<SharedState> carry_to(World& world) const override;
 
   /// By the pods that are on the node now, so that a trial's evictions count.
   TakenCpus taken_on(NodeId node, Exclusivity exclusivity) const;

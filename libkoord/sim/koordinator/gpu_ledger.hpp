@@ -20,6 +20,7 @@ struct GpuShare {
 class GpuLedger : public SharedState {
  public:
   explicit GpuLedger(World& world);
+  std::unique_ptr<SharedState> carry_to(World&) const override { return std::make_unique<GpuLedger>(*this); }
 
   /// By position.
   std::span<const GpuAmounts> free_on(NodeId node) const { return free_[node]; }

@@ -1,0 +1,77 @@
+"""simulate capacity. tests/oracle holds its answers against the real scheduler."""
+import pytest
+
+from manifests import HOST, REQUIRED, ZONE, manifest
+from simulate.objects import bound, config, node, pod, priority_class, workload
+
+TWO = [node("a"), node("b")]
+
+
+def capacity(koordctl, saved, objects, *options, exit_code=0):
+    return koordctl.json("simulate", "capacity", "-f", saved(objects), *options, exit_code=exit_code)
+
+
+def test_pending_pods_come_first_and_the_next_copy_is_explained(koordctl, saved):
+    result = capacity(koordctl, saved, TWO + [pod("big", cpu="3500m")], "--copies-of", saved(pod("web")))
+    assert result["copies"] == 4 and "2 Insufficient cpu" in result["next"]["message"]
+    assert result["next"]["nearest"][0]["needs"][0]["message"] == "needs 500m more cpu"
+
+
+def test_copies_evict_nothing(koordctl, saved):
+    objects = [node("a"), priority_class("high", 10), bound(pod("old", cpu="4"), "a")]
+    urgent = saved(pod("web", priorityClassName="high"))
+    assert capacity(koordctl, saved, objects, "--copies-of", urgent, exit_code=1)["copies"] == 0
+
+
+@pytest.mark.parametrize("kind", ["Deployment", "StatefulSet", "Job"])
+def test_more_replicas_of_a_workload_that_runs(koordctl, saved, kind):
+    apart = {"podAntiAffinity": {REQUIRED: [{"topologyKey": HOST, "labelSelector": {"matchLabels": {"app": "web"}}}]}}
+    web = workload(kind, "web", 1, affinity=apart)
+    assert capacity(koordctl, saved, TWO + [node("c"), web], "--copies-of", saved(web))["copies"] == 2
+
+
+def test_a_quota_stops_the_copies(koordctl, saved):
+    quota = manifest("v1", "ResourceQuota", "few", "default", spec={"hard": {"pods": "3"}})
+    result = capacity(koordctl, saved, TWO + [quota], "--copies-of", saved(pod("web")))
+    assert (result["copies"], result["next"]["reason"]) == (3, "NotCreated")
+
+
+def test_more_fit_than_requests_suggest(koordctl, saved):
+    licensed = pod("web", cpu="100m", memory="1Mi")
+    licensed["spec"]["containers"][0]["resources"]["limits"] = {"example.com/licence": "1"}
+    ignoring = config(pluginConfig=[{"name": "NodeResourcesFit", "args": {"ignoredResourceGroups": ["example.com"]}}])
+    assert capacity(koordctl, saved, TWO, "--copies-of", saved(licensed), "--config", saved(ignoring))["copies"] == 80
+
+
+def test_at_least_sets_the_exit_code(koordctl, saved):
+    options = ["--copies-of", saved(pod("web")), "--drain", "a", "--at-least"]
+    assert capacity(koordctl, saved, TWO, *options, 4)["copies"] == 4
+    capacity(koordctl, saved, TWO, *options, 5, exit_code=1)
+
+
+@pytest.mark.parametrize("copied, words", [([pod("a"), pod("b")], "holds 2"), ([node("c")], "holds 0"),
+                                           ([workload("DaemonSet", "agent")], "one pod on each node")])
+def test_what_cannot_be_copied(koordctl, saved, copied, words):
+    assert words in koordctl("simulate", "capacity", "-f", saved(TWO), "--copies-of", saved(copied), exit_code=2).stderr
+
+
+@pytest.mark.parametrize("daemons, new_nodes", [([], 3), ([workload("DaemonSet", "agent")], 5)])
+def test_the_fewest_new_nodes(koordctl, saved, daemons, new_nodes):
+    result = capacity(koordctl, saved, TWO + daemons + [workload("Deployment", "web", 20)], "--add-node", saved(node("n")))
+    assert (result["newNodes"], result["summary"]["unplaced"]) == (new_nodes, 0)
+
+
+def test_no_new_node_is_needed(koordctl, saved):
+    assert capacity(koordctl, saved, TWO + [pod("web")], "--add-node", saved(node("n")))["newNodes"] == 0
+
+
+def test_a_pod_that_no_such_node_takes_is_named(koordctl, saved):
+    objects = TWO + [pod("huge", cpu="9"), workload("Deployment", "web", 9)]
+    result = capacity(koordctl, saved, objects, "--add-node", saved(node("n")), exit_code=1)
+    assert (result["newNodes"], [entry["name"] for entry in result["pods"] if not entry["node"]]) == (1, ["huge"])
+
+
+def test_templates_take_turns(koordctl, saved):
+    templates = saved([node(zone, labels={ZONE: zone}) for zone in "xy"])
+    result = capacity(koordctl, saved, TWO + [pod("web", nodeSelector={ZONE: "y"})], "--add-node", templates)
+    assert result["newNodeNames"] == ["x-new-1", "y-new-2"]

@@ -1,0 +1,76 @@
+"""simulate diff."""
+from manifests import DEFAULT_CONFIG, ZONE
+from simulate.objects import bound, config, node, pod, priority_class, workload
+
+PACK = config(pluginConfig=[{"name": "NodeResourcesFit", "args": {"scoringStrategy": {"type": "MostAllocated"}}}])
+EQUALS = [node(f"n{i}", labels={"rack": str(i % 2)}) for i in range(8)] + [pod(f"p{i}") for i in range(12)]
+
+
+def diff(koordctl, saved, objects, against, *options, exit_code=1):
+    return koordctl.json("simulate", "diff", "-f", saved(objects), "--config", saved(DEFAULT_CONFIG),
+                         "--against", saved(against), *options, exit_code=exit_code)
+
+
+def added_affinity(affinity):
+    return config(pluginConfig=[{"name": "NodeAffinity", "args": {"addedAffinity": affinity}}])
+
+
+def on_rack(rack):
+    return {"matchExpressions": [{"key": "rack", "operator": "In", "values": [rack]}]}
+
+
+def test_configs_that_decide_alike_show_no_change(koordctl, saved):
+    heavier = config(plugins={"score": {"enabled": [{"name": "ImageLocality", "weight": 7}]}})
+    assert diff(koordctl, saved, EQUALS, heavier, exit_code=0)["changes"] == []
+
+
+def test_a_config_that_only_breaks_ties_shows_no_change(koordctl, saved):
+    leaning = added_affinity({"preferredDuringSchedulingIgnoredDuringExecution": [
+        {"weight": 1, "preference": on_rack("1")}]})
+    assert diff(koordctl, saved, EQUALS[:12], leaning, exit_code=0)["changes"] == []
+
+
+def test_packing_moves_pods_and_names_the_plugin(koordctl, saved):
+    result = diff(koordctl, saved, EQUALS, PACK)
+    assert {(change["change"], change["plugin"]) for change in result["changes"]} == {("moved", "NodeResourcesFit")}
+    assert result["measures"]["nodesInUse"] == {"before": 8, "after": 3}
+
+
+def test_moves_are_no_harm(koordctl, saved):
+    assert diff(koordctl, saved, EQUALS, PACK, "--fail-on", "harm", exit_code=0)["changes"]
+
+
+def test_a_pod_that_newly_fails_names_the_filter(koordctl, saved):
+    nowhere = added_affinity({"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [on_rack("9")]}})
+    change, = diff(koordctl, saved, [node("a"), pod("web")], nowhere, "--fail-on", "harm")["changes"]
+    assert (change["change"], change["from"], change["to"], change["plugin"]) == ("fails", "a", None, "NodeAffinity")
+
+
+def test_a_spared_victim_is_a_change(koordctl, saved):
+    objects = [node("a"), priority_class("high", 10), bound(pod("old", cpu="4"), "a"),
+               pod("web", priorityClassName="high")]
+    gentle = config(plugins={"multiPoint": {"disabled": [{"name": "DefaultPreemption"}]}})
+    changes = diff(koordctl, saved, objects, gentle)["changes"]
+    assert {change["name"]: change["change"] for change in changes} == {"web": "fails", "old": "spared"}
+
+
+def test_running_pods_are_compared_only_afresh(koordctl, saved):
+    objects = EQUALS[:8] + [bound(pod(f"p{i}"), f"n{i}") for i in range(4)]
+    assert "--afresh" in diff(koordctl, saved, objects, PACK, exit_code=0)["warnings"][0]
+    assert len(diff(koordctl, saved, objects, PACK, "--afresh")["changes"]) == 3
+
+
+def test_two_sets_of_manifests(koordctl, saved):
+    nodes = saved([node("a", labels={ZONE: "a"}), node("b", labels={ZONE: "b"})])
+    result = koordctl.json("simulate", "diff", "-f", nodes, "--before", saved([workload("Deployment", "web", 2)]),
+                           "--after", saved([workload("Deployment", "web", 3, cpu="3")]), exit_code=1)
+    assert [(change["name"], change["change"]) for change in result["changes"]] == [("web-2", "fails")]
+
+
+def test_a_gpu_beside_no_cpu_is_stranded(koordctl, saved):
+    gpu_node, trainer = node("gpu", cpu="8", memory="16Gi"), pod("train", cpu="6")
+    gpu_node["status"]["allocatable"]["nvidia.com/gpu"] = "2"
+    trainer["spec"]["containers"][0]["resources"]["limits"] = {"nvidia.com/gpu": "1"}
+    result = diff(koordctl, saved, [gpu_node, node("plain"), pod("web", cpu="3"), trainer], PACK)
+    assert result["measures"]["strandedGpus"] == {"before": 2, "after": 1}
+    assert result["measures"]["unplaced"] == {"before": 1, "after": 0}

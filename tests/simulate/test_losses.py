@@ -1,0 +1,95 @@
+"""--drain, simulate drill and --rollout."""
+import pytest
+
+from manifests import HOST, ZONE, manifest
+from simulate.objects import bound, node, placements, pod, priority_class, simulate, workload
+
+ZONED = [node(name, labels={ZONE: name[0]}) for name in ("a1", "a2", "b1")]
+
+
+@pytest.fixture
+def running(koordctl, tmp_path):
+    """The state in which these objects end up."""
+    def state_of(objects):
+        simulate(koordctl, objects, "--write-state", tmp_path / "state.yaml")
+        return tmp_path / "state.yaml"
+    return state_of
+
+
+def test_only_what_a_controller_makes_again_is_placed(koordctl, running):
+    state = running(ZONED + [workload("DaemonSet", "agent", cpu="100m"), workload("Deployment", "web", 3),
+                             bound(pod("bare"), "a1")])
+    result = koordctl.json("simulate", "-f", state, "--drain", f"{ZONE}=a", exit_code=1)
+    assert set(placements(result).values()) == {"b1"} and len(result["pods"]) == result["drain"]["displaced"]
+    assert (result["drain"]["nodes"], result["drain"]["lost"]) == (["a1", "a2"], ["default/bare"])
+
+
+def test_a_new_daemon_set_gets_no_pod_for_a_drained_node(koordctl):
+    result = simulate(koordctl, ZONED + [workload("DaemonSet", "agent")], "--drain", "a1", "--drain", "b1")
+    assert placements(result) == {"agent-a2": "a2"}
+
+
+def test_a_budget_that_would_hold_a_drain_up_is_named(koordctl, running):
+    budget = manifest("policy/v1", "PodDisruptionBudget", "web", "default", spec={
+        "maxUnavailable": 1, "selector": {"matchLabels": {"app": "web"}}})
+    result = koordctl.json("simulate", "-f", running(ZONED + [workload("Deployment", "web", 3), budget]),
+                           "--drain", f"{ZONE}=a")
+    assert result["drain"]["budgetsExceeded"] == [{"budget": "default/web", "allowed": 1, "disrupted": 2}]
+
+
+@pytest.mark.parametrize("selector, words", [("rack=9", "no node matches"), ("a in (", "--drain"), ("", "every node")])
+def test_a_selector_must_select(koordctl, saved, selector, words):
+    assert words in koordctl("simulate", "-f", saved(ZONED), "--drain", selector, exit_code=2).stderr
+
+
+def test_a_drill_ranks_the_worst_loss_first(koordctl, saved):
+    result = koordctl.json("simulate", "drill", "-f", saved(ZONED + [workload("Deployment", "web", 6)]),
+                           "--each", ZONE, exit_code=1)
+    assert [(loss["value"], loss["harm"]) for loss in result["losses"]] == [("a", 2), ("b", 0)]
+
+
+def test_a_drill_says_what_each_drain_says(koordctl, running):
+    objects = [node(f"n{i}") for i in range(6)] + [priority_class("high", 10), workload("Deployment", "low", 11),
+                                                   workload("Deployment", "db", 5, cpu="2", priorityClassName="high")]
+    state = running(objects)
+    losses = koordctl.json("simulate", "drill", "-f", state, "--each", HOST, exit_code=1)["losses"]
+    assert len(losses) == 6 and any(loss["victims"] for loss in losses)
+    for loss in losses:
+        pods = koordctl.json("simulate", "-f", state, "--drain", loss["value"], exit_code=(0, 1))["pods"]
+        assert [one["pod"] for one in loss["stranded"]] == [f"default/{p['name']}" for p in pods if not p["node"]]
+        assert sorted(loss["victims"]) == sorted(victim for entry in pods for victim in entry.get("victims", []))
+
+
+def test_a_volume_that_was_just_provisioned_does_not_follow_its_pod(koordctl, saved):
+    storage = manifest("storage.k8s.io/v1", "StorageClass", "ssd", provisioner="csi.example.com",
+                       volumeBindingMode="WaitForFirstConsumer")
+    database = workload("StatefulSet", "db", 1)
+    database["spec"]["volumeClaimTemplates"] = [{"metadata": {"name": "data"}, "spec": {
+        "storageClassName": "ssd", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}}]
+    result = koordctl.json("simulate", "drill", "-f", saved(ZONED + [storage, database]), "--each", HOST, exit_code=1)
+    assert [loss["harm"] for loss in result["losses"]] == [1, 0, 0]
+
+
+def test_a_drill_suggests_the_whole_label(koordctl, saved):
+    assert ZONE in koordctl("simulate", "drill", "-f", saved(ZONED), "--each", "zone", exit_code=2).stderr
+
+
+@pytest.mark.parametrize("replicas, strategy, finished, surge_fits, created", [
+    (2, {}, True, True, [1, 1]),
+    (4, {}, True, False, [1, 1, 1, 1, 0]),
+    (4, {"rollingUpdate": {"maxUnavailable": 0}}, False, False, [1]),
+    (4, {"rollingUpdate": {"maxSurge": 0, "maxUnavailable": 2}}, True, True, [0, 2, 2]),
+    (4, {"type": "Recreate"}, True, True, [0, 4]),
+])
+def test_a_rollout_step_by_step(koordctl, running, saved, replicas, strategy, finished, surge_fits, created):
+    state, web = running([node("a"), workload("Deployment", "web", replicas)]), workload("Deployment", "web", replicas)
+    web["spec"]["strategy"] = strategy
+    rollout, = koordctl.json("simulate", "-f", state, "-f", saved(web), "--rollout", exit_code=int(not finished))["rollouts"]
+    assert (rollout["finished"], rollout["surgeFits"]) == (finished, surge_fits)
+    assert [step["created"] for step in rollout["steps"]] == created
+
+
+def test_a_restart_needs_no_manifest(koordctl, running):
+    state = running([node("a"), workload("Deployment", "web", 2)])
+    assert koordctl.json("simulate", "-f", state, "--restart", "web")["rollouts"][0]["steps"][-1]["newPods"] == 2
+    assert "--restart" in koordctl("simulate", "-f", state, "--rollout", exit_code=2).stderr

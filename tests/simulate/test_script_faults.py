@@ -1,0 +1,75 @@
+"""Scripts that are wrong, or that reach for what they may not have."""
+import pytest
+
+from simulate.objects import node, pod
+
+CLUSTER = [node("a"), node("b"), pod("web")]
+
+
+def at(point, body):
+    """The body is on line 3."""
+    return f'koord.plugin("Mine", {{\n{point} = function(pod, node)\n{body}\nend}})'
+
+
+@pytest.mark.parametrize("script, words", [
+    ("\n\nlocal = 1", ".lua:3: <name> expected"),
+    (at("filter", "return nil + 1"), ".lua:3: filter of Mine: attempt to perform arithmetic"),
+    (at("filter", "error({})"), ".lua:3: filter of Mine: table"),
+    (at("filter", "return pod.lables"), '.lua:3: filter of Mine: a pod has no member "lables"'),
+    (at("filter", "return false"), ".lua:2: filter of Mine: expected a status"),
+    (at("score", "return 0/0"), "is not a usable score"),
+    (at("score", "return '1'"), "expected a score"),
+    (at("permit", "return koord.wait()"), "seconds to wait"),
+    (at("filter", "handle.run_filters(node)"), "works only from post_filter"),
+    (at("score", "handle.run_scores({node})"), "more than 8 deep"),
+    (at("filter", "handle.evict(pod)"), "only in post_filter"),
+    (at("filter", "handle.list('Secret')"), "is not among those"),
+    (at("filter", "koord.wrap('x', {})"), "only while the script loads"),
+    (at("filtre", ""), 'did you mean "filter"'),
+    ("koord.wrap('NodeResourceFit', {after_filter = print})", 'did you mean "NodeResourcesFit"'),
+    ("koord.plugin('NodePorts', {})", "already a plugin"),
+    ("local unused = 1", "declares nothing"),
+    ("\x1bLuaT", "binary chunk"),
+])
+def test_a_fault_names_its_place(scripted, script, words):
+    done = scripted(script, CLUSTER, exit_code=2)
+    assert words in done.stderr and done.stdout == ""
+
+
+@pytest.mark.parametrize("name", ["io", "os", "package", "require", "debug", "load", "loadfile", "dofile", "coroutine"])
+def test_the_outside_is_out_of_reach(scripted, name):
+    assert "is nil" in scripted(at("filter", f"assert({name}, 'is nil')"), CLUSTER, exit_code=2).stderr
+
+
+@pytest.mark.parametrize("body, words", [
+    ("while true do end", ".lua:3: the script passes the limit of 100000000 instructions"),
+    ("while true do pcall(function() while true do end end) end", "instructions"),
+    ("local text = ('x'):rep(1 << 30)", "limit of 512 MiB"),
+    ("local text = ('x'):rep(1 << 24) while true do handle.event(pod, 'Normal', '', text) end", "limit of 512 MiB"),
+    ("local function deep() return 1 + deep() end deep()", "stack overflow"),
+    ("setmetatable({}, {__gc = function() while true do end end})", "__gc is not available"),
+    ("string.find(('a'):rep(100000), '.-.-.-.-b')", "seconds in one library function"),
+])
+def test_a_script_cannot_run_away(scripted, body, words):
+    assert words in scripted(at("filter", body), CLUSTER, exit_code=2).stderr
+
+
+def test_a_score_out_of_range_is_the_schedulers_error(scripted):
+    entry, = scripted(at("score", "return 101"), CLUSTER, exit_code=1).result["pods"]
+    assert entry["reason"] == "SchedulerError" and "invalid score 101" in entry["message"]
+
+
+def test_an_unknown_feature_gate_is_not_modelled(scripted):
+    assert "Warp is not modelled" in scripted(at("filter", "handle.feature_gate('Warp')"), CLUSTER, exit_code=3).stderr
+
+
+def test_functions_that_would_never_run_are_reported(scripted):
+    script = "koord.plugin('Idle', {filter = print}) koord.wrap('NodePorts', {after_score = print})"
+    first, second = scripted(script, CLUSTER).result["warnings"]
+    assert "Idle does not run" in first and "NodePorts does not run at Score" in second
+
+
+def test_chance_and_table_order_are_the_same_on_each_run(scripted):
+    body = "local keys = '' for key in pairs({b = 1, c = 1, a = 1}) do keys = keys .. key end print(keys, math.random(1e9))"
+    first, second = (scripted(at("reserve", body), CLUSTER).stderr.split(": ")[-1] for _ in range(2))
+    assert first == second and first.startswith("abc ")
