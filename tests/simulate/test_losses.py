@@ -50,7 +50,7 @@ def test_a_drill_ranks_the_worst_loss_first(koordctl, saved):
 
 def test_a_drill_says_what_each_drain_says(koordctl, running):
     objects = [node(f"n{i}") for i in range(6)] + [priority_class("high", 10), workload("Deployment", "low", 11),
-                                                   workload("Deployment", "db", 5, cpu="2", priorityClassName="high")]
+                                                   workload("Deployment", "db", 6, cpu="2", priorityClassName="high")]
     state = running(objects)
     losses = koordctl.json("simulate", "drill", "-f", state, "--each", HOST, exit_code=1)["losses"]
     assert len(losses) == 6 and any(loss["victims"] for loss in losses)
