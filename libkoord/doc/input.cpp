@@ -110,7 +110,7 @@ bool Input::extend() {
     fail(fmt::format("one object is larger than the limit of {} MiB", limits::object_bytes >> 20), line_);
   }
   // Doubling keeps the rescans of one large object linear in all.
-  std::size_t wanted = std::max(chunk_bytes, window().size());
+  std::size_t wanted = std::max(chunk_bytes, std::min(window().size(), limits::object_bytes - window().size()));
   if (!file_) wanted = std::min(wanted, text_.size());
   std::size_t got = 0;
   if (encoding_ == Encoding::utf8) {

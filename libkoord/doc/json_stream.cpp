@@ -24,6 +24,8 @@ class JsonStream {
       try {
         root = parser_.parse(text, input_.line());
       } catch (const Error& error) {
+        // What is past a limit as JSON is past it as YAML too.
+        if (!error.message().starts_with("not valid JSON")) throw;
         return error;
       }
       deliver(sink_.on_document, root);

@@ -51,7 +51,10 @@ class Events {
     auto& events = *static_cast<Events*>(self);
     Input& input = events.input_;
     try {
-      if (events.bytes_for_event_ > limits::object_bytes) input.fail("one value exceeds the size limit", events.line());
+      if (events.bytes_for_event_ > limits::object_bytes) {
+        input.fail(fmt::format("one value is larger than the limit of {} MiB", limits::object_bytes >> 20),
+                   events.line());
+      }
       if (input.window().empty()) input.extend();
       events.fed_line_ = input.line();
       events.fed_offset_ += events.fed_.size();
