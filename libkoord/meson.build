@@ -8,6 +8,7 @@ libkoord_deps = [fmt_dep, threads_dep]
 in_batches = ['unity=on', 'unity_size=12']
 
 libkoord_parts = []
+libkoord_part = {}
 folders = ['base', 'doc', 'host', 'kube', 'cel', 'hook', 'health']
 folders += ['sim', 'sim/koordinator', 'sim/report', 'sim/scenario', 'sim/script']
 foreach folder : folders
@@ -19,6 +20,7 @@ foreach folder : folders
     # koordctl-health replaces single objects of base and doc. Gates and checks reuse their private names.
     override_options: folder in ['base', 'doc', 'hook', 'health'] ? [] : in_batches,
   )
+  libkoord_part += {folder: libkoord_parts[-1]}
 endforeach
 
 libkoord = shared_library(

@@ -4,17 +4,17 @@ if not doctest_dep.found()
 endif
 
 unit_test_sources = files('unit/main.cpp')
-unit_test_deps = [libkoord_dep, doctest_dep]
 subdir('unit/base')
 subdir('unit/doc')
 subdir('unit/cel')
 subdir('unit/health')
 subdir('unit/hook')
+subdir('fuzz')
 
 # Optimising the tests' own code would only slow the build.
 unit_tests = executable(
   'koord-unit', unit_test_sources,
-  dependencies: unit_test_deps,
+  dependencies: [parsers_dep, doctest_dep],
   cpp_args: ['-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS', '-DKOORD_TESTS_DIR="@0@"'.format(meson.current_source_dir())],
   override_options: ['optimization=0'] + in_batches,
   build_by_default: false,
