@@ -12,9 +12,9 @@ from manifests import Json, manifest
 from yaml import safe_load
 
 KINDS = ("nodes,namespaces,pods,services,deployments,replicasets,replicationcontrollers,statefulsets,daemonsets,jobs,"
-         "cronjobs,poddisruptionbudgets,priorityclasses,runtimeclasses,limitranges,resourcequotas,pv,pvc,storageclasses,"
-         "csinodes,csidrivers,csistoragecapacities,volumeattachments,deviceclasses,resourceslices,resourceclaims,"
-         "resourceclaimtemplates")
+         "cronjobs,poddisruptionbudgets,priorityclasses,runtimeclasses,limitranges,resourcequotas,pv,pvc,"
+         "storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments,deviceclasses,resourceslices,"
+         "resourceclaims,resourceclaimtemplates")
 QUIET_S = 5
 
 

@@ -4,6 +4,8 @@ import struct
 import subprocess
 import sys
 
+import pytest
+
 from testbed import wait_for
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
