@@ -138,14 +138,14 @@ class ControlPlane:
             "users": [{"name": "c", "user": {"token": TOKEN}}],
             "contexts": [{"name": "c", "context": {"cluster": "c", "user": "c"}}]}))
 
-    def start_scheduler(self, config: Json, verbosity: int = 0) -> None:
+    def start_scheduler(self, config: Json, *flags: str) -> None:
         """Starts kube-scheduler with `config`, unthrottled, logging JSON lines."""
         path = self.dir / "scheduler.json"
         path.write_text(json.dumps(config | {
             "leaderElection": {"leaderElect": False},
             "clientConnection": {"kubeconfig": str(self.kubeconfig), "qps": 10000, "burst": 10000}}))
         self._spawn(
-            "kube-scheduler", f"--config={path}", "--logging-format=json", f"-v={verbosity}",
+            "kube-scheduler", f"--config={path}", "--logging-format=json", *flags,
             "--bind-address=127.0.0.1", f"--secure-port={self.scheduler_port}",
             "--authorization-always-allow-paths=/metrics,/readyz")
         wait_for("kube-scheduler", lambda: self._ask_scheduler("/readyz")[0] == 200, step=0.1)

@@ -15,9 +15,11 @@ import extender
 from control_plane import ControlPlane, object_path, wait_for
 from manifests import WORKLOAD_KINDS, Json, is_pending, key_of, namespace_of, read_json, read_objects, write_expected
 from scheduler_log import SchedulerLog
+from volume_controller import claim_names, finish_bindings
 
 # The scheduler watches each kind separately, so it may hear of a pod before a claim or an owner that is older.
 WATCH_DELAY_S = 0.1
+RETRY_DELAY_S = 4
 
 
 def arrives(obj: Json) -> bool:
@@ -47,7 +49,7 @@ class Recorder:
     def verdict(self, pod: Json) -> Json:
         live = self.plane.call("GET", object_path(pod))
         self.log.catch_up()
-        # Nothing provisions or binds volumes here, so a pod that needs that keeps its node and waits in PreBind.
+        # Nothing provisions volumes here, so a pod that needs that keeps its node and waits in PreBind.
         if node := live["spec"].get("nodeName") or self.log.awaiting_volumes.get(key_of(pod["metadata"])):
             return {"node": node}
         if self.may_preempt and live["status"].get("nominatedNodeName"):
@@ -61,6 +63,12 @@ class Recorder:
     def outcome(self, name: str, pod: Json, bound_before: set[str]) -> Json:
         result = wait_for(name, lambda: self.verdict(pod), seconds=60)
         key = key_of(pod["metadata"])
+        if key in self.log.awaiting_volumes:
+            if len(set(claims := claim_names(pod))) < len(claims):
+                # PreBind updates the claim twice and conflicts with itself. The retry has only the selected node.
+                time.sleep(RETRY_DELAY_S)
+            finish_bindings(self.plane, pod)
+            time.sleep(WATCH_DELAY_S)
         if "timed out" in result.get("message", ""):
             raise SystemExit(f"{key}: the verdict depends on this machine's speed: {result['message']}")
         if result["node"] is None:
@@ -103,7 +111,8 @@ def running_cluster(objects: list[Json], config: Json) -> Iterator[Recorder]:
                 store(plane, obj)
         if any(map(controllers.needs_controllers, objects)):
             plane.start_controllers(controllers.CONTROLLERS)
-        plane.start_scheduler(live_config, verbosity=10)
+        # When victims are deleted in the background, their preemptor can miss it and never be tried again.
+        plane.start_scheduler(live_config, "-v=10", "--feature-gates=SchedulerAsyncPreemption=false")
         yield Recorder(plane, may_preempt=any(obj["kind"] == "PriorityClass" for obj in objects))
 
 
