@@ -45,6 +45,9 @@ def bed(start_testbed, koordctl, tmp_path_factory):
     if not (koordctl.build / "tools/koordctl-hook-serve").exists():
         pytest.skip("this build has no daemons")
     bed = start_testbed(scheduler=True, controllers=True, kubelet_config={"healthzPort": 10248})
+    # As Koordinator's manager would. It comes early, since the kubelet refuses a pod until it has seen this itself.
+    amounts = {BATCH_CPU: "1000", BATCH_MEMORY: "1Gi"}
+    bed.api("PATCH", f"{NODE_PATH}/status", {"status": {"capacity": amounts, "allocatable": amounts}})
     image = tmp_path_factory.mktemp("image") / "koordctl.tar"
     subprocess.run([koordctl.project / "packaging/build-image", image], check=True,
                    env=os.environ | {"KOORD_BUILD": str(koordctl.build)})
@@ -55,8 +58,6 @@ def bed(start_testbed, koordctl, tmp_path_factory):
 
 
 def test_a_batch_pod_gets_its_limits(bed):
-    # As Koordinator's manager and webhook would.
-    bed.api("PATCH", f"{NODE_PATH}/status", {"status": {"capacity": {BATCH_CPU: "1000", BATCH_MEMORY: "1Gi"}}})
     resources = batch(750, 750, "64Mi")
     bed.create_pod(pod_manifest("job", {QOS: "BE"}, as_text({BATCH_SPEC: {"containers": {"main": resources}}}),
                                 resources, nodeName=None))
