@@ -1,7 +1,9 @@
 import json
+from functools import partial
 
 import pytest
 
+from simulate.koordinator_objects import Run
 from simulate.objects import text_of
 
 
@@ -29,3 +31,9 @@ def scripted(koordctl, saved):
         done.result = json.loads(done.stdout) if done.stdout else None
         return done
     return run
+
+
+@pytest.fixture
+def koord(koordctl, tmp_path):
+    """Schedules objects as koord-scheduler would."""
+    return partial(Run, koordctl, tmp_path / "state.json")

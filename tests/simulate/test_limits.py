@@ -1,4 +1,4 @@
-"""Past each limit of docs/limits.md, the exit code is 2, soon and in bounded memory. Huge amounts do not wrap around."""
+"""Past each limit of docs/limits.md, the exit code is 2, soon and in bounded memory. Huge amounts do not wrap."""
 import json
 import resource
 import subprocess

@@ -5,6 +5,11 @@
 #include "base/text.hpp"
 
 namespace koord::sim::koordinator {
+namespace {
+
+constexpr char out_of_pods[] = "all pending pods is already been attempted";
+
+}  // namespace
 
 GangRounds::GangRounds(World& world)
     : world_(world),
@@ -27,10 +32,11 @@ bool GangRounds::is_past_gating(const Gang& gang, MatchPolicy usual) const {
   return gang.policy.value_or(usual) == MatchPolicy::once_satisfied && groups_[gang.group].was_satisfied;
 }
 
-bool GangRounds::has_its_minimum(GangId id, MatchPolicy usual) const {
+bool GangRounds::has_its_minimum(GangId id, MatchPolicy usual, std::int64_t more) const {
   const Gang& gang = table_.gangs[id];
   const bool counts_running = gang.policy.value_or(usual) == MatchPolicy::waiting_and_running;
-  return is_past_gating(gang, usual) || (counts_running ? members_[id].on_nodes : members_[id].waiting) >= gang.minimum;
+  return is_past_gating(gang, usual) ||
+         (counts_running ? members_[id].on_nodes : members_[id].waiting) + more >= gang.minimum;
 }
 
 Status GangRounds::check_membership(PodId pod) const {
@@ -77,6 +83,8 @@ Status GangRounds::begin_attempt(PodId pod, MatchPolicy usual) {
     if (group.untold.erase(pod) > 0 || (!group.failure.empty() && group.fingerprint == fingerprint_)) {
       return Status::unresolvable(group.failure);
     }
+    const auto could_have_it = [&](GangId id) { return has_its_minimum(id, usual, std::ssize(members_[id].pending)); };
+    if (!std::ranges::all_of(table_.groups[gang.group].gangs, could_have_it)) return Status::unresolvable(out_of_pods);
     start_round(gang.group);
   }
   if (const auto at = std::ranges::find(round_->untried, pod); at != round_->untried.end()) {
@@ -108,9 +116,8 @@ Status GangRounds::permit(PodId pod, MatchPolicy usual) {
     return {};
   }
   if (round_->untried.empty()) {
-    const std::string message = "all pending pods is already been attempted";
-    fail_round(message);
-    return Status::unschedulable(message);
+    fail_round(out_of_pods);
+    return Status::unschedulable(out_of_pods);
   }
   world_.hasten(round_->untried.front());
   return {Code::wait};
@@ -155,7 +162,8 @@ void GangRounds::pod_failed(PodId pod, std::string_view message, bool is_withdra
   if (was_in_round) {
     const std::string text = fmt::format(
         R"(GangGroup "{}" gets rejected due to member Pod "{}" is unschedulable with reason "{}", alreadyWaitForBound: {})",
-        table_.groups[round_->group].name, catalog_.pod(pod).meta.key(), message,
+        table_.groups[round_->group].name, catalog_.pod(pod).meta.key(),
+        message.substr(0, message.find(" preemption: ")),
         std::ranges::count_if(round_->tried, [&](PodId member) { return world_.waiting_pod(member) != nullptr; }));
     groups_[round_->group].culprit = catalog_.class_id(pod);
     fail_round(text);

@@ -53,7 +53,8 @@ class GangRounds : public SharedState {
 
   GangId id_of(PodId pod) const { return table_.by_class[catalog_.class_id(pod)]; }
   bool is_past_gating(const Gang& gang, MatchPolicy usual) const;
-  bool has_its_minimum(GangId id, MatchPolicy usual) const;
+  /// With `more` of its pods waiting.
+  bool has_its_minimum(GangId id, MatchPolicy usual, std::int64_t more = 0) const;
   Status check_membership(PodId pod) const;
   void start_round(std::uint32_t group);
   /// Returns the round, with no pod counted as waiting any more.

@@ -139,10 +139,10 @@ class LoadAwareScheduling : public KoordinatorPlugin {
   std::string_view objection(const NodeLoad& node, const PodLoad& pod) const {
     if (node.metric == nullptr) return {};
     const Thresholds& thresholds = node.thresholds;
-    const bool by_prod = pod.is_prod && thresholds.prod != Load();
+    const bool by_prod = pod.is_prod && thresholds.prod != no_load;
     const bool by_aggregate = !by_prod && !thresholds.aggregation.type.empty();
     const Load& limits = by_prod ? thresholds.prod : by_aggregate ? thresholds.aggregated : thresholds.node;
-    if (limits == Load()) return {};
+    if (limits == no_load) return {};
     if (node.is_expired && rules_.filters_expired) return rules_.allows_expired ? "" : "node(s) nodeMetric expired";
     if (!node.metric->usage) return {};
     Load used = by_prod ? node.prod : usage_of(node, thresholds.aggregation);

@@ -9,6 +9,7 @@ namespace koord::sim::koordinator {
 
 /// Millicores and bytes, or a percentage or a weight for each. Wide enough for any sum.
 using Load = std::array<__int128, 2>;
+constexpr Load no_load{};
 constexpr std::array<std::string_view, 2> load_names = {"cpu", "memory"};
 
 /// A percentile of a node's usage over a window. A window of 0 is the longest that the node reports.
@@ -16,7 +17,7 @@ struct Aggregation {
   std::string type;
   Duration window{};
 
-  auto operator<=>(const Aggregation&) const = default;
+  bool operator<(const Aggregation& other) const { return std::tie(type, window) < std::tie(other.type, other.window); }
 };
 
 /// In percent of allocatable; 0 sets no limit.

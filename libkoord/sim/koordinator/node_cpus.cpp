@@ -20,7 +20,7 @@ void decode_cpu_details(const doc::Field& root, NodeCpus& node) {
     node.cpus.push_back({number("socket"), number("core"), number("id"), number("node")});
   }
   if (node.cpus.empty()) return;
-  std::ranges::sort(node.cpus);
+  std::ranges::sort(node.cpus, {}, [](const Cpu& cpu) { return std::tuple(cpu.socket, cpu.core, cpu.id); });
   std::map<std::pair<int, int>, int> cores;
   std::set<std::pair<int, int>> numa_nodes;
   std::set<int> sockets;

@@ -14,8 +14,6 @@ struct Cpu {
   int core;
   int id;
   int numa_node;
-
-  auto operator<=>(const Cpu&) const = default;
 };
 
 /// What a Node and its NodeResourceTopology say about its CPUs.

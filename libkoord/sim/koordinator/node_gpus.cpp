@@ -34,7 +34,7 @@ void add_cards(NodeGpus& node) {
   if (entries.size() > std::numeric_limits<CardSet>::digits) refuse("a node with more than 64 GPUs", list.place());
   for (const auto& [minor, entry] : entries) {
     const GpuAmounts total = entry["health"].boolean(false) ? decode_gpu_amounts(entry["resources"]) : GpuAmounts();
-    if (total != GpuAmounts()) node.healthy |= card_bit(node.cards.size());
+    if (std::ranges::max(total) > 0) node.healthy |= card_bit(node.cards.size());
     node.cards.push_back({minor, entry["id"].text(), total});
   }
   add_scopes(entries, node);
