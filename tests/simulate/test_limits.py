@@ -97,14 +97,16 @@ def cpu_seconds(koordctl):
     return 60 if chosen["optimization"] in ("plain", "0") else 8
 
 
-@pytest.mark.parametrize("limit", PAST_A_LIMIT)
-def test_past_a_limit(koordctl, cpu_seconds, limit):
+@pytest.mark.parametrize("command, limit", [("simulate -f", limit) for limit in PAST_A_LIMIT] + [
+    (command, limit) for command in ("hook plan -f", "health --config")
+    for limit in ("JSON size", "JSON values", "JSON nesting", "aliases")])
+def test_past_a_limit(koordctl, cpu_seconds, command, limit):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
         resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
 
     parts, named = PAST_A_LIMIT[limit]
-    with subprocess.Popen([koordctl.path, "simulate", "-f", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+    with subprocess.Popen([koordctl.path, *command.split(), "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE, bufsize=0, preexec_fn=cap) as process:
         try:
             for part in parts():
