@@ -8,6 +8,12 @@ koordctl-simulate - decide where pods would land, as kube-scheduler does, from f
 
 *koordctl simulate* *-f* _PATH_... [_OPTIONS_]
 
+*koordctl simulate diff* *-f* _PATH_... [*--config* _A_] *--against* _B_ [_OPTIONS_]
+
+*koordctl simulate capacity* *-f* _PATH_... *--copies-of* _FILE_|*--add-node* _TEMPLATE_ [_OPTIONS_]
+
+*koordctl simulate drill* *-f* _PATH_... *--each* _LABEL_ [_OPTIONS_]
+
 *koordctl simulate config* [_FILE_] [*--wrapped*] [*-o* _FORMAT_]
 
 # EXAMPLES
@@ -34,7 +40,7 @@ the result.
 
 # OPTIONS
 
-The subcommands that schedule take the options down to *--plain* too.
+*diff*, *capacity* and *drill* take the options down to *--output-file* too.
 
 *-f*, *--file* _PATH_
 	Manifests or a cluster dump. See INPUT.
@@ -46,6 +52,14 @@ The subcommands that schedule take the options down to *--plain* too.
 *--feature-gates* _A=true,..._
 	kube-scheduler's feature gates. A value that is not modelled is status 3.
 
+*--plugin* _FILE.lua_
+	A script that wraps plugins, or defines new ones for the configuration to enable. May be repeated. The reference is
+	docs/lua.md in the source.
+
+*--allow-extenders*
+	Call the configuration's HTTP extenders to filter, prioritize and preempt, but never to bind. They get whole pods and
+	nodes. Without it, an extender is status 3, or a warning if it is ignorable.
+
 *--arrival* *together*|*one-by-one*
 	*together*, the default, queues all pending pods by priority, then input order, and retries failures until nothing
 	changes. *one-by-one* gives each pod one verdict, preemption included, in input order; a pod that fails is withdrawn.
@@ -54,22 +68,55 @@ The subcommands that schedule take the options down to *--plain* too.
 	kube-scheduler picks at random among the nodes with the best score. Here the seed picks (default 0), so a rerun
 	gives the same bytes.
 
-*--prefer* _RESULT_
-	Break ties, and only ties, towards the node that each pod has in this earlier *-o json* result.
+*--drain* _SELECTOR_
+	First remove the nodes that match this label selector, or the node of this name. May be repeated. The pods that a
+	controller would make again are placed under their old names, with the pending ones. A pod that nothing makes again
+	is lost, which is a bad verdict.
+
+*--afresh*
+	Take the running pods off their nodes, and place them too. DaemonSet and static pods stay.
 
 *--plain*
 	Use no cache and no vector loop. It is slower, and the result must be the same: a difference is a bug.
 
-*--explain* *all*|_NAMESPACE_/_NAME_
-	Show the plugin that rejected each node, the raw and weighted scores of the others, and which of them tied. May be
-	repeated.
-
 *-o*, *--output* _FORMAT_
 	*text* (the default) is a short report: what landed, what did not and why, and how full the cluster is. *wide* has a
-	line for each pod. *json* and *yaml* are described under RESULT.
+	line for each pod, and cuts no list short. *json* and *yaml* are described under RESULT. *markdown* suits a pull
+	request. *html* is one self-contained file with a heat map of the nodes and the scores of some pods.
+
+	*junit*, for *simulate* and *drill*, has a test case for each expectation, workload or loss.
+
+	*annotations*, for *simulate*, is a List of the pods that were pending, with the annotations that
+	kube-scheduler-simulator would give them.
 
 *--output-file* _FILE_
 	Write the result here, whole or not at all.
+
+*--prefer* _RESULT_
+	Break ties, and only ties, towards the node that each pod has in this earlier *-o json* result.
+
+*--explain* *all*|_NAMESPACE_/_NAME_
+	Show the plugin that rejected each node, the raw and weighted scores of the others, and which of them tied. For a pod
+	that is not placed, also show the nearest nodes and all that each lacks. May be repeated.
+
+*--expect* _FILE_
+	Check the properties in this file, which then decide the exit status alone. See *koordctl-expect*(5).
+
+*--seeds* _N_
+	Check them with _N_ seeds from *--seed* up, on all cores. Without *--expect*, check that every pod is placed. The
+	rest of the result is the first seed's.
+
+*--rollout*
+	For each Deployment that a manifest replaces, keep the old pods, and replace them step by step within its maxSurge
+	and maxUnavailable. A rollout that gets stuck is a bad verdict.
+
+*--restart* _NAMESPACE_/_NAME_
+	Also roll this running Deployment out, as it is. May be repeated.
+
+*--write-state* _FILE_
+	Save the resulting cluster as a List for a later *-f*: JSON if the name ends in .json, else YAML. Placed pods are on
+	their nodes, claims are bound and allocated, and victims are gone. The List's _metadata.resourceVersion_ is the
+	version of this form, koordctl/v1.
 
 # INPUT
 
@@ -90,6 +137,17 @@ if there is none.
 
 An unknown field is an error if it looks like a misspelt or misplaced one that scheduling reads, and a warning otherwise.
 
+# PLUGINS
+
+SchedulingGates, PrioritySort, NodeUnschedulable, NodeName, TaintToleration, NodeAffinity, NodePorts, NodeResourcesFit,
+VolumeRestrictions, NodeVolumeLimits, VolumeBinding, VolumeZone, PodTopologySpread, InterPodAffinity, DynamicResources,
+DefaultPreemption, NodeResourcesBalancedAllocation, ImageLocality and DefaultBinder decide as kube-scheduler's do. Nodes
+are sampled as it samples them with one worker.
+
+Koordinator's NodeNUMAResource, DeviceShare, LoadAwareScheduling and Coscheduling run if the configuration enables them.
+They follow its source, and are not checked against a live koord-scheduler. Its other plugins are status 3 once an
+object needs them. See docs/koordinator.md in the source.
+
 # RESULT
 
 *-o json* is one object of kind SimulationResult.
@@ -104,7 +162,8 @@ An unknown field is an error if it looks like a misspelt or misplaced one that s
 
 	An explained pod also has *filters* (node, then the plugin that rejected it, then why; empty for a node that passed),
 	*scores* and *rawScores* (node, then plugin; skipped plugins are absent) and *tied*. Nodes that sampling did not reach
-	are absent.
+	are absent. If it is not placed, *nearest* lists each *node* with its *needs*. *changes* and *customResults* have
+	what scripts changed and added.
 
 *resources*
 	For each resource, what is *allocatable* and what is *requested* at the end: cpu in millicores, others in units or
@@ -112,6 +171,65 @@ An unknown field is an error if it looks like a misspelt or misplaced one that s
 
 *events*, *assumptions*, *warnings*
 	What plugins recorded, what was taken for granted, and what looked wrong.
+
+*drain*
+	With *--drain*: the *nodes*, the number of *displaced* pods, the *lost* ones, and *budgetsExceeded*.
+
+*rollouts*
+	For each *deployment*: whether it *finished*, whether its *surgeFits*, and its *steps*.
+
+*expectations*
+	For each: its *name*, whether it is *met*, a *message*, the number of *seeds* and the *failedSeeds*.
+
+# SIMULATE DIFF
+
+```
+koordctl simulate diff -f cluster.json --config now.yaml --against next.yaml --afresh
+```
+
+Runs twice, with ties broken towards each other, and lists the pods whose outcome differs, each with the plugin that is
+responsible.
+
+*--against* _FILE_
+	The configuration of the second run, or the word *default*.
+
+*--before* _PATH_, *--after* _PATH_
+	Manifests that only the first run gets, and only the second. May be repeated.
+
+*--fail-on* *change*|*harm*
+	Status 1 on any change (the default), or only if a pod newly fails or is evicted.
+
+In JSON, each of *changes* has *namespace*, *name*, *workload*, *from*, *to*, *plugin*, *why*, *knockOn* (the plugin is
+set up alike on both sides) and a *change*: fails, evicted, moved, fits, spared, added or removed. *measures* has
+packing, spread and stranded GPUs, each *before* and *after*.
+
+# SIMULATE CAPACITY
+
+```
+koordctl simulate capacity -f cluster.json --copies-of web.yaml
+```
+
+*--copies-of* _FILE_
+	Count how many more pods of this Pod or workload fit, after the pending pods and without evicting any. JSON has
+	*copies*, their *nodes*, and what stops the *next*.
+
+*--at-least* _N_
+	Status 1 if fewer fit. The default is 1.
+
+*--add-node* _TEMPLATE_
+	Find the fewest copies of this Node with which every pod fits and none is evicted, DaemonSets included. Several
+	Nodes are copied in turn. Status 1 if no number is enough. JSON is that run's result, with *newNodes*, *newNodeNames*
+	and *everythingFits*.
+
+# SIMULATE DRILL
+
+```
+koordctl simulate drill -f cluster.json --each topology.kubernetes.io/zone
+```
+
+Places the pending pods, and then tries the loss of the nodes with each value of the label *--each*, on all cores. Status
+1 if any loss leaves a pod without a node. In JSON, *losses* has the worst first, each with its *value*, the members of
+*drain*, the *stranded* pods, the *victims*, and their sum with the lost ones as *harm*.
 
 # SIMULATE CONFIG
 
@@ -123,9 +241,9 @@ in order and with their weights. Without _FILE_ it shows the default. *-o* takes
 
 # EXIT STATUS
 
-0 if every pending pod is placed, 1 if one is not, 2 for bad usage or input, and 3 if the input needs something that is
+0 if every pending pod is placed, 1 if one is not or another verdict above is bad, 2 for bad usage or input, and 3 if the input needs something that is
 not modelled.
 
 # SEE ALSO
 
-*koordctl*(1), *koordctl-simulate-snapshot*(1)
+*koordctl*(1), *koordctl-expect*(5), *koordctl-simulate-snapshot*(1)

@@ -6,6 +6,7 @@ endif
 pages = [
   'koordctl.1',
   'koordctl-device-plugin.1',
+  'koordctl-expect.5',
   'koordctl-health.1',
   'koordctl-health.5',
   'koordctl-health-fleet.1',

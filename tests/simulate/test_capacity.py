@@ -57,7 +57,8 @@ def test_what_cannot_be_copied(koordctl, saved, copied, words):
 
 @pytest.mark.parametrize("daemons, new_nodes", [([], 3), ([workload("DaemonSet", "agent")], 5)])
 def test_the_fewest_new_nodes(koordctl, saved, daemons, new_nodes):
-    result = capacity(koordctl, saved, TWO + daemons + [workload("Deployment", "web", 20)], "--add-node", saved(node("n")))
+    objects = TWO + daemons + [workload("Deployment", "web", 20)]
+    result = capacity(koordctl, saved, objects, "--add-node", saved(node("n")))
     assert (result["newNodes"], result["summary"]["unplaced"]) == (new_nodes, 0)
 
 

@@ -1,7 +1,7 @@
 """--expect and --seeds."""
 import pytest
 
-from manifests import ZONE
+from manifests import HOST, ZONE
 from simulate.objects import bound, node, pod, priority_class, simulate, workload
 
 CLUSTER = [node(zone, labels={ZONE: zone}) for zone in "abc"] + [
@@ -34,13 +34,14 @@ def test_a_property_is_judged(koordctl, saved, entry, met, words):
 
 
 def test_a_victim_is_found(koordctl, saved):
-    objects = [node("a"), priority_class("high", 1), bound(pod("old", cpu="4"), "a"), pod("new", priorityClassName="high")]
+    objects = [node("a"), priority_class("high", 1), bound(pod("old", cpu="4"), "a"),
+               pod("new", priorityClassName="high")]
     result = simulate(koordctl, objects, "--expect", saved({"expect": [{"noVictims": True}]}), exit_code=1)
     assert result["expectations"][0]["message"] == "evicted: default/old"
 
 
 def test_seeds_find_what_only_chance_made_true(koordctl, saved):
-    objects = [node("a"), node("b"), pod("first", cpu="3"), pod("picky", cpu="3", nodeSelector={"kubernetes.io/hostname": "a"})]
+    objects = [node("a"), node("b"), pod("first", cpu="3"), pod("picky", cpu="3", nodeSelector={HOST: "a"})]
     verdict, = simulate(koordctl, objects, "--seeds", 20, exit_code=1)["expectations"]
     assert 0 < len(verdict["failedSeeds"]) < 20
     for seed in range(4):

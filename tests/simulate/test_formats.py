@@ -65,7 +65,8 @@ def test_annotations_have_the_simulators_keys_and_shapes(koordctl, saved):
     assert (item["spec"]["nodeName"], found["selected-node"], found["example.com/note"]) == ("a", "a", "hi")
     assert json.loads(found["filter-result"])["c"] == {"NodeUnschedulable": "node(s) were unschedulable"}
     assert json.loads(found["filter-result"])["a"]["NodeResourcesFit"] == "passed"
-    assert json.loads(found["prefilter-result-status"]).items() >= {"NodePorts": "", "NodeResourcesFit": "success"}.items()
+    statuses = json.loads(found["prefilter-result-status"])
+    assert (statuses["NodePorts"], statuses["NodeResourcesFit"]) == ("", "success")
     assert json.loads(found["score-result"])["a"]["TaintToleration"] == "0"
     assert json.loads(found["finalscore-result"])["a"]["TaintToleration"] == "300"
     assert (found["bind-result"], found["permit-result"]) == ('{"DefaultBinder":"success"}', "{}")
@@ -73,7 +74,8 @@ def test_annotations_have_the_simulators_keys_and_shapes(koordctl, saved):
 
 
 def test_the_history_shows_a_preemption(koordctl, saved):
-    objects = [node("a"), priority_class("high", 1), bound(pod("old", cpu="4"), "a"), pod("web", priorityClassName="high")]
+    objects = [node("a"), priority_class("high", 1), bound(pod("old", cpu="4"), "a"),
+               pod("web", priorityClassName="high")]
     first, second = json.loads(annotations(koordctl, saved, objects)[1]["result-history"])
     assert first[PREFIX + "postfilter-result"] == '{"a":{"DefaultPreemption":"preemption victim"}}'
     assert (first[PREFIX + "selected-node"], second[PREFIX + "selected-node"]) == ("", "a")

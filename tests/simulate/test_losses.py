@@ -84,7 +84,8 @@ def test_a_drill_suggests_the_whole_label(koordctl, saved):
 def test_a_rollout_step_by_step(koordctl, running, saved, replicas, strategy, finished, surge_fits, created):
     state, web = running([node("a"), workload("Deployment", "web", replicas)]), workload("Deployment", "web", replicas)
     web["spec"]["strategy"] = strategy
-    rollout, = koordctl.json("simulate", "-f", state, "-f", saved(web), "--rollout", exit_code=int(not finished))["rollouts"]
+    result = koordctl.json("simulate", "-f", state, "-f", saved(web), "--rollout", exit_code=int(not finished))
+    rollout, = result["rollouts"]
     assert (rollout["finished"], rollout["surgeFits"]) == (finished, surge_fits)
     assert [step["created"] for step in rollout["steps"]] == created
 

@@ -70,6 +70,6 @@ def test_functions_that_would_never_run_are_reported(scripted):
 
 
 def test_chance_and_table_order_are_the_same_on_each_run(scripted):
-    body = "local keys = '' for key in pairs({b = 1, c = 1, a = 1}) do keys = keys .. key end print(keys, math.random(1e9))"
+    body = "local s = '' for key in pairs({b = 1, c = 1, a = 1}) do s = s .. key end print(s, math.random(1e9))"
     first, second = (scripted(at("reserve", body), CLUSTER).stderr.split(": ")[-1] for _ in range(2))
     assert first == second and first.startswith("abc ")

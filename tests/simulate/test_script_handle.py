@@ -75,7 +75,7 @@ def test_nominated_pods_count_unless_told_not_to(scripted):
 
 
 def test_scores_can_be_asked_for(scripted):
-    body = 'local scores = handle.run_scores({"a", "b"}) say(scores.a.NodeResourcesFit, scores.a.total > scores.b.total)'
+    body = 'local of = handle.run_scores({"a", "b"}) say(of.a.NodeResourcesFit, of.a.total > of.b.total)'
     objects = [node("a", cpu="8", memory="16Gi"), node("b"), pod("web", nodeSelector={"no": "such"})]
     assert seen(scripted, "post_filter", body, objects) == ["90 true"]
 

@@ -22,7 +22,8 @@ def test_a_state_is_at_rest(koordctl, tmp_path, case, suffix):
 
 
 def test_a_victim_of_a_controller_is_pending_in_the_next_run(koordctl, tmp_path):
-    objects = [node("a"), priority_class("high", 1), workload("Deployment", "web", 4), pod("new", priorityClassName="high")]
+    objects = [node("a"), priority_class("high", 1), workload("Deployment", "web", 4),
+               pod("new", priorityClassName="high")]
     simulate(koordctl, objects, "--arrival", "one-by-one", "--write-state", tmp_path / "state.json", exit_code=1)
     assert koordctl.json("simulate", "-f", tmp_path / "state.json", exit_code=1)["summary"]["unplaced"] == 1
 

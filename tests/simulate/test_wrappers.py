@@ -58,7 +58,8 @@ def test_after_turns_success_into_failure(scripted, point):
 
 
 def test_after_filter_admits_a_node(scripted):
-    script = 'koord.wrap("NodeResourcesFit", {after_filter = function(_, n) return n.name == "small" and koord.success() or nil end})'
+    script = """koord.wrap("NodeResourcesFit", {after_filter = function(_, node)
+        if node.name == "small" then return koord.success() end end})"""
     entry, = scripted(script, TWO[:2] + [pod("web", cpu="99")], "--explain", "all").result["pods"]
     assert entry["node"] == "small"
     assert entry["changes"] == [{"point": "Filter", "plugin": "NodeResourcesFit", "node": "small", "changed": "Success",

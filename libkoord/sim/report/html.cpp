@@ -50,10 +50,11 @@ void write_score_bars(Output& out, const AttemptRecord& record, const Catalog& c
   constexpr std::size_t most_nodes = 8;
   const std::vector<std::size_t> ranked = ranked_nodes(record, catalog);
   const double best = static_cast<double>(std::max<std::int64_t>(1, record.total_at(ranked.front())));
-  const auto hue_of = [](std::string_view plugin) { return Hash().add(plugin).value() % 360; };
+  // Steps of the golden angle keep neighbours apart.
+  const auto hue_of = [&](const auto& plugin) { return (210 + 137 * (&plugin - record.scores.data())) % 360; };
   out.write("<table class=scores><tr><th>Node<th>Total<th>");
   for (const auto& plugin : record.scores) {
-    out.print("<th><i style=\"--h:{}\"></i>{} &times;{}", hue_of(plugin.plugin), markup_text(plugin.plugin),
+    out.print("<th><i style=\"--h:{}\"></i>{} &times;{}", hue_of(plugin), markup_text(plugin.plugin),
               plugin.weight);
   }
   for (std::size_t rank = 0; rank < std::min(most_nodes, ranked.size()); ++rank) {
@@ -62,7 +63,7 @@ void write_score_bars(Output& out, const AttemptRecord& record, const Catalog& c
               markup_text(catalog.node_name(record.scored[at])), rank > 0 && rank < record.tied.size() ? " (tied)" : "",
               record.total_at(at));
     for (const auto& plugin : record.scores) {
-      out.print("<i style=\"--h:{};width:{:.1f}%\"></i>", hue_of(plugin.plugin),
+      out.print("<i style=\"--h:{};width:{:.1f}%\"></i>", hue_of(plugin),
                 100 * static_cast<double>(plugin.weighted_at(at)) / best);
     }
     out.write("</div>");
@@ -86,13 +87,13 @@ void write_refusals(Output& out, const AttemptRecord& record, const Catalog& cat
 
 void write_breakdowns(Output& out, const Scheduler& run) {
   const Catalog& catalog = run.catalog();
-  bool is_first = true;
+  bool is_first = true, has_opened = false;
   for (const Outcome& outcome : run.outcomes()) {
     const AttemptRecord* record = telling_attempt(outcome);
     if (record == nullptr) continue;
-    if (is_first) out.write("<section><h2>Decisions</h2>\n");
+    if (std::exchange(is_first, false)) out.write("<section><h2>Decisions</h2>\n");
     out.print(
-        "<details{}><summary>{} &rarr; {}</summary><div class=wide>", std::exchange(is_first, false) ? " open" : "",
+        "<details{}><summary>{} &rarr; {}</summary><div class=wide>", !record->scored.empty() && !std::exchange(has_opened, true) ? " open" : "",
         markup_text(catalog.pod(outcome.pod).meta.key()),
         outcome.node != no_node ? markup_text(catalog.node_name(outcome.node)) : "<span class=bad>no node</span>");
     if (!record->scored.empty()) write_score_bars(out, *record, catalog);

@@ -22,7 +22,7 @@ table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 4
 th, td { text-align: left; vertical-align: top; padding: 4px 18px 4px 0; border-bottom: 1px solid var(--line);
   white-space: pre-wrap; overflow-wrap: break-word }
 th { color: var(--dim); font-size: 12px }
-td:first-child { min-width: 6em }
+td:first-child { min-width: 9em }
 summary { cursor: pointer; padding: 3px 0 }
 section, .wide { overflow-x: auto }
 .good { color: var(--good) } .bad { color: var(--bad) } .warn { color: var(--warn) }

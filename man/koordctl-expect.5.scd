@@ -1,0 +1,60 @@
+koordctl-expect(5)
+
+# NAME
+
+koordctl-expect - properties that the result of koordctl simulate must have
+
+# EXAMPLE
+
+```
+apiVersion: koordctl/v1
+kind: Expectations
+expect:
+  - name: web
+    namespace: shop
+    pods: app=web
+    allPlaced: true
+    neverOn: pool in (gpu, spot)
+    maxSkew: 1
+    topologyKey: topology.kubernetes.io/zone
+  - noVictims: true
+```
+
+# DESCRIPTION
+
+The file of *koordctl simulate --expect* is YAML or JSON. *apiVersion* and *kind* may be left out. Each entry of
+*expect* selects pods, running ones too, and gives one property or more. Each property gets a verdict of its own, on the
+cluster as it is at the end of the run.
+
+A selector is text in kubectl's syntax, a map of labels, or an object with *matchLabels* and *matchExpressions*.
+
+# SELECTING PODS
+
+*name*
+	What reports call the entry.
+
+*namespace*, *pods*
+	A namespace, and a selector. Without them, all pods are selected. If they select no pod, every property fails, so
+	that a slip in a label cannot pass.
+
+# PROPERTIES
+
+*allPlaced*: true
+	Each that had to be placed has a node, and keeps it. None is lost to *--drain*.
+
+*noVictims*: true
+	None is evicted by preemption.
+
+*onlyOn*, *neverOn*: _selector_
+	Each that has a node has one with, or without, such labels.
+
+*maxSkew*: _N_, *topologyKey*: _label_
+	Their numbers in any two values of the label differ by at most _N_. As in a spread constraint, values with no pod
+	count if the pods' node selectors and affinities allow a node there.
+
+*maxNodes*: _N_
+	They are on at most _N_ nodes. Without *pods*, DaemonSet and static pods are not counted.
+
+# SEE ALSO
+
+*koordctl-simulate*(1)
