@@ -62,6 +62,11 @@ def test_the_fewest_new_nodes(koordctl, saved, daemons, new_nodes):
     assert (result["newNodes"], result["summary"]["unplaced"]) == (new_nodes, 0)
 
 
+def test_a_pod_that_fits_elsewhere_may_take_the_new_node(koordctl, saved):
+    objects = [node("a", cpu="2"), pod("small"), pod("large", cpu="8")]
+    assert capacity(koordctl, saved, objects, "--add-node", saved(node("n", cpu="8", memory="16Gi")))["newNodes"] == 2
+
+
 def test_no_new_node_is_needed(koordctl, saved):
     assert capacity(koordctl, saved, TWO + [pod("web")], "--add-node", saved(node("n")))["newNodes"] == 0
 

@@ -27,6 +27,14 @@ void report_capacity(Output& out, const Reporting& reporting, std::string_view k
   out.finish();
 }
 
+void report_new_nodes(Output& out, const Reporting& reporting, const sim::NewNodes& nodes) {
+  if (!reporting.is_text()) return report_capacity(out, reporting, "NewNodesResult", nodes, nodes.is_enough());
+  sim::print_page(out, sim::opening_of(nodes), false);
+  out.write('\n');
+  sim::print_run(out, *nodes.last.experiment, {}, reporting.format == "wide");
+  out.finish();
+}
+
 ExitCode measure_capacity(const CapacityOptions& options) {
   if (options.copies_file.empty() && options.node_file.empty())
     throw Error::bad_input("give --copies-of FILE or --add-node TEMPLATE");
@@ -38,7 +46,7 @@ ExitCode measure_capacity(const CapacityOptions& options) {
   if (options.copies_file.empty()) {
     const auto& nodes =
         make_lasting<sim::NewNodes>(sim::count_new_nodes(question, options.node_file, inputs.loading(false)));
-    report_capacity(out, options.reporting, "NewNodesResult", nodes, nodes.is_enough());
+    report_new_nodes(out, options.reporting, nodes);
     return exit_code_of(nodes.is_enough());
   }
   const auto& copies =

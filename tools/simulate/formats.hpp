@@ -22,6 +22,7 @@ struct Reporting {
   std::string format = "text";
   std::string file = "-";
 
+  bool is_text() const { return format == "text" || format == "wide"; }
   /// `more_formats` are those that the command handles itself.
   void add_to(cli::Command command, const std::vector<std::string>& more_formats = {});
   /// Writes an answer in any of the common formats.

@@ -42,7 +42,7 @@ void write_list(doc::Writer& out, void (*add_items)(doc::Writer&, const sim::Sch
 void report(Output& out, const Reporting& reporting, sim::Experiment& experiment,
             std::span<const sim::Verdict> verdicts) {
   const std::string& format = reporting.format;
-  if (format == "text" || format == "wide") return sim::print_run(out, experiment, verdicts, format == "wide");
+  if (reporting.is_text()) return sim::print_run(out, experiment, verdicts, format == "wide");
   if (format == "junit") return sim::write_junit(out, experiment, verdicts);
   if (format == "annotations") return write_list(*doc::json_writer(out), sim::write_annotated_pods, experiment.run);
   reporting.write(

@@ -20,6 +20,8 @@ void write_answer(doc::Writer& out, Experiment& experiment, std::span<const Verd
 Page page_of(const Copies& copies);
 void write_answer(doc::Writer& out, const Copies& copies);
 
+/// Without the sections on the last run.
+Page opening_of(const NewNodes& nodes);
 Page page_of(const NewNodes& nodes);
 void write_answer(doc::Writer& out, const NewNodes& nodes);
 

@@ -46,23 +46,23 @@ void write_answer(doc::Writer& out, const Copies& copies) {
   write_notes(out, assumptions_of(run), warnings_of(run));
 }
 
-Page page_of(const NewNodes& nodes) {
-  Experiment& experiment = *nodes.last.experiment;
-  Page page = page_of(experiment, {});
-  const std::string added = counted(nodes.names.size(), "new node");
-  page.is_good = nodes.is_enough();
+Page opening_of(const NewNodes& nodes) {
   if (nodes.names.empty()) {
-    page.headline = page.is_good ? "Everything fits with no new node." : "No number of such nodes helps.";
-    return page;
+    return {nodes.is_enough() ? "Everything fits with no new node." : "No number of such nodes helps.",
+            nodes.is_enough()};
   }
-  page.headline = fmt::format(
-      fmt::runtime(page.is_good ? "Everything fits with {}." : "Not everything fits, and more than {} would not help."),
-      added);
-  page.sections.insert(
-      page.sections.begin(),
-      {.heading = "New nodes",
-       .lines = {fmt::format("{}, with {}", some_of(nodes.names), counted(nodes.daemon_pods, "DaemonSet pod")),
-                 fmt::format("With none, there is no room for {}.", counted(nodes.short_before, "pod"))}});
+  const std::string added = counted(nodes.names.size(), "new node");
+  Page page{nodes.is_enough() ? fmt::format("Everything fits with {}.", added)
+                              : fmt::format("Not everything fits, and more than {} would not help.", added),
+            nodes.is_enough()};
+  page.add({.lines = {fmt::format("{}, with {}", some_of(nodes.names), counted(nodes.daemon_pods, "DaemonSet pod")),
+                      fmt::format("With none, there is no room for {}.", counted(nodes.short_before, "pod"))}});
+  return page;
+}
+
+Page page_of(const NewNodes& nodes) {
+  Page page = opening_of(nodes);
+  for (Section& section : page_of(*nodes.last.experiment, {}).sections) page.add(std::move(section));
   return page;
 }
 

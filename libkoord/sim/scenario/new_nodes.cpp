@@ -88,14 +88,16 @@ NodeTry try_nodes(const Question& question, const std::vector<kube::Node>& templ
 NewNodes count_new_nodes(const Question& question, const std::string& file, const kube::LoadOptions& loading) {
   const std::vector<kube::Node> templates = read_templates(file, loading);
   const auto attempt = [&](std::size_t count) { return try_nodes(question, templates, count); };
-  const std::size_t short_before = attempt(0).shortfall;
-  // A node of each template for each pod is as good as any number.
-  std::size_t enough = std::min(short_before * templates.size(), most_new_nodes);
+  NodeTry as_it_is = attempt(0);
+  const std::size_t short_before = as_it_is.shortfall;
+  if (short_before == 0) return std::move(as_it_is.result);
+  // Pods that fit elsewhere take new nodes too. One of each template for each pod is as good as any number.
+  std::size_t enough = std::min(as_it_is.result.last.experiment->queue.size() * templates.size(), most_new_nodes);
   const std::size_t reachable = attempt(enough).shortfall;
   if (reachable >= short_before) enough = 0;
   std::size_t too_few = 0;
   while (too_few + 1 < enough) {
-    const std::size_t count = too_few + (enough - too_few) / 2;
+    const std::size_t count = std::min(2 * too_few + 1, too_few + (enough - too_few) / 2);
     (attempt(count).shortfall <= reachable ? enough : too_few) = count;
   }
   // The scheduler is greedy, so one node more is not always better. Look a little below the edge.
