@@ -10,11 +10,17 @@
 
 namespace koord::doc {
 
+/// What a Sink worked out from an item ahead of its turn.
+struct Prepared {
+  virtual ~Prepared() = default;
+};
+
 /// A tree and where it came from. A Field's place is worked out from this only when something is wrong.
 struct Origin {
   std::string_view file;
   const Value* root = nullptr;
   std::string_view kind;  // for the items of a typed list, which do not carry theirs
+  Prepared* prepared = nullptr;
 };
 
 /// A value being decoded, or the absence of one: `pod["spec"]["priority"].integer(0)`.

@@ -1,5 +1,6 @@
 #include "doc/json_stream.hpp"
 
+#include "doc/json_batches.hpp"
 #include "doc/json_parser.hpp"
 #include "doc/json_scanner.hpp"
 
@@ -88,6 +89,7 @@ class JsonStream {
   }
 
   void read_items() {
+    if (sink_.prepare_item && peek() == '{') read_json_batches(input_, sink_);
     for (char next = peek(); next != ']';) {
       if (next == '\0') input_.fail("not valid JSON: the list is cut short", input_.line());
       const std::string_view text = next_value();

@@ -2,6 +2,7 @@ libkoord_deps += [dependency('simdjson'), dependency('yaml-0.1'), dependency('nl
 libkoord_sources += files(
   'field.cpp',
   'input.cpp',
+  'json_batches.cpp',
   'json_parser.cpp',
   'json_scanner.cpp',
   'json_stream.cpp',

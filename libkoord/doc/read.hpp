@@ -18,6 +18,9 @@ struct Sink {
   std::function<void(const Field&)> on_item;
   /// Members with this key may be left out unread.
   std::string_view unwanted_key;
+  /// If set, a long JSON list is read on all cores. This may then see an item first, on any thread, and what it returns
+  /// comes to `on_item` in the item's origin. What it throws is ignored.
+  std::function<std::unique_ptr<Prepared>(const Field&)> prepare_item;
 };
 
 /// "-" is standard input.

@@ -59,9 +59,37 @@ void load_claim(const Loading& loading) {
   store(std::move(claim), claims, loading);
 }
 
-void load_pod(const Loading& loading) {
+/// Pods and nodes are most of a dump, so they are decoded on the threads that parse it.
+template <typename T>
+struct Decoded : doc::Prepared {
+  Decoded(const doc::Field& field, Inventory& inventory) : object(decode(field, inventory, notes)) {}
+
+  static T decode(const doc::Field& field, Inventory& inventory, Notes& into) {
+    if constexpr (std::same_as<T, Pod>) {
+      return Pod::decode(field, inventory.specs, into);
+    } else {
+      return T::decode(field, into);
+    }
+  }
+
+  Notes notes = Notes::held_back();
+  T object;
+};
+
+template <typename T, ObjectList<T> Inventory::*list>
+void load_prepared(const Loading& loading) {
   Inventory& inventory = loading.inventory;
-  store(Pod::decode(loading.object.field, inventory.specs, inventory.notes), inventory.pods, loading);
+  auto* early = static_cast<Decoded<T>*>(loading.object.field.origin()->prepared);
+  if (early != nullptr) inventory.notes.adopt_warnings(early->notes);
+  store(early != nullptr ? std::move(early->object)
+                         : Decoded<T>::decode(loading.object.field, inventory, inventory.notes),
+        inventory.*list, loading);
+}
+
+std::unique_ptr<doc::Prepared> prepare(const Object& object, Inventory& inventory) {
+  if (object.api_version != "v1") return nullptr;
+  if (object.kind == "Pod") return std::make_unique<Decoded<Pod>>(object.field, inventory);
+  return object.kind == "Node" ? std::make_unique<Decoded<Node>>(object.field, inventory) : nullptr;
 }
 
 template <Workload::Kind kind>
@@ -84,8 +112,8 @@ struct KnownKind {
 using enum Workload::Kind;
 constexpr std::string_view storage = "storage.k8s.io/v1", resource = "resource.k8s.io/v1";
 constexpr KnownKind known_kinds[] = {
-    {"Pod", "v1", load_pod},
-    {"Node", "v1", load_kind<&Inventory::nodes>},
+    {"Pod", "v1", load_prepared<Pod, &Inventory::pods>},
+    {"Node", "v1", load_prepared<Node, &Inventory::nodes>},
     {"Namespace", "v1", load_kind<&Inventory::namespaces>},
     {"Service", "v1", load_kind<&Inventory::services>},
     {"LimitRange", "v1", load_kind<&Inventory::limit_ranges>},
@@ -159,7 +187,9 @@ void load_object(const Object& object, const LoadOptions& options, Inventory& in
 }
 
 void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory) {
-  read_objects(paths, [&](const Object& object) { load_object(object, options, inventory); });
+  read_objects(
+      paths, [&](const Object& object) { load_object(object, options, inventory); },
+      [&](const Object& object) { return prepare(object, inventory); });
 }
 
 }  // namespace koord::kube

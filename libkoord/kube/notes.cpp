@@ -13,6 +13,16 @@ constexpr std::size_t most_warnings = 200;
 
 }  // namespace
 
+Notes Notes::held_back() {
+  Notes notes;
+  notes.logs_ = false;
+  return notes;
+}
+
+void Notes::adopt_warnings(const Notes& held) {
+  for (std::size_t at = 0; at < held.topics_.size(); ++at) warn(held.topics_[at], {}, held.warnings_[at]);
+}
+
 bool Notes::has_warned(std::string_view topic) const {
   return warnings_.size() > most_warnings || std::find(topics_.begin(), topics_.end(), topic) != topics_.end();
 }
@@ -24,6 +34,7 @@ void Notes::warn(std::string_view topic, const Place& place, std::string_view me
   warnings_.push_back(warnings_.size() == most_warnings
                           ? "further warnings are left out"
                           : fmt::format("{}{}{}", where, where.empty() ? "" : ": ", message));
+  if (!logs_) return;
   // Some questions settle copies of one input again and again.
   static std::mutex mutex;
   static std::set<std::string> logged;

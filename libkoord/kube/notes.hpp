@@ -11,6 +11,10 @@ namespace koord::kube {
 /// What a result must say besides its answer: doubts about the input, and what was taken for granted.
 class Notes {
  public:
+  /// They log nothing until other Notes adopt them.
+  static Notes held_back();
+  void adopt_warnings(const Notes& held);
+
   /// Also logs it. Only the first warning on a `topic` is kept, so a fault in 1,000 replicas is one line.
   void warn(std::string_view topic, const Place& place, std::string_view message);
   void assume(std::string text) { assumptions_.push_back(std::move(text)); }
@@ -21,6 +25,7 @@ class Notes {
   bool has_warned(std::string_view topic) const;
 
  private:
+  bool logs_ = true;
   std::vector<std::string> topics_;
   std::vector<std::string> warnings_;
   std::vector<std::string> assumptions_;

@@ -64,7 +64,8 @@ class Flattener {
       for (const doc::Field item : field["items"].items()) take_from_list(item, field);
       return;
     }
-    const doc::Origin origin{field.origin()->file, &field.value(), kind};
+    const bool is_root = field.origin()->root == &field.value();
+    const doc::Origin origin{field.origin()->file, &field.value(), kind, is_root ? field.origin()->prepared : nullptr};
     sink_({api_version, kind, doc::Field(origin)});
   }
 
@@ -85,9 +86,15 @@ class Flattener {
 
 }  // namespace
 
-void read_objects(const std::vector<std::string>& paths, const ObjectSink& sink) {
+void read_objects(const std::vector<std::string>& paths, const ObjectSink& sink, const PrepareObject& prepare) {
   Flattener flattener(sink);
-  for (const std::string& path : doc::expand_paths(paths)) doc::read_stream(path, flattener.document_sink());
+  doc::Sink documents = flattener.document_sink();
+  if (prepare) {
+    documents.prepare_item = [&](const doc::Field& item) {
+      return prepare({item["apiVersion"].string(""), item["kind"].string(""), item});
+    };
+  }
+  for (const std::string& path : doc::expand_paths(paths)) doc::read_stream(path, documents);
 }
 
 void read_objects_in(std::string_view text, const std::string& name, const ObjectSink& sink) {

@@ -1,5 +1,7 @@
 #include "kube/pod.hpp"
 
+#include <mutex>
+
 #include "kube/fields.hpp"
 
 namespace koord::kube {
@@ -60,7 +62,9 @@ SharedSpec ContainerStatuses::applied_to(const PodSpec& spec, SpecPool& specs) c
 }
 
 SharedSpec SpecPool::intern(PodSpec spec) {
+  static std::mutex mutex;
   const std::uint64_t hash = spec.hash();
+  const std::scoped_lock lock(mutex);
   if (const auto known = index_.find(hash, [&](std::uint32_t at) { return *specs_[at] == spec; }))
     return specs_[*known];
   index_.add(hash, specs_.size());

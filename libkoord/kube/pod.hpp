@@ -10,7 +10,7 @@ namespace koord::kube {
 
 using SharedSpec = std::shared_ptr<const PodSpec>;
 
-/// Gives equal specs one copy, so that they can be compared by address.
+/// Gives equal specs one copy, so that they can be compared by address. Threads may share it.
 class SpecPool {
  public:
   SharedSpec intern(PodSpec spec);

@@ -121,3 +121,31 @@ def test_memory_in_millibytes_is_one_byte_with_a_warning(koordctl):
 def test_an_unknown_field_that_resembles_none_is_a_warning(koordctl):
     result = simulate(koordctl, [node("a"), pod("web", somethingNewer=True)])
     assert any("somethingNewer" in warning for warning in result["warnings"])
+
+
+def long_list(change=None):
+    """Long enough to be read on several threads, with an item on each line."""
+    items = [node("a", cpu="9999", memory="9999Gi")] + [pod(f"p{i}", cpu=f"{i + 1}m") for i in range(2000)]
+    lines = [json.dumps(item) for item in items]
+    for number, (old, new) in (change or {}).items():
+        lines[number] = lines[number].replace(old, new)
+    return '{"kind": "List", "items": [' + ",\n".join(lines) + "]}", "\n".join(lines)
+
+
+@pytest.mark.parametrize("change, exit_code", [
+    ({}, 1),
+    ({700: ('"spec": {', '"spec": {"novel": 1, '), 1500: ('"spec": {', '"spec": {"novel": 1, "newer": 2, ')}, 1),
+    ({900: ('"image"', '"imagge"'), 1800: ("{", "{,")}, 2),
+    ({900: ('"image"', '"imagge"'), 901: ('"Pod"', "Pod")}, 2),
+    ({1200: ('"p1199"', '"p7"')}, 2),
+])
+def test_a_list_read_on_threads_gives_what_single_documents_give(koordctl, change, exit_code):
+    as_list, as_documents = (koordctl("simulate", "-f", "-", "-o", "json", stdin=text, exit_code=exit_code)
+                             for text in long_list(change))
+    assert (as_list.stdout, as_list.stderr) == (as_documents.stdout, as_documents.stderr)
+
+
+@pytest.mark.parametrize("old, new", [('"Pod"', "Pod"), ("}}]}}", "}}]}} x"), ("}}]}}", "}}]}},")])
+def test_a_syntax_fault_in_a_list_read_on_threads_has_its_line(koordctl, old, new):
+    text, _ = long_list({1500: (old, new)})
+    assert "<stdin>:1501: not valid JSON" in koordctl("simulate", "-f", "-", stdin=text, exit_code=2).stderr
