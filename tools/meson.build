@@ -41,7 +41,10 @@ executable(
 
 # simulate
 subdir('simulate')
-executable('koordctl-simulate', simulate_sources, dependencies: net_dep, override_options: in_batches, kwargs: subcommand)
+executable(
+  'koordctl-simulate', simulate_sources,
+  dependencies: [allocator_dep, net_dep], override_options: in_batches, kwargs: subcommand,
+)
 
 # hook
 hook_options = static_library('hook-options', 'hook/options.cpp', 'hook/sources.cpp', dependencies: net_dep)

@@ -9,6 +9,13 @@ namespace koord {
 
 constexpr std::uint32_t word_bits = 64;
 
+/// Without the instruction, which baseline x86-64 lacks, std::popcount is a call into another shared library.
+inline std::uint32_t count_bits(std::uint64_t bits) {
+  bits -= bits >> 1 & 0x5555555555555555;
+  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+  return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+}
+
 /// Calls `visit` with the position, in the whole set, of each bit that is set in one of its words.
 template <typename Visit>
 void for_each_bit(std::uint32_t word_index, std::uint64_t bits, Visit visit) {
@@ -51,7 +58,7 @@ class Bitset {
   }
   std::uint32_t count() const {
     std::uint32_t total = 0;
-    for (const std::uint64_t bits : words_) total += std::popcount(bits);
+    for (const std::uint64_t bits : words_) total += count_bits(bits);
     return total;
   }
   template <typename Visit>

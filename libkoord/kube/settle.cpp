@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/parallel.hpp"
 #include "kube/admission.hpp"
 #include "kube/controllers.hpp"
 
@@ -20,15 +21,24 @@ void check_default_priority(const Inventory& inventory) {
   }
 }
 
-void admit_raw_pods(Inventory& inventory) {
+void admit_raw_pods(Inventory& inventory, std::size_t first, std::size_t last) {
   Admission admission(inventory);
-  for (Pod& pod : inventory.pods) {
+  for (std::size_t at = first; at < last; ++at) {
+    Pod& pod = inventory.pods[at];
     if (!pod.meta.is_raw()) continue;
     pod.spec = admission.admit(pod);
     if (const auto& statuses = pod.extras().statuses) {
       pod.change_extras().resized_spec = statuses->applied_to(*pod.spec, inventory.specs);
     }
   }
+}
+
+void admit_raw_pods(Inventory& inventory) {
+  constexpr std::size_t worth_a_thread = 4000;
+  const std::size_t pods = inventory.pods.size(),
+                    parts = std::clamp<std::size_t>(pods / worth_a_thread, 1, usable_cores());
+  in_parallel(parts,
+              [&](std::size_t part) { admit_raw_pods(inventory, pods * part / parts, pods * (part + 1) / parts); });
 }
 
 void add_missing_namespaces(Inventory& inventory) {

@@ -1,8 +1,10 @@
 #include "simulate/commands.hpp"
+#include "simulate/heap.hpp"
 
 int main(int argc, char** argv) {
   using namespace koord;
   using namespace koord::simulate;
+  prefer_huge_pages();
   return cli::run(
       argc, argv, "koordctl simulate", "Decide where pods would land, as kube-scheduler does, from files",
       [](cli::Command command) {

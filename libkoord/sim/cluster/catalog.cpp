@@ -156,7 +156,9 @@ void Catalog::fill_columns() {
   for (Allocatable& column : resources_) {
     column.amount.resize(padded_node_count());
     column.real.resize(padded_node_count());
-    for (NodeId id = 0; id < node_count(); ++id) {
+  }
+  for (NodeId id = 0; id < node_count(); ++id) {
+    for (Allocatable& column : resources_) {
       column.amount[id] = kube::scheduler_units(column.name, nodes_[id]->allocatable[column.name]);
       column.real[id] = static_cast<double>(column.amount[id]);
       column.fits_double = column.fits_double && column.amount[id] <= largest_exact;

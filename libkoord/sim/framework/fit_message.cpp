@@ -18,7 +18,7 @@ void FitMessage::add(std::string_view reason, std::uint32_t nodes) {
 }
 
 void FitMessage::add(const Rejections& rejections) {
-  for (const Rejection& rejection : rejections) add(rejection.reason, std::popcount(rejection.bits));
+  for (const Rejection& rejection : rejections) add(rejection.reason, count_bits(rejection.bits));
 }
 
 std::string FitMessage::text(std::uint32_t node_count) const {

@@ -42,13 +42,13 @@ std::uint32_t NodeScan::fill_lanes(const NodeSet& candidates, std::uint32_t want
     std::uint64_t bits = candidates.word(word) & ~bits_below(next_ - base) & bits_below(end - base);
     next_ = std::min(end, base + word_bits);
     if (bits == 0) continue;
-    if (exactly && static_cast<std::uint32_t>(std::popcount(bits)) > wanted - taken) {
+    if (exactly && count_bits(bits) > wanted - taken) {
       next_ = base + nth_bit(bits, wanted - taken);
       bits &= bits_below(next_ - base);
     }
     lanes_.push_back({word, bits, bits});
     lane_positions_.push_back(base);
-    taken += std::popcount(bits);
+    taken += count_bits(bits);
   }
   return taken;
 }
@@ -80,7 +80,7 @@ Status NodeScan::run(Handle& handle, Attempt& attempt, const NodeSet& candidates
     handle.run_filters_with_nominated(attempt, batch);
     for (std::size_t at = 0; at < lanes_.size() && !is_done; ++at) {
       std::uint64_t bits = lanes_[at].passing;
-      if (feasible.size() + std::popcount(bits) > wanted) {
+      if (feasible.size() + count_bits(bits) > wanted) {
         const std::uint32_t surplus = nth_bit(bits, wanted - feasible.size());
         bits &= bits_below(surplus);
         next_ = lane_positions_[at] + surplus;
@@ -95,7 +95,7 @@ Status NodeScan::run(Handle& handle, Attempt& attempt, const NodeSet& candidates
   } else {
     std::uint32_t judged = 0;
     for (std::uint32_t word = 0; word < candidates.word_count(); ++word) {
-      if (candidates.word(word) != 0) judged += std::popcount(candidates.word(word) & scanned_bits(word));
+      if (candidates.word(word) != 0) judged += count_bits(candidates.word(word) & scanned_bits(word));
     }
     start_ = (start_ + judged) % catalog.node_count();
   }

@@ -85,6 +85,8 @@ class Plugin {
   virtual Status bind(Attempt&, NodeId) { return {}; }
   virtual void post_bind(Attempt&, NodeId) {}
 
+  /// Its filter reads only the pod's spec, the node and the pods on that node, so an answer holds until those change.
+  virtual bool filters_locally() const { return false; }
   /// Users' code may have side effects and give any score, so it is asked about no more nodes than upstream would ask,
   /// and its scores are checked.
   virtual bool runs_user_code() const { return false; }

@@ -112,10 +112,25 @@ void Scheduler::enqueue(std::vector<PodId> pods) {
   queue_.assign(pods.begin(), pods.end());
 }
 
+/// In a large input, the first look at each pod is a cache miss. A class must be at hand before its spec can be found.
+void Scheduler::prefetch(PodId next, PodId after_next) const {
+  const auto fetch = [](const auto& object) {
+    constexpr std::size_t cache_line = 64;
+    for (std::size_t at = 0; at < sizeof object; at += cache_line)
+      __builtin_prefetch(reinterpret_cast<const char*>(&object) + at);
+  };
+  fetch(catalog().class_of(after_next));
+  fetch(catalog().pod(next));
+  fetch(*catalog().class_of(next).spec);
+  __builtin_prefetch(catalog().class_of(next).scored.data());
+  __builtin_prefetch(catalog().class_of(next).holds.data());
+}
+
 void Scheduler::drain_queue() {
   while (!queue_.empty()) {
     const PodId pod = queue_.front();
     queue_.pop_front();
+    if (queue_.size() > 1) prefetch(queue_[0], queue_[1]);
     try_pod(pod);
     if (options_.on_recorded && !outcome(pod).attempts.empty()) {
       options_.on_recorded(outcome(pod));

@@ -88,6 +88,7 @@ class Scheduler {
   void make_handles(const Config& config);
   bool admit(PodId pod);
   void enqueue(std::vector<PodId> pods);
+  void prefetch(PodId next, PodId after_next) const;
   void drain_queue();
   void try_pod(PodId pod);
   void finish(Handle& handle, Attempt& attempt, NodeId node, Status status);

@@ -27,7 +27,7 @@ class NodeSample {
   /// Words must come in the order of a scan, which may end in the word where it began.
   void add(std::uint32_t index, std::uint64_t bits) {
     if (bits == 0) return;
-    size_ += std::popcount(bits);
+    size_ += count_bits(bits);
     if (!words_.empty() && words_.back().index == index) {
       words_.back().bits |= bits;
     } else if (!words_.empty() && words_.front().index == index) {

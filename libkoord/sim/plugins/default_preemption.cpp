@@ -84,6 +84,7 @@ class DefaultPreemption : public Plugin {
     const bool may_have_victims =
         handle_.cluster().priority_floor() < attempt.pod_class.priority || catalog_.is_plain();
     std::int64_t without_victims = may_have_victims ? 0 : count, within_budget = 0, violating = 0;
+    search_.begin(attempt);
     Rejections reasons;
     std::vector<std::string> faults;
     for (const NodeId node : may_have_victims ? scan_order(attempt, hopeful) : std::vector<NodeId>()) {

@@ -50,6 +50,8 @@ class NodeAffinity : public Plugin {
     return {};
   }
 
+  bool filters_locally() const override { return true; }
+
   void filter(Attempt&, NodeBatch& batch) override {
     if (enforced_) {
       batch.keep_only(*enforced_, Code::unresolvable, "node(s) didn't match scheduler-enforced node affinity");

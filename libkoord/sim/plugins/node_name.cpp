@@ -7,6 +7,8 @@ class NodeName : public Plugin {
  public:
   explicit NodeName(Handle& handle) : catalog_(handle.catalog()) {}
 
+  bool filters_locally() const override { return true; }
+
   void filter(Attempt& attempt, NodeBatch& batch) override {
     // A pod that ran on a node, and that a scenario places afresh, stands for a new one from its controller.
     const std::string& wanted = attempt.pod.node_name;

@@ -22,6 +22,8 @@ class NodePorts : public Plugin {
     return ports_.by_class[attempt.pod_class.id].empty() ? Status::skip() : Status();
   }
 
+  bool filters_locally() const override { return true; }
+
   void filter(Attempt& attempt, NodeBatch& batch) override {
     const auto is_in_the_way = [&](PodId other) {
       for (const kube::Port* taken : ports_.by_class[cluster_.catalog().class_id(other)]) {

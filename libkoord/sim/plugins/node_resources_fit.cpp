@@ -35,6 +35,8 @@ class NodeResourcesFit : public Plugin {
     reasons_[resource::pods] = "Too many pods";
   }
 
+  bool filters_locally() const override { return true; }
+
   void filter(Attempt& attempt, NodeBatch& batch) override {
     for (const auto [id, request] : attempt.pod_class.wants) {
       if (reasons_[id].empty()) continue;

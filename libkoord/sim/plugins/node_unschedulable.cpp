@@ -9,6 +9,8 @@ class NodeUnschedulable : public Plugin {
   explicit NodeUnschedulable(Handle& handle)
       : cordoned_(handle.catalog().derived<NodeIndex>().cordoned()), has_any_(!cordoned_.none()) {}
 
+  bool filters_locally() const override { return true; }
+
   void filter(Attempt& attempt, NodeBatch& batch) override {
     static const kube::Taint cordon{"node.kubernetes.io/unschedulable"};
     if (!has_any_ || kube::tolerates(attempt.spec().tolerations, cordon)) return;

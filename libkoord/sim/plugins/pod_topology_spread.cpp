@@ -124,7 +124,7 @@ class PodTopologySpread : public Plugin {
   /// The distinct values of the label among the rated nodes. A missing label counts as "".
   std::uint32_t count_values(const Topology& topology) {
     std::uint32_t labelled = 0, distinct = 0;
-    for (const auto [index, bits] : rated_.words()) labelled += std::popcount(bits & topology.labelled.word(index));
+    for (const auto [index, bits] : rated_.words()) labelled += count_bits(bits & topology.labelled.word(index));
     Bitset seen(topology.domains.size());
     for (const auto [index, bits] : rated_.words()) {
       if (distinct == topology.domains.size()) break;

@@ -14,6 +14,8 @@ class TaintToleration : public Plugin {
     }
   }
 
+  bool filters_locally() const override { return true; }
+
   void filter(Attempt& attempt, NodeBatch& batch) override {
     if (index_.taints().size() == discouraging_.size()) return;
     if (std::exchange(serial_, attempt.serial) != attempt.serial) {

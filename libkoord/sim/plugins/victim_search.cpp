@@ -3,12 +3,20 @@
 
 namespace koord::sim {
 
+void VictimSearch::begin(const Attempt& attempt) {
+  allowed_.clear();
+  const auto is_local = [](const Handle::Slot& slot) { return slot.plugin->filters_locally(); };
+  is_local_ = std::ranges::all_of(handle_.active_filters(), is_local) && handle_.world().nominations().empty() &&
+              attempt.pod.node_name.empty();
+}
+
 std::span<const VictimSearch::Resident> VictimSearch::lower_than(std::int32_t priority, NodeId node) {
   const Cluster& cluster = handle_.cluster();
   residents_.resize(catalog_.node_count());
   Residents& known = residents_[node];
   if (known.revision != cluster.revision(node) || catalog_.is_plain()) {
     known.revision = cluster.revision(node);
+    known.searched_for = nullptr;
     known.pods.clear();
     for (const PodId pod : cluster.pods_on(node)) known.pods.push_back({pod, catalog_.class_of(pod).priority});
     std::sort(known.pods.begin(), known.pods.end(), [&](Resident left, Resident right) {
@@ -21,10 +29,9 @@ std::span<const VictimSearch::Resident> VictimSearch::lower_than(std::int32_t pr
           known.pods.end()};
 }
 
-void VictimSearch::mark_violations(const Attempt& attempt, std::span<const Resident> pods) {
+void VictimSearch::mark_violations(std::span<const Resident> pods) {
   violates_.assign(pods.size(), false);
   if (catalog_.inventory().budgets.empty()) return;
-  if (std::exchange(serial_, attempt.serial) != attempt.serial) allowed_.clear();
   const auto& budgets = catalog_.derived<Budgets>();
   std::map<std::uint32_t, std::int64_t> spent;
   for (std::size_t at = 0; at < pods.size(); ++at) {
@@ -45,12 +52,14 @@ void VictimSearch::mark_violations(const Attempt& attempt, std::span<const Resid
 VictimSearch::Finding VictimSearch::search(Attempt& attempt, NodeId node, Candidate& candidate, Rejections& reasons) {
   const std::span<const Resident> lower = lower_than(attempt.pod_class.priority, node);
   if (lower.empty()) return Finding::no_lower_priority;
+  Residents& known = residents_[node];
+  if (is_local_ && known.searched_for == &attempt.spec()) return candidate = {node, known.victims}, Finding::found;
   NodeTrial trial(handle_, attempt, node);
   for (const Resident resident : lower) trial.remove(resident.pod);
   if (!handle_.passes(attempt, node, reasons)) return Finding::does_not_fit;
 
   // Pods that a budget protects get the first chance to stay.
-  mark_violations(attempt, lower);
+  mark_violations(lower);
   evicted_.assign(lower.size(), false);
   candidate = {node};
   for (const bool protected_ones : {true, false}) {
@@ -66,6 +75,13 @@ VictimSearch::Finding VictimSearch::search(Attempt& attempt, NodeId node, Candid
   }
   for (std::size_t at = 0; at < lower.size(); ++at) {
     if (evicted_[at]) candidate.victims.push_back(lower[at].pod);
+  }
+  const auto is_covered = [&](Resident one) {
+    return !catalog_.derived<Budgets>().covering(catalog_.class_id(one.pod)).empty();
+  };
+  if (is_local_ && (catalog_.inventory().budgets.empty() || std::ranges::none_of(lower, is_covered))) {
+    known.searched_for = &attempt.spec();
+    known.victims = candidate.victims;
   }
   return Finding::found;
 }
