@@ -54,6 +54,9 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]  # It would write to /opt.
   socket_path = "/run/nri/nri.sock"
   plugin_path = "/run/nri/plugins"
   plugin_config_path = "/run/nri/conf.d"
+  # The defaults, 5 s and 2 s, can pass on a busy or an emulated machine.
+  plugin_registration_timeout = "60s"
+  plugin_request_timeout = "60s"
 """
 
 
