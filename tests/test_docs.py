@@ -1,6 +1,6 @@
 """The commands in the `console` blocks of the README and docs/ print what is shown there.
 
-A line of `...` stands for any lines. KOORD_REFRESH=1 rewrites the output of the commands that have no such line.
+`...` stands for any lines, or any part of one. KOORD_REFRESH=1 rewrites the output of the commands that have none.
 A command that ends in `# varies` depends on the machine, so it only has to give a verdict, or keep running.
 """
 import os
@@ -20,7 +20,8 @@ TIMED_OUT = 124
 
 
 def matches(shown, output):
-    lines = ["(?:.*\n)*" if line.strip() == "..." else re.escape(line) + "\n" for line in shown.splitlines()]
+    lines = ["(?:.*\n)*" if line.strip() == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n"
+             for line in shown.splitlines()]
     return re.fullmatch("".join(lines), output)
 
 
@@ -35,7 +36,7 @@ def test_commands_print_what_is_shown(koordctl, tmp_path, page):
         done = subprocess.run(["bash", "-o", "pipefail", "-c", "timeout 3 " * is_daemon + command], cwd=tmp_path,
                               env=environment, capture_output=True, text=True, timeout=120)
         assert done.returncode in ((TIMED_OUT,) if is_daemon else (0, 1)), f"{command}\n{done.stderr}"
-        if os.environ.get("KOORD_REFRESH") and not command.endswith("# varies") and "\n...\n" not in "\n" + shown:
+        if os.environ.get("KOORD_REFRESH") and not command.endswith("# varies") and "..." not in shown:
             return f"$ {command}\n{done.stdout}"
         assert command.endswith("# varies") or matches(shown, done.stdout), f"{command}\n{done.stdout}"
         return step[0]

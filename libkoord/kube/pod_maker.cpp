@@ -155,8 +155,8 @@ class PodMaker {
       return inventory_.notes.assume(fmt::format("{} is paused, so it makes no pods", workload_.title()));
     }
     if (!workload_.managed_by.empty()) {
-      return inventory_.notes.assume(
-          fmt::format("{} is managed by {}, which is taken to make no pods here", workload_.title(), workload_.managed_by));
+      return inventory_.notes.assume(fmt::format("{} is managed by {}, which is taken to make no pods here",
+                                                 workload_.title(), workload_.managed_by));
     }
     if (workload_.kind == Kind::deployment) join_replica_set();
     if (workload_.kind >= Kind::job) join_job();

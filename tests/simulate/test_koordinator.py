@@ -1,7 +1,4 @@
 """The example from manifest to cgroup value, and what is refused rather than answered wrongly."""
-import re
-import shlex
-
 import pytest
 
 from manifests import manifest
@@ -9,18 +6,6 @@ from simulate.koordinator_objects import EXAMPLE, K, NODE, SCHEDULING, config, g
 from simulate.objects import node, priority_class, text_of
 
 QUOTA = "quota.scheduling.koordinator.sh/"
-
-
-def test_the_documented_example(koordctl, tmp_path):
-    for file in EXAMPLE.iterdir():
-        (tmp_path / file.name).symlink_to(file)
-    session = (koordctl.project / "docs/koordinator.md").read_text().split("```console\n")[1].split("```")[0]
-    steps = [step.split("\n", 1) for step in ("\n" + session).split("\n$ koordctl ")[1:]]
-    assert [command.split()[0] for command, _ in steps] == ["simulate", "hook"]
-    for command, shown in steps:
-        output = koordctl(*shlex.split(command), cwd=tmp_path, exit_code=(0, 1)).stdout
-        pattern = ".*".join(re.escape(part.strip("\n")) for part in shown.split("..."))
-        assert re.fullmatch(pattern, output.rstrip("\n"), re.DOTALL), output
 
 
 def test_the_hooks_apply_what_the_scheduler_allocated(koordctl, tmp_path):

@@ -1,7 +1,7 @@
 """DeviceShare. Every card has 16Gi."""
 import pytest
 
-from simulate.koordinator_objects import K, NODE, SCHEDULING, gpu_node, marked, pod
+from simulate.koordinator_objects import K, NODE, SCHEDULING, config, gpu_node, marked, pod
 from simulate.objects import priority_class
 
 WHOLE, PERCENT, CORE, BYTES, RATIO, CARDS = "nvidia.com/gpu", *(
@@ -110,3 +110,18 @@ def test_a_node_without_a_device_object_gives_no_card(koord):
     run = koord([gpu_node("a")[0], asking("p", {WHOLE: 1})])
     assert run.annotation("p", "device-allocated") is None
     assert any("without a Device" in warning for warning in run.result["warnings"])
+
+
+def test_a_diff_counts_what_is_idle_of_a_shared_card(koordctl, saved):
+    result = koordctl.json("simulate", "diff", "-f", saved([config(), *gpu_node("a")]),
+                           "--after", saved([asking("p", {PERCENT: 25})]), exit_code=1)
+    assert result["measures"]["idleGpus"] == {"before": 2, "after": 1.75}
+
+
+def test_a_drill_remembers_the_shares_that_were_just_given(koordctl, saved):
+    pods = [asking(f"p{i}", {PERCENT: 60}) for i in range(4)]
+    for obj in pods:
+        obj["metadata"]["ownerReferences"] = [{"kind": "ReplicaSet", "name": "infer", "controller": True}]
+    result = koordctl.json("simulate", "drill", "-f", saved([config(), *gpu_node("a"), *gpu_node("b"), *pods]),
+                           "--each", "kubernetes.io/hostname", exit_code=1)
+    assert [loss["harm"] for loss in result["losses"]] == [2, 2]

@@ -28,7 +28,8 @@ std::string diff_headline(const Comparison& comparison) {
 Section measure_section(const Comparison& comparison) {
   Section section{.heading = "The cluster", .columns = {"", "Before", "After", "Change"}, .may_be_cut = false};
   for (const Measure& measure : comparison.measures) {
-    const int decimals = measure.is_percent ? 1 : 0;
+    const bool are_whole = measure.before == std::floor(measure.before) && measure.after == std::floor(measure.after);
+    const int decimals = measure.is_percent || !are_whole ? 1 : 0;
     const auto text = [&](double value) {
       return fmt::format("{:.{}f}{}", value, decimals, measure.is_percent ? "%" : "");
     };

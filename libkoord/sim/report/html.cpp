@@ -54,8 +54,7 @@ void write_score_bars(Output& out, const AttemptRecord& record, const Catalog& c
   const auto hue_of = [&](const auto& plugin) { return (210 + 137 * (&plugin - record.scores.data())) % 360; };
   out.write("<table class=scores><tr><th>Node<th>Total<th>");
   for (const auto& plugin : record.scores) {
-    out.print("<th><i style=\"--h:{}\"></i>{} &times;{}", hue_of(plugin), markup_text(plugin.plugin),
-              plugin.weight);
+    out.print("<th><i style=\"--h:{}\"></i>{} &times;{}", hue_of(plugin), markup_text(plugin.plugin), plugin.weight);
   }
   for (std::size_t rank = 0; rank < std::min(most_nodes, ranked.size()); ++rank) {
     const std::size_t at = ranked[rank];
@@ -93,7 +92,8 @@ void write_breakdowns(Output& out, const Scheduler& run) {
     if (record == nullptr) continue;
     if (std::exchange(is_first, false)) out.write("<section><h2>Decisions</h2>\n");
     out.print(
-        "<details{}><summary>{} &rarr; {}</summary><div class=wide>", !record->scored.empty() && !std::exchange(has_opened, true) ? " open" : "",
+        "<details{}><summary>{} &rarr; {}</summary><div class=wide>",
+        !record->scored.empty() && !std::exchange(has_opened, true) ? " open" : "",
         markup_text(catalog.pod(outcome.pod).meta.key()),
         outcome.node != no_node ? markup_text(catalog.node_name(outcome.node)) : "<span class=bad>no node</span>");
     if (!record->scored.empty()) write_score_bars(out, *record, catalog);

@@ -1,6 +1,7 @@
 #include "sim/scenario/measures.hpp"
 
 #include "sim/cluster/node_index.hpp"
+#include "sim/koordinator/gpu_ledger.hpp"
 #include "sim/report/tally.hpp"
 #include "sim/scenario/loss.hpp"
 
@@ -10,7 +11,10 @@ namespace {
 /// Fills in `before`.
 class Surveyor {
  public:
-  explicit Surveyor(const Scheduler& run) : cluster_(run.cluster()), catalog_(run.catalog()) {
+  explicit Surveyor(const Scheduler& run)
+      : cluster_(run.cluster()),
+        catalog_(run.catalog()),
+        ledger_(run.world().shared_if_made<koordinator::GpuLedger>()) {
     const Tally tally(run);
     add("unplaced", "pods without a node", tally.unplaced());
     add("victims", "pods evicted", tally.victims);
@@ -68,37 +72,47 @@ class Surveyor {
     if (zones.domains.size() > 1) add("workloadsInOneZone", "workloads with all replicas in one zone", in_one_zone);
   }
 
-  /// A free GPU is stranded if its node lacks the other resources for every pod of the input that wants a GPU.
+  /// In cards. Where Koordinator shares them out, parts of a card count.
+  double idle_gpus_on(NodeId node, std::span<const ResourceId> whole_cards) const {
+    double idle = 0;
+    if (ledger_ != nullptr && !ledger_->free_on(node).empty()) {
+      for (const koordinator::GpuAmounts& card : ledger_->free_on(node))
+        idle += static_cast<double>(card[koordinator::gpu_ratio]) / 100;
+      return idle;
+    }
+    for (const ResourceId id : whole_cards) idle += std::max(0.0, static_cast<double>(cluster_.usage(id).free[node]));
+    return idle;
+  }
+
+  /// An idle GPU is stranded if its node lacks the resources for every pod of the input that wants a GPU.
   void survey_gpus() {
-    double idle = 0, stranded = 0;
-    bool has_gpus = false;
+    std::vector<ResourceId> whole_cards, any_part;
     for (ResourceId id = resource::first_scalar; id < catalog_.resource_count(); ++id) {
       const std::string& name = catalog_.allocatable(id).name;
-      // Koordinator's resource of this name is in hundredths of the same cards.
-      if (!name.ends_with("/gpu") || name == "koordinator.sh/gpu") continue;
-      has_gpus = true;
-      std::vector<Amounts> shapes;
-      for (const PodClass& pod_class : catalog_.classes()) {
-        if (amount_of(pod_class.wants, id) > 0) shapes.push_back(pod_class.wants);
-      }
-      cluster_.nodes().for_each([&](NodeId node) {
-        const auto free = static_cast<double>(cluster_.usage(id).free[node]);
-        if (free <= 0) return;
-        const auto is_there = [&](Amount amount) { return amount.value <= cluster_.usage(amount.resource).free[node]; };
-        idle += free;
-        if (!shapes.empty() &&
-            std::ranges::none_of(shapes, [&](Amounts shape) { return std::ranges::all_of(shape, is_there); })) {
-          stranded += free;
-        }
-      });
+      if (name.find("/gpu") != std::string::npos) any_part.push_back(id);
+      if (name.ends_with("/gpu") && !name.starts_with("koordinator.sh/")) whole_cards.push_back(id);
     }
-    if (!has_gpus) return;
+    if (any_part.empty()) return;
+    std::vector<Amounts> shapes;
+    for (const PodClass& pod_class : catalog_.classes()) {
+      const auto is_wanted = [&](ResourceId id) { return amount_of(pod_class.wants, id) > 0; };
+      if (std::ranges::any_of(any_part, is_wanted)) shapes.push_back(pod_class.wants);
+    }
+    double idle = 0, stranded = 0;
+    cluster_.nodes().for_each([&](NodeId node) {
+      const double free = idle_gpus_on(node, whole_cards);
+      const auto is_there = [&](Amount amount) { return amount.value <= cluster_.usage(amount.resource).free[node]; };
+      const auto fits = [&](Amounts shape) { return std::ranges::all_of(shape, is_there); };
+      idle += free;
+      if (free > 0 && !shapes.empty() && std::ranges::none_of(shapes, fits)) stranded += free;
+    });
     add("idleGpus", "idle GPUs", idle);
     add("strandedGpus", "stranded GPUs", stranded);
   }
 
   const Cluster& cluster_;
   const Catalog& catalog_;
+  const koordinator::GpuLedger* ledger_;
 };
 
 }  // namespace

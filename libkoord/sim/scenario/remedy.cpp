@@ -138,7 +138,6 @@ class Adviser {
 }  // namespace
 
 std::string Remedy::text() const {
-  if (needs.empty()) return "passes every filter as the cluster is at the end";
   std::vector<std::string_view> texts;
   for (const Need& need : needs) texts.emplace_back(need.text);
   return join(texts, "; ");
@@ -164,6 +163,7 @@ std::vector<Remedy> remedies_for(PodId pod, Scheduler& run, std::size_t most) {
       if (rejection.covers(node)) adviser.consider(rejection);
     }
     if (adviser.remedy.needs.empty() && attempt.limit && !attempt.limit->test(node)) continue;
+    if (adviser.remedy.needs.empty()) return {};
     const auto place = std::ranges::upper_bound(ranked, adviser.distance, {}, &std::pair<double, Remedy>::first);
     ranked.emplace(place, adviser.distance, std::move(adviser.remedy));
     if (ranked.size() > most) ranked.pop_back();

@@ -12,13 +12,13 @@ struct Remedy {
   };
 
   NodeId node;
-  /// Empty if the node passes every filter.
   std::vector<Need> needs;
 
   std::string text() const;
 };
 
-/// The nearest nodes first, as the cluster is now. None for a pod that fails whatever the node.
+/// The nearest nodes first, as the cluster is now. None for a pod that fails whatever the node, nor for one that some
+/// node's filters pass, as when its gang was refused.
 std::vector<Remedy> remedies_for(PodId pod, Scheduler& run, std::size_t most = 3);
 
 }  // namespace koord::sim

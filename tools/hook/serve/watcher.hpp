@@ -35,7 +35,7 @@ class Watcher {
   std::string seen_paused_;
   Clock::time_point next_server_read_;
   Duration retry_gap_ = std::chrono::milliseconds(500);  // until each server has answered once
-  std::map<std::string, std::string> faults_;  // by what was being read
+  std::map<std::string, std::string> faults_;            // by what was being read
   std::set<std::string> unread_;
   std::optional<Inputs> published_;
 };
