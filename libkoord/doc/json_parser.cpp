@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <bit>
 #include <cstring>
 
 #include "doc/input.hpp"
@@ -17,6 +18,22 @@ static_assert(Input::padding >= simdjson::SIMDJSON_PADDING);
 
 std::string_view without_trailing_space(std::string_view token) {
   return token.substr(0, token.find_last_not_of(" \t\r\n") + 1);
+}
+
+/// The string whose text starts here, unless it has an escape. Most have none, and need no copy. simdjson has already
+/// made sure that it ends, and the text's padding lets whole words be read.
+std::optional<std::string_view> unescaped_at(const char* start) {
+  if constexpr (std::endian::native != std::endian::little) return std::nullopt;
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  const auto zero_bytes = [](std::uint64_t word) { return (word - ones) & ~word & (ones << 7); };
+  for (const char* at = start;; at += sizeof(std::uint64_t)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, at, sizeof word);
+    const std::uint64_t found = zero_bytes(word ^ (ones * '"')) | zero_bytes(word ^ (ones * '\\'));
+    if (found == 0) continue;
+    const char* stop = at + std::countr_zero(found) / 8;
+    return *stop == '"' ? std::optional(std::string_view(start, stop)) : std::nullopt;
+  }
 }
 
 }  // namespace
@@ -38,11 +55,11 @@ class JsonParser::Builder {
     line_end_ = find_line_end(text.data());
     try {
       ondemand::document document = parser_.iterate(text.data(), text.size(), text.size() + Input::padding);
-      const Value root = build(document.get_value(), 1);
+      add(document.get_value(), 1);
       if (document.current_location().error() != simdjson::OUT_OF_BOUNDS) {
         throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
       }
-      return root;
+      return pending_.back();
     } catch (const simdjson::simdjson_error& error) {
       throw json_syntax_error(text, {.file = file_, .line = first_line}, error.what());
     }
@@ -71,48 +88,59 @@ class JsonParser::Builder {
     throw Error::bad_input(fmt::format("{} exceeds the limit of {}", what, limit), {.file = file_, .line = line_});
   }
 
-  Value build(ondemand::value value, std::size_t depth) {
+  /// Adds the value to `pending_`. It is made in place, as copying one that was just written stalls the processor.
+  [[gnu::always_inline]] void add(ondemand::value value, std::size_t depth) {
     const std::string_view token = value.raw_json_token();
     const std::uint32_t line = line_of(token.data());
     if (++values_ > limits::object_values) fail_limit("the number of values in one object", limits::object_values);
+    if (token.starts_with('"')) {
+      const std::optional<std::string_view> plain = unescaped_at(token.data() + 1);
+      if (plain) static_cast<void>(value.get_raw_json_string().value());  // steps past it
+      pending_.emplace_back(Type::string, plain ? *plain : std::string_view(value.get_string()), line);
+    } else {
+      add_other(value, token, line, depth);
+    }
+  }
+
+  void add_other(ondemand::value& value, std::string_view token, std::uint32_t line, std::size_t depth) {
     switch (ondemand::json_type(value.type())) {
-      case ondemand::json_type::object: return build_object(value.get_object(), line, depth);
-      case ondemand::json_type::array: return build_array(value.get_array(), line, depth);
-      case ondemand::json_type::string: return {Type::string, std::string_view(value.get_string()), line};
-      case ondemand::json_type::boolean: return {Type::boolean, bool(value.get_bool()) ? "true" : "false", line};
+      case ondemand::json_type::object: return add_object(value.get_object(), line, depth);
+      case ondemand::json_type::array: return add_array(value.get_array(), line, depth);
+      case ondemand::json_type::boolean:
+        return (void)pending_.emplace_back(Type::boolean, bool(value.get_bool()) ? "true" : "false", line);
       case ondemand::json_type::number:
         static_cast<void>(value.get_double().value());  // checks the syntax; the text is kept, as it is exact
-        return {Type::number, without_trailing_space(token), line};
-      case ondemand::json_type::null: break;
+        return (void)pending_.emplace_back(Type::number, without_trailing_space(token), line);
+      default: break;
     }
     if (!value.is_null()) throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
-    return {Type::null, std::string_view(), line};
+    pending_.emplace_back(Type::null, std::string_view(), line);
   }
 
-  Value build_array(ondemand::array array, std::uint32_t line, std::size_t depth) {
+  void add_array(ondemand::array array, std::uint32_t line, std::size_t depth) {
     if (depth > limits::nesting) fail_limit("nesting", limits::nesting);
     const std::size_t first = pending_.size();
-    for (ondemand::value item : array) pending_.push_back(build(item, depth + 1));
-    return close(Type::array, first, line);
+    for (ondemand::value item : array) add(item, depth + 1);
+    close(Type::array, first, pending_.size() - first, line);
   }
 
-  Value build_object(ondemand::object object, std::uint32_t line, std::size_t depth) {
+  void add_object(ondemand::object object, std::uint32_t line, std::size_t depth) {
     if (depth > limits::nesting) fail_limit("nesting", limits::nesting);
     const std::size_t first = pending_.size();
     for (ondemand::field field : object) {
-      const std::string_view key = field.unescaped_key();
+      const std::optional<std::string_view> plain = unescaped_at(field.key().raw());
+      const std::string_view key = plain ? *plain : std::string_view(field.unescaped_key());
       if (key == unwanted_key_ && !key.empty()) continue;
-      pending_.push_back(build(field.value(), depth + 1));
+      add(field.value(), depth + 1);
       pending_.back().set_key(key);
     }
-    pending_.resize(first + keep_last_of_each_key(std::span(pending_).subspan(first)));
-    return close(Type::object, first, line);
+    close(Type::object, first, keep_last_of_each_key(std::span(pending_).subspan(first)), line);
   }
 
-  Value close(Type type, std::size_t first, std::uint32_t line) {
-    const Value container(type, arena_.copy(std::span<const Value>(pending_).subspan(first)), line);
-    pending_.resize(first);
-    return container;
+  void close(Type type, std::size_t first, std::size_t count, std::uint32_t line) {
+    const std::span<const Value> children = arena_.copy(std::span<const Value>(pending_).subspan(first, count));
+    pending_.erase(pending_.begin() + static_cast<std::ptrdiff_t>(first), pending_.end());
+    pending_.emplace_back(type, children, line);
   }
 
   std::string file_;

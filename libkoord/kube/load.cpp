@@ -187,9 +187,15 @@ void load_object(const Object& object, const LoadOptions& options, Inventory& in
 }
 
 void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory) {
-  read_objects(
-      paths, [&](const Object& object) { load_object(object, options, inventory); },
-      [&](const Object& object) { return prepare(object, inventory); });
+  for (const std::string& path : paths) {
+    const std::uint32_t before = inventory.objects_read;
+    read_objects(
+        {path}, [&](const Object& object) { load_object(object, options, inventory); },
+        [&](const Object& object) { return prepare(object, inventory); });
+    // A failed export, or a failed command before a pipe, would otherwise pass for a release that fits.
+    if (inventory.objects_read == before)
+      inventory.notes.warn(path, {.file = path == "-" ? "<stdin>" : path}, "holds no objects");
+  }
 }
 
 }  // namespace koord::kube

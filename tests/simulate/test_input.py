@@ -149,3 +149,7 @@ def test_a_list_read_on_threads_gives_what_single_documents_give(koordctl, chang
 def test_a_syntax_fault_in_a_list_read_on_threads_has_its_line(koordctl, old, new):
     text, _ = long_list({1500: (old, new)})
     assert "<stdin>:1501: not valid JSON" in koordctl("simulate", "-f", "-", stdin=text, exit_code=2).stderr
+
+
+def test_an_empty_input_beside_others_gets_a_warning(koordctl, saved):
+    assert koordctl.json("simulate", "-f", saved(OBJECTS), "-f", "-")["warnings"] == ["<stdin>: holds no objects"]
