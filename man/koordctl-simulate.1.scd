@@ -74,7 +74,8 @@ the result.
 	is lost, which is a bad verdict.
 
 *--afresh*
-	Take the running pods off their nodes, and place them too. DaemonSet and static pods stay.
+	Take the running pods off their nodes, and place them too. DaemonSet and static pods stay, as do those
+	whose template names a node.
 
 *--plain*
 	Use no cache and no vector loop. It is slower, and the result must be the same: a difference is a bug.
@@ -132,8 +133,8 @@ An object without _metadata.uid_ is a raw manifest. It gets the API server's def
 when it is already on a node. One with a uid is from a dump, and is taken as it is.
 
 A workload becomes the pods that its controller would make, less those that the input already has. A raw workload
-replaces a dumped one of the same name, whose pods go first. A PodDisruptionBudget keeps its status, or has it computed
-if there is none.
+replaces a dumped one of the same name, whose pods go first, and whose _replicas_ it keeps if it sets none. A
+PodDisruptionBudget keeps its status, or has it computed if there is none.
 
 An unknown field is an error if it looks like a misspelt or misplaced one that scheduling reads, and a warning otherwise.
 
@@ -218,8 +219,8 @@ koordctl simulate capacity -f cluster.json --copies-of web.yaml
 
 *--add-node* _TEMPLATE_
 	Find the fewest copies of this Node with which every pod fits and none is evicted, DaemonSets included. Several
-	Nodes are copied in turn. Status 1 if no number is enough. JSON is that run's result, with *newNodes*, *newNodeNames*
-	and *everythingFits*.
+	Nodes are copied in turn, and *--drain* must select none of them. Status 1 if no number is enough. JSON is that run's
+	result, with *newNodes*, *newNodeNames* and *everythingFits*.
 
 # SIMULATE DRILL
 
@@ -241,8 +242,8 @@ in order and with their weights. Without _FILE_ it shows the default. *-o* takes
 
 # EXIT STATUS
 
-0 if every pending pod is placed, 1 if one is not or another verdict above is bad, 2 for bad usage or input, and 3 if the input needs something that is
-not modelled.
+0 if every pending pod is placed, 1 if one is not or another verdict above is bad, 2 for bad usage or input, and 3 if
+the input needs something that is not modelled.
 
 # SEE ALSO
 

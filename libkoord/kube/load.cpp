@@ -92,11 +92,29 @@ std::unique_ptr<doc::Prepared> prepare(const Object& object, Inventory& inventor
   return object.kind == "Node" ? std::make_unique<Decoded<Node>>(object.field, inventory) : nullptr;
 }
 
+/// Applying a manifest without replicas, as one for an autoscaler is, leaves the running workload's number alone.
+void carry_replicas_over(Workload& later, const Loading& loading) {
+  const auto leaves_them_out = [](const Workload& workload, const doc::Field& written) {
+    return workload.meta.is_raw() && workload.kind < Workload::Kind::daemon_set && written &&
+           !written["spec"]["replicas"];
+  };
+  // The dump may yet come, and only the document tells the default from a 1 that was written.
+  if (leaves_them_out(later, loading.object.field)) later.meta.document = doc::Document(loading.object.field);
+  Workload* earlier = loading.inventory.workloads_of(later.kind).find(later.meta.space, later.meta.name);
+  if (earlier == nullptr || earlier->meta.is_raw() == later.meta.is_raw()) return;
+  const auto [manifest, dumped] = later.meta.is_raw() ? std::pair(&later, earlier) : std::pair(earlier, &later);
+  if (!leaves_them_out(*manifest, manifest->meta.document.root())) return;
+  manifest->replicas = dumped->replicas;
+  loading.inventory.notes.assume(
+      fmt::format("{} does not set replicas, so it keeps the cluster's {}", manifest->title(), manifest->replicas));
+}
+
 template <Workload::Kind kind>
 void load_workload(const Loading& loading) {
   Inventory& inventory = loading.inventory;
   Workload workload =
       Workload::decode(loading.object.field, kind, inventory.specs, inventory.notes, loading.options.keep_documents);
+  carry_replicas_over(workload, loading);
   Inventory::Replacement name{kind, workload.meta.space, workload.meta.name};
   if (store(std::move(workload), inventory.workloads_of(kind), loading)) inventory.replacements.push_back(name);
 }

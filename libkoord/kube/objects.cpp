@@ -97,9 +97,4 @@ void read_objects(const std::vector<std::string>& paths, const ObjectSink& sink,
   for (const std::string& path : doc::expand_paths(paths)) doc::read_stream(path, documents);
 }
 
-void read_objects_in(std::string_view text, const std::string& name, const ObjectSink& sink) {
-  Flattener flattener(sink);
-  doc::read_text_stream(text, name, flattener.document_sink());
-}
-
 }  // namespace koord::kube

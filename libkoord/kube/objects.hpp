@@ -28,7 +28,5 @@ using ObjectSink = std::function<void(const Object&)>;
 /// and kube-scheduler-simulator snapshots are taken apart. A document with no kind is bad input.
 /// `prepare` is as doc::Sink's `prepare_item`.
 void read_objects(const std::vector<std::string>& paths, const ObjectSink& sink, const PrepareObject& prepare = {});
-/// The same for text at hand, such as an API server's reply. `name` stands for the file in messages.
-void read_objects_in(std::string_view text, const std::string& name, const ObjectSink& sink);
 
 }  // namespace koord::kube

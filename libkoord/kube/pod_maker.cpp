@@ -15,8 +15,9 @@ constexpr std::string_view revision_key = "controller-revision-hash", generation
 
 bool is_active(const Pod* pod) { return !pod->finished && !pod->meta.terminating; }
 
-std::string template_hash(const Workload& workload) {
+std::string template_hash(const Workload& workload, int collisions = 0) {
   Hash hash;
+  if (collisions > 0) hash.add(collisions);
   workload.pod.meta.labels.add_to(hash.add(workload.pod.spec->hash()));
   return fmt::format("{:010x}", hash.value() >> 24);
 }
@@ -113,8 +114,13 @@ class PodMaker {
 
   const Workload& new_replica_set(ObjectList<Workload>& sets) {
     constexpr std::string_view hash_label = "pod-template-hash";
-    const std::string hash = revision_label(hash_label, template_hash(workload_));
-    const std::string name = fmt::format("{}-{}", workload_.meta.name, hash);
+    const auto name_with = [&](const std::string& hash) { return fmt::format("{}-{}", workload_.meta.name, hash); };
+    // The hash leaves fields out, so a ReplicaSet that has this one may have another template.
+    std::string fresh = template_hash(workload_);
+    for (int collisions = 1; sets.find(workload_.meta.space, name_with(fresh)) != nullptr; ++collisions) {
+      fresh = template_hash(workload_, collisions);
+    }
+    const std::string hash = revision_label(hash_label, fresh), name = name_with(hash);
     if (const Workload* known = sets.find(workload_.meta.space, name)) return *known;
     Workload set = workload_;
     set.kind = Kind::replica_set;

@@ -2,6 +2,7 @@
 import pytest
 
 from manifests import HOST, REQUIRED, ZONE, manifest
+from simulate import koordinator_objects
 from simulate.objects import bound, config, node, pod, priority_class, workload
 
 TWO = [node("a"), node("b")]
@@ -81,3 +82,28 @@ def test_templates_take_turns(koordctl, saved):
     templates = saved([node(zone, labels={ZONE: zone}) for zone in "xy"])
     result = capacity(koordctl, saved, TWO + [pod("web", nodeSelector={ZONE: "y"})], "--add-node", templates)
     assert result["newNodeNames"] == ["x-new-1", "y-new-2"]
+
+
+def test_copies_of_a_running_pod_are_not_its_controllers(koordctl, saved):
+    member = bound(pod("web-abc-x", labels={"app": "web"}), "a")
+    member["metadata"] |= {"uid": "1", "ownerReferences": [
+        {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web-abc", "uid": "2", "controller": True}]}
+    objects = TWO + [member, workload("Deployment", "web", 4)]
+    assert capacity(koordctl, saved, objects, "--copies-of", saved(member))["copies"] == 4
+
+
+@pytest.mark.parametrize("arrival", ["together", "one-by-one"])
+@pytest.mark.parametrize("minimum, copies", [(3, 8), (9, 0)])
+def test_copies_of_a_gangs_pod_come_together(koordctl, saved, arrival, minimum, copies):
+    gang = "gang.scheduling.koordinator.sh/"
+    member = koordinator_objects.pod("g", annotations={gang + "name": "g", gang + "min-available": str(minimum)})
+    result = capacity(koordctl, saved, TWO + [koordinator_objects.config()], "--copies-of", saved(member),
+                      "--arrival", arrival, exit_code=int(copies == 0))
+    assert result["copies"] == copies
+
+
+def test_a_drain_may_not_select_the_new_nodes(koordctl, saved):
+    old, new = (node(name, labels={"pool": "x"}) for name in ("old", "new"))
+    done = koordctl("simulate", "capacity", "-f", saved([old, pod("web")]), "--drain", "pool=x",
+                    "--add-node", saved(new), exit_code=2)
+    assert "the new nodes too" in done.stderr

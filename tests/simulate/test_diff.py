@@ -74,3 +74,14 @@ def test_a_gpu_beside_no_cpu_is_stranded(koordctl, saved):
     result = diff(koordctl, saved, [gpu_node, node("plain"), pod("web", cpu="3"), trainer], PACK)
     assert result["measures"]["strandedGpus"] == {"before": 2, "after": 1}
     assert result["measures"]["unplaced"] == {"before": 1, "after": 0}
+
+
+def test_an_eviction_is_laid_to_the_plugin_that_made_it(koordctl, saved):
+    objects = [node("a"), priority_class("high", 10), bound(pod("old", cpu="4"), "a"),
+               pod("new", priorityClassName="high"), config(plugins={"postFilter": {"disabled": [{"name": "*"}]}})]
+    idle = saved('koord.plugin("Idle", {post_filter = function() end})', ".lua")
+    against = saved(config(plugins={"multiPoint": {"enabled": [{"name": "Idle"}]}}))
+    result = koordctl.json("simulate", "diff", "-f", saved(objects), "--against", against, "--plugin", idle,
+                           exit_code=1)
+    assert (result["changes"][0]["change"], result["changes"][0]["plugin"]) == ("evicted", "DefaultPreemption")
+    assert result["before"] == "the input's configuration"

@@ -60,3 +60,10 @@ def test_seeds_find_what_only_chance_made_true(koordctl, saved):
 ])
 def test_a_bad_file_is_refused(koordctl, saved, text, words):
     assert words in koordctl("simulate", "-f", saved(CLUSTER), "--expect", saved(text, ".yaml"), exit_code=2).stderr
+
+
+@pytest.mark.parametrize("entry, words", [("neverOn: ", "has no value"), ("pods: ", "has no value"),
+                                          ("onlyOn: ''", "every node"), ("onlyOn: {}", "every node")])
+def test_a_value_that_a_template_left_empty_is_refused(koordctl, saved, entry, words):
+    expect = saved(f"expect:\n- allPlaced: true\n  {entry}\n", ".yaml")
+    assert words in koordctl("simulate", "-f", saved([node("a")]), "--expect", expect, exit_code=2).stderr

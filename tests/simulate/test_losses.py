@@ -7,6 +7,11 @@ from simulate.objects import bound, node, placements, pod, priority_class, simul
 ZONED = [node(name, labels={ZONE: name[0]}) for name in ("a1", "a2", "b1")]
 
 
+def cautious(deployment):
+    deployment["spec"]["strategy"] = {"rollingUpdate": {"maxUnavailable": 0}}
+    return deployment
+
+
 @pytest.fixture
 def running(koordctl, tmp_path):
     """The state in which these objects end up."""
@@ -94,3 +99,42 @@ def test_a_restart_needs_no_manifest(koordctl, running):
     state = running([node("a"), workload("Deployment", "web", 2)])
     assert koordctl.json("simulate", "-f", state, "--restart", "web")["rollouts"][0]["steps"][-1]["newPods"] == 2
     assert "--restart" in koordctl("simulate", "-f", state, "--rollout", exit_code=2).stderr
+
+
+@pytest.mark.parametrize("cpu, finished", [("4", False), ("5", True)])
+def test_pods_that_a_drain_displaces_take_room_from_the_surge(koordctl, running, cpu, finished):
+    state = running([node("a"), node("b", cpu), cautious(workload("Deployment", "web", 4))])
+    result = koordctl.json("simulate", "-f", state, "--drain", "a", "--restart", "web", exit_code=int(not finished))
+    assert result["rollouts"][0]["steps"][0]["placed"] == int(finished)
+
+
+def test_an_old_pod_that_never_had_a_node_does_not_spoil_a_rollout(koordctl, saved, tmp_path):
+    state = tmp_path / "state.yaml"
+    simulate(koordctl, [node("a"), workload("Deployment", "web", 3, cpu="3")], "--write-state", state, exit_code=1)
+    smaller = saved(cautious(workload("Deployment", "web", 3, cpu="250m")))
+    assert koordctl.json("simulate", "-f", state, "-f", smaller, "--rollout")["summary"]["pending"] == 3
+
+
+def test_a_template_that_names_its_node_is_not_placed_afresh(koordctl, running):
+    state = running([node("a"), node("b"), workload("Deployment", "web", 2, nodeName="a")])
+    assert koordctl.json("simulate", "-f", state, "--afresh")["pods"] == []
+
+
+def test_a_changed_template_does_not_join_the_old_replica_set(koordctl, running, saved):
+    def web(action):
+        return workload("Deployment", "web", 6, topologySpreadConstraints=[{
+            "maxSkew": 1, "topologyKey": HOST, "whenUnsatisfiable": action,
+            "labelSelector": {"matchLabels": {"app": "web"}}}])
+    state = running([node("a", "8"), node("b", "1"), web("ScheduleAnyway")])
+    result = koordctl.json("simulate", "-f", state, "-f", saved(web("DoNotSchedule")), exit_code=1)
+    assert result["summary"]["placed"] == 3
+
+
+@pytest.mark.parametrize("dump_first", [True, False])
+@pytest.mark.parametrize("replicas, wanted", [(None, 3), (1, 1)])
+def test_a_manifest_without_replicas_keeps_the_running_number(koordctl, running, saved, dump_first, replicas, wanted):
+    state, web = running([node("a"), workload("Deployment", "web", 3)]), saved(workload("Deployment", "web", replicas))
+    first, second = (state, web) if dump_first else (web, state)
+    later = saved("")
+    assert len(koordctl.json("simulate", "-f", first, "-f", second, "--write-state", later)["pods"]) == wanted
+    assert len(koordctl.json("simulate", "-f", later, "--restart", "web")["pods"]) == wanted

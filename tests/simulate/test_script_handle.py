@@ -150,3 +150,13 @@ def test_the_example_binds_a_job_whole_or_not_at_all(koordctl, scripted, pods, p
     script = (koordctl.project / "examples/lua/all_or_none.lua").read_text().replace("AllOrNone", "Mine")
     done = scripted(script, [node("a"), workload("Job", "train", pods)])
     assert done.result["summary"]["placed"] == placed, json.dumps(done.result["pods"])
+
+
+def test_a_victim_is_no_longer_among_the_pods(scripted):
+    script = """koord.plugin("Mine", {post_filter = function(pod)
+      handle.evict("default/old")
+      handle.annotate(pod, "left", tostring(#handle.pods()))
+      return koord.success(), "a"
+    end})"""
+    done = scripted(script, [node("a"), bound(pod("old", cpu="4"), "a"), pod("new")])
+    assert done.result["pods"][0]["annotations"] == {"left": "1"}

@@ -22,8 +22,13 @@ doc::Document read_config(const std::string& file) {
   return file == "default" && ::access(file.c_str(), F_OK) != 0 ? doc::Document() : doc::read_file(file);
 }
 
-std::string side_name(const std::string& config_file, bool configs_differ, std::vector<std::string> files) {
-  if (configs_differ) files.insert(files.begin(), config_file.empty() ? "the default configuration" : config_file);
+std::string config_name(const std::string& file, const sim::Config& config) {
+  if (!config.document.root()) return "the default configuration";
+  return file.empty() ? "the input's configuration" : file;
+}
+
+std::string side_name(const std::string& config, bool configs_differ, std::vector<std::string> files) {
+  if (configs_differ) files.insert(files.begin(), config);
   return files.empty() ? "the shared input" : join(files, " with ");
 }
 
@@ -50,12 +55,13 @@ ExitCode diff(const DiffOptions& options) {
   const sim::Stage& after = files_differ ? stage_of(second, options.after_files) : before;
   Output out = Output::to_file(options.reporting.file);
 
-  auto& diff =
-      make_lasting<sim::Diff>(sim::compare({side_name(inputs.config_file, configs_differ, options.before_files),
-                                            before.cluster, first.config, first.options},
-                                           {side_name(options.against_file, configs_differ, options.after_files),
-                                            after.cluster, second.config, second.options},
-                                           scenario));
+  const sim::Side earlier{
+      side_name(config_name(inputs.config_file, first.config), configs_differ, options.before_files), before.cluster,
+      first.config, first.options};
+  const sim::Side later{
+      side_name(config_name(options.against_file, second.config), configs_differ, options.after_files), after.cluster,
+      second.config, second.options};
+  auto& diff = make_lasting<sim::Diff>(sim::compare(earlier, later, scenario));
   sim::Comparison& comparison = diff.comparison;
   if (!files_differ) std::ranges::copy(second.inventory.notes.warnings(), std::back_inserter(comparison.warnings));
   if (diff.before->queue.empty() && diff.after->queue.empty()) {

@@ -66,6 +66,12 @@ void Scheduler::schedule(std::span<const PodId> pods) {
   successors_.clear();
 }
 
+void Scheduler::forget(PodId pod) {
+  if (slots_[pod] == no_slot) return;
+  const std::uint32_t slot = std::exchange(slots_[pod], no_slot);
+  for (auto later = outcomes_.erase(outcomes_.begin() + slot); later != outcomes_.end(); ++later) --slots_[later->pod];
+}
+
 /// Whether the pod exists and is this scheduler's to place.
 bool Scheduler::admit(PodId id) {
   const kube::Pod& pod = catalog().pod(id);

@@ -56,6 +56,8 @@ class Scheduler {
   /// Takes pods that are on no node, in their order of arrival, and returns when nothing more can happen. It may be
   /// called again with more pods, or with the same after world() has changed; earlier failures stay withdrawn.
   void schedule(std::span<const PodId> pods);
+  /// Drops the outcome of a pod that was deleted while it had no node. Pointers to outcomes are stale afterwards.
+  void forget(PodId pod);
   /// From now on, a pod that does not fit evicts none.
   void stop_preempting() { preempts_ = false; }
 

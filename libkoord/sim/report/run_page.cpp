@@ -18,7 +18,7 @@ Section loss_section(const Loss& loss, const Scheduler& run) {
   std::vector<std::string> names;
   for (const NodeId node : loss.nodes) names.push_back(catalog.node_name(node));
   std::ranges::sort(names);
-  const auto is_back = [&](PodId pod) { return run.cluster().node_of(pod) != no_node; };
+  const auto is_back = [&](PodId pod) { return run.outcome_of(pod) != nullptr && run.outcome_of(pod)->is_running(); };
   const std::size_t back = std::ranges::count_if(loss.displaced, is_back);
   Section section{"Drained"};
   section.lines.emplace_back(fmt::format("{}: {}", counted(names.size(), "node"), some_of(names)));

@@ -73,7 +73,11 @@ void write_workloads(doc::Writer& out, const kube::Inventory& inventory) {
   std::ranges::stable_sort(all, {}, [](const kube::Workload* workload) { return workload->meta.source.order; });
   for (const kube::Workload* workload : all) {
     if (workload->meta.document.root()) {
-      write_edited(out, {workload->api_version(), workload->kind_name()}, workload->meta);
+      const auto body = [&](doc::Writer& patch) {
+        if (workload->kind >= kube::Workload::Kind::daemon_set) return;
+        patch.key("spec").begin_object().member("replicas", workload->replicas).end();
+      };
+      write_edited(out, {workload->api_version(), workload->kind_name()}, workload->meta, {.body = body});
     } else {
       write_made_workload(out, *workload, *inventory.controller_of(workload->meta));
     }

@@ -84,6 +84,14 @@ Testimony Testimony::of(const Outcome& outcome, NodeId from, NodeId to) {
   return {testimony_on(record, from), testimony_on(record, to)};
 }
 
+void Testimony::note_preemption(const Outcome& preemptor) {
+  for (const auto& attempt : preemptor.attempts) {
+    for (const AttemptRecord::Call& call : attempt->calls) {
+      if (call.point == Point::post_filter && call.status.ok()) evicted_by = call.plugin;
+    }
+  }
+}
+
 std::set<std::string> plugins_that_differ(const Config& before, const Config& after) {
   std::map<std::string, std::string> first = setups_in(before), second = setups_in(after);
   std::set<std::string> differing;

@@ -15,9 +15,12 @@ struct Testimony {
   };
 
   OfNode from, to;
+  /// The PostFilter plugin that made a victim of the pod.
+  std::string evicted_by;
 
   /// Either node may be `no_node`.
   static Testimony of(const Outcome& outcome, NodeId from, NodeId to);
+  void note_preemption(const Outcome& preemptor);
 };
 
 /// The plugins that are enabled, weighted or given args differently in two configurations.

@@ -55,7 +55,6 @@ class Original {
       kube::Workload copy = *workload_;
       renew(copy.meta, order);
       while (inventory.workloads_of(copy.kind).find(copy.meta.space, copy.meta.name) != nullptr) copy.meta.name += "x";
-      copy.meta.controller = {};
       copy.replicas = static_cast<std::int64_t>(count);
       copy.pod.node_name.clear();
       copy.is_paused = copy.starts_in_order = false;
@@ -83,6 +82,8 @@ class Original {
     meta.name += "-copy";
     meta.uid.clear();
     meta.terminating = false;
+    // A controller would count the copies as its own.
+    meta.controller = {};
     meta.source.order = order;
   }
 
@@ -97,6 +98,21 @@ class Original {
   const kube::Workload* workload_ = nullptr;
   std::vector<Companion> companions_;
 };
+
+/// One by one until one fails. Returns how many were tried.
+std::size_t place_copies(Scheduler& run, std::span<const PodId> pods) {
+  for (std::size_t at = 0; at < pods.size(); ++at) {
+    const Duration start = run.world().now();
+    run.schedule(pods.subspan(at, 1));
+    const Outcome& outcome = *run.outcome_of(pods[at]);
+    if (outcome.is_running()) continue;
+    if (outcome.fate != Outcome::Fate::gated && run.world().now() == start) return at + 1;
+    run.world().assume("a copy that comes alone is kept waiting, as a gang's pod is, so the copies come all at once");
+    run.schedule(pods.subspan(at));
+    break;
+  }
+  return pods.size();
+}
 
 /// Leaves `next` null if all the copies fit.
 Copies try_copies(const Question& question, const Original& original, std::size_t count) {
@@ -113,12 +129,14 @@ Copies try_copies(const Question& question, const Original& original, std::size_
   copies.left_pending = std::ranges::count_if(run.outcomes(), [](const Outcome& one) { return !one.is_running(); });
 
   run.stop_preempting();
-  for (const PodId pod : waiting) {
-    run.schedule({&pod, 1});
+  for (const PodId pod : std::span(waiting).first(place_copies(run, waiting))) {
     const Outcome& outcome = *run.outcome_of(pod);
-    if (!outcome.is_running()) return copies.next = &outcome, std::move(copies);
-    ++copies.count;
-    ++copies.by_node[run.catalog().node_name(outcome.node)];
+    if (outcome.is_running()) {
+      ++copies.count;
+      ++copies.by_node[run.catalog().node_name(outcome.node)];
+    } else if (copies.next == nullptr) {
+      copies.next = &outcome;
+    }
   }
   return copies;
 }

@@ -52,7 +52,6 @@ std::vector<PodChange> changes_between(const Scheduler& before, const Scheduler&
     if (pod.finished || (first != no_pod && second != no_pod && change.from == change.to)) return;
     const auto note_eviction = [&](PodChange::Kind kind, std::string_view lead, PodId preemptor, const Scheduler& run) {
       change.kind = kind;
-      change.plugin = run.handle_for(preemptor)->plugins_at(Point::post_filter).back().name;
       change.why = std::string(lead) + run.catalog().pod(preemptor).meta.key();
     };
     if (second == no_pod) {
@@ -89,10 +88,18 @@ std::vector<Testimony> hear(const Side& side, const Experiment& done, const Scen
   std::unordered_map<PodId, std::size_t> positions;
   for (std::size_t at = 0; at < changes.size(); ++at)
     positions[catalog.find_pod(changes[at].space, changes[at].name)] = at;
+  std::multimap<PodId, std::size_t> victims;
+  for (const Eviction& eviction : done.run.world().evictions()) {
+    if (positions.contains(eviction.victim)) victims.emplace(eviction.preemptor, positions.at(eviction.victim));
+  }
   std::vector<Testimony> heard(changes.size());
   Experiment again(side.start, side.config, done.options, scenario);
-  again.options.explains = [&](PodId pod) { return positions.contains(pod); };
+  again.options.explains = [&](PodId pod) { return positions.contains(pod) || victims.contains(pod); };
   again.options.on_recorded = [&](const Outcome& outcome) {
+    for (auto [victim, end] = victims.equal_range(outcome.pod); victim != end; ++victim) {
+      heard[victim->second].note_preemption(outcome);
+    }
+    if (!positions.contains(outcome.pod)) return;
     const std::size_t at = positions.at(outcome.pod);
     heard[at] = Testimony::of(outcome, catalog.find_node(changes[at].from), catalog.find_node(changes[at].to));
   };
@@ -138,6 +145,7 @@ Diff compare(const Side& before, const Side& after, const Scenario& scenario) {
     using enum PodChange::Kind;
     const PodChange::Kind kind = changes[at].kind;
     if (kind == moved || kind == fails || kind == fits) lay_blame(changes[at], heard[0][at], heard[1][at], differing);
+    if (kind == evicted || kind == spared) changes[at].plugin = heard[kind == evicted][at].evicted_by;
     diff.comparison.pods += kind == removed;
   }
   diff.comparison.pods += std::ranges::count(second.catalog().inventory().pods, false, &kube::Pod::finished);

@@ -30,6 +30,7 @@ std::string decode_property(const doc::Field& entry, const doc::Field& field, Ex
     case only_on:
     case never_on:
       expectation.nodes = decode_any_selector(field);
+      if (expectation.nodes.matches_everything()) field.fail("is empty, which would select every node");
       return fmt::format("{} on {}", expectation.kind == only_on ? "only" : "never", expectation.nodes.text());
     case max_skew:
       expectation.limit = field.integer_in(0, INT32_MAX);
@@ -46,6 +47,9 @@ void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
   std::vector<std::string_view> keys{"name", "namespace", "pods", "topologyKey"};
   keys.insert(keys.end(), std::begin(Expectation::keys), std::end(Expectation::keys));
   entry.allow_only(keys);
+  for (const doc::Field member : entry.members()) {
+    if (!member) member.fail("has no value", "give it one, or leave it out");
+  }
   if (entry["topologyKey"] && !entry["maxSkew"]) entry["topologyKey"].fail("means nothing without maxSkew");
   Expectation common{.space = entry["namespace"].text()};
   if (entry["pods"]) common.pods = decode_any_selector(entry["pods"]);

@@ -43,6 +43,8 @@ void Experiment::take_pods_off() {
   for (PodId id = 0; id < run.catalog().pod_count(); ++id) {
     const kube::Pod& pod = run.catalog().pod(id);
     if (run.cluster().node_of(id) == no_node || belongs_to_its_node(pod)) continue;
+    const kube::Workload* workload = run.catalog().inventory().top_controller_of(pod.meta);
+    if (workload != nullptr && !workload->pod.node_name.empty()) continue;
     run.world().remove(id);
     if (!pod.meta.terminating) queue.push_back(id);
   }

@@ -68,6 +68,10 @@ NodeTry try_nodes(const Question& question, const std::vector<kube::Node>& templ
   NodeSet added = run.catalog().no_nodes();
   for (const std::string& name : result.names) added.set(run.catalog().find_node(name));
 
+  if (NodeSet left = added; (left &= run.cluster().nodes()).count() < count) {
+    throw Error::bad_input("would remove the new nodes too", {.field = "--drain"},
+                           "give their template labels that it does not select");
+  }
   // A node's daemons start before any other pod comes.
   std::vector<PodId> daemons;
   std::erase_if(experiment.queue, [&](PodId pod) {

@@ -27,14 +27,16 @@ class Roller {
     if (!pod.finished && !pod.meta.terminating) (pod.generated ? new_ : old_).push_back(id);
   }
 
-  /// Adds the new pods that exist and have no node.
+  /// Adds the pods that exist and have no node. Old ones, such as those that a drain displaced, were there first.
   void scale_up(std::vector<PodId>& queue) {
     std::int64_t room = wanted_ + rollout.max_surge - std::ssize(old_);
     if (rollout.deployment->rollout.recreates && !old_.empty()) room = 0;
     const std::size_t now = std::clamp<std::int64_t>(room, created_, std::ssize(new_));
     step_ = {.created = now - std::exchange(created_, now)};
     new_before_ = placed_among(created());
-    std::ranges::copy_if(created(), std::back_inserter(queue), [&](PodId pod) { return !is_on_node(pod); });
+    for (const std::span<const PodId> pods : {std::span<const PodId>(old_), created()}) {
+      std::ranges::copy_if(pods, std::back_inserter(queue), [&](PodId pod) { return !is_on_node(pod); });
+    }
   }
 
   /// Returns whether the step changed anything.
@@ -45,7 +47,7 @@ class Roller {
     const std::int64_t fewest = wanted_ - rollout.max_unavailable;
     for (std::int64_t spare = std::ssize(old_) + step_.new_pods - fewest; spare > 0 && !old_.empty(); --spare) {
       const auto victim = next_to_go();
-      run_.world().remove(*victim);
+      is_on_node(*victim) ? run_.world().remove(*victim) : run_.forget(*victim);
       old_.erase(victim);
       ++step_.removed;
     }

@@ -60,10 +60,14 @@ void add_snapshot(Host& host) {
   });
   define(host, "pods", [&](lua_State* state) {
     const Catalog& catalog = host.current(state).handle.catalog();
+    std::set<PodId> victims;
+    for (const Eviction& eviction : host.world.evictions()) victims.insert(eviction.victim);
     std::vector<PodId> pods;
-    for (PodId pod = 0; pod < catalog.pod_count(); ++pod) {
-      if (!catalog.pod(pod).finished && (lua_isnoneornil(state, 1) || catalog.pod(pod).meta.space == text_at(state, 1)))
-        pods.push_back(pod);
+    for (PodId id = 0; id < catalog.pod_count(); ++id) {
+      const kube::Pod& pod = catalog.pod(id);
+      const bool is_evicted = victims.contains(id) && host.world.cluster().node_of(id) == no_node;
+      if (pod.finished || is_evicted || !pod.extras().refusal.empty()) continue;
+      if (lua_isnoneornil(state, 1) || pod.meta.space == text_at(state, 1)) pods.push_back(id);
     }
     return push_each(state, pods, [&](PodId pod) { host.push_pod(state, pod); }), 1;
   });
