@@ -12,7 +12,7 @@
 namespace koord::hook {
 namespace {
 
-int unmap_read_only_pages(dl_phdr_info* library, std::size_t, void*) {
+int unmap_library(dl_phdr_info* library, std::size_t, void*) {
   const std::uintptr_t page = ::sysconf(_SC_PAGESIZE);
   for (const ElfW(Phdr) & segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) != 0) continue;
@@ -34,11 +34,13 @@ void share_one_heap() {}
 void return_free_heap() {}
 #endif
 
+void unmap_read_only_pages() { ::dl_iterate_phdr(unmap_library, nullptr); }
+
 void unmap_startup_pages() {
   static int seen_loads = 0;
   const int loads = ::dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t, void*) { return static_cast<int>(library->dlpi_adds); }, nullptr);
-  if (std::exchange(seen_loads, loads) != loads) ::dl_iterate_phdr(unmap_read_only_pages, nullptr);
+  if (std::exchange(seen_loads, loads) != loads) unmap_read_only_pages();
 }
 
 }  // namespace koord::hook

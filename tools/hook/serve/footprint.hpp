@@ -7,8 +7,10 @@ namespace koord::hook {
 void share_one_heap();
 /// Otherwise glibc keeps what the largest list or message took for good.
 void return_free_heap();
+/// Those in use come back from the page cache.
+void unmap_read_only_pages();
 /// Loading a library maps megabytes of symbol tables and start-up code that are never read again. If any has been
-/// loaded since the last call, this unmaps all read-only pages; those in use come back from the page cache.
+/// loaded since the last call, this unmaps all read-only pages.
 void unmap_startup_pages();
 
 }  // namespace koord::hook

@@ -7,6 +7,7 @@
 
 #include "base/log.hpp"
 #include "doc/writer.hpp"
+#include "hook/serve/footprint.hpp"
 #include "hook/serve/grpc_server.hpp"
 #include "hook/serve/nri_link.hpp"
 #include "hook/serve/proxy_hooks.hpp"
@@ -66,6 +67,8 @@ Descriptor listen_on_port(const std::string& address) {
 
 /// gRPC's libraries would double the memory of a daemon that no proxy ever calls.
 std::unique_ptr<GrpcServer> load_grpc(GrpcServer::Handler handler) {
+  // Loading them is the peak of the daemon's memory, so the rest makes room first.
+  unmap_read_only_pages();
   void* module = ::dlopen("$ORIGIN/libkoord-grpc.so", RTLD_LAZY);
   void* make = module != nullptr ? ::dlsym(module, "koord_make_grpc_server") : nullptr;
   if (make == nullptr) throw Error::could_not_run(::dlerror());
