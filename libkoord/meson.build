@@ -17,8 +17,9 @@ foreach folder : folders
   libkoord_parts += static_library(
     'koord-' + folder.underscorify(), libkoord_sources,
     dependencies: libkoord_deps,
-    # koordctl-health replaces single objects of base and doc. Gates and checks reuse their private names.
-    override_options: folder in ['base', 'doc', 'hook', 'health'] ? [] : in_batches,
+    # koordctl-health replaces single objects of base and doc, and leaves out those of host that need libcgroup.
+    # Gates and checks reuse their private names.
+    override_options: folder in ['base', 'doc', 'host', 'hook', 'health'] ? [] : in_batches,
   )
   libkoord_part += {folder: libkoord_parts[-1]}
 endforeach
