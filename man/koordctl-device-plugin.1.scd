@@ -74,7 +74,7 @@ in that time fails in the same way.
 *--socket* _NAME_
 	The plugin's socket there. The default is the resource's name, with \_ for /, and _.sock_.
 
-*--status-address* _ADDRESS_
+*--status-address* [_IP_:]_PORT_
 	Serve the pages below over HTTP: _PORT_ on the loopback, :_PORT_ on every interface, or _IP_:_PORT_.
 
 *--interval* _DURATION_, *--unhealthy-after* _N_, *--healthy-after* _N_

@@ -49,7 +49,7 @@ the result.
 	A KubeSchedulerConfiguration (v1), or a ConfigMap that holds one. Without it, one among the input is used, or else
 	the default.
 
-*--feature-gates* _A=true,..._
+*--feature-gates* _NAME_=_BOOL_,...
 	kube-scheduler's feature gates. A value that is not modelled is status 3.
 
 *--plugin* _FILE.lua_

@@ -1,6 +1,5 @@
 // Kubernetes' quantity and semver libraries.
 
-#include "base/text.hpp"
 #include "cel/functions.hpp"
 
 namespace koord::cel {

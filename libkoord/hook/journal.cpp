@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "doc/read.hpp"
+#include "doc/field.hpp"
 #include "doc/writer.hpp"
 #include "hook/state.hpp"
 #include "hook/wishes.hpp"

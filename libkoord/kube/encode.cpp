@@ -28,15 +28,22 @@ void put_owners(doc::Writer& out, const Meta& meta, const doc::Field& written) {
   out.end();
 }
 
-void put_metadata(doc::Writer& out, const Meta& meta, std::string_view uid, const Labels& added_annotations) {
+/// The CPUs and devices that Koordinator gave a pod on its node.
+bool is_allocation(std::string_view key) {
+  return key == "scheduling.koordinator.sh/resource-status" || key == "scheduling.koordinator.sh/device-allocated";
+}
+
+void put_metadata(doc::Writer& out, const Meta& meta, std::string_view uid, const Labels& added_annotations,
+                  bool has_left_its_node = false) {
   const doc::Field written = meta.document.root()["metadata"];
   Labels annotations;
-  for (const doc::Field annotation : written["annotations"].members()) {
-    annotations.set(annotation.key(), annotation.value().text());
-  }
-  for (const Labels* more : {&meta.annotations, &added_annotations}) {
-    for (const auto& [key, value] : *more) annotations.set(key, value);
-  }
+  const auto keep = [&](std::string_view key, std::string_view value) {
+    if (!has_left_its_node || !is_allocation(key)) annotations.set(key, value);
+  };
+  for (const doc::Field annotation : written["annotations"].members())
+    keep(annotation.key(), annotation.value().text());
+  for (const auto& [key, value] : meta.annotations) keep(key, value);
+  for (const auto& [key, value] : added_annotations) annotations.set(key, value);
   out.key("metadata").begin_object().member("name", meta.name);
   put_text(out, "namespace", meta.space);
   put_text(out, "uid", uid);
@@ -106,7 +113,8 @@ void put_taints(doc::Writer& out, const std::vector<Taint>& taints) {
 void write_pod(doc::Writer& out, const Pod& pod, const PodOverrides& overrides) {
   const std::string node_name = overrides.node_name.value_or(pod.node_name);
   out.begin_object().member("apiVersion", "v1").member("kind", "Pod");
-  encoding::put_metadata(out, pod.meta, overrides.uid.empty() ? pod.meta.uid : overrides.uid, overrides.annotations);
+  encoding::put_metadata(out, pod.meta, overrides.uid.empty() ? pod.meta.uid : overrides.uid, overrides.annotations,
+                         !pod.node_name.empty() && node_name != pod.node_name);
   encoding::write_spec(out.key("spec"), *pod.spec, node_name, pod.meta.document.root()["spec"]);
   encoding::put_pod_status(out, pod, node_name, overrides);
   out.end();

@@ -125,3 +125,13 @@ def test_a_drill_remembers_the_shares_that_were_just_given(koordctl, saved):
     result = koordctl.json("simulate", "drill", "-f", saved([config(), *gpu_node("a"), *gpu_node("b"), *pods]),
                            "--each", "kubernetes.io/hostname", exit_code=1)
     assert [loss["harm"] for loss in result["losses"]] == [2, 2]
+
+
+def test_a_pod_that_has_left_its_node_keeps_no_card_in_the_state(koord):
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": "train", "uid": "1", "controller": True}
+    member = pod("train-0", limits={"nvidia.com/gpu": 1})
+    member["metadata"]["ownerReferences"] = [owner]
+    before = koord([*gpu_node("a"), member])
+    after = koord(before.state, "--drain", "a", exit_code=1)
+    assert before.annotation("train-0", "device-allocated") and not after.annotation("train-0", "device-allocated")
+    assert any("retries left" in text for text in after.result["assumptions"])

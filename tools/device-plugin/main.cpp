@@ -75,7 +75,7 @@ void define_serve(cli::Command command, Options& options) {
   command.option("--plugin-dir", "DIR", options.offer.directory,
                  "The kubelet's (default: /var/lib/kubelet/device-plugins)");
   command.option("--socket", "NAME", options.offer.socket_name, "Our socket there (default: from the resource's name)");
-  command.option("--status-address", "ADDRESS", options.status_address, "Serve /healthz, /readyz and /metrics here");
+  command.option("--status-address", "[IP:]PORT", options.status_address, "Serve /healthz, /readyz and /metrics here");
   options.monitor.add_flags(command);
   command.action([&] { return serve(options); });
 }

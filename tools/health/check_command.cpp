@@ -1,7 +1,6 @@
 #include <cstdio>
 
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "health/commands.hpp"
 #include "health/monitor.hpp"
 #include "health/reports/reports.hpp"

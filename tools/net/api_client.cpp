@@ -201,7 +201,7 @@ doc::Document ApiClient::create(const std::string& path, const std::string& json
 }
 
 doc::Document ApiClient::patch(const std::string& path, Patch kind, const std::string& json) {
-  const char* name = kind == Patch::merge ? "merge" : kind == Patch::strategic ? "strategic-merge" : "json";
+  const char* name = kind == Patch::merge ? "merge" : "strategic-merge";
   return session_->call_for_object("PATCH", path, fmt::format("application/{}-patch+json", name), json);
 }
 

@@ -23,7 +23,7 @@ class ApiError : public Error {
   int status_;
 };
 
-enum class Patch { merge, strategic, json };
+enum class Patch { merge, strategic };
 
 /// Gets each item of a list, without its managedFields. The Field is valid only during the call.
 using OnItem = std::function<void(const doc::Field&)>;

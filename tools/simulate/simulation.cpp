@@ -9,7 +9,7 @@
 namespace koord::simulate {
 
 void ConfigOptions::add_to(cli::Command command) {
-  command.option("--feature-gates", "A=true,...", feature_gates, "kube-scheduler's feature gates");
+  command.option("--feature-gates", "NAME=BOOL,...", feature_gates, "kube-scheduler's feature gates");
   command.option("--plugin", "FILE.lua", plugin_files, "A script that defines plugins, or wraps existing ones");
 }
 

@@ -61,7 +61,7 @@ kinds:
 - is: [Job, jobs, batch/v1]
   keep:
     <<: *object
-    spec: {<<: *workload, parallelism, completions, completionMode, suspend}
+    spec: {<<: *workload, parallelism, completions, completionMode, suspend, managedBy}
     status: {active, succeeded, failed, conditions: {type, status}}
 - is: [PodDisruptionBudget, poddisruptionbudgets, policy/v1]
   keep: {<<: *object, spec, status: {disruptionsAllowed, disruptedPods, currentHealthy, desiredHealthy, expectedPods}}

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "health/sweep.hpp"
 
 namespace koord::health {

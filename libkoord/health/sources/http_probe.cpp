@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "base/text.hpp"
 #include "host/proc_text.hpp"
 
 namespace koord::health {

@@ -99,19 +99,23 @@ class Original {
   std::vector<Companion> companions_;
 };
 
-/// One by one until one fails. Returns how many were tried.
-std::size_t place_copies(Scheduler& run, std::span<const PodId> pods) {
-  for (std::size_t at = 0; at < pods.size(); ++at) {
+/// Moves those that are placed to the front, and returns their number. They come one by one, unless they wait for each
+/// other, as a gang's pods do: then in batches, which double until one is large enough.
+std::size_t place_copies(Scheduler& run, std::span<PodId> pods) {
+  const auto is_running = [&](PodId pod) { return run.outcome_of(pod)->is_running(); };
+  std::size_t placed = 0;
+  for (std::size_t size = 1; placed < pods.size();) {
+    const std::span<PodId> batch = pods.subspan(placed, std::min(size, pods.size() - placed));
     const Duration start = run.world().now();
-    run.schedule(pods.subspan(at, 1));
-    const Outcome& outcome = *run.outcome_of(pods[at]);
-    if (outcome.is_running()) continue;
-    if (outcome.fate != Outcome::Fate::gated && run.world().now() == start) return at + 1;
-    run.world().assume("a copy that comes alone is kept waiting, as a gang's pod is, so the copies come all at once");
-    run.schedule(pods.subspan(at));
-    break;
+    run.schedule(batch);
+    const std::size_t failed = std::ranges::stable_partition(batch, is_running).size();
+    placed += batch.size() - failed;
+    if (failed < batch.size()) continue;
+    const bool waited = run.outcome_of(batch.front())->fate == Outcome::Fate::gated || run.world().now() != start;
+    if (!waited || placed + failed == pods.size()) break;
+    size *= 2;
   }
-  return pods.size();
+  return placed;
 }
 
 /// Leaves `next` null if all the copies fit.
@@ -129,15 +133,11 @@ Copies try_copies(const Question& question, const Original& original, std::size_
   copies.left_pending = std::ranges::count_if(run.outcomes(), [](const Outcome& one) { return !one.is_running(); });
 
   run.stop_preempting();
-  for (const PodId pod : std::span(waiting).first(place_copies(run, waiting))) {
-    const Outcome& outcome = *run.outcome_of(pod);
-    if (outcome.is_running()) {
-      ++copies.count;
-      ++copies.by_node[run.catalog().node_name(outcome.node)];
-    } else if (copies.next == nullptr) {
-      copies.next = &outcome;
-    }
+  copies.count = place_copies(run, waiting);
+  for (const PodId pod : std::span(waiting).first(copies.count)) {
+    ++copies.by_node[run.catalog().node_name(run.outcome_of(pod)->node)];
   }
+  if (copies.count < waiting.size()) copies.next = run.outcome_of(waiting[copies.count]);
   return copies;
 }
 

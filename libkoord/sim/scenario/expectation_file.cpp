@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "doc/writer.hpp"
 #include "sim/scenario/expectation.hpp"
 
@@ -39,7 +40,7 @@ std::string decode_property(const doc::Field& entry, const doc::Field& field, Ex
     case max_nodes: break;
   }
   expectation.limit = field.integer_in(0, INT32_MAX);
-  return fmt::format("on at most {} node{}", expectation.limit, expectation.limit == 1 ? "" : "s");
+  return "on at most " + counted(expectation.limit, "node");
 }
 
 void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
