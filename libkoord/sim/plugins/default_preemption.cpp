@@ -74,7 +74,7 @@ class DefaultPreemption : public Plugin {
   std::vector<NodeId> scan_order(const Attempt& attempt, const NodeSet& hopeful) const {
     std::vector<NodeId> nodes;
     hopeful.for_each([&](NodeId node) { nodes.push_back(node); });
-    std::ranges::rotate(nodes, std::ranges::min_element(nodes, {}, world_.ranking_for(attempt.id)));
+    std::rotate(nodes.begin(), std::ranges::min_element(nodes, {}, world_.ranking_for(attempt.id)), nodes.end());
     return nodes;
   }
 

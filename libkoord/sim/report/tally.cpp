@@ -39,7 +39,7 @@ std::vector<Utilisation> utilisation_of(const Cluster& cluster) {
       all.push_back({id, catalog.allocatable(id).name, bounded(allocatable), bounded(requested)});
     }
   }
-  std::ranges::rotate(all, all.begin() + 1);
+  std::rotate(all.begin(), all.begin() + 1, all.end());
   return all;
 }
 

@@ -59,7 +59,7 @@ class Original {
       copy.pod.node_name.clear();
       copy.is_paused = copy.starts_in_order = false;
       copy.managed_by.clear();
-      inventory.workloads_of(copy.kind).add(std::move(copy));
+      inventory.workloads_of(workload_->kind).add(std::move(copy));
       return order;
     }
     kube::Pod model{own_.pods[0].meta, own_.pods[0].spec};
