@@ -39,7 +39,7 @@ koordctl's taint is listed too. It only lists Nodes, page by page, and contacts 
 *--fail-on* warning|critical
 	The least status that gives exit status 1. The default is critical.
 
-*-o*, *--output* table|json
+*-o*, *--output* text|json
 	JSON has *status*, *counts* by status, and *nodes*, each with *name*, *status*, *lastHeartbeatTime*, *tainted* and
 	*message*.
 

@@ -8,7 +8,7 @@ koordctl-health - say whether a node is well, and name the culprit
 
 *koordctl health* [_OPTIONS_]
 
-*koordctl health list* [*--config* _FILE_] [*-o* table|json]
+*koordctl health list* [*--config* _FILE_] [*-o* text|json]
 
 *koordctl health fleet* [_OPTIONS_]
 
@@ -78,7 +78,7 @@ CAP_SYSLOG, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are
 *--root* _DIR_
 	Where the node's files are.
 
-*-o*, *--output* table|json|nagios|npd|prometheus
+*-o*, *--output* text|json|nagios|npd|prometheus
 	See OUTPUT.
 
 *--output-file* _FILE_

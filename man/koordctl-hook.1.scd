@@ -110,7 +110,7 @@ A pod's malformed annotation is a problem of that pod alone: the others are hand
 *--hami-core-library-directory-path* _FILE_
 	HAMi-core's library. The default is /usr/local/vgpu/libvgpu.so.
 
-*-o*, *--output* *table* | *json*
+*-o*, *--output* *text* | *json*
 	See *OUTPUT*.
 
 *--root* _DIR_

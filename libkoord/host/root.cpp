@@ -56,6 +56,12 @@ Root::Root(std::string_view prefix) : prefix_(prefix) {
   while (prefix_.ends_with('/')) prefix_.pop_back();
 }
 
+void Root::check() const {
+  if (struct stat root{}; ::stat(path("/").c_str(), &root) != 0) {
+    throw Error::bad_input("--root: " + system_error(prefix_).value().text());
+  }
+}
+
 bool Root::exists(std::string_view host_path) const { return ::access(path(host_path).c_str(), F_OK) == 0; }
 
 }  // namespace koord::host

@@ -23,15 +23,15 @@ class Root {
   /// Empty or "/" is this machine.
   explicit Root(std::string_view prefix = {});
 
+  /// Throws a bad-input Error unless it is a directory.
+  void check() const;
+
   /// False for a mount of the host's files, and for a plain directory tree.
   bool is_this_machine() const { return prefix_.empty(); }
   std::string path(std::string_view host_path) const { return std::string(prefix_).append(host_path); }
 
   bool exists(std::string_view host_path) const;
   Expected<std::string> read(std::string_view host_path) const { return read_file(path(host_path)); }
-  Expected<std::vector<std::string>> list(std::string_view host_path, Entries which = Entries::all) const {
-    return list_directory(path(host_path), which);
-  }
 
  private:
   std::string prefix_;  // no slash at the end

@@ -113,8 +113,7 @@ std::shared_ptr<const DeviceClaimSpec> decode_claim_spec(const doc::Field& field
 
 DeviceClass DeviceClass::decode(const doc::Field& object, Notes& notes) {
   object["spec"].allow_only({"selectors", "config", "extendedResourceName"});
-  return {decode_meta(object, Scope::cluster, notes), decode_selectors(object["spec"]["selectors"]),
-          object["spec"]["extendedResourceName"].text()};
+  return {decode_meta(object, Scope::cluster, notes), decode_selectors(object["spec"]["selectors"])};
 }
 
 ResourceSlice ResourceSlice::decode(const doc::Field& object, Notes& notes) {

@@ -18,7 +18,6 @@ struct CelSource {
 struct DeviceClass {
   Meta meta;
   std::vector<CelSource> selectors;
-  std::string extended_resource;
 
   static DeviceClass decode(const doc::Field& object, Notes& notes);
 };

@@ -59,7 +59,7 @@ def test_quiet_speaks_only_of_problems_but_keeps_the_file_fresh(health, tree, tm
     assert "freeMemory" in health("--quiet").stdout
 
 
-@pytest.mark.parametrize("form", ["table", "json", "nagios", "npd", "prometheus"])
+@pytest.mark.parametrize("form", ["text", "json", "nagios", "npd", "prometheus"])
 def test_names_stay_text(health, odd_names, form):
     text = health(*odd_names, "-o", form, exit_code=(1, 2)).stdout
     assert not re.search(r"[\x00-\x09\x0b-\x1f]", text)

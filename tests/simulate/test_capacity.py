@@ -46,7 +46,8 @@ def test_more_fit_than_requests_suggest(koordctl, saved):
 
 def test_at_least_sets_the_exit_code(koordctl, saved):
     options = ["--copies-of", saved(pod("web")), "--drain", "a", "--at-least"]
-    assert capacity(koordctl, saved, TWO, *options, 4)["copies"] == 4
+    result = capacity(koordctl, saved, TWO, *options, 4)
+    assert (result["copies"], result["drain"]["nodes"]) == (4, ["a"])
     capacity(koordctl, saved, TWO, *options, 5, exit_code=1)
 
 

@@ -60,6 +60,12 @@ def test_running_pods_are_compared_only_afresh(koordctl, saved):
     assert len(diff(koordctl, saved, objects, PACK, "--afresh")["changes"]) == 3
 
 
+def test_another_schedulers_pods_keep_their_room_afresh(koordctl, saved):
+    objects = [node("a"), bound(pod("foreign", schedulerName="other"), "a"), bound(pod("web"), "a")]
+    result = koordctl.json("simulate", "-f", saved(objects), "--afresh")
+    assert [entry["name"] for entry in result["pods"]] == ["web"] and result["resources"][0]["requested"] == 2000
+
+
 def test_two_sets_of_manifests(koordctl, saved):
     nodes = saved([node("a", labels={ZONE: "a"}), node("b", labels={ZONE: "b"})])
     result = koordctl.json("simulate", "diff", "-f", nodes, "--before", saved([workload("Deployment", "web", 2)]),

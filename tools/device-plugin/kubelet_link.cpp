@@ -1,6 +1,7 @@
 #include "device-plugin/kubelet_link.hpp"
 
 #include "base/log.hpp"
+#include "net/unix_socket.hpp"
 
 namespace koord::device_plugin {
 namespace {
@@ -93,7 +94,7 @@ void KubeletLink::need_registration(std::string_view why) {
 void KubeletLink::start_registering() {
   back_off_ = std::clamp(2 * back_off_, first_back_off, longest_back_off);
   next_attempt_ = Clock::now() + back_off_;
-  Expected<Descriptor> connection = connect_to(offer_.kubelet_socket_path());
+  Expected<Descriptor> connection = net::connect_to_socket(offer_.kubelet_socket_path());
   if (!connection) return warn_once("waiting for the kubelet: " + connection.error().text());
   // On another thread, because this one must accept the kubelet's call back.
   try {

@@ -2,31 +2,15 @@
 
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
+
+#include "net/unix_socket.hpp"
 
 namespace koord::device_plugin {
-namespace {
-
-/// A new socket, on which `attach`, which is bind or connect, has been called.
-Expected<Descriptor> open_socket(const std::string& path, decltype(::connect) attach) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  path.copy(address.sun_path, sizeof address.sun_path - 1);
-  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (!socket || attach(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-    return system_error(path, errno);
-  }
-  return socket;
-}
-
-}  // namespace
-
 std::optional<FileIdentity> identity_of(const std::string& path) {
   struct stat file {};
   if (::stat(path.c_str(), &file) != 0) return std::nullopt;
   return FileIdentity(file.st_dev, file.st_ino, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }
-
-Expected<Descriptor> connect_to(const std::string& path) { return open_socket(path, ::connect); }
 
 PluginSocket::~PluginSocket() {
   if (is_ours()) ::unlink(path_.c_str());
@@ -35,7 +19,7 @@ PluginSocket::~PluginSocket() {
 Expected<void> PluginSocket::claim() {
   // Anything but a socket, such as the kubelet's checkpoint, stays and makes bind fail.
   if (struct stat file{}; ::lstat(path_.c_str(), &file) == 0 && S_ISSOCK(file.st_mode)) ::unlink(path_.c_str());
-  Expected<Descriptor> listener = open_socket(path_, ::bind);
+  Expected<Descriptor> listener = net::bind_socket(path_);
   if (!listener) return tl::unexpected(listener.error());
   if (::listen(listener->get(), SOMAXCONN) != 0) return system_error(path_, errno);
   listener_ = *std::move(listener);
@@ -51,7 +35,7 @@ Rival::Rival(const std::string& path) {
   // HTTP/2's greeting and an empty SETTINGS frame. A server hangs up on a client that stays silent.
   using namespace std::string_view_literals;
   constexpr std::string_view greeting = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"sv;
-  Expected<Descriptor> connection = connect_to(path);
+  Expected<Descriptor> connection = net::connect_to_socket(path);
   if (connection && ::send(connection->get(), greeting.data(), greeting.size(), MSG_NOSIGNAL) > 0) {
     connection_ = *std::move(connection);
   }

@@ -12,9 +12,6 @@ namespace koord::device_plugin {
 using FileIdentity = std::tuple<std::uint64_t, std::uint64_t, std::int64_t, std::int64_t>;
 std::optional<FileIdentity> identity_of(const std::string& path);
 
-/// A connection that does not block.
-Expected<Descriptor> connect_to(const std::string& path);
-
 /// The plugin's listening socket, at a path that the kubelet clears when it starts, and that a newer instance may take.
 class PluginSocket {
  public:

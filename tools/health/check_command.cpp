@@ -12,7 +12,7 @@ namespace {
 
 struct Options {
   MonitorOptions monitor;
-  std::string format = "table";
+  std::string format = "text";
   std::string output_file;
   std::string fail_on = "critical";
   bool quiet = false;
@@ -26,7 +26,7 @@ void write_report(const Options& options, const Report& report) {
   // A file that was not renewed would go on telling of the last problem.
   if (options.quiet && !to_file && report.status() <= Status::ok) return;
   Output out = to_file ? Output::to_file(options.output_file) : Output::to_stdout();
-  if (options.format == "table") {
+  if (options.format == "text") {
     constexpr std::string_view clear_screen = "\x1b[H\x1b[J";
     if (options.watch && !options.quiet && out.wants_colour()) out.write(clear_screen);
     write_table(out, report);
@@ -100,7 +100,7 @@ int report_failure_as_plugin(std::string_view format, std::string_view why) {
 void define_check(cli::Command command, std::optional<int>& plugin_exit_code) {
   const auto options = std::make_shared<Options>();
   command.option("-o,--output", "FORMAT", options->format, "The form of the report")
-      .one_of({"table", "json", "nagios", "npd", "prometheus"});
+      .one_of({"text", "json", "nagios", "npd", "prometheus"});
   command.option("--output-file", "FILE", options->output_file, "Write the report here, atomically");
   command.flag("-q,--quiet", options->quiet, "Print nothing while all is well");
   command.option("--fail-on", "STATUS", options->fail_on, "The status that gives exit code 1")

@@ -20,7 +20,7 @@ struct Options {
   std::vector<std::string> files;
   std::string selector;
   Duration silent_after = std::chrono::minutes(30);
-  std::string format = "table";
+  std::string format = "text";
   std::string fail_on = "critical";
   bool all = false;
 };
@@ -146,7 +146,7 @@ void define_fleet(cli::Command command) {
   command.flag("--all", options->all, "List the healthy nodes too");
   command.option("--fail-on", "STATUS", options->fail_on, "The status that gives exit code 1")
       .one_of({"warning", "critical"});
-  command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"table", "json"});
+  command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"text", "json"});
   options->kube.add_cluster_flags(command);
   command.action([options] {
     const Fleet fleet = read_fleet(*options);

@@ -8,7 +8,7 @@ namespace {
 
 struct Options {
   std::string config_path;
-  std::string format = "table";
+  std::string format = "text";
 };
 
 std::string limit_text(const Settings& settings, std::optional<double> limit) {
@@ -43,7 +43,7 @@ void write_json(Output& out, const Config& config) {
 void define_list(cli::Command command) {
   const auto options = std::make_shared<Options>();
   command.option("--config", "FILE", options->config_path, "Show the checks as this config sets them up");
-  command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"table", "json"});
+  command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"text", "json"});
   command.action([options] {
     const Config config = load_config(options->config_path, {});
     Output out = Output::to_stdout();

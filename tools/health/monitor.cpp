@@ -35,10 +35,7 @@ void check(const MonitorOptions& options, Monitor::Mode mode) {
                                        {"--heartbeat", options.heartbeat}}) {
     if (duration < 1ms || duration > 24h) throw Error::bad_input(fmt::format("{} must be from 1ms to 24h", flag));
   }
-  if (struct stat root{};
-      !options.root.empty() && (::stat(options.root.c_str(), &root) != 0 || !S_ISDIR(root.st_mode))) {
-    throw Error::bad_input(fmt::format("--root: {} is not a directory", options.root));
-  }
+  host::Root(options.root).check();
   if (options.state_path == "-") throw Error::bad_input("--state needs a file");
   if (options.publish && !options.kube.asks_for_api()) {
     throw Error::bad_input("--publish needs an API server", {}, "add --kube-api or --kubeconfig");

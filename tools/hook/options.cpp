@@ -42,7 +42,7 @@ void Options::add_nri_socket_flags(cli::Command command) {
 }
 
 void Options::add_output_flag(cli::Command command) {
-  command.option("-o,--output", "FORMAT", output, "The form of the result").one_of({"table", "json"});
+  command.option("-o,--output", "FORMAT", output, "The form of the result").one_of({"text", "json"});
 }
 
 Settings Options::settings() const {
@@ -55,9 +55,7 @@ Settings Options::settings() const {
 }
 
 HostPaths Options::host_paths() const {
-  if (const auto names = host::list_directory(paths.root.empty() ? "/" : paths.root); !names) {
-    throw Error::bad_input("--root: " + names.error().text());
-  }
+  host::Root(paths.root).check();
   return paths;
 }
 

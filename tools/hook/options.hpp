@@ -35,7 +35,7 @@ struct Options {
   Settings gate_settings;
   std::string var_run;
   std::string nri_socket = "nri/nri.sock";
-  std::string output = "table";
+  std::string output = "text";
 };
 
 }  // namespace koord::hook

@@ -5,6 +5,7 @@ net_sources = files(
   'kube_options.cpp',
   'kubeconfig.cpp',
   'status_server.cpp',
+  'unix_socket.cpp',
   'url.cpp',
 )
 net_deps = [tool_dep]

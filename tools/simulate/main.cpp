@@ -13,5 +13,7 @@ int main(int argc, char** argv) {
         define_diff(command.subcommand("diff", "Compare two configurations, or two sets of manifests"));
         define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
         define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
+        // The dispatcher runs it as a binary of its own.
+        command.subcommand("snapshot", "Read a live cluster into one file");
       });
 }

@@ -42,6 +42,10 @@ void write_answer(doc::Writer& out, const Copies& copies) {
       .member("message", copies.next->message);
   write_remedies(out, copies.next->pod, run);
   out.end().member("leftPending", copies.left_pending);
+  if (const std::optional<Loss>& loss = copies.last.experiment->loss) {
+    write_loss(out.key("drain").begin_object(), *loss, run.catalog());
+    out.end();
+  }
   write_resources(out, run.cluster());
   write_notes(out, assumptions_of(run), warnings_of(run));
 }

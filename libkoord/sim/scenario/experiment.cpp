@@ -45,6 +45,11 @@ void Experiment::take_pods_off() {
     if (run.cluster().node_of(id) == no_node || belongs_to_its_node(pod)) continue;
     const kube::Workload* workload = run.catalog().inventory().top_controller_of(pod.meta);
     if (workload != nullptr && !workload->pod.node_name.empty()) continue;
+    if (run.handle_for(id) == nullptr) {
+      run.world().assume(
+          fmt::format("the pods of {} stay where they are, as no profile has that name", pod.spec->scheduler_name));
+      continue;
+    }
     run.world().remove(id);
     if (!pod.meta.terminating) queue.push_back(id);
   }

@@ -13,6 +13,7 @@
 #include "hook/serve/watcher.hpp"
 #include "hook/state.hpp"
 #include "net/status_server.hpp"
+#include "net/unix_socket.hpp"
 
 namespace koord::hook {
 namespace {
@@ -104,7 +105,7 @@ class Daemon {
   }
 
   void connect() {
-    Expected<Descriptor> socket = connect_to_socket(options_.nri_socket_path());
+    Expected<Descriptor> socket = net::connect_to_socket(options_.nri_socket_path());
     if (!socket) throw Error::could_not_run("cannot connect to " + socket.error().text(), "see koordctl hook doctor");
     auto link = std::make_unique<NriLink>(std::move(*socket), options_.plugin_name, options_.plugin_index,
                                           options_.connect_timeout);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 
 #include "base/log.hpp"
 #include "nri.pb.h"
@@ -22,17 +21,6 @@ void decode(nri::Call& call, const ttrpc::Message& message) {
 }
 
 }  // namespace
-
-Expected<Descriptor> connect_to_socket(const std::string& path) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  if (path.size() >= sizeof address.sun_path) return system_error(path, ENAMETOOLONG);
-  path.copy(address.sun_path, path.size());
-  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  if (!socket || ::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-    return system_error(path, errno);
-  }
-  return socket;
-}
 
 NriLink::NriLink(Descriptor socket, const std::string& name, const std::string& index, Duration patience)
     : socket_(std::move(socket)) {

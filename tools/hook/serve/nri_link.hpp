@@ -7,9 +7,6 @@
 
 namespace koord::hook {
 
-/// Does not wait for a server that is busy: that is EAGAIN.
-Expected<Descriptor> connect_to_socket(const std::string& path);
-
 /// One connection to a runtime. Whatever ends it throws a could-not-run Error.
 class NriLink {
  public:

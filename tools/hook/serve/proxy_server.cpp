@@ -11,6 +11,8 @@
 #include "hook/serve/grpc_server.hpp"
 #include "hook/serve/nri_link.hpp"
 #include "hook/serve/proxy_hooks.hpp"
+#include "net/unix_socket.hpp"
+#include "net/url.hpp"
 
 namespace koord::hook {
 namespace {
@@ -37,7 +39,7 @@ Descriptor listen_at(const sockaddr* address, socklen_t size, const std::string&
 }
 
 Descriptor listen_on_socket(const std::string& path) {
-  const Expected<Descriptor> rival = connect_to_socket(path);
+  const Expected<Descriptor> rival = net::connect_to_socket(path);
   if (rival || rival.error().number == EAGAIN) {
     throw Error::could_not_run(fmt::format("another hook server, such as koordlet's, listens on {}", path), way_out);
   }
@@ -51,13 +53,13 @@ Descriptor listen_on_socket(const std::string& path) {
 
 /// "HOST:PORT", "[IPv6]:PORT", or ":PORT" for every interface.
 Descriptor listen_on_port(const std::string& address) {
-  const std::size_t colon = address.rfind(':');
-  std::string host = address.substr(0, colon);
+  const auto parts = net::HostAndPort::parse(address);
+  std::string host = parts ? parts->host : "";
   std::erase_if(host, [](char letter) { return letter == '[' || letter == ']'; });
   const addrinfo wanted{.ai_flags = AI_PASSIVE | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  if (colon == std::string::npos ||
-      ::getaddrinfo(host.empty() ? nullptr : host.c_str(), address.c_str() + colon + 1, &wanted, &found) != 0) {
+  if (!parts || parts->port.empty() ||
+      ::getaddrinfo(host.empty() ? nullptr : host.c_str(), parts->port.c_str(), &wanted, &found) != 0) {
     throw Error::bad_input(fmt::format("--runtime-hooks-addr: \"{}\" is not HOST:PORT", address));
   }
   const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owned(found, ::freeaddrinfo);
