@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/timestamp.hpp"
+#include "doc/word.hpp"
 
 namespace koord::doc {
 namespace {
@@ -70,8 +71,10 @@ const Value& Field::value() const {
 
 Field Field::operator[](std::string_view key) const {
   if (!found_ || value_ == nullptr) return *this;
-  if (const Value* member = value_->find(key)) return {origin_, member};
   if (*this && type() != Type::object) fail_type("an object");
+  for (const Value& member : value_->children()) {
+    if (is_same_word(member.key(), key)) return {origin_, &member};
+  }
   Field missing = *this;
   missing.found_ = false;
   missing.missing_key_ = key;

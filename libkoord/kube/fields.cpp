@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "doc/word.hpp"
 
 namespace koord::kube {
 namespace {
@@ -41,7 +42,7 @@ constexpr std::pair<std::string_view, std::string_view> homes[] = {
 };
 
 bool contains(FieldNames names, std::string_view key) {
-  return std::find(names.begin(), names.end(), key) != names.end();
+  return std::any_of(names.begin(), names.end(), [&](std::string_view name) { return doc::is_same_word(name, key); });
 }
 
 void report_unknown(const doc::Field& member, FieldNames read, FieldNames unread, Notes& notes) {

@@ -43,6 +43,11 @@ KOORD_AVX2 std::uint64_t below(const std::int64_t* amounts, std::int64_t request
 }
 
 KOORD_AVX2 void allocation(const NodeSample& sample, std::span<const Load> loads, bool most, double* scores) {
+  // Division sets the pace here. By a power of two, such as the default weights' sum, a product is just as exact.
+  double whole_weight = 0;
+  for (const Load& resource : loads) whole_weight += resource.weight;
+  const bool is_power_of_two = std::has_single_bit(static_cast<std::uint64_t>(whole_weight));
+  const double inverse = 1 / whole_weight;
   for_each_four(sample, [=](std::size_t at, std::uint64_t) KOORD_AVX2 {
     Four sum = all(0), weights = all(0);
     for (const Load& resource : loads) {
@@ -52,7 +57,9 @@ KOORD_AVX2 void allocation(const NodeSample& sample, std::span<const Load> loads
       sum += _mm256_floor_pd(part * max_score / greatest(allocatable, all(1))) * resource.weight;
       weights += _mm256_and_pd(is_positive(allocatable), all(resource.weight));
     }
-    _mm256_storeu_pd(scores + at, _mm256_floor_pd(sum / greatest(weights, all(1))));
+    const bool have_all = _mm256_movemask_pd(_mm256_cmp_pd(weights, all(whole_weight), _CMP_EQ_OQ)) == 0xf;
+    _mm256_storeu_pd(scores + at,
+                     _mm256_floor_pd(is_power_of_two && have_all ? sum * inverse : sum / greatest(weights, all(1))));
   });
 }
 

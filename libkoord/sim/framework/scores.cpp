@@ -43,7 +43,11 @@ void Scores::rescale(const NodeSample& sample, const kernels::Rescale& rule) {
   kernels_->rescale(sample, rule, edit(sample));
 }
 
-void Scores::add_weighted(const NodeSample& sample, const Scores& other, double weight) {
+void Scores::add_weighted(const NodeSample& sample, Scores& other, double weight) {
+  if (uniform_ == 0.0 && !other.uniform_ && weight == 1) {
+    values_.swap(other.values_);
+    return uniform_.swap(other.uniform_);
+  }
   if (!other.uniform_) return kernels_->add_weighted(sample, other.values(), weight, edit(sample));
   const double added = *other.uniform_ * weight;
   if (uniform_) {

@@ -108,7 +108,8 @@ class Scores {
   /// Upstream's usual normalisation: the highest becomes 100, or in reverse 0.
   void scale(const NodeSample& sample, bool reverse = false);
   void rescale(const NodeSample& sample, const kernels::Rescale& rule);
-  void add_weighted(const NodeSample& sample, const Scores& other, double weight);
+  /// `other` is used up.
+  void add_weighted(const NodeSample& sample, Scores& other, double weight);
   /// The nodes with the highest score.
   void find_best(const NodeSample& sample, NodeSample& best) const;
 
