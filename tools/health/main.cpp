@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <span>
@@ -23,6 +25,10 @@ std::string_view plugin_format(std::span<char*> arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
+#ifdef M_ARENA_MAX
+  // Its threads mostly wait, and a heap for each costs more than they would lose by sharing one.
+  ::mallopt(M_ARENA_MAX, 1);
+#endif
   using namespace koord;
   std::optional<int> plugin_exit_code;
   const int code = cli::run(argc, argv, "koordctl health", "Check a node's health", [&](cli::Command command) {

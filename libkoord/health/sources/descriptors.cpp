@@ -27,6 +27,8 @@ int look_for_inotify(const Descriptor& directory, std::uint64_t number, Descript
 bool look_closer(int proc, const std::string& path, bool wants_inotify, DescriptorUse& use) {
   const Descriptor directory = open_directory(proc, path);
   if (!directory) return errno != EACCES;
+  // Root may list the descriptors of a process that it may not trace, only to be refused each of them.
+  if (DescriptorUse probe; use.count > 0 && look_for_inotify(directory, 0, probe) == EACCES) return false;
   const std::vector<std::uint64_t> numbers = list_numbers(directory).value_or(std::vector<std::uint64_t>());
   use.count = numbers.size();
   return !wants_inotify || std::ranges::none_of(numbers, [&](std::uint64_t number) {
