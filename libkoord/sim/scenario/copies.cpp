@@ -108,7 +108,7 @@ std::size_t place_copies(Scheduler& run, std::span<PodId> pods) {
     const std::span<PodId> batch = pods.subspan(placed, std::min(size, pods.size() - placed));
     const Duration start = run.world().now();
     run.schedule(batch);
-    const std::size_t failed = std::ranges::stable_partition(batch, is_running).size();
+    const std::size_t failed = batch.end() - std::stable_partition(batch.begin(), batch.end(), is_running);
     placed += batch.size() - failed;
     if (failed < batch.size()) continue;
     const bool waited = run.outcome_of(batch.front())->fate == Outcome::Fate::gated || run.world().now() != start;
