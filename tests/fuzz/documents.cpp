@@ -13,6 +13,13 @@ std::string json_of(const doc::Value& value) {
   return doc::json_text([&](doc::Writer& out) { out.value(value); });
 }
 
+std::size_t longest_key(const doc::Value& value) {
+  std::size_t longest = 0;
+  for (const doc::Value& child : value.children())
+    longest = std::max({longest, child.key().size(), longest_key(child)});
+  return longest;
+}
+
 void check_written_forms(const doc::Field& field) {
   const std::string json = doc::json_text([&](doc::Writer& out) { write_wrapped(out, field.value()); });
   // Aliases can make megabytes of a few bytes, and wrapping can take a tree past the nesting limit.
@@ -23,6 +30,8 @@ void check_written_forms(const doc::Field& field) {
     const std::string as_json = json_of(doc::parse_json(json, "JSON").root().value());
     const std::string as_yaml = json_of(doc::parse(yaml.take(), "YAML").root().value());
     require(as_json == json, "JSON reads back: " + json);
+    // JSON is YAML only while no key is longer than 1,024 characters. An escape takes six for one byte.
+    if (longest_key(field.value()) > 1024 / 6 - 2) return;
     require(json_of(doc::parse("--- " + json, "JSON as YAML").root().value()) == as_yaml, "YAML reads back: " + json);
   } catch (const Error& error) {
     require(false, "what was written can be read: " + json + ": " + error.what());
