@@ -11,10 +11,9 @@ namespace {
 template <typename Visit>
 bool with_objects_of(std::string_view kind, const kube::Inventory& all, Visit visit) {
   const auto is = [&](std::string_view name, const auto& list) { return kind == name && (visit(list), true); };
-  constexpr std::string_view workloads[] = {
-      "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet", "Job", "CronJob"};
   for (std::size_t at = 0; at < all.workloads.size(); ++at) {
-    if (is(workloads[at], all.workloads[at])) return true;
+    const kube::Workload model{.kind = static_cast<kube::Workload::Kind>(at)};
+    if (is(model.kind_name(), all.workloads[at])) return true;
   }
   return is("Namespace", all.namespaces) || is("Service", all.services) || is("PriorityClass", all.priority_classes) ||
          is("RuntimeClass", all.runtime_classes) || is("LimitRange", all.limit_ranges) ||
