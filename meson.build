@@ -3,13 +3,14 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity_size=12'],
 )
 
 cpp = meson.get_compiler('cpp')
 add_project_arguments(
   # Scores must round as Go's do, so a multiplication and an addition are never fused.
   '-ffp-contract=off',
+  '-DKOORD_VERSION="@0@"'.format(meson.project_version()),
   # Designated initialisers leave out fields on purpose.
   '-Wno-missing-field-initializers',
   language: 'cpp',
@@ -26,6 +27,8 @@ add_project_arguments(
 # The library and the subcommands are private: they sit side by side, and find each other from any prefix.
 private_dir = 'lib' / 'koordctl'
 examples_dir = get_option('datadir') / 'koordctl/examples'
+
+commands = get_option('commands')
 
 subdir('libkoord')
 subdir('tools')

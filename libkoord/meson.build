@@ -3,25 +3,32 @@ threads_dep = dependency('threads')
 
 libkoord_deps = [fmt_dep, threads_dep]
 
-# Most of a file's compile time goes into the headers that its neighbours share, so files are compiled in batches.
-# Names that are private to a file must therefore differ within a folder.
-in_batches = ['unity=on', 'unity_size=12']
+folders = ['base', 'doc', 'kube', 'koordinator', 'net']
+if 'hook' in commands or 'health' in commands
+  folders += 'host'
+endif
+if 'simulate' in commands
+  folders += ['cel', 'sim', 'sim/koordinator', 'sim/script', 'sim/scenario', 'sim/report']
+endif
+if 'hook' in commands
+  folders += 'hook'
+endif
+if 'health' in commands
+  folders += 'health'
+endif
 
+# A folder's meson.build adds to libkoord_sources and libkoord_deps.
 libkoord_parts = []
-libkoord_part = {}
-folders = ['base', 'doc', 'host', 'kube', 'cel', 'hook', 'health']
-folders += ['sim', 'sim/koordinator', 'sim/report', 'sim/scenario', 'sim/script']
 foreach folder : folders
   libkoord_sources = []
+  libkoord_options = []
   subdir(folder)
-  libkoord_parts += static_library(
-    'koord-' + folder.underscorify(), libkoord_sources,
-    dependencies: libkoord_deps,
-    # koordctl-health replaces single objects of base and doc, and leaves out those of host that need libcgroup.
-    # Gates and checks reuse their private names.
-    override_options: folder in ['base', 'doc', 'host', 'hook', 'health'] ? [] : in_batches,
-  )
-  libkoord_part += {folder: libkoord_parts[-1]}
+  if libkoord_sources.length() > 0
+    libkoord_parts += static_library(
+      'koord-' + folder.underscorify(), libkoord_sources,
+      dependencies: libkoord_deps, override_options: libkoord_options,
+    )
+  endif
 endforeach
 
 libkoord = shared_library(

@@ -1,11 +1,11 @@
 # Every executable is declared here, so that they all land in one directory, where the dispatcher finds them.
 
-tool_common = static_library('tool-common', 'common/command.cpp', dependencies: [libkoord_dep, dependency('CLI11')])
+tool_common = static_library(
+  'tool-common', 'common/command.cpp', 'common/kube_options.cpp',
+  dependencies: [libkoord_dep, dependency('CLI11')], override_options: 'unity=off',
+)
 tool_dep = declare_dependency(link_with: tool_common, include_directories: '.', dependencies: libkoord_dep)
 subcommand = {'install': true, 'install_dir': private_dir, 'install_rpath': '$ORIGIN'}
-version_define = '-DKOORD_VERSION="@0@"'.format(meson.project_version())
-
-subdir('net')
 
 grpc_dep = dependency('grpc++', required: get_option('grpc'), include_type: 'system')
 protobuf_dep = dependency('protobuf', required: get_option('grpc'), include_type: 'system')
@@ -30,7 +30,6 @@ endforeach
 executable(
   'koordctl', 'koordctl/main.cpp',
   cpp_args: [
-    version_define,
     '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
     '-DKOORD_EXAMPLES_FROM_BIN="@0@"'.format(prefix_from_bin + examples_dir),
   ],
@@ -39,45 +38,32 @@ executable(
   install: true,
 )
 
-# simulate
-subdir('simulate')
-executable(
-  'koordctl-simulate', simulate_sources,
-  dependencies: [allocator_dep, net_dep], override_options: in_batches, kwargs: subcommand,
-)
-
-# hook
-hook_options = static_library('hook-options', 'hook/options.cpp', 'hook/sources.cpp', dependencies: net_dep)
-executable(
-  'koordctl-hook', 'hook/change_commands.cpp', 'hook/exec_command.cpp', 'hook/look_commands.cpp', 'hook/main.cpp',
-  link_with: hook_options, dependencies: net_dep, kwargs: subcommand,
-)
-if has_grpc
-  subdir('hook/serve')
-  executable(
-    'koordctl-hook-serve', hook_messages, hook_serve_sources,
-    link_with: hook_options, dependencies: [net_dep, dependency('protobuf-lite'), dependency('dl')], kwargs: subcommand,
-  )
-  shared_module(
-    'koord-grpc', 'hook/serve/grpc_server.cpp',
-    dependencies: [libkoord_dep.partial_dependency(includes: true), dependency('grpc'), threads_dep], kwargs: subcommand,
-  )
+if 'simulate' in commands
+  subdir('simulate')
+  subdir('snapshot')
+  executable('koordctl-simulate', simulate_sources, dependencies: [allocator_dep, tool_dep], kwargs: subcommand)
+  executable('koordctl-simulate-snapshot', snapshot_sources, dependencies: tool_dep, kwargs: subcommand)
 endif
 
-# health and device-plugin
-subdir('health')
-executable('koordctl-health', health_sources, dependencies: standalone_dep, install: true, install_dir: private_dir)
-if has_grpc
-  executable(
-    'koordctl-device-plugin', grpc_stubs.process('device-plugin/device_plugin.proto'),
-    'device-plugin/kubelet_link.cpp', 'device-plugin/main.cpp', 'device-plugin/offer.cpp',
-    'device-plugin/plugin_socket.cpp', 'device-plugin/rpc.cpp', 'device-plugin/sampler.cpp',
-    dependencies: [health_monitor_dep, grpc_dep, protobuf_dep], kwargs: subcommand,
-  )
+if 'hook' in commands
+  subdir('hook')
+  executable('koordctl-hook', hook_sources, dependencies: hook_deps, kwargs: subcommand)
+  if has_grpc
+    subdir('hook/serve')
+    executable('koordctl-hook-serve', hook_serve_sources, dependencies: hook_serve_deps, kwargs: subcommand)
+    shared_module(
+      'koord-grpc', 'hook/serve/grpc_server.cpp',
+      dependencies: [libkoord_dep.partial_dependency(includes: true), dependency('grpc'), threads_dep], kwargs: subcommand,
+    )
+  endif
 endif
 
-# network adapters
-executable(
-  'koordctl-simulate-snapshot', 'snapshot/kinds.cpp', 'snapshot/main.cpp', 'snapshot/trimmer.cpp',
-  dependencies: net_dep, kwargs: subcommand,
-)
+if 'health' in commands
+  subdir('health')
+  executable('koordctl-health', health_sources, dependencies: health_deps, kwargs: subcommand)
+  if has_grpc
+    subdir('device-plugin')
+    executable('koordctl-device-plugin', device_plugin_sources, dependencies: device_plugin_deps,
+      override_options: 'unity=off', kwargs: subcommand)
+  endif
+endif

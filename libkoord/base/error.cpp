@@ -20,7 +20,7 @@ Error::Error(Kind kind, std::string message, Place place, std::string hint)
     : kind_(kind), message_(std::move(message)), place_(std::move(place)), hint_(std::move(hint)) {
   text_ = place_.text();
   if (!text_.empty()) text_ += ": ";
-  if (kind_ == Kind::not_modelled && message_.find("not modelled") == std::string::npos) text_ += "not modelled: ";
+
   text_ += message_;
   if (!hint_.empty()) text_ += " (" + hint_ + ")";
 }

@@ -100,7 +100,7 @@ Output Output::to_file(const std::string& path, unsigned mode) {
   if (path == "-") return to_stdout();
   auto target = std::make_unique<Target>();
   target->name = path;
-  struct stat existing {};
+  struct stat existing{};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {
     target->owned = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));

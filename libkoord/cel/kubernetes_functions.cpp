@@ -58,7 +58,7 @@ Value version_of(Arguments a) {
 
 Value is_version(Arguments a) { return !version_of(a).failed(); }
 
-template <std::uint64_t Version::*number>
+template <std::uint64_t Version::* number>
 Value version_number(Arguments a) {
   return static_cast<std::int64_t>(a[0].version().*number);
 }

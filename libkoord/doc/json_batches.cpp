@@ -16,14 +16,13 @@ namespace {
 constexpr std::size_t batch_bytes = 48 << 10;
 /// One thread reads and cuts for all, and cannot feed more.
 constexpr std::size_t most_threads = 6;
-constexpr std::string_view spaces = " \t\r\n";
 
 /// The length of the item that `text` starts with, up to the start of the next one; 0 if there is no next one here.
 std::size_t stride_of(std::string_view text) {
   if (!text.starts_with('{')) return 0;
-  const std::size_t comma = text.find_first_not_of(spaces, json_value_length(text));
+  const std::size_t comma = text.find_first_not_of(json_whitespace, json_value_length(text));
   if (comma == std::string_view::npos || text[comma] != ',') return 0;
-  const std::size_t next = text.find_first_not_of(spaces, comma + 1);
+  const std::size_t next = text.find_first_not_of(json_whitespace, comma + 1);
   return next != std::string_view::npos ? next : 0;
 }
 

@@ -12,7 +12,6 @@ namespace koord::doc {
 namespace {
 
 constexpr std::size_t block_bytes = 64;
-constexpr std::string_view spaces = " \t\r\n";
 
 /// One bit for each byte of a block.
 struct Marks {
@@ -95,7 +94,7 @@ std::size_t json_value_length(std::string_view text) {
 std::size_t json_items_offset(std::string_view text) {
   std::size_t at = 0;
   const auto step = [&](std::size_t length) {
-    at = length == incomplete ? incomplete : text.find_first_not_of(spaces, at + length);
+    at = length == incomplete ? incomplete : text.find_first_not_of(json_whitespace, at + length);
     return at != incomplete;
   };
   do {

@@ -6,6 +6,8 @@
 /// Finds where JSON values end, without checking them, so that a large list can be parsed one item at a time.
 namespace koord::doc {
 
+constexpr std::string_view json_whitespace = " \t\r\n";
+
 constexpr std::size_t incomplete = std::string_view::npos;
 
 /// The length of the value that `text` starts with, or `incomplete`.

@@ -7,8 +7,6 @@
 namespace koord::doc {
 namespace {
 
-constexpr std::string_view spaces = " \t\r\n";
-
 class JsonStream {
  public:
   JsonStream(Input& input, const Sink& sink) : input_(input), sink_(sink), parser_(input.name(), sink.unwanted_key) {}
@@ -51,7 +49,7 @@ class JsonStream {
 
   /// Moves to the next JSON document. Anything else stays unread, with its indentation, for the YAML reader.
   bool at_document() {
-    const std::size_t first = measure([](std::string_view text) { return text.find_first_not_of(spaces); });
+    const std::size_t first = measure([](std::string_view text) { return text.find_first_not_of(json_whitespace); });
     if (first == incomplete) {
       input_.consume(input_.window().size());
       return false;
@@ -65,7 +63,7 @@ class JsonStream {
   char peek() {
     while (true) {
       const std::string_view text = input_.window();
-      const std::size_t first = text.find_first_not_of(spaces);
+      const std::size_t first = text.find_first_not_of(json_whitespace);
       input_.consume(std::min(first, text.size()));
       if (first != incomplete) return text[first];
       if (!input_.extend()) return '\0';

@@ -25,7 +25,8 @@ class Writer {
   Writer& value(std::string_view text) { return put_string(text), *this; }
   Writer& value(std::same_as<bool> auto truth) { return put_literal(truth ? "true" : "false"), *this; }
   template <std::integral Integer>
-  requires(!std::same_as<Integer, bool>) Writer& value(Integer number) {
+    requires(!std::same_as<Integer, bool>)
+  Writer& value(Integer number) {
     return std::is_signed_v<Integer> ? signed_value(number) : unsigned_value(number);
   }
   /// Null if not finite.

@@ -40,3 +40,4 @@ libkoord_sources += files(
   'verdict.cpp',
   'workload_builder.cpp',
 )
+libkoord_options += 'unity=off'

@@ -37,7 +37,7 @@ Sweep::Sweep(Environment environment, Config config, std::map<std::string, Sampl
 
 bool Sweep::is_live() const {
   std::call_once(live_known_, [this] {
-    struct statfs proc {};
+    struct statfs proc{};
     live_ = ::statfs(root().path("/proc").c_str(), &proc) == 0 && proc.f_type == PROC_SUPER_MAGIC;
   });
   return live_;
@@ -45,8 +45,7 @@ bool Sweep::is_live() const {
 
 bool Sweep::shares_network() const {
   // Each network namespace has its own inode for this file, which needs no privileges, unlike ns/net.
-  struct stat ours {
-  }, nodes{};
+  struct stat ours{}, nodes{};
   return ::stat("/proc/self/net/dev", &ours) == 0 && ::stat(root().path(node_view("net/dev")).c_str(), &nodes) == 0 &&
          ours.st_ino == nodes.st_ino;
 }

@@ -5,9 +5,9 @@
 #include "base/cpu_set.hpp"
 #include "base/text.hpp"
 #include "host/system_stats.hpp"
-#include "kube/node.hpp"
-#include "kube/pod.hpp"
-#include "kube/requests.hpp"
+#include "kube/api/node.hpp"
+#include "kube/api/pod.hpp"
+#include "kube/api/requests.hpp"
 
 namespace koord::health {
 namespace {

@@ -5,7 +5,7 @@
 #include "doc/field.hpp"
 #include "health/sources/workload.hpp"
 #include "host/root.hpp"
-#include "kube/notes.hpp"
+#include "kube/api/notes.hpp"
 
 namespace koord::health {
 

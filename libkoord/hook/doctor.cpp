@@ -84,7 +84,7 @@ Finding examine_cookies(CookieSupport support) {
 }
 
 Finding examine_nri(const std::string& socket) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(socket.c_str(), &status) == 0 && S_ISSOCK(status.st_mode)) return {"NRI", Status::ok, socket};
   return {"NRI", Status::unsupported, "there is no socket at " + socket,
           "use containerd 1.7 or later, with disable = false under [plugins.\"io.containerd.nri.v1.nri\"]"};

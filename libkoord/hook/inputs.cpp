@@ -9,7 +9,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "doc/read.hpp"
-#include "kube/objects.hpp"
+#include "kube/read/objects.hpp"
 
 namespace koord::hook {
 namespace {

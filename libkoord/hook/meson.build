@@ -35,3 +35,4 @@ libkoord_sources += files(
   'settings.cpp',
   'state.cpp',
 )
+libkoord_options += 'unity=off'

@@ -37,7 +37,7 @@ class Planner {
     if (cgroup.empty() && !machine_.is_imagined) {
       return note(Note::Kind::skipped, pod, "it has no uid, so it is not running here; see plan --assume");
     }
-    if (cgroup.empty()) cgroup = node_.layout.pod(pod.kube_qos, fmt::format("<{}.{}>", pod.space, pod.name));
+    if (cgroup.empty()) cgroup = node_.layout.pod(pod.kube_qos, fmt::format("<{}.{}>", pod.ns, pod.name));
 
     Wishes wishes = run_gates({.node = node_, .level = Level::pod, .stage = stage, .pod = &pod}, plan_.notes);
     if (wishes.quota) leave_room_for_containers(pod, cgroup, *wishes.quota);

@@ -99,7 +99,7 @@ struct Container {
 };
 
 struct Pod {
-  std::string space;
+  std::string ns;
   std::string name;
   std::string uid;
   std::string node;
@@ -130,7 +130,7 @@ struct Pod {
   void take_annotation(std::string_view key, std::string_view value);
   static bool reads_key(std::string_view key);
 
-  std::string full_name() const { return space + "/" + name; }
+  std::string full_name() const { return ns + "/" + name; }
   bool has_ended() const { return phase == "Succeeded" || phase == "Failed"; }
   /// Null if it has none. Throws if the annotation is malformed.
   const CpuSet* allocated_cpus() const;

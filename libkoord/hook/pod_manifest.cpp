@@ -110,7 +110,7 @@ std::string cgroup_uid(const Field& metadata) {
 Pod decode_pod(const Field& object) {
   const Field metadata = object["metadata"], spec = object["spec"];
   Pod pod{
-      .space = std::string(metadata["namespace"].string("default")),
+      .ns = std::string(metadata["namespace"].string("default")),
       .name = std::string(metadata["name"] ? metadata["name"].string() : metadata["generateName"].string("")),
       .uid = cgroup_uid(metadata),
       .node = spec["nodeName"].text(),

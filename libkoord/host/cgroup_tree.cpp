@@ -47,7 +47,7 @@ Descriptor open_beneath(int root, std::string_view path, int flags) {
 }  // namespace
 
 Expected<void> write_value(const Descriptor& file, std::string_view text, const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (::fstat(file.get(), &status) != 0) return system_error(path, errno);
   // Kernel files have size 0, and ignore a write of nothing.
   std::string padded(text);
@@ -93,7 +93,7 @@ CgroupTree CgroupTree::imagined(CgroupVersion version) {
 std::string_view CgroupTree::mode() const { return version_ == CgroupVersion::v2 ? "v2" : hybrid_ ? "hybrid" : "v1"; }
 
 bool CgroupTree::is_kernel() const {
-  struct statfs status {};
+  struct statfs status{};
   return ::fstatfs(mount(Controller::cpu).descriptor.get(), &status) == 0 &&
          (status.f_type == CGROUP_SUPER_MAGIC || status.f_type == CGROUP2_SUPER_MAGIC);
 }

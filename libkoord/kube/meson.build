@@ -1,36 +1,5 @@
-libkoord_sources += files(
-  'admission.cpp',
-  'budgets.cpp',
-  'claim_controllers.cpp',
-  'devices.cpp',
-  'encode.cpp',
-  'encode_spec.cpp',
-  'fields.cpp',
-  'inventory.cpp',
-  'labels.cpp',
-  'load.cpp',
-  'meta.cpp',
-  'node.cpp',
-  'node_affinity.cpp',
-  'notes.cpp',
-  'objects.cpp',
-  'other_kinds.cpp',
-  'pod.cpp',
-  'pod_affinity.cpp',
-  'pod_maker.cpp',
-  'pod_spec.cpp',
-  'policy.cpp',
-  'quota.cpp',
-  'requests.cpp',
-  'resources.cpp',
-  'selector.cpp',
-  'selector_syntax.cpp',
-  'settle.cpp',
-  'spec_rules.cpp',
-  'storage.cpp',
-  'taints.cpp',
-  'validation.cpp',
-  'volume.cpp',
-  'workload.cpp',
-  'workload_pods.cpp',
-)
+subdir('api')
+subdir('read')
+subdir('admission')
+subdir('controllers')
+subdir('write')

@@ -1,5 +1,5 @@
 // Label selectors, in kubectl's syntax and as objects.
-#include "kube/selector.hpp"
+#include "kube/api/selector.hpp"
 
 #include "doc/read.hpp"
 #include "target.hpp"

@@ -40,9 +40,7 @@ net::StatusServer::Pages status_pages(const Sampler& sampler, const Rpc& rpc, co
       {"/healthz", [&, page] { return page(!sampler.latest().is_overdue, "the sweeps have stopped\n"); }},
       {"/readyz", [&, page] { return page(rpc.watchers() > 0, "the kubelet is not watching\n"); }},
       {"/metrics",
-       [&] {
-         return net::Page{200, metrics_text(sampler.latest(), rpc.watchers() > 0, link.registrations())};
-       }},
+       [&] { return net::Page{200, metrics_text(sampler.latest(), rpc.watchers() > 0, link.registrations())}; }},
   };
 }
 

@@ -7,7 +7,7 @@
 
 namespace koord::device_plugin {
 std::optional<FileIdentity> identity_of(const std::string& path) {
-  struct stat file {};
+  struct stat file{};
   if (::stat(path.c_str(), &file) != 0) return std::nullopt;
   return FileIdentity(file.st_dev, file.st_ino, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
 }

@@ -5,17 +5,17 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "base/timestamp.hpp"
+#include "common/kube_options.hpp"
 #include "doc/writer.hpp"
 #include "health/commands.hpp"
 #include "health/node_condition.hpp"
-#include "kube/objects.hpp"
-#include "net/kube_options.hpp"
+#include "kube/read/objects.hpp"
 #include "net/url.hpp"
 
 namespace koord::health {
 namespace {
 
-struct Options {
+struct FleetOptions {
   net::KubeOptions kube;
   std::vector<std::string> files;
   std::string selector;
@@ -59,7 +59,7 @@ Row row_for(const doc::Field& node, std::int64_t silent_before) {
   return row;
 }
 
-Fleet read_fleet(const Options& options) {
+Fleet read_fleet(const FleetOptions& options) {
   if (options.silent_after <= Duration::zero()) throw Error::bad_input("--silent-after must be more than 0");
   Fleet fleet;
   const auto add = [&](const doc::Field& node) {
@@ -127,7 +127,7 @@ void write_json(Output& out, const Fleet& fleet) {
   json->end().end();
 }
 
-ExitCode exit_code_for(const Options& options, const Fleet& fleet) {
+ExitCode exit_code_for(const FleetOptions& options, const Fleet& fleet) {
   const Standing worst = fleet.counts.begin()->first;
   if (worst <= Standing::silent || (options.fail_on == "warning" && fleet.counts.contains(Standing::warning))) {
     return ExitCode::bad_verdict;
@@ -138,7 +138,7 @@ ExitCode exit_code_for(const Options& options, const Fleet& fleet) {
 }  // namespace
 
 void define_fleet(cli::Command command) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<FleetOptions>();
   const cli::Option files =
       command.option("-f,--file", "PATH", options->files, "Read the Nodes from here, not from the API server");
   command.option("-l,--selector", "LABELS", options->selector, "Only the nodes with these labels").excludes(files);

@@ -6,7 +6,7 @@
 namespace koord::health {
 namespace {
 
-struct Options {
+struct ListOptions {
   std::string config_path;
   std::string format = "text";
 };
@@ -41,7 +41,7 @@ void write_json(Output& out, const Config& config) {
 }  // namespace
 
 void define_list(cli::Command command) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ListOptions>();
   command.option("--config", "FILE", options->config_path, "Show the checks as this config sets them up");
   command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"text", "json"});
   command.action([options] {

@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 /// Changes when the file is written or replaced, as a ConfigMap's is through its links. A pipe's never does.
 std::string version_of(const std::string& path) {
-  struct stat file {};
+  struct stat file{};
   if (path == "-" || ::stat(path.c_str(), &file) != 0) return "absent";
   if (!S_ISREG(file.st_mode)) return "stream";
   return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);

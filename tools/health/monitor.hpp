@@ -1,8 +1,8 @@
 #pragma once
 
+#include "common/kube_options.hpp"
 #include "health/run.hpp"
 #include "health/trend.hpp"
-#include "net/kube_options.hpp"
 
 namespace koord::health {
 

@@ -2,9 +2,9 @@
 
 #include <random>
 
+#include "common/kube_options.hpp"
 #include "health/jobs.hpp"
 #include "health/node_condition.hpp"
-#include "net/kube_options.hpp"
 
 namespace koord::health {
 

@@ -8,13 +8,13 @@
 
 #include "base/text.hpp"
 #include "health/workload_builder.hpp"
-#include "kube/objects.hpp"
+#include "kube/read/objects.hpp"
 
 namespace koord::health {
 namespace {
 
 bool can_be_read_again(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return path != "-" && !path.starts_with("/dev/std") && ::stat(path.c_str(), &status) == 0 &&
          (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/kube_options.hpp"
 #include "health/environment.hpp"
-#include "net/kube_options.hpp"
 
 namespace koord::health {
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "common/command.hpp"
+#include "common/kube_options.hpp"
 #include "hook/machine.hpp"
 #include "hook/settings.hpp"
-#include "net/kube_options.hpp"
 
 namespace koord::hook {
 

@@ -20,7 +20,7 @@ Pod decode_listed_pod(const doc::Field& object) {
     return decode_pod(object);
   } catch (const Error& error) {
     const doc::Field metadata = object["metadata"];
-    return {.space = metadata["namespace"].text(), .name = metadata["name"].text(), .fault = error.what()};
+    return {.ns = metadata["namespace"].text(), .name = metadata["name"].text(), .fault = error.what()};
   }
 }
 
@@ -76,7 +76,7 @@ std::string Sources::file_signature() const {
   std::string signature;
   try {
     for (const std::string& file : doc::expand_paths(paths_)) {
-      struct stat status {};
+      struct stat status{};
       ::stat(file.c_str(), &status);
       signature += fmt::format("{} {} {} {}.{}\n", file, status.st_ino, status.st_size, status.st_ctim.tv_sec,
                                status.st_ctim.tv_nsec);

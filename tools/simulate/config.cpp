@@ -18,13 +18,14 @@ ExitCode show(const ShowOptions& options) {
   kube::Notes notes;
   const doc::Document written = options.file.empty() ? doc::Document() : doc::read_file(options.file);
   const sim::Config config = options.config_options.decode(written.root(), notes);
+  kube::log_warnings(notes);
   Output out = Output::to_stdout();
   if (options.wrapped) {
     sim::write_wrapped_config(*writer_for(options.format, out), config);
   } else if (is_structured(options.format)) {
     write_object(out, options.format, "EffectiveConfig", [&](doc::Writer& writer) {
       sim::write_effective_config(writer, config);
-      writer.array_member("warnings", notes.warnings());
+      writer.array_member("warnings", notes.texts(kube::Note::Kind::warning));
     });
   } else {
     sim::print_effective_config(out, config);

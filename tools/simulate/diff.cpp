@@ -63,7 +63,10 @@ ExitCode diff(const DiffOptions& options) {
       second.config, second.options};
   auto& diff = make_lasting<sim::Diff>(sim::compare(earlier, later, scenario));
   sim::Comparison& comparison = diff.comparison;
-  if (!files_differ) std::ranges::copy(second.inventory.notes.warnings(), std::back_inserter(comparison.warnings));
+  if (!files_differ) {
+    for (const std::string_view text : second.inventory.notes.texts(kube::Note::Kind::warning))
+      comparison.warnings.emplace_back(text);
+  }
   if (diff.before->queue.empty() && diff.after->queue.empty()) {
     comparison.warnings.emplace_back(
         "no pod is pending, so no decision was compared: --afresh places the running pods");

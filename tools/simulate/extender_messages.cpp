@@ -4,7 +4,7 @@
 
 #include <cctype>
 
-#include "kube/encode.hpp"
+#include "kube/write/encode.hpp"
 #include "sim/cluster/cluster.hpp"
 
 namespace koord::simulate::extender_messages {

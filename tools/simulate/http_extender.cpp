@@ -119,7 +119,7 @@ sim::Extenders connect_extenders(const sim::Config& config, bool allowed, kube::
         throw Error::not_modelled("an HTTP extender decides where pods go", extender.place,
                                   fmt::format("--allow-extenders sends pods and nodes to {}", extender.url_prefix));
       }
-      notes.warn(extender.url_prefix, extender.place,
+      notes.warn("extender-not-called", extender.place,
                  "this extender is ignorable, and is not called without --allow-extenders");
       continue;
     }
@@ -129,6 +129,7 @@ sim::Extenders connect_extenders(const sim::Config& config, bool allowed, kube::
     net::require_http();
     if (!extender.bind_verb.empty()) {
       notes.assume(
+          "extender-not-asked-to-bind",
           fmt::format("extender {} is never asked to bind, and is taken to accept every pod that it would bind",
                       extender.url_prefix));
     }

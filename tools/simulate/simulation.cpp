@@ -81,7 +81,8 @@ void run_to_the_end(sim::Experiment& experiment) {
     experiment.finish();
     experiment.options.on_progress = nullptr;
   }
-  for (const std::string_view warning : experiment.run.world().warnings()) log::warning("{}", warning);
+  kube::log_warnings(experiment.run.catalog().inventory().notes);
+  kube::log_warnings(experiment.run.world().notes());
 }
 
 }  // namespace koord::simulate

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/command.hpp"
-#include "kube/load.hpp"
+#include "kube/read/load.hpp"
 #include "sim/scenario/experiment.hpp"
 #include "sim/scenario/stage.hpp"
 #include "sim/script/scripts.hpp"

@@ -6,7 +6,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "base/timestamp.hpp"
-#include "net/kube_options.hpp"
+#include "common/kube_options.hpp"
 #include "net/url.hpp"
 #include "snapshot/kinds.hpp"
 #include "snapshot/trimmer.hpp"

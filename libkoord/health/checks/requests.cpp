@@ -9,7 +9,7 @@ namespace {
 using Amounts = Workload::Amounts;
 
 struct Resource {
-  std::int64_t Amounts::*amount;
+  std::int64_t Amounts::* amount;
   std::string_view noun;
   std::string (*show)(std::int64_t);
 };

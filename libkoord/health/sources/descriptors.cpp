@@ -46,7 +46,7 @@ Descriptors read_descriptors(Sweep& sweep) {
   for (const Process& process : processes.all) {
     if (process.is_kernel_thread || process.state == 'Z') continue;
     const std::string directory = std::to_string(process.pid) + "/fd";
-    struct stat status {};
+    struct stat status{};
     if (::fstatat(proc, directory.c_str(), &status, 0) != 0) continue;
     // Since Linux 6.2 the size is the number of descriptors, which saves listing them. Before, it was 0.
     DescriptorUse use{&process, status.st_uid, live ? static_cast<std::uint64_t>(status.st_size) : 0};

@@ -16,7 +16,7 @@ namespace koord::health {
 namespace {
 
 MountUsage usage_of(const char* path) {
-  struct statvfs counts {};
+  struct statvfs counts{};
   if (::statvfs(path, &counts) != 0) return {.error = errno};
   const auto bytes = [&](fsblkcnt_t blocks) { return static_cast<double>(blocks) * counts.f_frsize; };
   return {.used_bytes = bytes(counts.f_blocks - std::min(counts.f_blocks, counts.f_bfree)),

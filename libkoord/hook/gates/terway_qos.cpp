@@ -52,7 +52,7 @@ std::string pod_config(const Context& context) {
     for (const auto& [uid, pod] : by_uid) {
       const std::string cgroup = pod->cgroup.empty() ? context.node.layout.pod(pod->kube_qos, uid) : pod->cgroup;
       const Bandwidth bandwidth = pod->bandwidth.value.value_or(Bandwidth());
-      json.key(uid).begin_object().member("podName", pod->name).member("podNamespace", pod->space);
+      json.key(uid).begin_object().member("podName", pod->name).member("podNamespace", pod->ns);
       json.member("podUID", uid).member("prio", priority_of(*pod));
       json.member("cgroupDir", "/sys/fs/cgroup/net_cls/" + cgroup).key("qosConfig").begin_object();
       json.member("ingressBandwidth", bandwidth.ingress).member("egressBandwidth", bandwidth.egress).end().end();

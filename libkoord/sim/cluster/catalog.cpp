@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kube/requests.hpp"
+#include "kube/api/requests.hpp"
 
 namespace koord::sim {
 namespace {
@@ -14,17 +14,16 @@ std::string_view label_or_beta(const kube::Labels& labels, std::string_view key,
 
 std::uint64_t class_hash(const kube::Pod& pod) {
   Hash hash;
-  hash.add(reinterpret_cast<std::uintptr_t>(pod.spec.get())).add(pod.meta.space).add(pod.meta.controller.name);
+  hash.add(reinterpret_cast<std::uintptr_t>(pod.spec.get())).add(pod.meta.ns).add(pod.meta.controller.name);
   pod.meta.labels.add_to(hash);
   pod.meta.annotations.add_to(hash);
   return hash.value();
 }
 
 bool are_alike(const kube::Pod& left, const kube::Pod& right) {
-  return left.spec == right.spec && &left.running_spec() == &right.running_spec() &&
-         left.meta.space == right.meta.space && left.meta.labels == right.meta.labels &&
-         left.meta.annotations == right.meta.annotations && left.meta.controller == right.meta.controller &&
-         left.meta.terminating == right.meta.terminating;
+  return left.spec == right.spec && &left.running_spec() == &right.running_spec() && left.meta.ns == right.meta.ns &&
+         left.meta.labels == right.meta.labels && left.meta.annotations == right.meta.annotations &&
+         left.meta.controller == right.meta.controller && left.meta.terminating == right.meta.terminating;
 }
 
 }  // namespace
@@ -171,8 +170,8 @@ NodeId Catalog::find_node(std::string_view name) const {
   return at ? nodes_by_name_[*at] : no_node;
 }
 
-PodId Catalog::find_pod(std::string_view space, std::string_view name) const {
-  return inventory_.pods.index_of(space, name).value_or(no_pod);
+PodId Catalog::find_pod(std::string_view ns, std::string_view name) const {
+  return inventory_.pods.index_of(ns, name).value_or(no_pod);
 }
 
 std::vector<PodId> Catalog::pending_pods() const {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/arena.hpp"
-#include "kube/inventory.hpp"
+#include "kube/api/inventory.hpp"
 #include "sim/cluster/pod_class.hpp"
 
 namespace koord::sim {
@@ -52,7 +52,7 @@ class Catalog {
   std::uint32_t pod_count() const { return class_ids_.size(); }
   const kube::Pod& pod(PodId id) const { return inventory_.pods[id]; }
   /// Or `no_pod`.
-  PodId find_pod(std::string_view space, std::string_view name) const;
+  PodId find_pod(std::string_view ns, std::string_view name) const;
   ClassId class_id(PodId id) const { return class_ids_[id]; }
   const PodClass& class_of(PodId id) const { return classes_[class_ids_[id]]; }
   std::span<const PodClass> classes() const { return classes_; }

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kube/pod.hpp"
+#include "kube/api/pod.hpp"
 #include "sim/cluster/ids.hpp"
 
 namespace koord::sim {

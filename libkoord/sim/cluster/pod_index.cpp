@@ -8,7 +8,7 @@ namespace koord::sim {
 
 bool PodQuery::matches(const kube::Meta& pod) const {
   return !(skips_terminating && pod.terminating) &&
-         (!namespaces || std::binary_search(namespaces->begin(), namespaces->end(), pod.space)) &&
+         (!namespaces || std::binary_search(namespaces->begin(), namespaces->end(), pod.ns)) &&
          selector.matches(pod.labels);
 }
 

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "kube/resources.hpp"
+#include "kube/api/resources.hpp"
 #include "sim/config/config.hpp"
 
 namespace koord::sim {

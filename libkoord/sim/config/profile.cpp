@@ -76,7 +76,7 @@ class ProfileDecoder {
   void warn_of_unknown(const doc::Field& name, std::string_view consequence) {
     const std::string hint = suggestion(name.string());
     notes_.warn(
-        name.place().text(), name.place(),
+        "unknown-plugin", name.place(),
         fmt::format("there is no plugin \"{}\", so {}{}", name.string(), consequence, hint.empty() ? "" : "; " + hint));
   }
 
@@ -187,7 +187,7 @@ class ProfileDecoder {
     if (entry.weight > 0) return entry.weight;
     for (const auto [name, usual] : default_plugins()) {
       if (name != entry.name || usual <= 1) continue;
-      notes_.warn(entry.field.place().text(), entry.field.place(),
+      notes_.warn("plugin-weight-drops", entry.field.place(),
                   fmt::format("{} is listed without a weight, so its weight drops from {} to 1", name, usual));
     }
     return 1;

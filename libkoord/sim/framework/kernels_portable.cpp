@@ -42,9 +42,8 @@ void add_weighted(const NodeSample& sample, const double* scores, double weight,
 
 Scores::Range range(const NodeSample& sample, const double* scores) {
   Scores::Range found{HUGE_VAL, -HUGE_VAL};
-  sample.for_each([&](NodeId node) {
-    found = {std::min(found.lowest, scores[node]), std::max(found.highest, scores[node])};
-  });
+  sample.for_each(
+      [&](NodeId node) { found = {std::min(found.lowest, scores[node]), std::max(found.highest, scores[node])}; });
   return found;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/duration.hpp"
 #include "doc/field.hpp"
-#include "kube/notes.hpp"
+#include "kube/api/notes.hpp"
 #include "sim/cluster/pod_class.hpp"
 #include "sim/framework/node_batch.hpp"
 #include "sim/framework/point.hpp"

@@ -83,7 +83,7 @@ bool Scheduler::admit(PodId id) {
   };
   if (!extras.refusal.empty()) return refuse(Fate::not_created, extras.refusal);
   if (!extras.created_after.empty()) {
-    const PodId before = catalog().find_pod(pod.meta.space, extras.created_after);
+    const PodId before = catalog().find_pod(pod.meta.ns, extras.created_after);
     if (before != no_pod && (cluster().node_of(before) == no_node || world_.waiting_pod(before) != nullptr)) {
       successors_[before] = id;
       return refuse(Fate::not_created, "its StatefulSet does not create it until the pod before it runs");
@@ -91,7 +91,8 @@ bool Scheduler::admit(PodId id) {
   }
   if (handle_for(id) == nullptr) {
     std::string message = fmt::format("no profile has schedulerName \"{}\"", pod.spec->scheduler_name);
-    world_.warn(message + ", so its pods stay pending: give that scheduler's configuration with --config");
+    world_.notes().warn("no-profile",
+                        message + ", so its pods stay pending: give that scheduler's configuration with --config");
     return refuse(Fate::ignored, std::move(message));
   }
   if (!extras.nominated_node.empty()) {

@@ -76,7 +76,8 @@ Status SchedulingCycle::run_extender_filters(Handle& handle, Attempt& attempt) {
     const auto reply = extender->filter(world, attempt, feasible_.list());
     if (!reply && !config.ignorable) return Status::error(reply.error());
     if (!reply) {
-      world.warn(fmt::format("extender {} is ignorable, and was passed over: {}", config.url_prefix, reply.error()));
+      world.notes().warn("extender-passed-over", fmt::format("extender {} is ignorable, and was passed over: {}",
+                                                             config.url_prefix, reply.error()));
       continue;
     }
     for (const auto& [node, status] : reply->failed) {
@@ -100,7 +101,8 @@ void SchedulingCycle::add_extender_scores(Handle& handle, Attempt& attempt) {
     const std::vector<NodeId> nodes = feasible_.list();
     const auto reply = extender->prioritize(handle.world(), attempt, nodes);
     if (!reply) {
-      handle.world().warn(fmt::format("extender {} gave no scores: {}", config.url_prefix, reply.error()));
+      handle.world().notes().warn("extender-gave-no-scores",
+                                  fmt::format("extender {} gave no scores: {}", config.url_prefix, reply.error()));
       continue;
     }
     std::vector<std::int64_t> by_node(handle.catalog().node_count()), raw;
@@ -120,7 +122,8 @@ SchedulingCycle::Choice SchedulingCycle::pick_best(Handle& handle, Attempt& atte
   totals_.set_all(0);
   if (feasible_.size() > 1 && (!handle.plugins_at(Point::score).empty() || !handle.extenders().empty())) {
     if (attempt.has_bare_nodes) {
-      handle.world().warn(
+      handle.world().notes().warn(
+          "extender-returns-nodes",
           "an extender returns whole Node objects, so kube-scheduler scores those nodes as if they had no pods and no "
           "images; with nodeCacheCapable and NodeNames it does not");
     }

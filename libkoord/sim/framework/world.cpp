@@ -80,20 +80,12 @@ WaitingPod* World::waiting_pod(PodId pod) {
 
 World::Ranking World::ranking_for(PodId pod) const {
   const kube::Meta& meta = catalog().pod(pod).meta;
-  return {catalog(), Hash().add(ties_.seed).add(meta.space).add(meta.name).value(),
+  return {catalog(), Hash().add(ties_.seed).add(meta.ns).add(meta.name).value(),
           pod < ties_.preferred.size() ? ties_.preferred[pod] : no_node};
 }
 
 void World::record_event(PodId pod, bool is_warning, std::string reason, std::string message) {
   events_.push_back({pod, is_warning, std::move(reason), std::move(message), now_});
-}
-
-void World::warn(std::string_view text) {
-  if (const auto [at, is_new] = noted_.emplace(text); is_new) warnings_.emplace_back(*at);
-}
-
-void World::assume(std::string_view text) {
-  if (const auto [at, is_new] = noted_.emplace(text); is_new) assumptions_.emplace_back(*at);
 }
 
 std::string_view World::keep(std::string_view text) {

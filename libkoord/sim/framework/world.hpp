@@ -145,11 +145,9 @@ class World {
   /// What PreBind would patch onto the pod.
   void annotate(PodId pod, std::string_view key, std::string_view value) { annotations_[pod].set(key, value); }
   const std::map<PodId, kube::Labels>& annotations() const { return annotations_; }
-  /// Each distinct text is kept once.
-  void warn(std::string_view text);
-  void assume(std::string_view text);
-  const std::vector<std::string_view>& warnings() const { return warnings_; }
-  const std::vector<std::string_view>& assumptions() const { return assumptions_; }
+  /// Those of this run alone. They accept what the input's notes accept.
+  kube::Notes& notes() { return notes_; }
+  const kube::Notes& notes() const { return notes_; }
 
   /// A copy that lives as long as the run, as a Rejection's reason must.
   std::string_view keep(std::string_view text);
@@ -169,8 +167,8 @@ class World {
   Duration now_{};
   std::vector<Event> events_;
   std::map<PodId, kube::Labels> annotations_;
-  std::set<std::string, std::less<>> texts_, noted_;
-  std::vector<std::string_view> warnings_, assumptions_;
+  std::set<std::string, std::less<>> texts_;
+  kube::Notes notes_ = catalog().inventory().notes.with_same_acceptance();
 };
 
 }  // namespace koord::sim

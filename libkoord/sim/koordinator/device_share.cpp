@@ -77,7 +77,9 @@ class DeviceShare : public KoordinatorPlugin {
   Status reserve(Attempt& attempt, NodeId node) override {
     if (request_.cards == 0) return {};
     if (nodes_[node].device == nullptr) {
-      world_.warn("a pod that asks for a GPU is on a node without a Device object, so DeviceShare gives it no card");
+      world_.notes().warn(
+          "node-without-device",
+          "a pod that asks for a GPU is on a node without a Device object, so DeviceShare gives it no card");
       return {};
     }
     const GpuPicker picker = picker_for(node);

@@ -30,9 +30,9 @@ class ElasticQuota : public KoordinatorPlugin {
       const kube::Meta& meta = quota.meta;
       const bool is_built_in = meta.name == default_quota || meta.name == system_quota;
       if (!is_built_in || has_limit(meta.document.root()["spec"]["max"])) limited_.insert(meta.name);
-      if (meta.name == meta.space) by_namespace_[meta.space] = meta.name;
+      if (meta.name == meta.ns) by_namespace_[meta.ns] = meta.name;
       read_annotation(meta, "ElasticQuota", "quota.scheduling.koordinator.sh/namespaces", [&](const doc::Field& list) {
-        for (const std::string& space : list.strings()) by_namespace_.emplace(space, meta.name);
+        for (const std::string& ns : list.strings()) by_namespace_.emplace(ns, meta.name);
       });
     }
     if (args.limits_default) limited_.insert(default_quota);
@@ -61,7 +61,7 @@ class ElasticQuota : public KoordinatorPlugin {
  private:
   std::string_view quota_of(const kube::Meta& pod) const {
     std::string_view name = pod.labels["quota.scheduling.koordinator.sh/name"];
-    if (const auto found = by_namespace_.find(pod.space); name.empty() && found != by_namespace_.end()) {
+    if (const auto found = by_namespace_.find(pod.ns); name.empty() && found != by_namespace_.end()) {
       name = found->second;
     }
     return name == system_quota || limited_.contains(name) ? name : default_quota;

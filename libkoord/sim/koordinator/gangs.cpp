@@ -31,7 +31,7 @@ class GangReader {
     const std::string_view name = first_of(first_of(pod_group, pod.labels["pod-group.scheduling.sigs.k8s.io/name"]),
                                            pod.annotations["gang.scheduling.koordinator.sh/name"]);
     if (name.empty()) return no_gang;
-    const GangId id = id_of(fmt::format("{}/{}", pod.space, name));
+    const GangId id = id_of(fmt::format("{}/{}", pod.ns, name));
     table_.gangs[id].exists = true;
     const std::optional<std::int64_t> minimum =
         parse_integer(first_of(pod.labels["pod-group.scheduling.sigs.k8s.io/min-available"],

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "kube/requests.hpp"
+#include "kube/api/requests.hpp"
 #include "sim/koordinator/objects.hpp"
 #include "sim/koordinator/unmodelled.hpp"
 

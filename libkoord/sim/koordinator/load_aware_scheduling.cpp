@@ -27,7 +27,8 @@ class LoadAwareScheduling : public KoordinatorPlugin {
       : KoordinatorPlugin(handle), rules_(rules), table_(catalog_.derived<MetricTable>()) {
     if (table_.metrics.empty()) return;
     if (rules_.unmodelled) refuse("this setting of LoadAwareScheduling", *rules_.unmodelled);
-    world_.assume(
+    world_.notes().assume(
+        "time-of-newest-metric",
         fmt::format("it is {}, the time of the newest NodeMetric, and no newer one comes", timestamp_text(table_.now)));
     nodes_.resize(catalog_.node_count());
     classes_.resize(catalog_.classes().size());

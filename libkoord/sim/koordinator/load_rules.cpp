@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "kube/requests.hpp"
+#include "kube/api/requests.hpp"
 #include "sim/koordinator/priority_band.hpp"
 #include "sim/koordinator/unmodelled.hpp"
 #include "sim/plugins/registry.hpp"

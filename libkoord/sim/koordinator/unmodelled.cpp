@@ -85,7 +85,8 @@ void refuse_if_preemption_helps(Handle& handle, Attempt& attempt, const Diagnosi
 KoordinatorPlugin::KoordinatorPlugin(Handle& handle)
     : handle_(handle), world_(handle.world()), catalog_(handle.catalog()) {
   catalog_.derived<RewriteCheck>();
-  world_.assume("Koordinator's plugins follow its source, and are not checked against a live koord-scheduler");
+  world_.notes().assume("koordinator-unverified",
+                        "Koordinator's plugins follow its source, and are not checked against a live koord-scheduler");
 }
 
 }  // namespace koord::sim::koordinator

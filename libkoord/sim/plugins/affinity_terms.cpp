@@ -2,14 +2,14 @@
 
 namespace koord::sim {
 
-PodQuery query_of(const kube::AffinityTerm& term, const std::string& space, TermOwner owner, const Catalog& catalog) {
+PodQuery query_of(const kube::AffinityTerm& term, const std::string& ns, TermOwner owner, const Catalog& catalog) {
   const kube::LabelSelector& by_label = term.namespace_selector;
   if (by_label.matches_everything() || (owner == TermOwner::incoming && by_label.matches({}))) {
     return {.selector = term.selector};
   }
   std::vector<std::string_view> names(term.namespaces.begin(), term.namespaces.end());
   if (by_label.is_null) {
-    if (names.empty()) names.emplace_back(space);
+    if (names.empty()) names.emplace_back(ns);
   } else {
     for (const kube::Namespace& known : catalog.inventory().namespaces) {
       if (by_label.matches(known.meta.labels)) names.emplace_back(known.meta.name);
@@ -25,7 +25,7 @@ AffinityTerms::AffinityTerms(const Catalog& catalog) {
   for (const PodClass& owner : catalog.classes()) {
     const auto add = [&](const std::vector<kube::AffinityTerm>& terms, Kind kind, int sign) {
       for (const kube::AffinityTerm& term : terms) {
-        const ClassSet& matched = pods.select(query_of(term, owner.meta->space, TermOwner::placed, catalog));
+        const ClassSet& matched = pods.select(query_of(term, owner.meta->ns, TermOwner::placed, catalog));
         const Term empty{kind, sign * term.weight, &nodes.topology(term.topology_key)};
         const auto [at, is_new] = terms_.try_emplace({kind, empty.weight, empty.topology, &matched}, empty);
         at->second.owners.ids.push_back(owner.id);

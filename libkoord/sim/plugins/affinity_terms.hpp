@@ -10,7 +10,7 @@ namespace koord::sim {
 enum class TermOwner { incoming, placed };
 
 /// The pods that a term of a pod in `space` matches.
-PodQuery query_of(const kube::AffinityTerm& term, const std::string& space, TermOwner owner, const Catalog& catalog);
+PodQuery query_of(const kube::AffinityTerm& term, const std::string& ns, TermOwner owner, const Catalog& catalog);
 
 /// The distinct affinity terms of all pods, by the classes that they match. Get it from Catalog::derived.
 class AffinityTerms {

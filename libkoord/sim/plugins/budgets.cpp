@@ -4,7 +4,7 @@ namespace koord::sim {
 
 Budgets::Budgets(const Catalog& catalog) {
   for (const kube::DisruptionBudget& budget : catalog.inventory().budgets) {
-    const ClassSet& classes = catalog.derived<PodIndex>().select({{{budget.meta.space}}, budget.selector});
+    const ClassSet& classes = catalog.derived<PodIndex>().select({{{budget.meta.ns}}, budget.selector});
     by_class_.resize(catalog.classes().size());
     for (const ClassId id : classes.ids) by_class_[id].push_back(covered_.size());
     covered_.push_back(&classes);

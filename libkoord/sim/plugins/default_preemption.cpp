@@ -46,7 +46,9 @@ class DefaultPreemption : public Plugin {
     for (const PodId rival : world_.nominated_to(chosen.node)) {
       if (catalog_.class_of(rival).priority < attempt.pod_class.priority) world_.nominate(rival, no_node);
     }
-    world_.assume("victims of preemption are gone at once, and the pods that would replace them are not scheduled");
+    world_.notes().assume(
+        "victims-not-replaced",
+        "victims of preemption are gone at once, and the pods that would replace them are not scheduled");
     return {{}, chosen.node};
   }
 
@@ -122,7 +124,8 @@ class DefaultPreemption : public Plugin {
       auto reply = extender->preempt(world_, attempt, candidates);
       if (!reply && !config.ignorable) return Status::error(reply.error());
       if (!reply) {
-        world_.warn(fmt::format("extender {} is ignorable, and was passed over: {}", config.url_prefix, reply.error()));
+        world_.notes().warn("extender-passed-over", fmt::format("extender {} is ignorable, and was passed over: {}",
+                                                                config.url_prefix, reply.error()));
         continue;
       }
       for (const Candidate& candidate : *reply) {

@@ -61,7 +61,7 @@ DeviceManager::DeviceManager(World& world)
     statuses_[&claim] = {claim.allocation, claim.reserved_for};
     if (claim.allocation) hold(*claim.allocation, +1);
     for (const std::string& name : claim.reserved_for) {
-      const PodId pod = catalog_.find_pod(claim.meta.space, name);
+      const PodId pod = catalog_.find_pod(claim.meta.ns, name);
       const bool was_taken_off = pod != no_pod && catalog_.find_node(catalog_.pod(pod).node_name) != no_node &&
                                  world.cluster().node_of(pod) == no_node;
       if (was_taken_off) release(claim, name);
@@ -74,7 +74,8 @@ DeviceManager::DeviceManager(World& world)
       const auto claims = resource_claims_of(catalog_.pod(pod), catalog_.inventory());
       if (claims && std::ranges::all_of(*claims, [](const Claim* claim) { return claim->allocation.has_value(); }))
         continue;
-      world.assume(
+      world.notes().assume(
+          "pod-holds-no-device",
           fmt::format("pod {} is on a node, but the input has no allocation for its claims: it holds no device",
                       catalog_.pod(pod).meta.key()));
     }
@@ -128,12 +129,12 @@ tl::expected<std::vector<const kube::ResourceClaim*>, std::string> resource_clai
         reference.claim_template.empty() ? &reference.claim : pod.extras().generated_claims.find(reference.name);
     if (name == nullptr) {
       return tl::unexpected(fmt::format("ResourceClaim not created yet: could not find ResourceClaimTemplate \"{}/{}\"",
-                                        pod.meta.space, reference.claim_template));
+                                        pod.meta.ns, reference.claim_template));
     }
     if (name->empty()) continue;
-    const kube::ResourceClaim* claim = inventory.resource_claims.find(pod.meta.space, *name);
+    const kube::ResourceClaim* claim = inventory.resource_claims.find(pod.meta.ns, *name);
     if (claim == nullptr)
-      return tl::unexpected(fmt::format("could not find ResourceClaim \"{}/{}\"", pod.meta.space, *name));
+      return tl::unexpected(fmt::format("could not find ResourceClaim \"{}/{}\"", pod.meta.ns, *name));
     if (claim->meta.terminating) return tl::unexpected(fmt::format("resourceclaim \"{}\" is being deleted", *name));
     if (std::ranges::count(claims, claim) == 0) claims.push_back(claim);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/pod_spec.hpp"
+#include "kube/api/pod_spec.hpp"
 
 namespace koord::sim {
 

@@ -165,7 +165,9 @@ class InterPodAffinity : public Plugin {
   const DomainCounts* count(const PodQuery& query, const kube::AffinityTerm& term) {
     const Topology& topology = catalog_.derived<NodeIndex>().topology(term.topology_key);
     if (topology.domains.empty()) {
-      world_.warn(fmt::format("no node has the label {}, which is a pod affinity's topologyKey", term.topology_key));
+      world_.notes().warn(
+          "unknown-topology-key",
+          fmt::format("no node has the label {}, which is a pod affinity's topologyKey", term.topology_key));
     }
     return &world_.shared<DomainCounter>().counts(catalog_.derived<PodIndex>().select(query), topology);
   }
@@ -173,7 +175,7 @@ class InterPodAffinity : public Plugin {
     return &world_.shared<DomainCounter>().counts(term.owners, *term.topology);
   }
   PodQuery query(const kube::AffinityTerm& term, const PodClass& owner) const {
-    return query_of(term, owner.meta->space, TermOwner::incoming, catalog_);
+    return query_of(term, owner.meta->ns, TermOwner::incoming, catalog_);
   }
 
   Requirements requirements_of(const PodClass& pod_class) {

@@ -53,8 +53,8 @@ class NodeVolumeLimits : public Plugin {
     for (std::size_t at = 0; at < volumes.size(); ++at) {
       if (volumes[at].disk || binder_.claims_of(attempt.id)[at] != nullptr) continue;
       const std::string name = volumes[at].claim_in(attempt.pod.meta.name);
-      const std::string missing = fmt::format("looking up PVC {}/{}: persistentvolumeclaim \"{}\" not found",
-                                              attempt.pod.meta.space, name, name);
+      const std::string missing =
+          fmt::format("looking up PVC {}/{}: persistentvolumeclaim \"{}\" not found", attempt.pod.meta.ns, name, name);
       return batch.reject_all(Code::unresolvable, world_.keep(missing));
     }
     const auto& storage = catalog_.derived<NodeStorage>();

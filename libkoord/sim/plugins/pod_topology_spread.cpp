@@ -58,7 +58,7 @@ class PodTopologySpread : public Plugin {
 
   void shift_pod(Attempt& attempt, PodId other, NodeId node, int change) override {
     const kube::Meta& meta = *catalog_.class_of(other).meta;
-    if (meta.space != attempt.pod.meta.space) return;
+    if (meta.ns != attempt.pod.meta.ns) return;
     for (Check& check : checks_) {
       if (!check.rule->counts->counts_node(node) || !check.rule->selector.matches(meta.labels)) continue;
       check.shift += change;

@@ -8,7 +8,7 @@ namespace {
 struct ServiceIndex {
   explicit ServiceIndex(const Catalog& catalog) {
     for (const kube::Service& service : catalog.inventory().services) {
-      if (service.selector) selectors.emplace(service.meta.space, &*service.selector);
+      if (service.selector) selectors.emplace(service.meta.ns, &*service.selector);
     }
   }
   std::multimap<std::string_view, const kube::Labels*> selectors;  // by namespace
@@ -48,7 +48,7 @@ bool SpreadRuleMaker::may_have_rules(const PodClass& pod_class, bool hard) const
 kube::LabelSelector SpreadRuleMaker::default_selector(const kube::Meta& pod) const {
   using enum kube::Workload::Kind;
   kube::LabelSelector selector{.is_null = false};
-  for (auto [at, end] = world_.catalog().derived<ServiceIndex>().selectors.equal_range(pod.space); at != end; ++at) {
+  for (auto [at, end] = world_.catalog().derived<ServiceIndex>().selectors.equal_range(pod.ns); at != end; ++at) {
     if (pod.labels.includes(*at->second)) require_too(selector, kube::LabelSelector::of(*at->second).requirements);
   }
   const kube::Workload* owner = world_.catalog().inventory().controller_of(pod);
@@ -74,7 +74,8 @@ SpreadRules SpreadRuleMaker::make(const PodClass& pod_class, bool hard) {
     if (!has_own) continue;
     rule.selector.add_label_keys(constraint.match_label_keys, kube::Requirement::Operator::in, pod_class.meta->labels);
     if (rule.topology->domains.empty()) {
-      world_.warn(fmt::format("no node has the label {}, which pods are spread by", constraint.topology_key));
+      world_.notes().warn("unknown-topology-key",
+                          fmt::format("no node has the label {}, which pods are spread by", constraint.topology_key));
     }
   }
   if ((has_own || !defaults_.are_the_systems) && with_all_keys != world_.cluster().nodes()) {
@@ -89,7 +90,7 @@ void SpreadRuleMaker::attach_counts(SpreadRule& rule, const PodClass& pod_class,
   DomainCounter& counter = world_.shared<DomainCounter>();
   // Upstream counts no pod for the selector {}.
   const ClassSet& classes = world_.catalog().derived<PodIndex>().select(
-      {{{pod_class.meta->space}}, rule.selector.matches_everything() ? kube::LabelSelector() : rule.selector, true});
+      {{{pod_class.meta->ns}}, rule.selector.matches_everything() ? kube::LabelSelector() : rule.selector, true});
   if (!constraint.is_hard && constraint.topology_key == kube::hostname_label) {
     rule.counts = &counter.counts(classes, nodes_.single_nodes());
     return;

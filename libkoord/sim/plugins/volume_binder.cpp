@@ -39,7 +39,7 @@ const std::vector<const VolumeBinder::Claim*>& VolumeBinder::claims_of(PodId id)
   if (!is_new) return at->second;
   const kube::Pod& pod = catalog_.pod(id);
   for (const kube::Volume& volume : pod.spec->volumes) {
-    at->second.push_back(catalog_.inventory().volume_claims.find(pod.meta.space, volume.claim_in(pod.meta.name)));
+    at->second.push_back(catalog_.inventory().volume_claims.find(pod.meta.ns, volume.claim_in(pod.meta.name)));
   }
   return at->second;
 }

@@ -81,7 +81,8 @@ class VolumeBinding : public Plugin {
     for (const kube::VolumeClaim* claim : binder_.claims_of(attempt.id)) {
       const VolumeBinder::Binding* binding = claim != nullptr ? binder_.binding_of(*claim) : nullptr;
       if (binding == nullptr || binding->pod != attempt.id || binding->volume != nullptr) continue;
-      world_.assume(
+      world_.notes().assume(
+          "volume-provisioned",
           fmt::format("PersistentVolumeClaim {} is taken as provisioned for node {}, and reachable from it alone",
                       claim->meta.key(), world_.catalog().node_name(node)));
     }

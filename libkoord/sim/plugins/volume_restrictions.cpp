@@ -23,7 +23,7 @@ struct ClaimUsers {
   explicit ClaimUsers(const Catalog& catalog) {
     for (const PodClass& pod_class : catalog.classes()) {
       for (const kube::Volume& volume : pod_class.spec->volumes) {
-        if (!volume.claim.empty()) classes.emplace(pod_class.meta->space + "/" + volume.claim, &pod_class);
+        if (!volume.claim.empty()) classes.emplace(pod_class.meta->ns + "/" + volume.claim, &pod_class);
       }
     }
   }

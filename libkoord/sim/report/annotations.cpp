@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "kube/encode.hpp"
+#include "kube/write/encode.hpp"
 #include "sim/report/explanation.hpp"
 #include "sim/report/tally.hpp"
 

@@ -64,7 +64,7 @@ Page page_of(const Comparison& comparison) {
   page.add(cause_section(comparison));
   Section pods{.heading = "Pods", .columns = {"Pod", "Change", "From", "To", "Plugin", "Why"}};
   for (const PodChange& change : comparison.changes) {
-    pods.rows.push_back({change.space + "/" + change.name,
+    pods.rows.push_back({change.ns + "/" + change.name,
                          {std::string(change.kind_name()), change.is_harm() ? Colour::red : Colour::none},
                          change.from,
                          change.to,
@@ -83,7 +83,7 @@ void write_answer(doc::Writer& out, const Comparison& comparison) {
   out.member("before", comparison.before).member("after", comparison.after).key("changes").begin_array();
   for (const PodChange& change : comparison.changes) {
     out.begin_object(true)
-        .member("namespace", change.space)
+        .member("namespace", change.ns)
         .member("name", change.name)
         .member("workload", change.workload);
     out.member("change", change.kind_name());

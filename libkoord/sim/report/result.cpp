@@ -27,7 +27,7 @@ void write_outcome(doc::Writer& out, const Outcome& outcome, Scheduler& run) {
   const Catalog& catalog = run.catalog();
   const kube::Meta& meta = catalog.pod(outcome.pod).meta;
   const bool is_explained = run.explains(outcome.pod);
-  out.begin_object(!is_explained).member("namespace", meta.space).member("name", meta.name);
+  out.begin_object(!is_explained).member("namespace", meta.ns).member("name", meta.name);
   if (outcome.node != no_node) {
     out.member("node", catalog.node_name(outcome.node));
   } else {

@@ -1,8 +1,8 @@
 #include "sim/report/state.hpp"
 
 #include "doc/read.hpp"
-#include "kube/encode.hpp"
-#include "kube/encode_spec.hpp"
+#include "kube/write/encode.hpp"
+#include "kube/write/encode_spec.hpp"
 #include "sim/report/state_parts.hpp"
 #include "sim/report/tally.hpp"
 
@@ -97,7 +97,7 @@ void write_budgets(doc::Writer& out, const Scheduler& run) {
   for (const kube::DisruptionBudget& budget : catalog.inventory().budgets) {
     const bool is_stale = std::ranges::any_of(moved, [&](ClassId id) {
       const kube::Meta& pod = *catalog.classes()[id].meta;
-      return pod.space == budget.meta.space && budget.selector.matches(pod.labels);
+      return pod.ns == budget.meta.ns && budget.selector.matches(pod.labels);
     });
     write_edited(out, {"policy/v1", "PodDisruptionBudget"}, budget.meta, {.body = [&](doc::Writer& patch) {
                    if (is_stale) patch.key("status").null();
@@ -112,12 +112,12 @@ void write_edited(doc::Writer& out, Kind kind, const kube::Meta& meta, const Edi
   const std::string patch = doc::json_text([&](doc::Writer& change) {
     change.begin_object().member("apiVersion", kind.api_version).member("kind", kind.name);
     change.key("metadata").begin_object().member("name", meta.name);
-    kube::encoding::put_text(change, "namespace", meta.space);
+    kube::encoding::put_text(change, "namespace", meta.ns);
     if (!edit.stays_raw) change.member("uid", kube::uid_or_stand_in(meta, kind.name));
     if (const kube::Owner& owner = meta.controller; owner && !written) {
       change.key("ownerReferences").begin_array().begin_object().member("apiVersion", owner.api_version);
       change.member("kind", owner.kind).member("name", owner.name);
-      change.member("uid", kube::uid_or_stand_in({.name = owner.name, .space = meta.space}, owner.kind));
+      change.member("uid", kube::uid_or_stand_in({.name = owner.name, .ns = meta.ns}, owner.kind));
       change.member("controller", true).end().end();
     }
     if (edit.metadata) edit.metadata(change);
@@ -150,8 +150,8 @@ void write_state(doc::Writer& out, const Scheduler& run) {
     kube::encoding::copy_members_except(out, config, {"apiVersion", "kind"});
     out.end();
   }
-  for (const kube::Namespace& space : inventory.namespaces) {
-    if (space.meta.document.root()) state::write_edited(out, {"v1", "Namespace"}, space.meta);
+  for (const kube::Namespace& ns : inventory.namespaces) {
+    if (ns.meta.document.root()) state::write_edited(out, {"v1", "Namespace"}, ns.meta);
   }
   write_unchanged(out, {"scheduling.k8s.io/v1", "PriorityClass"}, inventory.priority_classes);
   write_unchanged(out, {"node.k8s.io/v1", "RuntimeClass"}, inventory.runtime_classes);

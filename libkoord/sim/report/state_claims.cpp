@@ -1,7 +1,7 @@
 // The volumes and devices of a written state.
 #include "base/timestamp.hpp"
-#include "kube/encode.hpp"
-#include "kube/encode_spec.hpp"
+#include "kube/write/encode.hpp"
+#include "kube/write/encode_spec.hpp"
 #include "sim/plugins/device_manager.hpp"
 #include "sim/plugins/volume_binder.hpp"
 #include "sim/report/state_parts.hpp"
@@ -16,7 +16,7 @@ constexpr std::string_view storage_group = "storage.k8s.io/v1", device_group = "
 /// The garbage collector deletes a claim with the pod that it was made for.
 bool is_collected(const kube::Meta& claim, const Scheduler& run) {
   if (claim.controller.kind != "Pod") return false;
-  const PodId owner = run.catalog().find_pod(claim.space, claim.controller.name);
+  const PodId owner = run.catalog().find_pod(claim.ns, claim.controller.name);
   return owner != no_pod && !pod_remains(owner, run);
 }
 
@@ -104,7 +104,7 @@ void write_volume(doc::Writer& out, const kube::PersistentVolume& volume, const 
     patch.key("spec").begin_object();
     if (was_provisioned) put_provisioned_spec(patch, volume);
     if (claim == nullptr) return (void)patch.end();
-    patch.key("claimRef").begin_object().member("namespace", claim->meta.space).member("name", claim->meta.name);
+    patch.key("claimRef").begin_object().member("namespace", claim->meta.ns).member("name", claim->meta.name);
     patch.member("uid", kube::uid_or_stand_in(claim->meta, "PersistentVolumeClaim")).end().end();
     patch.key("status").begin_object().member("phase", is_released ? "Released" : "Bound").end();
   };
@@ -144,7 +144,7 @@ void put_users(doc::Writer& out, const kube::ResourceClaim& claim, const std::ve
     const std::size_t slash = user.find('/');
     out.begin_object().member("resource", slash == std::string::npos ? "pods" : user.substr(0, slash));
     out.member("name", user.substr(slash + 1));
-    if (const PodId pod = catalog.find_pod(claim.meta.space, user); pod != no_pod) {
+    if (const PodId pod = catalog.find_pod(claim.meta.ns, user); pod != no_pod) {
       out.member("uid", kube::uid_or_stand_in(catalog.pod(pod).meta, "Pod"));
     }
     out.end();
@@ -157,7 +157,7 @@ DeviceManager::Status final_status(const kube::ResourceClaim& claim, const Sched
   if (const auto* manager = run.world().shared_if_made<DeviceManager>()) return manager->status_of(claim);
   DeviceManager::Status status{claim.allocation, claim.reserved_for};
   const std::size_t gone = std::erase_if(status.reserved_for, [&](const std::string& name) {
-    const PodId pod = run.catalog().find_pod(claim.meta.space, name);
+    const PodId pod = run.catalog().find_pod(claim.meta.ns, name);
     return pod != no_pod && !pod_remains(pod, run);
   });
   return gone > 0 && status.reserved_for.empty() ? DeviceManager::Status() : status;

@@ -38,7 +38,7 @@ void print_every_pod(Output& out, const Scheduler& run) {
     const kube::Meta& meta = catalog.pod(outcome.pod).meta;
     const Table::Cell node =
         outcome.node != no_node ? catalog.node_name(outcome.node) : Table::Cell("<none>", Colour::red);
-    table.add({meta.space, meta.name, std::to_string(catalog.class_of(outcome.pod).priority), node, outcome.message});
+    table.add({meta.ns, meta.name, std::to_string(catalog.class_of(outcome.pod).priority), node, outcome.message});
   }
   out.write('\n');
   table.write(out);

@@ -7,10 +7,9 @@
 namespace koord::sim {
 namespace {
 
-std::vector<std::string_view> joined(const std::vector<std::string>& first,
-                                     const std::vector<std::string_view>& second) {
-  std::vector<std::string_view> all(first.begin(), first.end());
-  all.insert(all.end(), second.begin(), second.end());
+std::vector<std::string_view> joined(const Scheduler& run, kube::Note::Kind kind) {
+  std::vector<std::string_view> all = run.catalog().inventory().notes.texts(kind);
+  for (const std::string_view text : run.world().notes().texts(kind)) all.push_back(text);
   return all;
 }
 
@@ -57,15 +56,11 @@ std::string why_not_running(const Outcome& outcome, const Catalog& catalog) {
 std::string workload_title(const kube::Pod& pod, const kube::Inventory& inventory) {
   if (const kube::Workload* top = inventory.top_controller_of(pod.meta)) return top->title();
   const kube::Owner& owner = pod.meta.controller;
-  return owner ? fmt::format("{} {}/{}", owner.kind, pod.meta.space, owner.name) : "Pod " + pod.meta.key();
+  return owner ? fmt::format("{} {}/{}", owner.kind, pod.meta.ns, owner.name) : "Pod " + pod.meta.key();
 }
 
-std::vector<std::string_view> assumptions_of(const Scheduler& run) {
-  return joined(run.catalog().inventory().notes.assumptions(), run.world().assumptions());
-}
+std::vector<std::string_view> assumptions_of(const Scheduler& run) { return joined(run, kube::Note::Kind::assumption); }
 
-std::vector<std::string_view> warnings_of(const Scheduler& run) {
-  return joined(run.catalog().inventory().notes.warnings(), run.world().warnings());
-}
+std::vector<std::string_view> warnings_of(const Scheduler& run) { return joined(run, kube::Note::Kind::warning); }
 
 }  // namespace koord::sim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/load.hpp"
+#include "kube/read/load.hpp"
 #include "sim/scenario/experiment.hpp"
 #include "sim/scenario/stage.hpp"
 

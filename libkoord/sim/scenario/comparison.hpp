@@ -14,7 +14,7 @@ struct PodChange {
   enum class Kind { fails, evicted, moved, fits, spared, added, removed };
   static constexpr std::string_view kind_names[] = {"fails", "evicted", "moved", "fits", "spared", "added", "removed"};
 
-  std::string space, name;
+  std::string ns, name;
   std::string workload;  // "Deployment shop/web"
   Kind kind = Kind::moved;
   /// The node that it runs on at the end of each run, or empty.

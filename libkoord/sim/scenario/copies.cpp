@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "kube/requests.hpp"
+#include "kube/api/requests.hpp"
 #include "sim/scenario/capacity.hpp"
 
 namespace koord::sim {
@@ -54,7 +54,7 @@ class Original {
     if (workload_ != nullptr) {
       kube::Workload copy = *workload_;
       renew(copy.meta, order);
-      while (inventory.workloads_of(copy.kind).find(copy.meta.space, copy.meta.name) != nullptr) copy.meta.name += "x";
+      while (inventory.workloads_of(copy.kind).find(copy.meta.ns, copy.meta.name) != nullptr) copy.meta.name += "x";
       copy.replicas = static_cast<std::int64_t>(count);
       copy.pod.node_name.clear();
       copy.is_paused = copy.starts_in_order = false;
@@ -67,7 +67,7 @@ class Original {
     for (std::size_t number = 0; count > 0; ++number) {
       kube::Pod copy = model;
       copy.meta.name += fmt::format("-{}", number);
-      if (inventory.pods.find(copy.meta.space, copy.meta.name) == nullptr) inventory.pods.add(std::move(copy)), --count;
+      if (inventory.pods.find(copy.meta.ns, copy.meta.name) == nullptr) inventory.pods.add(std::move(copy)), --count;
     }
     return order;
   }

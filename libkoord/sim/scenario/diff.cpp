@@ -9,7 +9,7 @@ namespace koord::sim {
 namespace {
 
 PodId counterpart(PodId pod, const Catalog& own, const Catalog& other) {
-  return &own == &other ? pod : other.find_pod(own.pod(pod).meta.space, own.pod(pod).meta.name);
+  return &own == &other ? pod : other.find_pod(own.pod(pod).meta.ns, own.pod(pod).meta.name);
 }
 
 std::string node_name_of(PodId pod, const Scheduler& run) {
@@ -68,7 +68,7 @@ std::vector<PodChange> changes_between(const Scheduler& before, const Scheduler&
     } else {
       change.kind = change.from.empty() ? fits : moved;
     }
-    change.space = pod.meta.space, change.name = pod.meta.name;
+    change.ns = pod.meta.ns, change.name = pod.meta.name;
     change.workload = workload_title(pod, catalog.inventory());
     changes.push_back(std::move(change));
   };
@@ -87,7 +87,7 @@ std::vector<Testimony> hear(const Side& side, const Experiment& done, const Scen
   const Catalog& catalog = side.start.catalog();
   std::unordered_map<PodId, std::size_t> positions;
   for (std::size_t at = 0; at < changes.size(); ++at)
-    positions[catalog.find_pod(changes[at].space, changes[at].name)] = at;
+    positions[catalog.find_pod(changes[at].ns, changes[at].name)] = at;
   std::multimap<PodId, std::size_t> victims;
   for (const Eviction& eviction : done.run.world().evictions()) {
     if (positions.contains(eviction.victim)) victims.emplace(eviction.preemptor, positions.at(eviction.victim));

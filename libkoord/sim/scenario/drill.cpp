@@ -54,8 +54,10 @@ Drill run_drill(const World& base, const Config& config, const RunOptions& optio
     run.schedule(damage.loss.displaced);
     assess(run, damage);
     const std::scoped_lock lock(mutex);
-    for (const std::string_view text : run.world().assumptions()) drill.assumptions.emplace(text);
-    for (const std::string_view text : run.world().warnings()) drill.warnings.emplace(text);
+    for (const std::string_view text : run.world().notes().texts(kube::Note::Kind::assumption))
+      drill.assumptions.emplace(text);
+    for (const std::string_view text : run.world().notes().texts(kube::Note::Kind::warning))
+      drill.warnings.emplace(text);
   });
   std::sort(drill.damages.begin(), drill.damages.end(), [](const Damage& left, const Damage& right) {
     const auto gravity = [](const Damage& of) {

@@ -32,7 +32,7 @@ class Judge {
   Finding find() const {
     using enum Expectation::Kind;
     // A selector with a slip in it must not pass.
-    if (!selects_any_ && (expectation_.pods || !expectation_.space.empty())) return {false, "no pod matches"};
+    if (!selects_any_ && (expectation_.pods || !expectation_.ns.empty())) return {false, "no pod matches"};
     switch (expectation_.kind) {
       case all_placed: return find_unplaced();
       case no_victims: return find_victims();
@@ -50,7 +50,7 @@ class Judge {
 
  private:
   bool selects(const kube::Meta& pod) const {
-    return !pod.terminating && (expectation_.space.empty() || pod.space == expectation_.space) &&
+    return !pod.terminating && (expectation_.ns.empty() || pod.ns == expectation_.ns) &&
            (!expectation_.pods || expectation_.pods->matches(pod.labels));
   }
 

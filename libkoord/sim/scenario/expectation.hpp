@@ -12,7 +12,7 @@ struct Expectation {
   std::string title = "every pod is placed";
   Kind kind = Kind::all_placed;
   /// Empty for all namespaces.
-  std::string space;
+  std::string ns;
   std::optional<kube::LabelSelector> pods;
   kube::LabelSelector nodes;
   std::string topology_key;

@@ -52,10 +52,10 @@ void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
     if (!member) member.fail("has no value", "give it one, or leave it out");
   }
   if (entry["topologyKey"] && !entry["maxSkew"]) entry["topologyKey"].fail("means nothing without maxSkew");
-  Expectation common{.space = entry["namespace"].text()};
+  Expectation common{.ns = entry["namespace"].text()};
   if (entry["pods"]) common.pods = decode_any_selector(entry["pods"]);
   std::string subject = common.pods ? "pods with " + common.pods->text() : "pods";
-  if (!common.space.empty()) subject += " in " + common.space;
+  if (!common.ns.empty()) subject += " in " + common.ns;
 
   const std::size_t before = all.size();
   for (int kind = 0; kind < std::ssize(Expectation::keys); ++kind) {

@@ -46,7 +46,8 @@ void Experiment::take_pods_off() {
     const kube::Workload* workload = run.catalog().inventory().top_controller_of(pod.meta);
     if (workload != nullptr && !workload->pod.node_name.empty()) continue;
     if (run.handle_for(id) == nullptr) {
-      run.world().assume(
+      run.world().notes().assume(
+          "other-scheduler-pods-stay",
           fmt::format("the pods of {} stay where they are, as no profile has that name", pod.spec->scheduler_name));
       continue;
     }

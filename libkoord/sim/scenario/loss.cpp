@@ -29,11 +29,14 @@ std::vector<Loss::Overdraft> overdrafts_of(std::span<const PodId> pods, const Cl
 
 void note_what_stands_in(const kube::Pod& pod, World& world) {
   if (world.catalog().inventory().top_controller_of(pod.meta) == nullptr) {
-    world.assume("a pod whose controller is not in the input is taken to be made again as it was");
+    world.notes().assume("controller-not-in-input",
+                         "a pod whose controller is not in the input is taken to be made again as it was");
   }
-  if (pod.meta.controller.kind == "Job") world.assume("a Job that loses a pod is taken to have retries left");
+  if (pod.meta.controller.kind == "Job")
+    world.notes().assume("job-has-retries", "a Job that loses a pod is taken to have retries left");
   if (std::ranges::any_of(pod.spec->volumes, [](const kube::Volume& volume) { return volume.ephemeral.has_value(); })) {
-    world.assume("a pod that is made again keeps its ephemeral volumes, though a real one would get new ones");
+    world.notes().assume("ephemeral-volumes-kept",
+                         "a pod that is made again keeps its ephemeral volumes, though a real one would get new ones");
   }
 }
 

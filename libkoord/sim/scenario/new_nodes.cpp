@@ -43,13 +43,15 @@ std::vector<std::string> add_nodes(const std::vector<kube::Node>& templates, std
 void note_what_new_nodes_lack(World& world) {
   const kube::Inventory& inventory = world.catalog().inventory();
   if (!inventory.csi_nodes.empty() || !inventory.resource_slices.empty() || !inventory.custom.empty()) {
-    world.assume("new nodes have no CSINode, no ResourceSlice and none of Koordinator's objects");
+    world.notes().assume("new-nodes-are-bare",
+                         "new nodes have no CSINode, no ResourceSlice and none of Koordinator's objects");
   }
   for (const PodClass& pod_class : world.catalog().classes()) {
     const kube::Owner& owner = pod_class.meta->controller;
     if (owner.kind != "DaemonSet" || inventory.controller_of(*pod_class.meta) != nullptr) continue;
-    world.warn(fmt::format("DaemonSet {}/{} is not in the input, so new nodes get no pod of it", pod_class.meta->space,
-                           owner.name));
+    world.notes().warn("daemonset-not-in-input",
+                       fmt::format("DaemonSet {}/{} is not in the input, so new nodes get no pod of it",
+                                   pod_class.meta->ns, owner.name));
   }
 }
 

@@ -94,7 +94,7 @@ void restart_deployment(const std::string& key, kube::Inventory& written) {
     keys.push_back(deployment.meta.key());
     if (keys.back() != key && keys.back() != "default/" + key) continue;
     deployment.meta.uid.clear();
-    return written.replacements.push_back({kind, deployment.meta.space, deployment.meta.name});
+    return written.replacements.push_back({kind, deployment.meta.ns, deployment.meta.name});
   }
   throw Error::bad_input(fmt::format("there is no Deployment {}", key), {.field = "--restart"},
                          did_you_mean(key, std::vector<std::string_view>(keys.begin(), keys.end())));
@@ -105,7 +105,7 @@ std::vector<Rollout> roll_out(Scheduler& run, std::vector<PodId> pending) {
   std::deque<Roller> rollers;
   std::map<const kube::Workload*, Roller*> roller_of;
   for (const kube::Inventory::Replacement& replaced : inventory.replacements) {
-    const kube::Workload* workload = inventory.workloads_of(replaced.kind).find(replaced.space, replaced.name);
+    const kube::Workload* workload = inventory.workloads_of(replaced.kind).find(replaced.ns, replaced.name);
     if (replaced.kind != kube::Workload::Kind::deployment || workload->is_paused || roller_of.contains(workload))
       continue;
     roller_of[workload] = &rollers.emplace_back(*workload, run);
@@ -121,7 +121,8 @@ std::vector<Rollout> roll_out(Scheduler& run, std::vector<PodId> pending) {
     if (const auto found = find_roller(pod); found != roller_of.end()) found->second->adopt(pod);
   }
   std::erase_if(pending, [&](PodId pod) { return find_roller(pod) != roller_of.end(); });
-  run.world().assume("in a rollout, a new pod is ready as soon as it has a node, and an old one is gone at once");
+  run.world().notes().assume(
+      "ready-at-once", "in a rollout, a new pod is ready as soon as it has a node, and an old one is gone at once");
 
   for (bool goes_on = true; goes_on;) {
     std::vector<PodId> queue = pending;

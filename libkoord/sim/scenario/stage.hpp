@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/controllers.hpp"
+#include "kube/controllers/controllers.hpp"
 #include "sim/cluster/cluster.hpp"
 
 namespace koord::sim {

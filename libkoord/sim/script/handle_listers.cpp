@@ -32,7 +32,7 @@ void push_listed(lua_State* state, const kube::Meta& meta) {
   lua_newtable(state);
   lua_newtable(state);
   set(state, "name", meta.name);
-  if (!meta.space.empty()) set(state, "namespace", meta.space);
+  if (!meta.ns.empty()) set(state, "namespace", meta.ns);
   push_map(state, meta.labels);
   lua_setfield(state, -2, "labels");
   lua_setfield(state, -2, "metadata");
@@ -66,7 +66,7 @@ void add_snapshot(Host& host) {
       const kube::Pod& pod = catalog.pod(id);
       const bool is_evicted = victims.contains(id) && host.world.cluster().node_of(id) == no_node;
       if (pod.finished || is_evicted || !pod.extras().refusal.empty()) continue;
-      if (lua_isnoneornil(state, 1) || pod.meta.space == text_at(state, 1)) pods.push_back(id);
+      if (lua_isnoneornil(state, 1) || pod.meta.ns == text_at(state, 1)) pods.push_back(id);
     }
     return push_each(state, pods, [&](PodId pod) { host.push_pod(state, pod); }), 1;
   });
@@ -83,7 +83,7 @@ void add_listers(Host& host) {
     return with_kind(state, host, [&](const auto& objects) {
       std::vector<const kube::Meta*> found;
       for (const auto& object : objects) {
-        if (lua_isnoneornil(state, 2) || object.meta.space == text_at(state, 2)) found.push_back(&object.meta);
+        if (lua_isnoneornil(state, 2) || object.meta.ns == text_at(state, 2)) found.push_back(&object.meta);
       }
       push_each(state, found, [&](const kube::Meta* meta) { push_listed(state, *meta); });
     });

@@ -1,7 +1,7 @@
 // Pods and nodes as scripts see them.
 #include "base/text.hpp"
 #include "doc/read.hpp"
-#include "kube/encode.hpp"
+#include "kube/write/encode.hpp"
 #include "sim/script/host.hpp"
 #include "sim/script/values.hpp"
 
@@ -48,7 +48,7 @@ void push_amounts(lua_State* state, const Catalog& catalog, AmountOf amount_of) 
 #define KOORD_MEMBER [](Host& host, lua_State* state, std::uint32_t id)
 const Member pod_members[] = {
     {"name", KOORD_MEMBER { push(state, pod_of(host, id).meta.name); }},
-    {"namespace", KOORD_MEMBER { push(state, pod_of(host, id).meta.space); }},
+    {"namespace", KOORD_MEMBER { push(state, pod_of(host, id).meta.ns); }},
     {"key", KOORD_MEMBER { push(state, pod_of(host, id).meta.key()); }},
     {"labels", KOORD_MEMBER { push_map(state, pod_of(host, id).meta.labels); }},
     {"annotations", KOORD_MEMBER { push_annotations(state, pod_of(host, id).meta); }},

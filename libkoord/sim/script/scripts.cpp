@@ -78,7 +78,7 @@ void Scripts::wrap_plugins(Config& config, kube::Notes& notes) const {
   }
   for (std::size_t at = 0; at < plugins_.size(); ++at) {
     if (std::ranges::count(enabled, plugins_[at].name) > 0) continue;
-    notes.warn(plugins_[at].name, plugin_places_[at],
+    notes.warn("script-not-enabled", plugin_places_[at],
                fmt::format("{} does not run: enable it under plugins.multiPoint in --config", plugins_[at].name));
   }
   for (const Wrapping& wrapping : wrappings_) {
@@ -107,7 +107,7 @@ void Scripts::wrap_plugins(Config& config, kube::Notes& notes) const {
       if (!wrapping.points.has(Point{point}) || reached.has(Point{point})) continue;
       const std::string text = fmt::format("{} does not run at {}, so these functions are not called there",
                                            wrapping.plugin, point_names[point]);
-      notes.warn(text, wrapping.place, text);
+      notes.warn("script-not-called", wrapping.place, text);
     }
   }
 }

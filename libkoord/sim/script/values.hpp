@@ -11,7 +11,9 @@ namespace koord::sim::lua {
 
 inline void push(lua_State* state, std::string_view text) { lua_pushlstring(state, text.data(), text.size()); }
 inline void push(lua_State* state, std::same_as<bool> auto truth) { lua_pushboolean(state, truth); }
-inline void push(lua_State* state, std::integral auto number) requires(!std::same_as<decltype(number), bool>) {
+inline void push(lua_State* state, std::integral auto number)
+  requires(!std::same_as<decltype(number), bool>)
+{
   lua_pushinteger(state, static_cast<lua_Integer>(number));
 }
 inline void push(lua_State* state, std::floating_point auto number) { lua_pushnumber(state, number); }

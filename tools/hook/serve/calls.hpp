@@ -31,7 +31,7 @@ Answer answer_with(std::string_view payload, Request& request, Handle handle) {
 
 template <typename Name, typename Entries>
 Sandbox decode_sandbox(const Name& name, const Entries& labels, const Entries& annotations, std::string_view parent) {
-  Sandbox sandbox{.pod = {.space = name.space(), .name = name.name(), .uid = name.uid()}};
+  Sandbox sandbox{.pod = {.ns = name.namespace_(), .name = name.name(), .uid = name.uid()}};
   for (const auto& label : labels) sandbox.pod.take_label(label.key(), label.value());
   for (const auto& annotation : annotations) sandbox.pod.take_annotation(annotation.key(), annotation.value());
   sandbox.take_cgroup_parent(parent);

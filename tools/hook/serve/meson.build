@@ -15,3 +15,5 @@ hook_serve_sources = files(
   'serve_options.cpp',
   'watcher.cpp',
 )
+hook_serve_sources += hook_messages
+hook_serve_deps = [hook_deps, dependency('protobuf-lite'), dependency('dl')]

@@ -72,7 +72,7 @@ Answer answer_for_container(const Hooks& hooks, std::optional<Stage> stage, std:
     if (!wishes.mounts.empty()) {
       log::warning(
           "unsupported: pod {}/{}: the runtime proxy cannot mount HAMi-core's library, so the image must have it",
-          request.pod().space(), request.pod().name());
+          request.pod().namespace_(), request.pod().name());
     }
     hooks.wake(true);
     return reply.SerializeAsString();

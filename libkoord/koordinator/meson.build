@@ -1,0 +1,1 @@
+libkoord_sources += files()

@@ -1,0 +1,31 @@
+#include "kube/api/inventory.hpp"
+
+namespace koord::kube {
+
+using Kind = Workload::Kind;
+
+const Workload* Inventory::controller_of(const Meta& meta) const {
+  const Owner& owner = meta.controller;
+  if (!owner) return nullptr;
+  for (const ObjectList<Workload>& list : workloads) {
+    if (list.empty() || list[0].kind_name() != owner.kind) continue;
+    // Other groups have kinds of the same names, such as OpenKruise's StatefulSet.
+    if (!owner.api_version.empty() && owner.api_version != list[0].api_version()) return nullptr;
+    return list.find(meta.ns, owner.name);
+  }
+  return nullptr;
+}
+
+const Workload* Inventory::top_controller_of(const Meta& meta) const {
+  if (const Workload* direct = controller_of(meta)) {
+    const Workload* above = controller_of(direct->meta);
+    return above != nullptr ? above : direct;
+  }
+  // A dump may leave ReplicaSets out. A Deployment names its own after itself and a hash.
+  if (meta.controller.kind != "ReplicaSet") return nullptr;
+  const std::string_view name = meta.controller.name;
+  const Workload* deployment = workloads_of(Kind::deployment).find(meta.ns, name.substr(0, name.rfind('-')));
+  return deployment != nullptr && deployment->selector.matches(meta.labels) ? deployment : nullptr;
+}
+
+}  // namespace koord::kube

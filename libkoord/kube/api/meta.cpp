@@ -1,0 +1,77 @@
+#include "kube/api/meta.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <set>
+
+#include "kube/api/fields.hpp"
+
+namespace koord::kube {
+namespace {
+
+const std::string* lasting_file_name(std::string_view name) {
+  thread_local const std::string* last = nullptr;
+  if (last != nullptr && *last == name) return last;
+  static std::mutex mutex;
+  static std::set<std::string> names;
+  const std::scoped_lock lock(mutex);
+  return last = &*names.emplace(name).first;
+}
+
+bool scheduling_reads(std::string_view annotation) {
+  const std::string_view domain = annotation.substr(0, annotation.find('/'));
+  return domain.ends_with("koordinator.sh") || domain.ends_with("scheduling.sigs.k8s.io") ||
+         (domain.ends_with(".kubernetes.io") &&
+          (domain.starts_with("pv.") || domain.starts_with("volume.") || domain.starts_with("storage"))) ||
+         annotation == "kubernetes.io/config.mirror";
+}
+
+Owner decode_controller(const doc::Field& references) {
+  for (const doc::Field reference : references.items()) {
+    if (!reference["controller"].boolean(false)) continue;
+    return {reference["apiVersion"].text(), std::string(reference["kind"].string()),
+            std::string(reference["name"].string())};
+  }
+  return {};
+}
+
+}  // namespace
+
+Place Meta::place(std::string_view kind, std::string field) const {
+  return {source.file != nullptr ? *source.file : "", source.line, fmt::format("{} {}", kind, key()), std::move(field)};
+}
+
+Meta decode_template_meta(const doc::Field& object, Notes& notes) {
+  const doc::Field metadata = object["metadata"];
+  check_fields(metadata, {"name", "namespace", "labels", "ownerReferences"},
+               {"annotations", "creationTimestamp", "resourceVersion", "uid", "generateName", "generation",
+                "finalizers", "managedFields", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"},
+               notes);
+  Meta meta;
+  meta.labels = Labels::decode(metadata["labels"]);
+  for (const doc::Field annotation : metadata["annotations"].members()) {
+    if (scheduling_reads(annotation.key())) meta.annotations.set(annotation.key(), annotation.string(""));
+  }
+  if (object.origin() != nullptr) meta.source = {lasting_file_name(object.origin()->file), object.value().line()};
+  return meta;
+}
+
+Meta decode_meta(const doc::Field& object, Scope scope, Notes& notes) {
+  Meta meta = decode_template_meta(object, notes);
+  const doc::Field metadata = object["metadata"];
+  meta.name = metadata["name"].string("");
+  if (meta.name.empty() && metadata["generateName"].string("").empty()) metadata["name"].fail("is missing");
+  if (meta.name.find('/') != std::string::npos) metadata["name"].fail("may not contain a slash");
+  if (scope == Scope::namespaced) {
+    meta.ns = metadata["namespace"].string("");
+    if (meta.ns.empty()) meta.ns = "default";
+  }
+  meta.uid = metadata["uid"].string("");
+  meta.controller = decode_controller(metadata["ownerReferences"]);
+  if (const doc::Field created = metadata["creationTimestamp"]) meta.created = created.timestamp();
+  meta.terminating = static_cast<bool>(metadata["deletionTimestamp"]);
+  return meta;
+}
+
+}  // namespace koord::kube

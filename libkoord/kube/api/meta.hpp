@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kube/api/labels.hpp"
+#include "kube/api/notes.hpp"
+
+namespace koord::kube {
+
+/// The owner reference that has `controller: true`. Its name is empty if there is none.
+struct Owner {
+  std::string api_version;
+  std::string kind;
+  std::string name;
+
+  explicit operator bool() const { return !name.empty(); }
+  bool operator==(const Owner&) const = default;
+};
+
+/// Where an object was read. One that a controller would make has its maker's.
+struct Source {
+  const std::string* file = nullptr;  // lives as long as the process
+  std::uint32_t line = 0;
+  std::uint32_t order = 0;  // its position among all the objects of the input
+};
+
+struct Meta {
+  std::string name;
+  std::string ns;  // the namespace; empty for a cluster-wide object
+  std::string uid;
+  Labels labels;
+  /// Only those that scheduling reads: Koordinator's, and Kubernetes' own on storage and mirror pods.
+  Labels annotations;
+  Owner controller;
+  std::int64_t created = 0;  // seconds since 1970, or 0
+  bool terminating = false;
+  Source source;
+  /// The object as read, or the template that it was made from. Empty unless the loader was asked to keep it.
+  doc::Document document;
+
+  /// A manifest that no API server has seen yet.
+  bool is_raw() const { return uid.empty(); }
+  /// "namespace/name", or just the name.
+  std::string key() const { return ns.empty() ? name : ns + "/" + name; }
+  Place place(std::string_view kind, std::string field = {}) const;
+};
+
+enum class Scope { cluster, namespaced };
+
+/// Reads `object.metadata`. A namespaced object without a namespace is in `default`.
+Meta decode_meta(const doc::Field& object, Scope scope, Notes& notes);
+/// The labels and annotations of a template, which needs no name.
+Meta decode_template_meta(const doc::Field& object, Notes& notes);
+
+}  // namespace koord::kube

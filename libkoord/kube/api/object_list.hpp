@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+
+#include "base/hash_index.hpp"
+#include "kube/api/meta.hpp"
+
+namespace koord::kube {
+
+/// The objects of one kind, in order and by name. Adding one does not move the others.
+template <typename T>
+class ObjectList {
+ public:
+  std::optional<std::uint32_t> index_of(std::string_view ns, std::string_view name) const {
+    return index_.find(hash_of(ns, name),
+                       [&](std::uint32_t at) { return items_[at].meta.name == name && items_[at].meta.ns == ns; });
+  }
+  const T* find(std::string_view ns, std::string_view name) const {
+    const auto at = index_of(ns, name);
+    return at ? &items_[*at] : nullptr;
+  }
+  T* find(std::string_view ns, std::string_view name) {
+    const auto at = index_of(ns, name);
+    return at ? &items_[*at] : nullptr;
+  }
+  const T* find(std::string_view name) const { return find("", name); }
+  T* find(std::string_view name) { return find("", name); }
+
+  /// Its name must be new.
+  T& add(T object) {
+    index_.add(hash_of(object.meta.ns, object.meta.name), items_.size());
+    return items_.emplace_back(std::move(object));
+  }
+
+  template <typename Test>
+  void erase_if(Test test) {
+    if (std::erase_if(items_, test) > 0) rebuild_index();
+  }
+
+  template <typename Less>
+  void sort(Less less) {
+    if (std::is_sorted(items_.begin(), items_.end(), less)) return;
+    std::stable_sort(items_.begin(), items_.end(), less);
+    rebuild_index();
+  }
+
+  auto begin() { return items_.begin(); }
+  auto end() { return items_.end(); }
+  auto begin() const { return items_.begin(); }
+  auto end() const { return items_.end(); }
+  T& operator[](std::size_t index) { return items_[index]; }
+  const T& operator[](std::size_t index) const { return items_[index]; }
+  std::size_t size() const { return items_.size(); }
+  bool empty() const { return items_.empty(); }
+
+ private:
+  static std::uint64_t hash_of(std::string_view ns, std::string_view name) { return Hash().add(ns).add(name).value(); }
+
+  void rebuild_index() {
+    index_ = {};
+    for (std::size_t at = 0; at < size(); ++at) index_.add(hash_of(items_[at].meta.ns, items_[at].meta.name), at);
+  }
+
+  std::deque<T> items_;
+  HashIndex index_;
+};
+
+}  // namespace koord::kube

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+
+#include "base/hash_index.hpp"
+#include "kube/api/meta.hpp"
+#include "kube/api/pod_spec.hpp"
+
+namespace koord::kube {
+
+using SharedSpec = std::shared_ptr<const PodSpec>;
+
+/// Gives equal specs one copy, so that they can be compared by address. Threads may share it.
+class SpecPool {
+ public:
+  SharedSpec intern(PodSpec spec);
+
+ private:
+  std::vector<SharedSpec> specs_;
+  HashIndex index_;
+};
+
+/// What a pod's status says that its running containers have, or were granted.
+struct ContainerStatuses {
+  std::vector<std::pair<std::string, ResourceList>> held;  // by container
+  /// The node cannot grant what the spec asks for, so that does not count.
+  bool resize_is_infeasible = false;
+
+  /// The spec with the requests that the pod holds, or null if those are its own.
+  SharedSpec applied_to(const PodSpec& spec, SpecPool& specs) const;
+};
+
+/// What few pods have. Keeping it apart keeps the other 150,000 small.
+struct PodExtras {
+  std::string nominated_node;
+  /// The spec with the requests that a pod holds while it is being resized.
+  SharedSpec resized_spec;
+  /// Kept for a raw manifest, whose requests are known only after admission.
+  std::optional<ContainerStatuses> statuses;
+  /// From the name in spec.resourceClaims to the claim made for it; an empty one means that none is needed.
+  Labels generated_claims;
+  /// The pod of its StatefulSet that must run before this one is created.
+  std::string created_after;
+  /// Why the API server would refuse to create it.
+  std::string refusal;
+  /// It is terminating because the scheduler chose it as a victim.
+  bool preempted = false;
+};
+
+struct Pod {
+  Meta meta;
+  SharedSpec spec;
+  std::string node_name;
+  /// Seconds since 1970; later than any time if it has not started.
+  std::int64_t start_time = INT64_MAX;
+  /// Succeeded or Failed: it holds nothing.
+  bool finished = false;
+  /// False only if a condition says so.
+  bool ready = true;
+  /// Made from a workload's template, which is then what `meta.document` holds.
+  bool generated = false;
+
+  /// As written: nothing is defaulted or admitted.
+  static Pod decode(const doc::Field& object, SpecPool& specs, Notes& notes);
+
+  const PodExtras& extras() const;
+  PodExtras& change_extras();
+  /// The spec that counts against its node.
+  const PodSpec& running_spec() const { return extras().resized_spec ? *extras().resized_spec : *spec; }
+  bool is_pending() const { return node_name.empty() && !finished && !meta.terminating; }
+
+  std::shared_ptr<PodExtras> extras_;
+};
+
+}  // namespace koord::kube

@@ -1,0 +1,118 @@
+#include "kube/api/policy.hpp"
+
+#include "base/text.hpp"
+#include "kube/api/fields.hpp"
+
+namespace koord::kube {
+namespace {
+
+constexpr std::string_view namespace_name_label = "kubernetes.io/metadata.name";
+
+Requirement decode_scope(const doc::Field& name) {
+  name.choice({"Terminating", "NotTerminating", "BestEffort", "NotBestEffort", "PriorityClass",
+               "CrossNamespacePodAffinity", "VolumeAttributesClass"});
+  return {name.text(), Requirement::Operator::exists};
+}
+
+}  // namespace
+
+Namespace Namespace::decode(const doc::Field& object, Notes& notes) {
+  Namespace ns{decode_meta(object, Scope::cluster, notes)};
+  ns.meta.labels.set(namespace_name_label, ns.meta.name);
+  return ns;
+}
+
+Namespace Namespace::named(const std::string& name) {
+  Namespace ns{{.name = name}};
+  ns.meta.labels.set(namespace_name_label, name);
+  return ns;
+}
+
+Service Service::decode(const doc::Field& object, Notes& notes) {
+  Service service{decode_meta(object, Scope::namespaced, notes)};
+  if (const doc::Field selector = object["spec"]["selector"]) service.selector = Labels::decode(selector);
+  return service;
+}
+
+PriorityClass PriorityClass::decode(const doc::Field& object, Notes& notes) {
+  check_fields(object, {"apiVersion", "kind", "metadata", "value", "globalDefault", "preemptionPolicy"},
+               {"description"}, notes);
+  Meta meta = decode_meta(object, Scope::cluster, notes);
+  const std::int64_t highest = meta.name.starts_with("system-") ? INT32_MAX : 1'000'000'000;
+  return {std::move(meta), static_cast<std::int32_t>(object["value"].integer_in(INT32_MIN, highest, 0)),
+          object["globalDefault"].boolean(false),
+          object["preemptionPolicy"].choice({"PreemptLowerPriority", "Never"}, 0) == 0};
+}
+
+RuntimeClass RuntimeClass::decode(const doc::Field& object, Notes& notes) {
+  check_fields(object, {"apiVersion", "kind", "metadata", "overhead", "scheduling"}, {"handler"}, notes);
+  object["overhead"].allow_only({"podFixed"});
+  object["scheduling"].allow_only({"nodeSelector", "tolerations"});
+  return {decode_meta(object, Scope::cluster, notes), ResourceList::decode(object["overhead"]["podFixed"], notes),
+          Labels::decode(object["scheduling"]["nodeSelector"]),
+          doc::decode_each(object["scheduling"]["tolerations"], Toleration::decode)};
+}
+
+LimitRange LimitRange::decode(const doc::Field& object, Notes& notes) {
+  LimitRange range{decode_meta(object, Scope::namespaced, notes)};
+  object["spec"].allow_only({"limits"});
+  for (const doc::Field field : object["spec"]["limits"].items()) {
+    field.allow_only({"type", "min", "max", "default", "defaultRequest", "maxLimitRequestRatio"});
+    const std::string_view type = field["type"].string();
+    if (type.find('/') != std::string_view::npos) continue;
+    if (field["type"].choice({"Container", "Pod", "PersistentVolumeClaim"}) == 2) continue;
+    const auto amounts = [&](std::string_view key) { return ResourceList::decode(field[key], notes); };
+    Item item{type == "Pod",
+              amounts("min"),
+              amounts("max"),
+              amounts("default"),
+              amounts("defaultRequest"),
+              amounts("maxLimitRequestRatio")};
+    item.default_limits.fill_from(item.most);
+    item.default_requests.fill_from(item.default_limits);
+    item.default_requests.fill_from(item.least);
+    range.items.push_back(std::move(item));
+  }
+  return range;
+}
+
+ResourceQuota ResourceQuota::decode(const doc::Field& object, Notes& notes) {
+  const doc::Field spec = object["spec"];
+  spec.allow_only({"hard", "scopes", "scopeSelector"});
+  ResourceQuota quota{decode_meta(object, Scope::namespaced, notes), ResourceList::decode(spec["hard"], notes),
+                      doc::decode_each(spec["scopes"], decode_scope)};
+  for (const doc::Field expression : spec["scopeSelector"]["matchExpressions"].items()) {
+    Requirement& scope = quota.scopes.emplace_back(decode_scope(expression["scopeName"]));
+    scope.op =
+        static_cast<Requirement::Operator>(expression["operator"].choice({"In", "NotIn", "Exists", "DoesNotExist"}));
+    scope.values = expression["values"].strings();
+  }
+  return quota;
+}
+
+std::optional<CountOrPercent> CountOrPercent::decode(const doc::Field& field) {
+  if (!field) return std::nullopt;
+  if (field.type() != doc::Type::string) return {{static_cast<std::int32_t>(field.integer_in(0, INT32_MAX))}};
+  const std::string_view text = field.string();
+  const auto percent = text.ends_with('%') ? parse_integer(text.substr(0, text.size() - 1)) : std::nullopt;
+  if (!percent || *percent < 0 || *percent > INT32_MAX)
+    field.fail("must be a whole number, or a percentage such as 25%");
+  return {{static_cast<std::int32_t>(*percent), true}};
+}
+
+DisruptionBudget DisruptionBudget::decode(const doc::Field& object, Notes& notes) {
+  const doc::Field spec = object["spec"], status = object["status"];
+  check_fields(spec, {"selector", "minAvailable", "maxUnavailable"}, {"unhealthyPodEvictionPolicy"}, notes);
+  DisruptionBudget budget{decode_meta(object, Scope::namespaced, notes), LabelSelector::decode(spec["selector"]),
+                          CountOrPercent::decode(spec["minAvailable"]), CountOrPercent::decode(spec["maxUnavailable"])};
+  if (budget.min_available && budget.max_unavailable) spec.fail("may not have both minAvailable and maxUnavailable");
+  for (const auto& bound : {budget.min_available, budget.max_unavailable}) {
+    if (!bound || !bound->is_percent || bound->number <= 100) continue;
+    spec[budget.min_available ? "minAvailable" : "maxUnavailable"].fail("must be at most 100%");
+  }
+  if (!status.members().empty()) budget.allowed = status["disruptionsAllowed"].integer_in(0, INT32_MAX, 0);
+  for (const doc::Field pod : status["disruptedPods"].members()) budget.disrupted_pods.emplace_back(pod.key());
+  return budget;
+}
+
+}  // namespace koord::kube

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "kube/api/meta.hpp"
+#include "kube/api/resources.hpp"
+#include "kube/api/selector.hpp"
+#include "kube/api/taints.hpp"
+
+/// Small objects that say how pods are admitted, grouped and protected.
+namespace koord::kube {
+
+struct Namespace {
+  Meta meta;
+
+  static Namespace decode(const doc::Field& object, Notes& notes);
+  static Namespace named(const std::string& name);
+};
+
+struct Service {
+  Meta meta;
+  std::optional<Labels> selector;
+
+  static Service decode(const doc::Field& object, Notes& notes);
+};
+
+struct PriorityClass {
+  Meta meta;
+  std::int32_t value = 0;
+  bool is_default = false;
+  bool may_preempt = true;
+
+  static PriorityClass decode(const doc::Field& object, Notes& notes);
+};
+
+struct RuntimeClass {
+  Meta meta;
+  ResourceList overhead;
+  Labels node_selector;
+  Tolerations tolerations;
+
+  static RuntimeClass decode(const doc::Field& object, Notes& notes);
+};
+
+struct LimitRange {
+  struct Item {
+    bool is_for_pod = false;  // otherwise for each container
+    ResourceList least, most, default_limits, default_requests, largest_ratio;
+  };
+
+  Meta meta;
+  std::vector<Item> items;
+
+  static LimitRange decode(const doc::Field& object, Notes& notes);
+};
+
+struct ResourceQuota {
+  Meta meta;
+  ResourceList hard;
+  /// The key is the scope's name.
+  Requirements scopes;
+
+  static ResourceQuota decode(const doc::Field& object, Notes& notes);
+};
+
+/// A number, or a percentage such as "25%".
+struct CountOrPercent {
+  std::int32_t number = 0;
+  bool is_percent = false;
+
+  static std::optional<CountOrPercent> decode(const doc::Field& field);
+  std::int64_t rounded_up(std::int64_t total) const { return is_percent ? (number * total + 99) / 100 : number; }
+  std::int64_t rounded_down(std::int64_t total) const { return is_percent ? number * total / 100 : number; }
+};
+
+struct DisruptionBudget {
+  Meta meta;
+  LabelSelector selector;
+  std::optional<CountOrPercent> min_available;
+  std::optional<CountOrPercent> max_unavailable;
+  /// From its status. Without one, the budget allows as many as are healthy beyond `desired_healthy`.
+  std::optional<std::int32_t> allowed;
+  std::int64_t desired_healthy = 0;
+  std::vector<std::string> disrupted_pods;
+
+  static DisruptionBudget decode(const doc::Field& object, Notes& notes);
+};
+
+}  // namespace koord::kube

@@ -1,0 +1,52 @@
+#include "kube/api/taints.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace koord::kube {
+namespace {
+
+Effect decode_effect(const doc::Field& field, int fallback) {
+  return static_cast<Effect>(field.choice({"NoSchedule", "PreferNoSchedule", "NoExecute"}, fallback));
+}
+
+}  // namespace
+
+std::string_view effect_name(Effect effect) {
+  constexpr std::string_view names[] = {"NoSchedule", "PreferNoSchedule", "NoExecute", ""};
+  return names[static_cast<int>(effect)];
+}
+
+Taint Taint::decode(const doc::Field& field) {
+  field.allow_only({"key", "value", "effect", "timeAdded"});
+  return {std::string(field["key"].string()), field["value"].text(), decode_effect(field["effect"], -1)};
+}
+
+std::string Taint::text() const {
+  return fmt::format("{}{}{}:{}", key, value.empty() ? "" : "=", value, effect_name(effect));
+}
+
+Toleration Toleration::decode(const doc::Field& field) {
+  field.allow_only({"key", "operator", "value", "effect", "tolerationSeconds"});
+  Toleration toleration{field["key"].text(), field["value"].text(),
+                        field["operator"].choice({"Equal", "Exists"}, 0) == 1,
+                        decode_effect(field["effect"], static_cast<int>(Effect::any))};
+  if (const doc::Field seconds = field["tolerationSeconds"]) toleration.seconds = seconds.integer();
+  if (toleration.key.empty() && !toleration.any_value) field["operator"].fail("must be Exists when there is no key");
+  if (toleration.any_value && !toleration.value.empty()) field["value"].fail("must be empty with operator Exists");
+  return toleration;
+}
+
+bool tolerates(const Tolerations& tolerations, const Taint& taint) {
+  return std::any_of(tolerations.begin(), tolerations.end(), [&](const Toleration& t) { return t.tolerates(taint); });
+}
+
+const Taint* forbidding_taint(const std::vector<Taint>& taints, const Tolerations& tolerations) {
+  for (const Taint& taint : taints) {
+    if (taint.forbids() && !tolerates(tolerations, taint)) return &taint;
+  }
+  return nullptr;
+}
+
+}  // namespace koord::kube

@@ -1,0 +1,7 @@
+libkoord_sources += files(
+  'budgets.cpp',
+  'claim_controllers.cpp',
+  'pod_maker.cpp',
+  'settle.cpp',
+  'workload_pods.cpp',
+)

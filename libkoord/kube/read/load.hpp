@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kube/api/inventory.hpp"
+#include "kube/read/objects.hpp"
+
+namespace koord::kube {
+
+struct LoadOptions {
+  /// Keeps each object's whole document in its Meta, for what must show or write objects again.
+  bool keep_documents = false;
+};
+
+/// Adds the objects of the `-f` arguments as they are written. A later object replaces an earlier one of its name.
+void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory);
+void load_object(const Object& object, const LoadOptions& options, Inventory& inventory);
+
+}  // namespace koord::kube

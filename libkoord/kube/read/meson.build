@@ -1,0 +1,5 @@
+libkoord_sources += files(
+  'load.cpp',
+  'objects.cpp',
+  'other_kinds.cpp',
+)

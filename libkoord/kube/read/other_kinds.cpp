@@ -1,0 +1,74 @@
+#include "kube/read/other_kinds.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace koord::kube {
+namespace {
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+bool holds_pod_spec(const doc::Value& value) {
+  if (const doc::Value* containers = value.find("containers"); containers && containers->type() == doc::Type::array) {
+    const auto items = containers->children();
+    if (std::any_of(items.begin(), items.end(), [](const doc::Value& item) { return item.find("image"); })) return true;
+  }
+  const auto children = value.children();
+  return std::any_of(children.begin(), children.end(), holds_pod_spec);
+}
+
+struct Caveat {
+  std::string_view kind, text;
+};
+
+constexpr Caveat caveats[] = {
+    {"HorizontalPodAutoscaler", "autoscalers are not run: replicas are taken as written"},
+    {"ScaledObject", "autoscalers are not run: replicas are taken as written"},
+    {"VerticalPodAutoscaler", "autoscalers are not run: requests are taken as written"},
+    {"MutatingWebhookConfiguration", "admission webhooks are not called, so they change no pod"},
+    {"MutatingAdmissionPolicy", "admission policies are not run, so they change no pod"},
+    {"ValidatingAdmissionPolicy", "admission policies are not run, so they refuse no pod"},
+    {"ClusterColocationProfile", "Koordinator's webhook is not run, so profiles change no pod"},
+    {"DeviceTaintRule", "device taints are behind a feature gate that is off, so they are ignored"},
+    {"NodePool", "nodes are not provisioned: only the Nodes of the input exist"},
+};
+
+}  // namespace
+
+bool is_built_in_group(std::string_view group) {
+  // A group without a dot cannot be an add-on's, so a misspelt "app/v1" is caught too.
+  return group.find('.') == std::string_view::npos ||
+         is_among(group, {"scheduling.k8s.io", "node.k8s.io", "storage.k8s.io", "resource.k8s.io",
+                          "kubescheduler.config.k8s.io"});
+}
+
+std::optional<Scope> scope_of_plugin_object(const Object& object) {
+  const std::string_view group = object.group();
+  if (is_among(group, {"scheduling.sigs.k8s.io", "scheduling.x-k8s.io"})) return Scope::namespaced;
+  if (is_among(group, {"scheduling.koordinator.sh", "slo.koordinator.sh", "topology.node.k8s.io"}))
+    return Scope::cluster;
+  return std::nullopt;
+}
+
+void account_for_other_kind(const Object& object, Notes& notes) {
+  const doc::Field& field = object.field;
+  for (const Caveat& caveat : caveats) {
+    if (caveat.kind != object.kind) continue;
+    notes.warn("kind-not-run", field.place(), caveat.text);
+    return;
+  }
+  const doc::Value* spec = field.value().find("spec");
+  if (spec == nullptr || object.kind == "CustomResourceDefinition" || !holds_pod_spec(*spec)) return;
+  if (field["metadata"]["uid"].string("").empty()) {
+    throw Error::not_modelled(fmt::format("the pods that a {} makes are not modelled", object.kind), field.place(),
+                              "leave it out, or describe its pods with a Deployment or a Job");
+  }
+
+  notes.warn("unknown-controller", field.place(),
+             fmt::format("the controller of a {} is not modelled: only the pods in the input count", object.kind));
+}
+
+}  // namespace koord::kube

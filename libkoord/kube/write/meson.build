@@ -1,0 +1,4 @@
+libkoord_sources += files(
+  'encode.cpp',
+  'encode_spec.cpp',
+)

@@ -1,0 +1,1 @@
+snapshot_sources = files('kinds.cpp', 'main.cpp', 'trimmer.cpp')
