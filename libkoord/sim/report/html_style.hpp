@@ -20,14 +20,14 @@ h3 { font-size: 13px; margin: 10px 0 4px }
 p { margin: 4px 0 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 4px 0 }
 th, td { text-align: left; vertical-align: top; padding: 4px 18px 4px 0; border-bottom: 1px solid var(--line);
-  white-ns: pre-wrap; overflow-wrap: break-word }
+  white-space: pre-wrap; overflow-wrap: break-word }
 th { color: var(--dim); font-size: 12px }
 td:first-child { min-width: 9em }
 summary { cursor: pointer; padding: 3px 0 }
 section, .wide { overflow-x: auto }
 .good { color: var(--good) } .bad { color: var(--bad) } .warn { color: var(--warn) }
 .dim { color: var(--dim); font-weight: normal } .bold { font-weight: 600 }
-.scores td { white-ns: nowrap }
+.scores td { white-space: nowrap }
 .scores i { display: inline-block; width: 10px; height: 10px; margin-right: 4px; background: hsl(var(--h) 55% 55%) }
 .bar { display: flex; width: 200px; padding-top: 4px } .bar i { margin: 0; height: 12px }
 .maps input { position: absolute; opacity: 0 }
@@ -43,7 +43,7 @@ section, .wide { overflow-x: auto }
 .nodes b:hover { outline: 2px solid var(--ink); z-index: 1 }
 .nodes.few { gap: 4px }
 .few b { width: 128px; height: 38px; padding: 4px 8px; font-size: 12px; border-radius: 4px; overflow: hidden;
-  white-ns: nowrap; text-overflow: ellipsis }
+  white-space: nowrap; text-overflow: ellipsis }
 .few b::after { display: block; font-weight: 600; counter-reset: share var(--v); content: counter(share) "%" }
 .nodes .gone { background: repeating-linear-gradient(45deg, #999 0 2px, #ddd 2px 5px) }
 .few .gone::after { content: "drained" }
