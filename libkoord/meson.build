@@ -45,3 +45,9 @@ libkoord_dep = declare_dependency(
   include_directories: '.',
   dependencies: [fmt_dep, threads_dep],
 )
+
+# `simulate` alone does not even look for gRPC.
+has_grpc = false
+if 'hook' in commands or 'health' in commands
+  subdir('rpc')
+endif

@@ -7,22 +7,6 @@ tool_common = static_library(
 tool_dep = declare_dependency(link_with: tool_common, include_directories: '.', dependencies: libkoord_dep)
 subcommand = {'install': true, 'install_dir': private_dir, 'install_rpath': '$ORIGIN'}
 
-grpc_dep = dependency('grpc++', required: get_option('grpc'), include_type: 'system')
-protobuf_dep = dependency('protobuf', required: get_option('grpc'), include_type: 'system')
-protoc = find_program('protoc', required: get_option('grpc'))
-grpc_plugin = find_program('grpc_cpp_plugin', required: get_option('grpc'))
-has_grpc = grpc_dep.found() and protobuf_dep.found() and protoc.found() and grpc_plugin.found()
-if has_grpc
-  grpc_stubs = generator(
-    protoc,
-    output: ['@BASENAME@.pb.cc', '@BASENAME@.pb.h', '@BASENAME@.grpc.pb.cc', '@BASENAME@.grpc.pb.h'],
-    arguments: [
-      '--proto_path=@SOURCE_DIR@/tools/device-plugin', '--cpp_out=@BUILD_DIR@', '--grpc_out=@BUILD_DIR@',
-      '--plugin=protoc-gen-grpc=' + grpc_plugin.full_path(), '@PLAINNAME@',
-    ],
-  )
-endif
-
 prefix_from_bin = ''
 foreach part : get_option('bindir').split('/')
   prefix_from_bin += '../'
@@ -63,7 +47,7 @@ if 'health' in commands
   executable('koordctl-health', health_sources, dependencies: health_deps, kwargs: subcommand)
   if has_grpc
     subdir('device-plugin')
-    executable('koordctl-device-plugin', device_plugin_sources, dependencies: device_plugin_deps,
-      override_options: 'unity=off', kwargs: subcommand)
+    executable('koordctl-device-plugin', device_plugin_sources, dependencies: [health_deps, libkoord_rpc_dep],
+      kwargs: subcommand)
   endif
 endif

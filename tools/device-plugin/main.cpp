@@ -2,10 +2,10 @@
 #include <thread>
 
 #include "base/log.hpp"
-#include "device-plugin/kubelet_link.hpp"
 #include "device-plugin/sampler.hpp"
 #include "health/reports/reports.hpp"
 #include "net/status_server.hpp"
+#include "rpc/device_plugin/kubelet_link.hpp"
 
 namespace koord::device_plugin {
 namespace {
@@ -47,8 +47,7 @@ net::StatusServer::Pages status_pages(const Sampler& sampler, const Rpc& rpc, co
 ExitCode serve(Options& options) {
   options.offer.complete(options.monitor.root);
   Sampler sampler(options.monitor);
-  const health::StopSignals stop;
-  std::signal(SIGHUP, SIG_IGN);  // by habit it asks for a reload, which happens anyway
+  const StopSignals stop(StopSignals::Hangup::ignored);
   log::show_timestamps();
 
   Rpc rpc(options.offer);

@@ -13,7 +13,7 @@ Sampler::Sampler(const health::MonitorOptions& options)
       longest_gap_(3 * (options.interval + options.timeout)),
       latest_{.healthy = !monitor_.is_closed()} {}
 
-void Sampler::run_until(const health::StopSignals& stop, Rpc& rpc) {
+void Sampler::run_until(const StopSignals& stop, Rpc& rpc) {
   for (health::Deadline next = Clock::now(); !stop.wait_until(next);) {
     next = Clock::now() + interval_;
     try {

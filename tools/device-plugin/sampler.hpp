@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "device-plugin/rpc.hpp"
+#include "base/stop_signals.hpp"
 #include "health/monitor.hpp"
-#include "health/stop_signals.hpp"
+#include "rpc/device_plugin/rpc.hpp"
 
 namespace koord::device_plugin {
 
@@ -20,7 +20,7 @@ class Sampler {
   /// Throws an Error for bad options or input.
   explicit Sampler(const health::MonitorOptions& options);
 
-  void run_until(const health::StopSignals& stop, Rpc& rpc);
+  void run_until(const StopSignals& stop, Rpc& rpc);
   /// Safe in threads.
   Latest latest() const;
 

@@ -1,11 +1,11 @@
 #include <cstdio>
 
 #include "base/log.hpp"
+#include "base/stop_signals.hpp"
 #include "health/commands.hpp"
 #include "health/monitor.hpp"
 #include "health/reports/reports.hpp"
 #include "health/sources/command_run.hpp"
-#include "health/stop_signals.hpp"
 
 namespace koord::health {
 namespace {
@@ -73,7 +73,7 @@ ExitCode check_once(const Options& options, std::optional<int>& plugin_exit_code
 
 ExitCode watch(const Options& options) {
   Monitor monitor(options.monitor, Monitor::Mode::repeating);
-  const StopSignals stop;
+  const StopSignals stop(StopSignals::Hangup::stops);
   log::show_timestamps();
   bool has_written = false;
   for (Deadline next = Clock::now(); !stop.wait_until(next); monitor.record()) {

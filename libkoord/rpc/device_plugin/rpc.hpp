@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/system.hpp"
-#include "device-plugin/offer.hpp"
+#include "rpc/device_plugin/offer.hpp"
 
 namespace koord::device_plugin {
 

@@ -1,4 +1,8 @@
-#include "device-plugin/kubelet_link.hpp"
+#include "rpc/device_plugin/kubelet_link.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
 
 #include "base/log.hpp"
 #include "net/unix_socket.hpp"
@@ -25,7 +29,7 @@ void KubeletLink::claim_socket() {
     throw Error::could_not_run("cannot listen on " + claimed.error().text());
 }
 
-void KubeletLink::run_until(const health::StopSignals& stop) {
+void KubeletLink::run_until(const StopSignals& stop) {
   while (true) {
     if (registering_.valid() && registering_.wait_for(0s) == std::future_status::ready)
       finish_registering(registering_.get());
@@ -65,7 +69,7 @@ bool KubeletLink::keep_socket() {
 }
 
 void KubeletLink::notice_changes() {
-  if (const auto kubelet = identity_of(offer_.kubelet_socket_path()); kubelet != kubelet_) {
+  if (const auto kubelet = FileStamp::of(offer_.kubelet_socket_path()); kubelet != kubelet_) {
     kubelet_ = kubelet;
     need_registration("the kubelet has restarted");
     back_off_ = {};

@@ -1,4 +1,4 @@
-#include "device-plugin/plugin_socket.hpp"
+#include "rpc/device_plugin/plugin_socket.hpp"
 
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -6,11 +6,6 @@
 #include "net/unix_socket.hpp"
 
 namespace koord::device_plugin {
-std::optional<FileIdentity> identity_of(const std::string& path) {
-  struct stat file{};
-  if (::stat(path.c_str(), &file) != 0) return std::nullopt;
-  return FileIdentity(file.st_dev, file.st_ino, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
-}
 
 PluginSocket::~PluginSocket() {
   if (is_ours()) ::unlink(path_.c_str());
@@ -23,7 +18,7 @@ Expected<void> PluginSocket::claim() {
   if (!listener) return tl::unexpected(listener.error());
   if (::listen(listener->get(), SOMAXCONN) != 0) return system_error(path_, errno);
   listener_ = *std::move(listener);
-  identity_ = identity_of(path_);
+  stamp_ = FileStamp::of(path_);
   return {};
 }
 

@@ -3,9 +3,10 @@
 #include <atomic>
 #include <future>
 
-#include "device-plugin/plugin_socket.hpp"
-#include "device-plugin/rpc.hpp"
-#include "health/stop_signals.hpp"
+#include "base/stop_signals.hpp"
+#include "health/jobs.hpp"
+#include "rpc/device_plugin/plugin_socket.hpp"
+#include "rpc/device_plugin/rpc.hpp"
 
 namespace koord::device_plugin {
 
@@ -19,7 +20,7 @@ class KubeletLink {
   /// Takes the socket, even from a running instance. Throws an Error if it cannot, unless the directory is yet to be
   /// made.
   void claim_socket();
-  void run_until(const health::StopSignals& stop);
+  void run_until(const StopSignals& stop);
   /// Safe in threads.
   std::uint64_t registrations() const { return registrations_; }
 
@@ -36,7 +37,7 @@ class KubeletLink {
   PluginSocket socket_;
   Rival predecessor_, successor_;
   bool has_predecessor_ = false, standing_by_ = false;
-  std::optional<FileIdentity> kubelet_;
+  FileStamp kubelet_;
   bool registered_ = false, watched_ = false;
   health::Deadline registered_at_, next_attempt_;
   health::Clock::duration back_off_{};

@@ -1,16 +1,9 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <tuple>
-
+#include "base/file_stamp.hpp"
 #include "base/system.hpp"
 
 namespace koord::device_plugin {
-
-/// Tells a file from the next one at its path, which may get the same inode.
-using FileIdentity = std::tuple<std::uint64_t, std::uint64_t, std::int64_t, std::int64_t>;
-std::optional<FileIdentity> identity_of(const std::string& path);
 
 /// The plugin's listening socket, at a path that the kubelet clears when it starts, and that a newer instance may take.
 class PluginSocket {
@@ -21,7 +14,7 @@ class PluginSocket {
 
   /// Listens, replacing any socket at the path.
   Expected<void> claim();
-  bool is_ours() const { return identity_ && identity_ == identity_of(path_); }
+  bool is_ours() const { return stamp_.exists() && stamp_ == FileStamp::of(path_); }
   /// For poll(); negative before the first claim.
   int descriptor() const { return listener_.get(); }
   Descriptor accept();
@@ -29,7 +22,7 @@ class PluginSocket {
  private:
   const std::string path_;
   Descriptor listener_;
-  std::optional<FileIdentity> identity_;
+  FileStamp stamp_;
 };
 
 /// An idle connection to another instance, by whose end we learn that it has stopped.

@@ -1,4 +1,4 @@
-#include "device-plugin/rpc.hpp"
+#include "rpc/device_plugin/rpc.hpp"
 
 #include <fmt/core.h>
 #include <grpcpp/create_channel_posix.h>

@@ -1,4 +1,4 @@
-#include "device-plugin/offer.hpp"
+#include "rpc/device_plugin/offer.hpp"
 
 #include <fmt/core.h>
 #include <sys/un.h>
