@@ -1,7 +1,7 @@
 fmt_dep = dependency('fmt')
 threads_dep = dependency('threads')
 
-libkoord_deps = [fmt_dep, threads_dep]
+common_deps = [fmt_dep, threads_dep]
 
 folders = ['base', 'doc', 'kube', 'koordinator', 'net']
 if 'hook' in commands or 'health' in commands
@@ -17,12 +17,16 @@ if 'health' in commands
   folders += 'health'
 endif
 
-# A folder's meson.build adds to libkoord_sources and libkoord_deps.
+# A folder's meson.build adds to libkoord_sources and libkoord_deps. Its compiler flags depend on no other folder, so
+# turning on a command or a feature leaves what is already compiled alone.
 libkoord_parts = []
+linked_deps = []
 foreach folder : folders
   libkoord_sources = []
+  libkoord_deps = common_deps
   libkoord_options = []
   subdir(folder)
+  linked_deps += libkoord_deps
   if libkoord_sources.length() > 0
     libkoord_parts += static_library(
       'koord-' + folder.underscorify(), libkoord_sources,
@@ -34,7 +38,7 @@ endforeach
 libkoord = shared_library(
   'koord',
   link_whole: libkoord_parts,
-  dependencies: libkoord_deps,
+  dependencies: linked_deps,
   # Calls inside the library skip the PLT, and start-up has fewer symbols to look up.
   link_args: '-Wl,-Bsymbolic-functions',
   install: true,
@@ -43,7 +47,7 @@ libkoord = shared_library(
 libkoord_dep = declare_dependency(
   link_with: libkoord,
   include_directories: '.',
-  dependencies: [fmt_dep, threads_dep],
+  dependencies: common_deps,
 )
 
 # `simulate` alone does not even look for gRPC.
