@@ -1,1 +1,6 @@
-libkoord_sources += files()
+libkoord_sources += files(
+  'annotation.cpp',
+  'classes.cpp',
+  'node_annotations.cpp',
+  'pod_annotations.cpp',
+)

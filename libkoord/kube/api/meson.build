@@ -11,6 +11,7 @@ libkoord_sources += files(
   'pod_affinity.cpp',
   'pod_spec.cpp',
   'policy.cpp',
+  'qos.cpp',
   'requests.cpp',
   'resources.cpp',
   'selector.cpp',
