@@ -1,13 +1,13 @@
-"""Fixtures for all tests. KOORD_BUILD names the build directory under test."""
+"""Fixtures and rules for all tests. KOORD_BUILD names the build directory under test."""
 import json
 import os
+import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
-PROJECT = Path(__file__).resolve().parent.parent
-BUILD = PROJECT / os.environ.get("KOORD_BUILD", "build")
+from allowed_skips import allowed_reasons
+from needs import BUILD, NEEDS, PROJECT, needs_of
 
 
 class Koordctl:
@@ -36,9 +36,75 @@ def koordctl():
     return Koordctl()
 
 
-def pytest_unconfigure(config):
-    reporter = config.pluginmanager.get_plugin("terminalreporter")
-    if reporter is None or not os.environ.get("KOORD_TEST_COUNTS"):
+@pytest.fixture(scope="session")
+def require():
+    """`require("grpc")` skips the test unless that need is met. It is for fixtures, which cannot carry a marker."""
+    return lambda *names: skip_unless_met(NEEDS[name] for name in names)
+
+
+def skip_unless_met(needs):
+    for need in needs:
+        if not need.is_met():
+            pytest.skip(need.reason)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--write-needs", metavar="FILE", help="list in FILE what scripts/build must provide for the tests")
+
+
+def pytest_configure():
+    # A shell starts a background job with these ignored, and the programs under test would inherit that.
+    for number, handler in ((signal.SIGINT, signal.default_int_handler), (signal.SIGQUIT, signal.SIG_DFL)):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, handler)
+    # So does nohup. A handler, unlike SIG_IGN, is not inherited.
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
+
+
+def pytest_collection_finish(session):
+    if path := session.config.getoption("--write-needs"):
+        providers = {need.provider for item in session.items for need in needs_of(item)} - {""}
+        with open(path, "w") as file:
+            file.writelines(f"{provider}\n" for provider in sorted(providers))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    if needs_of(item) and not (BUILD / "build.ninja").exists():
+        pytest.fail(f"there is no build in {BUILD}: run scripts/test, or set KOORD_BUILD", pytrace=False)
+    skip_unless_met(needs_of(item))
+
+
+def skip_reason(report):
+    return report.wasxfail if hasattr(report, "wasxfail") else report.longrepr[2].removeprefix("Skipped: ")
+
+
+def fail_unless_allowed(report):
+    if report.skipped and os.environ.get("KOORD_STRICT_SKIPS") and skip_reason(report) not in allowed_reasons():
+        report.longrepr = f"skipped for a reason that tests/allowed_skips.py does not list: {skip_reason(report)}"
+        report.outcome = "failed"
+        vars(report).pop("wasxfail", None)
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    fail_unless_allowed((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report():
+    fail_unless_allowed((yield).get_result())
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Appends a line for each test to the file KOORD_TEST_RESULTS, from which scripts/test counts over all suites."""
+    if not (path := os.environ.get("KOORD_TEST_RESULTS")):
         return
-    counts = [len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error", "skipped")]
-    Path(os.environ["KOORD_TEST_COUNTS"]).write_text(f"{counts[0]} {counts[1] + counts[2]} {counts[3]}\n")
+    stats = terminalreporter.stats
+    lines = [f"passed {report.nodeid}\n" for report in stats.get("passed", [])]
+    lines += [f"failed {report.nodeid}\n" for report in stats.get("failed", []) + stats.get("error", [])]
+    lines += [f"skipped {' '.join(skip_reason(report).split())}\n"
+              for report in stats.get("skipped", []) + stats.get("xfailed", [])]
+    with open(path, "ab", buffering=0) as file:
+        file.write("".join(lines).encode())
