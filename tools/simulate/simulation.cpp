@@ -14,10 +14,13 @@ void ConfigOptions::add_to(cli::Command command) {
 }
 
 sim::Config ConfigOptions::decode(const doc::Field& written, kube::Notes& notes) const {
-  const sim::Scripts scripts(plugin_files);
+  const sim::Scripts scripts(plugin_files, [](const Error& stall) {
+    log::error("{}", stall.what());
+    std::_Exit(static_cast<int>(stall.exit_code()));
+  });
   sim::ConfigContext context{scripts.plugins()};
-  for (const std::string& assignments : feature_gates) context.gates.set(assignments);
-  sim::Config config = sim::Config::decode(written, context, notes);
+  for (const std::string& assignments : feature_gates) context.feature_gates.set(assignments);
+  sim::Config config = sim::decode_config(written, context, notes);
   scripts.wrap_plugins(config, notes);
   return config;
 }

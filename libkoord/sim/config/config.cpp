@@ -42,13 +42,13 @@ const std::string& queue_sorter(const Profile& profile) {
 
 }  // namespace
 
-Config Config::decode(const doc::Field& root, const ConfigContext& context, kube::Notes& notes) {
-  if (root["kind"].string("") == "ConfigMap") return decode(config_inside(root).root(), context, notes);
-  Config config{.gates = context.gates};
+Config decode_config(const doc::Field& root, const ConfigContext& context, kube::Notes& notes) {
+  if (root["kind"].string("") == "ConfigMap") return decode_config(config_inside(root).root(), context, notes);
+  Config config{.feature_gates = context.feature_gates};
   if (root) {
     check_top_level(root);
     config.document = doc::Document(root);
-    config.extenders = ExtenderConfig::decode_all(root["extenders"]);
+    config.extenders = decode_extenders(root["extenders"]);
   }
   const std::int64_t percentage = root["percentageOfNodesToScore"].integer_in(0, 100, 0);
   const auto written = root["profiles"].items();

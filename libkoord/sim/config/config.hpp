@@ -1,72 +1,24 @@
 #pragma once
 
-#include <array>
+#include "sim/framework/config.hpp"
 
-#include "sim/config/feature_gates.hpp"
-#include "sim/framework/plugin.hpp"
-
+/// Reading a KubeSchedulerConfiguration. What kube-scheduler would refuse is a bad-input Error.
 namespace koord::sim {
 
-struct ConfiguredPlugin {
-  PluginKind kind;
-  PluginFactory make;
-  std::int64_t weight = 1;
-};
-
-struct Profile {
-  std::string scheduler_name;
-  /// 0 lets the cluster's size decide.
-  std::int32_t percentage_of_nodes = 0;
-  std::vector<ConfiguredPlugin> plugins;
-  /// For each Point, positions in `plugins`, in the order in which they run.
-  std::array<std::vector<std::uint32_t>, point_count> order;
-
-  const std::vector<std::uint32_t>& at(Point point) const { return order[static_cast<int>(point)]; }
-};
-
-struct ExtenderConfig {
-  struct Tls {
-    bool insecure = false;
-    std::string server_name, cert_file, key_file, ca_file;
-    std::string cert_data, key_data, ca_data;  // base64
-  };
-
-  std::string url_prefix;
-  std::string filter_verb, prioritize_verb, preempt_verb, bind_verb;
-  std::int64_t weight = 0;
-  Duration timeout = std::chrono::seconds(5);
-  bool node_cache_capable = false;
-  bool ignorable = false;
-  bool enable_https = false;
-  Tls tls;
-  std::vector<std::string> managed_resources;
-  std::vector<std::string> ignored_by_scheduler;
-  Place place;
-
-  static std::vector<ExtenderConfig> decode_all(const doc::Field& list);
-  bool is_interested_in(const kube::PodSpec& spec) const;
-};
-
+/// What comes from the command line.
 struct ConfigContext {
   /// Plugins besides the built-in ones.
   std::vector<PluginKind> user_plugins;
-  FeatureGates gates;
+  FeatureGates feature_gates;
 };
 
-/// A KubeSchedulerConfiguration, checked as kube-scheduler checks it, with its defaults merged in.
-struct Config {
-  std::vector<Profile> profiles;
-  /// The ignorable ones last.
-  std::vector<ExtenderConfig> extenders;
-  FeatureGates gates;
-  /// As written; empty for the default.
-  doc::Document document;
+/// Also takes a ConfigMap that holds one. An absent field gives the default configuration.
+Config decode_config(const doc::Field& root, const ConfigContext& context, kube::Notes& notes);
 
-  /// Also takes a ConfigMap that holds one. An absent field gives the default configuration.
-  static Config decode(const doc::Field& root, const ConfigContext& context, kube::Notes& notes);
-};
-
-/// `profile` may be absent.
+/// One item of `profiles`, which may be absent. Its name and its percentage are left to the caller.
 Profile decode_profile(const doc::Field& profile, const ConfigContext& context, kube::Notes& notes);
+
+/// The list `extenders`, with the ignorable ones last.
+std::vector<ExtenderConfig> decode_extenders(const doc::Field& list);
 
 }  // namespace koord::sim

@@ -43,7 +43,7 @@ ExtenderConfig decode_one(const doc::Field& field) {
 
 }  // namespace
 
-std::vector<ExtenderConfig> ExtenderConfig::decode_all(const doc::Field& list) {
+std::vector<ExtenderConfig> decode_extenders(const doc::Field& list) {
   std::vector<ExtenderConfig> extenders;
   std::vector<std::string> managed;
   bool has_binder = false;
@@ -61,16 +61,6 @@ std::vector<ExtenderConfig> ExtenderConfig::decode_all(const doc::Field& list) {
   }
   std::stable_partition(extenders.begin(), extenders.end(), [](const auto& extender) { return !extender.ignorable; });
   return extenders;
-}
-
-bool ExtenderConfig::is_interested_in(const kube::PodSpec& spec) const {
-  bool interested = managed_resources.empty();
-  kube::for_each_container(spec, [&](const kube::Container& container) {
-    for (const std::string& name : managed_resources) {
-      interested = interested || container.requests.find(name) != nullptr || container.limits.find(name) != nullptr;
-    }
-  });
-  return interested;
 }
 
 }  // namespace koord::sim

@@ -3,7 +3,7 @@
 
 #include "base/text.hpp"
 #include "sim/config/config.hpp"
-#include "sim/plugins/registry.hpp"
+#include "sim/config/registry.hpp"
 
 namespace koord::sim {
 namespace {
@@ -33,7 +33,8 @@ class ProfileDecoder {
       : field_(field), notes_(notes) {
     for (const PluginKind& kind : built_in_plugins()) kinds_.push_back(&kind);
     for (const PluginKind& kind : context.user_plugins) kinds_.push_back(&kind);
-    if (!context.gates.is_enabled("DynamicResourceAllocation")) std::erase(kinds_, find_kind("DynamicResources"));
+    if (!context.feature_gates.is_enabled("DynamicResourceAllocation"))
+      std::erase(kinds_, find_kind("DynamicResources"));
   }
 
   Profile decode() {
@@ -68,8 +69,8 @@ class ProfileDecoder {
 
   /// kube-scheduler-simulator calls each plugin XWrapped.
   std::string_view unwrapped(std::string_view name) const {
-    if (find_kind(name) != nullptr || !name.ends_with(wrapped_suffix)) return name;
-    const std::string_view stem = name.substr(0, name.size() - wrapped_suffix.size());
+    if (find_kind(name) != nullptr) return name;
+    const std::string_view stem = without_wrapped_suffix(name);
     return find_kind(stem) != nullptr ? stem : name;
   }
 

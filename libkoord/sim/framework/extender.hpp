@@ -2,7 +2,7 @@
 
 #include <tl/expected.hpp>
 
-#include "sim/config/config.hpp"
+#include "sim/framework/config.hpp"
 
 namespace koord::sim {
 

@@ -64,7 +64,7 @@ class Plugin {
 
   virtual Status pre_enqueue(PodId) { return {}; }
   /// Pods of which neither goes first keep their order of arrival.
-  virtual bool goes_first(PodId, PodId) { return false; }
+  virtual bool less(PodId, PodId) { return false; }
   /// Skip turns this plugin's filter off for the attempt.
   virtual Status pre_filter(Attempt&) { return {}; }
   /// Upstream's AddPod (`change` +1) and RemovePod (-1). Only one node is on trial at a time, and each change is undone
@@ -106,6 +106,13 @@ struct PluginKind {
   std::string_view without_pre_filter;
   std::string_view without_pre_score;
 };
+
+/// Refuses a member of a plugin's `args` that is not among `keys`. `apiVersion` and `kind` are always allowed.
+inline void allow_args(const doc::Field& args, std::initializer_list<std::string_view> keys) {
+  std::vector<std::string_view> allowed{"apiVersion", "kind"};
+  allowed.insert(allowed.end(), keys);
+  args.allow_only(allowed);
+}
 
 /// The `configure` of a plugin that has no args.
 template <typename T>

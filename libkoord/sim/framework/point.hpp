@@ -22,15 +22,21 @@ enum class Point {
 };
 constexpr int point_count = 12;
 
-/// As a config spells them.
+/// In the order in which a pod meets them.
+constexpr Point all_points[point_count] = {Point::pre_enqueue, Point::queue_sort, Point::pre_filter, Point::filter,
+                                           Point::post_filter, Point::pre_score,  Point::score,      Point::reserve,
+                                           Point::permit,      Point::pre_bind,   Point::bind,       Point::post_bind};
+
+/// The keys under a profile's `plugins`, by Point.
 constexpr std::string_view point_keys[point_count] = {"preEnqueue", "queueSort", "preFilter", "filter",
                                                       "postFilter", "preScore",  "score",     "reserve",
                                                       "permit",     "preBind",   "bind",      "postBind"};
-/// As messages do.
+/// The names in kube-scheduler's messages, by Point.
 constexpr std::string_view point_names[point_count] = {"PreEnqueue", "QueueSort", "PreFilter", "Filter",
                                                        "PostFilter", "PreScore",  "Score",     "Reserve",
                                                        "Permit",     "PreBind",   "Bind",      "PostBind"};
 
+constexpr std::string_view key_of(Point point) { return point_keys[static_cast<int>(point)]; }
 constexpr std::string_view name_of(Point point) { return point_names[static_cast<int>(point)]; }
 
 class Points {
@@ -44,5 +50,10 @@ class Points {
  private:
   unsigned bits_ = 0;
 };
+
+/// The points that run for a pod that has feasible nodes, to choose among them.
+constexpr Points scoring_points{Point::pre_score, Point::score};
+/// The points that run on the chosen node.
+constexpr Points binding_points{Point::reserve, Point::permit, Point::pre_bind, Point::bind, Point::post_bind};
 
 }  // namespace koord::sim

@@ -104,18 +104,16 @@ bool Scheduler::admit(PodId id) {
 
 void Scheduler::enqueue(std::vector<PodId> pods) {
   Plugin& sorter = *handles_.front()->plugins_at(Point::queue_sort).front().plugin;
-  const auto goes_first = [&](PodId left, PodId right) { return sorter.goes_first(left, right); };
+  const auto less = [&](PodId left, PodId right) { return sorter.less(left, right); };
   if (!queue_.empty()) {
     for (const PodId pod : pods) {
       // A pod that joins late takes its place in the input's order among its equals.
-      const auto is_ahead = [&](PodId other) {
-        return goes_first(other, pod) || (!goes_first(pod, other) && other < pod);
-      };
+      const auto is_ahead = [&](PodId other) { return less(other, pod) || (!less(pod, other) && other < pod); };
       queue_.insert(std::partition_point(queue_.begin(), queue_.end(), is_ahead), pod);
     }
     return;
   }
-  if (!std::is_sorted(pods.begin(), pods.end(), goes_first)) std::stable_sort(pods.begin(), pods.end(), goes_first);
+  if (!std::is_sorted(pods.begin(), pods.end(), less)) std::stable_sort(pods.begin(), pods.end(), less);
   queue_.assign(pods.begin(), pods.end());
 }
 
@@ -153,7 +151,7 @@ void Scheduler::try_pod(PodId pod) {
   Handle& handle = *handle_for(pod);
   for (const Handle::Slot& slot : handle.plugins_at(Point::pre_enqueue)) {
     if (Status status = slot.plugin->pre_enqueue(pod); !status.ok()) {
-      return fail(pod, Fate::gated, std::move(status.message));
+      return fail(pod, Fate::not_enqueued, std::move(status.message));
     }
   }
   // Victims are gone at once here, so a preemptor's next attempt follows its first. The limit stops a PostFilter that
@@ -207,7 +205,7 @@ void Scheduler::fail(PodId pod, Fate fate, std::string message, bool was_release
   outcome(pod).fate = fate;
   outcome(pod).message = std::move(message);
   // A pod that is held at the gate, as a gang's first is, has had no verdict yet.
-  const bool is_withdrawn = options_.arrival == Arrival::one_by_one && fate != Fate::gated;
+  const bool is_withdrawn = options_.arrival == Arrival::one_by_one && fate != Fate::not_enqueued;
   if (is_withdrawn) {
     world_.nominate(pod, no_node);
   } else {

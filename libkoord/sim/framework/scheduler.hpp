@@ -26,10 +26,10 @@ struct Outcome {
   enum class Fate {
     placed,
     unschedulable,
-    error,        // a plugin or an extender failed
-    gated,        // held back at PreEnqueue
-    not_created,  // by a quota, or by its StatefulSet
-    ignored,      // no profile has its schedulerName
+    error,         // a plugin or an extender failed
+    not_enqueued,  // held back at PreEnqueue
+    not_created,   // by a quota, or by its StatefulSet
+    ignored,       // no profile has its schedulerName
   };
 
   PodId pod = no_pod;

@@ -1,10 +1,8 @@
 #include "sim/koordinator/gang_rounds.hpp"
 #include "sim/koordinator/objects.hpp"
 #include "sim/koordinator/unmodelled.hpp"
-#include "sim/plugins/registry.hpp"
 
 namespace koord::sim {
-namespace koordinator {
 namespace {
 
 struct CoschedulingArgs {
@@ -80,13 +78,12 @@ PluginFactory configure_coscheduling(const doc::Field& args, kube::Notes&) {
 }
 
 }  // namespace
-}  // namespace koordinator
 
 PluginKind coscheduling_plugin() {
-  return {std::string(koordinator::coscheduling_name),
+  return {std::string(coscheduling_name),
           {Point::pre_enqueue, Point::pre_filter, Point::post_filter, Point::pre_score, Point::score, Point::reserve,
            Point::permit, Point::pre_bind, Point::post_bind},
-          koordinator::configure_coscheduling};
+          configure_coscheduling};
 }
 
 }  // namespace koord::sim

@@ -3,7 +3,7 @@
 #include "doc/writer.hpp"
 #include "sim/koordinator/objects.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 const std::initializer_list<std::string_view> bind_policy_words = {"", "Default", "FullPCPUs", "SpreadByPCPUs",
@@ -79,4 +79,4 @@ TakenCpus CpuLedger::taken_on(NodeId node, Exclusivity exclusivity) const {
   return taken;
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

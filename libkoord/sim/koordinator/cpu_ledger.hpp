@@ -5,7 +5,7 @@
 #include "sim/framework/world.hpp"
 #include "sim/koordinator/cpu_picker.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 constexpr std::string_view resource_spec_key = "scheduling.koordinator.sh/resource-spec";
 constexpr std::string_view resource_status_key = "scheduling.koordinator.sh/resource-status";
@@ -45,4 +45,4 @@ class CpuLedger : public SharedState {
   std::unordered_map<PodId, Holding> holdings_;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

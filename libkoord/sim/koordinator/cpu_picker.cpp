@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 using Cpus = std::vector<Cpu>;
@@ -187,4 +187,4 @@ std::optional<CpuSet> pick_cpus(const NodeCpus& node, const TakenCpus& taken, co
   return CpuPicker(node, std::move(eligible), taken.by_rivals, wish).pick();
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

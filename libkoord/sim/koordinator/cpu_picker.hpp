@@ -2,7 +2,7 @@
 
 #include "sim/koordinator/node_cpus.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// What a pod would rather not share with others that say the same. In the order of the words that name them.
 enum class Exclusivity { none, core, numa_node };
@@ -28,4 +28,4 @@ std::vector<Cpu> eligible_cpus(const NodeCpus& node, const CpuSet& taken, const 
 /// Nothing if too few are eligible.
 std::optional<CpuSet> pick_cpus(const NodeCpus& node, const TakenCpus& taken, const CpuWish& wish);
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

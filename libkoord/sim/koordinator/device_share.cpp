@@ -4,10 +4,8 @@
 #include "sim/koordinator/gpu_picker.hpp"
 #include "sim/koordinator/strategy.hpp"
 #include "sim/koordinator/unmodelled.hpp"
-#include "sim/plugins/registry.hpp"
 
 namespace koord::sim {
-namespace koordinator {
 namespace {
 
 struct DeviceShareArgs {
@@ -126,12 +124,11 @@ PluginFactory configure_device_share(const doc::Field& args, kube::Notes&) {
 }
 
 }  // namespace
-}  // namespace koordinator
 
 PluginKind device_share_plugin() {
   return {.name = "DeviceShare",
           .points = {Point::pre_filter, Point::filter, Point::pre_score, Point::score, Point::reserve, Point::pre_bind},
-          .configure = koordinator::configure_device_share,
+          .configure = configure_device_share,
           .without_pre_filter = "not found"};
 }
 

@@ -5,7 +5,6 @@
 #include "sim/koordinator/unmodelled.hpp"
 
 namespace koord::sim {
-namespace koordinator {
 namespace {
 
 constexpr std::string_view default_quota = "koordinator-default-quota", system_quota = "koordinator-system-quota";
@@ -79,11 +78,9 @@ PluginFactory configure_elastic_quota(const doc::Field& args, kube::Notes&) {
 }
 
 }  // namespace
-}  // namespace koordinator
 
 PluginKind elastic_quota_plugin() {
-  return {
-      "ElasticQuota", {Point::pre_filter, Point::post_filter, Point::reserve}, koordinator::configure_elastic_quota};
+  return {"ElasticQuota", {Point::pre_filter, Point::post_filter, Point::reserve}, configure_elastic_quota};
 }
 
 }  // namespace koord::sim

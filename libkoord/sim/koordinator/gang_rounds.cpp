@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 constexpr char out_of_pods[] = "all pending pods is already been attempted";
@@ -170,4 +170,4 @@ void GangRounds::pod_failed(PodId pod, std::string_view message, bool is_withdra
   }
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -3,7 +3,7 @@
 #include "sim/framework/world.hpp"
 #include "sim/koordinator/gangs.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 constexpr std::string_view coscheduling_name = "Coscheduling";
 
@@ -73,4 +73,4 @@ class GangRounds : public SharedState {
   std::uint64_t fingerprint_ = 0;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "sim/koordinator/objects.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 const std::initializer_list<std::string_view> match_policy_words = {"once-satisfied", "only-waiting",
@@ -79,4 +79,4 @@ GangTable::GangTable(const Catalog& catalog) {
   for (const PodClass& pod_class : catalog.classes()) by_class.push_back(reader.read_pod(*pod_class.meta));
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -2,7 +2,7 @@
 
 #include "sim/cluster/catalog.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 using GangId = std::uint32_t;
 constexpr GangId no_gang = UINT32_MAX;
@@ -40,4 +40,4 @@ struct GangTable {
   std::vector<GangId> by_class;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

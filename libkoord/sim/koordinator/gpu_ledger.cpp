@@ -3,7 +3,7 @@
 #include "doc/writer.hpp"
 #include "sim/koordinator/objects.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 struct RecordedGpus {
@@ -85,4 +85,4 @@ std::string GpuLedger::annotation_of(PodId pod, NodeId node) const {
   });
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

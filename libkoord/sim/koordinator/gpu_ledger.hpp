@@ -5,7 +5,7 @@
 #include "sim/framework/world.hpp"
 #include "sim/koordinator/node_gpus.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 constexpr std::string_view device_allocated_key = "scheduling.koordinator.sh/device-allocated";
 
@@ -39,4 +39,4 @@ class GpuLedger : public SharedState {
   std::vector<std::vector<GpuAmounts>> free_;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

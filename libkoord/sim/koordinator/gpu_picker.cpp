@@ -4,7 +4,7 @@
 
 #include "sim/koordinator/unmodelled.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 std::vector<std::size_t> positions_in(CardSet cards) {
@@ -162,4 +162,4 @@ std::vector<GpuShare> GpuPicker::pick() const {
   return shares;
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

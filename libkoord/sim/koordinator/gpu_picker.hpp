@@ -4,7 +4,7 @@
 #include "sim/koordinator/gpu_ledger.hpp"
 #include "sim/plugins/resource_scoring.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// One request against one node's cards, as they are now. It is a view of its arguments.
 class GpuPicker {
@@ -37,4 +37,4 @@ class GpuPicker {
   const GpuAmounts& weights_;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

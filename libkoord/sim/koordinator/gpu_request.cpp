@@ -7,7 +7,7 @@
 #include "sim/koordinator/objects.hpp"
 #include "sim/koordinator/unmodelled.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 constexpr std::string_view gpu_percent = "koordinator.sh/gpu", card_count = "koordinator.sh/gpu.shared";
@@ -79,4 +79,4 @@ GpuRequest GpuRequest::of(const PodClass& pod_class) {
   return request;
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

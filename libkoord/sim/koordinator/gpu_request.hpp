@@ -4,7 +4,7 @@
 
 #include "sim/cluster/pod_class.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// A card's compute in percent, and its memory in bytes and in percent.
 using GpuAmounts = std::array<std::int64_t, 3>;
@@ -27,4 +27,4 @@ struct GpuRequest {
   bool is_shared() const { return each[gpu_ratio] < 100; }
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

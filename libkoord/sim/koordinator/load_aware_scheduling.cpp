@@ -9,7 +9,6 @@
 #include "sim/koordinator/unmodelled.hpp"
 
 namespace koord::sim {
-namespace koordinator {
 namespace {
 
 constexpr std::string_view over_threshold[2][2] = {
@@ -176,14 +175,11 @@ class LoadAwareScheduling : public KoordinatorPlugin {
 };
 
 }  // namespace
-}  // namespace koordinator
 
 PluginKind load_aware_scheduling_plugin() {
   return {"LoadAwareScheduling",
           {Point::pre_filter, Point::filter, Point::score, Point::reserve},
-          [](const doc::Field& args, kube::Notes&) {
-            return with_args<koordinator::LoadAwareScheduling>(koordinator::LoadRules::decode(args));
-          }};
+          [](const doc::Field& args, kube::Notes&) { return with_args<LoadAwareScheduling>(LoadRules::decode(args)); }};
 }
 
 }  // namespace koord::sim

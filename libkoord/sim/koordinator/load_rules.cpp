@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "kube/api/requests.hpp"
+#include "sim/framework/plugin.hpp"
 #include "sim/koordinator/priority_band.hpp"
 #include "sim/koordinator/unmodelled.hpp"
-#include "sim/plugins/registry.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 Load decode_percentages(const doc::Field& map, Load absent = {}) {
@@ -103,4 +103,4 @@ Load LoadRules::estimate(const PodClass& pod_class) const {
   return load;
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -5,7 +5,7 @@
 #include "base/duration.hpp"
 #include "sim/cluster/pod_class.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// Millicores and bytes, or a percentage or a weight for each. Wide enough for any sum.
 using Load = std::array<__int128, 2>;
@@ -50,4 +50,4 @@ struct LoadRules {
   Load estimate(const PodClass& pod_class) const;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -4,7 +4,7 @@
 
 #include "sim/koordinator/objects.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 constexpr std::string_view topology_kind = "NodeResourceTopology";
@@ -98,4 +98,4 @@ CpuTable::CpuTable(const Catalog& catalog) : by_node(catalog.node_count()), dema
   }
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

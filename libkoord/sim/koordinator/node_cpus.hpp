@@ -3,7 +3,7 @@
 #include "base/cpu_set.hpp"
 #include "sim/cluster/catalog.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// In the order of the words that name them.
 enum class BindPolicy { unset, by_default, full_cores, spread, constrained_burst };
@@ -39,4 +39,4 @@ struct CpuTable {
   NodeSet demanding;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

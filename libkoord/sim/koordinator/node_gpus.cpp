@@ -3,7 +3,7 @@
 #include "sim/koordinator/objects.hpp"
 #include "sim/koordinator/unmodelled.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 void add_scopes(const std::map<std::int64_t, doc::Field>& entries, NodeGpus& node) {
@@ -98,4 +98,4 @@ GpuTable::GpuTable(const Catalog& catalog) : by_node(catalog.node_count()) {
   }
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -3,7 +3,7 @@
 #include "sim/cluster/catalog.hpp"
 #include "sim/koordinator/gpu_request.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// Some of a node's cards, a bit for each position in NodeGpus::cards.
 using CardSet = std::uint64_t;
@@ -49,4 +49,4 @@ struct GpuTable {
   std::vector<NodeGpus> by_node;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -2,7 +2,7 @@
 
 #include "sim/koordinator/objects.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 Load decode_usage(const doc::Field& usage) {
@@ -61,4 +61,4 @@ MetricTable::MetricTable(const Catalog& catalog) {
   }
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -3,7 +3,7 @@
 #include "sim/cluster/catalog.hpp"
 #include "sim/koordinator/load_rules.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// What a NodeMetric reports.
 struct NodeMetric {
@@ -32,4 +32,4 @@ struct MetricTable {
   std::int64_t now = 0;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -6,10 +6,8 @@
 #include "sim/koordinator/priority_band.hpp"
 #include "sim/koordinator/strategy.hpp"
 #include "sim/koordinator/unmodelled.hpp"
-#include "sim/plugins/registry.hpp"
 
 namespace koord::sim {
-namespace koordinator {
 namespace {
 
 constexpr std::string_view not_whole_cpus = "the requested CPUs must be integer";
@@ -173,12 +171,11 @@ PluginFactory configure_node_numa_resource(const doc::Field& args, kube::Notes&)
 }
 
 }  // namespace
-}  // namespace koordinator
 
 PluginKind node_numa_resource_plugin() {
   return {.name = "NodeNUMAResource",
           .points = {Point::pre_filter, Point::filter, Point::pre_score, Point::score, Point::reserve, Point::pre_bind},
-          .configure = koordinator::configure_node_numa_resource,
+          .configure = configure_node_numa_resource,
           .without_pre_filter = "not found"};
 }
 

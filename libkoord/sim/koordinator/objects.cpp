@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 const kube::ObjectList<kube::CustomObject>& objects_of(const Catalog& catalog, std::string_view kind) {
   static const kube::ObjectList<kube::CustomObject> none;
@@ -40,4 +40,4 @@ std::int64_t decode_amount(const doc::Field& resources, std::string_view name) {
   return kube::scheduler_units(name, amount.quantity());
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

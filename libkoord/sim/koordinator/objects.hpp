@@ -5,7 +5,7 @@
 #include "sim/cluster/catalog.hpp"
 
 /// Reading Koordinator's custom objects, and the JSON that it keeps in annotations.
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// Empty if the input has none.
 const kube::ObjectList<kube::CustomObject>& objects_of(const Catalog& catalog, std::string_view kind);
@@ -22,4 +22,4 @@ CpuSet decode_cpu_list(const doc::Field& list);
 /// In the scheduler's units; 0 when absent.
 std::int64_t decode_amount(const doc::Field& resources, std::string_view name);
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

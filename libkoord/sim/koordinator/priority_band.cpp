@@ -1,6 +1,6 @@
 #include "sim/koordinator/priority_band.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 struct BandRange {
@@ -39,4 +39,4 @@ Band band_of(const PodClass& pod_class) {
   return qos == "BE" || is_best_effort(*pod_class.spec) ? Band::batch : Band::prod;
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

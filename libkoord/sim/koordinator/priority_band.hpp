@@ -2,7 +2,7 @@
 
 #include "sim/cluster/pod_class.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 constexpr std::string_view qos_label = "koordinator.sh/qosClass";
 
@@ -12,4 +12,4 @@ enum class Band { prod, mid, batch, free };
 /// From its label, else its priority, else its QoS.
 Band band_of(const PodClass& pod_class);
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

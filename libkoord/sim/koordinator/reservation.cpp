@@ -3,7 +3,6 @@
 #include "sim/koordinator/unmodelled.hpp"
 
 namespace koord::sim {
-namespace koordinator {
 namespace {
 
 class Reservation : public KoordinatorPlugin {
@@ -37,14 +36,13 @@ class Reservation : public KoordinatorPlugin {
 };
 
 }  // namespace
-}  // namespace koordinator
 
 PluginKind reservation_plugin() {
   return {"Reservation",
           {Point::pre_filter, Point::filter, Point::post_filter, Point::pre_score, Point::score, Point::reserve,
            Point::pre_bind, Point::bind},
           [](const doc::Field& args, kube::Notes&) {
-            return with_args<koordinator::Reservation>(args["enablePreemption"].boolean(false));
+            return with_args<Reservation>(args["enablePreemption"].boolean(false));
           }};
 }
 

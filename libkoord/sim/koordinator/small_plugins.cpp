@@ -4,7 +4,6 @@
 #include "sim/koordinator/unmodelled.hpp"
 
 namespace koord::sim {
-namespace koordinator {
 namespace {
 
 class SchedulingHint : public KoordinatorPlugin {
@@ -46,18 +45,13 @@ PluginKind unmodelled_score(std::string_view name) {
 }
 
 }  // namespace
-}  // namespace koordinator
 
-PluginKind scheduling_hint_plugin() {
-  return {"SchedulingHint", {Point::pre_filter}, without_args<koordinator::SchedulingHint>};
-}
+PluginKind scheduling_hint_plugin() { return {"SchedulingHint", {Point::pre_filter}, without_args<SchedulingHint>}; }
 
-PluginKind default_pre_bind_plugin() {
-  return {"DefaultPreBind", {Point::pre_bind}, without_args<koordinator::DefaultPreBind>};
-}
+PluginKind default_pre_bind_plugin() { return {"DefaultPreBind", {Point::pre_bind}, without_args<DefaultPreBind>}; }
 
-PluginKind node_resources_fit_plus_plugin() { return koordinator::unmodelled_score("NodeResourcesFitPlus"); }
+PluginKind node_resources_fit_plus_plugin() { return unmodelled_score("NodeResourcesFitPlus"); }
 
-PluginKind scarce_resource_avoidance_plugin() { return koordinator::unmodelled_score("ScarceResourceAvoidance"); }
+PluginKind scarce_resource_avoidance_plugin() { return unmodelled_score("ScarceResourceAvoidance"); }
 
 }  // namespace koord::sim

@@ -2,7 +2,7 @@
 
 #include "sim/plugins/resource_scoring.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// Koordinator's `scoringStrategy`: only one that is absent as a whole gets the `usual` resources.
 inline ScoringStrategy decode_strategy(const doc::Field& field, std::vector<WeightedResource> usual) {
@@ -13,4 +13,4 @@ inline ScoringStrategy decode_strategy(const doc::Field& field, std::vector<Weig
   return strategy;
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

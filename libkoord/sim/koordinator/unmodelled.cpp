@@ -4,7 +4,7 @@
 
 #include "sim/koordinator/objects.hpp"
 
-namespace koord::sim::koordinator {
+namespace koord::sim {
 namespace {
 
 constexpr std::string_view deprecated_resources[] = {
@@ -89,4 +89,4 @@ KoordinatorPlugin::KoordinatorPlugin(Handle& handle)
                         "Koordinator's plugins follow its source, and are not checked against a live koord-scheduler");
 }
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

@@ -3,7 +3,7 @@
 #include "sim/framework/handle.hpp"
 
 /// Ending a run with exit code 3 where the answer would depend on a part of koord-scheduler that is not modelled.
-namespace koord::sim::koordinator {
+namespace koord::sim {
 
 /// `what` is a singular noun: "a NUMA topology policy".
 [[noreturn]] void refuse(std::string_view what, Place place, std::string hint = {});
@@ -25,4 +25,4 @@ class KoordinatorPlugin : public Plugin {
   const Catalog& catalog_;
 };
 
-}  // namespace koord::sim::koordinator
+}  // namespace koord::sim

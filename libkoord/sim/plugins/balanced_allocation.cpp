@@ -1,7 +1,6 @@
 #include <cmath>
 #include "sim/framework/handle.hpp"
 #include "sim/framework/kernels.hpp"
-#include "sim/plugins/registry.hpp"
 #include "sim/plugins/resource_scoring.hpp"
 #include "sim/plugins/scored_usage.hpp"
 

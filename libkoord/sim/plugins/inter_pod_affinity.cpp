@@ -4,7 +4,6 @@
 #include "sim/framework/handle.hpp"
 #include "sim/framework/kernels.hpp"
 #include "sim/plugins/affinity_terms.hpp"
-#include "sim/plugins/registry.hpp"
 
 namespace koord::sim {
 namespace {

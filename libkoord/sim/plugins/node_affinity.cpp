@@ -1,7 +1,6 @@
 #include "sim/cluster/node_index.hpp"
 #include "sim/cluster/per_class.hpp"
 #include "sim/framework/handle.hpp"
-#include "sim/plugins/registry.hpp"
 
 namespace koord::sim {
 namespace {

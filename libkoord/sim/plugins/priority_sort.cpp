@@ -7,7 +7,7 @@ class PrioritySort : public Plugin {
  public:
   explicit PrioritySort(Handle& handle) : catalog_(handle.catalog()) {}
 
-  bool goes_first(PodId left, PodId right) override {
+  bool less(PodId left, PodId right) override {
     return catalog_.class_of(left).priority > catalog_.class_of(right).priority;
   }
 

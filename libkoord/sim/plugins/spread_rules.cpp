@@ -1,6 +1,7 @@
 #include "sim/plugins/spread_rules.hpp"
 #include <fmt/core.h>
-#include "sim/plugins/registry.hpp"
+
+#include "sim/framework/plugin.hpp"
 
 namespace koord::sim {
 namespace {

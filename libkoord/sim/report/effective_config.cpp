@@ -6,7 +6,7 @@
 
 #include "base/table.hpp"
 #include "base/text.hpp"
-#include "sim/plugins/registry.hpp"
+#include "sim/config/registry.hpp"
 
 namespace koord::sim {
 namespace {
@@ -31,7 +31,7 @@ void write_wrapped_args(doc::Writer& out, const doc::Field& list) {
   out.key("pluginConfig").begin_array();
   for (const doc::Field entry : list.items()) {
     std::string_view name = entry["name"].string();
-    if (name.ends_with(wrapped_suffix)) name.remove_suffix(wrapped_suffix.size());
+    name = without_wrapped_suffix(name);
     if (!written.insert(name).second) continue;
     for (const std::string_view suffix : {std::string_view(), wrapped_suffix}) {
       out.begin_object().member("name", fmt::format("{}{}", name, suffix)).member("args", entry["args"].value()).end();

@@ -2,8 +2,8 @@
 #include "base/timestamp.hpp"
 #include "kube/write/encode.hpp"
 #include "kube/write/encode_spec.hpp"
-#include "sim/plugins/device_manager.hpp"
-#include "sim/plugins/volume_binder.hpp"
+#include "sim/plugins/devices/device_manager.hpp"
+#include "sim/plugins/volumes/volume_binder.hpp"
 #include "sim/report/state_parts.hpp"
 
 namespace koord::sim::state {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/plugins/registry.hpp"
+#include "sim/config/registry.hpp"
 #include "sim/report/explanation.hpp"
 
 namespace koord::sim {
@@ -40,7 +40,7 @@ std::map<std::string, std::string> setups_in(const Config& config) {
   for (const doc::Field profile : config.document.root()["profiles"].items()) {
     for (const doc::Field entry : profile["pluginConfig"].items()) {
       std::string_view name = entry["name"].string();
-      if (name.ends_with(wrapped_suffix)) name.remove_suffix(wrapped_suffix.size());
+      name = without_wrapped_suffix(name);
       setups[std::string(name)] += doc::json_text([&](doc::Writer& out) { out.value(entry["args"].value()); });
     }
   }

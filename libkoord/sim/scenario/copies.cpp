@@ -111,7 +111,8 @@ std::size_t place_copies(Scheduler& run, std::span<PodId> pods) {
     const std::size_t failed = batch.end() - std::stable_partition(batch.begin(), batch.end(), is_running);
     placed += batch.size() - failed;
     if (failed < batch.size()) continue;
-    const bool waited = run.outcome_of(batch.front())->fate == Outcome::Fate::gated || run.world().now() != start;
+    const bool waited =
+        run.outcome_of(batch.front())->fate == Outcome::Fate::not_enqueued || run.world().now() != start;
     if (!waited || placed + failed == pods.size()) break;
     size *= 2;
   }

@@ -1,6 +1,6 @@
 #include "sim/scenario/loss.hpp"
 
-#include "sim/plugins/budgets.hpp"
+#include "sim/plugins/preemption/budgets.hpp"
 
 namespace koord::sim {
 namespace {

@@ -12,9 +12,7 @@ namespace {
 class Surveyor {
  public:
   explicit Surveyor(const Scheduler& run)
-      : cluster_(run.cluster()),
-        catalog_(run.catalog()),
-        ledger_(run.world().shared_if_made<koordinator::GpuLedger>()) {
+      : cluster_(run.cluster()), catalog_(run.catalog()), ledger_(run.world().shared_if_made<GpuLedger>()) {
     const Tally tally(run);
     add("unplaced", "pods without a node", tally.unplaced());
     add("victims", "pods evicted", tally.victims);
@@ -76,8 +74,7 @@ class Surveyor {
   double idle_gpus_on(NodeId node, std::span<const ResourceId> whole_cards) const {
     double idle = 0;
     if (ledger_ != nullptr && !ledger_->free_on(node).empty()) {
-      for (const koordinator::GpuAmounts& card : ledger_->free_on(node))
-        idle += static_cast<double>(card[koordinator::gpu_ratio]) / 100;
+      for (const GpuAmounts& card : ledger_->free_on(node)) idle += static_cast<double>(card[gpu_ratio]) / 100;
       return idle;
     }
     for (const ResourceId id : whole_cards) idle += std::max(0.0, static_cast<double>(cluster_.usage(id).free[node]));
@@ -112,7 +109,7 @@ class Surveyor {
 
   const Cluster& cluster_;
   const Catalog& catalog_;
-  const koordinator::GpuLedger* ledger_;
+  const GpuLedger* ledger_;
 };
 
 }  // namespace

@@ -5,11 +5,11 @@
 namespace koord::sim::lua {
 namespace {
 
-Host::Push pushing(const Status* own) {
-  return own != nullptr ? Host::Push([own](lua_State* state) { push(state, *own); }) : nullptr;
+Runtime::Push pushing(const Status* own) {
+  return own != nullptr ? Runtime::Push([own](lua_State* state) { push(state, *own); }) : nullptr;
 }
 
-Host::Read reading(Status& status) {
+Runtime::Read reading(Status& status) {
   return [&status](lua_State* state) { status = status_at(state, 1, status); };
 }
 
@@ -24,9 +24,9 @@ std::string_view Caller::keep_reason(const Status& status) const {
 
 Status Caller::on_node(const Function& function, Hook hook, Attempt& attempt, NodeId node, const Status* own) {
   Status status = own_or_success(own);
-  host.call(
-      function, {handle, plugin, hook, &attempt}, [&](lua_State* state) { host.push_node(state, node); }, pushing(own),
-      reading(status));
+  runtime.call(
+      function, {handle, plugin, hook, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
+      pushing(own), reading(status));
   return status;
 }
 
@@ -37,13 +37,13 @@ Status Caller::pre_filter(const Function& function, Attempt& attempt, const Stat
     push(state, *own);
     if (attempt.limit)
       push_each(state, NodeSample(*attempt.limit &= handle.cluster().nodes()).list(),
-                [&](NodeId node) { host.push_node(state, node); });
+                [&](NodeId node) { runtime.push_node(state, node); });
   };
-  host.call(function, {handle, plugin, Hook::pre_filter, &attempt}, nullptr, push_own, [&](lua_State* state) {
+  runtime.call(function, {handle, plugin, Hook::pre_filter, &attempt}, nullptr, push_own, [&](lua_State* state) {
     status = status_at(state, 1, status);
     if (lua_isnil(state, 2)) return;
     attempt.limit = handle.catalog().no_nodes();
-    for_each_item(state, 2, [&](int item) { attempt.limit->set(host.node_at(state, item)); });
+    for_each_item(state, 2, [&](int item) { attempt.limit->set(runtime.node_at(state, item)); });
   });
   return status;
 }
@@ -65,23 +65,23 @@ PostFilterResult Caller::post_filter(const Function& function, Attempt& attempt,
     });
   };
   const auto push_own = [&](lua_State* state) {
-    if (own != nullptr) push(state, own->status), host.push_node(state, own->nominated.value_or(no_node));
+    if (own != nullptr) push(state, own->status), runtime.push_node(state, own->nominated.value_or(no_node));
   };
-  host.call(function, {handle, plugin, Hook::post_filter, &attempt, &diagnosis}, push_refusals, push_own,
-            [&](lua_State* state) {
-              result.status = status_at(state, 1, result.status);
-              if (!lua_isnil(state, 2))
-                result.nominated = lua_toboolean(state, 2) != 0 ? host.node_at(state, 2) : no_node;
-            });
+  runtime.call(function, {handle, plugin, Hook::post_filter, &attempt, &diagnosis}, push_refusals, push_own,
+               [&](lua_State* state) {
+                 result.status = status_at(state, 1, result.status);
+                 if (!lua_isnil(state, 2))
+                   result.nominated = lua_toboolean(state, 2) != 0 ? runtime.node_at(state, 2) : no_node;
+               });
   return result;
 }
 
 Status Caller::pre_score(const Function& function, Attempt& attempt, const NodeSample& sample, const Status* own) {
   Status status = own_or_success(own);
   const auto push_nodes = [&](lua_State* state) {
-    push_each(state, sample.list(), [&](NodeId node) { host.push_node(state, node); });
+    push_each(state, sample.list(), [&](NodeId node) { runtime.push_node(state, node); });
   };
-  host.call(function, {handle, plugin, Hook::pre_score, &attempt}, push_nodes, pushing(own), reading(status));
+  runtime.call(function, {handle, plugin, Hook::pre_score, &attempt}, push_nodes, pushing(own), reading(status));
   return status;
 }
 
@@ -90,8 +90,8 @@ Status Caller::score(const Function& function, Attempt& attempt, NodeId node, st
   const auto push_own = [&](lua_State* state) {
     if (score) push(state, static_cast<std::int64_t>(*score));
   };
-  host.call(
-      function, {handle, plugin, Hook::score, &attempt}, [&](lua_State* state) { host.push_node(state, node); },
+  runtime.call(
+      function, {handle, plugin, Hook::score, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
       push_own,
       [&](lua_State* state) {
         for (const int index : {1, 2}) {
@@ -117,18 +117,18 @@ Status Caller::normalize_score(const Function& function, Attempt& attempt, const
     lua_pushvalue(state, -1);
     table = luaL_ref(state, LUA_REGISTRYINDEX);
   };
-  host.call(function, {handle, plugin, Hook::normalize_score, &attempt}, push_scores, pushing(own),
-            [&](lua_State* state) {
-              status = status_at(state, 1, status);
-              lua_rawgeti(state, LUA_REGISTRYINDEX, table);
-              luaL_unref(state, LUA_REGISTRYINDEX, table);
-              double* values = scores.edit(sample);
-              sample.for_each([&](NodeId node) {
-                lua_getfield(state, -1, handle.catalog().node_name(node).c_str());
-                values[node] = score_at(state, -1);
-                lua_pop(state, 1);
-              });
-            });
+  runtime.call(function, {handle, plugin, Hook::normalize_score, &attempt}, push_scores, pushing(own),
+               [&](lua_State* state) {
+                 status = status_at(state, 1, status);
+                 lua_rawgeti(state, LUA_REGISTRYINDEX, table);
+                 luaL_unref(state, LUA_REGISTRYINDEX, table);
+                 double* values = scores.edit(sample);
+                 sample.for_each([&](NodeId node) {
+                   lua_getfield(state, -1, handle.catalog().node_name(node).c_str());
+                   values[node] = score_at(state, -1);
+                   lua_pop(state, 1);
+                 });
+               });
   return status;
 }
 
@@ -138,8 +138,8 @@ PermitResult Caller::permit(const Function& function, Attempt& attempt, NodeId n
   const auto push_own = [&](lua_State* state) {
     if (own != nullptr) push(state, own->status), push(state, Seconds(own->timeout).count());
   };
-  host.call(
-      function, {handle, plugin, Hook::permit, &attempt}, [&](lua_State* state) { host.push_node(state, node); },
+  runtime.call(
+      function, {handle, plugin, Hook::permit, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
       push_own,
       [&](lua_State* state) {
         const bool was_waiting = result.status.code == Code::wait;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/script/host.hpp"
+#include "sim/script/runtime.hpp"
 
 namespace koord::sim::lua {
 
@@ -9,7 +9,7 @@ namespace koord::sim::lua {
 class Caller {
  public:
   Caller(Handle& handle, std::string_view plugin)
-      : handle(handle), plugin(plugin), host(handle.world().shared<Host>()) {}
+      : handle(handle), plugin(plugin), runtime(handle.world().shared<Runtime>()) {}
 
   /// For the points at which a function gets a node and returns a status.
   Status on_node(const Function& function, Hook hook, Attempt& attempt, NodeId node, const Status* own = nullptr);
@@ -29,7 +29,7 @@ class Caller {
 
   Handle& handle;
   const std::string_view plugin;
-  Host& host;
+  Runtime& runtime;
 };
 
 /// A plugin that is all a script's. `args` may be empty.

@@ -82,14 +82,14 @@ Points Declaration::points() const {
   return points;
 }
 
-void load_script(Machine& machine, const Source& source, std::deque<Declaration>& declarations) {
+void load_script(Sandbox& sandbox, const Source& source, std::deque<Declaration>& declarations) {
   const auto is_loading = std::make_shared<bool>(true);
   const Place place{source.file};
-  machine.protect(place, [&](lua_State* state) {
+  sandbox.protect(place, [&](lua_State* state) {
     lua_newtable(state);
     add_status_makers(state);
     for (const bool wraps : {false, true}) {
-      machine.push_function([&declarations, wraps, is_loading](lua_State* caller) {
+      sandbox.push_function([&declarations, wraps, is_loading](lua_State* caller) {
         if (!*is_loading) return luaL_error(caller, "plugins can be declared only while the script loads");
         read_functions(caller, declarations.emplace_back(
                                    Declaration{std::string(text_at(caller, 1)), wraps, calling_place(caller)}));
@@ -98,7 +98,7 @@ void load_script(Machine& machine, const Source& source, std::deque<Declaration>
       lua_setfield(state, -2, wraps ? "wrap" : "plugin");
     }
     lua_setglobal(state, "koord");
-    machine.run(source);
+    sandbox.run(source);
   });
   *is_loading = false;
 }

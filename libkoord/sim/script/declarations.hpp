@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/framework/point.hpp"
-#include "sim/script/machine.hpp"
+#include "sim/script/sandbox.hpp"
 
 namespace koord::sim::lua {
 
@@ -64,6 +64,6 @@ struct Declaration {
 };
 
 /// Runs a script, and adds what it declares.
-void load_script(Machine& machine, const Source& source, std::deque<Declaration>& declarations);
+void load_script(Sandbox& sandbox, const Source& source, std::deque<Declaration>& declarations);
 
 }  // namespace koord::sim::lua

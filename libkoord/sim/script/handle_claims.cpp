@@ -1,7 +1,7 @@
 // The volume binder and the device manager in a script's handle.
-#include "sim/plugins/device_manager.hpp"
-#include "sim/plugins/volume_binder.hpp"
-#include "sim/script/host.hpp"
+#include "sim/plugins/devices/device_manager.hpp"
+#include "sim/plugins/volumes/volume_binder.hpp"
+#include "sim/script/runtime.hpp"
 #include "sim/script/values.hpp"
 
 namespace koord::sim::lua {
@@ -12,18 +12,18 @@ void set_unless_empty(lua_State* state, const char* key, std::string_view text) 
 }
 
 /// For the pod and the node that are the first two arguments. Empty if one of the pod's claims does not exist.
-std::optional<VolumeBinder::Plan> plan_volumes(Host& host, lua_State* state) {
-  auto& binder = host.world.shared<VolumeBinder>();
-  const PodId pod = host.pod_at(state, 1);
-  const NodeId node = host.node_at(state, 2);
-  const std::vector<kube::Volume>& volumes = host.world.catalog().class_of(pod).spec->volumes;
+std::optional<VolumeBinder::Plan> plan_volumes(Runtime& runtime, lua_State* state) {
+  auto& binder = runtime.world.shared<VolumeBinder>();
+  const PodId pod = runtime.pod_at(state, 1);
+  const NodeId node = runtime.node_at(state, 2);
+  const std::vector<kube::Volume>& volumes = runtime.world.catalog().class_of(pod).spec->volumes;
   for (std::size_t at = 0; at < volumes.size(); ++at) {
     if (!volumes[at].disk && binder.claims_of(pod)[at] == nullptr) return std::nullopt;
   }
   const VolumeBinder::PodClaims claims = binder.sort_claims(pod);
   VolumeBinder::Plan plan = binder.plan_for(claims, node);
   const auto is_reached = [&](const kube::VolumeClaim* claim) {
-    const kube::PersistentVolume* volume = host.world.catalog().inventory().volumes.find(binder.volume_name(*claim));
+    const kube::PersistentVolume* volume = runtime.world.catalog().inventory().volumes.find(binder.volume_name(*claim));
     return volume != nullptr ? binder.nodes_reached_by(*volume).test(node) : false;
   };
   if (claims.has_unbound_immediate || plan.lacks_volumes || plan.lacks_capacity ||
@@ -32,10 +32,10 @@ std::optional<VolumeBinder::Plan> plan_volumes(Host& host, lua_State* state) {
   return plan;
 }
 
-void add_volumes(Host& host) {
-  define(host, "volume_claims", [&](lua_State* state) {
-    auto& binder = host.world.shared<VolumeBinder>();
-    std::vector<const kube::VolumeClaim*> claims = binder.claims_of(host.pod_at(state, 1));
+void add_volumes(Runtime& runtime) {
+  define(runtime, "volume_claims", [&](lua_State* state) {
+    auto& binder = runtime.world.shared<VolumeBinder>();
+    std::vector<const kube::VolumeClaim*> claims = binder.claims_of(runtime.pod_at(state, 1));
     std::erase(claims, nullptr);
     push_each(state, claims, [&](const kube::VolumeClaim* claim) {
       lua_newtable(state);
@@ -47,8 +47,8 @@ void add_volumes(Host& host) {
     });
     return 1;
   });
-  define(host, "find_volumes", [&](lua_State* state) {
-    const std::optional<VolumeBinder::Plan> plan = plan_volumes(host, state);
+  define(runtime, "find_volumes", [&](lua_State* state) {
+    const std::optional<VolumeBinder::Plan> plan = plan_volumes(runtime, state);
     if (!plan) return 0;
     push_each(state, plan->bindings, [&](const auto& binding) {
       lua_newtable(state);
@@ -57,13 +57,13 @@ void add_volumes(Host& host) {
     });
     return 1;
   });
-  define(host, "assume_volumes", [&](lua_State* state) {
-    const std::optional<VolumeBinder::Plan> plan = plan_volumes(host, state);
-    if (plan) host.world.shared<VolumeBinder>().assume(host.pod_at(state, 1), host.node_at(state, 2), *plan);
+  define(runtime, "assume_volumes", [&](lua_State* state) {
+    const std::optional<VolumeBinder::Plan> plan = plan_volumes(runtime, state);
+    if (plan) runtime.world.shared<VolumeBinder>().assume(runtime.pod_at(state, 1), runtime.node_at(state, 2), *plan);
     return push(state, plan.has_value()), 1;
   });
-  define(host, "revert_volumes",
-         [&](lua_State* state) { return host.world.shared<VolumeBinder>().revert(host.pod_at(state, 1)), 0; });
+  define(runtime, "revert_volumes",
+         [&](lua_State* state) { return runtime.world.shared<VolumeBinder>().revert(runtime.pod_at(state, 1)), 0; });
 }
 
 void push_device(lua_State* state, const DeviceManager& manager, DeviceId id) {
@@ -94,20 +94,20 @@ void push_device(lua_State* state, const DeviceManager& manager, DeviceId id) {
 
 }  // namespace
 
-void add_claims(Host& host) {
-  add_volumes(host);
-  define(host, "devices", [&](lua_State* state) {
-    const auto& manager = host.world.shared<DeviceManager>();
-    return push_each(state, manager.table().reach_of(host.node_at(state, 1)).devices,
+void add_claims(Runtime& runtime) {
+  add_volumes(runtime);
+  define(runtime, "devices", [&](lua_State* state) {
+    const auto& manager = runtime.world.shared<DeviceManager>();
+    return push_each(state, manager.table().reach_of(runtime.node_at(state, 1)).devices,
                      [&](DeviceId id) { push_device(state, manager, id); }),
            1;
   });
-  define(host, "resource_claims", [&](lua_State* state) {
-    const Catalog& catalog = host.world.catalog();
-    const auto claims = resource_claims_of(catalog.pod(host.pod_at(state, 1)), catalog.inventory());
+  define(runtime, "resource_claims", [&](lua_State* state) {
+    const Catalog& catalog = runtime.world.catalog();
+    const auto claims = resource_claims_of(catalog.pod(runtime.pod_at(state, 1)), catalog.inventory());
     if (!claims) return lua_pushnil(state), push(state, claims.error()), 2;
     push_each(state, *claims, [&](const kube::ResourceClaim* claim) {
-      const DeviceManager::Status& status = host.world.shared<DeviceManager>().status_of(*claim);
+      const DeviceManager::Status& status = runtime.world.shared<DeviceManager>().status_of(*claim);
       lua_newtable(state);
       set(state, "name", claim->meta.name);
       push_each(state, status.reserved_for, [&](const std::string& user) { push(state, user); });

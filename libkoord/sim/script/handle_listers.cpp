@@ -1,7 +1,7 @@
 // The parts of a script's handle that only look: the snapshot, other objects, and the scheduler's own set-up.
 #include <fmt/core.h>
 
-#include "sim/script/host.hpp"
+#include "sim/script/runtime.hpp"
 #include "sim/script/values.hpp"
 
 namespace koord::sim::lua {
@@ -39,48 +39,50 @@ void push_listed(lua_State* state, const kube::Meta& meta) {
 }
 
 template <typename Visit>
-int with_kind(lua_State* state, const Host& host, Visit visit) {
-  if (with_objects_of(text_at(state, 1), host.current(state).handle.inventory(), visit)) return 1;
+int with_kind(lua_State* state, const Runtime& runtime, Visit visit) {
+  if (with_objects_of(text_at(state, 1), runtime.current(state).handle.inventory(), visit)) return 1;
   return luaL_error(state, "the kind %s is not among those that are read from the input", lua_tostring(state, 1));
 }
 
-void add_snapshot(Host& host) {
-  define(host, "nodes", [&](lua_State* state) {
-    const Cluster& cluster = host.current(state).handle.cluster();
+void add_snapshot(Runtime& runtime) {
+  define(runtime, "nodes", [&](lua_State* state) {
+    const Cluster& cluster = runtime.current(state).handle.cluster();
     std::vector<NodeId> nodes;
     std::ranges::copy_if(cluster.catalog().nodes_by_name(), std::back_inserter(nodes),
                          [&](NodeId node) { return cluster.nodes().test(node); });
-    return push_each(state, nodes, [&](NodeId node) { host.push_node(state, node); }), 1;
+    return push_each(state, nodes, [&](NodeId node) { runtime.push_node(state, node); }), 1;
   });
-  define(host, "node", [&](lua_State* state) {
-    const Cluster& cluster = host.current(state).handle.cluster();
+  define(runtime, "node", [&](lua_State* state) {
+    const Cluster& cluster = runtime.current(state).handle.cluster();
     const NodeId node = cluster.catalog().find_node(text_at(state, 1));
-    return host.push_node(state, node != no_node && cluster.nodes().test(node) ? node : no_node), 1;
+    return runtime.push_node(state, node != no_node && cluster.nodes().test(node) ? node : no_node), 1;
   });
-  define(host, "pods", [&](lua_State* state) {
-    const Catalog& catalog = host.current(state).handle.catalog();
+  define(runtime, "pods", [&](lua_State* state) {
+    const Catalog& catalog = runtime.current(state).handle.catalog();
     std::set<PodId> victims;
-    for (const Eviction& eviction : host.world.evictions()) victims.insert(eviction.victim);
+    for (const Eviction& eviction : runtime.world.evictions()) victims.insert(eviction.victim);
     std::vector<PodId> pods;
     for (PodId id = 0; id < catalog.pod_count(); ++id) {
       const kube::Pod& pod = catalog.pod(id);
-      const bool is_evicted = victims.contains(id) && host.world.cluster().node_of(id) == no_node;
+      const bool is_evicted = victims.contains(id) && runtime.world.cluster().node_of(id) == no_node;
       if (pod.finished || is_evicted || !pod.extras().refusal.empty()) continue;
       if (lua_isnoneornil(state, 1) || pod.meta.ns == text_at(state, 1)) pods.push_back(id);
     }
-    return push_each(state, pods, [&](PodId pod) { host.push_pod(state, pod); }), 1;
+    return push_each(state, pods, [&](PodId pod) { runtime.push_pod(state, pod); }), 1;
   });
-  define(host, "pod", [&](lua_State* state) {
-    return host.push_pod(state, host.current(state).handle.catalog().find_pod(text_at(state, 1), text_at(state, 2))), 1;
+  define(runtime, "pod", [&](lua_State* state) {
+    return runtime.push_pod(state,
+                            runtime.current(state).handle.catalog().find_pod(text_at(state, 1), text_at(state, 2))),
+           1;
   });
 }
 
 }  // namespace
 
-void add_listers(Host& host) {
-  add_snapshot(host);
-  define(host, "list", [&](lua_State* state) {
-    return with_kind(state, host, [&](const auto& objects) {
+void add_listers(Runtime& runtime) {
+  add_snapshot(runtime);
+  define(runtime, "list", [&](lua_State* state) {
+    return with_kind(state, runtime, [&](const auto& objects) {
       std::vector<const kube::Meta*> found;
       for (const auto& object : objects) {
         if (lua_isnoneornil(state, 2) || object.meta.ns == text_at(state, 2)) found.push_back(&object.meta);
@@ -88,15 +90,15 @@ void add_listers(Host& host) {
       push_each(state, found, [&](const kube::Meta* meta) { push_listed(state, *meta); });
     });
   });
-  define(host, "get", [&](lua_State* state) {
-    return with_kind(state, host, [&](const auto& objects) {
+  define(runtime, "get", [&](lua_State* state) {
+    return with_kind(state, runtime, [&](const auto& objects) {
       const auto* object =
           lua_gettop(state) > 2 ? objects.find(text_at(state, 2), text_at(state, 3)) : objects.find(text_at(state, 2));
       object != nullptr ? push_listed(state, object->meta) : lua_pushnil(state);
     });
   });
-  define(host, "plugins", [&](lua_State* state) {
-    const Profile& profile = host.current(state).handle.profile();
+  define(runtime, "plugins", [&](lua_State* state) {
+    const Profile& profile = runtime.current(state).handle.profile();
     lua_newtable(state);
     for (int point = 0; point < point_count; ++point) {
       push_each(state, profile.order[point], [&](std::uint32_t at) {
@@ -108,8 +110,8 @@ void add_listers(Host& host) {
     }
     return 1;
   });
-  define(host, "extenders", [&](lua_State* state) {
-    push_each(state, host.current(state).handle.extenders(), [&](const auto& extender) {
+  define(runtime, "extenders", [&](lua_State* state) {
+    push_each(state, runtime.current(state).handle.extenders(), [&](const auto& extender) {
       lua_newtable(state);
       set(state, "url_prefix", extender->config.url_prefix);
       set(state, "weight", extender->config.weight);
@@ -117,10 +119,10 @@ void add_listers(Host& host) {
     });
     return 1;
   });
-  define(host, "profile",
-         [&](lua_State* state) { return push(state, host.current(state).handle.profile().scheduler_name), 1; });
-  define(host, "feature_gate", [&](lua_State* state) {
-    const FeatureGates& gates = host.current(state).handle.config().gates;
+  define(runtime, "profile",
+         [&](lua_State* state) { return push(state, runtime.current(state).handle.profile().scheduler_name), 1; });
+  define(runtime, "feature_gate", [&](lua_State* state) {
+    const FeatureGates& gates = runtime.current(state).handle.config().feature_gates;
     if (!gates.all().contains(text_at(state, 1))) {
       throw Error::not_modelled(fmt::format("the feature gate {} is not modelled", text_at(state, 1)),
                                 calling_place(state));

@@ -2,7 +2,7 @@
 #include "base/text.hpp"
 #include "doc/read.hpp"
 #include "kube/write/encode.hpp"
-#include "sim/script/host.hpp"
+#include "sim/script/runtime.hpp"
 #include "sim/script/values.hpp"
 
 namespace koord::sim::lua {
@@ -12,13 +12,13 @@ constexpr const char *pod_type = "pod", *node_type = "node";
 
 struct Member {
   std::string_view name;
-  void (*push)(Host& host, lua_State* state, std::uint32_t id);
+  void (*push)(Runtime& runtime, lua_State* state, std::uint32_t id);
   /// It never changes, so it is made once.
   bool is_fixed = true;
 };
 
-const kube::Pod& pod_of(Host& host, PodId id) { return host.world.catalog().pod(id); }
-const kube::Node& node_of(Host& host, NodeId id) { return host.world.catalog().node(id); }
+const kube::Pod& pod_of(Runtime& runtime, PodId id) { return runtime.world.catalog().pod(id); }
+const kube::Node& node_of(Runtime& runtime, NodeId id) { return runtime.world.catalog().node(id); }
 
 void push_annotations(lua_State* state, const kube::Meta& meta) {
   push_map(state, meta.annotations);
@@ -45,37 +45,37 @@ void push_amounts(lua_State* state, const Catalog& catalog, AmountOf amount_of) 
 }
 
 // clang-format off
-#define KOORD_MEMBER [](Host& host, lua_State* state, std::uint32_t id)
+#define KOORD_MEMBER [](Runtime& runtime, lua_State* state, std::uint32_t id)
 const Member pod_members[] = {
-    {"name", KOORD_MEMBER { push(state, pod_of(host, id).meta.name); }},
-    {"namespace", KOORD_MEMBER { push(state, pod_of(host, id).meta.ns); }},
-    {"key", KOORD_MEMBER { push(state, pod_of(host, id).meta.key()); }},
-    {"labels", KOORD_MEMBER { push_map(state, pod_of(host, id).meta.labels); }},
-    {"annotations", KOORD_MEMBER { push_annotations(state, pod_of(host, id).meta); }},
-    {"priority", KOORD_MEMBER { push(state, host.world.catalog().class_of(id).priority); }},
+    {"name", KOORD_MEMBER { push(state, pod_of(runtime, id).meta.name); }},
+    {"namespace", KOORD_MEMBER { push(state, pod_of(runtime, id).meta.ns); }},
+    {"key", KOORD_MEMBER { push(state, pod_of(runtime, id).meta.key()); }},
+    {"labels", KOORD_MEMBER { push_map(state, pod_of(runtime, id).meta.labels); }},
+    {"annotations", KOORD_MEMBER { push_annotations(state, pod_of(runtime, id).meta); }},
+    {"priority", KOORD_MEMBER { push(state, runtime.world.catalog().class_of(id).priority); }},
     {"requests", KOORD_MEMBER {
-       const Catalog& catalog = host.world.catalog();
+       const Catalog& catalog = runtime.world.catalog();
        push_amounts(state, catalog, [&](ResourceId of) { return amount_of(catalog.class_of(id).wants, of); });
      }},
     {"owner", KOORD_MEMBER {
-       const kube::Owner& owner = pod_of(host, id).meta.controller;
+       const kube::Owner& owner = pod_of(runtime, id).meta.controller;
        if (!owner) return lua_pushnil(state);
        lua_newtable(state);
        set(state, "kind", owner.kind);
        set(state, "name", owner.name);
      }},
-    {"manifest", KOORD_MEMBER { push_manifest(state, [&](doc::Writer& out) { write_pod(out, pod_of(host, id)); }); }},
-    {"node", KOORD_MEMBER { host.push_node(state, host.world.cluster().node_of(id)); }, false},
-    {"nominated_node", KOORD_MEMBER { host.push_node(state, host.world.nominated_node(id)); }, false},
+    {"manifest", KOORD_MEMBER { push_manifest(state, [&](doc::Writer& out) { write_pod(out, pod_of(runtime, id)); }); }},
+    {"node", KOORD_MEMBER { runtime.push_node(state, runtime.world.cluster().node_of(id)); }, false},
+    {"nominated_node", KOORD_MEMBER { runtime.push_node(state, runtime.world.nominated_node(id)); }, false},
 };
 
 const Member node_members[] = {
-    {"name", KOORD_MEMBER { push(state, node_of(host, id).meta.name); }},
-    {"labels", KOORD_MEMBER { push_map(state, node_of(host, id).meta.labels); }},
-    {"annotations", KOORD_MEMBER { push_annotations(state, node_of(host, id).meta); }},
-    {"unschedulable", KOORD_MEMBER { push(state, node_of(host, id).unschedulable); }},
+    {"name", KOORD_MEMBER { push(state, node_of(runtime, id).meta.name); }},
+    {"labels", KOORD_MEMBER { push_map(state, node_of(runtime, id).meta.labels); }},
+    {"annotations", KOORD_MEMBER { push_annotations(state, node_of(runtime, id).meta); }},
+    {"unschedulable", KOORD_MEMBER { push(state, node_of(runtime, id).unschedulable); }},
     {"taints", KOORD_MEMBER {
-       push_each(state, node_of(host, id).taints, [&](const kube::Taint& taint) {
+       push_each(state, node_of(runtime, id).taints, [&](const kube::Taint& taint) {
          lua_newtable(state);
          set(state, "key", taint.key);
          set(state, "value", taint.value);
@@ -83,19 +83,19 @@ const Member node_members[] = {
        });
      }},
     {"allocatable", KOORD_MEMBER {
-       const Catalog& catalog = host.world.catalog();
+       const Catalog& catalog = runtime.world.catalog();
        push_amounts(state, catalog, [&](ResourceId of) { return catalog.allocatable(of).amount[id]; });
      }},
-    {"manifest", KOORD_MEMBER { push_manifest(state, [&](doc::Writer& out) { write_node(out, node_of(host, id)); }); }},
+    {"manifest", KOORD_MEMBER { push_manifest(state, [&](doc::Writer& out) { write_node(out, node_of(runtime, id)); }); }},
     {"requested", KOORD_MEMBER {
-       const Cluster& cluster = host.world.cluster();
+       const Cluster& cluster = runtime.world.cluster();
        push_amounts(state, cluster.catalog(), [&](ResourceId of) {
          return cluster.catalog().allocatable(of).amount[id] - cluster.usage(of).free[id];
        });
      }, false},
     {"pods", KOORD_MEMBER {
-       const std::set<PodId> pods(host.world.cluster().pods_on(id).begin(), host.world.cluster().pods_on(id).end());
-       push_each(state, pods, [&](PodId pod) { host.push_pod(state, pod); });
+       const std::set<PodId> pods(runtime.world.cluster().pods_on(id).begin(), runtime.world.cluster().pods_on(id).end());
+       push_each(state, pods, [&](PodId pod) { runtime.push_pod(state, pod); });
      }, false},
 };
 #undef KOORD_MEMBER
@@ -105,7 +105,7 @@ std::uint32_t id_at(lua_State* state, int index, const char* type) {
   return *static_cast<std::uint32_t*>(luaL_checkudata(state, index, type));
 }
 
-int push_member(Host& host, lua_State* state, const char* type, std::span<const Member> members) {
+int push_member(Runtime& runtime, lua_State* state, const char* type, std::span<const Member> members) {
   const std::uint32_t id = id_at(state, 1, type);
   const auto member = std::ranges::find(members, text_at(state, 2), &Member::name);
   if (member == members.end()) {
@@ -116,7 +116,7 @@ int push_member(Host& host, lua_State* state, const char* type, std::span<const 
   }
   const int slot = static_cast<int>(member - members.begin()) + 1;
   if (member->is_fixed && lua_getiuservalue(state, 1, slot) != LUA_TNIL) return 1;
-  member->push(host, state, id);
+  member->push(runtime, state, id);
   if (member->is_fixed) lua_pushvalue(state, -1), lua_setiuservalue(state, 1, slot);
   return 1;
 }
@@ -137,7 +137,7 @@ void push_object(lua_State* state, const char* type, std::uint32_t id, int membe
 
 }  // namespace
 
-void Host::define_objects(lua_State* state) {
+void Runtime::define_objects(lua_State* state) {
   for (const char* type : {pod_type, node_type}) {
     const bool is_pod = type == pod_type;
     luaL_newmetatable(state, type);
@@ -156,10 +156,10 @@ void Host::define_objects(lua_State* state) {
   define(*this, "__index", [](lua_State* caller) { return push(caller, 0), 1; });
 }
 
-void Host::push_pod(lua_State* state, PodId pod) { push_object(state, pod_type, pod, std::size(pod_members)); }
-void Host::push_node(lua_State* state, NodeId node) { push_object(state, node_type, node, std::size(node_members)); }
+void Runtime::push_pod(lua_State* state, PodId pod) { push_object(state, pod_type, pod, std::size(pod_members)); }
+void Runtime::push_node(lua_State* state, NodeId node) { push_object(state, node_type, node, std::size(node_members)); }
 
-PodId Host::pod_at(lua_State* state, int index) const {
+PodId Runtime::pod_at(lua_State* state, int index) const {
   if (lua_type(state, index) != LUA_TSTRING) return id_at(state, index, pod_type);
   const std::string_view key = text_at(state, index);
   const std::size_t slash = key.find('/');
@@ -168,7 +168,7 @@ PodId Host::pod_at(lua_State* state, int index) const {
   return pod;
 }
 
-NodeId Host::node_at(lua_State* state, int index) const {
+NodeId Runtime::node_at(lua_State* state, int index) const {
   const NodeId node = lua_type(state, index) == LUA_TSTRING ? world.catalog().find_node(text_at(state, index))
                                                             : id_at(state, index, node_type);
   if (node == no_node || !world.cluster().nodes().test(node))

@@ -19,15 +19,16 @@ class ScriptPlugin : public Plugin {
   Status pre_enqueue(PodId pod) override {
     Status status;
     outside_attempts(
-        Hook::pre_enqueue, [&](lua_State* state) { caller_.host.push_pod(state, pod); },
+        Hook::pre_enqueue, [&](lua_State* state) { caller_.runtime.push_pod(state, pod); },
         [&](lua_State* state) { status = status_at(state, 1); });
     return status;
   }
 
-  bool goes_first(PodId left, PodId right) override {
+  bool less(PodId left, PodId right) override {
     bool is_less = false;
     outside_attempts(
-        Hook::less, [&](lua_State* state) { caller_.host.push_pod(state, left), caller_.host.push_pod(state, right); },
+        Hook::less,
+        [&](lua_State* state) { caller_.runtime.push_pod(state, left), caller_.runtime.push_pod(state, right); },
         [&](lua_State* state) { is_less = lua_toboolean(state, 1) != 0; });
     return is_less;
   }
@@ -37,10 +38,10 @@ class ScriptPlugin : public Plugin {
   void shift_pod(Attempt& attempt, PodId other, NodeId node, int change) override {
     const Hook hook = change > 0 ? Hook::add_pod : Hook::remove_pod;
     const auto push_both = [&](lua_State* state) {
-      caller_.host.push_pod(state, other), caller_.host.push_node(state, node);
+      caller_.runtime.push_pod(state, other), caller_.runtime.push_node(state, node);
     };
     if (own_[hook])
-      caller_.host.call(own_[hook], {caller_.handle, caller_.plugin, hook, &attempt}, push_both, nullptr, nullptr);
+      caller_.runtime.call(own_[hook], {caller_.handle, caller_.plugin, hook, &attempt}, push_both, nullptr, nullptr);
   }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
@@ -88,8 +89,8 @@ class ScriptPlugin : public Plugin {
     return own_[hook] ? caller_.on_node(own_[hook], hook, attempt, node) : Status();
   }
 
-  void outside_attempts(Hook hook, const Host::Push& arguments, const Host::Read& read) {
-    caller_.host.call(own_[hook], {caller_.handle, caller_.plugin, hook}, arguments, nullptr, read);
+  void outside_attempts(Hook hook, const Runtime::Push& arguments, const Runtime::Read& read) {
+    caller_.runtime.call(own_[hook], {caller_.handle, caller_.plugin, hook}, arguments, nullptr, read);
   }
 
   Caller caller_;

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "doc/input.hpp"
-#include "sim/plugins/registry.hpp"
+#include "sim/config/registry.hpp"
 #include "sim/script/caller.hpp"
 
 namespace koord::sim {
@@ -16,13 +16,14 @@ lua::Source read_source(const std::string& file) {
   return {input.name(), std::string(input.window())};
 }
 
-PluginKind kind_of(const lua::Declaration& declared, const lua::Sources& sources, std::size_t index) {
+PluginKind kind_of(const lua::Declaration& declared, const std::shared_ptr<const lua::Program>& program,
+                   std::size_t index) {
   const auto configure = [=, takes_args = static_cast<bool>(declared.own[lua::Hook::configure])](
                              const doc::Field& args, kube::Notes&) -> PluginFactory {
     if (!takes_args && !args.members().empty())
       args.fail("the plugin's script has no configure function to take these");
     return [=, kept = args ? doc::Document(args) : doc::Document()](Handle& handle) {
-      return lua::make_script_plugin(handle, handle.world().shared<lua::Host>().declaration(sources, index), kept);
+      return lua::make_script_plugin(handle, handle.world().shared<lua::Runtime>().declaration(*program, index), kept);
     };
   };
   return {declared.name, declared.points(), configure};
@@ -37,14 +38,15 @@ bool runs_at_any(const Profile& profile, std::uint32_t plugin, Points points) {
 
 }  // namespace
 
-Scripts::Scripts(const std::vector<std::string>& files) {
+Scripts::Scripts(const std::vector<std::string>& files, std::function<void(const Error&)> on_stall) {
   if (files.empty()) return;
-  const auto sources = std::make_shared<std::vector<lua::Source>>();
+  const auto program = std::make_shared<lua::Program>(lua::Program{.on_stall = std::move(on_stall)});
   std::deque<lua::Declaration> declarations;
-  lua::Machine machine;
+  lua::Sandbox sandbox;
+  sandbox.watch_for_stalls(program->on_stall);
   for (const std::string& file : files) {
     const std::size_t before = declarations.size();
-    lua::load_script(machine, sources->emplace_back(read_source(file)), declarations);
+    lua::load_script(sandbox, program->sources.emplace_back(read_source(file)), declarations);
     if (declarations.size() == before)
       throw Error::bad_input("declares nothing", {file}, "call koord.plugin or koord.wrap");
   }
@@ -54,7 +56,7 @@ Scripts::Scripts(const std::vector<std::string>& files) {
       wrappings_.push_back(
           {declared.name, declared.points(), declared.place, [=](const ConfiguredPlugin& inner) -> PluginFactory {
              return [=](Handle& handle) {
-               const lua::Declaration& own = handle.world().shared<lua::Host>().declaration(sources, index);
+               const lua::Declaration& own = handle.world().shared<lua::Runtime>().declaration(*program, index);
                return lua::make_wrapper(handle, own, inner.kind, inner.make(handle));
              };
            }});
@@ -66,7 +68,7 @@ Scripts::Scripts(const std::vector<std::string>& files) {
       throw Error::bad_input(fmt::format("there is already a plugin {}", declared.name), declared.place,
                              "koord.wrap changes it");
     }
-    plugins_.push_back(kind_of(declared, sources, index));
+    plugins_.push_back(kind_of(declared, program, index));
     plugin_places_.push_back(declared.place);
   }
 }

@@ -7,7 +7,10 @@ namespace koord::sim {
 /// Users' Lua files. Each is run once here, to learn what it declares, and again for each run of the scheduler.
 class Scripts {
  public:
-  explicit Scripts(const std::vector<std::string>& files);
+  /// Nothing can interrupt a script inside a function of Lua's library, such as a pattern that backtracks for ever.
+  /// `on_stall` then gets the Error on another thread, once. The script's own thread may never return, so a command
+  /// should end the process there.
+  Scripts(const std::vector<std::string>& files, std::function<void(const Error&)> on_stall);
 
   /// The new plugins, for a config to enable.
   const std::vector<PluginKind>& plugins() const { return plugins_; }

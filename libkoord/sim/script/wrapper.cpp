@@ -18,7 +18,7 @@ class Wrapper : public Plugin {
 
   bool runs_user_code() const override { return true; }
   Status pre_enqueue(PodId pod) override { return inner_->pre_enqueue(pod); }
-  bool goes_first(PodId left, PodId right) override { return inner_->goes_first(left, right); }
+  bool less(PodId left, PodId right) override { return inner_->less(left, right); }
 
   Status pre_filter(Attempt& attempt) override {
     can_filter_ = can_reserve_ = false;

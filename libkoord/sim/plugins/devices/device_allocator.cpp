@@ -1,4 +1,4 @@
-#include "sim/plugins/device_allocator.hpp"
+#include "sim/plugins/devices/device_allocator.hpp"
 #include <fmt/core.h>
 
 namespace koord::sim {

@@ -1,5 +1,5 @@
-#include "sim/plugins/victim_search.hpp"
-#include "sim/plugins/budgets.hpp"
+#include "sim/plugins/preemption/victim_search.hpp"
+#include "sim/plugins/preemption/budgets.hpp"
 
 namespace koord::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/plugins/budgets.hpp"
+#include "sim/plugins/preemption/budgets.hpp"
 
 namespace koord::sim {
 

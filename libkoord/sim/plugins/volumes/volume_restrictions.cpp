@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 #include "sim/framework/handle.hpp"
-#include "sim/plugins/volume_binder.hpp"
+#include "sim/plugins/volumes/volume_binder.hpp"
 
 namespace koord::sim {
 namespace {

@@ -4,6 +4,7 @@
 
 namespace koord::sim {
 
+/// kube-scheduler's in-tree plugins, and Koordinator's.
 std::span<const PluginKind> built_in_plugins();
 
 struct DefaultPlugin {
@@ -16,7 +17,7 @@ std::span<const DefaultPlugin> default_plugins();
 /// What kube-scheduler-simulator adds to each plugin's name.
 constexpr std::string_view wrapped_suffix = "Wrapped";
 
-/// Refuses a member of a plugin's `args` that is not among `keys`. `apiVersion` and `kind` are always allowed.
-void allow_args(const doc::Field& args, std::initializer_list<std::string_view> keys);
+/// "NodeAffinity" for "NodeAffinityWrapped". Any other name stays as it is.
+std::string_view without_wrapped_suffix(std::string_view name);
 
 }  // namespace koord::sim

@@ -1,4 +1,4 @@
-#include "sim/plugins/device_table.hpp"
+#include "sim/plugins/devices/device_table.hpp"
 #include <fmt/core.h>
 #include <set>
 #include "sim/cluster/node_index.hpp"

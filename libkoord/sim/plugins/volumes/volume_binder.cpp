@@ -1,4 +1,4 @@
-#include "sim/plugins/volume_binder.hpp"
+#include "sim/plugins/volumes/volume_binder.hpp"
 #include "sim/cluster/node_index.hpp"
 
 namespace koord::sim {

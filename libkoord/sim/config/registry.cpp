@@ -1,6 +1,6 @@
-#include "sim/plugins/registry.hpp"
+#include "sim/config/registry.hpp"
 
-// Each entry is a function that the source file of the same name defines, here or in ../koordinator.
+// ENTRY(x) stands for the function x_plugin(), which a file under sim/plugins or sim/koordinator defines.
 // clang-format off
 #define KOORD_PLUGINS(ENTRY) \
   ENTRY(scheduling_gates) \
@@ -70,10 +70,9 @@ std::span<const DefaultPlugin> default_plugins() {
   return defaults;
 }
 
-void allow_args(const doc::Field& args, std::initializer_list<std::string_view> keys) {
-  std::vector<std::string_view> allowed{"apiVersion", "kind"};
-  allowed.insert(allowed.end(), keys);
-  args.allow_only(allowed);
+std::string_view without_wrapped_suffix(std::string_view name) {
+  if (name.ends_with(wrapped_suffix)) name.remove_suffix(wrapped_suffix.size());
+  return name;
 }
 
 }  // namespace koord::sim

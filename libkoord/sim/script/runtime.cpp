@@ -1,10 +1,11 @@
-#include "sim/script/host.hpp"
+#include "sim/script/runtime.hpp"
 
 namespace koord::sim::lua {
 
-const Declaration& Host::declaration(const Sources& sources, std::size_t index) {
+const Declaration& Runtime::declaration(const Program& program, std::size_t index) {
   if (declarations_.empty()) {
-    machine.protect({}, [&](lua_State* state) {
+    sandbox.watch_for_stalls(program.on_stall);
+    sandbox.protect({}, [&](lua_State* state) {
       define_objects(state);
       lua_newtable(state);
       add_listers(*this);
@@ -12,19 +13,19 @@ const Declaration& Host::declaration(const Sources& sources, std::size_t index) 
       add_claims(*this);
       lua_setglobal(state, "handle");
     });
-    for (const Source& source : *sources) load_script(machine, source, declarations_);
+    for (const Source& source : program.sources) load_script(sandbox, source, declarations_);
   }
   if (index >= declarations_.size())
-    throw Error::bad_input("declares other plugins each time it is loaded", {sources->back().file});
+    throw Error::bad_input("declares other plugins each time it is loaded", {program.sources.back().file});
   return declarations_[index];
 }
 
-const Call& Host::current(lua_State* state) const {
+const Call& Runtime::current(lua_State* state) const {
   if (current_ == nullptr) luaL_error(state, "the handle works only inside a plugin's functions");
   return *current_;
 }
 
-void Host::push_cycle_state(lua_State* state, const Attempt& attempt) {
+void Runtime::push_cycle_state(lua_State* state, const Attempt& attempt) {
   const auto forget = [&](PodId pod) {
     if (const auto entry = cycle_states_.extract(pod)) luaL_unref(state, LUA_REGISTRYINDEX, entry.mapped().reference);
   };
@@ -39,10 +40,10 @@ void Host::push_cycle_state(lua_State* state, const Attempt& attempt) {
   lua_rawgeti(state, LUA_REGISTRYINDEX, known->second.reference);
 }
 
-void Host::call(const Function& function, const Call& call, const Push& leading, const Push& trailing,
-                const Read& read) {
+void Runtime::call(const Function& function, const Call& call, const Push& leading, const Push& trailing,
+                   const Read& read) {
   const Call* outer = std::exchange(current_, &call);
-  machine.protect(function.place, [&](lua_State* state) {
+  sandbox.protect(function.place, [&](lua_State* state) {
     lua_rawgeti(state, LUA_REGISTRYINDEX, function.reference);
     if (call.attempt != nullptr) push_pod(state, call.attempt->id);
     if (leading) leading(state);

@@ -16,6 +16,9 @@ struct Source {
   std::string file, text;
 };
 
+/// Gets the Error of a script that is stuck where no instruction is counted. It is called on another thread.
+using StallHandler = std::function<void(const Error&)>;
+
 /// docs/limits.md lists these.
 namespace limits {
 /// For one call of a script's function, with all that it calls.
@@ -29,14 +32,17 @@ constexpr int depth = 8;
 
 /// A Lua state that reaches no file, process or network, and gives the same results on every run.
 /// Lua is built as C++, so its errors unwind our frames too.
-class Machine {
+class Sandbox {
  public:
-  Machine();
-  Machine(const Machine&) = delete;
-  ~Machine();
+  Sandbox();
+  Sandbox(const Sandbox&) = delete;
+  ~Sandbox();
 
   lua_State* state() const { return state_; }
-  static Machine& of(lua_State* state) { return **static_cast<Machine**>(lua_getextraspace(state)); }
+  static Sandbox& of(lua_State* state) { return **static_cast<Sandbox**>(lua_getextraspace(state)); }
+
+  /// Starts the watchdog. Call it once, before any script runs.
+  void watch_for_stalls(StallHandler on_stall);
 
   /// Runs `work`, which may use Lua's stack freely. A fault is a bad-input Error, at the script's line if Lua knows it,
   /// and at `place` otherwise.
@@ -51,11 +57,11 @@ class Machine {
 
  private:
   int keeping_faults(const std::function<int()>& body);
-  static void* allocate(void* machine, void* block, std::size_t old_size, std::size_t new_size);
+  static void* allocate(void* sandbox, void* block, std::size_t old_size, std::size_t new_size);
   static void count_instructions(lua_State* state, lua_Debug*);
   static int note_fault(lua_State* state);
   void open_libraries();
-  void watch(const std::stop_token& stop);
+  void watch(const std::stop_token& stop, const StallHandler& on_stall);
 
   std::size_t bytes_ = 0;
   std::int64_t instructions_ = 0;

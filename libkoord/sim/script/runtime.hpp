@@ -5,7 +5,11 @@
 
 namespace koord::sim::lua {
 
-using Sources = std::shared_ptr<const std::vector<Source>>;
+/// The user's files, which each run loads anew.
+struct Program {
+  std::vector<Source> sources;
+  StallHandler on_stall;
+};
 
 /// On whose behalf a script is running.
 struct Call {
@@ -19,12 +23,12 @@ struct Call {
 };
 
 /// One run's scripts. All of its profiles share them.
-class Host : public SharedState {
+class Runtime : public SharedState {
  public:
-  explicit Host(World& world) : world(world) {}
+  explicit Runtime(World& world) : world(world) {}
 
   /// Runs the scripts the first time. `index` counts their declarations.
-  const Declaration& declaration(const Sources& sources, std::size_t index);
+  const Declaration& declaration(const Program& program, std::size_t index);
 
   /// Pushes one argument or more.
   using Push = std::function<void(lua_State*)>;
@@ -44,7 +48,7 @@ class Host : public SharedState {
   NodeId node_at(lua_State* state, int index) const;
 
   World& world;
-  Machine machine;
+  Sandbox sandbox;
 
  private:
   void define_objects(lua_State* state);
@@ -62,14 +66,14 @@ class Host : public SharedState {
 };
 
 // Each adds its functions to the table at the top of the stack, which becomes the global `handle`.
-void add_listers(Host& host);
-void add_scheduling(Host& host);
-void add_claims(Host& host);
+void add_listers(Runtime& runtime);
+void add_scheduling(Runtime& runtime);
+void add_claims(Runtime& runtime);
 
 /// Adds one function to the table at the top of the stack.
-inline void define(Host& host, const char* name, std::function<int(lua_State*)> body) {
-  host.machine.push_function(std::move(body));
-  lua_setfield(host.machine.state(), -2, name);
+inline void define(Runtime& runtime, const char* name, std::function<int(lua_State*)> body) {
+  runtime.sandbox.push_function(std::move(body));
+  lua_setfield(runtime.sandbox.state(), -2, name);
 }
 
 }  // namespace koord::sim::lua

@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 #include "base/text.hpp"
 #include "sim/framework/fit_message.hpp"
-#include "sim/plugins/registry.hpp"
-#include "sim/plugins/victim_search.hpp"
+#include "sim/plugins/preemption/victim_search.hpp"
 
 namespace koord::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/plugins/device_manager.hpp"
+#include "sim/plugins/devices/device_manager.hpp"
 #include <fmt/core.h>
 
 namespace koord::sim {

@@ -1,4 +1,4 @@
-#include "sim/script/machine.hpp"
+#include "sim/script/sandbox.hpp"
 
 #include <fmt/core.h>
 
@@ -80,17 +80,21 @@ Place calling_place(lua_State* state) {
   return {};
 }
 
-Machine::Machine() : state_(lua_newstate(allocate, this)) {
+Sandbox::Sandbox() : state_(lua_newstate(allocate, this)) {
   if (state_ == nullptr) throw std::bad_alloc();
-  *static_cast<Machine**>(lua_getextraspace(state_)) = this;
+  *static_cast<Sandbox**>(lua_getextraspace(state_)) = this;
   lua_sethook(state_, count_instructions, LUA_MASKCOUNT, instructions_per_count);
   protect({}, [this](lua_State*) { open_libraries(); });
-  watchdog_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
 
-Machine::~Machine() { lua_close(state_); }
+void Sandbox::watch_for_stalls(StallHandler on_stall) {
+  watchdog_ =
+      std::jthread([this, on_stall = std::move(on_stall)](const std::stop_token& stop) { watch(stop, on_stall); });
+}
 
-void Machine::open_libraries() {
+Sandbox::~Sandbox() { lua_close(state_); }
+
+void Sandbox::open_libraries() {
   const luaL_Reg libraries[] = {{"_G", luaopen_base},
                                 {"string", luaopen_string},
                                 {"table", luaopen_table},
@@ -102,8 +106,8 @@ void Machine::open_libraries() {
   lua_call(state_, 0, 0);
 }
 
-void* Machine::allocate(void* machine, void* block, std::size_t old_size, std::size_t new_size) {
-  std::size_t& bytes = static_cast<Machine*>(machine)->bytes_;
+void* Sandbox::allocate(void* sandbox, void* block, std::size_t old_size, std::size_t new_size) {
+  std::size_t& bytes = static_cast<Sandbox*>(sandbox)->bytes_;
   if (block == nullptr) old_size = 0;  // it then tells the kind of object
   if (new_size > old_size && new_size - old_size > limits::bytes - bytes) return nullptr;
   void* moved = new_size > 0 ? std::realloc(block, new_size) : (std::free(block), nullptr);
@@ -111,17 +115,17 @@ void* Machine::allocate(void* machine, void* block, std::size_t old_size, std::s
   return moved;
 }
 
-void Machine::charge(std::size_t bytes) {
+void Sandbox::charge(std::size_t bytes) {
   if (bytes > limits::bytes - bytes_) throw out_of_memory(calling_place(state_));
   bytes_ += bytes;
 }
 
-void Machine::count_instructions(lua_State* state, lua_Debug*) {
-  Machine& machine = of(state);
-  machine.heartbeat_.fetch_add(1, std::memory_order_relaxed);
-  if (!machine.fatal_ && (machine.instructions_ += instructions_per_count) <= limits::instructions) return;
-  if (!machine.fatal_) {
-    machine.fatal_ = std::make_exception_ptr(Error::bad_input(
+void Sandbox::count_instructions(lua_State* state, lua_Debug*) {
+  Sandbox& sandbox = of(state);
+  sandbox.heartbeat_.fetch_add(1, std::memory_order_relaxed);
+  if (!sandbox.fatal_ && (sandbox.instructions_ += instructions_per_count) <= limits::instructions) return;
+  if (!sandbox.fatal_) {
+    sandbox.fatal_ = std::make_exception_ptr(Error::bad_input(
         fmt::format("the script passes the limit of {} instructions in one call", limits::instructions),
         calling_place(state)));
   }
@@ -130,30 +134,32 @@ void Machine::count_instructions(lua_State* state, lua_Debug*) {
   luaL_error(state, "stopped");
 }
 
-/// Nothing can interrupt a pattern that backtracks for ever, so the process ends.
-void Machine::watch(const std::stop_token& stop) {
+void Sandbox::watch(const std::stop_token& stop, const StallHandler& on_stall) {
   std::mutex mutex;
   std::condition_variable_any alarm;
   std::unique_lock lock(mutex);
-  std::uint64_t seen = 0;
-  for (int stalled = 0; !alarm.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); });) {
+  std::uint64_t last_beat = 0;
+  int stalled_seconds = 0;
+  while (!alarm.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
     const std::uint64_t beat = heartbeat_;
     const Place* place = running_;
-    stalled = place != nullptr && beat == std::exchange(seen, beat) ? stalled + 1 : 0;
-    if (stalled < limits::stalled_seconds) continue;
-    log::error("{}: the script passes the limit of {} seconds in one library function", place->text(),
-               limits::stalled_seconds);
-    std::_Exit(static_cast<int>(ExitCode::bad_input));
+    stalled_seconds = place != nullptr && beat == last_beat ? stalled_seconds + 1 : 0;
+    last_beat = beat;
+    if (stalled_seconds < limits::stalled_seconds) continue;
+    on_stall(Error::bad_input(
+        fmt::format("the script passes the limit of {} seconds in one library function", limits::stalled_seconds),
+        *place));
+    return;
   }
 }
 
-int Machine::note_fault(lua_State* state) {
+int Sandbox::note_fault(lua_State* state) {
   of(state).fault_place_ = calling_place(state);
   luaL_tolstring(state, 1, nullptr);
   return 1;
 }
 
-void Machine::protect(const Place& place, const std::function<void(lua_State*)>& work) {
+void Sandbox::protect(const Place& place, const std::function<void(lua_State*)>& work) {
   if (depth_ == limits::depth || lua_checkstack(state_, LUA_MINSTACK) == 0) {
     throw Error::bad_input(fmt::format("scripts and the handle call each other more than {} deep", limits::depth),
                            place);
@@ -184,7 +190,7 @@ void Machine::protect(const Place& place, const std::function<void(lua_State*)>&
 }
 
 /// Lua would swallow an exception that is not its own.
-int Machine::keeping_faults(const std::function<int()>& body) {
+int Sandbox::keeping_faults(const std::function<int()>& body) {
   try {
     return body();
   } catch (const std::exception&) {
@@ -193,7 +199,7 @@ int Machine::keeping_faults(const std::function<int()>& body) {
   return luaL_error(state_, "stopped");
 }
 
-void Machine::run(const Source& source) {
+void Sandbox::run(const Source& source) {
   if (luaL_loadbufferx(state_, source.text.data(), source.text.size(), ("@" + source.file).c_str(), "t") != LUA_OK)
     lua_error(state_);
   lua_newtable(state_);
@@ -205,20 +211,20 @@ void Machine::run(const Source& source) {
   lua_call(state_, 0, 0);
 }
 
-void Machine::push_function(std::function<int(lua_State*)> body) {
+void Sandbox::push_function(std::function<int(lua_State*)> body) {
   lua_pushlightuserdata(state_, &functions_.emplace_back(std::move(body)));
   lua_pushcclosure(
       state_,
       [](lua_State* state) {
         const auto& own = *static_cast<std::function<int(lua_State*)>*>(lua_touserdata(state, lua_upvalueindex(1)));
-        Machine& machine = of(state);
+        Sandbox& sandbox = of(state);
         // The scheduler's own work may take any time.
         struct Pause {
-          Machine& machine;
+          Sandbox& sandbox;
           const Place* place;
-          ~Pause() { machine.running_.store(place, std::memory_order_release); }
-        } const pause{machine, machine.running_.exchange(nullptr, std::memory_order_acq_rel)};
-        return machine.keeping_faults([&] { return own(state); });
+          ~Pause() { sandbox.running_.store(place, std::memory_order_release); }
+        } const pause{sandbox, sandbox.running_.exchange(nullptr, std::memory_order_acq_rel)};
+        return sandbox.keeping_faults([&] { return own(state); });
       },
       1);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/plugins/device_manager.hpp"
+#include "sim/plugins/devices/device_manager.hpp"
 
 namespace koord::sim {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include "base/text.hpp"
 #include "sim/framework/handle.hpp"
-#include "sim/plugins/volume_binder.hpp"
+#include "sim/plugins/volumes/volume_binder.hpp"
 
 namespace koord::sim {
 namespace {

@@ -1,8 +1,7 @@
 #include <fmt/core.h>
 #include "sim/cluster/node_index.hpp"
 #include "sim/framework/handle.hpp"
-#include "sim/plugins/device_allocator.hpp"
-#include "sim/plugins/registry.hpp"
+#include "sim/plugins/devices/device_allocator.hpp"
 
 namespace koord::sim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cel/selector.hpp"
 #include "sim/framework/world.hpp"
-#include "sim/plugins/device_table.hpp"
+#include "sim/plugins/devices/device_table.hpp"
 
 namespace koord::sim {
 

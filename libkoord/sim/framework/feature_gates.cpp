@@ -1,4 +1,4 @@
-#include "sim/config/feature_gates.hpp"
+#include "sim/framework/feature_gates.hpp"
 
 #include <fmt/core.h>
 
