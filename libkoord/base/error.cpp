@@ -43,7 +43,23 @@ Error Error::within(const Place& outer) const {
   if (place.line == 0) place.line = outer.line;
   if (place.object.empty()) place.object = outer.object;
   if (place.field.empty()) place.field = outer.field;
-  return {kind_, message_, std::move(place), hint_};
+  return Error(kind_, message_, std::move(place), hint_).with_code(code_);
+}
+
+Error Error::with_code(std::string_view code) const {
+  Error copy = *this;
+  copy.code_ = code;
+  return copy;
+}
+
+std::string_view Error::code() const {
+  if (!code_.empty()) return code_;
+  switch (kind_) {
+    case Kind::bad_input: return "bad-input";
+    case Kind::not_modelled: return "not-modelled";
+    case Kind::could_not_run: break;
+  }
+  return "could-not-run";
 }
 
 std::string errno_text(int number) { return std::generic_category().message(number); }

@@ -34,9 +34,16 @@ class Error : public std::exception {
   /// A copy whose place has its absent parts filled from `outer`.
   Error within(const Place& outer) const;
 
+  /// A copy with this code, which is a string literal that koordctl-codes(7) lists.
+  Error with_code(std::string_view code) const;
+
+  /// The stable name that ends the message of an exit with code 3. Without one of its own, it is the kind's:
+  /// "not-modelled" or "could-not-run". It is no part of what().
+  std::string_view code() const;
   Kind kind() const { return kind_; }
   const std::string& message() const { return message_; }
   const Place& place() const { return place_; }
+  const std::string& hint() const { return hint_; }
   ExitCode exit_code() const { return kind_ == Kind::bad_input ? ExitCode::bad_input : ExitCode::could_not_run; }
 
   /// Place, message and hint on one line.
@@ -44,6 +51,7 @@ class Error : public std::exception {
 
  private:
   Kind kind_;
+  std::string_view code_;
   std::string message_;
   Place place_;
   std::string hint_;

@@ -3,15 +3,18 @@ spdlog_dep = dependency('spdlog')
 libkoord_deps += spdlog_dep.partial_dependency(link_args: true, links: true, includes: true)
 libkoord_sources += files(
   'cpu_set.cpp',
+  'destination.cpp',
   'duration.cpp',
   'error.cpp',
   'file_stamp.cpp',
+  'file_guard.cpp',
   'log.cpp',
   'output.cpp',
   'parallel.cpp',
   'prometheus.cpp',
   'quantity.cpp',
   'stop_signals.cpp',
+  'staged_file.cpp',
   'table.cpp',
   'text.cpp',
   'timestamp.cpp',

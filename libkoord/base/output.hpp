@@ -15,15 +15,22 @@ class Output {
   /// Collects the text for take().
   static Output to_memory();
   static Output to_stdout();
-  /// The file appears, whole and synced, at finish(); until then an existing one is untouched and nothing is left
-  /// behind by an error or a signal. "-" is stdout; a device or a pipe is written directly.
+  /// The file appears, whole and synced, at finish(). Until then an existing one is untouched, and an error or an
+  /// interruption leaves nothing behind. Links are followed. A file that is replaced keeps its owner, its group and
+  /// those of its permissions that are in `mode`. "-", /dev/fd/N, a device and a pipe are written directly.
+  /// A path that leads to an input or to another output is bad input: see file_guard.hpp.
   static Output to_file(const std::string& path, unsigned mode = 0666);
+  /// For what may hold secrets: only its owner can read the file, whatever the umask and the old file allowed.
+  static Output to_private_file(const std::string& path) { return to_file(path, 0600); }
 
   Output(Output&&) noexcept;
   ~Output();
 
   void write(std::string_view text) {
-    if (text.size() > capacity - used_) return write_through(text);
+    if (text.size() > capacity - used_) {
+      write_through(text);
+      return;
+    }
     if (!text.empty()) std::memcpy(buffer_.get() + used_, text.data(), text.size());
     used_ += text.size();
   }
@@ -35,7 +42,7 @@ class Output {
   }
 
   void flush() { write_through({}); }
-  /// Must be called: the destructor drops what is not yet written.
+  /// Must be called, once: the destructor drops what is not yet written.
   void finish();
   std::string take();
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/file_guard.hpp"
 #include "doc/limits.hpp"
 
 namespace koord::doc {
@@ -40,6 +41,7 @@ std::uint32_t count_lines(std::string_view text) {
 }
 
 Input Input::open(const std::string& path) {
+  file_guard::add_input(path);
   const bool standard = path == "-";
   Descriptor file(standard ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file) throw Error::bad_input("cannot read: " + errno_text(errno), {.file = path});

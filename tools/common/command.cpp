@@ -6,13 +6,22 @@
 #include <csignal>
 #include <map>
 
+#include "base/file_guard.hpp"
 #include "base/log.hpp"
 #include "base/output.hpp"
 #include "base/text.hpp"
 
 namespace koord::cli {
 
-struct Command::Actions : std::map<const CLI::App*, std::function<ExitCode()>> {};
+struct Command::Actions {
+  struct OutputFile {
+    const std::string* path;
+    const std::vector<std::string>* replaceable;
+  };
+
+  std::map<const CLI::App*, std::function<ExitCode()>> of_commands;
+  std::map<const CLI::Option*, OutputFile> output_files;
+};
 
 Option Option::required() { return Option(option_->required()); }
 Option Option::excludes(Option other) { return Option(option_->excludes(other.option_)); }
@@ -37,10 +46,15 @@ Option Option::between(double least, double most) {
 
 namespace {
 
+Error empty_value(const std::string& option) {
+  return Error::bad_input("the value is empty", {.field = option}, "give one, or leave the option out");
+}
+
 template <typename T, typename Parse>
 Option parsed_option(CLI::App& app, const std::string& names, const std::string& value_name, T& target,
                      const std::string& help, const std::string& shown_default, const char* wanted, Parse parse) {
   const auto store = [&target, names, wanted, parse](const std::string& word) {
+    if (word.empty()) throw empty_value(names);
     const std::optional<T> value = parse(word);
     if (!value) throw CLI::ValidationError(names, fmt::format("\"{}\" is not {}", word, wanted));
     target = *value;
@@ -63,9 +77,10 @@ std::string full_name(const CLI::App& app) {
   for (const CLI::Option* option : app.get_options()) {
     for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
   }
-  const std::string hint =
-      did_you_mean(word.substr(0, word.find('=')), std::vector<std::string_view>(names.begin(), names.end()));
-  throw Error::bad_input(fmt::format("unknown {} \"{}\"", word.starts_with('-') ? "option" : "argument", word), {},
+  // The value of an unknown option could be a password.
+  const std::string name = word.substr(0, word.find('='));
+  const std::string hint = did_you_mean(name, std::vector<std::string_view>(names.begin(), names.end()));
+  throw Error::bad_input(fmt::format("unknown {} \"{}\"", word.starts_with('-') ? "option" : "argument", name), {},
                          hint.empty() ? fmt::format("see {} --help", full_name(app)) : hint);
 }
 
@@ -95,11 +110,36 @@ std::string option_list(const CLI::App& app, std::span<char*> words) {
   return list;
 }
 
+/// CLI11 would take the word after "--name=" for its value.
+void refuse_bare_equals_signs(std::span<char*> words) {
+  for (const std::string_view word : words) {
+    if (word == "--") return;
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) {
+      throw empty_value(std::string(word.substr(0, word.size() - 1)));
+    }
+  }
+}
+
+void guard_files(const CLI::App& app, const Command::Actions& actions) {
+  for (const CLI::Option* option : app.get_options()) {
+    if (const auto found = actions.output_files.find(option); found != actions.output_files.end()) {
+      const auto [path, replaceable] = found->second;
+      if (!path->empty()) file_guard::add_output(*path, replaceable ? *replaceable : std::vector<std::string>());
+    }
+  }
+  for (const CLI::Option* option : app.get_options()) {
+    const bool names_files = option->get_type_name() == "FILE" || option->get_type_name() == "PATH";
+    if (!names_files || actions.output_files.contains(option)) continue;
+    for (const std::string& path : option->results()) file_guard::check_input(path);
+  }
+}
+
 ExitCode parse_and_run(CLI::App& app, const Command::Actions& actions, int argc, char** argv) {
   char** const first_option = std::find_if(argv + 1, argv + argc, [](const char* word) { return *word == '-'; });
   if (first_option == argv + argc - 1 && std::string_view(*first_option) == "--list-options") {
     return print(option_list(app, {argv + 1, first_option}));
   }
+  refuse_bare_equals_signs({argv + 1, argv + argc});
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
@@ -113,11 +153,14 @@ ExitCode parse_and_run(CLI::App& app, const Command::Actions& actions, int argc,
   const CLI::App& named = last_named(app);
   for (const CLI::App* outer = named.get_parent(); outer != nullptr; outer = outer->get_parent()) {
     for (const CLI::Option* option : outer->get_options()) {
-      if (option->count() == 0 || !actions.contains(outer)) continue;
+      if (option->count() == 0 || !actions.of_commands.contains(outer)) continue;
       throw Error::bad_input(fmt::format("{} must come after \"{}\"", option->get_name(), named.get_name()));
     }
   }
-  if (const auto action = actions.find(&named); action != actions.end()) return action->second();
+  if (const auto action = actions.of_commands.find(&named); action != actions.of_commands.end()) {
+    guard_files(named, actions);
+    return action->second();
+  }
   std::vector<std::string> names;
   for (const CLI::App* subcommand : named.get_subcommands(nullptr)) names.push_back(subcommand->get_name());
   throw Error::bad_input(fmt::format("{} needs one of: {}", full_name(named), join(names, ", ")));
@@ -138,9 +181,16 @@ Option Command::option(const std::string& names, const std::string& value_name, 
 Option Command::option(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
                        const std::string& help) {
   // CLI11's own conversion would take "[a,b]" for a list.
-  const auto store = [&target](const CLI::results_t& words) { return target = words, true; };
+  const bool is_positional = !names.starts_with('-');
+  const auto store = [&target, names, is_positional](const CLI::results_t& words) {
+    // The arguments of a command that is to be run may well be empty.
+    if (!is_positional && std::ranges::count(words, "") > 0) throw empty_value(names);
+    target = words;
+    return true;
+  };
   CLI::Option* option = app_->add_option(names, store, help)->type_name(value_name)->take_all();
-  return Option(names.starts_with('-') ? option : option->expected(1, -1)->allow_extra_args());
+  if (is_positional) option->expected(1, -1)->allow_extra_args();
+  return Option(option);
 }
 
 Option Command::option(const std::string& names, const std::string& value_name, std::int64_t& target,
@@ -159,6 +209,13 @@ Option Command::option(const std::string& names, const std::string& value_name, 
                        parse_duration);
 }
 
+Option Command::output_file(const std::string& names, std::string& target, const std::string& help,
+                            const std::vector<std::string>* replaceable) {
+  const Option added = option(names, "FILE", target, help);
+  actions_->output_files[app_->get_options().back()] = {&target, replaceable};
+  return added;
+}
+
 Command Command::subcommand(const std::string& name, const std::string& summary) {
   app_->require_subcommand(0, 1);
   return {*app_->add_subcommand(name, summary)->footer(""), *actions_};
@@ -166,7 +223,7 @@ Command Command::subcommand(const std::string& name, const std::string& summary)
 
 void Command::footer(const std::string& text) { app_->footer(text); }
 
-void Command::action(std::function<ExitCode()> run) { (*actions_)[app_] = std::move(run); }
+void Command::action(std::function<ExitCode()> run) { actions_->of_commands[app_] = std::move(run); }
 
 int run(int argc, char** argv, const std::string& name, const std::string& summary,
         const std::function<void(Command)>& define) {
@@ -180,12 +237,16 @@ int run(int argc, char** argv, const std::string& name, const std::string& summa
     define(Command(app, actions));
     return static_cast<int>(parse_and_run(app, actions, argc, argv));
   } catch (const Error& error) {
-    log::write(log::Level::error, error.what());
+    if (error.exit_code() == ExitCode::could_not_run) {
+      log::error("{} [{}]", error.what(), error.code());
+    } else {
+      log::write(log::Level::error, error.what());
+    }
     return static_cast<int>(error.exit_code());
   } catch (const std::bad_alloc&) {
-    log::write(log::Level::error, "out of memory");
+    log::write(log::Level::error, "out of memory [out-of-memory]");
   } catch (const std::exception& error) {
-    log::error("internal fault: {}", error.what());
+    log::error("internal fault: {} [internal-fault]", error.what());
   }
   return static_cast<int>(ExitCode::could_not_run);
 }

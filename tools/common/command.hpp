@@ -33,7 +33,8 @@ class Option {
 };
 
 /// `names` is "-f,--file", or a bare word for a positional argument. A target's value at the time of the call is its
-/// default, which the help shows. Targets must outlive run().
+/// default, which the help shows. Targets must outlive run(). An empty value is bad usage, since it most often comes
+/// from a shell variable that is not set.
 class Command {
  public:
   struct Actions;
@@ -48,6 +49,12 @@ class Command {
   Option option(const std::string& names, const std::string& value_name, std::int64_t& target, const std::string& help);
   Option option(const std::string& names, const std::string& value_name, double& target, const std::string& help);
   Option option(const std::string& names, const std::string& value_name, Duration& target, const std::string& help);
+
+  /// An option that names a file which the command writes. Before the action runs, its value is checked against the
+  /// other outputs, and against every option whose value is a FILE or a PATH: see base/file_guard.hpp. It may replace
+  /// only the files that `replaceable` names.
+  Option output_file(const std::string& names, std::string& target, const std::string& help,
+                     const std::vector<std::string>* replaceable = nullptr);
 
   Command subcommand(const std::string& name, const std::string& summary);
   /// Text at the end of the help, such as examples.

@@ -50,7 +50,7 @@ void Notes::gap(std::string_view code, const Place& place, std::string_view mess
     return;
   }
   const std::string way_out = fmt::format("{}{}--assume {} accepts this", hint, hint.empty() ? "" : "; or ", code);
-  throw Error::not_modelled(std::string(message), place, way_out);
+  throw Error::not_modelled(std::string(message), place, way_out).with_code(code);
 }
 
 void Notes::add_all(const Notes& other) {
