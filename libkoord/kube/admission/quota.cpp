@@ -1,17 +1,13 @@
+#include "kube/admission/quota.hpp"
+
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/api/qos.hpp"
 #include "kube/api/requests.hpp"
-#include "kube/controllers/controllers.hpp"
 
 namespace koord::kube {
 namespace {
-
-bool is_best_effort(const PodSpec& spec) {
-  const ResourceList requests = pod_requests(spec), limits = pod_limits(spec);
-  return requests["cpu"] <= spec.overhead["cpu"] && requests["memory"] <= spec.overhead["memory"] &&
-         limits["cpu"].is_zero() && limits["memory"].is_zero();
-}
 
 bool looks_across_namespaces(const PodSpec& spec) {
   for (const PodAffinity* side : {&spec.pod_affinity, &spec.pod_anti_affinity}) {
@@ -26,8 +22,10 @@ bool looks_across_namespaces(const PodSpec& spec) {
 
 bool is_in_scope(const Requirement& scope, const PodSpec& spec) {
   if (scope.key == "PriorityClass") return scope.accepts(spec.priority_class.empty() ? nullptr : &spec.priority_class);
-  if (scope.key.ends_with("Terminating")) return spec.has_deadline != scope.key.starts_with("Not");
-  if (scope.key.ends_with("BestEffort")) return is_best_effort(spec) != scope.key.starts_with("Not");
+  if (scope.key == "Terminating") return spec.has_deadline;
+  if (scope.key == "NotTerminating") return !spec.has_deadline;
+  if (scope.key == "BestEffort") return qos_class_of(spec) == QosClass::best_effort;
+  if (scope.key == "NotBestEffort") return qos_class_of(spec) != QosClass::best_effort;
   return scope.key == "CrossNamespacePodAffinity" && looks_across_namespaces(spec);
 }
 
@@ -88,7 +86,9 @@ void charge(Pod& pod, std::vector<Account>& accounts, bool is_new) {
   const ResourceList wanted = usage_of(pod);
   for (const Account& account : accounts) {
     std::string refusal = is_new && account.covers(pod) ? account.refusal(pod, wanted) : "";
-    if (!refusal.empty()) return (void)(pod.change_extras().refusal = std::move(refusal));
+    if (refusal.empty()) continue;
+    pod.change_extras().refusal = std::move(refusal);
+    return;
   }
   for (Account& account : accounts) {
     if (account.covers(pod)) account.used.add(wanted);

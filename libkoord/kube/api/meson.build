@@ -6,6 +6,7 @@ libkoord_sources += files(
   'meta.cpp',
   'node.cpp',
   'node_affinity.cpp',
+  'node_pod.cpp',
   'notes.cpp',
   'pod.cpp',
   'pod_affinity.cpp',

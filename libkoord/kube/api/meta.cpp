@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 
@@ -19,14 +20,6 @@ const std::string* lasting_file_name(std::string_view name) {
   return last = &*names.emplace(name).first;
 }
 
-bool scheduling_reads(std::string_view annotation) {
-  const std::string_view domain = annotation.substr(0, annotation.find('/'));
-  return domain.ends_with("koordinator.sh") || domain.ends_with("scheduling.sigs.k8s.io") ||
-         (domain.ends_with(".kubernetes.io") &&
-          (domain.starts_with("pv.") || domain.starts_with("volume.") || domain.starts_with("storage"))) ||
-         annotation == "kubernetes.io/config.mirror";
-}
-
 Owner decode_controller(const doc::Field& references) {
   for (const doc::Field reference : references.items()) {
     if (!reference["controller"].boolean(false)) continue;
@@ -37,6 +30,26 @@ Owner decode_controller(const doc::Field& references) {
 }
 
 }  // namespace
+
+bool scheduling_reads(std::string_view annotation) {
+  constexpr std::string_view domains[] = {
+      "koordinator.sh",
+      "scheduling.sigs.k8s.io",
+      "scheduler.alpha.kubernetes.io",
+      "pv.kubernetes.io",
+      "volume.kubernetes.io",
+      "volume.beta.kubernetes.io",
+      "storage.alpha.kubernetes.io",
+      "storageclass.kubernetes.io",
+      "storageclass.beta.kubernetes.io",
+      "resource.kubernetes.io",
+  };
+  const std::string_view domain = annotation.substr(0, annotation.find('/'));
+  const auto covers = [&](std::string_view known) {
+    return domain == known || (domain.ends_with(known) && domain[domain.size() - known.size() - 1] == '.');
+  };
+  return annotation == "kubernetes.io/config.mirror" || std::ranges::any_of(domains, covers);
+}
 
 Place Meta::place(std::string_view kind, std::string field) const {
   return {source.file != nullptr ? *source.file : "", source.line, fmt::format("{} {}", kind, key()), std::move(field)};

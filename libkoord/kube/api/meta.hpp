@@ -30,7 +30,7 @@ struct Meta {
   std::string ns;  // the namespace; empty for a cluster-wide object
   std::string uid;
   Labels labels;
-  /// Only those that scheduling reads: Koordinator's, and Kubernetes' own on storage and mirror pods.
+  /// Only those that scheduling_reads() names.
   Labels annotations;
   Owner controller;
   std::int64_t created = 0;  // seconds since 1970, or 0
@@ -45,6 +45,10 @@ struct Meta {
   std::string key() const { return ns.empty() ? name : ns + "/" + name; }
   Place place(std::string_view kind, std::string field = {}) const;
 };
+
+/// Whether scheduling or the hooks read an annotation with this key: Koordinator's, those of scheduler-plugins, and
+/// Kubernetes' own on storage and mirror pods. Any other may hold a secret, and is neither kept nor written.
+bool scheduling_reads(std::string_view annotation);
 
 enum class Scope { cluster, namespaced };
 

@@ -16,6 +16,7 @@ Node Node::decode(const doc::Field& object, Notes& notes) {
   const doc::Field room = status["allocatable"].members().empty() ? status["capacity"] : status["allocatable"];
   Node node{decode_meta(object, Scope::cluster, notes), spec["unschedulable"].boolean(false),
             doc::decode_each(spec["taints"], Taint::decode), ResourceList::decode(room, notes)};
+  node.capacity = ResourceList::decode(status["capacity"], notes);
   for (const doc::Field image : status["images"].items()) {
     const std::int64_t bytes = image["sizeBytes"].integer_in(0, INT64_MAX, 0);
     for (const doc::Field name : image["names"].items()) node.images.push_back({name.text(), bytes});

@@ -19,6 +19,7 @@ struct Node {
   ResourceList allocatable;
   /// One entry for each name of each image.
   std::vector<Image> images;
+  ResourceList capacity;
 
   static Node decode(const doc::Field& object, Notes& notes);
 };

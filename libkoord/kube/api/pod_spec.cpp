@@ -69,7 +69,6 @@ Container decode_container(const doc::Field& field, Notes& notes) {
                notes);
   Container container{field["name"].text(), field["image"].text()};
   decode_resources(field["resources"], container.requests, container.limits, notes);
-  container.ports = doc::decode_each(field["ports"], decode_port);
   container.restarts_always = restarts_always(field["restartPolicy"], notes);
   return container;
 }
@@ -101,10 +100,6 @@ void decode_affinity(const doc::Field& affinity, PodSpec& spec) {
 }
 
 void check_spec_fields(const doc::Field& spec, Notes& notes) {
-  if (const doc::Field gang = spec["workloadRef"]) {
-    throw Error::not_modelled("scheduling by Workload, which is newer than Kubernetes 1.34, is not modelled",
-                              gang.place());
-  }
   check_fields(spec,
                {"containers", "nodeName", "tolerations", "volumes", "affinity", "priority", "preemptionPolicy",
                 "schedulerName", "topologySpreadConstraints", "nodeSelector", "initContainers", "priorityClassName",
@@ -131,8 +126,15 @@ void check_spec_fields(const doc::Field& spec, Notes& notes) {
                 "os",
                 "readinessGates",
                 "setHostnameAsFQDN",
-                "shareProcessNamespace"},
+                "shareProcessNamespace",
+                "workloadRef"},
                notes);
+}
+
+void decode_ports(const doc::Field& list, std::vector<Container>& containers) {
+  for (std::size_t at = 0; at < containers.size(); ++at) {
+    containers[at].ports = doc::decode_each(list.items()[at]["ports"], decode_port);
+  }
 }
 
 std::string scheduler_of(const doc::Field& spec) {
@@ -142,13 +144,25 @@ std::string scheduler_of(const doc::Field& spec) {
 
 }  // namespace
 
-PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
+PodSpec PodSpec::decode_for_node(const doc::Field& field, Notes& notes) {
   check_spec_fields(field, notes);
   const auto container = [&](const doc::Field& item) { return decode_container(item, notes); };
   PodSpec spec{doc::decode_each(field["containers"], container), doc::decode_each(field["initContainers"], container)};
   if (spec.containers.empty()) field["containers"].fail("needs at least one container");
   decode_resources(field["resources"], spec.requests, spec.limits, notes);
   spec.overhead = decode_amounts(field["overhead"], notes);
+  spec.runtime_class = field["runtimeClassName"].string("");
+  return spec;
+}
+
+PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
+  if (const doc::Field gang = field["workloadRef"]) {
+    notes.gap("workload-scheduling", gang.place(),
+              "scheduling by Workload, which is newer than Kubernetes 1.34, is not modelled");
+  }
+  PodSpec spec = decode_for_node(field, notes);
+  decode_ports(field["containers"], spec.containers);
+  decode_ports(field["initContainers"], spec.init_containers);
   spec.node_selector = Labels::decode(field["nodeSelector"]);
   if (const doc::Field affinity = field["affinity"]) decode_affinity(affinity, spec);
   spec.spread = SpreadConstraint::decode_all(field["topologySpreadConstraints"]);
@@ -162,7 +176,6 @@ PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
     spec.scheduling_gates.emplace_back(gate["name"].string());
   spec.scheduler_name = scheduler_of(field);
   spec.priority_class = field["priorityClassName"].string("");
-  spec.runtime_class = field["runtimeClassName"].string("");
   if (const doc::Field priority = field["priority"]) spec.priority = priority.integer_in(INT32_MIN, INT32_MAX);
   if (const doc::Field policy = field["preemptionPolicy"]) {
     spec.may_preempt = policy.choice({"PreemptLowerPriority", "Never"}) == 0;

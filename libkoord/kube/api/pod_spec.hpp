@@ -62,6 +62,8 @@ struct PodSpec {
   bool has_deadline = false;
 
   static PodSpec decode(const doc::Field& spec, Notes& notes);
+  /// Only the containers without their ports, the pod's own resources, the overhead and the RuntimeClass.
+  static PodSpec decode_for_node(const doc::Field& spec, Notes& notes);
   /// Whether nodeSelector and the required node affinity allow the node.
   bool selects_node(const std::string& node_name, const Labels& labels) const;
   bool operator==(const PodSpec&) const = default;

@@ -80,7 +80,7 @@ void decode_job(const doc::Field& spec, const doc::Field& status, Workload& work
 }
 
 void decode_selector(const doc::Field& selector, Workload& workload) {
-  if (workload.kind == Kind::job || workload.kind == Kind::cron_job) return;
+  if (workload.is_batch()) return;
   const Labels& labels = workload.pod.meta.labels;
   if (workload.kind == Kind::replication_controller) {
     workload.selector = LabelSelector::of(selector.members().empty() ? labels : Labels::decode(selector));
@@ -118,7 +118,7 @@ Workload Workload::decode(const doc::Field& object, Kind kind, SpecPool& specs, 
       if (outer["suspend"].boolean(false)) workload.replicas = 0;
       break;
   }
-  if (kind < Kind::daemon_set) workload.replicas = count_at(spec["replicas"], 1);
+  if (workload.has_replicas()) workload.replicas = count_at(spec["replicas"], 1);
 
   const doc::Field pod = spec["template"];
   check_fields(pod, {"metadata", "spec"}, {}, notes);
@@ -129,14 +129,24 @@ Workload Workload::decode(const doc::Field& object, Kind kind, SpecPool& specs, 
   return workload;
 }
 
+bool Workload::has_replicas() const { return kind != Kind::daemon_set && !is_batch(); }
+
 std::string_view Workload::kind_name() const {
-  constexpr std::string_view names[] = {"Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "DaemonSet",
-                                        "Job",        "CronJob"};
-  return names[static_cast<int>(kind)];
+  switch (kind) {
+    case Kind::deployment: return "Deployment";
+    case Kind::replica_set: return "ReplicaSet";
+    case Kind::replication_controller: return "ReplicationController";
+    case Kind::stateful_set: return "StatefulSet";
+    case Kind::daemon_set: return "DaemonSet";
+    case Kind::job: return "Job";
+    case Kind::cron_job: break;
+  }
+  return "CronJob";
 }
 
 std::string_view Workload::api_version() const {
-  return kind == Kind::replication_controller ? "v1" : kind >= Kind::job ? "batch/v1" : "apps/v1";
+  if (kind == Kind::replication_controller) return "v1";
+  return is_batch() ? "batch/v1" : "apps/v1";
 }
 
 }  // namespace koord::kube

@@ -39,6 +39,10 @@ struct Workload {
   std::string managed_by;
 
   static Workload decode(const doc::Field& object, Kind kind, SpecPool& specs, Notes& notes, bool keep_template);
+  /// Whether its kind has spec.replicas, as a DaemonSet, a Job and a CronJob do not.
+  bool has_replicas() const;
+  /// A Job or a CronJob.
+  bool is_batch() const { return kind == Kind::job || kind == Kind::cron_job; }
   std::string_view kind_name() const;
   std::string_view api_version() const;
   /// "Deployment shop/web"

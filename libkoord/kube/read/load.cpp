@@ -96,8 +96,7 @@ std::unique_ptr<doc::Prepared> prepare(const Object& object, Inventory& inventor
 /// Applying a manifest without replicas, as one for an autoscaler is, leaves the running workload's number alone.
 void carry_replicas_over(Workload& later, const Loading& loading) {
   const auto leaves_them_out = [](const Workload& workload, const doc::Field& written) {
-    return workload.meta.is_raw() && workload.kind < Workload::Kind::daemon_set && written &&
-           !written["spec"]["replicas"];
+    return workload.meta.is_raw() && workload.has_replicas() && written && !written["spec"]["replicas"];
   };
   // The dump may yet come, and only the document tells the default from a 1 that was written.
   if (leaves_them_out(later, loading.object.field)) later.meta.document = doc::Document(loading.object.field);

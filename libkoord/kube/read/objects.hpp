@@ -14,6 +14,8 @@ struct Object {
   std::string_view kind;
   doc::Field field;
 
+  /// Whether it is Kubernetes' own Pod, Node or the like, and not an add-on's kind of that name.
+  bool is_core(std::string_view core_kind) const { return kind == core_kind && group().empty(); }
   /// "apps" for apps/v1, and "" for v1.
   std::string_view group() const {
     const std::size_t slash = api_version.find('/');

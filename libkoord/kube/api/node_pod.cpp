@@ -1,0 +1,52 @@
+#include "kube/api/node_pod.hpp"
+
+#include "kube/api/fields.hpp"
+
+namespace koord::kube {
+namespace {
+
+NodePod::RestartPolicy decode_restart_policy(const doc::Field& field) {
+  using enum NodePod::RestartPolicy;
+  constexpr NodePod::RestartPolicy policies[] = {always, on_failure, never};
+  return policies[field.choice({"Always", "OnFailure", "Never"}, 0)];
+}
+
+std::optional<QosClass> decode_qos_class(const doc::Field& field) {
+  if (field.string("").empty()) return std::nullopt;
+  constexpr QosClass classes[] = {QosClass::guaranteed, QosClass::burstable, QosClass::best_effort};
+  return classes[field.choice({"Guaranteed", "Burstable", "BestEffort"})];
+}
+
+NodePod::ContainerStatus decode_container_status(const doc::Field& field, Notes& notes) {
+  NodePod::ContainerStatus status{field["name"].text(), field["containerID"].text()};
+  if (const doc::Field end = field["state"]["terminated"]) status.exit_code = end["exitCode"].integer(0);
+  if (const doc::Field resources = field["resources"]) status.limits = ResourceList::decode(resources["limits"], notes);
+  return status;
+}
+
+}  // namespace
+
+NodePod NodePod::decode(const doc::Field& object, Notes& notes) {
+  check_top_level(object, notes);
+  const doc::Field spec = object["spec"];
+  const doc::Field status = object["status"];
+  NodePod pod{
+      .meta = decode_meta(object, Scope::namespaced, notes),
+      .spec = PodSpec::decode_for_node(spec, notes),
+      .node_name = spec["nodeName"].text(),
+      .restart_policy = decode_restart_policy(spec["restartPolicy"]),
+      .phase = status["phase"].text(),
+      .qos_class = decode_qos_class(status["qosClass"]),
+  };
+  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const doc::Field item : status[list].items())
+      pod.container_statuses.push_back(decode_container_status(item, notes));
+  }
+  for (const doc::Field item : status["ephemeralContainerStatuses"].items()) {
+    pod.container_statuses.push_back(decode_container_status(item, notes));
+    pod.container_statuses.back().is_ephemeral = true;
+  }
+  return pod;
+}
+
+}  // namespace koord::kube
