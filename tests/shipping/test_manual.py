@@ -2,6 +2,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 MANUAL = Path(__file__).resolve().parents[2] / "man"
 
 
@@ -28,6 +30,7 @@ def manual_of(words):
     return text, "\n".join([text, *(other.read_text() for other in pages_named_in(body))])
 
 
+@pytest.mark.needs("grpc")
 def test_every_command_and_flag_is_in_its_manual(koordctl):
     missing, seen = [], 0
     for words, flags in commands(koordctl):
@@ -42,6 +45,7 @@ def test_every_command_and_flag_is_in_its_manual(koordctl):
     assert seen > 50
 
 
+@pytest.mark.needs("grpc")
 def test_a_verb_with_its_own_binary_is_listed_by_its_command(koordctl):
     listed = {"-".join(("koordctl", *words)) for words, _ in commands(koordctl)}
     binaries = {path.name for path in koordctl.path.parent.glob("koordctl*") if path.is_file()}
@@ -52,3 +56,10 @@ def test_every_page_is_built_and_refers_only_to_pages_that_exist(koordctl):
     for page in MANUAL.glob("*.scd"):
         assert f"'{page.stem}'" in (MANUAL / "meson.build").read_text()
         assert [other.name for other in pages_named_in(page.read_text()) if not other.exists()] == [], page.name
+
+
+@pytest.mark.needs("man", "lexgrog")
+@pytest.mark.parametrize("page", sorted(page.stem for page in MANUAL.glob("*.scd")))
+def test_apropos_would_find_the_page(run, koordctl, page):
+    name = page.rpartition(".")[0]
+    assert re.search(rf': "{name} - \w.+"$', run("lexgrog", koordctl.build / "man" / page), re.MULTILINE)
