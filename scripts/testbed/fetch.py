@@ -1,4 +1,4 @@
-"""Finds the programs that the testbed runs, and fetches into a cache those that Debian 12 does not package."""
+"""Finds the programs that the tests and linters run, and fetches into a cache those that Debian 12 lacks."""
 
 import fcntl
 import getpass
@@ -73,11 +73,9 @@ def _unpack_package(package: str, suite: str, entry: Path) -> None:
         _output("dpkg-deb", "-x", next(state.glob("*.deb")), entry)
 
 
-def _install_kubernetes(entry: Path) -> None:
+def _install_from_conda_forge(packages: list[str], alternative: str, entry: Path) -> None:
     if not shutil.which("micromamba"):
-        raise Unavailable(f"set K8S_BIN to a directory of Kubernetes {KUBERNETES_VERSION} binaries, "
-                          "or install micromamba to have them fetched")
-    packages = [f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("client", "node", "server")]
+        raise Unavailable(f"{alternative}, or install micromamba to have that fetched")
     _output("micromamba", "create", "--yes", "--prefix", entry, "--channel", "conda-forge", *packages)
 
 
@@ -100,7 +98,15 @@ def node_exporter() -> Path:
 def kubernetes_bin() -> Path:
     if given := os.environ.get("K8S_BIN"):
         return Path(given).resolve()
-    return _cached(f"kubernetes-{KUBERNETES_VERSION}", _install_kubernetes) / "bin"
+    packages = [f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("client", "node", "server")]
+    alternative = f"set K8S_BIN to a directory of Kubernetes {KUBERNETES_VERSION} binaries"
+    install = partial(_install_from_conda_forge, packages, alternative)
+    return _cached(f"kubernetes-{KUBERNETES_VERSION}", install) / "bin"
+
+
+def actionlint() -> Path:
+    install = partial(_install_from_conda_forge, ["actionlint=1.7"], "put actionlint on your PATH")
+    return _cached("actionlint-1.7", install) / "bin/actionlint"
 
 
 def guest_kernel() -> Path:
