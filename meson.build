@@ -29,6 +29,8 @@ private_dir = 'lib' / 'koordctl'
 examples_dir = get_option('datadir') / 'koordctl/examples'
 
 commands = get_option('commands')
+# What `meson test` builds first: tools/ and man/ add to it.
+programs = []
 
 subdir('libkoord')
 subdir('tools')

@@ -2,7 +2,6 @@
 import os
 import pty
 import select
-import shutil
 import subprocess
 
 import pytest
@@ -37,7 +36,7 @@ def line_after_tab(shell, typed, koordctl, directory):
     return (directory / ".line").read_text().strip()
 
 
-@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("shell", ["bash", pytest.param("zsh", marks=pytest.mark.needs("zsh"))])
 @pytest.mark.parametrize("typed, added", [
     ("koordctl dev", "ice-plugin"),
     ("koordctl simulate snap", "shot"),
@@ -48,7 +47,5 @@ def line_after_tab(shell, typed, koordctl, directory):
     ("koordctl health -o prom", "etheus"),
 ])
 def test_completion(koordctl, tmp_path, shell, typed, added):
-    if not shutil.which(shell):
-        pytest.skip(f"{shell} is not installed")
     (tmp_path / "cluster.yaml").touch()
     assert line_after_tab(shell, typed, koordctl, tmp_path) == typed + added

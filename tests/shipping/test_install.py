@@ -1,11 +1,12 @@
 """What is installed works with the checkout and the build out of reach."""
 import json
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+
+pytestmark = pytest.mark.needs("package")
 
 HIDE_AND_RUN = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"'
 NAMESPACE = ["unshare", "--mount", "--map-root-user"]
@@ -13,8 +14,6 @@ NAMESPACE = ["unshare", "--mount", "--map-root-user"]
 
 @pytest.fixture(scope="module")
 def package(run, tmp_path_factory):
-    if not shutil.which("dpkg-deb"):
-        pytest.skip("needs dpkg")
     return run("packaging/build-deb", tmp_path_factory.mktemp("package")).strip()
 
 
@@ -70,6 +69,7 @@ def test_every_program_of_the_build_starts(installed, koordctl):
         assert " ".join(words) in installed(*words, "--help")
 
 
+@pytest.mark.needs("man", "grpc")
 def test_the_package_has_the_manual_the_completions_and_what_its_units_run(run, koordctl, package_root):
     share = package_root / "usr/share"
     pages = {page.stem for page in koordctl.project.glob("man/*.scd")}
@@ -87,6 +87,6 @@ def test_the_package_has_the_manual_the_completions_and_what_its_units_run(run, 
 def test_removing_the_package_leaves_nothing(run, package, tmp_path):
     (tmp_path / "var/lib/dpkg").mkdir(parents=True)
     run(*dpkg(tmp_path), "--install", package)
-    assert "libcgroup" in run(*dpkg(tmp_path), "--status", "koordctl")
+    assert "libyaml" in run(*dpkg(tmp_path), "--status", "koordctl")
     run(*dpkg(tmp_path), "--remove", "koordctl")
     assert list(tmp_path.glob("usr/**/*koord*")) == []

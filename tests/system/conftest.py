@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from allowed_skips import GUEST
 from testbed import IN_GUEST, Testbed, Unavailable
 
 running_testbeds = []
@@ -11,7 +12,7 @@ running_testbeds = []
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("vm") and not IN_GUEST:
-        pytest.skip("needs the guest kernel: run scripts/test --vm")
+        pytest.skip(GUEST)
 
 
 @pytest.hookimpl(hookwrapper=True)
