@@ -32,6 +32,7 @@ commands = get_option('commands')
 # What `meson test` builds first: tools/ and man/ add to it.
 programs = []
 
+subdir('tuning')
 subdir('libkoord')
 subdir('tools')
 subdir('man')

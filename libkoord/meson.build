@@ -17,6 +17,8 @@ if 'health' in commands
   folders += 'health'
 endif
 
+hot_folders = ['base', 'doc', 'kube', 'cel', 'host', 'sim', 'sim/koordinator', 'hook', 'health']
+
 # A folder's meson.build adds to libkoord_sources and libkoord_deps. Its compiler flags depend on no other folder, so
 # turning on a command or a feature leaves what is already compiled alone.
 libkoord_parts = []
@@ -24,13 +26,14 @@ linked_deps = []
 foreach folder : folders
   libkoord_sources = []
   libkoord_deps = common_deps
-  libkoord_options = []
+  tuned = tuning[folder in hot_folders ? 'hot' : 'cold']
+  libkoord_options = tuned['options']
   subdir(folder)
   linked_deps += libkoord_deps
   if libkoord_sources.length() > 0
     libkoord_parts += static_library(
       'koord-' + folder.underscorify(), libkoord_sources,
-      dependencies: libkoord_deps, override_options: libkoord_options,
+      dependencies: [libkoord_deps, tuned['dependency']], override_options: libkoord_options,
     )
   endif
 endforeach

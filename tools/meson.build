@@ -2,10 +2,15 @@
 
 tool_common = static_library(
   'tool-common', 'common/command.cpp', 'common/kube_options.cpp',
-  dependencies: [libkoord_dep, dependency('CLI11')], override_options: 'unity=off',
+  dependencies: [libkoord_dep, dependency('CLI11'), tuning['cold']['dependency']],
+  override_options: ['unity=off'] + tuning['cold']['options'],
 )
-tool_dep = declare_dependency(link_with: tool_common, include_directories: '.', dependencies: libkoord_dep)
-subcommand = {'install': true, 'install_dir': private_dir, 'install_rpath': '$ORIGIN'}
+tool_dep = declare_dependency(
+  link_with: tool_common, include_directories: '.', dependencies: [libkoord_dep, tuning['cold']['dependency']],
+)
+subcommand = {
+  'install': true, 'install_dir': private_dir, 'install_rpath': '$ORIGIN', 'override_options': tuning['cold']['options'],
+}
 
 prefix_from_bin = ''
 foreach part : get_option('bindir').split('/')

@@ -40,7 +40,8 @@ foreach folder : rpc_folders
   rpc_sources = []
   subdir(folder)
   if rpc_sources.length() > 0
-    rpc_parts += static_library('koord-rpc-' + folder, rpc_sources, dependencies: rpc_deps)
+    rpc_parts += static_library('koord-rpc-' + folder, rpc_sources, dependencies: rpc_deps,
+      override_options: tuning['cold']['options'])
   endif
 endforeach
 
