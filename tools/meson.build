@@ -29,9 +29,8 @@ executable(
 
 if 'simulate' in commands
   subdir('simulate')
-  subdir('snapshot')
   executable('koordctl-simulate', simulate_sources, dependencies: [allocator_dep, tool_dep], kwargs: subcommand)
-  executable('koordctl-simulate-snapshot', snapshot_sources, dependencies: tool_dep, kwargs: subcommand)
+  executable('koordctl-simulate-snapshot', 'snapshot/main.cpp', dependencies: tool_dep, kwargs: subcommand)
 endif
 
 if 'hook' in commands
@@ -39,7 +38,8 @@ if 'hook' in commands
   executable('koordctl-hook', hook_sources, dependencies: hook_deps, kwargs: subcommand)
   if has_grpc
     subdir('hook/serve')
-    executable('koordctl-hook-serve', hook_serve_sources, dependencies: hook_serve_deps, kwargs: subcommand)
+    executable('koordctl-hook-serve', hook_serve_sources, dependencies: [hook_serve_deps, status_server_dep],
+      kwargs: subcommand)
     shared_module(
       'koord-grpc', 'hook/serve/grpc_server.cpp',
       dependencies: [libkoord_dep.partial_dependency(includes: true), dependency('grpc'), threads_dep], kwargs: subcommand,
@@ -52,7 +52,7 @@ if 'health' in commands
   executable('koordctl-health', health_sources, dependencies: health_deps, kwargs: subcommand)
   if has_grpc
     subdir('device-plugin')
-    executable('koordctl-device-plugin', device_plugin_sources, dependencies: [health_deps, libkoord_rpc_dep],
-      kwargs: subcommand)
+    executable('koordctl-device-plugin', device_plugin_sources,
+      dependencies: [health_deps, libkoord_rpc_dep, status_server_dep], kwargs: subcommand)
   endif
 endif

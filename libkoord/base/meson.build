@@ -2,6 +2,7 @@ spdlog_dep = dependency('spdlog')
 # Only the link line: spdlog's compiler flags are for log.cpp, which sets them itself.
 libkoord_deps += spdlog_dep.partial_dependency(link_args: true, links: true, includes: true)
 libkoord_sources += files(
+  'child.cpp',
   'cpu_set.cpp',
   'destination.cpp',
   'duration.cpp',

@@ -1,135 +1,57 @@
 #include "net/api_client.hpp"
 
-#include <fmt/core.h>
-
 #include <atomic>
-#include <ctime>
 #include <mutex>
+#include <set>
 #include <thread>
 
-#include "base/text.hpp"
-#include "doc/read.hpp"
-#include "net/exec_plugin.hpp"
-#include "net/small_file.hpp"
-#include "net/url.hpp"
+#include "net/api_reply.hpp"
+#include "net/authenticator.hpp"
+#include "net/retry.hpp"
 
 namespace koord::net {
-
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using namespace std::chrono_literals;
-
-std::string without_query(const std::string& url) { return url.substr(0, url.find('?')); }
 
 std::string with_query(const std::string& path, const std::string& query) {
   return path + (path.find('?') == std::string::npos ? "?" : "&") + query;
 }
 
-/// The API server explains itself in a Status object, and the kubelet in a line of text.
-std::string explanation_in(const std::string& body) try {
-  return doc::parse_json(body, "reply").root()["message"].text();
-} catch (const Error&) {
-  return std::string(trim(std::string_view(body).substr(0, std::min<std::size_t>(body.find('\n'), 300))));
-}
+struct StatusAdvice {
+  int status;
+  std::string_view name;
+  std::string_view hint;
+};
 
-[[noreturn]] void refuse(const Request& request, const Response& response) {
-  const auto [meaning, hint] = [&]() -> std::pair<std::string_view, std::string> {
-    switch (response.status) {
-      case 401: return {" Unauthorized", "the credentials are missing, wrong or expired"};
-      case 403: return {" Forbidden", "a role must grant this: see koordctl-kubernetes(7)"};
-      case 404: return {" Not Found", ""};
-      case 409: return {" Conflict", "someone else changed or created the object first"};
-      case 410: return {" Gone", "the list took so long that the server forgot its start: try again"};
-      case 429: return {" Too Many Requests", "the server is overloaded: try later, or raise --kube-timeout"};
-      default: return {"", ""};
-    }
-  }();
-  std::string message =
-      fmt::format("{} {}: {}{}", request.method, without_query(request.url), response.status, meaning);
-  if (const std::string reason = explanation_in(response.body); !reason.empty() && reason != trim(meaning)) {
-    message += ": " + reason;
-  }
-  throw ApiError(response.status, message, hint);
-}
-
-[[noreturn]] void refuse_reply(const std::string& url, const std::string& reason) {
-  throw Error::could_not_run(fmt::format("{}: unexpected reply: {}", without_query(url), reason),
-                             "is this a Kubernetes server?");
-}
-
-doc::Document decode_object(const std::string& body, const std::string& url) try {
-  doc::Document object = doc::parse_json(body, without_query(url));
-  object.root().members();
-  return object;
-} catch (const Error& error) {
-  refuse_reply(url, error.message());
-}
-
-/// Returns the token of the next page, if there is one.
-std::string decode_page(const std::string& body, const std::string& url, const OnItem& on_item) {
-  if (!trim(body).starts_with('{')) refuse_reply(url, "not a JSON object");
-  std::string next;
-  bool is_list = false, in_callback = false;
-  const auto on_document = [&](const doc::Field& list) {
-    is_list = list["kind"].string("").ends_with("List");
-    next = list["metadata"]["continue"].text();
-  };
-  const auto forward = [&](const doc::Field& item) {
-    in_callback = true;
-    on_item(item);
-    in_callback = false;
-  };
-  try {
-    doc::read_text_stream(body, without_query(url), {on_document, forward, "managedFields"});
-  } catch (const Error& error) {
-    if (in_callback) throw;
-    refuse_reply(url, error.message());
-  }
-  // Otherwise any JSON at all would pass for "there are no pods".
-  if (!is_list) refuse_reply(url, "not a list");
-  return next;
-}
+constexpr StatusAdvice status_advice[] = {
+    {401, "Unauthorized", "the credentials are missing, wrong or expired"},
+    {403, "Forbidden", "a role must grant this: see koordctl-kubernetes(7)"},
+    {404, "Not Found", ""},
+    {409, "Conflict", "someone else changed or created the object first"},
+    {410, "Gone", "the list took so long that the server forgot its start: try again"},
+    {429, "Too Many Requests", "the server is overloaded: try later, or raise --kube-timeout"},
+};
 
 }  // namespace
 
 class ApiClient::Session {
  public:
-  Session(Endpoint endpoint, Duration timeout) : endpoint(std::move(endpoint)), timeout_(timeout) {}
+  Session(Endpoint endpoint, Duration timeout)
+      : endpoint_(std::move(endpoint)), timeout_(timeout), authenticator_(endpoint_, timeout, cancelled_) {}
 
-  std::string call(const std::string& method, const std::string& path, const std::string& content_type = {},
-                   const std::string& body = {}) {
-    const std::lock_guard lock(turn_);
-    Request plain{method,   endpoint.url + path, {"Accept: application/json"}, body, endpoint.tls,
-                  timeout_, endpoint.proxy};
-    if (!content_type.empty()) plain.headers.push_back("Content-Type: " + content_type);
-    bool may_renew = issued_.has_value();
-    Request request = authenticated(plain);
-    const Clock::time_point deadline = Clock::now() + timeout_;
-    while (true) {
-      Response response = http_.send(request);
-      if (response.ok()) return std::move(response.body);
-      const Duration pause = std::max<Duration>(response.retry_after, 1s);
-      if (response.status == 401) issued_.reset();
-      if (response.status == 401 && std::exchange(may_renew, false)) {
-        request = authenticated(plain);
-      } else if (response.status == 429 && Clock::now() + pause < deadline) {
-        for (const auto end = Clock::now() + pause; Clock::now() < end && !cancelled_;)
-          std::this_thread::sleep_for(50ms);
-        request.timeout = deadline - Clock::now();
-      } else {
-        refuse(request, response);
-      }
-    }
-  }
+  const Url& url() const { return endpoint_.url; }
 
   doc::Document call_for_object(const std::string& method, const std::string& path,
                                 const std::string& content_type = {}, const std::string& body = {}) {
-    return decode_object(call(method, path, content_type, body), endpoint.url + path);
+    Request request = request_for(path);
+    request.method = method;
+    request.body = body;
+    if (!content_type.empty()) request.headers.push_back("Content-Type: " + content_type);
+    return decode_object_reply(call(request), request.url);
   }
 
-  std::string call_for_page(const std::string& path, const OnItem& on_item) {
-    return decode_page(call("GET", path), endpoint.url + path, on_item);
+  std::string call_for_page(const std::string& path, std::string_view kind, const OnItem& on_item) {
+    const Request request = request_for(path);
+    return decode_page_reply(call(request), request.url, kind, on_item);
   }
 
   void cancel() {
@@ -137,39 +59,105 @@ class ApiClient::Session {
     http_.cancel();
   }
 
-  const Endpoint endpoint;
-
  private:
-  Request authenticated(Request request) {
-    request.headers.insert(request.headers.end(), endpoint.impersonation.begin(), endpoint.impersonation.end());
-    if (!endpoint.url.starts_with("https://")) return request;
-    std::string token = endpoint.token;
-    if (!endpoint.token_file.empty()) token = token_from_file();
-    if (endpoint.exec) {
-      if (!issued_ || (issued_->expiry && *issued_->expiry <= std::time(nullptr))) {
-        issued_ = run_exec_plugin(*endpoint.exec, timeout_);
-      }
-      token = issued_->token;
-      request.tls.certificate = issued_->certificate;
-      request.tls.key = issued_->key;
+  using Clock = std::chrono::steady_clock;
+
+  Request request_for(const std::string& path) const {
+    return {.url = endpoint_.url.below(path),
+            .headers = {"Accept: application/json"},
+            .tls = endpoint_.tls,
+            .timeout = timeout_,
+            .proxies = endpoint_.proxies,
+            // A write that came back as a read would seem to have been made.
+            .redirects = Redirects::same_method};
+  }
+
+  /// The body of a successful reply.
+  std::string call(Request request) {
+    const std::lock_guard lock(turn_);
+    if (const Duration left = backoff_.time_left(Clock::now()); left > Duration::zero()) {
+      throw ApiError(overload_status_,
+                     fmt::format("{} {}: not sent, as the server was overloaded ({})", request.method,
+                                 request.url.without_query(), overload_status_),
+                     "");
     }
-    if (!token.empty()) request.headers.push_back("Authorization: Bearer " + token);
-    return request;
+    // A credential that was issued for an earlier call may have been revoked since.
+    const bool may_renew = authenticator_.has_issued();
+    Response response = send_authenticated(request);
+    if (response.status == 401 && may_renew) response = send_authenticated(request);
+
+    if (is_overloaded(response)) {
+      backoff_.record_overload(Clock::now(), response.retry_after);
+      overload_status_ = response.status;
+    } else {
+      backoff_.reset();
+    }
+    if (!response.ok()) throw refusal(request, response);
+    return std::move(response.body);
   }
 
-  std::string token_from_file() const try {
-    const std::string token(trim(read_small_file(endpoint.token_file)));
-    if (token.empty()) throw Error::bad_input("the file is empty", {.file = endpoint.token_file});
-    return token;
-  } catch (const Error& error) {
-    throw Error::could_not_run(fmt::format("cannot read the token: {}", error.what()));
+  Response send_authenticated(Request& request) {
+    authenticator_.authenticate(request);
+    Response response = send_with_retries(request);
+    if (response.status == 401) {
+      authenticator_.forget_issued();
+      // The server judges a connection by the certificate that it was opened with.
+      http_.close_connections();
+    }
+    return response;
   }
 
-  Duration timeout_;
-  HttpClient http_;
-  std::mutex turn_;
+  Response send_with_retries(Request request) {
+    const Clock::time_point deadline = Clock::now() + timeout_;
+    for (int retries_left = backoff_.is_active() ? 0 : most_retries;; --retries_left) {
+      const auto is_allowed = [&](const std::optional<Duration>& wait) {
+        return wait && retries_left > 0 && Clock::now() + *wait < deadline;
+      };
+      std::optional<Duration> wait;
+      try {
+        Response response = http_.send(request);
+        wait = wait_before_retry(response);
+        if (!is_allowed(wait)) return response;
+      } catch (const HttpError& error) {
+        if (error.cause() == HttpError::Cause::unverified) {
+          throw Error::could_not_run(error.message(), "give the authority that signed the server's certificate");
+        }
+        wait = wait_before_retry(request.method, error.cause());
+        if (!is_allowed(wait)) throw;
+      }
+      sleep_unless_cancelled(*wait);
+      request.timeout = deadline - Clock::now();
+    }
+  }
+
+  void sleep_unless_cancelled(Duration wait) const {
+    const Clock::time_point end = Clock::now() + wait;
+    while (Clock::now() < end && !cancelled_) std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+
+  ApiError refusal(const Request& request, const Response& response) const {
+    StatusAdvice advice{};
+    for (const StatusAdvice& known : status_advice) {
+      if (known.status == response.status) advice = known;
+    }
+    if (response.status == 401 && endpoint_.has_oidc_token) {
+      advice.hint = "the id-token may have expired: run any kubectl command, which renews it";
+    }
+    std::string message = fmt::format("{} {}: {}", request.method, request.url.without_query(), response.status);
+    if (!advice.name.empty()) message += fmt::format(" {}", advice.name);
+    const std::string explanation = authenticator_.without_token(status_message_in(response.body));
+    if (!explanation.empty() && explanation != advice.name) message += ": " + explanation;
+    return {response.status, message, std::string(advice.hint)};
+  }
+
+  const Endpoint endpoint_;
+  const Duration timeout_;
   std::atomic<bool> cancelled_ = false;
-  std::optional<Credential> issued_;
+  std::mutex turn_;
+  HttpClient http_;
+  Authenticator authenticator_;
+  Backoff backoff_;
+  int overload_status_ = 0;
 };
 
 ApiClient::ApiClient(Endpoint endpoint, Duration timeout)
@@ -187,12 +175,13 @@ std::optional<doc::Document> ApiClient::find(const std::string& path) try {
   return std::nullopt;
 }
 
-void ApiClient::list(const std::string& path, const OnItem& on_item, int page_size) {
-  const std::string first = with_query(path, fmt::format("limit={}", page_size));
-  for (std::string next = session_->call_for_page(first, on_item); !next.empty();) {
-    const std::string asked = next;
-    next = session_->call_for_page(with_query(first, "continue=" + url_escaped(asked)), on_item);
-    if (next == asked) refuse_reply(url() + path, "the same page again");
+void ApiClient::list(const std::string& path, const OnItem& on_item, int page_size, std::string_view kind) {
+  const std::string first_page = with_query(path, fmt::format("limit={}", page_size));
+  std::set<std::string> tokens;
+  std::string token = session_->call_for_page(first_page, kind, on_item);
+  while (!token.empty()) {
+    if (!tokens.insert(token).second) throw unexpected_reply(session_->url().below(path), "the same page again");
+    token = session_->call_for_page(with_query(first_page, "continue=" + url_escaped(token)), kind, on_item);
   }
 }
 
@@ -205,15 +194,19 @@ doc::Document ApiClient::patch(const std::string& path, Patch kind, const std::s
   return session_->call_for_object("PATCH", path, fmt::format("application/{}-patch+json", name), json);
 }
 
-void ApiClient::kubelet_pods(const OnItem& on_item) { session_->call_for_page("/pods", on_item); }
+void ApiClient::kubelet_pods(const OnItem& on_item) { list_pods_at_once("/pods", on_item); }
 
 void ApiClient::pods_on_node(const std::string& node, const OnItem& on_item) {
-  session_->call_for_page("/api/v1/pods?resourceVersion=0&fieldSelector=" + url_escaped("spec.nodeName=" + node),
-                          on_item);
+  list_pods_at_once("/api/v1/pods?resourceVersion=0&fieldSelector=" + url_escaped("spec.nodeName=" + node), on_item);
+}
+
+void ApiClient::list_pods_at_once(const std::string& path, const OnItem& on_item) {
+  const bool has_more = !session_->call_for_page(path, "Pod", on_item).empty();
+  if (has_more) throw unexpected_reply(session_->url().below(path), "only a part of the list");
 }
 
 void ApiClient::cancel() { session_->cancel(); }
 
-const std::string& ApiClient::url() const { return session_->endpoint.url; }
+std::string ApiClient::url() const { return session_->url().shown(); }
 
 }  // namespace koord::net

@@ -29,8 +29,11 @@ enum class Patch { merge, strategic };
 using OnItem = std::function<void(const doc::Field&)>;
 
 /// A client of the API server or of a kubelet. Paths are as in "/api/v1/nodes/NAME/status", and may have a query:
-/// see url_escaped() in url.hpp. Every failure is a could-not-run Error. A request that is told to come back later
-/// (429) does, while its timeout allows. Calls from several threads take turns.
+/// see url_escaped() in url.hpp. Every failure is a could-not-run Error, whose message quotes no more of a reply than a
+/// Status object's message. Calls from several threads take turns.
+///
+/// A request is sent again as client-go would (see retry.hpp), while its timeout allows. If the server is then still
+/// overloaded, calls fail at once for a while, with no request. So a daemon needs no backoff of its own.
 class ApiClient {
  public:
   /// Contacts nothing yet. `timeout` is for each request, and so for each page of a list.
@@ -43,8 +46,10 @@ class ApiClient {
   doc::Document get(const std::string& path);
   /// Nothing if the object, or its kind, does not exist.
   std::optional<doc::Document> find(const std::string& path);
-  /// Page by page, all from one moment, holding one page in memory.
-  void list(const std::string& path, const OnItem& on_item, int page_size = 500);
+  /// Page by page, all from one moment, holding one page in memory. If it returns, `on_item` has seen every item.
+  /// With a `kind`, such as "Node", a list of another kind is a failure.
+  void list(const std::string& path, const OnItem& on_item, int page_size = 500, std::string_view kind = {});
+  /// These two return the object as the server has stored it.
   doc::Document create(const std::string& path, const std::string& json);
   doc::Document patch(const std::string& path, Patch kind, const std::string& json);
 
@@ -55,9 +60,13 @@ class ApiClient {
 
   /// See HttpClient::cancel().
   void cancel();
-  const std::string& url() const;
+  /// For messages.
+  std::string url() const;
 
  private:
+  /// A request with no limit, which gets all of the list.
+  void list_pods_at_once(const std::string& path, const OnItem& on_item);
+
   class Session;
   std::unique_ptr<Session> session_;
 };

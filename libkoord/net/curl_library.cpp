@@ -10,7 +10,7 @@ namespace koord::net {
 namespace {
 
 [[noreturn]] void fail_to_load(const std::string& reason) {
-  throw Error::could_not_run("cannot load libcurl: " + reason, "install it: on Debian, the package libcurl4");
+  throw Error::could_not_run("cannot load libcurl: " + reason, needed_libcurl);
 }
 
 template <typename Function>
@@ -29,6 +29,7 @@ Curl load() {
   find(library, "curl_easy_setopt", curl.set);
   find(library, "curl_easy_perform", curl.perform);
   find(library, "curl_easy_getinfo", curl.get);
+  find(library, "curl_easy_header", curl.header);
   find(library, "curl_easy_strerror", curl.error_text);
   find(library, "curl_slist_append", curl.append);
   find(library, "curl_slist_free_all", curl.free_list);

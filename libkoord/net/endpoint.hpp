@@ -4,30 +4,28 @@
 #include <string>
 #include <vector>
 
+#include "net/exec_plugin.hpp"
 #include "net/http.hpp"
 
 namespace koord::net {
 
-/// A kubeconfig's `exec` block: a command that prints credentials.
-struct ExecPlugin {
-  std::vector<std::string> command;
-  std::vector<std::string> environment;  // "NAME=value"
-  std::string api_version;
-  std::string install_hint;
-  enum class Terminal { never, if_available, always } terminal = Terminal::if_available;
-  std::string cluster_json;  // empty unless the plugin asks to be told about the cluster
-};
-
 /// A Kubernetes server, and how to prove who we are. As with kubectl, no credential is sent over plain HTTP.
 struct Endpoint {
-  std::string url;  // without a final slash
+  Url url;  // with no user, password or query
   Tls tls;
-  std::string proxy;  // as in Request
+  ProxyRules proxies;
   std::string token;
-  std::string token_file;  // read for each request, because the kubelet rotates it
+  /// Read for each request, because the kubelet rotates it. If it cannot be read, `token` serves.
+  std::string token_file;
+  /// The token is that of an oidc auth-provider, which only kubectl can renew.
+  bool has_oidc_token = false;
+  std::string basic_authentication;  // "user:password"
   std::optional<ExecPlugin> exec;
   std::vector<std::string> impersonation;  // headers
 };
+
+/// A server's URL, as in a kubeconfig or an option. Nothing if it has a user or a password. A query is dropped.
+std::optional<Url> parse_server_url(std::string_view text);
 
 /// From `files`, merged as kubectl merges them: the first to define a name wins. An empty `context` is the current one.
 /// Faults are bad-input Errors with file, line and field.

@@ -1,15 +1,16 @@
+// Follows client-go's tools/clientcmd: loader.go, client_config.go and validation.go.
+
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
+#include "base/file_guard.hpp"
 #include "base/text.hpp"
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
 #include "net/base64.hpp"
 #include "net/endpoint.hpp"
-#include "net/small_file.hpp"
-#include "net/url.hpp"
 
 namespace koord::net {
 
@@ -62,12 +63,21 @@ std::string path_in(const Field& field) {
   const std::string path = field.text();
   if (path.empty() || path.starts_with('/')) return path;
   const std::string_view file = field.origin()->file;
-  return std::string(file.substr(0, file.rfind('/') + 1)) + path;
+  const std::string_view directory = file.substr(0, file.rfind('/') + 1);
+  return std::string(directory) + path;
 }
 
-std::string readable_path_in(const Field& field) {
+/// Such a file is read later, but no output may replace it from now on.
+std::string input_path_in(const Field& field) {
   const std::string path = path_in(field);
-  if (!path.empty() && ::access(path.c_str(), R_OK) != 0) field.fail(path + ": " + errno_text(errno));
+  if (!path.empty()) file_guard::add_input(path);
+  return path;
+}
+
+/// The message leaves the path out: a key or a token is easily put where the name of its file belongs.
+std::string readable_path_in(const Field& field) {
+  const std::string path = input_path_in(field);
+  if (!path.empty() && ::access(path.c_str(), R_OK) != 0) field.fail("cannot read this file: " + errno_text(errno));
   return path;
 }
 
@@ -79,47 +89,53 @@ Pem pem_in(const Field& file, const Field& data) {
 }
 
 void read_cluster(const Field& cluster, Endpoint& endpoint) {
-  endpoint.url = cluster["server"].string();
-  if (endpoint.url.find("://") == std::string::npos) endpoint.url.insert(0, "https://");
-  while (endpoint.url.ends_with('/')) endpoint.url.pop_back();
-  if (!Url::parse(endpoint.url)) cluster["server"].fail("expected a URL such as https://host:6443");
-  endpoint.proxy = cluster["proxy-url"].text();
+  const std::string server(cluster["server"].string());
+  const std::optional<Url> url =
+      parse_server_url(server.find("://") == std::string::npos ? "https://" + server : server);
+  if (!url) cluster["server"].fail("expected a URL such as https://host:6443, with no user or password");
+  endpoint.url = *url;
+
+  endpoint.proxies = ProxyRules::from_environment();
+  if (const Field proxy = cluster["proxy-url"]; !proxy.string("").empty()) {
+    endpoint.proxies.fixed = parse_proxy_url(proxy.string());
+    if (!endpoint.proxies.fixed) proxy.fail("expected an http://, https:// or socks5:// URL");
+  }
   endpoint.tls.authority = pem_in(cluster["certificate-authority"], cluster["certificate-authority-data"]);
   endpoint.tls.server_name = cluster["tls-server-name"].text();
   endpoint.tls.skip_verification = cluster["insecure-skip-tls-verify"].boolean(false);
 }
 
-std::string cluster_for_plugin(const Field& cluster, const Endpoint& endpoint) {
-  const Pem& authority = endpoint.tls.authority;
-  return doc::json_text([&](doc::Writer& out) {
-    out.begin_object().member("server", endpoint.url);
-    for (const std::string_view key : {"tls-server-name", "insecure-skip-tls-verify", "proxy-url"}) {
-      if (cluster[key]) out.member(key, cluster[key].value());
-    }
-    if (!authority.empty()) {
-      out.member("certificate-authority-data",
-                 to_base64(authority.bytes.empty() ? read_small_file(authority.file) : authority.bytes));
-    }
-    for (const Field extension : cluster["extensions"].items()) {
-      if (extension["name"].string("") != "client.authentication.k8s.io/exec") continue;
-      out.member("config", extension["extension"].value());
-    }
-    out.end();
-  });
+ExecPlugin::Cluster cluster_for_plugin(const Field& cluster, const Endpoint& endpoint) {
+  ExecPlugin::Cluster info{endpoint.url.text_with_secrets(), cluster["proxy-url"].text(), endpoint.tls};
+  for (const Field extension : cluster["extensions"].items()) {
+    if (extension["name"].string("") != "client.authentication.k8s.io/exec") continue;
+    info.config = doc::json_text([&](doc::Writer& out) { out.value(extension["extension"].value()); });
+  }
+  return info;
+}
+
+ExecPlugin::InteractiveMode interactive_mode_in(const Field& field) {
+  const std::string_view word = field.string("");
+  if (word.empty() || word == "IfAvailable") return ExecPlugin::InteractiveMode::if_available;
+  if (word == "Never") return ExecPlugin::InteractiveMode::never;
+  if (word == "Always") return ExecPlugin::InteractiveMode::always;
+  field.fail("must be Never, IfAvailable or Always");
 }
 
 ExecPlugin read_exec(const Field& exec) {
-  ExecPlugin plugin{.command = exec["args"].strings()};
+  ExecPlugin plugin{.command = exec["args"].strings(), .api_version = exec["apiVersion"].text()};
   const Field program = exec["command"];
   const bool is_on_path = program.string().find('/') == std::string_view::npos;
   plugin.command.insert(plugin.command.begin(), is_on_path ? program.text() : path_in(program));
   for (const Field entry : exec["env"].items()) {
     plugin.environment.push_back(std::string(entry["name"].string()) + "=" + entry["value"].text());
   }
-  exec["apiVersion"].choice({"client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"});
-  plugin.api_version = exec["apiVersion"].text();
+  if (plugin.api_version != "client.authentication.k8s.io/v1" &&
+      plugin.api_version != "client.authentication.k8s.io/v1beta1") {
+    exec["apiVersion"].fail("must be client.authentication.k8s.io/v1 or client.authentication.k8s.io/v1beta1");
+  }
   plugin.install_hint = trim(exec["installHint"].string(""));
-  plugin.terminal = ExecPlugin::Terminal(exec["interactiveMode"].choice({"Never", "IfAvailable", "Always"}, 1));
+  plugin.interactive_mode = interactive_mode_in(exec["interactiveMode"]);
   return plugin;
 }
 
@@ -136,26 +152,54 @@ std::vector<std::string> impersonation_in(const Field& user) {
   return headers;
 }
 
-void read_user(const Field& user, const Field& cluster, Endpoint& endpoint) {
-  for (const std::string_view key : {"auth-provider", "username", "password"}) {
-    if (user[key]) user[key].fail("not supported", "use a client certificate, a token or an exec plugin");
+/// Renewing the token would use up the refresh token, and only kubectl writes the next one back into the file.
+std::string oidc_token_in(const Field& provider) {
+  if (provider["name"].string("") != "oidc") {
+    provider["name"].fail("only oidc is supported, as in kubectl", "use your cloud's exec plugin");
   }
+  const Field token = provider["config"]["id-token"];
+  if (token.string("").empty()) token.fail("is missing", "run any kubectl command, which fetches one");
+  return token.text();
+}
+
+void read_user(const Field& user, const Field& cluster, Endpoint& endpoint) {
+  endpoint.impersonation = impersonation_in(user);
   Tls& tls = endpoint.tls;
   tls.certificate = pem_in(user["client-certificate"], user["client-certificate-data"]);
-  tls.key = pem_in(user["client-key"], user["client-key-data"]);
-  if (tls.certificate.empty() != tls.key.empty()) user.fail("a client certificate and its key go together");
+  if (!tls.certificate.empty()) {
+    tls.key = pem_in(user["client-key"], user["client-key-data"]);
+    if (tls.key.empty()) user.fail("a client certificate needs client-key or client-key-data");
+  }
+
   endpoint.token = trim(user["token"].string(""));
-  endpoint.token_file = readable_path_in(user["tokenFile"]);
-  endpoint.impersonation = impersonation_in(user);
-  // As in kubectl, the plugin is the last resort.
-  if (!user["exec"] || !tls.certificate.empty() || !endpoint.token.empty() || !endpoint.token_file.empty()) return;
-  endpoint.exec = read_exec(user["exec"]);
-  if (user["exec"]["provideClusterInfo"].boolean(false)) {
-    endpoint.exec->cluster_json = cluster_for_plugin(cluster, endpoint);
+  endpoint.token_file = endpoint.token.empty() ? readable_path_in(user["tokenFile"]) : input_path_in(user["tokenFile"]);
+  const bool has_token = !endpoint.token.empty() || !endpoint.token_file.empty();
+  const std::string username = user["username"].text();
+  const std::string password = user["password"].text();
+  if (has_token && (!username.empty() || !password.empty())) user.fail("has both a token and a username or password");
+  if (!username.empty()) endpoint.basic_authentication = username + ":" + password;
+  if (has_token || !username.empty()) return;
+
+  // As in kubectl, these two are the last resort.
+  if (user["auth-provider"]) {
+    if (user["exec"]) user.fail("has both an auth-provider and an exec plugin");
+    endpoint.token = oidc_token_in(user["auth-provider"]);
+    endpoint.has_oidc_token = true;
+  } else if (user["exec"] && tls.certificate.empty()) {
+    endpoint.exec = read_exec(user["exec"]);
+    if (user["exec"]["provideClusterInfo"].boolean(false))
+      endpoint.exec->cluster = cluster_for_plugin(cluster, endpoint);
   }
 }
 
 }  // namespace
+
+std::optional<Url> parse_server_url(std::string_view text) {
+  const std::optional<Url> url = Url::parse_http(text);
+  // Even an @ in the path may end a password, if that has a slash in it.
+  if (!url || text.find('@') != std::string_view::npos) return std::nullopt;
+  return url->below("");
+}
 
 Endpoint endpoint_from_kubeconfig(const std::vector<std::string>& files, const std::string& context_name) {
   const Kubeconfig config(files);
@@ -178,16 +222,20 @@ std::vector<std::string> default_kubeconfig_files() {
     if (::access(std::string(file).c_str(), F_OK) == 0) files.emplace_back(file);
   }
   // Falling back on other credentials could reach another cluster than the one meant.
-  if (files.empty() && !listed.empty()) throw Error::bad_input("no file of KUBECONFIG exists: " + listed);
+  // The value is not quoted: CI jobs often put a kubeconfig's text there, in place of its path.
+  if (files.empty() && !listed.empty()) throw Error::bad_input("names no file that exists", {.field = "KUBECONFIG"});
   return files;
 }
 
 std::optional<Endpoint> endpoint_in_cluster() {
-  const std::string host = variable("KUBERNETES_SERVICE_HOST"), port = variable("KUBERNETES_SERVICE_PORT");
+  const std::string host = variable("KUBERNETES_SERVICE_HOST");
+  const std::string port = variable("KUBERNETES_SERVICE_PORT");
   if (host.empty() || port.empty()) return std::nullopt;
   const std::string account = "/var/run/secrets/kubernetes.io/serviceaccount";
-  return Endpoint{.url = "https://" + (host.find(':') == std::string::npos ? host : "[" + host + "]") + ":" + port,
+  const bool is_ipv6 = host.find(':') != std::string::npos;
+  return Endpoint{.url = {.scheme = "https", .server = {is_ipv6 ? "[" + host + "]" : host, port}},
                   .tls = {.authority = {.file = account + "/ca.crt"}},
+                  .proxies = ProxyRules::from_environment(),
                   .token_file = account + "/token"};
 }
 

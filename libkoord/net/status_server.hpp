@@ -15,14 +15,14 @@ struct Page {
 };
 
 /// Serves a daemon's /metrics and /healthz over plain HTTP, on one thread of its own, until it is destroyed. A slow or
-/// silent client delays no other. It needs no library, so it works in a build without curl too.
+/// silent client delays no other. It is not in libkoord, so that only the daemons load libmicrohttpd: link it with
+/// meson's `status_server_dep`.
 class StatusServer {
  public:
   /// By path. They run on the server's thread, so they must be quick, and lock what they share.
   using Pages = std::map<std::string, std::function<Page()>, std::less<>>;
 
-  /// `address` is "PORT" for the loopback, ":PORT" for every interface, "IP:PORT" or "[IPv6]:PORT". Port 0 takes a
-  /// free one. Throws an Error if it cannot listen there.
+  /// `address` is as for listen_on_tcp(). Throws an Error if it cannot listen there.
   StatusServer(const std::string& address, Pages pages);
   ~StatusServer();
 
@@ -30,8 +30,8 @@ class StatusServer {
   const std::string& address() const;
 
  private:
-  class Loop;
-  std::unique_ptr<Loop> loop_;
+  class Daemon;
+  std::unique_ptr<Daemon> daemon_;
 };
 
 }  // namespace koord::net

@@ -11,6 +11,10 @@ def page(*names, following=None):
     return {"kind": "NodeList", "metadata": {"continue": following}, "items": items}
 
 
+def status(message):
+    return {"kind": "Status", "message": message}
+
+
 def names_in(done):
     return [item["metadata"]["name"] for item in json.loads(done.stdout)["items"]]
 
@@ -28,14 +32,14 @@ def test_a_request_that_is_told_to_wait_comes_back(snapshot, server, write_confi
 
 
 @pytest.mark.parametrize("reply, complaint", [
-    ((401, {"message": "Unauthorized"}), "401 Unauthorized (the credentials are missing, wrong or expired)"),
-    ((403, {"message": "ci cannot list nodes"}), "ci cannot list nodes (get the right to list them, or go without: "
-                                                 "--skip nodes)"),
+    ((401, status("Unauthorized")), "401 Unauthorized (the credentials are missing, wrong or expired)"),
+    ((403, status("ci cannot list")), "ci cannot list (get the right to list them, or go without: --skip nodes)"),
     ((404, "404 page not found\n"), "404 Not Found"),
-    ((410, {"message": "too old"}), "410 Gone: too old"),
+    ((410, status("too old")), "410 Gone: too old"),
     ((429, "", ("Retry-After", "600")), "429 Too Many Requests"),
-    ((502, "<html>\x1b[2J\n<body>"), "502: <html>\\x1b[2J"),
-    ((302, "", ("Location", "/api/v1/pods")), "302"),
+    ((502, "<html>\x1b[2J\n<body>"), ": 502"),
+    ((302, ""), "302"),
+    ({"kind": "PodList", "items": []}, "not a NodeList"),
     ("<html>Please log in</html>", "unexpected reply"),
     ({}, "not a list"),
     ('{"kind": "NodeList", "items": [{"metadata"', "unexpected reply"),
@@ -63,13 +67,14 @@ def test_a_kind_is_taken_in_another_version_if_ours_is_not_served(snapshot, serv
         {"version": version, "groupVersion": f"resource.k8s.io/{version}"} for version in ("v1alpha3", "v1beta2")]}
     server.replies = {"/apis": [{"kind": "APIGroupList", "groups": [group]}],
                       "/apis/resource.k8s.io/v1alpha3/deviceclasses": [(404, "")],
-                      "/apis/resource.k8s.io/v1beta2/deviceclasses": [page("gpu")]}
+                      "/apis/resource.k8s.io/v1alpha3": [{"kind": "APIResourceList", "resources": []}],
+                      "/apis/resource.k8s.io/v1beta2/deviceclasses": [page("gpu") | {"kind": "DeviceClassList"}]}
     assert json.loads(snapshot("--kubeconfig", write_config()).stdout)["items"] == [
         {"apiVersion": "resource.k8s.io/v1beta2", "kind": "DeviceClass", "metadata": {"name": "gpu"}}]
 
 
 def test_what_is_skipped_is_not_asked_for_and_is_recorded(snapshot, server, write_config):
     done = snapshot("--kubeconfig", write_config(), "--skip", "nodes,services")
-    assert json.loads(done.stdout)["skipped"] == ["nodes", "services"] and "will be wrong" in done.stderr
+    assert json.loads(done.stdout)["skipped"] == ["nodes", "services"] and "skipped nodes, services" in done.stderr
     assert NODES not in [request.path for request in server.requests]
     assert 'did you mean "nodes"' in snapshot("--skip", "node", exit_code=2).stderr

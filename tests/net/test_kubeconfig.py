@@ -44,7 +44,7 @@ def test_the_first_file_of_a_list_wins_and_missing_ones_are_passed_over(snapshot
 def test_the_home_config_is_the_default_but_no_fallback_for_a_mistyped_list(snapshot, server, write_config):
     assert "found no kubeconfig" in snapshot(exit_code=3).stderr
     write_config({"token": "home"}, name=".kube/config")
-    assert "/absent" in snapshot(env={"KUBECONFIG": "/absent"}, exit_code=2).stderr
+    assert "KUBECONFIG: names no file" in snapshot(env={"KUBECONFIG": "/absent"}, exit_code=2).stderr
     assert server.requests == []
     snapshot()
     assert tokens_seen(server) == ["Bearer home"]
@@ -103,9 +103,9 @@ def test_impersonation(snapshot, server, write_config):
 
 
 @pytest.mark.parametrize("user, cluster, complaint", [
-    ({"auth-provider": {"name": "oidc"}}, {}, "users[0].user.auth-provider: not supported"),
-    ({"client-certificate": "absent.crt"}, {}, "absent.crt: No such file"),
-    ({"client-key-data": "not base64!"}, {}, "client-key-data: expected PEM text in base64"),
+    ({"auth-provider": {"name": "gcp"}}, {}, "users[0].user.auth-provider.name: only oidc"),
+    ({"client-certificate": "absent.crt"}, {}, "client-certificate: cannot read this file: No such file"),
+    ({"client-certificate-data": "not base64!"}, {}, "client-certificate-data: expected PEM text in base64"),
     ({"token": "one\nX-Two: 2"}, {}, "line break"),
     ({"exec": {"command": "true", "apiVersion": "v0"}}, {}, "exec.apiVersion"),
     ({}, {"server": "ftp://127.0.0.1"}, "clusters[0].cluster.server: expected a URL"),

@@ -3,7 +3,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "doc/read.hpp"
-#include "simulate/http_extender.hpp"
+#include "sim/extender/connect.hpp"
 #include "simulate/progress.hpp"
 
 namespace koord::simulate {
@@ -72,7 +72,7 @@ Written Written::read(const Inputs& inputs, bool to_write) {
 
 void Written::configure(const Inputs& inputs, const doc::Field& written_config) {
   config = inputs.config_options.decode(written_config, inventory.notes);
-  options.extenders = connect_extenders(config, inputs.allow_extenders, inventory.notes);
+  options.extenders = sim::connect_extenders(config, inputs.allow_extenders, inventory.notes);
 }
 
 void run_to_the_end(sim::Experiment& experiment) {

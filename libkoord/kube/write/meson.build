@@ -1,4 +1,6 @@
 libkoord_sources += files(
   'encode.cpp',
   'encode_spec.cpp',
+  'snapshot_kinds.cpp',
+  'snapshot_trimmer.cpp',
 )

@@ -1,15 +1,16 @@
-#include "snapshot/kinds.hpp"
+#include "kube/write/snapshot_kinds.hpp"
 
 #include "doc/read.hpp"
 
-namespace koord::snapshot {
-
+namespace koord::kube {
 namespace {
 
-// The lists are taken one after another. What refers to others comes first, so that they exist by their turn.
-constexpr std::string_view table = R"(
+// The kinds are listed one after another. What refers to others comes first, so that they exist by their turn.
+constexpr std::string_view snapshot_table = R"(
 parts:
 - &object
+  apiVersion:
+  kind:
   metadata: {name, namespace, uid, labels, annotations, ownerReferences, creationTimestamp, deletionTimestamp}
 # The disks that the scheduler tells apart or counts, whether a pod names them or a PersistentVolume does.
 - &disks {
@@ -30,6 +31,7 @@ parts:
     containers: *container, initContainers: *container,
     volumes: {<<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}}}
 - &workload {selector, replicas, template: *pod}
+- &job {<<: *workload, parallelism, completions, completionMode, suspend, managedBy}
 - &device_claim {<<: *object, spec: {devices: {requests, constraints}}}
 - &whole {<<: *object, spec, status}
 
@@ -61,7 +63,7 @@ kinds:
 - is: [Job, jobs, batch/v1]
   keep:
     <<: *object
-    spec: {<<: *workload, parallelism, completions, completionMode, suspend, managedBy}
+    spec: *job
     status: {active, succeeded, failed, conditions: {type, status}}
 - is: [PodDisruptionBudget, poddisruptionbudgets, policy/v1]
   keep: {<<: *object, spec, status: {disruptionsAllowed, disruptedPods, currentHealthy, desiredHealthy, expectedPods}}
@@ -121,9 +123,20 @@ kinds:
 
 - is: [Namespace, namespaces, v1]
   keep: {<<: *object, status: {phase}}
+
+# These come only from manifests. A running cluster has a CronJob's Jobs instead.
+unlisted:
+  CronJob: {<<: *object, spec: {schedule, timeZone, suspend, concurrencyPolicy, jobTemplate: {<<: *object, spec: *job}}}
+
+any other: *object
 )";
 
-Kind decode(const doc::Field& entry) {
+doc::Field snapshot_table_root() {
+  static const doc::Document document = doc::parse(snapshot_table, "the table of a snapshot's kinds");
+  return document.root();
+}
+
+SnapshotKind decode_snapshot_kind(const doc::Field& entry) {
   const doc::Field::Children names = entry["is"].items();
   const std::string_view api_version = names[2].string();
   const std::size_t slash = api_version.find('/');
@@ -131,16 +144,23 @@ Kind decode(const doc::Field& entry) {
           .resource = names[1].string(),
           .group = slash == std::string_view::npos ? "" : api_version.substr(0, slash),
           .version = api_version.substr(slash + 1),
-          .field_selector = entry["where"].string(""),
-          .wanted = &entry["keep"].value()};
+          .field_selector = entry["where"].string("")};
 }
 
 }  // namespace
 
-const std::vector<Kind>& kinds() {
-  static const doc::Document document = doc::parse(table, "the table of kinds");
-  static const std::vector<Kind> decoded = doc::decode_each(document.root()["kinds"], decode);
-  return decoded;
+const std::vector<SnapshotKind>& listed_snapshot_kinds() {
+  static const std::vector<SnapshotKind> kinds = doc::decode_each(snapshot_table_root()["kinds"], decode_snapshot_kind);
+  return kinds;
 }
 
-}  // namespace koord::snapshot
+const doc::Value& snapshot_fields_of(std::string_view kind) {
+  const doc::Field table = snapshot_table_root();
+  for (const doc::Field entry : table["kinds"].items()) {
+    if (entry["is"].items()[0].string() == kind) return entry["keep"].value();
+  }
+  const doc::Field unlisted = table["unlisted"][kind];
+  return unlisted ? unlisted.value() : table["any other"].value();
+}
+
+}  // namespace koord::kube

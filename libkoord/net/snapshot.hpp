@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "net/kube_access.hpp"
+
+namespace koord::net {
+
+struct SnapshotOptions {
+  KubeAccess kube;
+  std::string output_file = "-";
+  /// Resources to leave out. Each entry may name several, with commas between them.
+  std::vector<std::string> skip;
+  /// Annotations whose keys start with one of these are kept too.
+  std::vector<std::string> annotation_prefixes;
+  std::int64_t page_size = 500;
+};
+
+struct SnapshotSummary {
+  struct Count {
+    std::string_view resource;
+    std::size_t objects = 0;
+  };
+
+  std::string server;
+  /// Of the resources that have objects.
+  std::vector<Count> counts;
+  std::vector<std::string> skipped;
+};
+
+/// Lists all that scheduling depends on, and writes it as one List in JSON. After an Error, a file is as it was, and
+/// what went to a pipe is empty or is not valid JSON.
+SnapshotSummary take_snapshot(const SnapshotOptions& options);
+
+}  // namespace koord::net

@@ -1,1 +1,0 @@
-snapshot_sources = files('kinds.cpp', 'main.cpp', 'trimmer.cpp')
