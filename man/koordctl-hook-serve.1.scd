@@ -2,7 +2,7 @@ koordctl-hook-serve(1)
 
 # NAME
 
-koordctl hook serve - run Koordinator's runtime hooks for a container runtime, and repair drift
+koordctl-hook-serve - run Koordinator's runtime hooks for a container runtime, and repair drift
 
 # SYNOPSIS
 
@@ -12,19 +12,21 @@ koordctl hook serve - run Koordinator's runtime hooks for a container runtime, a
 
 With nothing but containerd, which tells of the pods:
 
+; not run: it needs a node
 ```
 koordctl hook serve --enable-runtime-proxy-hook=false
 ```
 
 With the Node, NodeSLO and pods from the API server, logging what would change:
 
+; not run: it needs a cluster
 ```
 koordctl hook serve --kubeconfig /etc/koordctl/kubeconfig --dry-run
 ```
 
 # DESCRIPTION
 
-The daemon runs the gates of *koordctl-hook*(1) in three ways, and takes that page's *INPUT* and *OPTIONS*, and the
+The daemon runs the hooks of *koordctl-hook*(1) in three ways, and takes that page's *INPUT* and *OPTIONS*, and the
 flags of *koordctl-kubernetes*(7).
 
 *NRI*
@@ -37,7 +39,7 @@ flags of *koordctl-kubernetes*(7).
 	proxy of it. The proxy cannot add mounts, and its containers are reconciled only with a list of pods.
 
 *The reconciler*
-	Compares the cgroups with what the gates want: at each interval, after a pod or container starts, and when an input
+	Compares the cgroups with what the hooks want: at each interval, after a pod or container starts, and when an input
 	changes. It alone sets cookies, cpu.idle, host applications and Terway's files. A value that someone else has
 	overwritten is repaired, and logged as drift. A file that refuses a write is logged once, and tried less and less
 	often, down to every 5 minutes.
@@ -69,10 +71,10 @@ Those that koordlet has go by its names, with one dash or two.
 
 *--runtime-hooks-plugin-failure-policy* *Ignore* | *Fail*
 	Under *Fail*, a pod with a problem, such as a malformed annotation, does not start. Under *Ignore*, the default, the
-	other gates still apply. A refused write never fails a call.
+	other hooks still apply. A refused write never fails a call.
 
 *--runtime-hooks-disable-stages* _STAGE_
-	Runs no gate at *PreRunPodSandbox*, *PreCreateContainer* or *PreUpdateContainerResources*, under NRI or the proxy.
+	Runs no hook at *PreRunPodSandbox*, *PreCreateContainer* or *PreUpdateContainerResources*, under NRI or the proxy.
 	It may be repeated. The reconciler is not affected.
 
 *--status-address* [_IP_:]_PORT_
@@ -110,13 +112,14 @@ Those that koordlet has go by its names, with one dash or two.
 
 *--runtime-hooks-network* *unix* | *tcp*, *--runtime-hooks-addr* _ADDRESS_
 	Where to listen. The default is /var/run/koordlet/koordlet.sock. A socket that is in use is not taken over. TCP has
-	no authentication.
+	no authentication, and the proxy cannot dial it: it is for a Unix socket of your own that forwards to it.
 
-*--runtime-hooks-host-endpoint* _ADDRESS_
-	That address as the proxy sees it, if it is not the default.
+*--runtime-hooks-host-endpoint* _PATH_
+	The path of the socket as the proxy sees it, if it is not the default. Under TCP it must be given.
 
 *--runtime-hooks-config-path* _DIR_
-	Where koordlet.json goes. The default is /etc/runtime/hookserver.d.
+	Where koordlet.json goes. The default is /etc/runtime/hookserver.d. If a file of that name registers another
+	endpoint, it is left as it is, and the daemon exits with 3.
 
 *--runtime-hooks-failure-policy* *Ignore* | *Fail*
 	Whether the proxy fails a call that we fail or miss. Under *Ignore*, the default, koordlet.json is removed on exit.
@@ -125,6 +128,7 @@ Those that koordlet has go by its names, with one dash or two.
 
 A runtime starts the plugins in /opt/nri/plugins itself, before any container:
 
+; not run: it needs a node
 ```
 ln -s /usr/lib/koordctl/koordctl-hook-serve /opt/nri/plugins/10-koordctl
 echo 'args: [--kubelet-url=http://127.0.0.1:10255, --log-file=/var/log/koordctl-hook.log]' \\
@@ -142,7 +146,7 @@ the pods that already run, so give it a list of pods.
 is not connected. */metrics* has these, each after *koordctl_hook\_*:
 
 *calls_total*, *call_problems_total*
-	Containers and sandboxes that the gates were run for, and those with a problem.
+	Containers and sandboxes that the hooks were run for, and those with a problem.
 
 *changes_total*, *drifts_total*, *refused_writes_total*
 	Values written, those that repaired drift, and writes that failed.
@@ -158,7 +162,8 @@ is not connected. */metrics* has these, each after *koordctl_hook\_*:
 
 # FILES
 
-koordctl-hook.service runs the daemon with the flags in *KOORDCTL_HOOK_OPTIONS*, from /etc/default/koordctl.
+koordctl-hook.service runs the daemon with the flags in *KOORDCTL_HOOK_OPTIONS*, from /etc/default/koordctl. It
+restarts the daemon after any exit, so the flags may name a credential that the kubelet has yet to write.
 
 # SEE ALSO
 

@@ -16,21 +16,24 @@ What *koordctl hook undo* needs. An entry is on disk before its value is written
 
 ```
 {
-  "apiVersion": "koordctl/v1",
+  "apiVersion": "koordctl/v2",
   "kind": "HookJournal",
   "entries": [
     {"type": "cgroup", "cgroup": "kubepods/besteffort/pod1f0c", "file": "cpu.shares",
-     "before": "2\\n", "ours": ["512"], "subject": "pod default/job", "gate": "BatchResource"}
+     "before": "2\\n", "ours": ["512"], "pod": "default/job",
+     "subject": "pod default/job", "gate": "BatchResource"}
   ]
 }
 ```
 
 *type*
-	*cgroup* for a cgroup's file, *cookies* for its processes, *switch* for a scheduler's sysctl, or *terway*.
+	*cgroup* for a cgroup's file, *cookies* for its processes, *switch* for a scheduler's sysctl, *terway* for one of
+	Terway's files, or *directory* for a container's HAMi-core cache.
 
 *cgroup*, *file*
 	The path below the root of the hierarchy, and the file's name. So the journal holds under any mount of the host's
-	files. One that names anything the hooks never write is refused.
+	files. One that names anything the hooks never write is refused. A directory has its path on the host in *file*,
+	its pod's cgroup in *cgroup*, and its mode as its value.
 
 *before*
 	The last value that someone else put there, byte for byte; null if there was no file. When drift is repaired, the
@@ -39,8 +42,13 @@ What *koordctl hook undo* needs. An entry is on disk before its value is written
 *ours*
 	Each value that the hooks may have left there. *undo* writes *before* only over one of these.
 
+*pod*
+	The pod that the value belongs to, if any. *undo --pod* goes by this.
+
 *subject*, *gate*
-	For the report, and for *undo --pod*.
+	For the report: whose value it is, and the hook that set it.
+
+A journal of version koordctl/v1 has no *pod*. It is read whole, and becomes koordctl/v2 when it is next written.
 
 A damaged journal stops *apply*, *undo* and the daemon's writes. Repair it, or move it away and lose what it records.
 

@@ -2,14 +2,15 @@ koordctl-hook(1)
 
 # NAME
 
-koordctl hook - plan, apply and undo Koordinator's runtime hooks
+koordctl-hook - plan, apply and undo Koordinator's runtime hooks
 
 # SYNOPSIS
 
 *koordctl hook plan* [*--check* | *--assume* _LAYOUT_] _INPUT_ [_OPTIONS_]++
 *koordctl hook apply* _INPUT_ [_OPTIONS_]++
 *koordctl hook undo* [*--pod* _NAMESPACE/NAME_] [*--dry-run*] [_OPTIONS_]++
-*koordctl hook pause* | *resume* _NAMESPACE/NAME_++
+*koordctl hook pause* [*--force*] _NAMESPACE/NAME_++
+*koordctl hook resume* _NAMESPACE/NAME_++
 *koordctl hook show* [_INPUT_] [_OPTIONS_]++
 *koordctl hook doctor* [_OPTIONS_]++
 *koordctl hook exec* *--qos* _CLASS_ [*--cpus* _LIST_] [*--core-sched-group* _GROUP_] [_INPUT_] *--* _COMMAND_...
@@ -20,6 +21,7 @@ The daemon has its own page, *koordctl-hook-serve*(1).
 
 See what the hooks would change on this node, make the changes, and take them back:
 
+; not run: it needs a kubelet
 ```
 koordctl hook plan --kubelet-url http://127.0.0.1:10255 -f nodeslo.yaml
 koordctl hook apply --kubelet-url http://127.0.0.1:10255 -f nodeslo.yaml
@@ -34,6 +36,7 @@ koordctl hook plan -f "$(koordctl --examples)/hook/colocation.yaml" --node node1
 
 Run a backup without disturbing the pods:
 
+; not run: it makes a cgroup
 ```
 koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 ```
@@ -41,8 +44,9 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 # COMMANDS
 
 *plan*
-	Prints each value that differs from what the gates want, with the gate and the input behind it. It writes nothing.
-	With *--check*, a difference gives exit status 1.
+	Prints each value that differs from what the hooks want, with the hook and the input behind it. It writes nothing.
+	With *--check*, a difference gives exit status 1. A check that would prove nothing is refused: when the node has pods
+	and the input has none, when there is no value to compare, or when every hook is off.
 
 	With *--node* _NAME_, when none of that node's pods has a cgroup here and no *--root* is given, the plan is for a
 	host that is not at hand. Pods then need no uid or container id, every value that would be set is listed, and
@@ -58,12 +62,16 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 *undo*
 	Puts back the journal's values. It leaves alone what someone else has changed since, and forgets cgroups that have
 	gone. A cookie that we set is cleared, as an earlier one cannot be made again. A cpuset that was empty gets all
-	CPUs, as the kernel will not empty one that is in use. *--pod* limits it to one pod, and *--dry-run* only shows the
-	changes.
+	CPUs, as the kernel will not empty one that is in use. A container's HAMi-core cache is removed once its pod has
+	gone. *--pod* limits it to one pod, and *--dry-run* only shows the changes.
 
 *pause*, *resume*
 	While a pod is paused, *apply* and *serve* leave its cgroups alone, so a value set by hand stays. The pause goes by
 	name, and lasts until *resume*, also if the pod is made again.
+
+	These two and *undo --pod* refuse a name that the node does not know: the pod must have a directory in
+	/var/log/pods, be in the journal, or be paused. *pause --force* takes any name, for a pod that has yet to come. A
+	name without a namespace is in default.
 
 *show*
 	Prints the tree of pods with their live shares, quota, memory limit, cpuset, bvt value and cookie. Without input,
@@ -78,12 +86,14 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 	*LSR* (which need *--cpus*), *LS*, *BE* or *SYSTEM*. BE gets the least CPU weight. The class's bvt value or
 	cpu.idle comes from the NodeSLO. Given the Node or pods, LS gets the shared pools and SYSTEM the system's CPUs.
 	With *--core-sched-group*, the command shares the cookie of that group's commands, and of its pods among the input.
-	Signals are passed on, and the exit status is the command's.
+	Signals are passed on, and the exit status is the command's. It works on this machine's own cgroups, so of *OPTIONS*
+	it takes only *--state-dir* and *--kubelet-cgroup-root*.
 
 # INPUT
 
 *-f*, *--file* _PATH_
-	Pods, and optionally the Node, NodeSLO and NodeResourceTopology. Other kinds are passed over.
+	Pods, and optionally the Node, NodeSLO and NodeResourceTopology. Other kinds are passed over, but an
+	empty file, or input with nothing but other kinds, is refused.
 
 *--kubelet-url* _URL_
 	Takes pods from the kubelet.
@@ -93,16 +103,22 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 	nodeslos, and *list* on pods. *koordctl-kubernetes*(7) has the other flags for both servers.
 
 *--node* _NAME_
-	Takes only this node's objects, from files that hold a cluster.
+	Takes only this node's objects, from files that hold a cluster. A name that the files or the kubelet's pods do not
+	have is refused.
 
 An object in a file counts before a server's. Without a NodeSLO, koordlet's defaults apply, which enable no class.
 
-A pod's malformed annotation is a problem of that pod alone: the others are handled, and the exit status is 1.
+Pods and Nodes are checked as *koordctl-simulate*(1) checks them, apart from the pods' fields that only the scheduler
+reads. If the input has pods and none of them has a cgroup on this node, *plan* and *apply* refuse it.
+
+A malformed annotation, or a pod in a server's list that cannot be read, is a problem of that pod alone: the others are
+handled, and the exit status is 1. No report, log or file has a pod's environment, its arguments or an annotation's
+text.
 
 # OPTIONS
 
 *--feature-gates* _NAME_=_BOOL_,...
-	Turns gates on or off. *AllBeta* stands for the three that are on by default, and *AllAlpha* for the rest.
+	Turns *HOOKS* on or off. *AllBeta* stands for the three that are on by default, and *AllAlpha* for the rest.
 
 *--disable-unset-cpu-quota*
 	Keeps the quota of a pod that has CPUs of its own.
@@ -126,10 +142,10 @@ A pod's malformed annotation is a problem of that pod alone: the others are hand
 
 cgroup v1, hybrid and v2 are told apart, as are the cgroupfs and systemd layouts of containerd, Docker and CRI-O.
 
-# GATES
+# HOOKS
 
-A pod's class is its label koordinator.sh/qosClass. Gates run in this order, and the last to set a value has its way.
-A feature that the kernel lacks is reported as unsupported.
+A pod's class is its label koordinator.sh/qosClass. The feature gate of a hook's name turns it on. Hooks run in this
+order, and the last to set a value has its way. A feature that the kernel lacks is reported as unsupported.
 
 ## BatchResource (on)
 
@@ -163,13 +179,14 @@ pools also lose every pod's own cpuset, and the BE pools those of LSE pods.
 
 Writes each class's groupIdentity from the NodeSLO to cpu.bvt_warp_ns of the kube-QoS cgroups, pods, containers and
 host applications. An LS pod can override it with the annotation koordinator.sh/cpuQOS. Only Anolis and Alibaba Cloud
-Linux kernels have that file, so this gate is tested on a directory tree, and not on a kernel.
+Linux kernels have that file.
 
 ## GPUEnvInject (off)
 
 Sets NVIDIA_VISIBLE_DEVICES from the annotation scheduling.koordinator.sh/device-allocated. A pod labelled
 koordinator.sh/gpu-isolation-provider=HAMi-core that shares a GPU also gets HAMi-core's limits and library, and
-/tmp/vgpulock, which must exist. *HamiCoreVGPUMonitor* adds a cache directory for each container.
+/tmp/vgpulock, which must exist. *HamiCoreVGPUMonitor* adds a cache directory for each container, which is emptied
+whenever that container is created.
 
 ## CoreSched (off)
 
@@ -190,8 +207,8 @@ and the pods' koordinator.sh/networkQOS annotations. Under another policy it rem
 The JSON of *plan*, *apply* and *undo* has:
 
 *changes*
-	In the order of writing: *path* (as the host names it), *from*, *to*, *gate*, *reason*, *subject*, and *status*
-	(planned, applied, gone or refused, the last with *error*). A file that is absent or not at hand is null.
+	In the order of writing: *path* (as the host names it), *from*, *to*, *gate* (the hook), *reason*, *subject*, and
+	*status* (planned, applied, gone or refused, the last with *error*). A file that is absent or not at hand is null.
 
 *environment*
 	The variables that *hook serve* would set: *subject*, *name*, *value*, *gate*, *reason*.

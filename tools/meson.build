@@ -38,12 +38,8 @@ if 'hook' in commands
   executable('koordctl-hook', hook_sources, dependencies: hook_deps, kwargs: subcommand)
   if has_grpc
     subdir('hook/serve')
-    executable('koordctl-hook-serve', hook_serve_sources, dependencies: [hook_serve_deps, status_server_dep],
+    executable('koordctl-hook-serve', hook_serve_sources, dependencies: [hook_deps, libkoord_rpc_dep],
       kwargs: subcommand)
-    shared_module(
-      'koord-grpc', 'hook/serve/grpc_server.cpp',
-      dependencies: [libkoord_dep.partial_dependency(includes: true), dependency('grpc'), threads_dep], kwargs: subcommand,
-    )
   endif
 endif
 

@@ -21,7 +21,6 @@ struct RuntimeNames {
 constexpr RuntimeNames runtimes[] = {
     {"containerd://", "", "cri-containerd-"},
     {"docker://", "", "docker-"},
-    {"pouch://", "", "pouch-"},
     {"cri-o://", "crio-", "crio-"},
 };
 
@@ -37,8 +36,8 @@ bool is_kubepods(std::string_view name) {
 
 bool holds_pods(const CgroupTree& tree, const CgroupLayout& layout) {
   for (const KubeQos qos : kube_qos_classes) {
-    for (const std::string& name : tree.children(Controller::cpu, layout.tier(qos))) {
-      if (name.starts_with("pod") || name.find("-pod") != std::string::npos) return true;
+    for (const std::string& name : tree.children(Controller::cpu, layout.qos_cgroup(qos))) {
+      if (is_pod_cgroup_name(name)) return true;
     }
   }
   return false;
@@ -47,7 +46,16 @@ bool holds_pods(const CgroupTree& tree, const CgroupLayout& layout) {
 }  // namespace
 
 std::string_view kube_qos_name(KubeQos qos) {
-  return qos == KubeQos::guaranteed ? "Guaranteed" : qos == KubeQos::burstable ? "Burstable" : "BestEffort";
+  switch (qos) {
+    case KubeQos::guaranteed: return "Guaranteed";
+    case KubeQos::burstable: return "Burstable";
+    case KubeQos::best_effort: break;
+  }
+  return "BestEffort";
+}
+
+bool is_pod_cgroup_name(std::string_view name) {
+  return name.starts_with("pod") || name.find("-pod") != std::string_view::npos;
 }
 
 std::string child_path(std::string_view parent, std::string_view name) {
@@ -61,18 +69,18 @@ std::string child_path(std::string_view parent, std::string_view name) {
 
 bool is_safe_name(std::string_view name) {
   const auto is_unsafe = [](unsigned char letter) { return letter == '/' || letter < ' ' || letter == 0x7f; };
-  return !name.empty() && name != "." && name != ".." && std::none_of(name.begin(), name.end(), is_unsafe);
+  return !name.empty() && name != "." && name != ".." && std::ranges::none_of(name, is_unsafe);
 }
 
 bool is_safe_path(std::string_view path) {
   const std::vector<std::string_view> names = split(path, "/");
-  return !names.empty() && std::all_of(names.begin(), names.end(), is_safe_name);
+  return !names.empty() && std::ranges::all_of(names, is_safe_name);
 }
 
 std::optional<std::string> cleaned_path(std::string_view path) {
   std::vector<std::string_view> names = split(path, "/");
   std::erase(names, "");
-  if (names.empty() || !std::all_of(names.begin(), names.end(), is_safe_name)) return std::nullopt;
+  if (names.empty() || !std::ranges::all_of(names, is_safe_name)) return std::nullopt;
   return join(names, "/");
 }
 
@@ -97,9 +105,9 @@ CgroupLayout::CgroupLayout(std::string kubepods) : slice_stem_(slice_stem(last_n
   const auto below = [&](std::string_view name) {
     return child_path(kubepods, is_systemd() ? fmt::format("{}-{}{}", slice_stem_, name, slice_suffix) : name);
   };
-  tiers_[static_cast<int>(KubeQos::burstable)] = below("burstable");
-  tiers_[static_cast<int>(KubeQos::best_effort)] = below("besteffort");
-  tiers_[static_cast<int>(KubeQos::guaranteed)] = std::move(kubepods);
+  qos_cgroups_[static_cast<int>(KubeQos::burstable)] = below("burstable");
+  qos_cgroups_[static_cast<int>(KubeQos::best_effort)] = below("besteffort");
+  qos_cgroups_[static_cast<int>(KubeQos::guaranteed)] = std::move(kubepods);
 }
 
 std::vector<CgroupLayout> CgroupLayout::find(const CgroupTree& tree, const std::string& below) {
@@ -116,18 +124,19 @@ std::vector<CgroupLayout> CgroupLayout::find(const CgroupTree& tree, const std::
     level = std::move(next);
   }
   const auto is_empty = [&](const CgroupLayout& layout) { return !holds_pods(tree, layout); };
-  if (found.size() > 1 && !std::all_of(found.begin(), found.end(), is_empty)) std::erase_if(found, is_empty);
-  if (found.size() == 2 && found[0].tier(KubeQos::guaranteed) + ".slice" == found[1].tier(KubeQos::guaranteed)) {
+  if (found.size() > 1 && !std::ranges::all_of(found, is_empty)) std::erase_if(found, is_empty);
+  if (found.size() == 2 &&
+      found[0].qos_cgroup(KubeQos::guaranteed) + ".slice" == found[1].qos_cgroup(KubeQos::guaranteed)) {
     found.erase(found.begin());
   }
   return found;
 }
 
 std::string CgroupLayout::pod(KubeQos qos, std::string_view uid) const {
-  const std::string& parent = tier(qos);
+  const std::string& parent = qos_cgroup(qos);
   if (!is_systemd()) return std::string(parent).append("/pod").append(uid);
   std::string escaped(uid);
-  std::replace(escaped.begin(), escaped.end(), '-', '_');
+  std::ranges::replace(escaped, '-', '_');
   return fmt::format("{}/{}-pod{}{}", parent, slice_stem(last_name(parent)), escaped, slice_suffix);
 }
 

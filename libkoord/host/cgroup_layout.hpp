@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-/// Where the kubelet and the runtimes put their cgroups.
+/// Where the kubelet and the runtimes put their cgroups. The pods' names follow pkg/kubelet/cm/cgroup_manager_linux.go
+/// and pod_container_manager_linux.go.
 namespace koord::host {
 
 class CgroupTree;
@@ -14,6 +15,9 @@ enum class KubeQos { guaranteed, burstable, best_effort };
 constexpr KubeQos kube_qos_classes[] = {KubeQos::guaranteed, KubeQos::burstable, KubeQos::best_effort};
 /// As in a pod's status.
 std::string_view kube_qos_name(KubeQos qos);
+
+/// Of a child of a kube-QoS cgroup, under either driver.
+bool is_pod_cgroup_name(std::string_view name);
 
 /// "parent/name", or the one that is not empty.
 std::string child_path(std::string_view parent, std::string_view name);
@@ -33,7 +37,8 @@ class CgroupLayout {
  public:
   /// `kubepods` is the kubelet's top cgroup, whose name tells the driver: "kubepods", "kubepods.slice",
   /// "kubelet.slice/kubelet-kubepods.slice".
-  explicit CgroupLayout(std::string kubepods = "kubepods.slice");
+  explicit CgroupLayout(std::string kubepods);
+  CgroupLayout() : CgroupLayout("kubepods.slice") {}
 
   /// The kubelet's top cgroups that are nearest to `below`, at most three levels down. Those that hold pods hide those
   /// that do not, which a change of driver leaves behind.
@@ -42,14 +47,14 @@ class CgroupLayout {
   bool is_systemd() const { return !slice_stem_.empty(); }
   std::string_view driver() const { return is_systemd() ? "systemd" : "cgroupfs"; }
 
-  const std::string& tier(KubeQos qos) const { return tiers_[static_cast<int>(qos)]; }
+  const std::string& qos_cgroup(KubeQos qos) const { return qos_cgroups_[static_cast<int>(qos)]; }
   std::string pod(KubeQos qos, std::string_view uid) const;
   /// The name of a container's cgroup, from its status's "containerd://ID". Nothing for an unknown runtime.
   std::optional<std::string> container_name(std::string_view container_id) const;
 
  private:
   std::string slice_stem_;  // "kubelet-kubepods"
-  std::string tiers_[3];
+  std::string qos_cgroups_[3];
 };
 
 }  // namespace koord::host

@@ -26,7 +26,7 @@ std::string v1_directory_name(const std::string& root, std::string_view controll
   if (open_directory(child_path(root, controller))) return std::string(controller);
   for (const std::string& name : list_directory(root).value_or(std::vector<std::string>())) {
     const std::vector<std::string_view> parts = split(name, ",");
-    if (std::find(parts.begin(), parts.end(), controller) != parts.end()) return name;
+    if (std::ranges::count(parts, controller) > 0) return name;
   }
   return std::string(controller);
 }
@@ -80,7 +80,7 @@ CgroupTree CgroupTree::open(const std::string& directory, std::string shown, boo
   return tree;
 }
 
-CgroupTree CgroupTree::imagined(CgroupVersion version) {
+CgroupTree CgroupTree::assumed(CgroupVersion version) {
   CgroupTree tree;
   tree.version_ = version;
   for (const Controller controller : controllers) {
@@ -90,7 +90,10 @@ CgroupTree CgroupTree::imagined(CgroupVersion version) {
   return tree;
 }
 
-std::string_view CgroupTree::mode() const { return version_ == CgroupVersion::v2 ? "v2" : hybrid_ ? "hybrid" : "v1"; }
+std::string_view CgroupTree::mode() const {
+  if (version_ == CgroupVersion::v2) return "v2";
+  return hybrid_ ? "hybrid" : "v1";
+}
 
 bool CgroupTree::is_kernel() const {
   struct statfs status{};
@@ -100,16 +103,16 @@ bool CgroupTree::is_kernel() const {
 
 bool CgroupTree::is_writable() const { return ::access(mount(Controller::cpu).directory.c_str(), W_OK) == 0; }
 
-std::string CgroupTree::relative_path(Knob knob, std::string_view cgroup) const {
-  return child_path(cgroup, file_name(knob, version_));
+std::string CgroupTree::relative_path(CgroupFile cgroup_file, std::string_view cgroup) const {
+  return child_path(cgroup, file_name(cgroup_file, version_));
 }
 
 std::string CgroupTree::path(Controller controller, std::string_view cgroup) const {
   return child_path(mount(controller).shown, cgroup);
 }
 
-std::string CgroupTree::path(Knob knob, std::string_view cgroup) const {
-  return path(controller_of(knob), relative_path(knob, cgroup));
+std::string CgroupTree::path(CgroupFile cgroup_file, std::string_view cgroup) const {
+  return path(controller_of(cgroup_file), relative_path(cgroup_file, cgroup));
 }
 
 bool CgroupTree::exists(Controller controller, std::string_view cgroup) const {
@@ -135,27 +138,27 @@ std::vector<pid_t> CgroupTree::processes(std::string_view cgroup) const {
   return found;
 }
 
-Expected<std::string> CgroupTree::read(Knob knob, std::string_view cgroup) const {
-  const int root = mount(controller_of(knob)).descriptor.get();
-  if (root < 0 || file_name(knob, version_).empty()) return system_error(path(knob, cgroup), ENOENT);
-  const std::string relative = relative_path(knob, cgroup);
+Expected<std::string> CgroupTree::read(CgroupFile cgroup_file, std::string_view cgroup) const {
+  const int root = mount(controller_of(cgroup_file)).descriptor.get();
+  if (root < 0 || file_name(cgroup_file, version_).empty()) return system_error(path(cgroup_file, cgroup), ENOENT);
+  const std::string relative = relative_path(cgroup_file, cgroup);
   const Descriptor file(::openat(root, relative.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   char block[1024];
   const ssize_t count = file ? ::read(file.get(), block, sizeof block) : -1;
-  if (const int number = errno; count < 0) return system_error(path(knob, cgroup), number);
+  if (const int number = errno; count < 0) return system_error(path(cgroup_file, cgroup), number);
   // The kernel gives a whole value in one read, which saves a pass a quarter of its system calls.
   if (count < static_cast<ssize_t>(sizeof block)) return std::string(block, count);
   return read_file_at(root, relative, 1 << 20).map_error([&](const SystemError& error) {
-    return SystemError{error.number, path(knob, cgroup)};
+    return SystemError{error.number, path(cgroup_file, cgroup)};
   });
 }
 
-Expected<void> CgroupTree::write(Knob knob, std::string_view cgroup, std::string_view text) const {
-  const std::string shown = path(knob, cgroup);
+Expected<void> CgroupTree::write(CgroupFile cgroup_file, std::string_view cgroup, std::string_view text) const {
+  const std::string shown = path(cgroup_file, cgroup);
   if (!is_safe_path(cgroup)) return system_error(shown, EXDEV);
-  if (!has(controller_of(knob))) return system_error(shown, ENOENT);
-  const Descriptor file =
-      open_beneath(mount(controller_of(knob)).descriptor.get(), relative_path(knob, cgroup), O_WRONLY | O_NONBLOCK);
+  if (!has(controller_of(cgroup_file))) return system_error(shown, ENOENT);
+  const Descriptor file = open_beneath(mount(controller_of(cgroup_file)).descriptor.get(),
+                                       relative_path(cgroup_file, cgroup), O_WRONLY | O_NONBLOCK);
   if (!file) return system_error(shown, errno);
   return write_value(file, text, shown);
 }

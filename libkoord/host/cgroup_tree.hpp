@@ -24,7 +24,7 @@ class CgroupTree {
   /// in this machine's mount table.
   static CgroupTree open(const std::string& directory, std::string shown, bool search_mounts);
   /// Has names and no files.
-  static CgroupTree imagined(CgroupVersion version);
+  static CgroupTree assumed(CgroupVersion version);
 
   bool has(Controller controller) const { return static_cast<bool>(mount(controller).descriptor); }
   CgroupVersion version() const { return version_; }
@@ -36,7 +36,7 @@ class CgroupTree {
 
   /// As the host names them.
   std::string path(Controller controller, std::string_view cgroup) const;
-  std::string path(Knob knob, std::string_view cgroup) const;
+  std::string path(CgroupFile cgroup_file, std::string_view cgroup) const;
 
   bool exists(Controller controller, std::string_view cgroup) const;
   /// None if the cgroup has gone.
@@ -44,9 +44,9 @@ class CgroupTree {
   /// Those of the cgroup and of all below it. One that our PID namespace cannot see is 0 in v2, and absent in v1.
   std::vector<pid_t> processes(std::string_view cgroup) const;
 
-  Expected<std::string> read(Knob knob, std::string_view cgroup) const;
+  Expected<std::string> read(CgroupFile cgroup_file, std::string_view cgroup) const;
   /// Never creates a file, and follows neither ".." nor a symbolic link.
-  Expected<void> write(Knob knob, std::string_view cgroup, std::string_view text) const;
+  Expected<void> write(CgroupFile cgroup_file, std::string_view cgroup, std::string_view text) const;
 
  private:
   struct Mount {
@@ -56,7 +56,7 @@ class CgroupTree {
   };
 
   const Mount& mount(Controller controller) const { return mounts_[static_cast<int>(controller)]; }
-  std::string relative_path(Knob knob, std::string_view cgroup) const;
+  std::string relative_path(CgroupFile cgroup_file, std::string_view cgroup) const;
 
   CgroupVersion version_ = CgroupVersion::v1;
   bool hybrid_ = false;

@@ -22,12 +22,12 @@ std::string_view switch_text(Switch which, bool on) {
   return on ? "1" : "0";
 }
 
-std::string Switchboard::path(Switch which) const {
+std::string SwitchFiles::path(Switch which) const {
   return child_path(which == Switch::core_sched_feature ? sys + "/kernel/debug" : proc + "/sys/kernel",
                     switch_name(which));
 }
 
-Expected<std::string> Switchboard::read(Switch which) const {
+Expected<std::string> SwitchFiles::read(Switch which) const {
   const Expected<std::string> text = read_file(path(which));
   if (!text || which != Switch::core_sched_feature) return text;
   for (const std::string_view word : split(trim(*text), " ")) {
@@ -36,7 +36,7 @@ Expected<std::string> Switchboard::read(Switch which) const {
   return system_error(path(which), ENOENT);
 }
 
-Expected<void> Switchboard::write(Switch which, std::string_view text) const {
+Expected<void> SwitchFiles::write(Switch which, std::string_view text) const {
   const std::string name = path(which);
   const Descriptor file(::open(name.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
   if (!file) return system_error(name, errno);
@@ -54,18 +54,20 @@ std::string_view cookie_obstacle(CookieSupport support) {
   return "the cgroup root is a plain directory tree, whose process ids are not this machine's";
 }
 
-KernelFeatures KernelFeatures::detect(const CgroupTree& tree, const CgroupLayout& layout, const Switchboard& board) {
+KernelFeatures KernelFeatures::detect(const CgroupTree& tree, const CgroupLayout& layout,
+                                      const SwitchFiles& switch_files) {
   KernelFeatures features;
   for (const Switch which : switches) {
-    const Expected<std::string> text = board.read(which);
+    const Expected<std::string> text = switch_files.read(which);
     if (text) features.switch_states[static_cast<int>(which)] = trim(*text) != switch_text(which, false);
   }
-  const auto has_file = [&](Knob knob, std::string_view cgroup) {
-    return tree.exists(Controller::cpu, child_path(cgroup, file_name(knob, tree.version())));
+  const auto has_file = [&](CgroupFile cgroup_file, std::string_view cgroup) {
+    return tree.exists(Controller::cpu, child_path(cgroup, file_name(cgroup_file, tree.version())));
   };
-  const std::string& kubepods = layout.tier(KubeQos::guaranteed);
-  features.bvt = has_file(Knob::bvt, kubepods) || has_file(Knob::bvt, "") || features.state(Switch::group_identity);
-  features.cpu_idle = has_file(Knob::idle, kubepods);
+  const std::string& kubepods = layout.qos_cgroup(KubeQos::guaranteed);
+  features.bvt =
+      has_file(CgroupFile::bvt, kubepods) || has_file(CgroupFile::bvt, "") || features.state(Switch::group_identity);
+  features.cpu_idle = has_file(CgroupFile::idle, kubepods);
 
   const Expected<Cookie> probe = cookie_of(0);
   if (!tree.is_kernel()) {

@@ -19,7 +19,7 @@ std::string_view switch_name(Switch which);
 std::string_view switch_text(Switch which, bool on);
 
 /// The switches under the procfs and sysfs mounted at `proc` and `sys`.
-struct Switchboard {
+struct SwitchFiles {
   std::string proc;
   std::string sys;
 
@@ -39,7 +39,7 @@ struct KernelFeatures {
   CookieSupport cookies = CookieSupport::not_in_kernel;
   std::optional<bool> switch_states[std::size(switches)];
 
-  static KernelFeatures detect(const CgroupTree& tree, const CgroupLayout& layout, const Switchboard& board);
+  static KernelFeatures detect(const CgroupTree& tree, const CgroupLayout& layout, const SwitchFiles& switch_files);
 
   /// Nothing if the kernel has no such switch.
   std::optional<bool> state(Switch which) const { return switch_states[static_cast<int>(which)]; }

@@ -27,14 +27,14 @@ grpc_stubs = generator(
 
 rpc_folders = []
 if 'hook' in commands
-  rpc_folders += ['nri', 'proxy']
+  rpc_folders += ['nri', 'proxy', 'hook_server']
 endif
 if 'health' in commands
   rpc_folders += 'device_plugin'
 endif
 
 # A folder's meson.build adds to rpc_sources. Its generated headers are private to it.
-rpc_deps = [libkoord_dep, grpc_dep, protobuf_dep]
+rpc_deps = [libkoord_dep, grpc_dep, protobuf_dep, status_server_dep]
 rpc_parts = []
 foreach folder : rpc_folders
   rpc_sources = []

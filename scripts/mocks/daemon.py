@@ -43,7 +43,9 @@ class Daemon:
         wait_for("the reconciler", lambda: self.metric("passes_total") >= target, 60)
 
     def status_kib(self, field: str) -> int:
-        return int(re.findall(rf"{field}:\s+(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0])
+        """`field` is one of /proc/PID/status, or Pss."""
+        text = Path(f"/proc/{self.process.pid}/{'smaps_rollup' if field == 'Pss' else 'status'}").read_text()
+        return int(re.findall(rf"^{field}:\s+(\d+)", text, re.MULTILINE)[0])
 
     def descriptors(self) -> int:
         return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))

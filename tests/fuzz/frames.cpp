@@ -3,17 +3,17 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "hook/daemon/ttrpc.hpp"
+#include "rpc/nri/ttrpc.hpp"
 #include "target.hpp"
 
 namespace koord::fuzz {
 namespace {
 
-using hook::ttrpc::Message;
+using nri::ttrpc::Message;
 
 /// By connection, because the order across them depends on the cuts. Nothing if the bytes are refused.
 std::optional<std::vector<Message>> messages_in(std::string_view bytes, std::size_t piece) {
-  hook::ttrpc::Decoder decoder;
+  nri::ttrpc::Decoder decoder;
   std::vector<Message> messages;
   try {
     for (std::size_t start = 0; start < bytes.size(); start += piece) {
@@ -34,7 +34,7 @@ void frames(std::string_view bytes) {
   require(messages_in(bytes, bytes.size() % 23 + 1) == messages, "the cuts do not matter");
   if (!messages) return;
   std::string encoded;
-  for (const Message& message : *messages) encoded += hook::ttrpc::encode(message);
+  for (const Message& message : *messages) encoded += nri::ttrpc::encode(message);
   require(messages_in(encoded, encoded.size()) == messages, "messages read back");
 }
 

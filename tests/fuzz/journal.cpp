@@ -1,4 +1,4 @@
-#include "hook/journal.hpp"
+#include "hook/apply/journal.hpp"
 
 #include "target.hpp"
 
@@ -10,8 +10,9 @@ void koord::fuzz::journal(std::string_view bytes) {
     return;
   }
   for (const auto& [where, entry] : journal) {
-    require(where.file.find('/') == std::string::npos || where.kind == hook::Location::Kind::kernel_switch,
-            "an entry names one file");
+    const bool is_directory = where.kind == hook::Location::Kind::directory;
+    require(is_directory || where.file.find('/') == std::string::npos, "an entry names one file");
+    require(!is_directory || where.file.find("/containers/") != std::string::npos, "a directory is a container's");
     const bool is_in_cgroup =
         where.kind == hook::Location::Kind::cgroup_file || where.kind == hook::Location::Kind::cookies;
     require(!is_in_cgroup || ("/" + where.cgroup + "/").find("/../") == std::string::npos,

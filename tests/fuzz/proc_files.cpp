@@ -32,9 +32,9 @@ void koord::fuzz::proc_files(std::string_view bytes) {
   count_inotify_watches(bytes);
   parse_period(bytes);
   for (const std::string_view file : {"cpu.max", "cpu.weight", "memory.max", "cpuset.cpus"}) {
-    const Knob knob = knob_named(file, CgroupVersion::v2).value();
-    parse_number(knob, bytes);
+    const CgroupFile kind = cgroup_file_named(file, CgroupVersion::v2).value();
+    parse_number(kind, bytes);
     const std::string_view half = bytes.substr(bytes.size() / 2);
-    require(same_value(knob, bytes, half) == same_value(knob, half, bytes), "sameness goes both ways");
+    require(same_value(kind, bytes, half) == same_value(kind, half, bytes), "sameness goes both ways");
   }
 }

@@ -22,7 +22,7 @@ TEST_CASE("the fuzzers' seeds and past findings pass") {
   replay("documents", documents);
   replay("frames", frames);
   replay("journal", journal);
-  replay("pod_marks", pod_marks);
+  replay("pod_annotations", pod_annotations);
   replay("proc_files", proc_files);
   replay("quantity", quantity);
   replay("selector", selector);

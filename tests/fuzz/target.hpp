@@ -12,7 +12,7 @@ void cpu_list(std::string_view bytes);
 void documents(std::string_view bytes);
 void frames(std::string_view bytes);
 void journal(std::string_view bytes);
-void pod_marks(std::string_view bytes);
+void pod_annotations(std::string_view bytes);
 void proc_files(std::string_view bytes);
 void quantity(std::string_view bytes);
 void selector(std::string_view bytes);

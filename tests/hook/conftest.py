@@ -1,7 +1,9 @@
 """Runs the hook commands on a directory tree."""
+import http.server
 import json
 import shutil
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -11,9 +13,10 @@ from mocks.node_tree import NodeTree
 
 
 class Node(NodeTree):
-    def __init__(self, koordctl, directory, **layout):
+    def __init__(self, koordctl, require, directory, **layout):
         super().__init__(directory / "root", **layout)
         self.koordctl = koordctl
+        self.require = require
         self.daemons = []
         self.input = directory / "input.json"
         self.journal = self.path("/var/lib/koordctl/hook-journal.json")
@@ -42,8 +45,7 @@ class Node(NodeTree):
         return self.json("apply", *flags, **options)
 
     def serve(self, *flags, gates="", interval="20ms", nri=False, proxy=False):
-        if not (self.koordctl.build / "tools/koordctl-hook-serve").exists():
-            pytest.skip("this build has no hook serve")
+        self.require("grpc")
         settings = ["--status-address=0", f"--runtime-hooks-reconcile-interval={interval}",
                     f"--enable-nri-runtime-hook={nri}", f"--enable-runtime-proxy-hook={proxy}",
                     "--runtime-hooks-nri-backoff-duration=1ms", "--kubelet-sync-interval=50ms"]
@@ -65,13 +67,13 @@ class Node(NodeTree):
 
 
 @pytest.fixture
-def make_node(koordctl):
+def make_node(koordctl, require):
     # pytest's own directories have names too long for a socket.
     directory = Path(tempfile.mkdtemp(prefix="koord-"))
     nodes = []
 
     def make(**layout):
-        nodes.append(Node(koordctl, directory, **layout))
+        nodes.append(Node(koordctl, require, directory, **layout))
         return nodes[-1]
 
     yield make
@@ -80,6 +82,30 @@ def make_node(koordctl):
         daemon.process.wait()
         print(daemon.log()[-5000:])
     shutil.rmtree(directory)
+
+
+@pytest.fixture
+def kubelet(require):
+    """It lists `pods`, or fails while that is None. A `body` is sent in place of the list."""
+    require("curl")
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = (server.body or json.dumps({"kind": "PodList", "apiVersion": "v1", "items": server.pods})).encode()
+            self.send_response(500 if server.pods is None else 200)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.pods = server.body = None
+        server.flag = f"--kubelet-url=http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -77,6 +77,9 @@ def test_no_name_leads_a_write_out_of_the_cgroups(v1, where):
     (cpu_qos("ls", policy="coresched"), 'did you mean "coreSched"'),
     (node_slo({}) | {"kind": "nodeslo"}, 'did you mean "NodeSLO"'),
     (pod("p") | {"kind": "Pod "}, "is not a kind"),
+    (pod("p") | {"apiVersion": "apps/v1"}, "must be v1"),
+    (pod("p", "BE", {"a": {"limit": {}}}), 'did you mean "limits"'),
+    (node() | {"status": {"capacty": {}}}, 'did you mean "capacity"'),
     (pod("p", "BE", {"a": batch("1 core")}), "Pod default/p")])
 def test_bad_input_is_named_and_changes_nothing(v1, item, message):
     v1.give(v1.start(JOB), item)
@@ -91,11 +94,55 @@ def test_a_misspelt_field_of_the_node_slo_is_pointed_out(v1):
     assert [(note["kind"], 'did you mean "cpuQOS"' in note["message"]) for note in notes] == [("warning", True)]
 
 
-def test_input_with_nothing_for_the_hooks_says_so(v1):
-    v1.give({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}})
-    assert "Deployment" in v1.run("plan").stderr
+DEPLOYMENT = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}}
+
+
+@pytest.mark.parametrize("verb", ["plan", "apply", "show"])
+def test_input_with_nothing_for_the_hooks_is_refused(v1, verb):
+    v1.give(DEPLOYMENT)
+    assert "Deployment" in v1.run(verb, exit_code=2).stderr
     v1.input.write_text("")
-    assert "holds no object" in v1.run("plan").stderr
+    assert "input.json" in v1.run(verb, exit_code=2).stderr
+
+
+@pytest.mark.parametrize("words", [["plan"], ["plan", "--check"], ["apply"]])
+def test_pods_of_which_none_is_here_are_refused_and_one_that_has_gone_is_not(v1, words):
+    v1.apply(JOB)
+    v1.give(pod("elsewhere", "LS"))
+    assert "none of the input's pods" in v1.run(*words, exit_code=2).stderr
+    v1.give(JOB, pod("gone", "LS"))
+    v1.run(*words)
+
+
+def test_a_check_of_nothing_fails(v1):
+    v1.give()
+    assert "no other value" in v1.run("plan", "--check", exit_code=2).stderr
+    v1.apply(JOB)
+    assert "every hook off" in v1.run("plan", "--check", gates="AllBeta=false", exit_code=2).stderr
+    v1.give(node())
+    assert "this node has 1 pod" in v1.run("plan", "--check", exit_code=2).stderr
+
+
+def test_a_node_name_that_selects_nothing_is_refused(v1):
+    v1.give({key: JOB[key] for key in ("apiVersion", "kind", "metadata", "spec")})
+    assert 'nothing about the node "n1"' in v1.run("plan", "--node=n1", exit_code=2).stderr
+
+
+def test_an_add_ons_kind_node_is_not_the_node(v1):
+    v1.apply(JOB, node({RATIO: "2"}), node() | {"apiVersion": "longhorn.io/v1beta2", "spec": {"disks": {}}})
+    assert v1.value(JOB, "main", "cpu.cfs_quota_us") == "50000"
+
+
+def test_a_pause_needs_a_pod_that_the_node_knows(v1):
+    v1.put("/var/log/pods/shop_checkout_1f0c/main/0.log", "")
+    for verb in ("pause", "resume"):
+        assert 'did you mean "shop/checkout"' in v1.run(verb, "shop/chekout", exit_code=2).stderr
+    assert not v1.journal.parent.exists()
+    assert "was not paused" in v1.run("resume", "shop/checkout").stderr
+    v1.run("pause", "shop/checkout")
+    v1.run("pause", "shop/later", "--force")
+    assert "paused: shop/checkout, shop/later" in v1.run("doctor").stdout
+    v1.run("resume", "shop/later")
 
 
 def test_the_example(koordctl):
@@ -167,6 +214,7 @@ def test_lost_output_is_exit_3_and_what_was_applied_can_be_undone(koordctl, v1, 
     assert v1.snapshot() == before
 
 
+@pytest.mark.needs("no-sanitizer")
 def test_the_one_shot_commands_load_no_network_library(koordctl):
     libraries = subprocess.check_output(["ldd", koordctl.build / "tools/koordctl-hook"], text=True)
     assert "libkoord" in libraries

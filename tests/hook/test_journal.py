@@ -47,10 +47,49 @@ def test_undo_of_one_pod(v1):
     assert len(v1.json("undo")["changes"]) == 6
 
 
+@pytest.mark.parametrize("name", ["", "/", "default/", "jbo", "default/jo", "other/job", "default/job,"])
+def test_undo_of_a_name_that_is_no_pods_is_refused(v1, name):
+    v1.apply(JOB)
+    before = v1.snapshot()
+    v1.run("undo", "--pod", name, exit_code=2)
+    assert v1.snapshot() == before
+
+
+def test_undo_of_a_pod_that_the_hooks_never_changed_is_no_error(v1):
+    v1.put("/var/log/pods/shop_web_1f0c/main/0.log", "")
+    assert v1.json("undo", "--pod", "shop/web")["changes"] == []
+
+
+def test_the_first_releases_journal_is_migrated(koordctl, v2):
+    release = koordctl.project / "tests/released/ea182fd/root"
+    v2.root = shutil.copytree(release, v2.root.with_name("released"))
+    journal = v2.path("/var/lib/koordctl/hook-journal.json")
+    earlier = json.loads(journal.read_text())
+    assert earlier["apiVersion"] == "koordctl/v1"
+    v2.run("undo", "--pod", "default/b", exit_code=2)
+    assert len(v2.json("undo", "--pod", "default/a", "--dry-run")["changes"]) == 6
+    assert json.loads(journal.read_text()) == earlier
+
+    v2.apply(JOB)
+    later = json.loads(journal.read_text())
+    assert later["apiVersion"] == "koordctl/v2"
+    assert later["entries"][:6] == [entry | {"pod": "default/a"} for entry in earlier["entries"]]
+    assert {change["subject"] for change in v2.json("undo", "--pod", "default/a")["changes"]} == {
+        "pod default/a", "pod default/a, container c"}
+    assert {entry["pod"] for entry in json.loads(journal.read_text())["entries"]} == {"default/job"}
+
+
+def test_only_our_own_leftovers_are_removed_from_the_state_directory(v1):
+    for name in ("hook-notes.tmp", "hook-journal.json.x1.tmp"):
+        v1.put(f"/var/lib/koordctl/{name}", "")
+    v1.apply(JOB)
+    assert [path.name for path in v1.journal.parent.glob("*.tmp")] == ["hook-notes.tmp"]
+
+
 @pytest.mark.parametrize("damage, message", [
     (lambda text: text[:len(text) // 2], "hook-journal.json"),
     (lambda text: "", "hook-journal.json"),
-    (lambda text: text.replace("koordctl/v1", "koordctl/v2"), "use the koordctl that wrote it"),
+    (lambda text: text.replace("koordctl/v2", "koordctl/v3"), "use the koordctl that wrote it"),
     (lambda text: text.replace("kubepods/", "../"), "never write"),
     (lambda text: text.replace("cpu.shares", "release_agent"), "never write")])
 def test_a_damaged_journal_stops_apply_and_undo(v1, damage, message):
@@ -98,8 +137,6 @@ class Interrupter:
     """Ends a command as it enters one of its system calls, and puts the tree back for the next try."""
 
     def __init__(self, tree, verb):
-        if not shutil.which("strace") or subprocess.run(["strace", "-o/dev/null", "true"]).returncode != 0:
-            pytest.skip("strace is missing, or may not trace here")
         self.tree = tree
         self.command = [tree.koordctl.path, *tree.arguments(verb, gates=GATES if verb == "apply" else "")]
         self.saved = self.files()
@@ -134,6 +171,7 @@ def values(tree):
     return {path: text.strip() for path, text in tree.snapshot().items() if not path.endswith(".tmp")}
 
 
+@pytest.mark.needs("strace", "no-sanitizer")
 @pytest.mark.parametrize("seed, verb", [(1, "apply"), (2, "apply"), (3, "apply"), (4, "undo")])
 def test_ending_a_run_at_any_write_leaves_apply_and_undo_right(make_node, seed, verb):
     generator = random.Random(seed)

@@ -17,6 +17,10 @@ JOB = batch_pod("job", main=batch(500, 1000, "1Gi"))
 JOB_VALUES = {"shares": 512, "quota": 100000, "memory": 1 << 30}
 WEB = pod("web", "LS", {"main": cpu_limit(2)})
 TRAINER = pod("trainer", "BE", annotations={DEVICES: {"gpu": [{"minor": 3}, {"minor": 0}]}})
+SHARED_GPU = pod("p", labels={"koordinator.sh/gpu-isolation-provider": "HAMi-core"}, annotations={DEVICES: {"gpu": [
+    {"minor": 1, "resources": {"koordinator.sh/gpu-memory-ratio": 50, "koordinator.sh/gpu-memory": "1Gi"}}]}})
+CACHE = "/usr/local/vgpu/containers/p-uid_main"
+HAMI_MONITOR = "GPUEnvInject=true,HamiCoreVGPUMonitor=true"
 NORMALIZE = "CPUNormalization=true,CPUSetAllocator=false"
 
 
@@ -88,12 +92,9 @@ def test_neighbours_leave_a_pinned_pods_cpus_at_once_and_come_back(v1):
 
 
 def test_a_shared_gpu_gets_its_variables_mounts_and_an_empty_cache(v1):
-    gpu = {"minor": 1, "resources": {"koordinator.sh/gpu-memory-ratio": 50, "koordinator.sh/gpu-memory": "1Gi"}}
-    shared = pod("p", labels={"koordinator.sh/gpu-isolation-provider": "HAMi-core"},
-                 annotations={DEVICES: {"gpu": [gpu]}})
-    v1.put("/usr/local/vgpu/containers/p-uid_main/old.cache", "")
-    _, link = connect(v1, gates="GPUEnvInject=true,HamiCoreVGPUMonitor=true")
-    adjustment = link.create(sandbox(v1, shared), container(v1, shared))
+    v1.put(f"{CACHE}/old.cache", "")
+    _, link = connect(v1, gates=HAMI_MONITOR)
+    adjustment = link.create(sandbox(v1, SHARED_GPU), container(v1, SHARED_GPU))
     assert adjustment.mapping(4) == {
         "NVIDIA_VISIBLE_DEVICES": "1", "CUDA_DEVICE_MEMORY_LIMIT": "1073741824",
         "LD_PRELOAD": "/usr/local/vgpu/libvgpu.so",
@@ -101,8 +102,28 @@ def test_a_shared_gpu_gets_its_variables_mounts_and_an_empty_cache(v1):
     assert [(mount.text(3), mount.text(1)) for mount in adjustment.all(3)] == [
         ("/usr/local/vgpu/containers/p-uid_main", "/usr/local/vgpu"),
         ("/usr/local/vgpu/libvgpu.so", "/usr/local/vgpu/libvgpu.so"), ("/tmp/vgpulock", "/tmp/vgpulock")]
-    cache = v1.path("/usr/local/vgpu/containers/p-uid_main")
-    assert (list(cache.iterdir()), cache.stat().st_mode & 0o777) == ([], 0o777)
+    assert (list(v1.path(CACHE).iterdir()), v1.path(CACHE).stat().st_mode & 0o777) == ([], 0o777)
+
+
+def test_undo_removes_a_cache_once_its_pod_has_gone(v1):
+    daemon, link = connect(v1, gates=HAMI_MONITOR)
+    for _ in range(2):
+        link.create(sandbox(v1, v1.start(SHARED_GPU)), container(v1, SHARED_GPU))
+    assert f"{CACHE}: (no directory) -> 0777" in daemon.log()
+    daemon.stop()
+    assert "is mounted in the pod" in v1.run("undo").stderr and v1.path(CACHE).exists()
+    v1.remove_cgroup(v1.cgroup(SHARED_GPU))
+    assert [(change["path"], change["to"]) for change in v1.json("undo")["changes"]] == [(CACHE, None)]
+    assert not v1.path(CACHE).exists() and not v1.journal.exists()
+
+
+@pytest.mark.parametrize("obstacle", ["--dry-run", "a damaged journal"])
+def test_a_cache_is_not_touched_without_the_journal(v1, obstacle):
+    v1.put(f"{CACHE}/old.cache", "")
+    v1.put("/var/lib/koordctl/hook-journal.json", "{")
+    _, link = connect(v1, *([obstacle] if obstacle == "--dry-run" else []), gates=HAMI_MONITOR)
+    link.create(sandbox(v1, SHARED_GPU), container(v1, SHARED_GPU))
+    assert v1.path(f"{CACHE}/old.cache").exists()
 
 
 def test_an_update_carries_the_id_and_only_what_changes(v1):
@@ -214,7 +235,7 @@ def test_disabled_stages_hold_under_nri(v1):
 def test_a_paused_pod_gets_only_its_variables(v1):
     job = batch_pod("job", main=batch(500))
     job["metadata"]["annotations"] |= TRAINER["metadata"]["annotations"]
-    v1.run("pause", "job")
+    v1.run("pause", "job", "--force")
     _, link = connect(v1, gates="GPUEnvInject=true")
     adjustment = link.create(sandbox(v1, job), container(v1, job))
     assert (values(adjustment[6][2]), adjustment.mapping(4)) == ({}, {"NVIDIA_VISIBLE_DEVICES": "3,0"})
@@ -246,6 +267,7 @@ def test_undo_takes_back_what_the_runtime_set_for_us(v2):
         "1", "max 100000", "max"]
 
 
+@pytest.mark.needs("grpc")
 def test_a_launched_plugin_takes_its_flags_from_its_config_and_ends_with_its_link(koordctl, v1):
     ours, theirs = socket.socketpair()
     environment = {"NRI_PLUGIN_NAME": "koordctl", "NRI_PLUGIN_IDX": "10", "NRI_PLUGIN_SOCKET": str(theirs.fileno())}

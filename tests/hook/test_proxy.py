@@ -2,16 +2,17 @@
 import json
 import socket
 
-import grpc
 import pytest
 
 from mocks import nri
 from mocks.objects import DEVICES, RATIO, RESOURCE_STATUS, batch, batch_pod, node, pod
-from mocks.protobuf import Message, encode, entries
+from mocks.protobuf import encode, entries
+from mocks.proxy import SOCKET, CallError, call, call_on, channel, container_request, sandbox_request
 from testbed import wait_for
 
-SOCKET, REGISTRATION = "/var/run/koordlet/koordlet.sock", "/etc/runtime/hookserver.d/koordlet.json"
-SERVICE = "/runtime.v1alpha1.RuntimeHookService"
+pytestmark = pytest.mark.needs("grpcio")
+
+REGISTRATION = "/etc/runtime/hookserver.d/koordlet.json"
 METHODS = ["PreRunPodSandboxHook", "PostStopPodSandboxHook", "PreCreateContainerHook", "PreStartContainerHook",
            "PostStartContainerHook", "PostStopContainerHook", "PreUpdateContainerResourcesHook"]
 JOB = batch_pod("job", main=batch(500, 1000, "1Gi"))
@@ -23,26 +24,10 @@ def serve(tree, *flags, **options):
     return daemon
 
 
-def call(tree, method, fields):
-    with grpc.insecure_channel(f"unix:{tree.path(SOCKET)}") as channel:
-        send = channel.unary_unary(f"{SERVICE}/{method}")
-        return Message(send(encode(fields), timeout=60))
-
-
-def name_of(subject):
-    return {1: subject["metadata"]["name"], 2: subject["metadata"]["uid"], 3: "default"}
-
-
-def container_request(tree, subject, resources):
-    return {1: name_of(subject), 2: {1: "main"}, 3: entries({"own": "note"}), 4: resources,
-            6: entries(subject["metadata"]["annotations"]), 7: entries(subject["metadata"]["labels"]),
-            8: "/" + tree.cgroup(subject), 9: entries({"PATH": "/bin", "NVIDIA_VISIBLE_DEVICES": "all"})}
-
-
 def test_empty_requests_get_empty_replies(v1):
     serve(v1, "--runtime-hooks-plugin-failure-policy=Fail")
     assert [call(v1, method, {}).encoded for method in METHODS] == [b""] * 7
-    with pytest.raises(grpc.RpcError, match="UNIMPLEMENTED"):
+    with pytest.raises(CallError, match="UNIMPLEMENTED"):
         call(v1, "OtherHook", {})
 
 
@@ -62,8 +47,7 @@ def test_a_batch_pod_through_its_stages(v1):
     job = v1.start(batch_pod("job", main=batch(500, 1000, "1Gi")))
     job["metadata"]["annotations"][DEVICES] = '{"gpu": [{"minor": 2}]}'
     labels, annotations = job["metadata"]["labels"], job["metadata"]["annotations"]
-    reply = call(v1, "PreRunPodSandboxHook",
-                 {1: name_of(job), 3: entries(labels), 4: entries(annotations), 5: "/" + v1.cgroup(job), 7: {3: 2}})
+    reply = call(v1, "PreRunPodSandboxHook", sandbox_request(v1, job))
     assert (reply.mapping(1), reply.mapping(2), reply[4].number(3)) == (labels, annotations, 2)
     assert v1.value(job, "", "cpu.shares") == "512"
     for method, devices in (("PreCreateContainerHook", "2"), ("PreUpdateContainerResourcesHook", "all")):
@@ -93,7 +77,7 @@ def test_a_pod_is_forgotten_when_its_cgroup_goes(v1):
 
 def test_the_fail_policy_fails_the_call(v1):
     serve(v1, "--runtime-hooks-plugin-failure-policy=Fail")
-    with pytest.raises(grpc.RpcError, match="resource-status"):
+    with pytest.raises(CallError, match="resource-status"):
         call(v1, "PreCreateContainerHook", container_request(v1, pod("p", annotations={RESOURCE_STATUS: "{"}), {}))
 
 
@@ -119,27 +103,55 @@ def test_a_socket_in_use_is_not_taken_and_a_stale_one_is(v1):
     assert call(v1, METHODS[0], {}).encoded == b""
 
 
+@pytest.mark.parametrize("path, text", [(REGISTRATION, '{"remote-endpoint": "/var/run/other.sock"}'),
+                                        (REGISTRATION, "not JSON"), (SOCKET, "not a socket")])
+def test_a_strangers_file_stays_and_nothing_is_left_behind(v1, path, text):
+    v1.put(path, text)
+    before = v1.snapshot()
+    daemon = v1.serve(proxy=True)
+    assert daemon.process.wait(60) == 3 and path in daemon.log()
+    assert v1.snapshot() == before and not v1.path(SOCKET).is_socket()
+
+
+def test_the_registration_of_a_running_server_stays_when_we_listen_elsewhere(v1):
+    serve(v1, "--runtime-hooks-failure-policy=Fail")
+    second = v1.serve("--state-dir", v1.root / "other", "--runtime-hooks-addr", v1.root / "other.sock", proxy=True)
+    assert second.process.wait(60) == 3 and "another hook server" in second.log()
+    assert json.loads(v1.path(REGISTRATION).read_text())["failure-policy"] == "Fail"
+
+
+def test_files_that_another_server_has_replaced_outlast_us(v1):
+    daemon = serve(v1)
+    for path in (REGISTRATION, SOCKET):
+        v1.path(path).unlink()
+        v1.put(path, "theirs")
+    assert daemon.stop() == 0
+    assert [v1.path(path).read_text() for path in (REGISTRATION, SOCKET)] == ["theirs\n"] * 2
+
+
 def test_it_serves_on_tcp_and_stops_while_a_client_is_connected(v1):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
-    daemon = serve(v1, "--runtime-hooks-network=tcp", "--runtime-hooks-addr", address)
-    assert json.loads(v1.path(REGISTRATION).read_text())["remote-endpoint"] == address
-    with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-        send = channel.unary_unary(f"{SERVICE}/PreCreateContainerHook")
-        assert Message(send(encode(container_request(v1, JOB, {})), timeout=60))[2].number(3) == 512
+    flags = ["--runtime-hooks-network=tcp", "--runtime-hooks-addr", address]
+    for endpoint in ([], ["--runtime-hooks-host-endpoint", address]):
+        assert "dials nothing else" in v1.run("serve", *flags, *endpoint, exit_code=2, timeout=60).stderr
+    daemon = serve(v1, *flags, "--runtime-hooks-host-endpoint=/run/forwarder.sock")
+    assert json.loads(v1.path(REGISTRATION).read_text())["remote-endpoint"] == "/run/forwarder.sock"
+    with channel(address) as connection:
+        assert call_on(connection, "PreCreateContainerHook", container_request(v1, JOB, {}))[2].number(3) == 512
         assert daemon.stop() == 0
 
 
+@pytest.mark.needs("no-sanitizer")
 def test_memory_and_descriptors_stay_flat_through_10000_calls_on_100_connections(v1):
     daemon = serve(v1)
 
     def usage_after(connections):
         for number in connections:
-            with grpc.insecure_channel(f"unix:{v1.path(SOCKET)}", [("grpc.use_local_subchannel_pool", 1)]) as channel:
-                send = channel.unary_unary(f"{SERVICE}/PreCreateContainerHook")
+            with channel(f"unix:{v1.path(SOCKET)}") as connection:
                 for index in range(100):
                     job = batch_pod(f"p{number}-{index}", main=batch(500))
-                    send(encode(container_request(v1, job, {})), timeout=60)
+                    call_on(connection, "PreCreateContainerHook", container_request(v1, job, {}))
         daemon.wait_for_passes(3)
         return daemon.status_kib("RssAnon"), min(daemon.descriptors() for _ in range(200))
 

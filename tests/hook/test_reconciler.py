@@ -1,8 +1,6 @@
 """hook serve's passes, its inputs, and how it holds up over time."""
-import http.server
 import json
 import signal
-import threading
 
 import pytest
 
@@ -16,26 +14,6 @@ QUOTA = "cpu.cfs_quota_us"
 
 def wait_for_quota(tree, quota, subject=JOB):
     wait_for(f"a quota of {quota}", lambda: tree.value(subject, "main", QUOTA) == str(quota), 60)
-
-
-@pytest.fixture
-def kubelet():
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            body = json.dumps({"kind": "PodList", "apiVersion": "v1", "items": server.pods}).encode()
-            self.send_response(500 if server.pods is None else 200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.pods, server.flag = None, f"--kubelet-url=http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        yield server
-        server.shutdown()
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT])
@@ -58,7 +36,7 @@ def test_a_changed_file_takes_effect_and_a_broken_one_does_not(v1):
     v1.give(JOB, node({RATIO: "2"}))
     wait_for_quota(v1, 50000)
     v1.give(JOB, node({RATIO: "fast"}))
-    daemon.wait_for_log("what was read last still holds.*fast")
+    daemon.wait_for_log("what was read last still holds.*cpu-normalization-ratio")
     assert v1.value(JOB, "main", QUOTA) == "50000"
     v1.give(JOB, node({RATIO: "4"}))
     wait_for_quota(v1, 25000)
@@ -123,6 +101,20 @@ def test_it_waits_for_the_kubelets_cgroups(v1):
     wait_for_quota(v1, 100000)
 
 
+@pytest.mark.needs("grpc")
+def test_the_log_never_goes_into_an_input(v1):
+    v1.give(v1.start(JOB))
+    text = v1.input.read_text()
+    assert "is an input" in v1.run("serve", "--log-file", v1.input, exit_code=2, timeout=60).stderr
+    assert v1.input.read_text() == text
+
+
+def test_a_node_name_that_is_not_the_kubelets_is_refused(v1, kubelet):
+    kubelet.pods = [v1.start(JOB) | {"spec": JOB["spec"] | {"nodeName": "node1"}}]
+    assert "pods are on node1" in v1.run("apply", kubelet.flag, "--node=node2", exit_code=2).stderr
+    assert len(v1.json("apply", kubelet.flag, "--node=node1")["changes"]) == 6
+
+
 def test_one_daemon_at_a_time(v1):
     v1.serve().wait_for_passes()
     second = v1.serve()
@@ -133,11 +125,13 @@ def test_one_daemon_at_a_time(v1):
     "--runtime-hooks-failure-policy=ignore", "--runtime-hooks-disable-stages=PreCreate", "--file=-",
     "--runtime-hooks-nri-plugin-index=1", "--runtime-hooks-nri-plugin-name=a/b", "--runtime-hooks-network=tcp",
     "--runtime-hooks-reconcile-interval=0", "--runtime-hooks-nri-backoff-factor=0.5", "--feature-gates=Nope=true"])
+@pytest.mark.needs("grpc")
 def test_a_bad_flag_stops_it_before_anything_is_touched(v1, flag):
     v1.run("serve", flag, exit_code=2, timeout=60)
     assert not v1.path("/var").exists()
 
 
+@pytest.mark.needs("no-sanitizer")
 def test_memory_and_descriptors_stay_flat_through_10000_events_and_100_restarts(v1):
     runtime = nri.Runtime(v1)
     daemon = v1.serve("--runtime-hooks-nri-backoff-cap=1ms", nri=True, proxy=True, interval="50ms")

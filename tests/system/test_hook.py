@@ -26,8 +26,6 @@ class Node:
         return self.bed.run(self.koordctl.path, "hook", *arguments, **options)
 
     def serve(self, *flags):
-        if not (self.koordctl.build / "tools/koordctl-hook-serve").exists():
-            pytest.skip("this build has no hook serve")
         self.daemon = self.bed.start(
             "hook", self.koordctl.path, "hook", "serve", "--enable-runtime-proxy-hook=false",
             "--runtime-hooks-nri-backoff-cap=1s", "--status-address=9000", *flags)
@@ -62,8 +60,6 @@ class Node:
 
 @pytest.fixture(scope="module", params=["host", pytest.param("guest", marks=pytest.mark.vm)])
 def module_node(request, start_testbed, koordctl):
-    if not (koordctl.build / "tools/koordctl-hook-serve").exists():
-        pytest.skip("this build has no hook serve")
     return Node(start_testbed(), koordctl)
 
 

@@ -1,13 +1,11 @@
-#include <algorithm>
 #include <memory>
 
-#include "base/log.hpp"
-#include "base/text.hpp"
-#include "hook/apply.hpp"
+#include "hook/apply/pause.hpp"
+#include "hook/apply/single_pass.hpp"
+#include "hook/apply/undo.hpp"
 #include "hook/commands.hpp"
-#include "hook/report.hpp"
-#include "hook/sources.hpp"
-#include "hook/state.hpp"
+#include "hook/options.hpp"
+#include "hook/report/plan_report.hpp"
 
 namespace koord::hook {
 namespace {
@@ -15,115 +13,69 @@ namespace {
 struct ChangeOptions : Options {
   bool check = false;
   bool dry_run = false;
+  bool force = false;
   std::string assumed_layout;
   std::string pod;
 };
 
-ExitCode report(const Plan& plan, const Machine& machine, const ChangeOptions& options) {
-  for (const Note& note : plan.notes) note.log();
-  for (const Change& change : plan.changes) {
-    if (change.outcome != Change::Outcome::refused) continue;
-    log::error("{}: cannot write {}: {}", change.subject, machine.path(change.where), change.error);
-  }
+ExitCode print_plan(const Plan& plan, const TargetNode& target, const ChangeOptions& options) {
+  log_diagnostics(plan, target);
   Output out = Output::to_stdout();
-  (options.wants_json() ? write_plan_json : write_plan_table)(out, plan, machine);
+  if (options.wants_json()) {
+    write_plan_json(out, plan, target);
+  } else {
+    write_plan_table(out, plan, target);
+  }
   out.finish();
-  const bool is_bad =
-      has_problem(plan.notes) || plan.count(Change::Outcome::refused) > 0 || (options.check && !plan.changes.empty());
+  const bool is_bad = plan.has_failed() || (options.check && !plan.changes.empty());
   return is_bad ? ExitCode::bad_verdict : ExitCode::good;
 }
 
 Inputs read_required_inputs(const Options& options) {
   if (!options.has_input()) throw Error::bad_input("there is no input", {}, "give -f, --kubelet-url or --kube-api");
-  return read_all(options);
-}
-
-Plan make_plan(const Machine& machine, const Settings& settings, const Inputs& inputs) {
-  Notes notes;
-  const PodList pods = list_of(inputs.pods);
-  const NodeState node = describe_node(settings, inputs, pods, machine, machine.cpu_facts(notes), notes);
-  Plan plan = plan_node(machine, node, pods,
-                        machine.is_imagined ? PausedPods() : read_paused_pods(machine.paths.state_directory()));
-  plan.notes.merge(notes);
-  return plan;
-}
-
-/// A node that is named, and none of whose pods is here, is some other machine.
-Machine machine_to_plan_for(const ChangeOptions& options, const Inputs& inputs) {
-  const HostPaths paths = options.host_paths();
-  const std::string& assumed = options.assumed_layout;
-  if (assumed.empty() && (options.node.empty() || options.check)) return Machine(paths);
-  if (assumed.empty()) {
-    try {
-      Machine machine(paths);
-      const bool is_pointed_at = !paths.root.empty() || !paths.cgroups.empty();
-      const auto is_here = [&](const Pod& pod) {
-        return !pod.uid.empty() && machine.tree.exists(host::Controller::cpu, cgroup_of(pod, machine.layout));
-      };
-      if (machine.has_kubepods && (is_pointed_at || std::any_of(inputs.pods.begin(), inputs.pods.end(), is_here))) {
-        return machine;
-      }
-    } catch (const Error& error) {
-      if (error.kind() == Error::Kind::bad_input) throw;
-    }
-  }
-  return {assumed.starts_with("v1") ? host::CgroupVersion::v1 : host::CgroupVersion::v2,
-          !assumed.ends_with("cgroupfs")};
+  return options.sources().read_all();
 }
 
 ExitCode run_plan(const ChangeOptions& options) {
   const Settings settings = options.settings();
-  const Inputs inputs = read_required_inputs(options);
-  const Machine machine = machine_to_plan_for(options, inputs);
-  machine.require_kubepods();
-  Plan plan = make_plan(machine, settings, inputs);
-  if (machine.is_imagined) {
-    plan.notes.insert({Note::Kind::assumed, "", "",
-                       fmt::format("a host with cgroup {}, the {} driver, containerd and every kernel feature; see "
-                                   "--assume. Names in <> stand for ids yet to be given",
-                                   machine.tree.mode(), machine.layout.driver())});
+  PlanRequest request{.paths = options.host_paths(), .names_node = !options.node.empty(), .is_check = options.check};
+  if (const std::string& layout = options.assumed_layout; !layout.empty()) {
+    request.assumed = {.version = layout.starts_with("v1") ? host::CgroupVersion::v1 : host::CgroupVersion::v2,
+                       .is_systemd = layout.ends_with("systemd")};
   }
-  return report(plan, machine, options);
+  const PassResult result = plan_once(request, settings, read_required_inputs(options));
+  return print_plan(result.plan, result.target, options);
 }
 
 ExitCode run_apply(const ChangeOptions& options) {
   const Settings settings = options.settings();
-  const Inputs inputs = read_required_inputs(options);
-  const Machine machine(options.host_paths());
-  machine.require_kubepods();
-  return report(apply(machine, [&] { return make_plan(machine, settings, inputs); }), machine, options);
+  const PassResult result = apply_once(options.host_paths(), settings, read_required_inputs(options));
+  return print_plan(result.plan, result.target, options);
 }
 
-std::string full_pod_name(const std::string& word) {
-  const std::string name = word.find('/') == std::string::npos ? "default/" + word : word;
-  if (split(name, "/").size() == 2 && host::is_safe_path(name)) return name;
-  throw Error::bad_input(fmt::format("\"{}\" is not a pod's NAMESPACE/NAME", word));
+ExitCode run_undo(const ChangeOptions& options, bool names_pod) {
+  const auto pod = names_pod ? std::optional(parse_pod_name(options.pod)) : std::nullopt;
+  const TargetNode target(options.host_paths());
+  return print_plan(undo(target, pod, options.dry_run), target, options);
 }
 
-ExitCode run_undo(const ChangeOptions& options) {
-  const std::string pod = options.pod.empty() ? "" : full_pod_name(options.pod);
-  const Machine machine(options.host_paths());
-  Plan plan = undo(machine, pod, options.dry_run);
-  const std::string state = machine.paths.state_directory();
-  if (is_daemon_running(state) && !read_paused_pods(state).contains(pod)) {
-    plan.notes.insert({Note::Kind::warning, "", "",
-                       "hook serve is running, and will make its changes again; stop it, or pause the pod"});
-  }
-  return report(plan, machine, options);
-}
-
-ExitCode run_pause(const ChangeOptions& options, bool paused) {
-  const std::string pod = full_pod_name(options.pod);
-  const std::string state = options.host_paths().state_directory();
-  const bool has_changed = StateLock(state).set_paused(pod, paused);
-  if (!has_changed && !paused) {
-    const PausedPods others = read_paused_pods(state);
-    log::warning("{} was not paused{}{}", pod, others.empty() ? "" : "; these are: ", join(others, ", "));
-  }
+ExitCode print_pod_state(const std::string& pod, std::string_view state) {
   Output out = Output::to_stdout();
-  out.print("{} is {}.\n", pod, paused ? "paused: the hooks leave its cgroups alone" : "under the hooks");
+  out.print("{} is {}.\n", pod, state);
   out.finish();
   return ExitCode::good;
+}
+
+ExitCode run_pause(const ChangeOptions& options) {
+  const std::string pod = parse_pod_name(options.pod);
+  pause_pod(options.host_paths(), pod, options.force);
+  return print_pod_state(pod, "paused: the hooks leave its cgroups alone");
+}
+
+ExitCode run_resume(const ChangeOptions& options) {
+  const std::string pod = parse_pod_name(options.pod);
+  resume_pod(options.host_paths(), pod);
+  return print_pod_state(pod, "under the hooks");
 }
 
 }  // namespace
@@ -132,7 +84,7 @@ void add_change_commands(cli::Command hook) {
   const auto options = std::make_shared<ChangeOptions>();
   const auto add_planning_flags = [&](cli::Command command) {
     options->add_input_flags(command);
-    options->add_gate_flags(command);
+    options->add_hook_flags(command);
     options->add_output_flag(command);
     options->add_host_flags(command);
   };
@@ -150,19 +102,22 @@ void add_change_commands(cli::Command hook) {
   apply.action([options] { return run_apply(*options); });
 
   cli::Command undo = hook.subcommand("undo", "Take back the recorded changes");
-  undo.option("--pod", "NAMESPACE/NAME", options->pod, "Only this pod's");
+  const cli::Option pod = undo.option("--pod", "NAMESPACE/NAME", options->pod, "Only this pod's");
   undo.flag("--dry-run", options->dry_run, "Only show them");
   options->add_output_flag(undo);
   options->add_host_flags(undo);
-  undo.action([options] { return run_undo(*options); });
+  undo.action([options, pod] { return run_undo(*options, pod.given()); });
 
-  for (const bool paused : {true, false}) {
-    cli::Command command = paused ? hook.subcommand("pause", "Leave one pod's cgroups alone")
-                                  : hook.subcommand("resume", "End a pod's pause");
-    command.option("pod", "NAMESPACE/NAME", options->pod, "The pod").required();
-    options->add_state_flags(command);
-    command.action([options, paused] { return run_pause(*options, paused); });
-  }
+  cli::Command pause = hook.subcommand("pause", "Leave one pod's cgroups alone");
+  pause.option("pod", "NAMESPACE/NAME", options->pod, "The pod").required();
+  pause.flag("--force", options->force, "Pause it even if the node has no such pod yet");
+  options->add_state_flags(pause);
+  pause.action([options] { return run_pause(*options); });
+
+  cli::Command resume = hook.subcommand("resume", "End a pod's pause");
+  resume.option("pod", "NAMESPACE/NAME", options->pod, "The pod").required();
+  options->add_state_flags(resume);
+  resume.action([options] { return run_resume(*options); });
 }
 
 }  // namespace koord::hook

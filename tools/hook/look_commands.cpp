@@ -1,34 +1,42 @@
 #include <algorithm>
 #include <memory>
 
+#include "hook/apply/state.hpp"
 #include "hook/commands.hpp"
-#include "hook/doctor.hpp"
-#include "hook/live_tree.hpp"
-#include "hook/sources.hpp"
-#include "hook/state.hpp"
+#include "hook/options.hpp"
+#include "hook/report/doctor.hpp"
+#include "hook/report/live_tree.hpp"
 
 namespace koord::hook {
 namespace {
 
 ExitCode run_show(const Options& options) {
-  const Inputs inputs = read_all(options);
-  const Machine machine(options.host_paths());
-  machine.require_kubepods();
-  const std::vector<LiveCgroup> tiers =
-      read_live_tree(machine, list_of(inputs.pods), read_paused_pods(machine.paths.state_directory()));
+  const Inputs inputs = options.sources().read_all();
+  const TargetNode target(options.host_paths());
+  target.require_kubepods();
+  const std::vector<LiveCgroup> qos_cgroups =
+      read_live_tree(target, list_of(inputs.pods), read_paused_pods(target.paths.state_directory()));
   Output out = Output::to_stdout();
-  (options.wants_json() ? write_tree_json : write_tree_table)(out, tiers, machine);
+  if (options.wants_json()) {
+    write_tree_json(out, qos_cgroups, target);
+  } else {
+    write_tree_table(out, qos_cgroups, target);
+  }
   out.finish();
   return ExitCode::good;
 }
 
 ExitCode run_doctor(const Options& options) {
-  const std::vector<Finding> findings = examine(Machine(options.host_paths()), options.nri_socket_path());
+  const std::vector<Finding> findings = examine(TargetNode(options.host_paths()), options.nri_socket_path());
   Output out = Output::to_stdout();
-  (options.wants_json() ? write_findings_json : write_findings_table)(out, findings);
+  if (options.wants_json()) {
+    write_findings_json(out, findings);
+  } else {
+    write_findings_table(out, findings);
+  }
   out.finish();
   const auto has_failed = [](const Finding& finding) { return finding.status == Finding::Status::failed; };
-  return std::any_of(findings.begin(), findings.end(), has_failed) ? ExitCode::bad_verdict : ExitCode::good;
+  return std::ranges::any_of(findings, has_failed) ? ExitCode::bad_verdict : ExitCode::good;
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "common/kube_options.hpp"
+#include "hook/gates/hooks.hpp"
 #include "host/root.hpp"
 
 namespace koord::hook {
@@ -25,15 +27,15 @@ void Options::add_input_flags(cli::Command command) {
   command.option("-f,--file", "PATH", files, "Pods, and optionally the Node, NodeSLO and NodeResourceTopology");
   command.option("--node", "NAME", node, "Take only this node's objects");
   kube.timeout = std::chrono::seconds(10);
-  kube.add_node_flags(command);
+  cli::add_node_options(command, kube);
 }
 
-void Options::add_gate_flags(cli::Command command) {
+void Options::add_hook_flags(cli::Command command) {
   command.option("--feature-gates", "NAME=BOOL,...", feature_gates,
-                 "Turn gates on or off (on: BatchResource, CPUSetAllocator, GroupIdentity)");
-  command.flag("--disable-unset-cpu-quota", gate_settings.keeps_quota_with_cpuset,
+                 "Turn hooks on or off (on: BatchResource, CPUSetAllocator, GroupIdentity)");
+  command.flag("--disable-unset-cpu-quota", hook_settings.keeps_quota_with_cpuset,
                "Keep the CPU quota of a pod that has its own cpuset");
-  command.option("--hami-core-library-directory-path", "FILE", gate_settings.hami_library, "HAMi-core's library");
+  command.option("--hami-core-library-directory-path", "FILE", hook_settings.hami_library, "HAMi-core's library");
 }
 
 void Options::add_nri_socket_flags(cli::Command command) {
@@ -46,8 +48,8 @@ void Options::add_output_flag(cli::Command command) {
 }
 
 Settings Options::settings() const {
-  Settings settings = gate_settings;
-  settings.features = Features(feature_gates);
+  Settings settings = hook_settings;
+  settings.feature_gates = parse_feature_gates(feature_gates);
   if (!settings.hami_library.starts_with('/') || !host::cleaned_path(settings.hami_library)) {
     throw Error::bad_input("--hami-core-library-directory-path must be the absolute path of a file");
   }
@@ -57,6 +59,10 @@ Settings Options::settings() const {
 HostPaths Options::host_paths() const {
   host::Root(paths.root).check();
   return paths;
+}
+
+Sources Options::sources() const {
+  return {files, {node, node.empty() ? kube.node_name() : node}, kube.api_if_asked(), kube.kubelet_if_asked()};
 }
 
 std::string Options::nri_socket_path() const {

@@ -4,9 +4,10 @@
 #include <vector>
 
 #include "common/command.hpp"
-#include "common/kube_options.hpp"
-#include "hook/machine.hpp"
-#include "hook/settings.hpp"
+#include "hook/gates/settings.hpp"
+#include "hook/model/sources.hpp"
+#include "hook/plan/target_node.hpp"
+#include "net/kube_access.hpp"
 
 namespace koord::hook {
 
@@ -16,7 +17,7 @@ struct Options {
   /// Includes the state's.
   void add_host_flags(cli::Command command);
   void add_input_flags(cli::Command command);
-  void add_gate_flags(cli::Command command);
+  void add_hook_flags(cli::Command command);
   void add_nri_socket_flags(cli::Command command);
   void add_output_flag(cli::Command command);
 
@@ -25,14 +26,15 @@ struct Options {
   /// These throw a bad-input Error for a flag that makes no sense.
   Settings settings() const;
   HostPaths host_paths() const;
+  Sources sources() const;
   std::string nri_socket_path() const;
 
   HostPaths paths;
   std::vector<std::string> files;
   std::string node;
-  net::KubeOptions kube;
+  net::KubeAccess kube;
   std::vector<std::string> feature_gates;
-  Settings gate_settings;
+  Settings hook_settings;
   std::string var_run;
   std::string nri_socket = "nri/nri.sock";
   std::string output = "text";

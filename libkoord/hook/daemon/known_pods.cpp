@@ -1,23 +1,6 @@
 #include "hook/daemon/known_pods.hpp"
 
-#include <fmt/core.h>
-
 namespace koord::hook {
-namespace {
-
-bool affects_pools(const Pod& pod) { return pod.resource_status.value && !pod.resource_status.value->cpus.empty(); }
-
-}  // namespace
-
-void Sandbox::take_cgroup_parent(std::string_view parent) {
-  const auto has = [&](std::string_view word) { return parent.find(word) != std::string_view::npos; };
-  pod.kube_qos = has("besteffort") ? KubeQos::best_effort : has("burstable") ? KubeQos::burstable : KubeQos::guaranteed;
-  pod.cgroup = host::cgroup_of_parent(parent).value_or("");
-  if (pod.cgroup.empty() && !parent.empty()) pod.fault = fmt::format("\"{}\" is not a cgroup's path", parent);
-  if (!pod.uid.empty() && !host::is_safe_name(pod.uid)) {
-    pod.fault = fmt::format("the uid \"{}\" cannot be part of a cgroup's name", pod.uid);
-  }
-}
 
 void KnownPods::set_listed(std::vector<Pod> pods) {
   listed_ = std::move(pods);
@@ -30,7 +13,7 @@ void KnownPods::set_listed(std::vector<Pod> pods) {
 bool KnownPods::add(Sandbox sandbox) {
   if (sandbox.pod.uid.empty()) return false;
   Sandbox& known = sandboxes_[sandbox.pod.uid];
-  const bool has_moved = (affects_pools(known.pod) || affects_pools(sandbox.pod)) &&
+  const bool has_moved = (known.pod.has_own_cpus() || sandbox.pod.has_own_cpus()) &&
                          known.pod.resource_status != sandbox.pod.resource_status;
   // The proxy names no sandbox, and must not wipe out what NRI has told.
   if (sandbox.id.empty()) {
@@ -46,13 +29,15 @@ bool KnownPods::remove(const std::string& uid, const std::string& sandbox_id) {
   // The end of an old sandbox may come after the start of the pod's next.
   const auto found = sandboxes_.find(uid);
   if (found == sandboxes_.end() || found->second.id != sandbox_id) return false;
-  return affects_pools(sandboxes_.extract(found).mapped().pod);
+  const bool had_own_cpus = found->second.pod.has_own_cpus();
+  sandboxes_.erase(found);
+  return had_own_cpus;
 }
 
 void KnownPods::add_container(const std::string& uid, Container container) {
   const auto found = sandboxes_.find(uid);
   if (found == sandboxes_.end()) return;
-  Container* earlier = container_named(found->second.pod, container.name);
+  Container* earlier = found->second.pod.container_named(container.name);
   if (earlier == nullptr) {
     found->second.pod.containers.push_back(std::move(container));
   } else if (container.id.empty()) {
@@ -86,7 +71,7 @@ Pod KnownPods::merged(const Pod& told) const {
   if (!trusts_runtime_ids_) return pod;
   pod.sandbox_name = told.sandbox_name;
   for (const Container& running : told.containers) {
-    Container* container = container_named(pod, running.name);
+    Container* container = pod.container_named(running.name);
     if (container == nullptr) container = &pod.containers.emplace_back(running);
     if (running.quota > 0) container->quota = running.quota;
     if (running.cgroup_name.empty() || container->id.ends_with("://" + running.id)) continue;
@@ -112,13 +97,6 @@ PodList KnownPods::unmerged() const {
     if (!is_listed(uid)) pods.push_back(&sandbox.pod);
   }
   return pods;
-}
-
-Container* container_named(Pod& pod, std::string_view name) {
-  for (Container& container : pod.containers) {
-    if (container.name == name) return &container;
-  }
-  return nullptr;
 }
 
 }  // namespace koord::hook

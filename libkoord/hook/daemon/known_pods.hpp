@@ -1,32 +1,12 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <unordered_map>
 
-#include "hook/planner.hpp"
+#include "hook/daemon/runtime_objects.hpp"
 
 namespace koord::hook {
-
-/// A container's values as a runtime carries them, in cgroup v1's units.
-struct Resources {
-  std::optional<std::int64_t> shares, quota, memory;
-  std::optional<CpuSet> cpus;
-};
-
-struct RuntimeContainer {
-  std::string id;  // empty if the runtime has not named it yet
-  std::string name;
-  std::string cgroup_name;
-  Resources resources;
-};
-
-/// A runtime sees a pod's labels, annotations and cgroup, and not its spec.
-struct Sandbox {
-  std::string id;
-  Pod pod;
-
-  /// Also tells the pod's kube-QoS class. One that is not a plain path is the pod's fault.
-  void take_cgroup_parent(std::string_view parent);
-};
 
 /// The pods of a list, with what a runtime has told of them and of others. A list has the spec and the latest labels,
 /// but lags behind; a runtime has the ids at once.
@@ -59,8 +39,5 @@ class KnownPods {
   std::map<std::string, Sandbox> sandboxes_;  // by uid
   bool trusts_runtime_ids_ = true;
 };
-
-/// Null if the pod has none of that name.
-Container* container_named(Pod& pod, std::string_view name);
 
 }  // namespace koord::hook

@@ -1,29 +1,29 @@
 #include "hook/daemon/reconciler.hpp"
 
+#include <algorithm>
+
 #include "base/log.hpp"
-#include "hook/apply.hpp"
-#include "hook/report.hpp"
-#include "hook/state.hpp"
+#include "hook/apply/apply.hpp"
+#include "hook/apply/state.hpp"
+#include "hook/report/plan_report.hpp"
 
 namespace koord::hook {
 namespace {
-
-using Outcome = Change::Outcome;
 
 constexpr Duration longest_delay = std::chrono::minutes(5);
 
 }  // namespace
 
-void report_changes(std::span<const Change> changes, const Machine& machine, Counters& counters) {
+void report_changes(std::span<const Change> changes, const TargetNode& target, Counters& counters) {
   for (const Change& change : changes) {
-    if (change.outcome == Outcome::refused) {
+    if (change.status == Change::Status::refused) {
       ++counters.refusals;
-      log::warning("refused: {}: {}", change_text(change, machine), change.error);
-    } else if (change.outcome == Outcome::applied) {
+      log::warning("refused: {}: {}", change_text(change, target), change.error);
+    } else if (change.status == Change::Status::applied) {
       ++counters.changes;
-      counters.drifts += change.is_drift ? 1 : 0;
+      if (change.is_drift) ++counters.drifts;
       log::write(change.is_drift ? log::Level::warning : log::Level::info,
-                 (change.is_drift ? "drift repaired: " : "set: ") + change_text(change, machine));
+                 (change.is_drift ? "drift repaired: " : "set: ") + change_text(change, target));
     }
   }
 }
@@ -31,10 +31,10 @@ void report_changes(std::span<const Change> changes, const Machine& machine, Cou
 std::string Reconciler::pass() {
   const Clock::time_point start = Clock::now();
   try {
-    agent_.look_again();
-    const std::optional<Agent::Snapshot> snapshot = agent_.snapshot();
+    cache_.refresh();
+    const std::optional<NodeCache::Snapshot> snapshot = cache_.snapshot();
     if (!snapshot) return "waiting for the first read of the inputs, or for the runtime's pods";
-    snapshot->machine->require_kubepods();
+    snapshot->target->require_kubepods();
     reconcile(*snapshot);
   } catch (const Error& error) {
     ++counters_.failed_passes;
@@ -47,39 +47,34 @@ std::string Reconciler::pass() {
   return "";
 }
 
-void Reconciler::reconcile(const Agent::Snapshot& snapshot) {
-  const Machine& machine = *snapshot.machine;
-  if (!snapshot.handed_over.empty()) record(machine, snapshot.handed_over);
-  for (const Change& change : snapshot.handed_over) log::info("set by the runtime: {}", change_text(change, machine));
+void Reconciler::reconcile(const NodeCache::Snapshot& snapshot) {
+  const TargetNode& target = *snapshot.target;
+  if (!snapshot.handed_over.empty()) record(target, snapshot.handed_over);
+  for (const Change& change : snapshot.handed_over) log::info("set by the runtime: {}", change_text(change, target));
 
   const Clock::time_point start = Clock::now();
   const PodList pods = list_of(snapshot.pods);
   const auto make_plan = [&] {
     // Read here, so that under the lock no pod is written to once `pause` has returned.
-    report_paused(read_paused_pods(machine.paths.state_directory()));
-    Plan plan = plan_node(machine, snapshot.node, pods, logged_paused_, &sandboxes_);
+    report_paused(read_paused_pods(target.paths.state_directory()));
+    Plan plan = plan_node(target, snapshot.state, pods, logged_paused_, &sandboxes_);
     for (Change& change : plan.changes) {
-      if (is_held_back(change, start)) change.outcome = Outcome::refused;
+      if (is_held_back(change, start)) change.status = Change::Status::refused;
     }
     return plan;
   };
-  const bool is_dry_run = agent_.settings().is_dry_run;
-  Plan plan = is_dry_run ? make_plan() : apply(machine, make_plan);
-  is_dry_run ? report_dry_run(plan, machine) : report_outcomes(plan, machine, start);
-
-  plan.notes.insert(snapshot.notes.begin(), snapshot.notes.end());
-  std::size_t problems = 0;
-  for (const Note& note : plan.notes) {
-    problems += note.kind == Note::Kind::problem ? 1 : 0;
-    if (logged_notes_.contains(note)) continue;
-    // Containers that are starting or ending are skipped all the time.
-    note.kind == Note::Kind::skipped ? log::debug("skipped: {}", note.text()) : note.log();
+  Plan plan = settings_.is_dry_run ? make_plan() : apply(target, make_plan);
+  if (settings_.is_dry_run) {
+    report_dry_run(plan, target);
+  } else {
+    report_results(plan, target, start);
   }
-  logged_notes_ = std::move(plan.notes);
+
+  plan.diagnostics.insert(snapshot.diagnostics.begin(), snapshot.diagnostics.end());
+  report_diagnostics(std::move(plan.diagnostics));
   counters_.pods = pods.size();
-  counters_.problems = problems;
   counters_.files_read = plan.files_read;
-  counters_.pending_changes = plan.count(Outcome::planned) + plan.count(Outcome::refused);
+  counters_.pending_changes = plan.count(Change::Status::planned) + plan.count(Change::Status::refused);
 }
 
 bool Reconciler::is_held_back(const Change& change, Clock::time_point now) const {
@@ -87,14 +82,15 @@ bool Reconciler::is_held_back(const Change& change, Clock::time_point now) const
   return found != refusals_.end() && found->second.value == change.to && now < found->second.next_try;
 }
 
-void Reconciler::report_outcomes(const Plan& plan, const Machine& machine, Clock::time_point start) {
+void Reconciler::report_results(const Plan& plan, const TargetNode& target, Clock::time_point start) {
   std::map<Location, Refusal> refusals;
   for (const Change& change : plan.changes) {
     const auto earlier = refusals_.find(change.where);
-    const bool is_refused = change.outcome == Outcome::refused;
+    const bool is_refused = change.status == Change::Status::refused;
     if (!is_refused || earlier == refusals_.end() || earlier->second.value != change.to) {
-      report_changes({&change, 1}, machine, counters_);
-      if (is_refused) refusals[change.where] = {change.to, first_delay_, start + first_delay_};
+      report_changes({&change, 1}, target, counters_);
+      if (is_refused)
+        refusals[change.where] = {change.to, settings_.reconcile_interval, start + settings_.reconcile_interval};
     } else if (is_held_back(change, start)) {
       refusals[change.where] = earlier->second;
     } else {
@@ -106,16 +102,30 @@ void Reconciler::report_outcomes(const Plan& plan, const Machine& machine, Clock
   refusals_ = std::move(refusals);
 }
 
-void Reconciler::report_dry_run(const Plan& plan, const Machine& machine) {
+void Reconciler::report_dry_run(const Plan& plan, const TargetNode& target) {
   std::map<Location, Content> planned;
   for (const Change& change : plan.changes) {
     const auto logged = logged_changes_.find(change.where);
     if (logged == logged_changes_.end() || logged->second != change.to) {
-      log::info("would set: {}", change_text(change, machine));
+      log::info("would set: {}", change_text(change, target));
     }
     planned[change.where] = change.to;
   }
   logged_changes_ = std::move(planned);
+}
+
+void Reconciler::report_diagnostics(Diagnostics diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (logged_diagnostics_.contains(diagnostic)) continue;
+    // Containers that are starting or ending are skipped all the time.
+    if (diagnostic.kind == Diagnostic::Kind::skipped) {
+      log::debug("skipped: {}", diagnostic.text());
+    } else {
+      diagnostic.log();
+    }
+  }
+  counters_.problems = std::ranges::count(diagnostics, Diagnostic::Kind::problem, &Diagnostic::kind);
+  logged_diagnostics_ = std::move(diagnostics);
 }
 
 void Reconciler::report_paused(PausedPods paused) {

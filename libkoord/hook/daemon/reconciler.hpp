@@ -1,16 +1,17 @@
 #pragma once
 
 #include "base/duration.hpp"
-#include "hook/daemon/agent.hpp"
+#include "hook/daemon/counters.hpp"
+#include "hook/daemon/node_cache.hpp"
 
 namespace koord::hook {
 
-/// Holds the node's files against the gates, pass after pass. It logs a thing when it first appears, and not again.
+/// Holds the node's files against the hooks, pass after pass. It logs a thing when it first appears, and not again.
 class Reconciler {
  public:
-  /// A write that is refused is tried again after `first_delay`, and then less and less often.
-  Reconciler(Agent& agent, Counters& counters, Duration first_delay)
-      : agent_(agent), counters_(counters), first_delay_(first_delay) {}
+  /// A write that is refused is tried again after one interval, and then less and less often.
+  Reconciler(const DaemonSettings& settings, NodeCache& cache, Counters& counters)
+      : settings_(settings), cache_(cache), counters_(counters) {}
 
   /// Returns why the pass could not run, or nothing.
   std::string pass();
@@ -24,24 +25,25 @@ class Reconciler {
     Clock::time_point next_try;
   };
 
-  void reconcile(const Agent::Snapshot& snapshot);
+  void reconcile(const NodeCache::Snapshot& snapshot);
   bool is_held_back(const Change& change, Clock::time_point now) const;
-  void report_outcomes(const Plan& plan, const Machine& machine, Clock::time_point start);
-  void report_dry_run(const Plan& plan, const Machine& machine);
+  void report_results(const Plan& plan, const TargetNode& target, Clock::time_point start);
+  void report_dry_run(const Plan& plan, const TargetNode& target);
+  void report_diagnostics(Diagnostics diagnostics);
   void report_paused(PausedPods paused);
 
-  Agent& agent_;
+  const DaemonSettings& settings_;
+  NodeCache& cache_;
   Counters& counters_;
-  const Duration first_delay_;
   SandboxNames sandboxes_;
   std::map<Location, Refusal> refusals_;
-  Notes logged_notes_;
+  Diagnostics logged_diagnostics_;
   std::map<Location, Content> logged_changes_;
   PausedPods logged_paused_;
   std::string logged_failure_;
 };
 
 /// Logs and counts changes that have been tried.
-void report_changes(std::span<const Change> changes, const Machine& machine, Counters& counters);
+void report_changes(std::span<const Change> changes, const TargetNode& target, Counters& counters);
 
 }  // namespace koord::hook

@@ -1,9 +1,10 @@
-// A BE pod asks for extended resources, which the kubelet does not turn into cgroup values. This gate does.
+// A BE pod asks for extended resources, which the kubelet does not turn into cgroup values. This hook does.
+// Follows koordlet's runtimehooks/hooks/batchresource/batch_resource.go.
 
 #include <fmt/core.h>
 
-#include "hook/gate.hpp"
-#include "hook/units.hpp"
+#include "hook/gates/hooks.hpp"
+#include "hook/model/units.hpp"
 
 namespace koord::hook {
 namespace {
@@ -11,67 +12,73 @@ namespace {
 /// Below a tenth of a core, cores were more likely meant.
 constexpr std::int64_t least_likely_millicores = 100;
 
-std::optional<BatchResources> of_container(const Pod& pod, const Container& container) {
+std::optional<BatchResources> batch_of_container(const Pod& pod, const Container& container) {
   if (container.batch) return container.batch;
-  const BatchByContainer* annotated = pod.batch_spec.get();
+  const koordinator::ExtendedResourceSpec* annotated = pod.batch_spec.get();
   if (annotated == nullptr) return std::nullopt;
-  const auto found = annotated->find(container.name);
-  return found == annotated->end() ? std::nullopt : std::optional(found->second);
+  const auto found = annotated->containers.find(container.name);
+  return found == annotated->containers.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<BatchResources> of_pod(const Pod& pod) {
+/// One part without a limit leaves the whole without one.
+std::int64_t sum_of_limits(std::int64_t left, std::int64_t right) {
+  return left > 0 && right > 0 ? saturating_sum(left, right) : 0;
+}
+
+BatchResources sum_of(const BatchResources& left, const BatchResources& right) {
+  return {.cpu_request = saturating_sum(left.cpu_request, right.cpu_request),
+          .cpu_limit = sum_of_limits(left.cpu_limit, right.cpu_limit),
+          .memory_limit = sum_of_limits(left.memory_limit, right.memory_limit)};
+}
+
+std::optional<BatchResources> batch_of_pod(const Pod& pod) {
   std::optional<BatchResources> total;
-  const auto add = [&](const BatchResources& part) {
-    const auto sum_of_limits = [](std::int64_t a, std::int64_t b) { return a > 0 && b > 0 ? saturating_sum(a, b) : 0; };
-    total = !total ? part
-                   : BatchResources{.cpu_request = saturating_sum(total->cpu_request, part.cpu_request),
-                                    .cpu_limit = sum_of_limits(total->cpu_limit, part.cpu_limit),
-                                    .memory_limit = sum_of_limits(total->memory_limit, part.memory_limit)};
-  };
+  const auto add = [&](const BatchResources& part) { total = total ? sum_of(*total, part) : part; };
   for (const Container& container : pod.containers) {
     if (container.batch && !container.is_init) add(*container.batch);
   }
   if (total || pod.batch_spec.get() == nullptr) return total;
-  for (const auto& [name, part] : *pod.batch_spec.get()) add(part);
+  for (const auto& [name, part] : pod.batch_spec.get()->containers) add(part);
   return total;
 }
 
-void wish_quota(const NodeState& node, std::int64_t limit, std::string_view scope, Wishes& wishes) {
+void choose_quota(const NodeState& node, std::int64_t limit, std::string_view scope, Desired& desired) {
   if (node.slo.suppresses_be_by_quota) {
-    wishes.set(wishes.quota, unlimited, "the NodeSLO suppresses BE pods by cfsQuota");
+    desired.set(desired.quota, unlimited, "the NodeSLO suppresses BE pods by cfsQuota");
   } else if (limit == 0) {
-    wishes.set(wishes.quota, unlimited, "a container has no batch-cpu limit");
+    desired.set(desired.quota, unlimited, "a container has no batch-cpu limit");
   } else if (node.ratio > 1.0) {
-    wishes.set(wishes.quota, normalized_quota(quota_of(limit), *node.ratio),
-               fmt::format("batch-cpu limit {}{}, over the normalization ratio {}", limit, scope, *node.ratio));
+    desired.set(desired.quota, normalized_quota(quota_of(limit), *node.ratio),
+                fmt::format("batch-cpu limit {}{}, over the normalization ratio {}", limit, scope, *node.ratio));
   } else {
-    wishes.set(wishes.quota, quota_of(limit), fmt::format("batch-cpu limit {}{}", limit, scope));
+    desired.set(desired.quota, quota_of(limit), fmt::format("batch-cpu limit {}{}", limit, scope));
   }
 }
 
 }  // namespace
 
-void batch_resource(const Context& context, Wishes& wishes) {
+void batch_resource(const Context& context, Desired& desired) {
   const bool is_pod = context.level == Level::pod;
-  if ((!is_pod && context.level != Level::container) || context.pod->qos != Qos::be) return;
+  if ((!is_pod && context.level != Level::container) || context.pod->qos != QosClass::be) return;
   const std::optional<BatchResources> batch =
-      is_pod ? of_pod(*context.pod) : of_container(*context.pod, *context.container);
+      is_pod ? batch_of_pod(*context.pod) : batch_of_container(*context.pod, *context.container);
   if (!batch) return;
 
   const std::string_view scope = is_pod ? " in all" : "";
-  wishes.set(wishes.shares, shares_of(batch->cpu_request),
-             fmt::format("batch-cpu request {}{}", batch->cpu_request, scope));
-  wish_quota(context.node, batch->cpu_limit, scope, wishes);
+  desired.set(desired.shares, shares_of(batch->cpu_request),
+              fmt::format("batch-cpu request {}{}", batch->cpu_request, scope));
+  choose_quota(context.node, batch->cpu_limit, scope, desired);
   if (batch->memory_limit == 0) {
-    wishes.set(wishes.memory, unlimited, "a container has no batch-memory limit");
+    desired.set(desired.memory, unlimited, "a container has no batch-memory limit");
   } else {
-    wishes.set(wishes.memory, batch->memory_limit, fmt::format("batch-memory limit {}{}", batch->memory_limit, scope));
+    desired.set(desired.memory, batch->memory_limit,
+                fmt::format("batch-memory limit {}{}", batch->memory_limit, scope));
   }
 
   const std::int64_t largest = std::max(batch->cpu_request, batch->cpu_limit);
   if (largest > 0 && largest < least_likely_millicores) {
-    wishes.note(
-        Note::Kind::warning,
+    desired.report(
+        Diagnostic::Kind::warning,
         fmt::format("batch-cpu counts millicores, so {0} is {0} millicores; for {0} cores write {0}k", largest));
   }
 }

@@ -1,8 +1,9 @@
 // Anolis kernels let a cgroup with a higher cpu.bvt_warp_ns preempt one with a lower.
+// Follows koordlet's runtimehooks/hooks/groupidentity/bvt.go, rule.go and interceptor.go.
 
 #include <fmt/core.h>
 
-#include "hook/gate.hpp"
+#include "hook/gates/hooks.hpp"
 
 namespace koord::hook {
 namespace {
@@ -14,50 +15,52 @@ struct Identity {
   std::string_view source;
 };
 
-Identity of_class(const ClassQos* qos) {
+Identity identity_of_class(const ClassQos* qos) {
   return qos == nullptr ? Identity{0, "having no class"} : Identity{qos->cpu.group_identity, qos->name};
 }
 
-Identity of_pod(const NodeSlo& slo, const Pod& pod) {
-  const CpuQosOverride* own = pod.cpu_qos.get();
-  if (own == nullptr || pod.qos != Qos::ls) return of_class(&slo.class_of(pod));
+Identity identity_of_pod(const NodeSlo& slo, const Pod& pod) {
+  const koordinator::PodCpuQos* own = pod.cpu_qos.get();
+  if (own == nullptr || pod.qos != QosClass::ls) return identity_of_class(&slo.class_of(pod));
   return {own->enable ? own->group_identity.value_or(slo.ls.cpu.group_identity) : 0, "the cpuQOS annotation"};
 }
 
 Identity identity_of(const Context& context) {
   const NodeSlo& slo = context.node.slo;
-  if (context.pod != nullptr) return of_pod(slo, *context.pod);
-  if (context.application != nullptr) return of_class(slo.class_of(context.application->qos));
-  return of_class(context.tier == KubeQos::guaranteed ? nullptr : &slo.class_of(context.tier));
+  if (context.pod != nullptr) return identity_of_pod(slo, *context.pod);
+  if (context.application != nullptr) return identity_of_class(slo.class_of(context.application->qos));
+  return identity_of_class(context.kube_qos == KubeQos::guaranteed ? nullptr : &slo.class_of(context.kube_qos));
 }
 
-void switch_on(const NodeState& node, Wishes& wishes) {
+void switch_group_identity_on(const NodeState& node, Desired& desired) {
   if (!uses_group_identity(node) || !node.kernel.state(Switch::group_identity)) return;
   if (node.kernel.state(Switch::core_sched)) {
-    wishes.add(wishes.switches, {Switch::core_sched, false}, "it excludes group identity");
+    desired.add(desired.switches, {Switch::core_sched, false}, "it excludes group identity");
   }
-  wishes.add(wishes.switches, {Switch::group_identity, true}, "the NodeSLO enables group identity");
+  desired.add(desired.switches, {Switch::group_identity, true}, "the NodeSLO enables group identity");
 }
 
 }  // namespace
 
-void group_identity(const Context& context, Wishes& wishes) {
+void group_identity(const Context& context, Desired& desired) {
   const NodeState& node = context.node;
-  if (context.level == Level::node) return switch_on(node, wishes);
+  if (context.level == Level::node) {
+    switch_group_identity_on(node, desired);
+    return;
+  }
   Identity identity = identity_of(context);
   if (node.slo.cpu_policy == CpuPolicy::core_sched) identity = {0, "the cpuPolicy coreSched"};
   if (!node.kernel.bvt) {
-    if (identity.value != 0) wishes.note(Note::Kind::unsupported, "the kernel has no cpu.bvt_warp_ns");
+    if (identity.value != 0) desired.report(Diagnostic::Kind::unsupported, "the kernel has no cpu.bvt_warp_ns");
     return;
   }
   // While the switch is off the kernel takes no value. The reconciler turns it on.
-  const bool will_be_on = uses_group_identity(node) && context.stage == Stage::reconcile;
+  const bool will_be_on = uses_group_identity(node) && context.trigger == Trigger::reconcile;
   if (node.kernel.state(Switch::group_identity) == false && !will_be_on) return;
-  wishes.set(wishes.bvt, identity.value, fmt::format("group identity from {}", identity.source));
+  desired.set(desired.bvt, identity.value, fmt::format("group identity from {}", identity.source));
 
-  const bool holds_tasks = context.level == Level::sandbox || context.level == Level::container;
-  if (holds_tasks && uses_group_identity(node) && node.kernel.cookies == host::CookieSupport::works) {
-    wishes.set(wishes.cookie, std::nullopt, "a cookie excludes group identity");
+  if (context.holds_tasks() && uses_group_identity(node) && node.kernel.cookies == host::CookieSupport::works) {
+    desired.set(desired.cookie, std::nullopt, "a cookie excludes group identity");
   }
 }
 

@@ -1,15 +1,10 @@
 #include <fcntl.h>
 
-#include <cstdlib>
-
 #include "base/log.hpp"
-#include "base/text.hpp"
-#include "hook/serve/daemon.hpp"
+#include "hook/serve/serve_options.hpp"
 
 namespace koord::hook {
 namespace {
-
-std::string variable(const char* name) { return std::getenv(name) != nullptr ? std::getenv(name) : ""; }
 
 /// koordlet's flags are Go's, which may have one dash.
 std::string with_two_dashes(const std::string& word) {
@@ -19,26 +14,31 @@ std::string with_two_dashes(const std::string& word) {
   return is_long ? "-" + word : word;
 }
 
-void log_to(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
-  if (!file || ::dup2(file.get(), STDERR_FILENO) < 0) {
-    throw Error::could_not_run("cannot write " + SystemError{errno, path}.text());
+void start_logging(const ServeOptions& options) {
+  if (!options.log_file.empty()) {
+    const Descriptor file(::open(options.log_file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+    if (!file || ::dup2(file.get(), STDERR_FILENO) < 0) {
+      throw Error::could_not_run("cannot write " + SystemError{errno, options.log_file}.text());
+    }
   }
+  log::show_timestamps();
+  if (options.verbose) log::set_level(log::Level::debug);
 }
 
-int serve(std::vector<std::string> words, std::unique_ptr<NriLink> launcher) {
+int run(std::vector<std::string> words, std::unique_ptr<nri::Link> launcher) {
   std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back((word = with_two_dashes(word)).data());
+  for (std::string& word : words) {
+    word = with_two_dashes(word);
+    arguments.push_back(word.data());
+  }
   ServeOptions options;
   options.serves_proxy = launcher == nullptr;
   const auto define = [&](cli::Command command) {
     options.add_flags(command);
     command.action([&] {
-      if (!options.log_file.empty()) log_to(options.log_file);
-      options.check();
-      log::show_timestamps();
-      if (options.verbose) log::set_level(log::Level::debug);
-      run_daemon(options, std::move(launcher));
+      start_logging(options);
+      hook_server::Settings settings = options.server_settings();
+      hook_server::serve(std::move(settings), options.sources(), std::move(launcher));
       return ExitCode::good;
     });
   };
@@ -46,26 +46,23 @@ int serve(std::vector<std::string> words, std::unique_ptr<NriLink> launcher) {
                   "Run the hooks for the container runtime, and repair drift", define);
 }
 
-/// A runtime that launches a plugin gives it a socket and no arguments, so the flags come in its config.
-int serve_launcher(int socket, const char* program) {
-  try {
-    auto link = std::make_unique<NriLink>(Descriptor(socket), variable("NRI_PLUGIN_NAME"), variable("NRI_PLUGIN_IDX"),
-                                          ServeOptions().connect_timeout);
-    std::vector<std::string> words = link->peek_config().arguments;
-    words.insert(words.begin(), program);
-    return serve(std::move(words), std::move(link));
-  } catch (const Error& error) {
-    log::error("NRI: {}", error.what());
-    return static_cast<int>(error.exit_code());
-  }
-}
-
 }  // namespace
 }  // namespace koord::hook
 
 int main(int argc, char** argv) {
   using namespace koord;
-  const std::optional<std::int64_t> socket = parse_integer(hook::variable("NRI_PLUGIN_SOCKET"));
-  if (argc == 1 && socket) return hook::serve_launcher(static_cast<int>(*socket), argv[0]);
-  return hook::serve({argv, argv + argc}, nullptr);
+  std::vector<std::string> words(argv, argv + argc);
+  std::unique_ptr<nri::Link> launcher;
+  try {
+    // A runtime that launches a plugin gives it a socket and no arguments, so the flags come in its config.
+    if (argc == 1) launcher = nri::link_from_launcher();
+    if (launcher) {
+      const std::vector<std::string> flags = launcher->peek_config().arguments;
+      words.insert(words.end(), flags.begin(), flags.end());
+    }
+  } catch (const Error& error) {
+    log::error("NRI: {}", error.what());
+    return static_cast<int>(error.exit_code());
+  }
+  return hook::run(std::move(words), std::move(launcher));
 }

@@ -3,82 +3,92 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-
-#include "base/text.hpp"
 
 namespace koord::hook {
 namespace {
 
 constexpr char usual_endpoint[] = "/var/run/koordlet/koordlet.sock";
-/// No gate runs at the last five, but koordlet accepts them.
-constexpr std::string_view stage_names[] = {
-    "PreRunPodSandbox",   "PreCreateContainer", "PreUpdateContainerResources", "PreStartContainer",
-    "PostStartContainer", "PostStopContainer",  "PostStopPodSandbox",          "PreRemoveRunPodSandbox"};
 
-std::set<Stage> stages_named(const std::vector<std::string>& words) {
-  std::set<Stage> stages;
-  for (const std::string& word : words) {
-    for (const std::string_view name : split(word, ",")) {
-      if (std::find(std::begin(stage_names), std::end(stage_names), name) == std::end(stage_names)) {
-        throw Error::bad_input(fmt::format("--runtime-hooks-disable-stages: unknown stage \"{}\"", name), {},
-                               "there are " + join(stage_names, ", "));
-      }
-      for (const Stage stage : {Stage::sandbox, Stage::create, Stage::update}) {
-        if (stage_name(stage) == name) stages.insert(stage);
-      }
-    }
-  }
-  return stages;
+void require(bool is_right, std::string_view flag, std::string_view rule) {
+  if (!is_right) throw Error::bad_input(fmt::format("{} must be {}", flag, rule));
+}
+
+void require_span(Duration duration, std::string_view flag) {
+  require(duration >= std::chrono::milliseconds(1) && duration <= std::chrono::hours(24), flag, "from 1ms to 24h");
+}
+
+void check_plugin_flags(const nri::ClientSettings& plugin) {
+  const auto is_allowed = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("_.+-").find(letter) != std::string_view::npos;
+  };
+  require(std::ranges::all_of(plugin.plugin_name, is_allowed), "--runtime-hooks-nri-plugin-name",
+          "made of letters, digits and _.+-");
+  require(plugin.plugin_index.size() == 2 && plugin.plugin_index.find_first_not_of("0123456789") == std::string::npos,
+          "--runtime-hooks-nri-plugin-index", "two digits");
+  require_span(plugin.connect_timeout, "--runtime-hooks-nri-connect-timeout");
+  require_span(plugin.backoff.first, "--runtime-hooks-nri-backoff-duration");
+  require(plugin.backoff.cap >= std::chrono::milliseconds(1), "--runtime-hooks-nri-backoff-cap", "at least 1ms");
+}
+
+std::optional<proxy::ServerSettings> proxy_settings(const ServeOptions& options) {
+  if (!options.serves_proxy) return std::nullopt;
+  proxy::ServerSettings proxy{.is_tcp = options.network == "tcp", .address = options.address};
+  require(!proxy.is_tcp || !proxy.address.empty(), "--runtime-hooks-addr", "given for tcp");
+  // A dry run may be beside koordlet, whose socket and registration must stay.
+  if (options.daemon.is_dry_run) return proxy.address.empty() ? std::nullopt : std::optional(proxy);
+
+  // See Koordinator's pkg/runtimeproxy/client/hookclient.go.
+  const std::string endpoint = options.host_endpoint.empty() && !proxy.is_tcp ? usual_endpoint : options.host_endpoint;
+  require(endpoint.starts_with('/'), "--runtime-hooks-host-endpoint",
+          "the path of a Unix socket, as koord-runtime-proxy dials nothing else; under tcp, one that forwards to us");
+  const HostPaths& paths = options.paths;
+  if (proxy.address.empty()) proxy.address = paths.locate(options.var_run, "/var/run") + "/koordlet/koordlet.sock";
+  proxy.registration = {.path = paths.locate(options.config_directory, "/etc/runtime/hookserver.d") + "/koordlet.json",
+                        .host_endpoint = endpoint,
+                        .proxy_fails_calls = options.failure_policy == "Fail"};
+  return proxy;
 }
 
 }  // namespace
 
-Duration Backoff::delay(std::int64_t failures) const {
-  const double grown = static_cast<double>(first.count()) * std::pow(factor, std::min(failures, steps));
-  // A cap is often given as the largest duration there is, which no clock can add to the present.
-  const Duration longest = std::min<Duration>(cap, std::chrono::hours(24));
-  return grown < static_cast<double>(longest.count()) ? Duration(static_cast<std::int64_t>(grown)) : longest;
-}
-
 void ServeOptions::add_flags(cli::Command command) {
   add_input_flags(command);
-  add_gate_flags(command);
+  add_hook_flags(command);
   add_host_flags(command);
-  command.flag("--dry-run", dry_run, "Log what would change, and change nothing");
+  command.flag("--dry-run", daemon.is_dry_run, "Log what would change, and change nothing");
   command.flag("-v,--verbose", verbose, "Also log what is skipped");
-  command.option("--log-file", "FILE", log_file, "Append the log here, and not to standard error");
+  command.output_file("--log-file", log_file, "Append the log here, and not to standard error");
   command.option("--status-address", "[IP:]PORT", status_address,
                  "Serve /metrics, /healthz and /readyz; a bare port is on the loopback");
-  command.option("--runtime-hooks-reconcile-interval", "DURATION", reconcile_interval,
+  command.option("--runtime-hooks-reconcile-interval", "DURATION", daemon.reconcile_interval,
                  "The longest time between passes");
-  command.option("--kubelet-sync-interval", "DURATION", sync_interval,
+  command.option("--kubelet-sync-interval", "DURATION", daemon.sync_interval,
                  "How often the kubelet and the API server are asked");
   command
       .option("--runtime-hooks-plugin-failure-policy", "POLICY", plugin_failure_policy,
-              "Whether a gate's problem fails the runtime's call")
+              "Whether a hook's problem fails the runtime's call")
       .one_of({"Ignore", "Fail"});
-  command.option("--runtime-hooks-disable-stages", "STAGE", disabled_stages, "Run no gate at this stage");
+  command.option("--runtime-hooks-disable-stages", "STAGE", disabled_stages, "Run no hook at this stage");
 
   command.flag("--enable-nri-runtime-hook", serves_nri, "Be an NRI plugin (default: true)");
   add_nri_socket_flags(command);
-  command.option("--runtime-hooks-nri-plugin-name", "NAME", plugin_name, "The plugin's name");
-  command.option("--runtime-hooks-nri-plugin-index", "NN", plugin_index, "Its place among the plugins");
-  command.option("--runtime-hooks-nri-connect-timeout", "DURATION", connect_timeout,
+  command.option("--runtime-hooks-nri-plugin-name", "NAME", plugin.plugin_name, "The plugin's name");
+  command.option("--runtime-hooks-nri-plugin-index", "NN", plugin.plugin_index, "Its place among the plugins");
+  command.option("--runtime-hooks-nri-connect-timeout", "DURATION", plugin.connect_timeout,
                  "For the handshake; a link that lasts this long resets the back-off");
-  command.option("--runtime-hooks-nri-backoff-duration", "DURATION", backoff.first,
+  command.option("--runtime-hooks-nri-backoff-duration", "DURATION", plugin.backoff.first,
                  "The first wait before connecting again");
-  command.option("--runtime-hooks-nri-backoff-cap", "DURATION", backoff.cap, "The longest wait");
-  command.option("--runtime-hooks-nri-backoff-factor", "NUMBER", backoff.factor, "How each wait grows")
+  command.option("--runtime-hooks-nri-backoff-cap", "DURATION", plugin.backoff.cap, "The longest wait");
+  command.option("--runtime-hooks-nri-backoff-factor", "NUMBER", plugin.backoff.factor, "How each wait grows")
       .between(1, 1000);
-  command.option("--runtime-hooks-nri-backoff-steps", "COUNT", backoff.steps, "How many times it grows")
+  command.option("--runtime-hooks-nri-backoff-steps", "COUNT", plugin.backoff.steps, "How many times it grows")
       .between(0, 1e19);
 
   command.flag("--enable-runtime-proxy-hook", serves_proxy, "Serve koord-runtime-proxy (default: true)");
   command.option("--runtime-hooks-network", "NETWORK", network, "The kind of address").one_of({"unix", "tcp"});
   command.option("--runtime-hooks-addr", "ADDRESS", address,
                  fmt::format("Where to listen (default: {})", usual_endpoint));
-  command.option("--runtime-hooks-host-endpoint", "ADDRESS", host_endpoint, "That address as the proxy sees it");
+  command.option("--runtime-hooks-host-endpoint", "PATH", host_endpoint, "The socket as the proxy sees it");
   command.option("--runtime-hooks-config-path", "DIR", config_directory,
                  "Where the proxy looks for servers (default: /etc/runtime/hookserver.d)");
   command
@@ -87,50 +97,22 @@ void ServeOptions::add_flags(cli::Command command) {
       .one_of({"Ignore", "Fail"});
 }
 
-void ServeOptions::check() const {
-  const auto require = [](bool is_right, std::string_view flag, std::string_view rule) {
-    if (!is_right) throw Error::bad_input(fmt::format("{} must be {}", flag, rule));
-  };
-  const auto require_span = [&](Duration duration, std::string_view flag) {
-    require(duration >= std::chrono::milliseconds(1) && duration <= std::chrono::hours(24), flag, "from 1ms to 24h");
-  };
-  const auto is_made_of = [](const std::string& word, std::string_view others) {
-    return !word.empty() && std::all_of(word.begin(), word.end(), [&](unsigned char letter) {
-      return std::isalnum(letter) != 0 || others.find(letter) != std::string_view::npos;
-    });
-  };
-  require_span(reconcile_interval, "--runtime-hooks-reconcile-interval");
-  require_span(sync_interval, "--kubelet-sync-interval");
-  require_span(connect_timeout, "--runtime-hooks-nri-connect-timeout");
-  require_span(backoff.first, "--runtime-hooks-nri-backoff-duration");
-  require(backoff.cap >= std::chrono::milliseconds(1), "--runtime-hooks-nri-backoff-cap", "at least 1ms");
-  require(is_made_of(plugin_name, "_.+-"), "--runtime-hooks-nri-plugin-name", "made of letters, digits and _.+-");
-  require(plugin_index.size() == 2 && plugin_index.find_first_not_of("0123456789") == std::string::npos,
-          "--runtime-hooks-nri-plugin-index", "two digits");
-  require(network == "unix" || !serves_proxy || !address.empty(), "--runtime-hooks-addr", "given for tcp");
-  require(std::find(files.begin(), files.end(), "-") == files.end(), "-f",
-          "something that can be read again, and not -");
-}
+hook_server::Settings ServeOptions::server_settings() const {
+  require_span(daemon.reconcile_interval, "--runtime-hooks-reconcile-interval");
+  require_span(daemon.sync_interval, "--kubelet-sync-interval");
+  require(std::ranges::count(files, "-") == 0, "-f", "something that can be read again, and not -");
+  check_plugin_flags(plugin);
 
-AgentSettings ServeOptions::agent_settings() const {
-  return {settings(), host_paths(), dry_run, plugin_failure_policy == "Fail", stages_named(disabled_stages)};
-}
-
-std::optional<ProxySettings> ServeOptions::proxy_settings() const {
-  // A dry run may be beside koordlet, whose socket and registration must stay.
-  if (!serves_proxy || (dry_run && address.empty())) return std::nullopt;
-  const bool is_tcp = network == "tcp";
-  const std::string own_address =
-      !address.empty() ? address : paths.locate(var_run, "/var/run") + "/koordlet/koordlet.sock";
-  return ProxySettings{
-      .is_tcp = is_tcp,
-      .address = own_address,
-      .registration =
-          dry_run ? "" : host::child_path(paths.locate(config_directory, "/etc/runtime/hookserver.d"), "koordlet.json"),
-      .host_endpoint = !host_endpoint.empty() ? host_endpoint
-                       : is_tcp               ? address
-                                              : usual_endpoint,
-      .proxy_fails_calls = failure_policy == "Fail"};
+  hook_server::Settings server{.daemon = daemon, .proxy = proxy_settings(*this), .status_address = status_address};
+  server.daemon.hooks = settings();
+  server.daemon.paths = host_paths();
+  server.daemon.fails_calls = plugin_failure_policy == "Fail";
+  server.daemon.disabled_triggers = parse_stages(disabled_stages);
+  if (serves_nri) {
+    server.nri = plugin;
+    server.nri->socket_path = nri_socket_path();
+  }
+  return server;
 }
 
 }  // namespace koord::hook

@@ -1,44 +1,24 @@
 #pragma once
 
-#include "hook/daemon/agent.hpp"
 #include "hook/options.hpp"
-#include "hook/serve/proxy_server.hpp"
+#include "rpc/hook_server/serve.hpp"
 
 namespace koord::hook {
 
-struct Backoff {
-  Duration first = std::chrono::seconds(1);
-  Duration cap = std::chrono::seconds(30);
-  double factor = 2;
-  std::int64_t steps = INT32_MAX;
-
-  /// After `failures` failures in a row, besides the one just now.
-  Duration delay(std::int64_t failures) const;
-};
-
 struct ServeOptions : Options {
   void add_flags(cli::Command command);
+  /// Throws a bad-input Error for a flag that makes no sense.
+  hook_server::Settings server_settings() const;
 
-  // These throw a bad-input Error for a flag that makes no sense.
-  void check() const;
-  AgentSettings agent_settings() const;
-  /// Nothing if the proxy is not served.
-  std::optional<ProxySettings> proxy_settings() const;
-
-  bool dry_run = false;
+  DaemonSettings daemon;
   bool verbose = false;
   std::string log_file;
   std::string status_address;
-  Duration reconcile_interval = std::chrono::seconds(10);
-  Duration sync_interval = std::chrono::seconds(10);
   std::string plugin_failure_policy = "Ignore";
   std::vector<std::string> disabled_stages;
 
   bool serves_nri = true;
-  std::string plugin_name = "koordlet_nri";
-  std::string plugin_index = "00";
-  Duration connect_timeout = std::chrono::seconds(6);
-  Backoff backoff;
+  nri::ClientSettings plugin;
 
   bool serves_proxy = true;
   std::string network = "unix";

@@ -1,0 +1,59 @@
+#include "hook/daemon/node_cache.hpp"
+
+#include "hook/apply/state.hpp"
+
+namespace koord::hook {
+
+void KnownNode::update_state(const Settings& settings) {
+  static const Inputs no_inputs;
+  diagnostics = target_diagnostics;
+  state = describe_node(settings, inputs ? *inputs : no_inputs, pods.unmerged(), *target, cpu_facts, diagnostics);
+}
+
+NodeCache::NodeCache(const DaemonSettings& settings) : settings_(settings) {
+  if (settings.awaits_runtime) node_.runtime = KnownNode::Runtime::awaited;
+  refresh();
+}
+
+void NodeCache::refresh() {
+  auto target = std::make_shared<const TargetNode>(settings_.paths);
+  PausedPods paused = read_paused_pods(settings_.paths.state_directory());
+  const CpuFacts known{.cpus = lock()->cpu_facts.cpus};
+  Diagnostics diagnostics;
+  CpuFacts facts = target->cpu_facts(diagnostics, &known);
+
+  const Locked node = lock();
+  node->target = target;
+  node->paused = std::move(paused);
+  node->cpu_facts = std::move(facts);
+  node->target_diagnostics = std::move(diagnostics);
+  if (node->runtime != KnownNode::Runtime::synchronized) {
+    node->pods.keep_sandboxes(
+        [&](const Sandbox& sandbox) { return target->has_cgroup(cgroup_of(sandbox.pod, target->layout)); });
+  }
+  node->update_state(settings_.hooks);
+}
+
+void NodeCache::set_inputs(Inputs inputs) {
+  const Locked node = lock();
+  node->pods.set_listed(std::exchange(inputs.pods, {}));
+  node->inputs = std::move(inputs);
+  node->update_state(settings_.hooks);
+}
+
+void NodeCache::lose_runtime() {
+  const Locked node = lock();
+  if (node->runtime == KnownNode::Runtime::synchronized) node->pods.trust_runtime_ids(false);
+  node->runtime = KnownNode::Runtime::absent;
+}
+
+std::optional<NodeCache::Snapshot> NodeCache::snapshot() {
+  const Locked node = lock();
+  if (!node->inputs || node->runtime == KnownNode::Runtime::awaited) return std::nullopt;
+  Snapshot snapshot{node->target, node->state, node->pods.merged(), node->diagnostics};
+  snapshot.handed_over = node->handovers.take_started(snapshot.pods, *node->target);
+  node->handovers.forget_failed(node->pods);
+  return snapshot;
+}
+
+}  // namespace koord::hook

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "hook/daemon/counters.hpp"
+#include "hook/daemon/node_cache.hpp"
+
+namespace koord::hook {
+
+struct ContainerUpdate {
+  std::string id;
+  Desired desired;
+};
+
+/// The daemon's answers to a runtime, whichever protocol that speaks. Safe in threads.
+///
+/// An answer holds only what is to change, and is empty in a dry run. Under `fails_calls`, a problem with the pod
+/// throws an Error; otherwise it is logged, and the other hooks still apply.
+class RuntimeCalls {
+ public:
+  RuntimeCalls(const DaemonSettings& settings, NodeCache& cache, Counters& counters)
+      : settings_(settings), cache_(cache), counters_(counters) {}
+
+  /// Takes the runtime's whole list of pods, and returns what its running containers lack. It never throws.
+  std::vector<ContainerUpdate> synchronize(const std::vector<RunningPod>& running);
+
+  /// Writes to the pod's cgroup. A write that fails is logged, and left to the reconciler.
+  void run_pod_sandbox(Sandbox sandbox);
+  /// `sandbox_id` is empty under the proxy, which has none.
+  void stop_pod_sandbox(const std::string& uid, const std::string& sandbox_id);
+  /// Also makes the directories that the answer mounts.
+  Desired create_container(Sandbox sandbox, const RuntimeContainer& container);
+  /// `container` has the values from before the update, if the runtime tells them.
+  Desired update_container(Sandbox sandbox, const RuntimeContainer& container, const Resources& requested);
+  void remove_container(const std::string& uid, const std::string& id);
+
+ private:
+  /// Returns all that is now known of the pod.
+  Pod learn(KnownNode& node, Sandbox sandbox) const;
+  Desired decide(const KnownNode& node, Trigger trigger, const Pod& pod, const Container& container,
+                 Diagnostics& diagnostics) const;
+  /// Logs and counts a call's first problem, and returns it. The reconciler sees the same pod, and logs the rest once.
+  const Diagnostic* log_problem(const Diagnostics& diagnostics) const;
+  /// The same, and under `fails_calls` it throws that problem.
+  void judge_call(const Diagnostics& diagnostics) const;
+  void make_empty_dirs(const TargetNode& target, const Pod& pod, const std::string& container,
+                       const Desired& desired) const;
+  /// Returns the answer, and remembers it for the journal.
+  Desired hand_over(KnownNode& node, Desired desired, const Pod& pod, const std::string& container,
+                    const Resources& before) const;
+  Desired catch_up(KnownNode& node, const Pod& pod, const Container& container, const RuntimeContainer& live) const;
+
+  const DaemonSettings& settings_;
+  NodeCache& cache_;
+  Counters& counters_;
+};
+
+}  // namespace koord::hook

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/cpu_set.hpp"
+#include "hook/model/diagnostic.hpp"
+#include "host/kernel_features.hpp"
+
+namespace koord::hook {
+
+template <typename T>
+struct DesiredValue {
+  T value;
+  std::string_view hook;
+  std::string reason;
+};
+
+/// Of a container's environment.
+struct Variable {
+  std::string name;
+  std::string value;
+};
+
+/// A host path, bound into the container.
+struct Mount {
+  std::string source;
+  std::string destination;
+  /// The source is to be made an empty directory that anyone may write, whenever the container is created.
+  bool is_empty_dir = false;
+};
+
+/// Every Mount with `is_empty_dir` is directly in a directory of this name.
+constexpr std::string_view hami_caches_directory = "containers";
+
+struct SwitchState {
+  host::Switch which;
+  bool on;
+};
+
+struct TerwayFile {
+  std::string_view name;
+  std::optional<std::string> content;  // nothing: no such file
+};
+constexpr std::string_view terway_global_file = "global_bps_config";
+constexpr std::string_view terway_pod_file = "pod.json";
+
+/// The state that the hooks want for one Context. What is absent is left alone. Numbers are in cgroup v1's units.
+struct Desired {
+  std::optional<DesiredValue<std::int64_t>> shares, quota, memory, bvt, idle;
+  /// The empty set asks for the parent's CPUs, which only the runtime proxy can pass on.
+  std::optional<DesiredValue<CpuSet>> cpus;
+  /// The group whose cookie the tasks share, or nothing for no cookie.
+  std::optional<DesiredValue<std::optional<std::string>>> cookie;
+  std::vector<DesiredValue<Variable>> environment;
+  std::vector<DesiredValue<Mount>> mounts;
+  std::vector<DesiredValue<SwitchState>> switches;
+  std::vector<DesiredValue<TerwayFile>> files;
+  std::vector<Diagnostic> diagnostics;
+  std::string_view hook;  // the one that is running
+
+  template <typename T>
+  void set(std::optional<DesiredValue<T>>& member, std::type_identity_t<T> value, std::string reason) {
+    member = DesiredValue<T>{std::move(value), hook, std::move(reason)};
+  }
+  template <typename T>
+  void add(std::vector<DesiredValue<T>>& list, std::type_identity_t<T> value, std::string reason) {
+    list.push_back({std::move(value), hook, std::move(reason)});
+  }
+  void report(Diagnostic::Kind kind, std::string message) {
+    diagnostics.push_back({kind, "", std::string(hook), std::move(message)});
+  }
+
+  /// Whether it has any of the values that a runtime can give a container.
+  bool has_resources() const { return shares || quota || memory || cpus; }
+  bool concerns_cgroup() const { return has_resources() || bvt || idle || cookie; }
+};
+
+}  // namespace koord::hook

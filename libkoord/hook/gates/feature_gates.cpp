@@ -1,0 +1,65 @@
+// Follows the syntax of k8s.io/component-base/featuregate.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "hook/gates/hooks.hpp"
+
+namespace koord::hook {
+namespace {
+
+/// Go's spellings.
+std::optional<bool> parse_bool(std::string_view word) {
+  for (const std::string_view yes : {"1", "t", "T", "true", "True", "TRUE"}) {
+    if (word == yes) return true;
+  }
+  for (const std::string_view no : {"0", "f", "F", "false", "False", "FALSE"}) {
+    if (word == no) return false;
+  }
+  return std::nullopt;
+}
+
+std::map<std::string_view, bool> parse_gate_settings(const std::vector<std::string>& words,
+                                                     const std::vector<std::string_view>& known) {
+  std::map<std::string_view, bool> given;
+  for (const std::string& word : words) {
+    for (const std::string_view setting : split(word, ",")) {
+      if (trim(setting).empty()) continue;
+      const std::size_t equals = setting.find('=');
+      const std::string_view name = trim(setting.substr(0, equals));
+      if (std::ranges::count(known, name) == 0) {
+        const std::string guess = did_you_mean(name, known);
+        throw Error::bad_input(fmt::format("--feature-gates: unknown gate \"{}\"", name), {},
+                               guess.empty() ? "there are " + join(known, ", ") : guess);
+      }
+      const auto on = equals == std::string_view::npos ? std::nullopt : parse_bool(trim(setting.substr(equals + 1)));
+      if (!on) throw Error::bad_input(fmt::format("--feature-gates: write {0}=true or {0}=false", name));
+      given[name] = *on;
+    }
+  }
+  return given;
+}
+
+}  // namespace
+
+FeatureGates parse_feature_gates(const std::vector<std::string>& words) {
+  std::map<std::string_view, bool> defaults = {{be_cpu_manager, false}, {hami_monitor, false}};
+  for (const Hook& hook : hooks()) defaults[hook.name] = hook.on_by_default;
+  std::vector<std::string_view> known = {"AllAlpha", "AllBeta"};
+  for (const auto& [name, on] : defaults) known.push_back(name);
+
+  const std::map<std::string_view, bool> given = parse_gate_settings(words, known);
+  FeatureGates gates;
+  for (const auto& [name, by_default] : defaults) {
+    auto setting = given.find(name);
+    if (setting == given.end()) setting = given.find(by_default ? "AllBeta" : "AllAlpha");
+    const bool is_on = setting == given.end() ? by_default : setting->second;
+    if (is_on) gates.enabled.insert(name);
+  }
+  return gates;
+}
+
+}  // namespace koord::hook

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace koord::hook {
+
+// Feature gates that are no hooks, and change what a hook does.
+constexpr std::string_view be_cpu_manager = "BECPUManager";
+constexpr std::string_view hami_monitor = "HamiCoreVGPUMonitor";
+
+/// koordlet's --feature-gates: see parse_feature_gates().
+struct FeatureGates {
+  /// String literals.
+  std::set<std::string_view> enabled;
+
+  bool is_on(std::string_view name) const { return enabled.contains(name); }
+};
+
+/// What the command line says to the hooks.
+struct Settings {
+  FeatureGates feature_gates;
+  bool keeps_quota_with_cpuset = false;
+  std::string hami_library = "/usr/local/vgpu/libvgpu.so";
+};
+
+}  // namespace koord::hook

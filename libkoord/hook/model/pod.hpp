@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/cpu_set.hpp"
+#include "base/error.hpp"
+#include "host/cgroup_layout.hpp"
+#include "koordinator/classes.hpp"
+#include "koordinator/pod_annotations.hpp"
+
+/// What the hooks know of a pod. It is filled from a Pod object, or from a runtime's call, which carries no spec.
+namespace koord::hook {
+
+using host::KubeQos;
+using koordinator::BatchResources;
+using koordinator::QosClass;
+
+/// A pod's owner writes its annotations, so a malformed one is kept as a fault for the hooks that need it.
+template <typename T>
+struct Annotation {
+  std::optional<T> value;
+  std::string fault;
+
+  /// Null if absent. Throws if malformed.
+  const T* get() const {
+    if (!fault.empty()) throw Error::bad_input(fault);
+    return value ? &*value : nullptr;
+  }
+
+  bool operator==(const Annotation&) const = default;
+};
+
+struct Container {
+  std::string name;
+  std::string id;           // "containerd://ID"
+  std::string cgroup_name;  // if a runtime has told us
+  bool is_init = false;
+  bool has_ended = false;  // and will not run again
+  std::optional<BatchResources> batch;
+  /// What the kubelet asks of the runtime, before any hook. 0 if unlimited or not known.
+  std::int64_t quota = 0;
+
+  bool operator==(const Container&) const = default;
+};
+
+struct Pod {
+  std::string ns;
+  std::string name;
+  std::string uid;
+  std::string node;
+  KubeQos kube_qos = KubeQos::best_effort;
+  bool has_ended = false;  // Succeeded or Failed
+  bool is_kata = false;
+  std::int64_t quota = 0;  // as in Container
+  std::vector<Container> containers;
+  // If a runtime has told us.
+  std::string cgroup;
+  std::string sandbox_name;
+
+  QosClass qos = QosClass::none;
+  std::string unknown_qos;  // the label, if it is none of the classes
+  std::string core_sched_group;
+  std::string core_sched_policy;
+  bool uses_hami = false;
+  Annotation<koordinator::ResourceStatus> resource_status;
+  Annotation<koordinator::ExtendedResourceSpec> batch_spec;
+  Annotation<koordinator::DeviceAllocations> devices;
+  Annotation<koordinator::PodCpuQos> cpu_qos;
+  Annotation<koordinator::PodNetworkQos> bandwidth;
+  /// Why the pod is left alone altogether.
+  std::string fault;
+
+  /// Keys that no hook reads are ignored.
+  void take_label(std::string_view key, std::string_view value);
+  void take_annotation(std::string_view key, std::string_view value);
+  /// A uid that cannot be part of a cgroup's name becomes the pod's fault.
+  void set_uid(std::string value);
+
+  std::string full_name() const { return ns + "/" + name; }
+  /// Null if it has none of that name.
+  Container* container_named(std::string_view container_name);
+  /// Null if it has none. Throws if the annotation is malformed.
+  const CpuSet* allocated_cpus() const;
+  /// False too if the annotation is malformed.
+  bool has_own_cpus() const { return resource_status.value && !resource_status.value->cpus.empty(); }
+
+  bool operator==(const Pod&) const = default;
+};
+
+using PodList = std::vector<const Pod*>;
+PodList list_of(const std::vector<Pod>& pods);
+
+/// Takes "NAMESPACE/NAME", or a name in `default`, and returns the former. Throws a bad-input Error for anything else.
+std::string parse_pod_name(const std::string& word);
+
+}  // namespace koord::hook

@@ -1,0 +1,101 @@
+#include "hook/model/pod_object.hpp"
+
+#include <algorithm>
+
+#include "hook/model/units.hpp"
+#include "kube/api/node_pod.hpp"
+#include "kube/api/requests.hpp"
+
+namespace koord::hook {
+namespace {
+
+std::int64_t limited_quota(std::int64_t millicores) { return std::max<std::int64_t>(quota_of(millicores), 0); }
+
+KubeQos kube_qos_of(const kube::NodePod& source) {
+  switch (source.qos_class ? *source.qos_class : kube::qos_class_of(source.spec)) {
+    case kube::QosClass::guaranteed: return KubeQos::guaranteed;
+    case kube::QosClass::burstable: return KubeQos::burstable;
+    case kube::QosClass::best_effort: break;
+  }
+  return KubeQos::best_effort;
+}
+
+/// Follows ResourceConfigForPod in pkg/kubelet/cm/helpers_linux.go. 0 if the pod is unlimited.
+std::int64_t pod_quota(const kube::PodSpec& spec) {
+  bool is_each_limited = true;
+  kube::for_each_container(
+      spec, [&](const kube::Container& container) { is_each_limited &= container.limits["cpu"].millis() > 0; });
+  if (!is_each_limited && spec.limits["cpu"].millis() == 0) return 0;
+  return limited_quota(kube::pod_limits(spec)["cpu"].millis());
+}
+
+bool will_not_restart(const kube::NodePod& source, const kube::Container& container, bool is_init,
+                      std::int64_t exit_code) {
+  using RestartPolicy = kube::NodePod::RestartPolicy;
+  if (container.restarts_always) return false;
+  if (source.restart_policy == RestartPolicy::never) return true;
+  return exit_code == 0 && (is_init || source.restart_policy == RestartPolicy::on_failure);
+}
+
+Container view_of(const kube::NodePod& source, const kube::Container& spec, bool is_init) {
+  const std::int64_t own_limit = spec.limits["cpu"].millis();
+  Container container{.name = spec.name,
+                      .is_init = is_init,
+                      .batch = BatchResources::of(spec.requests, spec.limits),
+                      .quota = limited_quota(own_limit > 0 ? own_limit : source.spec.limits["cpu"].millis())};
+  const auto status = std::ranges::find(source.container_statuses, spec.name, &kube::NodePod::ContainerStatus::name);
+  if (status == source.container_statuses.end()) return container;
+  container.id = status->container_id;
+  container.has_ended = status->exit_code && will_not_restart(source, spec, is_init, *status->exit_code);
+  return container;
+}
+
+/// The API server's copy of a static pod has a uid of its own, which names no cgroup.
+std::string cgroup_uid(const kube::Meta& meta) {
+  const std::string* mirrored = meta.annotations.find("kubernetes.io/config.mirror");
+  return mirrored != nullptr && meta.controller.kind == "Node" ? *mirrored : meta.uid;
+}
+
+Pod view_of(kube::NodePod source, const doc::Field& object) {
+  if (source.meta.is_raw()) kube::apply_pod_defaults(source.spec);
+  Pod pod{.ns = source.meta.ns,
+          .name = source.meta.name.empty() ? object["metadata"]["generateName"].text() : source.meta.name,
+          .node = source.node_name,
+          .kube_qos = kube_qos_of(source),
+          .has_ended = source.phase == "Succeeded" || source.phase == "Failed",
+          .is_kata = source.spec.runtime_class.starts_with("kata"),
+          .quota = pod_quota(source.spec)};
+  pod.set_uid(cgroup_uid(source.meta));
+  for (const kube::Container& spec : source.spec.init_containers) pod.containers.push_back(view_of(source, spec, true));
+  for (const kube::Container& spec : source.spec.containers) pod.containers.push_back(view_of(source, spec, false));
+  for (const auto& [key, value] : source.meta.labels) pod.take_label(key, value);
+  for (const auto& [key, value] : source.meta.annotations) pod.take_annotation(key, value);
+  return pod;
+}
+
+std::string text_or_nothing(const doc::Field& field) { return field.type() == doc::Type::string ? field.text() : ""; }
+
+}  // namespace
+
+Pod read_pod(const doc::Field& object) {
+  kube::Notes notes;
+  Pod pod = view_of(kube::NodePod::decode(object, notes), object);
+  kube::log_warnings(notes);
+  return pod;
+}
+
+Pod read_listed_pod(const doc::Field& object) {
+  try {
+    // The list is read again and again, and its warnings are for whoever wrote the pod.
+    kube::Notes unlogged;
+    return view_of(kube::NodePod::decode(object, unlogged), object);
+  } catch (const Error& error) {
+    Pod pod{.fault = error.what()};
+    if (object.type() != doc::Type::object || object["metadata"].type() != doc::Type::object) return pod;
+    pod.ns = text_or_nothing(object["metadata"]["namespace"]);
+    pod.name = text_or_nothing(object["metadata"]["name"]);
+    return pod;
+  }
+}
+
+}  // namespace koord::hook

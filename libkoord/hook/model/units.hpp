@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "host/cgroup_files.hpp"
+
+/// From Kubernetes' units to the kernel's, as in pkg/kubelet/cm/helpers_linux.go.
+namespace koord::hook {
+
+using host::unlimited;
+
+/// Of amounts that are not negative.
+inline std::int64_t saturating_sum(std::int64_t left, std::int64_t right) {
+  return left > INT64_MAX - right ? INT64_MAX : left + right;
+}
+
+inline std::int64_t shares_of(std::int64_t millicores) {
+  const std::int64_t bounded = std::clamp<std::int64_t>(millicores, 0, host::most_shares);
+  return std::clamp(bounded * 1024 / 1000, host::least_shares, host::most_shares);
+}
+
+/// A limit too large for the kernel is no limit.
+inline std::int64_t quota_of(std::int64_t millicores) {
+  constexpr std::int64_t per_millicore = host::usual_period / 1000;
+  if (millicores <= 0 || millicores > host::most_quota / per_millicore) return unlimited;
+  return std::max(millicores * per_millicore, host::least_quota);
+}
+
+/// On CPUs that are `ratio` times as fast as the standard one.
+inline std::int64_t normalized_quota(std::int64_t quota, double ratio) {
+  if (quota <= 0 || ratio <= 1) return quota;
+  return std::max(static_cast<std::int64_t>(std::ceil(static_cast<double>(quota) / ratio)), host::least_quota);
+}
+
+}  // namespace koord::hook

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hook/gates/desired.hpp"
+#include "hook/model/subject.hpp"
+#include "hook/plan/target_node.hpp"
+#include "host/core_sched.hpp"
+
+namespace koord::hook {
+
+/// Which processes of a cgroup get which cookie.
+struct CookieMove {
+  std::vector<pid_t> targets;
+  std::optional<std::string> group;  // nothing: they lose theirs
+  host::Cookie cookie = 0;           // the group's, if it has one yet
+  std::vector<pid_t> holders;        // some processes that have it
+};
+
+struct Change {
+  enum class Status {
+    planned,
+    applied,
+    gone,  // its cgroup or its processes went away meanwhile
+    refused,
+  };
+
+  Location where;
+  Content from;
+  Content to;
+  std::string hook;
+  std::string reason;
+  Subject subject;
+  /// A cpuset that holds both `from` and `to`, for while the cgroups above and below it move too.
+  Content intermediate;
+  CookieMove cookies;
+  Status status = Status::planned;
+  std::string error;
+  /// Someone else has overwritten what we wrote here. Only `apply` can tell.
+  bool is_drift = false;
+};
+
+/// What only a runtime can give a container, when it creates it.
+struct PlannedVariable {
+  std::string subject;
+  DesiredValue<Variable> variable;
+};
+
+struct Plan {
+  /// In the order in which to write them.
+  std::vector<Change> changes;
+  std::vector<PlannedVariable> environment;
+  Diagnostics diagnostics;
+  std::size_t files_read = 0;
+
+  std::size_t count(Change::Status status) const;
+  /// Whether a hook could not decide, or a write was refused.
+  bool has_failed() const { return first_problem(diagnostics) != nullptr || count(Change::Status::refused) > 0; }
+};
+
+/// Sorts so that the kernel accepts every state on the way: what loosens goes top-down, then what tightens bottom-up.
+void put_in_order(std::vector<Change>& changes, const TargetNode& target);
+
+/// "0x1f", or "none".
+std::string cookie_text(host::Cookie cookie);
+
+}  // namespace koord::hook

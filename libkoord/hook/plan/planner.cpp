@@ -1,0 +1,235 @@
+#include "hook/plan/planner.hpp"
+
+#include <fmt/core.h>
+
+#include "hook/plan/comparison.hpp"
+#include "hook/plan/cookies.hpp"
+
+namespace koord::hook {
+namespace {
+
+using host::child_path;
+
+Subject subject_of_class(KubeQos qos) {
+  return {qos == KubeQos::guaranteed ? "all pods" : fmt::format("{} pods", kube_qos_name(qos))};
+}
+
+class Planner {
+ public:
+  Planner(const TargetNode& target, const NodeState& node, SandboxNames* sandboxes)
+      : target_(target), node_(node), comparison_(target, plan_), cookies_(target), sandboxes_(sandboxes) {
+    if (sandboxes_ != nullptr) known_sandboxes_.swap(*sandboxes_);
+  }
+
+  void add_node(const PodList& pods) {
+    comparison_.compare_node(run_hooks({.node = node_, .level = Level::node, .pods = pods}, plan_.diagnostics));
+    for (const KubeQos kube_qos : host::kube_qos_classes) {
+      compare(node_.layout.qos_cgroup(kube_qos),
+              run_hooks({.node = node_, .level = Level::kube_qos, .kube_qos = kube_qos}, plan_.diagnostics),
+              [&] { return subject_of_class(kube_qos); });
+    }
+    for (const HostApplication& application : node_.slo.host_applications) add_application(application);
+  }
+
+  void add_pod(const Pod& pod, Trigger trigger) {
+    if (!pod.fault.empty()) report(Diagnostic::Kind::problem, pod, pod.fault);
+    if (!pod.fault.empty() || pod.has_ended) return;
+    if (!pod.unknown_qos.empty()) {
+      report(Diagnostic::Kind::warning, pod,
+             fmt::format("the qosClass label \"{}\" is not LSE, LSR, LS, BE or SYSTEM", pod.unknown_qos));
+    }
+    std::string cgroup = cgroup_of(pod, node_.layout);
+    if (cgroup.empty() && !target_.is_assumed) {
+      report(Diagnostic::Kind::skipped, pod, "it has no uid, so it is not running here; see plan --assume");
+      return;
+    }
+    if (cgroup.empty()) cgroup = node_.layout.pod(pod.kube_qos, fmt::format("<{}.{}>", pod.ns, pod.name));
+
+    Desired desired =
+        run_hooks({.node = node_, .level = Level::pod, .trigger = trigger, .pod = &pod}, plan_.diagnostics);
+    if (desired.quota) leave_room_for_containers(pod, cgroup, *desired.quota);
+    if (!compare(cgroup, desired, [&] { return Subject::of(pod); })) {
+      report_absent(pod, cgroup, nullptr);
+    } else if (trigger == Trigger::reconcile) {
+      add_containers(pod, cgroup);
+    }
+  }
+
+  void report(Diagnostic::Kind kind, const Pod& pod, std::string message) {
+    plan_.diagnostics.insert({kind, Subject::of(pod).text, "", std::move(message)});
+  }
+
+  Plan finish() {
+    cookies_.finish(plan_);
+    put_in_order(plan_.changes, target_);
+    return std::move(plan_);
+  }
+
+ private:
+  /// False if the cgroup turns out not to exist.
+  bool compare(const std::string& cgroup, const Desired& desired, const Comparison::DescribeSubject& subject) {
+    if (!comparison_.compare_cgroup(cgroup, desired, subject)) return false;
+    if (!desired.cookie) return true;
+    if (!target_.is_assumed && !target_.has_cgroup(cgroup)) return false;
+    cookies_.add(cgroup, subject(), *desired.cookie, plan_);
+    return true;
+  }
+
+  void add_application(const HostApplication& application) {
+    const std::string subject = "host application " + application.name;
+    const std::optional<std::string> path = host::cleaned_path(application.path);
+    if (!path) {
+      plan_.diagnostics.insert(
+          {Diagnostic::Kind::problem, subject, "", "its cgroupPath is not a path below its base cgroup"});
+      return;
+    }
+    const std::string cgroup = child_path(application.base ? node_.layout.qos_cgroup(*application.base) : "", *path);
+    const Context context{.node = node_, .level = Level::host_application, .application = &application};
+    if (!compare(cgroup, run_hooks(context, plan_.diagnostics), [&] { return Subject{subject}; })) {
+      plan_.diagnostics.insert({Diagnostic::Kind::skipped, subject, "", "there is no cgroup " + cgroup});
+    }
+  }
+
+  /// A v1 kernel refuses a container whose quota is above its pod's, and the kubelet asks for the full one.
+  void leave_room_for_containers(const Pod& pod, const std::string& cgroup, DesiredValue<std::int64_t>& quota) const {
+    if (target_.is_assumed || target_.tree.version() != host::CgroupVersion::v1 || quota.value <= 0) return;
+    for (const Container& container : pod.containers) {
+      if (container.has_ended || container.quota <= quota.value) continue;
+      const std::optional<std::string> name = cgroup_name_of(container, node_.layout);
+      if (name && target_.has_cgroup(child_path(cgroup, *name))) continue;
+      quota.value = container.quota;
+      quota.reason = fmt::format("the container {} has yet to start, and will ask for this much", container.name);
+    }
+  }
+
+  void add_containers(const Pod& pod, const std::string& cgroup) {
+    if (pod.is_kata) {
+      report(Diagnostic::Kind::skipped, pod, "its containers' cgroups are inside a Kata machine");
+      return;
+    }
+    add_sandbox(pod, cgroup);
+    for (const Container& container : pod.containers) {
+      if (!container.has_ended) add_container(pod, cgroup, container);
+    }
+  }
+
+  void add_sandbox(const Pod& pod, const std::string& cgroup) {
+    Desired desired = run_hooks({.node = node_, .level = Level::sandbox, .pod = &pod}, plan_.diagnostics);
+    if (desired.cpus && desired.cpus->value.empty()) desired.cpus.reset();
+    if (!desired.concerns_cgroup()) return;
+    const auto is_at = [&](const std::string& name) {
+      return compare(child_path(cgroup, name), desired, [&] { return Subject::sandbox_of(pod); });
+    };
+    if (auto known = known_sandboxes_.extract(cgroup); known && is_at(known.mapped())) {
+      sandboxes_->insert(std::move(known));
+      return;
+    }
+    const std::optional<std::string> name =
+        target_.is_assumed ? node_.layout.container_name("containerd://<sandbox>") : find_sandbox(pod, target_);
+    if (name && is_at(*name) && sandboxes_ != nullptr) sandboxes_->emplace(cgroup, *name);
+  }
+
+  void add_container(const Pod& pod, const std::string& cgroup, const Container& container) {
+    Desired desired =
+        run_hooks({.node = node_, .level = Level::container, .pod = &pod, .container = &container}, plan_.diagnostics);
+    const auto subject = [&] { return Subject::container_of(pod, container.name); };
+    for (auto& variable : desired.environment) plan_.environment.push_back({subject().text, std::move(variable)});
+    if (desired.cpus && desired.cpus->value.empty()) desired.cpus.reset();
+    if (!desired.concerns_cgroup()) return;
+
+    std::optional<std::string> name = cgroup_name_of(container, node_.layout);
+    if (!name && target_.is_assumed) name = node_.layout.container_name("containerd://<" + container.name + ">");
+    if (!name && !container.id.empty()) {
+      report(Diagnostic::Kind::problem, pod,
+             fmt::format("the id of the container {} names no cgroup of containerd, Docker or CRI-O", container.name));
+    } else if (!name || !compare(child_path(cgroup, *name), desired, subject)) {
+      report_absent(pod, cgroup, &container);
+    }
+  }
+
+  void report_absent(const Pod& pod, const std::string& cgroup, const Container* container) {
+    const bool has_pod = container != nullptr && target_.has_cgroup(cgroup);
+    report(Diagnostic::Kind::skipped, pod,
+           has_pod ? fmt::format("the container {} is not running", container->name) : "there is no cgroup " + cgroup);
+  }
+
+  const TargetNode& target_;
+  const NodeState& node_;
+  Plan plan_;
+  Comparison comparison_;
+  CookiePlanner cookies_;
+  SandboxNames* sandboxes_;
+  SandboxNames known_sandboxes_;
+};
+
+}  // namespace
+
+NodeState describe_node(const Settings& settings, const Inputs& inputs, const PodList& pods, const TargetNode& target,
+                        const CpuFacts& facts, Diagnostics& diagnostics) {
+  const NodeSlo slo = inputs.slo.value_or(NodeSlo());
+  for (const std::string& warning : slo.warnings) diagnostics.insert({Diagnostic::Kind::warning, "", "", warning});
+  const bool needs_pools = settings.feature_gates.is_on("CPUSetAllocator");
+  return {.settings = settings,
+          .slo = slo,
+          .ratio = inputs.node ? inputs.node->ratio : std::nullopt,
+          .pools = needs_pools ? work_out_pools(inputs, pods, facts, diagnostics) : std::nullopt,
+          .kernel = target.kernel,
+          .layout = target.layout};
+}
+
+Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& pods, const PausedPods& paused,
+               SandboxNames* sandboxes) {
+  Planner planner(target, node, sandboxes);
+  planner.add_node(pods);
+  for (const Pod* pod : pods) {
+    if (!paused.empty() && paused.contains(pod->full_name())) {
+      planner.report(Diagnostic::Kind::skipped, *pod, "it is paused");
+    } else {
+      planner.add_pod(*pod, Trigger::reconcile);
+    }
+  }
+  return planner.finish();
+}
+
+Plan plan_new_pod(const TargetNode& target, const NodeState& node, const Pod& pod) {
+  Planner planner(target, node, nullptr);
+  planner.add_pod(pod, Trigger::run_pod_sandbox);
+  return planner.finish();
+}
+
+Plan plan_empty_dirs(const TargetNode& target, const Pod& pod, const std::string& container, const Desired& desired) {
+  Plan plan;
+  for (const auto& [mount, hook, reason] : desired.mounts) {
+    if (!mount.is_empty_dir) continue;
+    const Location where{Location::Kind::directory, cgroup_of(pod, target.layout), mount.source};
+    const Expected<Content> mode = target.read(where);
+    if (!mode) throw Error::could_not_run("cannot read " + mode.error().text());
+    // Even with the right mode it is a change, as what an earlier run of the container left must go.
+    plan.changes.push_back({where, *mode, "0777", std::string(hook), reason, Subject::container_of(pod, container)});
+  }
+  return plan;
+}
+
+std::string cgroup_of(const Pod& pod, const host::CgroupLayout& layout) {
+  return !pod.cgroup.empty() || pod.uid.empty() ? pod.cgroup : layout.pod(pod.kube_qos, pod.uid);
+}
+
+std::optional<std::string> cgroup_name_of(const Container& container, const host::CgroupLayout& layout) {
+  return container.cgroup_name.empty() ? layout.container_name(container.id) : container.cgroup_name;
+}
+
+std::optional<std::string> find_sandbox(const Pod& pod, const TargetNode& target) {
+  const std::string cgroup = cgroup_of(pod, target.layout);
+  if (!pod.sandbox_name.empty()) return pod.sandbox_name;
+  const bool has_cpusets = target.tree.exists(host::Controller::cpuset, cgroup);
+  std::vector<std::string> names =
+      target.tree.children(has_cpusets ? host::Controller::cpuset : host::Controller::cpu, cgroup);
+  for (const Container& container : pod.containers) std::erase(names, cgroup_name_of(container, target.layout));
+  // CRI-O's monitors have cgroups beside the containers', and its sandbox is not a scope.
+  std::erase_if(names, [](const std::string& name) {
+    return name.starts_with("crio-conmon-") || (name.starts_with("crio-") && name.ends_with(".scope"));
+  });
+  return names.size() == 1 ? std::optional(names.front()) : std::nullopt;
+}
+
+}  // namespace koord::hook

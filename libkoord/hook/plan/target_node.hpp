@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "hook/gates/pools.hpp"
+#include "hook/plan/location.hpp"
+#include "host/kernel_features.hpp"
+
+namespace koord::hook {
+
+/// Where the host's files are. A directory that is given is used as it is; the others have their usual place under
+/// `root`.
+struct HostPaths {
+  std::string root;
+  std::string cgroups, proc, sys, kubelet, terway, state;
+  /// The kubelet's cgroupRoot, for a machine with several.
+  std::string kubelet_cgroup;
+
+  std::string locate(const std::string& given, std::string_view usual) const;
+  std::string state_directory() const { return locate(state, "/var/lib/koordctl"); }
+};
+
+/// The node that a plan is for, as its kernel and its files have it now. It only reads. Safe in threads.
+class TargetNode {
+ public:
+  /// Throws only if several kubelets' cgroups could be meant.
+  explicit TargetNode(HostPaths paths);
+  /// One that is not at hand, whose kernel can do everything.
+  TargetNode(host::CgroupVersion version, bool systemd);
+
+  /// Throws a could-not-run Error that says what to try.
+  void require_kubepods() const;
+
+  /// Reading every CPU's files is slow, so `known` is used while the same CPUs are online.
+  CpuFacts cpu_facts(Diagnostics& diagnostics, const CpuFacts* known = nullptr) const;
+  /// Of the pods that the kubelet has now, in the order of their kube-QoS classes.
+  std::vector<std::string> pod_cgroups() const;
+  bool has_cgroup(std::string_view cgroup) const { return tree.exists(host::Controller::cpu, cgroup); }
+
+  std::optional<host::CgroupFile> cgroup_file_at(const Location& where) const;
+  /// As the host names it.
+  std::string path(const Location& where) const;
+  /// As this process reaches it. Only for Terway's files and for directories.
+  std::string local_path(const Location& where) const;
+  /// False once the cgroup or the kernel that had it, or the directory itself, has gone.
+  bool exists(const Location& where) const;
+  /// Not for cookies.
+  Expected<Content> read(const Location& where) const;
+  /// Whether both spell one value.
+  bool same(const Location& where, const Content& left, const Content& right) const;
+
+  HostPaths paths;
+  host::CgroupTree tree;
+  host::SwitchFiles switch_files;
+  host::CgroupLayout layout;
+  host::KernelFeatures kernel;
+  bool has_kubepods = false;
+  bool is_assumed = false;
+};
+
+/// Nothing unless `where` is a kernel switch of a known name.
+std::optional<host::Switch> switch_at(const Location& where);
+
+}  // namespace koord::hook
