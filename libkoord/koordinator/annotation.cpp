@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "doc/read.hpp"
+#include "doc/input.hpp"
+#include "doc/json_parser.hpp"
 #include "kube/api/resources.hpp"
 
 namespace koord::koordinator {
@@ -10,8 +11,14 @@ namespace koord::koordinator {
 void read_json(std::string_view text, const std::function<Place()>& place,
                const std::function<void(const doc::Field&)>& read) {
   if (text.empty()) return;
+  // A container runtime waits for this, and setting up a parser costs more than using it.
+  thread_local doc::JsonParser parser("", {});
+  thread_local std::string padded;
   try {
-    read(doc::parse_json(text, "").root());
+    padded.assign(text).append(doc::Input::padding, ' ');
+    const doc::Value root = parser.parse({padded.data(), text.size()}, 1);
+    const doc::Origin origin{.root = &root};
+    read(doc::Field(origin));
   } catch (const Error& error) {
     const std::string& path = error.place().field;
     throw Error(error.kind(), path.empty() ? error.message() : fmt::format("{}: {}", path, error.message()), place(),

@@ -11,7 +11,7 @@
 namespace koord::koordinator {
 
 /// Calls `read` on the JSON in `text`, unless that is empty. A fault becomes an Error at `place()`, whose message
-/// starts with the path inside the JSON.
+/// starts with the path inside the JSON. `read` must not read another annotation, nor keep its Field.
 void read_json(std::string_view text, const std::function<Place()>& place,
                const std::function<void(const doc::Field&)>& read);
 

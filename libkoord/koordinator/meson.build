@@ -1,6 +1,9 @@
 libkoord_sources += files(
   'annotation.cpp',
   'classes.cpp',
+  'device.cpp',
+  'gangs.cpp',
   'node_annotations.cpp',
+  'node_metric.cpp',
   'pod_annotations.cpp',
 )

@@ -74,10 +74,11 @@ def test_a_config_map_is_unwrapped(koordctl):
     assert weights(effective(koordctl, written))["ImageLocality"] == 9
 
 
-@pytest.mark.parametrize("gates", ["DRADeviceTaints=true", "NoSuchGate=true"])
-def test_a_gate_that_is_not_modelled_says_so(koordctl, gates):
-    done = koordctl("simulate", "-f", "-", "--feature-gates", gates, stdin=text_of([node("a")]), exit_code=3)
-    assert gates.split("=")[0] in done.stderr
+@pytest.mark.parametrize("assignment, words", [
+    ("DRADeviceTaint=true", 'did you mean "DRADeviceTaints"'), ("SidecarContainers=false", "locked to true"),
+    ("DRAAdminAccess=no", "NAME=true or NAME=false")])
+def test_a_feature_gate_that_kube_scheduler_refuses_is_refused(koordctl, assignment, words):
+    assert words in koordctl("simulate", "config", "--feature-gates", assignment, exit_code=2).stderr
 
 
 def test_a_pod_of_another_scheduler_stays_pending(koordctl):

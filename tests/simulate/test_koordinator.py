@@ -8,6 +8,7 @@ from simulate.objects import node, priority_class, text_of
 QUOTA = "quota.scheduling.koordinator.sh/"
 
 
+@pytest.mark.needs("hook")
 def test_the_hooks_apply_what_the_scheduler_allocated(koordctl, tmp_path):
     state = tmp_path / "state.yaml"
     koordctl("simulate", "--config", EXAMPLE / "scheduler.yaml", "-f", EXAMPLE / "cluster.yaml", "-f",

@@ -27,7 +27,13 @@ def at(point, body):
     (at("filter", "koord.wrap('x', {})"), "only while the script loads"),
     (at("filtre", ""), 'did you mean "filter"'),
     ("koord.wrap('NodeResourceFit', {after_filter = print})", 'did you mean "NodeResourcesFit"'),
-    ("koord.plugin('NodePorts', {})", "already a plugin"),
+    ("koord.plugin('NodePorts', {filter = print})", "already a plugin"),
+    ('koord.plugin("Mine", {})', "no function for any extension point"),
+    ('koord.plugin("Mine", {configure = print})', "no function for any extension point"),
+    ("koord.wrap('NodePorts', {})", "no function for any extension point"),
+    ('koord.plugin("Mine", {score = print, add_pod = print})', "only for a plugin that has a filter"),
+    (at("score", "handle.run_filters(node, {remvoe = {}})"), "are add, remove and nominated"),
+    (at("filter", "handle.feature_gate('Warp')"), "there is no feature gate Warp"),
     ("local unused = 1", "declares nothing"),
     ("\x1bLuaT", "binary chunk"),
 ])
@@ -46,6 +52,7 @@ def test_the_outside_is_out_of_reach(scripted, name):
     ("while true do pcall(function() while true do end end) end", "instructions"),
     ("local text = ('x'):rep(1 << 30)", "limit of 512 MiB"),
     ("local text = ('x'):rep(1 << 24) while true do handle.event(pod, 'Normal', '', text) end", "limit of 512 MiB"),
+    ("return koord.unschedulable(('x'):rep(300 << 20))", "limit of 512 MiB"),
     ("local function deep() return 1 + deep() end deep()", "stack overflow"),
     ("setmetatable({}, {__gc = function() while true do end end})", "__gc is not available"),
     ("string.find(('a'):rep(100000), '.-.-.-.-b')", "seconds in one library function"),
@@ -59,8 +66,21 @@ def test_a_score_out_of_range_is_the_schedulers_error(scripted):
     assert entry["reason"] == "SchedulerError" and "invalid score 101" in entry["message"]
 
 
-def test_an_unknown_feature_gate_is_not_modelled(scripted):
-    assert "Warp is not modelled" in scripted(at("filter", "handle.feature_gate('Warp')"), CLUSTER, exit_code=3).stderr
+def test_a_syntax_error_does_not_quote_the_script(scripted):
+    done = scripted('local token = "hunter2\nreturn', CLUSTER, exit_code=2)
+    assert ".lua:1: unfinished string" in done.stderr and "hunter2" not in done.stderr
+
+
+def test_allowing_for_a_plugin_that_no_pod_waits_for_is_a_fault(scripted):
+    script = at("permit", "handle.allow('default/web', 'Mien') return koord.wait(), 1")
+    assert "no plugin Mien runs at Permit" in scripted(script, [*CLUSTER, pod("api")], exit_code=2).stderr
+
+
+def test_a_function_at_a_point_that_is_not_enabled_is_reported(scripted):
+    script = 'koord.plugin("Mine", {filter = function() end, score = print})'
+    done = scripted(script, CLUSTER, profile={"plugins": {"filter": {"enabled": [{"name": "Mine"}]}}})
+    warning, = done.result["warnings"]
+    assert "Mine does not run at Score" in warning
 
 
 def test_functions_that_would_never_run_are_reported(scripted):

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kube/api/requests.hpp"
+#include "sim/cluster/limits.hpp"
 
 namespace koord::sim {
 namespace {
@@ -35,6 +36,7 @@ Catalog::Catalog(const kube::Inventory& inventory, Path path) : inventory_(inven
   fill_columns();
 }
 
+/// One node from each zone in turn, as in pkg/scheduler/backend/cache/node_tree.go.
 void Catalog::order_nodes() {
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> zone_numbers;
   std::vector<std::vector<std::uint32_t>> zones;
@@ -82,7 +84,7 @@ void Catalog::classify_pods() {
   classes_.reserve(models.size());
   std::vector<std::uint32_t> next_slot;
   std::uint32_t slots = 0;
-  for (ClassId id = 0; id < models.size(); slots += sizes[id++]) {
+  for (ClassId id = 0; id < models.size(); ++id) {
     const kube::Pod& model = *models[id];
     next_slot.push_back(slots);
     classes_.push_back({.id = id,
@@ -91,8 +93,13 @@ void Catalog::classify_pods() {
                         .priority = model.spec->priority.value_or(0),
                         .pods = std::span(pods_by_class_).subspan(slots, sizes[id])});
     measure(classes_.back(), model);
+    slots += sizes[id];
   }
-  for (PodId pod = 0; pod < class_ids_.size(); ++pod) pods_by_class_[next_slot[class_ids_[pod]]++] = pod;
+  for (PodId pod = 0; pod < class_ids_.size(); ++pod) {
+    std::uint32_t& slot = next_slot[class_ids_[pod]];
+    pods_by_class_[slot] = pod;
+    ++slot;
+  }
 }
 
 void Catalog::add_amounts(const kube::ResourceList& list, const kube::Pod& pod, std::vector<Amount>& amounts) {
@@ -111,6 +118,7 @@ void Catalog::add_amounts(const kube::ResourceList& list, const kube::Pod& pod, 
   }
 }
 
+/// Works out the class's amounts, as calculateResource in pkg/scheduler/framework/types.go does for each pod.
 void Catalog::measure(PodClass& pod_class, const kube::Pod& pod) {
   thread_local std::vector<Amount> amounts;
   const auto keep = [&] { return amounts_.copy(Amounts(amounts)); };

@@ -11,9 +11,6 @@
 
 namespace koord::sim {
 
-/// The most distinct resource names that the pods of one input may request.
-constexpr std::size_t most_resources = 1000;
-
 /// One resource's allocatable amount by NodeId. Columns are padded with zeros to whole words of a NodeSet.
 struct Allocatable {
   std::string name;

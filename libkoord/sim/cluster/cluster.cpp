@@ -22,7 +22,7 @@ Cluster::Cluster(const Catalog& catalog)
 }
 
 void Cluster::add(PodId pod, NodeId node) {
-  shift(pod, node, +1);
+  add_to_node_info(pod, node);
   node_of_[pod] = node;
   ++revisions_[node];
   priority_floor_ = std::min(priority_floor_, catalog_->class_of(pod).priority);
@@ -30,29 +30,33 @@ void Cluster::add(PodId pod, NodeId node) {
 
 void Cluster::remove(PodId pod) {
   const NodeId node = std::exchange(node_of_[pod], no_node);
-  shift(pod, node, -1);
+  remove_from_node_info(pod, node);
   ++revisions_[node];
 }
 
-void Cluster::remove_node(NodeId node) {
+void Cluster::remove_empty_node(NodeId node) {
   if (!nodes_.test(node)) return;
-  while (!pods_on_[node].empty()) remove(pods_on_[node].back());
   nodes_.reset(node);
   --node_count_;
 }
 
-void Cluster::shift(PodId pod, NodeId node, int change) {
+void Cluster::add_to_node_info(PodId pod, NodeId node) {
+  pods_on_[node].push_back(pod);
+  count_usage(pod, node, +1);
+}
+
+void Cluster::remove_from_node_info(PodId pod, NodeId node) {
   std::vector<PodId>& pods = pods_on_[node];
-  if (change > 0) {
-    pods.push_back(pod);
-  } else {
-    *std::find(pods.rbegin(), pods.rend(), pod) = pods.back();
-    pods.pop_back();
-  }
+  *std::find(pods.rbegin(), pods.rend(), pod) = pods.back();
+  pods.pop_back();
+  count_usage(pod, node, -1);
+}
+
+void Cluster::count_usage(PodId pod, NodeId node, int sign) {
   for (const auto [resource, value] : catalog_->class_of(pod).holds) {
     Usage& usage = usage_[resource];
-    const __int128 used = usage.used[node] += change * value;
-    const auto bounded = static_cast<std::int64_t>(std::min<__int128>(used, INT64_MAX));
+    usage.used[node] += sign * value;
+    const auto bounded = static_cast<std::int64_t>(std::min<__int128>(usage.used[node], INT64_MAX));
     usage.free[node] = catalog_->allocatable(resource).amount[node] - bounded;
     usage.real_used[node] = static_cast<double>(bounded);
   }

@@ -13,7 +13,8 @@ struct Usage {
   std::vector<double> real_used;
 };
 
-/// Which pods are on which nodes. A copy is cheap, so scenarios start from copies of one.
+/// Which pods are on which nodes: the NodeInfos of pkg/scheduler/framework/types.go, kept as columns. A copy is cheap,
+/// so scenarios start from copies of one.
 class Cluster {
  public:
   /// With the pods that the input has on nodes.
@@ -36,13 +37,15 @@ class Cluster {
   /// Once a Scheduler has the cluster, move pods through its World, which keeps the plugins' counts in step.
   void add(PodId pod, NodeId node);
   void remove(PodId pod);
-  /// Takes its pods off too.
-  void remove_node(NodeId node);
+  /// The node must hold no pod: World::remove_node takes them off first. One that is gone already is ignored.
+  void remove_empty_node(NodeId node);
 
-  /// For a NodeTrial: changes what the node holds, by +1 or -1 of this pod, and nothing else.
-  void shift(PodId pod, NodeId node, int change);
+  /// For a NodeTrial. They change the node's pods and its usage, and leave node_of() and revision() as they are.
+  void add_to_node_info(PodId pod, NodeId node);
+  void remove_from_node_info(PodId pod, NodeId node);
 
  private:
+  void count_usage(PodId pod, NodeId node, int sign);
   const Catalog* catalog_;
   NodeSet nodes_;
   std::uint32_t node_count_;

@@ -1,10 +1,16 @@
 #include "sim/cluster/node_index.hpp"
 
+#include "sim/cluster/limits.hpp"
+
 namespace koord::sim {
 
 void NodeGroup::add(NodeId node, std::uint32_t node_count) {
   list_.push_back(node);
-  if (set_.word_count() > 0) return set_.set(node);
+  if (set_.word_count() > 0) {
+    set_.set(node);
+    return;
+  }
+  // Setting one bit costs about as much as joining four words.
   if (list_.size() <= 4 + node_count / (4 * word_bits)) return;
   set_ = NodeSet(node_count);
   for (const NodeId member : list_) set_.set(member);
@@ -31,7 +37,8 @@ NodeIndex::NodeIndex(const Catalog& catalog) : catalog_(catalog), cordoned_(cata
       const std::uint64_t hash = Hash().add(taint.key).add(taint.value).value();
       auto at = index.find(hash, [&](std::uint32_t known) { return *taints_[known].taint == taint; });
       if (!at) {
-        index.add(hash, *(at = taints_.size()));
+        at = taints_.size();
+        index.add(hash, *at);
         taints_.push_back({&taint});
       }
       taints_[*at].nodes.add(id, catalog.node_count());
@@ -42,6 +49,7 @@ NodeIndex::NodeIndex(const Catalog& catalog) : catalog_(catalog), cordoned_(cata
 const Topology& NodeIndex::topology(std::string_view key) const {
   const std::scoped_lock lock(mutex_);
   if (const auto known = topologies_.find(key); known != topologies_.end()) return known->second;
+  label_key_limit.enforce((topologies_.size() + 1) * catalog_.node_count());
   Topology made{.key = std::string(key), .labelled = catalog_.no_nodes()};
   made.domain_of.resize(catalog_.padded_node_count(), no_domain);
   for (NodeId id = 0; id < catalog_.node_count(); ++id) {

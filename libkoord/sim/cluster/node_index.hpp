@@ -31,6 +31,7 @@ struct Topology {
   NodeSet labelled;
   HashIndex by_value;
 
+  /// Or `no_domain`.
   DomainId find(std::string_view value) const;
 };
 
@@ -39,6 +40,7 @@ class NodeIndex {
  public:
   explicit NodeIndex(const Catalog& catalog);
 
+  /// Made on first use. It lives as long as the index.
   const Topology& topology(std::string_view key) const;
   /// Each node is a domain of its own, with the node's id.
   const Topology& single_nodes() const;

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "sim/cluster/limits.hpp"
 
 namespace koord::sim {
 
@@ -69,7 +70,9 @@ const ClassSet& PodIndex::select(const PodQuery& query) const {
     for (const ClassId id : candidates(query)) {
       if (query.matches(*catalog_.classes()[id].meta)) at->second.ids.push_back(id);
     }
+    matches_kept_ += at->second.ids.size();
   }
+  selector_match_limit.enforce(matches_kept_);
   return at->second;
 }
 

@@ -45,6 +45,7 @@ class PodIndex {
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string, Postings> by_label_;
   mutable std::unordered_map<std::string, ClassSet> answers_;
+  mutable std::size_t matches_kept_ = 0;
 };
 
 }  // namespace koord::sim

@@ -1,3 +1,5 @@
+// Follows pkg/scheduler/apis/config/validation/validation.go, and the defaults of
+// pkg/scheduler/apis/config/v1/defaults.go.
 #include "sim/config/config.hpp"
 
 #include <fmt/core.h>

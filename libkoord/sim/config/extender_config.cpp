@@ -1,6 +1,8 @@
-#include <utility>
+// Follows validateExtenders in pkg/scheduler/apis/config/validation/validation.go, and buildExtenders in
+// pkg/scheduler/scheduler.go.
 
 #include "kube/api/resources.hpp"
+#include "net/url.hpp"
 #include "sim/config/config.hpp"
 
 namespace koord::sim {
@@ -16,6 +18,7 @@ ExtenderConfig decode_one(const doc::Field& field) {
   field.allow_only({"urlPrefix", "filterVerb", "preemptVerb", "prioritizeVerb", "weight", "bindVerb", "enableHTTPS",
                     "tlsConfig", "httpTimeout", "nodeCacheCapable", "managedResources", "ignorable"});
   ExtenderConfig extender{.url_prefix = field["urlPrefix"].text(),
+                          .name = net::masked_url(field["urlPrefix"].string("")),
                           .filter_verb = field["filterVerb"].text(),
                           .prioritize_verb = field["prioritizeVerb"].text(),
                           .preempt_verb = field["preemptVerb"].text(),
@@ -49,8 +52,9 @@ std::vector<ExtenderConfig> decode_extenders(const doc::Field& list) {
   bool has_binder = false;
   for (const doc::Field field : list.items()) {
     const ExtenderConfig& extender = extenders.emplace_back(decode_one(field));
-    if (!extender.bind_verb.empty() && std::exchange(has_binder, true)) {
-      field["bindVerb"].fail("only one extender can implement bind");
+    if (!extender.bind_verb.empty()) {
+      if (has_binder) field["bindVerb"].fail("only one extender can implement bind");
+      has_binder = true;
     }
     for (const std::string& name : extender.managed_resources) {
       if (std::find(managed.begin(), managed.end(), name) != managed.end()) {

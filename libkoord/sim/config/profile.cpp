@@ -1,4 +1,5 @@
-// From a profile's lists of enabled and disabled plugins to what runs at each extension point.
+// From a profile's lists of enabled and disabled plugins to what runs at each extension point. Follows mergePlugins in
+// pkg/scheduler/apis/config/v1/default_plugins.go, and NewFramework in pkg/scheduler/framework/runtime/framework.go.
 #include <fmt/core.h>
 
 #include "base/text.hpp"
@@ -30,7 +31,7 @@ struct PluginSet {
 class ProfileDecoder {
  public:
   ProfileDecoder(const doc::Field& field, const ConfigContext& context, kube::Notes& notes)
-      : field_(field), notes_(notes) {
+      : field_(field), feature_gates_(context.feature_gates), notes_(notes) {
     for (const PluginKind& kind : built_in_plugins()) kinds_.push_back(&kind);
     for (const PluginKind& kind : context.user_plugins) kinds_.push_back(&kind);
     if (!context.feature_gates.is_enabled("DynamicResourceAllocation"))
@@ -46,7 +47,7 @@ class ProfileDecoder {
 
     read_args();
     merge_multi_point(read_set(plugins["multiPoint"]));
-    for (int point = 0; point < point_count; ++point) expand(Point{point}, read_set(plugins[point_keys[point]]));
+    for (const Point point : all_points) expand(point, read_set(plugins[key_of(point)]));
     if (profile_.at(Point::queue_sort).size() != 1) {
       plugins["queueSort"].fail(
           fmt::format("needs exactly one queue sort plugin, but has {}", profile_.at(Point::queue_sort).size()));
@@ -109,11 +110,25 @@ class ProfileDecoder {
         refuse_removed(entry["name"]);
         warn_of_unknown(entry["name"], "these args are not used");
       } else {
+        check_args(kind->name, entry["args"]);
         factories_.emplace(kind, kind->configure(entry["args"], notes_));
       }
     }
   }
 
+  /// The checks that a plugin's own `configure` cannot make, as it knows neither its name nor the feature gates.
+  void check_args(std::string_view plugin, const doc::Field& args) const {
+    if (plugin == "VolumeBinding" && !args["shape"].items().empty() &&
+        !feature_gates_.is_enabled("StorageCapacityScoring")) {
+      args["shape"].fail("may not be set while StorageCapacityScoring is off");
+    }
+    if (plugin == "DynamicResources" && args["filterTimeout"] &&
+        !feature_gates_.is_enabled("DRASchedulerFilterTimeout")) {
+      args["filterTimeout"].fail("may not be set while DRASchedulerFilterTimeout is off");
+    }
+  }
+
+  /// A default plugin that is listed again keeps its position, and takes the weight that is written.
   void merge_multi_point(const PluginSet& written) {
     for (const auto [name, weight] : default_plugins()) {
       if (written.disables(name) || find_kind(name) == nullptr) continue;
@@ -125,7 +140,7 @@ class ProfileDecoder {
       if (known != nullptr && &known->field.value() != &entry.field.value()) {
         entry.field["name"].fail(fmt::format("plugin \"{}\" already registered", entry.name));
       }
-      kind_of(entry, Point::pre_filter);
+      kind_of(entry, Point::pre_filter);  // fails for an unknown name, with the point that upstream names
       if (known == nullptr) multi_point_.push_back(entry);
     }
   }
@@ -144,6 +159,7 @@ class ProfileDecoder {
                              hint.empty() ? "a plugin of your own can be written in Lua: see --plugin" : hint);
   }
 
+  /// The order at a point is: the multiPoint plugins that it lists again, the other multiPoint plugins, and its own.
   void expand(Point point, const PluginSet& set) {
     const auto comes_from_multi_point = [&](const Listed& entry) {
       return find_listed(multi_point_, entry.name) != nullptr && !set.disables(entry.name);
@@ -195,6 +211,7 @@ class ProfileDecoder {
   }
 
   doc::Field field_;
+  const FeatureGates& feature_gates_;
   kube::Notes& notes_;
   std::vector<const PluginKind*> kinds_;
   std::map<const PluginKind*, PluginFactory> factories_;

@@ -10,8 +10,6 @@
 namespace koord::sim::extender {
 namespace {
 
-kube::Notes& notes_of(const World& world) { return const_cast<World&>(world).notes(); }
-
 /// `name` is "ca", "cert" or "key". The data wins over the file. No message quotes either: they are easily mixed up.
 net::Pem pem_of(const ExtenderConfig& config, std::string_view name, const std::string& file, const std::string& data) {
   if (!data.empty()) {
@@ -131,9 +129,9 @@ Extender::Reply<T> HttpExtender::call(const Verb& verb, Attempt& attempt, kube::
   }
 }
 
-Extender::Reply<Extender::Filtered> HttpExtender::filter(const World& world, Attempt& attempt,
+Extender::Reply<Extender::Filtered> HttpExtender::filter(World& world, Attempt& attempt,
                                                          std::span<const NodeId> nodes) {
-  kube::Notes& notes = notes_of(world);
+  kube::Notes& notes = world.notes();
   return call(
       {.name = "filter", .path = config.filter_verb, .is_needed = !config.ignorable}, attempt, notes,
       Filtered{.passed = {nodes.begin(), nodes.end()}},
@@ -141,17 +139,17 @@ Extender::Reply<Extender::Filtered> HttpExtender::filter(const World& world, Att
       [&](const doc::Field& reply) { return read_filter_reply(reply, config, world.catalog(), nodes, notes); });
 }
 
-Extender::Reply<Scores> HttpExtender::prioritize(const World& world, Attempt& attempt, std::span<const NodeId> nodes) {
+Extender::Reply<Scores> HttpExtender::prioritize(World& world, Attempt& attempt, std::span<const NodeId> nodes) {
   return call(
-      {.name = "prioritize", .path = config.prioritize_verb, .is_needed = false}, attempt, notes_of(world), Scores(),
+      {.name = "prioritize", .path = config.prioritize_verb, .is_needed = false}, attempt, world.notes(), Scores(),
       [&] { return nodes_request(config, world.catalog(), attempt.id, nodes); },
       [&](const doc::Field& reply) { return read_prioritize_reply(reply, world.catalog()); });
 }
 
-Extender::Reply<std::vector<Candidate>> HttpExtender::preempt(const World& world, Attempt& attempt,
+Extender::Reply<std::vector<Candidate>> HttpExtender::preempt(World& world, Attempt& attempt,
                                                               const std::vector<Candidate>& candidates) {
   return call(
-      {.name = "preempt", .path = config.preempt_verb, .is_needed = !config.ignorable}, attempt, notes_of(world),
+      {.name = "preempt", .path = config.preempt_verb, .is_needed = !config.ignorable}, attempt, world.notes(),
       candidates, [&] { return preempt_request(config, world.catalog(), attempt.id, candidates); },
       [&](const doc::Field& reply) { return read_preempt_reply(reply, config, world.cluster()); });
 }

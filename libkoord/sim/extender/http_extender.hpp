@@ -14,9 +14,9 @@ class HttpExtender : public Extender {
   /// If `is_allowed`, this checks the URLs, reads the TLS files and loads libcurl, and throws an Error if it cannot.
   HttpExtender(const ExtenderConfig& written, bool is_allowed);
 
-  Reply<Filtered> filter(const World& world, Attempt& attempt, std::span<const NodeId> nodes) override;
-  Reply<Scores> prioritize(const World& world, Attempt& attempt, std::span<const NodeId> nodes) override;
-  Reply<std::vector<Candidate>> preempt(const World& world, Attempt& attempt,
+  Reply<Filtered> filter(World& world, Attempt& attempt, std::span<const NodeId> nodes) override;
+  Reply<Scores> prioritize(World& world, Attempt& attempt, std::span<const NodeId> nodes) override;
+  Reply<std::vector<Candidate>> preempt(World& world, Attempt& attempt,
                                         const std::vector<Candidate>& candidates) override;
 
  private:

@@ -1,5 +1,7 @@
 #include "sim/framework/binding_cycle.hpp"
 
+#include <ranges>
+
 #include "sim/framework/fit_message.hpp"
 #include "sim/framework/record.hpp"
 
@@ -57,7 +59,7 @@ Status reserve_and_permit(Handle& handle, Attempt& attempt, NodeId node) {
     }
   }
   if (waits.empty()) return {};
-  world.waiting_pods().push_back({attempt.id, node, world.now(), std::move(waits)});
+  world.waiting_pods().add({attempt.id, node, attempt.serial, world.now(), std::move(waits)});
   return {Code::wait};
 }
 
@@ -69,9 +71,9 @@ Status bind(Handle& handle, Attempt& attempt, NodeId node) {
   return {};
 }
 
-void release(Handle& handle, Attempt& attempt, NodeId node) {
+void unreserve(Handle& handle, Attempt& attempt, NodeId node) {
   const std::vector<Handle::Slot>& reservers = handle.plugins_at(Point::reserve);
-  for (auto slot = reservers.rbegin(); slot != reservers.rend(); ++slot) slot->plugin->unreserve(attempt, node);
+  for (const Handle::Slot& slot : std::views::reverse(reservers)) slot.plugin->unreserve(attempt, node);
   handle.world().remove(attempt.id);
 }
 

@@ -33,7 +33,10 @@ struct ExtenderConfig {
     std::string cert_data, key_data, ca_data;  // base64
   };
 
+  /// It may hold a password, so it is only for making requests.
   std::string url_prefix;
+  /// What messages, records and scripts call the extender: its URL, with any secret masked.
+  std::string name;
   std::string filter_verb, prioritize_verb, preempt_verb, bind_verb;
   std::int64_t weight = 0;
   Duration timeout = std::chrono::seconds(5);

@@ -1,5 +1,7 @@
 #include "sim/framework/domain_counts.hpp"
 
+#include "sim/cluster/limits.hpp"
+
 namespace koord::sim {
 namespace {
 
@@ -12,22 +14,23 @@ std::int32_t DomainCounts::in(DomainId domain) const {
   return at != entries_.end() && at->domain == domain ? at->count : 0;
 }
 
-void DomainCounts::shift(NodeId node, int change) {
+void DomainCounts::count(NodeId node, int change) {
   if (!counts_node(node)) return;
   const DomainId domain = topology.domain_of[node];
   const auto at = std::lower_bound(entries_.begin(), entries_.end(), domain, is_before);
   if (at == entries_.end() || at->domain != domain) {
     entries_.insert(at, {domain, change});
-  } else if ((at->count += change) == 0) {
-    entries_.erase(at);
+    return;
   }
+  at->count += change;
+  if (at->count == 0) entries_.erase(at);
 }
 
 void DomainCounter::recount(DomainCounts& counts) const {
   counts.entries_.clear();
   for (const ClassId id : counts.classes.ids) {
     for (const PodId pod : cluster_.catalog().classes()[id].pods) {
-      if (cluster_.node_of(pod) != no_node) counts.shift(cluster_.node_of(pod), +1);
+      if (cluster_.node_of(pod) != no_node) counts.count(cluster_.node_of(pod), +1);
     }
   }
 }
@@ -39,15 +42,17 @@ const DomainCounts& DomainCounter::counts(const ClassSet& classes, const Topolog
     recount(counts);
   } else if (is_new) {
     recount(counts);
+    entries_by_class_ += classes.ids.size();
+    selector_match_limit.enforce(entries_by_class_);
     by_class_.resize(cluster_.catalog().classes().size());
     for (const ClassId id : classes.ids) by_class_[id].push_back(&counts);
   }
   return counts;
 }
 
-void DomainCounter::pod_moved(PodId pod, NodeId node, int change) {
+void DomainCounter::count(PodId pod, NodeId node, int change) {
   if (by_class_.empty()) return;
-  for (DomainCounts* counts : by_class_[cluster_.catalog().class_of(pod).id]) counts->shift(node, change);
+  for (DomainCounts* counts : by_class_[cluster_.catalog().class_of(pod).id]) counts->count(node, change);
 }
 
 }  // namespace koord::sim

@@ -36,7 +36,8 @@ class DomainCounts {
  private:
   friend class DomainCounter;
 
-  void shift(NodeId node, int change);
+  /// Adds `change` pods, which may be negative, to the node's domain.
+  void count(NodeId node, int change);
 
   std::vector<Entry> entries_;
 };
@@ -50,15 +51,18 @@ class DomainCounter : public SharedState {
   const DomainCounts& counts(const ClassSet& classes, const Topology& topology, const NodeSet* eligible = nullptr);
   const NodeSet* keep(NodeSet nodes) { return &*node_sets_.insert(std::move(nodes)).first; }
 
-  void pod_moved(PodId pod, NodeId node, int change) override;
+  void pod_added(PodId pod, NodeId node) override { count(pod, node, +1); }
+  void pod_removed(PodId pod, NodeId node) override { count(pod, node, -1); }
 
  private:
+  void count(PodId pod, NodeId node, int change);
   void recount(DomainCounts& counts) const;
 
   const Cluster& cluster_;
   std::set<NodeSet> node_sets_;
   std::map<std::array<const void*, 3>, DomainCounts> counts_;
   std::vector<std::vector<DomainCounts*>> by_class_;
+  std::size_t entries_by_class_ = 0;
 };
 
 }  // namespace koord::sim

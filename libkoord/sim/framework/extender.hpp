@@ -15,8 +15,9 @@ struct Candidate {
   std::int64_t budget_violations = 0;
 };
 
-/// One HTTP extender's verbs. The framework decides when to call them, and what a failure means. An error is
-/// kube-scheduler's text for it. Runs on several threads may share one.
+/// One HTTP extender's verbs, as in pkg/scheduler/extender.go. The framework decides when to call them, and what a
+/// failure means. An error is kube-scheduler's text for it. A verb may report a gap in the world's notes, and so throw.
+/// Runs on several threads may share one.
 class Extender {
  public:
   template <typename T>
@@ -32,10 +33,13 @@ class Extender {
   explicit Extender(ExtenderConfig config) : config(std::move(config)) {}
   virtual ~Extender() = default;
 
-  virtual Reply<Filtered> filter(const World& world, Attempt& attempt, std::span<const NodeId> nodes) = 0;
-  virtual Reply<std::vector<std::pair<NodeId, std::int64_t>>> prioritize(const World& world, Attempt& attempt,
+  /// Which of the feasible `nodes` the pod may have. A node that is in neither list is dropped without a reason.
+  virtual Reply<Filtered> filter(World& world, Attempt& attempt, std::span<const NodeId> nodes) = 0;
+  /// Scores out of 10, before the extender's weight. A node may be left out, or come several times.
+  virtual Reply<std::vector<std::pair<NodeId, std::int64_t>>> prioritize(World& world, Attempt& attempt,
                                                                          std::span<const NodeId> nodes) = 0;
-  virtual Reply<std::vector<Candidate>> preempt(const World& world, Attempt& attempt,
+  /// The candidates for preemption that the extender accepts, each with the victims that it wants.
+  virtual Reply<std::vector<Candidate>> preempt(World& world, Attempt& attempt,
                                                 const std::vector<Candidate>& candidates) = 0;
 
   const ExtenderConfig config;

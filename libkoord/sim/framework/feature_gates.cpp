@@ -2,84 +2,75 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "sim/framework/known_feature_gates.hpp"
 
 namespace koord::sim {
 namespace {
 
-struct Gate {
-  std::string_view name;
-  bool by_default;
-  /// The other value is modelled too, or changes only the real scheduler's timing.
-  bool may_change = false;
-};
+const KnownFeatureGate* find_known(std::string_view name) {
+  const std::span<const KnownFeatureGate> known = known_feature_gates();
+  const auto found = std::ranges::find(known, name, &KnownFeatureGate::name);
+  return found != known.end() ? &*found : nullptr;
+}
 
-constexpr Gate gates[] = {
-    {"CSIMigrationPortworx", true},
-    {"DRAAdminAccess", true},
-    {"DRAConsumableCapacity", false},
-    {"DRADeviceBindingConditions", false},
-    {"DRADeviceTaints", false},
-    {"DRAExtendedResource", false},
-    {"DRAPartitionableDevices", false},
-    {"DRAPrioritizedList", true},
-    {"DRAResourceClaimDeviceStatus", true, true},
-    {"DRASchedulerFilterTimeout", true},
-    {"DynamicResourceAllocation", true, true},
-    {"InPlacePodVerticalScaling", true},
-    {"MatchLabelKeysInPodAffinity", true},
-    {"MatchLabelKeysInPodTopologySpread", true},
-    {"MatchLabelKeysInPodTopologySpreadSelectorMerge", true},
-    {"MutableCSINodeAllocatableCount", false, true},
-    {"NodeInclusionPolicyInPodTopologySpread", true},
-    {"NominatedNodeNameForExpectation", false},
-    {"PodLevelResources", true},
-    {"SchedulerAsyncAPICalls", false, true},
-    {"SchedulerAsyncPreemption", true, true},
-    {"SchedulerPopFromBackoffQ", true, true},
-    {"SchedulerQueueingHints", true, true},
-    {"SidecarContainers", true},
-    {"StorageCapacityScoring", false},
-    {"VolumeAttributesClass", true},
-};
-
-const Gate& find_gate(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const Gate& gate : gates) {
-    if (gate.name == name) return gate;
-    names.push_back(gate.name);
+/// With the spellings that Go's strconv.ParseBool takes.
+std::optional<bool> parse_go_bool(std::string_view word) {
+  for (const std::string_view spelling : {"true", "True", "TRUE", "t", "T", "1"}) {
+    if (word == spelling) return true;
   }
-  throw Error::not_modelled(fmt::format("feature gate {} is not modelled", name), {.field = "--feature-gates"},
-                            did_you_mean(name, names));
+  for (const std::string_view spelling : {"false", "False", "FALSE", "f", "F", "0"}) {
+    if (word == spelling) return false;
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse_assignment(std::string message, std::string hint = {}) {
+  throw Error::bad_input(std::move(message), {.field = "--feature-gates"}, std::move(hint));
+}
+
+void check_assignment(std::string_view name, bool value) {
+  const KnownFeatureGate* known = find_known(name);
+  if (known == nullptr) {
+    std::vector<std::string_view> names;
+    for (const KnownFeatureGate& other : known_feature_gates()) names.push_back(other.name);
+    refuse_assignment(fmt::format("kube-scheduler 1.34 has no feature gate {}", name), did_you_mean(name, names));
+  }
+  if (known->stage == FeatureStage::locked && value != known->by_default) {
+    refuse_assignment(fmt::format("the feature gate {} is locked to {}", name, known->by_default));
+  }
 }
 
 }  // namespace
-
-FeatureGates::FeatureGates() {
-  for (const Gate& gate : gates) values_.emplace(gate.name, gate.by_default);
-}
 
 void FeatureGates::set(std::string_view assignments) {
   for (const std::string_view assignment : split(assignments, ",")) {
     if (trim(assignment).empty()) continue;
     const std::vector<std::string_view> sides = split(assignment, "=");
-    if (sides.size() != 2 || (trim(sides[1]) != "true" && trim(sides[1]) != "false")) {
-      throw Error::bad_input(fmt::format("\"{}\" is not NAME=true or NAME=false", assignment),
-                             {.field = "--feature-gates"});
-    }
-    const Gate& gate = find_gate(trim(sides[0]));
-    const bool value = trim(sides[1]) == "true";
-    if (value != gate.by_default && !gate.may_change) {
-      throw Error::not_modelled(fmt::format("{}={} is not modelled", gate.name, value), {.field = "--feature-gates"});
-    }
-    values_.find(gate.name)->second = value;
+    const std::optional<bool> value = sides.size() == 2 ? parse_go_bool(trim(sides[1])) : std::nullopt;
+    if (!value) refuse_assignment("each item must be NAME=true or NAME=false");
+    std::string_view name = trim(sides[0]);
+    constexpr std::string_view component = "kube:";
+    if (name.starts_with(component)) name.remove_prefix(component.size());
+    check_assignment(name, *value);
+    assigned_[std::string(name)] = *value;
+  }
+  changed_.clear();
+  for (const KnownFeatureGate& known : known_feature_gates()) {
+    if (is_enabled(known.name) != known.by_default) changed_.push_back(known.name);
   }
 }
 
-bool FeatureGates::is_enabled(std::string_view name) const {
-  const auto found = values_.find(name);
-  return found != values_.end() && found->second;
+std::optional<bool> FeatureGates::find(std::string_view name) const {
+  const KnownFeatureGate* known = find_known(name);
+  if (known == nullptr) return std::nullopt;
+  auto assigned = assigned_.find(name);
+  if (assigned == assigned_.end() && known->stage == FeatureStage::alpha) assigned = assigned_.find("AllAlpha");
+  if (assigned == assigned_.end() && known->stage == FeatureStage::beta) assigned = assigned_.find("AllBeta");
+  return assigned != assigned_.end() ? assigned->second : known->by_default;
 }
 
 }  // namespace koord::sim

@@ -30,6 +30,14 @@ std::string FitMessage::text(std::uint32_t node_count) const {
   return of_all(node_count, join(parts, ", "));
 }
 
+std::vector<std::string_view> FitMessage::reasons() const {
+  std::vector<std::string_view> sorted;
+  sorted.reserve(counts_.size() + 1);  // PostFilter's is usually added
+  for (const auto& [reason, count] : counts_) sorted.push_back(reason);
+  std::ranges::sort(sorted);
+  return sorted;
+}
+
 std::string FitMessage::of_all(std::uint32_t node_count, std::string_view reason) {
   if (reason.empty()) return fmt::format("0/{} nodes are available:", node_count);
   return fmt::format("0/{} nodes are available: {}.", node_count, reason);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "sim/framework/record.hpp"
 
 namespace koord::sim {
@@ -29,6 +31,10 @@ Handle::Handle(World& world, const Config& config, const Profile& profile, const
   unprepared_scores_ = find_unprepared(Point::score, Point::pre_score);
 }
 
+void Handle::run_before_first_pod() {
+  for (const std::unique_ptr<Plugin>& plugin : plugins_) plugin->before_first_pod();
+}
+
 void record_call(const Attempt& attempt, Point point, std::string_view plugin, const Status& status) {
   if (attempt.record != nullptr) attempt.record->calls.push_back({point, plugin, status});
 }
@@ -40,24 +46,33 @@ Status plugin_error(Point point, std::string_view plugin, const Status& status) 
 NodeTrial::~NodeTrial() noexcept(false) {
   // A fault ends the run, so nothing needs to be put back.
   if (std::uncaught_exceptions() > 0) return;
-  for (auto at = changes_.rbegin(); at != changes_.rend(); ++at) apply(at->first, -at->second);
+  for (const Change done : std::views::reverse(changes_)) apply(done.opposite());
 }
 
-void NodeTrial::change(PodId pod, int change) {
-  apply(pod, change);
-  const auto opposite = std::find(changes_.rbegin(), changes_.rend(), std::pair(pod, -change));
-  if (opposite == changes_.rend()) {
-    changes_.emplace_back(pod, change);
+void NodeTrial::change(Change change) {
+  apply(change);
+  const auto undone = std::find(changes_.rbegin(), changes_.rend(), change.opposite());
+  if (undone == changes_.rend()) {
+    changes_.push_back(change);
   } else {
-    changes_.erase(std::next(opposite).base());
+    changes_.erase(std::next(undone).base());
   }
 }
 
-void NodeTrial::apply(PodId pod, int change) {
-  handle_.world_.cluster_.shift(pod, node_, change);
+void NodeTrial::apply(Change change) {
+  Cluster& cluster = handle_.world_.cluster_;
+  if (change.adds) {
+    cluster.add_to_node_info(change.pod, node_);
+  } else {
+    cluster.remove_from_node_info(change.pod, node_);
+  }
   for (const Handle::Slot& slot : handle_.active_filters_) {
-    const auto is_stuck = [&](const auto& stuck) { return stuck.first == slot.plugin; };
-    if (std::ranges::none_of(handle_.stuck_filters_, is_stuck)) slot.plugin->shift_pod(attempt_, pod, node_, change);
+    if (handle_.fixed_answer_of(slot.plugin) != nullptr) continue;
+    if (change.adds) {
+      slot.plugin->add_pod(attempt_, change.pod, node_);
+    } else {
+      slot.plugin->remove_pod(attempt_, change.pod, node_);
+    }
   }
 }
 

@@ -6,9 +6,11 @@
 namespace koord::sim {
 
 /// One profile's plugins, and all that a plugin may ask of the scheduler. The snapshot is cluster(), the listers are
-/// inventory(), and nominations, waiting pods, events and shared state are in world().
+/// inventory(), and nominations, waiting pods, events and shared state are in world(). Follows
+/// pkg/scheduler/framework/runtime/framework.go.
 class Handle {
  public:
+  /// A plugin at one extension point.
   struct Slot {
     std::string_view name;
     Plugin* plugin;
@@ -29,10 +31,15 @@ class Handle {
   const std::vector<Slot>& plugins_at(Point point) const { return slots_[static_cast<int>(point)]; }
   bool runs_user_code() const { return runs_user_code_; }
 
-  /// Leaves the merged limit in the attempt, and returns in `limited_by` the plugins that set one.
+  /// Calls each plugin's before_first_pod().
+  void run_before_first_pod();
+
+  /// Starts an attempt. It leaves the intersection of the plugins' limits in the attempt, and puts in `limited_by` the
+  /// plugins that set one, sorted. A rejection holds for every node.
   Status run_pre_filters(Attempt& attempt, std::vector<std::string_view>& limited_by);
   /// The filters that PreFilter left on for the current attempt.
   const std::vector<Slot>& active_filters() const { return active_filters_; }
+  /// Each filter sees only the nodes that passed those before it.
   void run_filters(Attempt& attempt, NodeBatch& batch);
   /// A node must also pass with the pods that are nominated to it and have at least this pod's priority.
   void run_filters_with_nominated(Attempt& attempt, NodeBatch& batch);
@@ -40,8 +47,10 @@ class Handle {
   bool passes(Attempt& attempt, NodeId node, Rejections& log, bool with_nominated = true);
   /// Asks each filter about every node, whatever the filters before it said.
   void run_every_filter(Attempt& attempt, Rejections& log);
+  /// Runs plugins until one makes room or gives up for all. Otherwise their messages are joined.
   PostFilterResult run_post_filters(Attempt& attempt, const Diagnosis& diagnosis);
 
+  /// Decides which plugins will score the sample. Any status but success is an error.
   Status run_pre_scores(Attempt& attempt, const NodeSample& sample);
   /// Sets `totals` to the weighted sum of the plugins that PreScore left on. Unless the attempt is explained, it may
   /// leave out those that give every node the same.
@@ -52,6 +61,8 @@ class Handle {
  private:
   friend class NodeTrial;
 
+  void prepare_filters_without_pre_filter(Attempt& attempt);
+  const Status* fixed_answer_of(const Plugin* plugin) const;
   void run_filter(const Slot& slot, Attempt& attempt, NodeBatch& batch);
   Status run_score(const Slot& slot, Attempt& attempt, const NodeSample& sample, Scores& scores);
 
@@ -66,7 +77,7 @@ class Handle {
   std::vector<Slot> unprepared_filters_, unprepared_scores_;
   std::vector<Slot> active_filters_, active_scores_;
   /// Of the current attempt: filters that answer the same on every node, because they could not prepare.
-  std::vector<std::pair<const Plugin*, Status>> stuck_filters_;
+  std::vector<std::pair<const Plugin*, Status>> fixed_answers_;
   /// Spare buffers: a plugin may run the scores from inside one.
   std::vector<std::unique_ptr<Scores>> spare_scores_;
 };
@@ -80,18 +91,28 @@ class NodeTrial {
   /// A script's AddPod or RemovePod may throw.
   ~NodeTrial() noexcept(false);
 
-  void add(PodId pod) { change(pod, +1); }
-  /// The pod must be on the node.
-  void remove(PodId pod) { change(pod, -1); }
+  /// Calls the filters' AddPod.
+  void add(PodId pod) { change({pod, true}); }
+  /// Calls their RemovePod. The pod must be on the node.
+  void remove(PodId pod) { change({pod, false}); }
 
  private:
-  void change(PodId pod, int change);
-  void apply(PodId pod, int change);
+  struct Change {
+    PodId pod;
+    bool adds;
+
+    Change opposite() const { return {pod, !adds}; }
+    bool operator==(const Change&) const = default;
+  };
+
+  void change(Change change);
+  void apply(Change change);
 
   Handle& handle_;
   Attempt& attempt_;
   NodeId node_;
-  std::vector<std::pair<PodId, int>> changes_;
+  /// Those that are yet to be undone.
+  std::vector<Change> changes_;
 };
 
 /// Adds a call to the attempt's record, if it has one.

@@ -14,8 +14,10 @@ struct Load {
   double weight;
 };
 
-/// floor(((score - origin) / divisor) * factor), or floor(((score - origin) * factor) / divisor), and then `offset`
-/// plus or minus that. Plugins differ in the order, and the order decides the rounding.
+/// A new score of `offset + sign * floor(scaled)`, where `scaled` is
+///     (score - origin) * factor / divisor, or with `divides_first`,
+///     (score - origin) / divisor * factor.
+/// Upstream's plugins differ in that order, and the order decides the rounding.
 struct Rescale {
   double origin = 0;
   double factor = 1;
@@ -28,12 +30,17 @@ struct Rescale {
 struct Table {
   /// The bits of those among 64 amounts that are less than `request`.
   std::uint64_t (*below)(const std::int64_t* amounts, std::int64_t request);
-  /// LeastAllocated, or MostAllocated. Exact while the allocatable column `fits_double`.
+  /// LeastAllocated, or with `most` MostAllocated, by the formulas at AllocationScore. It is exact while each
+  /// allocatable column `fits_double`.
   void (*allocation)(const NodeSample& sample, std::span<const Load> loads, bool most, double* scores);
-  /// BalancedAllocation over two resources.
+  /// BalancedAllocation over two resources: floor((1 - |share1 - share2| / 2) * 100), where a share is
+  /// min(1, (used + request) / allocatable). A node that lacks either resource gets 100.
   void (*balance)(const NodeSample& sample, const Load& first, const Load& second, double* scores);
+  /// Adds score * weight to each total.
   void (*add_weighted)(const NodeSample& sample, const double* scores, double weight, double* totals);
+  /// The lowest and the highest score of the sample's nodes.
   Scores::Range (*range)(const NodeSample& sample, const double* scores);
+  /// Applies the rule to each score, in place.
   void (*rescale)(const NodeSample& sample, const Rescale& rule, double* scores);
   /// The bits of those among 64 scores that equal `wanted`.
   std::uint64_t (*equal)(const double* scores, double wanted);

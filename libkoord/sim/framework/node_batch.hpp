@@ -23,7 +23,8 @@ using Rejections = std::vector<Rejection>;
 /// The reasons that a node got, joined, with the gravest of their codes; success if it got none.
 Status status_of(const Rejections& rejections, NodeId node);
 
-/// The nodes that a filter is asked about. It rejects those that do not pass.
+/// The nodes that a filter is asked about, 64 to a lane. The filter rejects those that do not pass. Upstream asks about
+/// one node at a time. Each `reason` must live as long as the run: see Rejection.
 class NodeBatch {
  public:
   /// One word of a NodeSet.
@@ -45,7 +46,10 @@ class NodeBatch {
   bool begin(std::string_view plugin) {
     plugin_ = plugin;
     std::uint64_t any = 0;
-    for (Lane& lane : lanes_) any |= lane.entered = lane.passing;
+    for (Lane& lane : lanes_) {
+      lane.entered = lane.passing;
+      any |= lane.passing;
+    }
     return any != 0;
   }
 

@@ -7,8 +7,10 @@
 namespace koord::sim {
 namespace {
 
+/// A word with its lowest `count` bits set.
 std::uint64_t bits_below(std::int64_t count) {
-  return count <= 0 ? 0 : count >= word_bits ? UINT64_MAX : (std::uint64_t{1} << count) - 1;
+  if (count <= 0) return 0;
+  return count >= word_bits ? UINT64_MAX : (std::uint64_t{1} << count) - 1;
 }
 
 /// The position in `bits` of the set bit that has `before` others below it.
@@ -17,21 +19,26 @@ std::uint32_t nth_bit(std::uint64_t bits, std::uint32_t before) {
   return std::countr_zero(bits);
 }
 
-}  // namespace
-
-std::uint32_t nodes_to_find(const Handle& handle, std::uint32_t candidates) {
+/// Without scores, and without extenders that judge nodes, the first feasible node is as good as any.
+bool takes_first_feasible_node(const Handle& handle) {
   const auto judges_nodes = [](const auto& extender) {
     return !extender->config.filter_verb.empty() || !extender->config.prioritize_verb.empty();
   };
-  if (handle.plugins_at(Point::score).empty() && std::ranges::none_of(handle.extenders(), judges_nodes)) return 1;
-  constexpr std::int64_t fewest = 100;
-  if (candidates < fewest) return candidates;
-  std::int64_t percentage = handle.profile().percentage_of_nodes;
-  if (percentage == 0) percentage = std::max<std::int64_t>(5, 50 - std::int64_t{candidates} / 125);
-  return std::max(fewest, candidates * percentage / 100);
+  return handle.plugins_at(Point::score).empty() && std::ranges::none_of(handle.extenders(), judges_nodes);
 }
 
-/// Takes at least `wanted` more candidates, if there are any, and returns how many it took.
+}  // namespace
+
+std::uint32_t feasible_nodes_to_find(std::int32_t percentage, std::uint32_t candidates) {
+  constexpr std::int64_t fewest = 100;
+  if (candidates < fewest) return candidates;
+  const std::int64_t share =
+      percentage != 0 ? percentage : std::max<std::int64_t>(5, 50 - std::int64_t{candidates} / 125);
+  return std::max(fewest, candidates * share / 100);
+}
+
+/// Takes the next `wanted` candidates, or all that are left, and returns how many it took. Unless `exactly`, it goes on
+/// to the end of the last word.
 std::uint32_t NodeScan::fill_lanes(const NodeSet& candidates, std::uint32_t wanted, bool exactly) {
   lanes_.clear();
   lane_positions_.clear();
@@ -53,6 +60,7 @@ std::uint32_t NodeScan::fill_lanes(const NodeSet& candidates, std::uint32_t want
   return taken;
 }
 
+/// The nodes of a word that the last scan went past, whether or not they were candidates.
 std::uint64_t NodeScan::scanned_bits(std::uint32_t word) const {
   const std::int64_t base = std::int64_t{word} * word_bits;
   return (bits_below(next_ - base) & ~bits_below(first_ - base)) | bits_below(next_ - base - span_);
@@ -61,11 +69,14 @@ std::uint64_t NodeScan::scanned_bits(std::uint32_t word) const {
 Status NodeScan::run(Handle& handle, Attempt& attempt, const NodeSet& candidates, std::uint32_t candidate_count,
                      NodeSample& feasible, Rejections& rejections) {
   const Catalog& catalog = handle.catalog();
-  const std::uint32_t wanted = nodes_to_find(handle, candidate_count);
+  const std::uint32_t wanted = takes_first_feasible_node(handle)
+                                   ? 1
+                                   : feasible_nodes_to_find(handle.profile().percentage_of_nodes, candidate_count);
   const bool exactly = handle.runs_user_code() || catalog.is_plain();
   constexpr std::uint32_t worth_a_batch = 256;
   span_ = catalog.padded_node_count();
-  first_ = next_ = start_;
+  first_ = start_;
+  next_ = start_;
   feasible.clear();
 
   // The scan ends on meeting one feasible node too many, which is dropped.
@@ -90,6 +101,7 @@ Status NodeScan::run(Handle& handle, Attempt& attempt, const NodeSet& candidates
     }
   }
 
+  // Upstream moves on by the number of nodes that it judged, counted in the list of all nodes.
   if (&candidates == &handle.cluster().nodes()) {
     start_ = next_ % span_;
   } else {

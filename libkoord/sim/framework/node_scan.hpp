@@ -5,9 +5,11 @@
 namespace koord::sim {
 
 /// Finds as many feasible nodes as kube-scheduler would look for, in the order in which its one worker would.
-/// Each scan starts where the last one stopped, whatever its profile.
+/// Each scan starts where the last one stopped, whatever its profile. Follows findNodesThatPassFilters and
+/// nextStartNodeIndex in pkg/scheduler/schedule_one.go.
 class NodeScan {
  public:
+  /// `candidates` is the cluster's own set of nodes, or a part of it that PreFilter chose.
   /// Leaves in `rejections` only what upstream would have met. A filter's error is returned.
   Status run(Handle& handle, Attempt& attempt, const NodeSet& candidates, std::uint32_t candidate_count,
              NodeSample& feasible, Rejections& rejections);
@@ -25,7 +27,8 @@ class NodeScan {
   std::vector<std::uint32_t> lane_positions_;
 };
 
-/// How many feasible nodes a profile looks for among `candidates`.
-std::uint32_t nodes_to_find(const Handle& handle, std::uint32_t candidates);
+/// How many feasible nodes a profile that scores looks for, as numFeasibleNodesToFind has it: `percentage` of the
+/// candidates, but at least 100 or all. A percentage of 0 stands for max(5, 50 - candidates / 125).
+std::uint32_t feasible_nodes_to_find(std::int32_t percentage, std::uint32_t candidates);
 
 }  // namespace koord::sim

@@ -18,11 +18,12 @@ struct AttemptRecord {
     Status status;
     Duration timeout{};  // at Permit
   };
+  /// The nodes to which a PreFilter plugin confined the pod.
   struct Limit {
     std::string_view plugin;
     NodeSet nodes;
   };
-  /// An extender's goes by its URL.
+  /// The scores of one plugin, or of one extender under its name.
   struct PluginScores {
     std::string_view plugin;
     std::int64_t weight;
@@ -32,7 +33,7 @@ struct AttemptRecord {
     std::int64_t raw_at(std::size_t at) const { return raw[raw.size() == 1 ? 0 : at]; }
     std::int64_t weighted_at(std::size_t at) const { return weight * normalized[normalized.size() == 1 ? 0 : at]; }
   };
-  /// A Before or After function made a plugin's answer another.
+  /// A script's Before or After function replaced a plugin's answer.
   struct Change {
     std::string_view point;  // "NormalizeScore"
     std::string_view plugin;
@@ -54,6 +55,9 @@ struct AttemptRecord {
   /// The nodes that the filters were asked about.
   NodeSet scanned;
   Rejections rejections;
+  /// The nodes that a filter or an extender rejected: those with an entry of their own in upstream's NodeToStatus. A
+  /// node that PreFilter ruled out is not among them. It has the size of `scanned`.
+  NodeSet with_own_status;
   std::uint32_t feasible = 0;
   std::vector<NodeId> scored;
   std::vector<PluginScores> scores;

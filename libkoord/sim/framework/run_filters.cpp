@@ -1,4 +1,5 @@
-// The Handle's PreFilter, Filter and PostFilter stages.
+// The Handle's PreFilter, Filter and PostFilter stages. They follow RunPreFilterPlugins, RunFilterPlugins,
+// RunFilterPluginsWithNominatedPods and RunPostFilterPlugins in pkg/scheduler/framework/runtime/framework.go.
 #include <fmt/core.h>
 
 #include "base/text.hpp"
@@ -20,7 +21,7 @@ Status status_of(const Rejections& rejections, NodeId node) {
 
 Status Handle::run_pre_filters(Attempt& attempt, std::vector<std::string_view>& limited_by) {
   active_filters_ = plugins_at(Point::filter);
-  stuck_filters_.clear();
+  fixed_answers_.clear();
   std::optional<NodeSet> merged;
   Status verdict;
   for (const Slot& slot : plugins_at(Point::pre_filter)) {
@@ -42,30 +43,44 @@ Status Handle::run_pre_filters(Attempt& attempt, std::vector<std::string_view>& 
     limited_by.insert(std::upper_bound(limited_by.begin(), limited_by.end(), slot.name), slot.name);
     if (!merged) {
       merged = std::move(limit);
-    } else if ((*merged &= *limit).none()) {
+      continue;
+    }
+    *merged &= *limit;
+    if (merged->none()) {
       return Status::unresolvable(
           fmt::format("node(s) didn't satisfy plugin(s) [{}] simultaneously", join(limited_by, " ")));
     }
   }
-  for (const Slot& slot : unprepared_filters_) {
-    const std::string_view fault = slot.configured->kind.without_pre_filter;
-    Status status = fault.empty() ? slot.plugin->pre_filter(attempt) : Status::error(std::string(fault));
-    if (status.code == Code::skip)
-      status = {};
-    else if (status.ok())
-      continue;
-    stuck_filters_.emplace_back(slot.plugin, std::move(status));
-  }
+  prepare_filters_without_pre_filter(attempt);
   attempt.limit = std::move(merged);
   return verdict;
 }
 
+/// For the plugins that a profile enables at Filter and not at PreFilter: see PluginKind::without_pre_filter.
+void Handle::prepare_filters_without_pre_filter(Attempt& attempt) {
+  for (const Slot& slot : unprepared_filters_) {
+    const std::string_view fault = slot.configured->kind.without_pre_filter;
+    Status status = fault.empty() ? slot.plugin->pre_filter(attempt) : Status::error(std::string(fault));
+    if (status.ok()) continue;
+    // A plugin that would have skipped passes every node.
+    fixed_answers_.emplace_back(slot.plugin, status.code == Code::skip ? Status() : std::move(status));
+  }
+}
+
+/// Null for a filter that is to be asked.
+const Status* Handle::fixed_answer_of(const Plugin* plugin) const {
+  for (const auto& [unprepared, answer] : fixed_answers_) {
+    if (unprepared == plugin) return &answer;
+  }
+  return nullptr;
+}
+
 void Handle::run_filter(const Slot& slot, Attempt& attempt, NodeBatch& batch) {
-  const auto stuck = std::ranges::find_if(stuck_filters_, [&](const auto& one) { return one.first == slot.plugin; });
-  if (stuck == stuck_filters_.end()) {
+  const Status* fixed = fixed_answer_of(slot.plugin);
+  if (fixed == nullptr) {
     slot.plugin->filter(attempt, batch);
-  } else if (!stuck->second.ok()) {
-    batch.reject_all(stuck->second.code, world_.keep(stuck->second.message));
+  } else if (!fixed->ok()) {
+    batch.reject_all(fixed->code, world_.keep(fixed->message));
   }
 }
 
@@ -87,15 +102,15 @@ void Handle::run_every_filter(Attempt& attempt, Rejections& log) {
 }
 
 void Handle::run_filters_with_nominated(Attempt& attempt, NodeBatch& batch) {
-  std::map<NodeId, std::vector<PodId>> rivals;
+  std::map<NodeId, std::vector<PodId>> nominated;
   for (const auto& [pod, node] : world_.nominations()) {
     if (pod == attempt.id || catalog().class_of(pod).priority < attempt.pod_class.priority) continue;
     const auto has_node = [at = NodeBatch::Lane::of(node)](const NodeBatch::Lane& lane) {
       return lane.word == at.word && (lane.passing & at.passing) != 0;
     };
-    if (std::ranges::any_of(batch.lanes(), has_node)) rivals[node].push_back(pod);
+    if (std::ranges::any_of(batch.lanes(), has_node)) nominated[node].push_back(pod);
   }
-  for (const auto& [node, pods] : rivals) {
+  for (const auto& [node, pods] : nominated) {
     NodeTrial trial(*this, attempt, node);
     for (const PodId pod : pods) trial.add(pod);
     if (passes(attempt, node, batch.log(), false)) continue;
@@ -123,10 +138,16 @@ PostFilterResult Handle::run_post_filters(Attempt& attempt, const Diagnosis& dia
     PostFilterResult result = slot.plugin->post_filter(attempt, diagnosis);
     record_call(attempt, Point::post_filter, slot.name, result.status);
     if (result.status.ok() || result.status.code == Code::unresolvable) return result;
-    if (result.status.code != Code::unschedulable) return {Status::error(std::move(result.status.message))};
+    if (result.status.code != Code::unschedulable) {
+      return {.status = Status::error(std::move(result.status.message)), .preemption = result.preemption};
+    }
     if (result.nominated) merged.nominated = result.nominated;
     if (result.status.message.empty()) continue;
     if (!merged.status.message.empty()) merged.status.message += ", ";
+    if (result.preemption) {
+      merged.preemption = result.preemption;
+      merged.preemption->begins_at += merged.status.message.size();
+    }
     merged.status.message += result.status.message;
   }
   return merged;

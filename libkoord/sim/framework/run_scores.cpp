@@ -1,4 +1,5 @@
-// The Handle's PreScore, Score and NormalizeScore stages.
+// The Handle's PreScore, Score and NormalizeScore stages. They follow RunPreScorePlugins and RunScorePlugins in
+// pkg/scheduler/framework/runtime/framework.go.
 #include <fmt/core.h>
 
 #include "sim/framework/handle.hpp"
@@ -7,6 +8,7 @@
 namespace koord::sim {
 namespace {
 
+/// For a record: in the sample's order, or one entry if all are equal.
 std::vector<std::int64_t> listed(const NodeSample& sample, const Scores& scores) {
   const auto [lowest, highest] = scores.range(sample);
   if (lowest == highest) return {static_cast<std::int64_t>(lowest)};

@@ -3,28 +3,30 @@
 #include <fmt/core.h>
 
 #include "sim/framework/binding_cycle.hpp"
+#include "sim/framework/feature_gate_gaps.hpp"
 
 namespace koord::sim {
+namespace {
 
 using Fate = Outcome::Fate;
 
+Fate fate_of_failure(const Status& status) { return status.code == Code::error ? Fate::error : Fate::unschedulable; }
+
+}  // namespace
+
 Scheduler::Scheduler(Cluster cluster, const Config& config, const RunOptions& options)
-    : world_(std::move(cluster), options.ties),
-      options_(options),
-      cycle_(catalog()),
-      slots_(catalog().pod_count(), no_slot) {
-  make_handles(config);
-}
+    : world_(std::move(cluster), options.ties), config_(config), options_(options) {}
 
 Scheduler::Scheduler(const World& earlier, const Config& config, const RunOptions& options)
-    : world_(earlier, options.ties), options_(options), cycle_(catalog()), slots_(catalog().pod_count(), no_slot) {
-  make_handles(config);
-}
+    : world_(earlier, options.ties), config_(config), options_(options) {}
 
-void Scheduler::make_handles(const Config& config) {
-  for (const Profile& profile : config.profiles) {
-    handles_.push_back(std::make_unique<Handle>(world_, config, profile, options_.extenders));
+std::vector<std::unique_ptr<Handle>> Scheduler::make_handles() {
+  std::vector<std::unique_ptr<Handle>> handles;
+  handles.reserve(config_.profiles.size());
+  for (const Profile& profile : config_.profiles) {
+    handles.push_back(std::make_unique<Handle>(world_, config_, profile, options_.extenders));
   }
+  return handles;
 }
 
 Handle* Scheduler::handle_for(PodId pod) const {
@@ -35,12 +37,21 @@ Handle* Scheduler::handle_for(PodId pod) const {
 }
 
 Attempt Scheduler::new_attempt(PodId pod, AttemptRecord* record) {
-  return {pod, catalog().pod(pod), catalog().class_of(pod), ++attempts_, record, std::nullopt, false, preempts_};
+  ++attempts_;
+  return {.id = pod,
+          .pod = catalog().pod(pod),
+          .pod_class = catalog().class_of(pod),
+          .serial = attempts_,
+          .record = record,
+          .runs_post_filters = preempts_};
 }
 
 void Scheduler::schedule(std::span<const PodId> pods) {
   for (const PodId pod : pods) {
-    if (slots_[pod] == no_slot) slots_[pod] = outcomes_.size(), outcomes_.emplace_back();
+    if (slots_[pod] == no_slot) {
+      slots_[pod] = outcomes_.size();
+      outcomes_.emplace_back();
+    }
     outcome(pod) = {.pod = pod};
   }
   std::vector<PodId> admitted;
@@ -49,21 +60,20 @@ void Scheduler::schedule(std::span<const PodId> pods) {
     if (options_.arrival == Arrival::together) {
       admitted.push_back(pod);
     } else {
-      queue_.push_back(pod);
-      drain_queue();
+      queue_.add(pod);
+      run_active_pods();
     }
   }
-  enqueue(std::move(admitted));
+  queue_.add_all(std::move(admitted));
   do {
-    drain_queue();
-  } while (requeue_parked() || time_out_next_waiting_pod());
+    run_active_pods();
+  } while (retry_parked_pods() || time_out_next_waiting_pod());
 
-  for (const Parked& parked : parked_) {
-    world_.nominate(parked.pod, no_node);
-    world_.announce_failure(parked.pod, outcome(parked.pod).message, true);
+  for (const PodId pod : queue_.take_parked()) {
+    world_.nominate(pod, no_node);
+    world_.announce_failure(pod, outcome(pod).cause(), true);
   }
-  parked_.clear();
-  successors_.clear();
+  stateful_sets_.clear();
 }
 
 void Scheduler::forget(PodId pod) {
@@ -72,7 +82,7 @@ void Scheduler::forget(PodId pod) {
   for (auto later = outcomes_.erase(outcomes_.begin() + slot); later != outcomes_.end(); ++later) --slots_[later->pod];
 }
 
-/// Whether the pod exists and is this scheduler's to place.
+/// Whether the pod exists and is this scheduler's to place. If not, its outcome says why.
 bool Scheduler::admit(PodId id) {
   const kube::Pod& pod = catalog().pod(id);
   const kube::PodExtras& extras = pod.extras();
@@ -82,12 +92,8 @@ bool Scheduler::admit(PodId id) {
     return false;
   };
   if (!extras.refusal.empty()) return refuse(Fate::not_created, extras.refusal);
-  if (!extras.created_after.empty()) {
-    const PodId before = catalog().find_pod(pod.meta.ns, extras.created_after);
-    if (before != no_pod && (cluster().node_of(before) == no_node || world_.waiting_pod(before) != nullptr)) {
-      successors_[before] = id;
-      return refuse(Fate::not_created, "its StatefulSet does not create it until the pod before it runs");
-    }
+  if (stateful_sets_.hold_back(id, world_)) {
+    return refuse(Fate::not_created, "its StatefulSet does not create it until the pod before it runs");
   }
   if (handle_for(id) == nullptr) {
     std::string message = fmt::format("no profile has schedulerName \"{}\"", pod.spec->scheduler_name);
@@ -95,6 +101,7 @@ bool Scheduler::admit(PodId id) {
                         message + ", so its pods stay pending: give that scheduler's configuration with --config");
     return refuse(Fate::ignored, std::move(message));
   }
+  report_gaps(id);
   if (!extras.nominated_node.empty()) {
     const NodeId node = catalog().find_node(extras.nominated_node);
     if (node != no_node && cluster().nodes().test(node)) world_.nominate(id, node);
@@ -102,19 +109,12 @@ bool Scheduler::admit(PodId id) {
   return true;
 }
 
-void Scheduler::enqueue(std::vector<PodId> pods) {
-  Plugin& sorter = *handles_.front()->plugins_at(Point::queue_sort).front().plugin;
-  const auto less = [&](PodId left, PodId right) { return sorter.less(left, right); };
-  if (!queue_.empty()) {
-    for (const PodId pod : pods) {
-      // A pod that joins late takes its place in the input's order among its equals.
-      const auto is_ahead = [&](PodId other) { return less(other, pod) || (!less(pod, other) && other < pod); };
-      queue_.insert(std::partition_point(queue_.begin(), queue_.end(), is_ahead), pod);
-    }
-    return;
-  }
-  if (!std::is_sorted(pods.begin(), pods.end(), less)) std::stable_sort(pods.begin(), pods.end(), less);
-  queue_.assign(pods.begin(), pods.end());
+/// What is not modelled matters only once there is a pod to place.
+void Scheduler::report_gaps(PodId pod) {
+  if (!config_.feature_gates.changed().empty()) report_feature_gate_gaps(config_.feature_gates, pod, world_);
+  if (has_admitted_any_) return;
+  has_admitted_any_ = true;
+  for (const std::unique_ptr<Handle>& handle : handles_) handle->run_before_first_pod();
 }
 
 /// In a large input, the first look at each pod is a cache miss. A class must be at hand before its spec can be found.
@@ -131,56 +131,58 @@ void Scheduler::prefetch(PodId next, PodId after_next) const {
   __builtin_prefetch(catalog().class_of(next).holds.data());
 }
 
-void Scheduler::drain_queue() {
-  while (!queue_.empty()) {
-    const PodId pod = queue_.front();
-    queue_.pop_front();
-    if (queue_.size() > 1) prefetch(queue_[0], queue_[1]);
+void Scheduler::run_active_pods() {
+  while (!queue_.active().empty()) {
+    const PodId pod = queue_.pop();
+    if (queue_.active().size() > 1) prefetch(queue_.active()[0], queue_.active()[1]);
     try_pod(pod);
     if (options_.on_recorded && !outcome(pod).attempts.empty()) {
       options_.on_recorded(outcome(pod));
       outcome(pod).attempts.clear();
     }
-    settle_waiting_pods();
-    requeue_activated();
-    put_hastened_first();
+    finish_decided_pods();
+    activate_requested_pods();
+    for (const PodId next : world_.take_next_pods()) queue_.move_to_front(next);
   }
 }
 
+/// Leaves the pod bound, waiting at Permit, or failed.
 void Scheduler::try_pod(PodId pod) {
   Handle& handle = *handle_for(pod);
   for (const Handle::Slot& slot : handle.plugins_at(Point::pre_enqueue)) {
-    if (Status status = slot.plugin->pre_enqueue(pod); !status.ok()) {
-      return fail(pod, Fate::not_enqueued, std::move(status.message));
-    }
+    Status status = slot.plugin->pre_enqueue(pod);
+    if (status.ok()) continue;
+    fail(pod, Fate::not_enqueued, std::move(status.message));
+    return;
   }
   // Victims are gone at once here, so a preemptor's next attempt follows its first. The limit stops a PostFilter that
   // claims success and changes nothing.
-  constexpr int most_rounds = 4;
-  constexpr std::size_t most_records = 8;
-  for (int round = 1;; ++round) {
-    AttemptRecord* record = nullptr;
-    if (explains(pod)) {
-      auto& records = outcome(pod).attempts;
-      if (records.size() == most_records) records.erase(records.begin());
-      record = records.emplace_back(std::make_unique<AttemptRecord>()).get();
-    }
-    Attempt attempt = new_attempt(pod, record);
+  constexpr int most_attempts_in_a_row = 4;
+  for (int count = 1;; ++count) {
+    Attempt attempt = new_attempt(pod, explains(pod) ? new_record(pod) : nullptr);
     if (options_.on_progress && attempt.serial % 1024 == 0) options_.on_progress(attempt.serial);
     SchedulingCycle::Choice choice = cycle_.choose(handle, attempt);
     note_evictions();
     if (choice.node != no_node) {
       Status status = reserve_and_permit(handle, attempt, choice.node);
-      if (status.code != Code::wait) return finish(handle, attempt, choice.node, std::move(status));
-      waiting_serials_[pod] = attempt.serial;
+      if (status.code != Code::wait) finish(handle, attempt, choice.node, std::move(status));
       return;
     }
-    if (!choice.made_room || round == most_rounds) {
-      const Fate fate = choice.status.code == Code::error ? Fate::error : Fate::unschedulable;
-      return fail(pod, fate, std::move(choice.status.message));
+    if (!choice.made_room || count == most_attempts_in_a_row) {
+      const Fate fate = fate_of_failure(choice.status);
+      fail(pod, fate, std::move(choice.status.message), std::move(choice.parts));
+      return;
     }
-    settle_waiting_pods();
+    finish_decided_pods();
   }
+}
+
+AttemptRecord* Scheduler::new_record(PodId pod) {
+  constexpr std::size_t most_records = 8;
+  std::vector<std::unique_ptr<AttemptRecord>>& records = outcome(pod).attempts;
+  if (records.size() == most_records) records.erase(records.begin());
+  records.push_back(std::make_unique<AttemptRecord>());
+  return records.back().get();
 }
 
 /// Binds a pod that is on its node, or if `status` is a failure, takes it off.
@@ -188,36 +190,41 @@ void Scheduler::finish(Handle& handle, Attempt& attempt, NodeId node, Status sta
   const PodId pod = attempt.id;
   if (status.ok()) status = bind(handle, attempt, node);
   if (!status.ok()) {
-    release(handle, attempt, node);
-    ++releases_;
-    return fail(pod, status.code == Code::error ? Fate::error : Fate::unschedulable, std::move(status.message), true);
+    unreserve(handle, attempt, node);
+    queue_.pod_left_its_node();
+    const Fate fate = fate_of_failure(status);
+    fail(pod, fate, std::move(status.message), {}, /*was_unreserved=*/true);
+    return;
   }
-  ++binds_;
-  if (!activated_.empty()) activated_.clear();
+  queue_.pod_was_bound();
   Outcome& placed = outcome(pod);
   placed.fate = Fate::placed;
   placed.node = node;
   placed.message.clear();
-  if (const auto next = successors_.extract(pod); next && admit(next.mapped())) enqueue({next.mapped()});
+  placed.parts = {};
+  const PodId successor = stateful_sets_.take_successor(pod);
+  if (successor != no_pod && admit(successor)) queue_.add(successor);
 }
 
-void Scheduler::fail(PodId pod, Fate fate, std::string message, bool was_released) {
-  outcome(pod).fate = fate;
-  outcome(pod).message = std::move(message);
-  // A pod that is held at the gate, as a gang's first is, has had no verdict yet.
+void Scheduler::fail(PodId pod, Fate fate, std::string message, MessageParts parts, bool was_unreserved) {
+  Outcome& failed = outcome(pod);
+  failed.fate = fate;
+  failed.message = std::move(message);
+  failed.parts = std::move(parts);
+  // A pod that PreEnqueue holds back, as it does a gang's first, has had no verdict yet.
   const bool is_withdrawn = options_.arrival == Arrival::one_by_one && fate != Fate::not_enqueued;
   if (is_withdrawn) {
     world_.nominate(pod, no_node);
   } else {
-    parked_.push_back({pod, binds_, releases_, was_released});
+    queue_.park(pod, was_unreserved);
   }
-  world_.announce_failure(pod, outcome(pod).message, is_withdrawn);
+  world_.announce_failure(pod, failed.cause(), is_withdrawn);
 }
 
 void Scheduler::note_evictions() {
   for (; evictions_seen_ < world_.evictions().size(); ++evictions_seen_) {
     const Eviction& eviction = world_.evictions()[evictions_seen_];
-    ++releases_;
+    queue_.pod_left_its_node();
     if (slots_[eviction.preemptor] != no_slot) outcome(eviction.preemptor).victims.push_back(eviction.victim);
     if (slots_[eviction.victim] != no_slot && outcome(eviction.victim).fate == Fate::placed) {
       outcome(eviction.victim).evicted_by = eviction.preemptor;
@@ -225,69 +232,46 @@ void Scheduler::note_evictions() {
   }
 }
 
-void Scheduler::settle_waiting_pods() {
-  std::deque<WaitingPod>& waiting = world_.waiting_pods();
-  // One decision may lead to others, as when a gang's Unreserve rejects the rest of it.
-  while (!waiting.empty()) {
-    const auto at = std::ranges::find_if(waiting, &WaitingPod::is_decided);
-    if (at == waiting.end()) return;
-    const WaitingPod decided = std::move(*at);
-    waiting.erase(at);
-    const auto& records = outcome(decided.pod).attempts;
-    Attempt attempt{decided.pod, catalog().pod(decided.pod), catalog().class_of(decided.pod),
-                    waiting_serials_.extract(decided.pod).mapped(), records.empty() ? nullptr : records.back().get()};
-    if (decided.rejection) record_call(attempt, Point::permit, decided.rejected_by, *decided.rejection);
-    finish(*handle_for(decided.pod), attempt, decided.node,
-           decided.rejection ? rejected_on_node(*decided.rejection) : Status());
-  }
-}
-
-void Scheduler::requeue_activated() {
-  for (const PodId pod : world_.take_activated()) {
-    const auto at = std::ranges::find(parked_, pod, &Parked::pod);
-    if (at == parked_.end() || !activated_.insert(pod).second) continue;
-    parked_.erase(at);
-    enqueue({pod});
-  }
-}
-
-void Scheduler::put_hastened_first() {
-  for (const PodId pod : world_.take_hastened()) {
-    const auto is_this = [&](const Parked& parked) { return parked.pod == pod; };
-    if (std::erase_if(parked_, is_this) > 0 || std::erase(queue_, pod) > 0) queue_.push_front(pod);
-  }
-}
-
-/// Queues the failed pods for which something has changed, and returns whether there were any.
-bool Scheduler::requeue_parked() {
-  if (options_.arrival == Arrival::one_by_one) return false;
-  std::vector<PodId> hopeful;
-  std::erase_if(parked_, [&](const Parked& parked) {
-    const bool has_hope = parked.binds != binds_ || (!parked.was_released && parked.releases != releases_);
-    if (has_hope) hopeful.push_back(parked.pod);
-    return has_hope;
-  });
-  std::sort(hopeful.begin(), hopeful.end(), [&](PodId left, PodId right) { return slots_[left] < slots_[right]; });
-  enqueue(std::move(hopeful));
-  return !queue_.empty();
-}
-
-bool Scheduler::time_out_next_waiting_pod() {
-  WaitingPod* first = nullptr;
-  WaitingPod::Wait shortest;
-  for (WaitingPod& waiting : world_.waiting_pods()) {
-    for (const WaitingPod::Wait& wait : waiting.waits) {
-      if (first == nullptr || waiting.since + wait.timeout < first->since + shortest.timeout) {
-        first = &waiting, shortest = wait;
-      }
+/// One decision at Permit may lead to others, as when a gang's Unreserve rejects the rest of it.
+void Scheduler::finish_decided_pods() {
+  while (!world_.waiting_pods().empty()) {
+    const std::optional<WaitingPod> decided = world_.waiting_pods().take_decided();
+    if (!decided) return;
+    const auto& records = outcome(decided->pod).attempts;
+    Attempt attempt{.id = decided->pod,
+                    .pod = catalog().pod(decided->pod),
+                    .pod_class = catalog().class_of(decided->pod),
+                    .serial = decided->attempt_serial,
+                    .record = records.empty() ? nullptr : records.back().get()};
+    Status status;
+    if (decided->rejection) {
+      record_call(attempt, Point::permit, decided->rejected_by, *decided->rejection);
+      status = rejected_on_node(*decided->rejection);
     }
+    finish(*handle_for(decided->pod), attempt, decided->node, std::move(status));
   }
-  if (first == nullptr) return false;
-  world_.advance_to(first->since + shortest.timeout);
-  first->reject(shortest.plugin, fmt::format("rejected due to timeout after waiting {} at plugin {}",
-                                             duration_text(shortest.timeout), shortest.plugin));
-  settle_waiting_pods();
-  requeue_activated();
+}
+
+void Scheduler::activate_requested_pods() {
+  for (const PodId pod : world_.take_activated()) queue_.activate(pod);
+}
+
+/// Returns whether any pod is now active.
+bool Scheduler::retry_parked_pods() {
+  if (options_.arrival == Arrival::one_by_one) return false;
+  std::vector<PodId> pods = queue_.take_worth_retrying();
+  std::ranges::sort(pods, {}, [&](PodId pod) { return slots_[pod]; });
+  queue_.add_all(std::move(pods));
+  return !queue_.active().empty();
+}
+
+/// Returns whether a timer was running.
+bool Scheduler::time_out_next_waiting_pod() {
+  const std::optional<Duration> time = world_.waiting_pods().time_out_next();
+  if (!time) return false;
+  world_.advance_to(*time);
+  finish_decided_pods();
+  activate_requested_pods();
   return true;
 }
 

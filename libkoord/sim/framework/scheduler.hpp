@@ -1,13 +1,16 @@
 #pragma once
 
-#include "sim/framework/record.hpp"
+#include "sim/framework/outcome.hpp"
 #include "sim/framework/scheduling_cycle.hpp"
+#include "sim/framework/scheduling_queue.hpp"
+#include "sim/framework/stateful_set_order.hpp"
 
 namespace koord::sim {
 
-enum class Arrival { together, one_by_one };
-
-struct Outcome;
+enum class Arrival {
+  together,    // all pods are queued at once, and one that fails is tried again when the cluster changes
+  one_by_one,  // each pod gets one verdict before the next arrives
+};
 
 struct RunOptions {
   Arrival arrival = Arrival::together;
@@ -21,32 +24,8 @@ struct RunOptions {
   std::function<void(std::uint64_t)> on_progress;
 };
 
-/// What became of a pod that the scheduler was given.
-struct Outcome {
-  enum class Fate {
-    placed,
-    unschedulable,
-    error,         // a plugin or an extender failed
-    not_enqueued,  // held back at PreEnqueue
-    not_created,   // by a quota, or by its StatefulSet
-    ignored,       // no profile has its schedulerName
-  };
-
-  PodId pod = no_pod;
-  Fate fate = Fate::unschedulable;
-  /// Where it was bound, even if it was evicted later.
-  NodeId node = no_node;
-  PodId evicted_by = no_pod;
-  /// Empty if placed.
-  std::string message;
-  std::vector<PodId> victims;
-  /// If it is explained: oldest first, and only the latest few.
-  std::vector<std::unique_ptr<AttemptRecord>> attempts;
-
-  bool is_running() const { return fate == Fate::placed && evicted_by == no_pod; }
-};
-
-/// One run of the scheduler over a cluster. The config and the options must outlive it.
+/// One run of the scheduler over a cluster: it takes pods from the queue, gives each its cycles, and keeps the
+/// outcomes. The config and the options must outlive it. Follows ScheduleOne in pkg/scheduler/schedule_one.go.
 class Scheduler {
  public:
   Scheduler(Cluster cluster, const Config& config, const RunOptions& options);
@@ -78,46 +57,36 @@ class Scheduler {
  private:
   static constexpr std::uint32_t no_slot = UINT32_MAX;
 
-  /// A pod that failed, and what had happened by then.
-  struct Parked {
-    PodId pod;
-    std::uint64_t binds, releases;
-    /// It had a node and lost it, so the room that this made is no reason to try it again.
-    bool was_released;
-  };
-
   Outcome& outcome(PodId pod) { return outcomes_[slots_[pod]]; }
-  void make_handles(const Config& config);
+  std::vector<std::unique_ptr<Handle>> make_handles();
   bool admit(PodId pod);
-  void enqueue(std::vector<PodId> pods);
+  void report_gaps(PodId pod);
   void prefetch(PodId next, PodId after_next) const;
-  void drain_queue();
+  void run_active_pods();
   void try_pod(PodId pod);
+  AttemptRecord* new_record(PodId pod);
   void finish(Handle& handle, Attempt& attempt, NodeId node, Status status);
-  void fail(PodId pod, Outcome::Fate fate, std::string message, bool was_released = false);
+  void fail(PodId pod, Outcome::Fate fate, std::string message, MessageParts parts = {}, bool was_unreserved = false);
   void note_evictions();
-  void settle_waiting_pods();
-  void requeue_activated();
-  void put_hastened_first();
-  bool requeue_parked();
+  void finish_decided_pods();
+  void activate_requested_pods();
+  bool retry_parked_pods();
   bool time_out_next_waiting_pod();
 
   World world_;
+  const Config& config_;
   const RunOptions& options_;
-  std::vector<std::unique_ptr<Handle>> handles_;
-  SchedulingCycle cycle_;
+  std::vector<std::unique_ptr<Handle>> handles_ = make_handles();
+  SchedulingCycle cycle_{catalog()};
+  /// All profiles have the same QueueSort plugin.
+  SchedulingQueue queue_{*handles_.front()->plugins_at(Point::queue_sort).front().plugin};
+  StatefulSetOrder stateful_sets_;
   std::deque<Outcome> outcomes_;
-  std::vector<std::uint32_t> slots_;  // by PodId, into outcomes_
-  std::deque<PodId> queue_;
-  std::vector<Parked> parked_;
-  /// From a StatefulSet's pod to the next, which is created once that one is placed.
-  std::map<PodId, PodId> successors_;
-  /// The serial of each waiting pod's attempt.
-  std::map<PodId, std::uint64_t> waiting_serials_;
-  /// Since the last bind. Each pod can be activated once in that time, so that a run ends.
-  std::set<PodId> activated_;
-  std::uint64_t attempts_ = 0, binds_ = 0, releases_ = 0;
+  /// By PodId, into outcomes_.
+  std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(catalog().pod_count(), no_slot);
+  std::uint64_t attempts_ = 0;
   std::size_t evictions_seen_ = 0;
+  bool has_admitted_any_ = false;
   bool preempts_ = true;
 };
 

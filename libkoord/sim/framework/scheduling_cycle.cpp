@@ -10,7 +10,10 @@ namespace koord::sim {
 
 SchedulingCycle::Choice SchedulingCycle::choose(Handle& handle, Attempt& attempt) {
   if (handle.cluster().node_count() == 0) return {no_node, Status::unresolvable("no nodes available to schedule pods")};
-  if (attempt.record != nullptr) attempt.record->scanned = handle.catalog().no_nodes();
+  if (attempt.record != nullptr) {
+    attempt.record->scanned = handle.catalog().no_nodes();
+    attempt.record->with_own_status = handle.catalog().no_nodes();
+  }
   Status status = find_feasible(handle, attempt);
   if (AttemptRecord* record = attempt.record) {
     std::ranges::copy_if(diagnosis_.rejections, std::back_inserter(record->rejections), &Rejection::bits);
@@ -20,6 +23,7 @@ SchedulingCycle::Choice SchedulingCycle::choose(Handle& handle, Attempt& attempt
   return feasible_.empty() ? give_up(handle, attempt) : pick_best(handle, attempt);
 }
 
+/// Fills `feasible_` and `diagnosis_`. Any status but success is an error: finding no node is none.
 Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
   const Cluster& cluster = handle.cluster();
   Rejections& rejections = diagnosis_.rejections;
@@ -44,22 +48,33 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
   if (nominated != no_node) scan_.count_failed_node(nominated, handle.catalog());
   if (Status refusal = run_extender_filters(handle, attempt); !refusal.ok()) return refusal;
 
-  if (limit && (feasible_.empty() || attempt.record != nullptr)) {
-    const std::string_view plugins = handle.world().keep(join(limited_by, " "));
-    const std::string_view reason = handle.world().keep(fmt::format("node(s) didn't satisfy plugin(s) [{}]", plugins));
-    for (std::uint32_t word = 0; word < limit->word_count(); ++word) {
-      rejections.push_back(
-          {plugins, reason, cluster.nodes().word(word) & ~limit->word(word), word, Code::unresolvable});
-    }
+  if (attempt.record != nullptr) {
+    for (const Rejection& rejection : rejections)
+      attempt.record->with_own_status.word(rejection.word) |= rejection.bits;
   }
+  if (limit && (feasible_.empty() || attempt.record != nullptr))
+    reject_nodes_outside(*limit, limited_by, handle.world());
   return {};
+}
+
+void SchedulingCycle::reject_nodes_outside(const NodeSet& limit, std::span<const std::string_view> limited_by,
+                                           World& world) {
+  const std::string_view plugins = world.keep(join(limited_by, " "));
+  const std::string_view reason = world.keep(fmt::format("node(s) didn't satisfy plugin(s) [{}]", plugins));
+  for (std::uint32_t word = 0; word < limit.word_count(); ++word) {
+    const std::uint64_t outside = world.cluster().nodes().word(word) & ~limit.word(word);
+    diagnosis_.rejections.push_back({plugins, reason, outside, word, Code::unresolvable});
+  }
 }
 
 bool SchedulingCycle::nominated_node_fits(Handle& handle, Attempt& attempt, NodeId node) {
   if (handle.passes(attempt, node, diagnosis_.rejections)) {
     feasible_.add(node / word_bits, Bitset::bit_of(node));
     if (run_extender_filters(handle, attempt).ok() && !feasible_.empty()) {
-      if (attempt.record != nullptr) attempt.record->scanned.set(node), attempt.record->took_nominated_node = true;
+      if (attempt.record != nullptr) {
+        attempt.record->scanned.set(node);
+        attempt.record->took_nominated_node = true;
+      }
       return true;
     }
   }
@@ -76,24 +91,25 @@ Status SchedulingCycle::run_extender_filters(Handle& handle, Attempt& attempt) {
     const auto reply = extender->filter(world, attempt, feasible_.list());
     if (!reply && !config.ignorable) return Status::error(reply.error());
     if (!reply) {
-      world.notes().warn("extender-passed-over", fmt::format("extender {} is ignorable, and was passed over: {}",
-                                                             config.url_prefix, reply.error()));
+      world.notes().warn("extender-passed-over",
+                         fmt::format("extender {} is ignorable, and was passed over: {}", config.name, reply.error()));
       continue;
     }
     for (const auto& [node, status] : reply->failed) {
       diagnosis_.rejections.push_back(
-          {config.url_prefix, world.keep(status.message), Bitset::bit_of(node), node / word_bits, status.code});
+          {config.name, world.keep(status.message), Bitset::bit_of(node), node / word_bits, status.code});
     }
     attempt.has_bare_nodes = attempt.has_bare_nodes || reply->as_objects;
     NodeSet passed = handle.catalog().no_nodes();
     for (const NodeId node : reply->passed) passed.set(node);
-    feasible_ = NodeSample(passed &= handle.cluster().nodes());
+    passed &= handle.cluster().nodes();
+    feasible_ = NodeSample(passed);
   }
   return {};
 }
 
 void SchedulingCycle::add_extender_scores(Handle& handle, Attempt& attempt) {
-  // An extender scores out of 10.
+  // An extender scores out of 10 and a plugin out of 100, so a node gains score * weight * 10.
   constexpr std::int64_t scale = 10;
   for (const std::shared_ptr<Extender>& extender : handle.extenders()) {
     const ExtenderConfig& config = extender->config;
@@ -102,7 +118,7 @@ void SchedulingCycle::add_extender_scores(Handle& handle, Attempt& attempt) {
     const auto reply = extender->prioritize(handle.world(), attempt, nodes);
     if (!reply) {
       handle.world().notes().warn("extender-gave-no-scores",
-                                  fmt::format("extender {} gave no scores: {}", config.url_prefix, reply.error()));
+                                  fmt::format("extender {} gave no scores: {}", config.name, reply.error()));
       continue;
     }
     std::vector<std::int64_t> by_node(handle.catalog().node_count()), raw;
@@ -113,8 +129,7 @@ void SchedulingCycle::add_extender_scores(Handle& handle, Attempt& attempt) {
       raw.push_back(by_node[node]);
       totals[node] += static_cast<double>(by_node[node]) * static_cast<double>(config.weight * scale);
     }
-    if (attempt.record != nullptr)
-      attempt.record->scores.push_back({config.url_prefix, config.weight * scale, raw, raw});
+    if (attempt.record != nullptr) attempt.record->scores.push_back({config.name, config.weight * scale, raw, raw});
   }
 }
 
@@ -139,26 +154,49 @@ SchedulingCycle::Choice SchedulingCycle::pick_best(Handle& handle, Attempt& atte
   NodeId chosen = no_node;
   std::uint64_t lowest = UINT64_MAX;
   best_.for_each([&](NodeId node) {
-    if (const std::uint64_t rank = rank_of(node); rank <= lowest) chosen = node, lowest = rank;
+    const std::uint64_t rank = rank_of(node);
+    if (rank > lowest) return;
+    chosen = node;
+    lowest = rank;
   });
-  if (attempt.record != nullptr) attempt.record->tied = best_.list(), attempt.record->chosen = chosen;
+  if (attempt.record != nullptr) {
+    attempt.record->tied = best_.list();
+    attempt.record->chosen = chosen;
+  }
   return {chosen};
 }
 
+/// Words the pod's message, and runs PostFilter.
 SchedulingCycle::Choice SchedulingCycle::give_up(Handle& handle, Attempt& attempt) {
+  World& world = handle.world();
   const std::uint32_t node_count = handle.cluster().node_count();
-  FitMessage reasons;
-  reasons.add(diagnosis_.rejections);
-  std::string message = diagnosis_.pre_filter.ok() ? reasons.text(node_count)
-                                                   : FitMessage::of_all(node_count, diagnosis_.pre_filter.message);
-  if (!attempt.runs_post_filters) return {no_node, Status::unschedulable(std::move(message))};
+  Choice choice{.status = {Code::unschedulable}};
+  std::string& message = choice.status.message;
+  if (diagnosis_.pre_filter.ok()) {
+    FitMessage counted;
+    counted.add(diagnosis_.rejections);
+    message = counted.text(node_count);
+    choice.parts.reasons = counted.reasons();
+  } else {
+    message = FitMessage::of_all(node_count, diagnosis_.pre_filter.message);
+    choice.parts.reasons = {world.keep(diagnosis_.pre_filter.message)};
+  }
+  if (!attempt.runs_post_filters) return choice;
+
   const PostFilterResult result = handle.run_post_filters(attempt, diagnosis_);
+  choice.made_room = result.status.ok();
   if (result.nominated) {
-    handle.world().nominate(attempt.id, *result.nominated);
+    world.nominate(attempt.id, *result.nominated);
     if (attempt.record != nullptr) attempt.record->nominated = *result.nominated;
   }
-  if (!result.status.message.empty()) (message += ' ') += result.status.message;
-  return {no_node, Status::unschedulable(std::move(message)), result.status.ok()};
+  std::string_view said = result.status.message;
+  if (said.empty()) return choice;
+  message += ' ';
+  if (result.preemption) choice.parts.preemption_at = message.size() + result.preemption->begins_at;
+  message += said;
+  if (result.preemption && result.preemption->counts_nodes) said = said.substr(0, result.preemption->begins_at);
+  if (!said.empty()) choice.parts.reasons.push_back(world.keep(said));
+  return choice;
 }
 
 }  // namespace koord::sim

@@ -12,13 +12,16 @@ const kernels::Table& kernels::table_for(const Catalog& catalog) {
 Scores::Scores(const Catalog& catalog) : kernels_(&kernels::table_for(catalog)), values_(catalog.padded_node_count()) {}
 
 void Scores::add_to(const NodeSample& sample, const NodeSet& nodes, double points) {
-  if (!sample.meets(nodes)) return;
+  if (!sample.intersects(nodes)) return;
   double* values = edit(sample);
   sample.for_each_in(nodes, [&](NodeId node) { values[node] += points; });
 }
 
 void Scores::add_to(const NodeSample& sample, const NodeGroup& nodes, double points) {
-  if (nodes.as_set() != nullptr) return add_to(sample, *nodes.as_set(), points);
+  if (nodes.as_set() != nullptr) {
+    add_to(sample, *nodes.as_set(), points);
+    return;
+  }
   double* values = edit(sample);
   for (const NodeId node : nodes.nodes()) values[node] += points;
 }
@@ -27,7 +30,7 @@ Scores::Range Scores::range(const NodeSample& sample) const {
   return uniform_ ? Range{*uniform_, *uniform_} : kernels_->range(sample, values_.data());
 }
 
-void Scores::scale(const NodeSample& sample, bool reverse) {
+void Scores::normalize(const NodeSample& sample, bool reverse) {
   const auto [lowest, highest] = range(sample);
   if (highest <= 0) {
     if (reverse) set_all(max_score);
@@ -46,9 +49,13 @@ void Scores::rescale(const NodeSample& sample, const kernels::Rescale& rule) {
 void Scores::add_weighted(const NodeSample& sample, Scores& other, double weight) {
   if (uniform_ == 0.0 && !other.uniform_ && weight == 1) {
     values_.swap(other.values_);
-    return uniform_.swap(other.uniform_);
+    uniform_.swap(other.uniform_);
+    return;
   }
-  if (!other.uniform_) return kernels_->add_weighted(sample, other.values(), weight, edit(sample));
+  if (!other.uniform_) {
+    kernels_->add_weighted(sample, other.values(), weight, edit(sample));
+    return;
+  }
   const double added = *other.uniform_ * weight;
   if (uniform_) {
     *uniform_ += added;

@@ -23,7 +23,10 @@ class NodeSample {
     for (std::uint32_t index = 0; index < nodes.word_count(); ++index) add(index, nodes.word(index));
   }
 
-  void clear() { words_.clear(), size_ = 0; }
+  void clear() {
+    words_.clear();
+    size_ = 0;
+  }
   /// Words must come in the order of a scan, which may end in the word where it began.
   void add(std::uint32_t index, std::uint64_t bits) {
     if (bits == 0) return;
@@ -50,7 +53,7 @@ class NodeSample {
       return word.index == node / word_bits && (word.bits & Bitset::bit_of(node)) != 0;
     });
   }
-  bool meets(const NodeSet& nodes) const {
+  bool intersects(const NodeSet& nodes) const {
     return std::any_of(words_.begin(), words_.end(), [&](Word word) { return word.bits & nodes.word(word.index); });
   }
   template <typename Visit>
@@ -85,7 +88,10 @@ class Scores {
   double operator[](NodeId node) const { return uniform_ ? *uniform_ : values_[node]; }
 
   /// By NodeId, for a caller that will set every node of the sample. What other nodes hold means nothing.
-  double* overwrite() { return uniform_.reset(), values_.data(); }
+  double* overwrite() {
+    uniform_.reset();
+    return values_.data();
+  }
   /// The same, with the scores so far in it.
   double* edit(const NodeSample& sample) {
     if (uniform_) {
@@ -98,6 +104,7 @@ class Scores {
   /// Valid unless uniform.
   const double* values() const { return values_.data(); }
 
+  /// Adds `points` to the score of each of `nodes`.
   void add_to(const NodeSample& sample, const NodeSet& nodes, double points);
   void add_to(const NodeSample& sample, const NodeGroup& nodes, double points);
 
@@ -105,10 +112,12 @@ class Scores {
     double lowest, highest;
   };
   Range range(const NodeSample& sample) const;
-  /// Upstream's usual normalisation: the highest becomes 100, or in reverse 0.
-  void scale(const NodeSample& sample, bool reverse = false);
+  /// DefaultNormalizeScore of pkg/scheduler/framework/plugins/helper/normalize_score.go: floor(100 * score / highest),
+  /// or in reverse 100 minus that. If the highest is 0, the scores stay 0, or in reverse become 100.
+  void normalize(const NodeSample& sample, bool reverse = false);
+  /// Applies the rule's formula to each score.
   void rescale(const NodeSample& sample, const kernels::Rescale& rule);
-  /// `other` is used up.
+  /// Adds other * weight. What `other` holds afterwards means nothing.
   void add_weighted(const NodeSample& sample, Scores& other, double weight);
   /// The nodes with the highest score.
   void find_best(const NodeSample& sample, NodeSample& best) const;

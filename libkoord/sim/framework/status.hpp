@@ -6,12 +6,25 @@
 
 namespace koord::sim {
 
-/// `unschedulable` is what preemption may cure, and `unresolvable` what it cannot.
+/// The codes of k8s.io/kube-scheduler/framework/interface.go. `unschedulable` is what preemption may cure, and
+/// `unresolvable` what it cannot.
 enum class Code : std::uint8_t { success, error, unschedulable, unresolvable, wait, skip };
 
-/// Upstream's names, in the order of Code.
-constexpr std::string_view code_names[] = {"Success", "Error", "Unschedulable", "UnschedulableAndUnresolvable",
-                                           "Wait",    "Skip"};
+constexpr Code all_codes[] = {Code::success,      Code::error, Code::unschedulable,
+                              Code::unresolvable, Code::wait,  Code::skip};
+
+/// Upstream's name.
+constexpr std::string_view name_of(Code code) {
+  switch (code) {
+    case Code::success: return "Success";
+    case Code::error: return "Error";
+    case Code::unschedulable: return "Unschedulable";
+    case Code::unresolvable: return "UnschedulableAndUnresolvable";
+    case Code::wait: return "Wait";
+    case Code::skip: break;
+  }
+  return "Skip";
+}
 
 struct Status {
   Code code = Code::success;

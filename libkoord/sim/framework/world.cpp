@@ -13,19 +13,19 @@ World::World(const World& earlier, const TieBreak& ties)
 
 void World::remove_node(NodeId node) {
   while (!cluster_.pods_on(node).empty()) remove(cluster_.pods_on(node).back());
-  cluster_.remove_node(node);
+  cluster_.remove_empty_node(node);
 }
 
 void World::place(PodId pod, NodeId node) {
   cluster_.add(pod, node);
-  for (const auto& [type, state] : shared_) state->pod_moved(pod, node, +1);
+  for (const auto& [type, state] : shared_) state->pod_added(pod, node);
 }
 
 void World::remove(PodId pod) {
   const NodeId node = cluster_.node_of(pod);
   if (node == no_node) return;
   cluster_.remove(pod);
-  for (const auto& [type, state] : shared_) state->pod_moved(pod, node, -1);
+  for (const auto& [type, state] : shared_) state->pod_removed(pod, node);
 }
 
 void World::evict(PodId victim, PodId preemptor, std::string_view plugin) {
@@ -41,8 +41,8 @@ void World::evict(PodId victim, PodId preemptor, std::string_view plugin) {
       fmt::format("Preempted by pod {} on node {}", catalog().pod(preemptor).meta.key(), catalog().node_name(node)));
 }
 
-void World::announce_failure(PodId pod, std::string_view message, bool is_withdrawn) {
-  for (const auto& [type, state] : shared_) state->pod_failed(pod, message, is_withdrawn);
+void World::announce_failure(PodId pod, std::string_view cause, bool is_withdrawn) {
+  for (const auto& [type, state] : shared_) state->pod_failed(pod, cause, is_withdrawn);
 }
 
 const SharedState* World::find_shared(std::type_index type) const {
@@ -71,11 +71,6 @@ std::vector<PodId> World::nominated_to(NodeId node) const {
     if (nominated == node) pods.push_back(pod);
   }
   return pods;
-}
-
-WaitingPod* World::waiting_pod(PodId pod) {
-  const auto found = std::find_if(waiting_.begin(), waiting_.end(), [&](const auto& one) { return one.pod == pod; });
-  return found != waiting_.end() ? &*found : nullptr;
 }
 
 World::Ranking World::ranking_for(PodId pod) const {

@@ -4,7 +4,7 @@
 
 #include "base/duration.hpp"
 #include "sim/cluster/cluster.hpp"
-#include "sim/framework/status.hpp"
+#include "sim/framework/waiting_pods.hpp"
 
 namespace koord::sim {
 
@@ -15,40 +15,15 @@ class World;
 class SharedState {
  public:
   virtual ~SharedState() = default;
-  /// `change` is +1 when the pod has come to the node, and -1 when it has left.
-  virtual void pod_moved(PodId, NodeId, int /*change*/) {}
-  /// The pod was held at the gate, found no node, or lost the one that it waited on. A withdrawn one does not come
-  /// back.
-  virtual void pod_failed(PodId, std::string_view /*message*/, bool /*is_withdrawn*/) {}
+  /// The pod has come to the node, which the Cluster already shows. A NodeTrial's changes are not announced.
+  virtual void pod_added(PodId, NodeId) {}
+  /// The pod has left the node: it was unreserved, evicted or deleted.
+  virtual void pod_removed(PodId, NodeId) {}
+  /// The pod was held back at PreEnqueue, found no node, or lost the one that it waited on. `cause` is its message
+  /// without DefaultPreemption's part. A pod that is withdrawn will not be tried again.
+  virtual void pod_failed(PodId, std::string_view /*cause*/, bool /*is_withdrawn*/) {}
   /// For a run that goes on from this one. Null for state that can be made afresh from where the pods are.
   virtual std::unique_ptr<SharedState> carry_to(World&) const { return nullptr; }
-};
-
-/// A pod that holds its node while Permit plugins make up their minds.
-struct WaitingPod {
-  struct Wait {
-    std::string_view plugin;
-    Duration timeout;
-  };
-
-  PodId pod;
-  NodeId node;
-  Duration since;
-  /// The plugins that have yet to allow it.
-  std::vector<Wait> waits;
-  std::optional<Status> rejection;
-  std::string_view rejected_by;
-
-  void allow(std::string_view plugin) {
-    std::erase_if(waits, [&](const Wait& wait) { return wait.plugin == plugin; });
-  }
-  /// `plugin` must outlive the run.
-  void reject(std::string_view plugin, std::string message) {
-    if (is_decided()) return;
-    rejection = Status::unschedulable(std::move(message));
-    rejected_by = plugin;
-  }
-  bool is_decided() const { return rejection || waits.empty(); }
 };
 
 struct Event {
@@ -65,10 +40,10 @@ struct Eviction {
   NodeId node;
 };
 
-/// How ties fall.
+/// Decides among equally good nodes, where upstream picks at random.
 struct TieBreak {
   std::uint64_t seed = 0;
-  /// By PodId, or empty.
+  /// The node that wins any tie that it is in: by PodId, or empty.
   std::vector<NodeId> preferred;
 };
 
@@ -82,14 +57,17 @@ class World {
 
   const Catalog& catalog() const { return cluster_.catalog(); }
   const Cluster& cluster() const { return cluster_; }
+  /// Puts a pod that is on no node on this one, without asking any plugin.
   void place(PodId pod, NodeId node);
+  /// Takes a pod off its node, if it is on one.
   void remove(PodId pod);
-  /// With its pods. Only before the first attempt, as plugins count the nodes once.
+  /// Removes the node's pods, and then the node. Only before the first attempt, as plugins count the nodes once.
   void remove_node(NodeId node);
   /// Removes a victim; one that is waiting at Permit is rejected too.
   void evict(PodId victim, PodId preemptor, std::string_view plugin);
   const std::vector<Eviction>& evictions() const { return evictions_; }
 
+  /// The run's one T, which is a SharedState.
   template <typename T>
   T& shared() {
     if (const SharedState* known = find_shared(typeid(T))) return const_cast<T&>(static_cast<const T&>(*known));
@@ -109,17 +87,22 @@ class World {
   const std::map<PodId, NodeId>& nominations() const { return nominations_; }
 
   /// A decision on one of them takes effect when the current attempt is over.
-  std::deque<WaitingPod>& waiting_pods() { return waiting_; }
-  WaitingPod* waiting_pod(PodId pod);
-  /// Has a pod that failed tried again without waiting for the cluster to change.
+  WaitingPods& waiting_pods() { return waiting_; }
+  /// Null if the pod is not waiting at Permit.
+  WaitingPod* waiting_pod(PodId pod) { return waiting_.find(pod); }
+  /// Upstream's Activate: a pod that failed is tried again, without waiting for the cluster to change.
   void activate(PodId pod) { activated_.push_back(pod); }
-  std::vector<PodId> take_activated() { return std::exchange(activated_, {}); }
-  /// Has a queued or failed pod tried before all others. The caller must see to it that the run ends.
-  void hasten(PodId pod) { hastened_.push_back(pod); }
-  std::vector<PodId> take_hastened() { return std::exchange(hastened_, {}); }
-  void announce_failure(PodId pod, std::string_view message, bool is_withdrawn);
+  /// Koordinator's NextPod: a queued or failed pod is tried before all others. The caller must see to it that the run
+  /// ends.
+  void schedule_next(PodId pod) { next_pods_.push_back(pod); }
 
-  /// Since the start of the run. Scheduling takes no time: it passes only while pods wait at Permit.
+  // For the Scheduler, which acts on those requests after each attempt.
+  std::vector<PodId> take_activated() { return std::exchange(activated_, {}); }
+  std::vector<PodId> take_next_pods() { return std::exchange(next_pods_, {}); }
+  /// Calls each SharedState's pod_failed().
+  void announce_failure(PodId pod, std::string_view cause, bool is_withdrawn);
+
+  /// Since the start of the run. An attempt takes no time, so the clock moves only when a wait at Permit times out.
   Duration now() const { return now_; }
   void advance_to(Duration time) { now_ = time; }
 
@@ -151,6 +134,7 @@ class World {
 
   /// A copy that lives as long as the run, as a Rejection's reason must.
   std::string_view keep(std::string_view text);
+  bool keeps(std::string_view text) const { return texts_.contains(text); }
 
  private:
   friend class NodeTrial;
@@ -161,8 +145,8 @@ class World {
   const TieBreak& ties_;
   std::vector<std::pair<std::type_index, std::unique_ptr<SharedState>>> shared_;
   std::map<PodId, NodeId> nominations_;
-  std::deque<WaitingPod> waiting_;
-  std::vector<PodId> activated_, hastened_;
+  WaitingPods waiting_;
+  std::vector<PodId> activated_, next_pods_;
   std::vector<Eviction> evictions_;
   Duration now_{};
   std::vector<Event> events_;

@@ -1,12 +1,13 @@
+// Follows Koordinator's pkg/scheduler/plugins/coscheduling/coscheduling.go.
 #include "sim/koordinator/gang_rounds.hpp"
-#include "sim/koordinator/objects.hpp"
-#include "sim/koordinator/unmodelled.hpp"
+
+#include "sim/koordinator/koordinator_plugin.hpp"
 
 namespace koord::sim {
 namespace {
 
 struct CoschedulingArgs {
-  MatchPolicy policy;
+  GangMatchPolicy policy;
   Duration timeout;
   bool preempts;
 };
@@ -31,7 +32,7 @@ class Coscheduling : public KoordinatorPlugin {
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
     if (args_.preempts) {
-      refuse_if_preemption_helps(handle_, attempt, diagnosis, "Coscheduling's preemption",
+      report_if_preemption_helps(attempt, diagnosis, "Coscheduling's preemption",
                                  "turn its enablePreemption off and enable DefaultPreemption, as the chart does "
                                  "with scheduler.enableJobPreemption=false");
     }
@@ -39,7 +40,8 @@ class Coscheduling : public KoordinatorPlugin {
   }
 
   Status pre_score(Attempt& attempt, const NodeSample&) override {
-    refuse_annotation(attempt.pod.meta, "scheduling.koordinator.sh/network-topology-selector", "network topology");
+    annotation_gap("koordinator-network-topology", attempt.pod.meta, koordinator::annotation::network_topology_selector,
+                   "network topology", world_.notes());
     return Status::skip();
   }
 
@@ -48,17 +50,20 @@ class Coscheduling : public KoordinatorPlugin {
   }
 
  private:
-  /// Refuses a gang that needs what is not modelled.
+  /// Reports what the pod's gang needs and is not modelled.
   bool is_in_gang(PodId pod) const {
     const Gang* gang = rounds_.gang_of(pod);
     if (gang == nullptr) return false;
     if (!has_every_stage_) {
-      refuse("a gang without Coscheduling at each of preEnqueue, preFilter and permit",
-             catalog_.pod(pod).meta.place("Pod"));
+      world_.notes().gap("koordinator-partial-coscheduling", catalog_.pod(pod).meta.place("Pod"),
+                         "a gang without Coscheduling at each of preEnqueue, preFilter and permit is not modelled");
+      return false;
     }
-    constexpr std::string_view key = "gang.scheduling.koordinator.sh/network-topology-spec";
+    constexpr std::string_view key = koordinator::annotation::gang_network_topology_spec;
     if (gang->definition != nullptr && !gang->definition->annotations[key].empty()) {
-      refuse("network topology", annotation_place(*gang->definition, gang->definition_kind, key));
+      world_.notes().gap("koordinator-network-topology",
+                         koordinator::annotation_place(*gang->definition, gang->definition_kind, key),
+                         "network topology is not modelled");
     }
     return true;
   }
@@ -73,8 +78,8 @@ PluginFactory configure_coscheduling(const doc::Field& args, kube::Notes&) {
                     "awareNetworkTopology", "defaultMatchPolicy"});
   const std::optional<Duration> timeout = parse_duration(args["defaultTimeout"].string("600s"));
   if (!timeout) args["defaultTimeout"].fail("is not a duration such as 600s");
-  return with_args<Coscheduling>(CoschedulingArgs{decode_match_policy(args["defaultMatchPolicy"]), *timeout,
-                                                  args["enablePreemption"].boolean(false)});
+  return with_args<Coscheduling>(CoschedulingArgs{koordinator::decode_gang_match_policy(args["defaultMatchPolicy"]),
+                                                  *timeout, args["enablePreemption"].boolean(false)});
 }
 
 }  // namespace

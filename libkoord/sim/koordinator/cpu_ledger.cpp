@@ -1,24 +1,20 @@
+// Follows Koordinator's pkg/scheduler/plugins/nodenumaresource/node_allocation.go and pod_eventhandler.go.
 #include "sim/koordinator/cpu_ledger.hpp"
-
-#include "doc/writer.hpp"
-#include "sim/koordinator/objects.hpp"
 
 namespace koord::sim {
 namespace {
 
-const std::initializer_list<std::string_view> bind_policy_words = {"", "Default", "FullPCPUs", "SpreadByPCPUs",
-                                                                   "ConstrainedBurst"};
-const std::initializer_list<std::string_view> exclusivity_words = {"None", "PCPULevel", "NUMANodeLevel"};
+/// What the annotations of the input's running pods say that they have.
 
 struct RecordedCpus {
   explicit RecordedCpus(const Catalog& catalog) {
     for (PodId id = 0; id < catalog.pod_count(); ++id) {
       const kube::Pod& pod = catalog.pod(id);
       if (pod.node_name.empty() || pod.finished) continue;
-      CpuSet cpus;
-      read_annotation(pod.meta, "Pod", resource_status_key,
-                      [&](const doc::Field& status) { cpus = decode_cpu_list(status["cpuset"]); });
-      if (!cpus.empty()) holdings.push_back({id, {std::move(cpus), ResourceSpec::of(pod.meta).exclusivity}});
+      auto status = koordinator::read_annotation<koordinator::ResourceStatus>(pod.meta, "Pod");
+      if (!status || status->cpus.empty()) continue;
+      const auto spec = koordinator::read_annotation<koordinator::ResourceSpec>(pod.meta, "Pod");
+      holdings.push_back({id, {std::move(status->cpus), spec ? spec->exclusive : CpuExclusivePolicy::none}});
     }
   }
 
@@ -26,30 +22,6 @@ struct RecordedCpus {
 };
 
 }  // namespace
-
-BindPolicy decode_bind_policy(const doc::Field& word) { return BindPolicy{word.choice(bind_policy_words, 0)}; }
-
-ResourceSpec ResourceSpec::of(const kube::Meta& pod) {
-  ResourceSpec spec;
-  read_annotation(pod, "Pod", resource_spec_key, [&](const doc::Field& root) {
-    spec = {decode_bind_policy(root["requiredCPUBindPolicy"]), decode_bind_policy(root["preferredCPUBindPolicy"]),
-            Exclusivity{root["preferredCPUExclusivePolicy"].choice(exclusivity_words, 0)}};
-  });
-  return spec;
-}
-
-std::string ResourceSpec::json() const {
-  return doc::json_text([&](doc::Writer& out) {
-    const auto put = [&](std::string_view key, std::initializer_list<std::string_view> words, auto value) {
-      if (const int index = static_cast<int>(value); index > 0) out.member(key, words.begin()[index]);
-    };
-    out.begin_object();
-    put("requiredCPUBindPolicy", bind_policy_words, required);
-    put("preferredCPUBindPolicy", bind_policy_words, preferred);
-    put("preferredCPUExclusivePolicy", exclusivity_words, exclusivity);
-    out.end();
-  });
-}
 
 CpuLedger::CpuLedger(World& world) : cluster_(world.cluster()) {
   for (const auto& [pod, holding] : world.catalog().derived<RecordedCpus>().holdings) {
@@ -68,13 +40,13 @@ const CpuLedger::Holding* CpuLedger::holding_of(PodId pod) const {
   return found != holdings_.end() ? &found->second : nullptr;
 }
 
-TakenCpus CpuLedger::taken_on(NodeId node, Exclusivity exclusivity) const {
+TakenCpus CpuLedger::taken_on(NodeId node, CpuExclusivePolicy exclusive) const {
   TakenCpus taken;
   for (const PodId pod : cluster_.pods_on(node)) {
     const Holding* holding = holding_of(pod);
     if (holding == nullptr) continue;
     taken.all |= holding->cpus;
-    if (holding->exclusivity == exclusivity) taken.by_rivals |= holding->cpus;
+    if (holding->exclusive == exclusive) taken.by_same_policy |= holding->cpus;
   }
   return taken;
 }

@@ -1,3 +1,4 @@
+// Follows Koordinator's pkg/scheduler/plugins/nodenumaresource/cpu_accumulator.go.
 #include "sim/koordinator/cpu_picker.hpp"
 
 #include <set>
@@ -42,32 +43,41 @@ Cpus one_per_core(Cpus cpus) {
 Cpus dealt_out(Cpus cpus, int per_core) {
   if (std::ssize(cpus) <= per_core) return cpus;
   std::map<int, int> threads, turn;
-  for (const Cpu& cpu : cpus) turn[cpu.id] = threads[cpu.core]++;
+  for (const Cpu& cpu : cpus) {
+    turn[cpu.id] = threads[cpu.core];
+    ++threads[cpu.core];
+  }
   std::ranges::stable_sort(cpus, {}, [&](const Cpu& cpu) { return turn[cpu.id]; });
   return cpus;
 }
 
 class CpuPicker {
  public:
-  CpuPicker(const NodeCpus& node, Cpus free, CpuSet rivals, const CpuWish& wish)
-      : node_(node), wish_(wish), free_(std::move(free)), rivals_(std::move(rivals)), needed_(wish.count) {}
+  CpuPicker(const NodeCpus& node, Cpus free, CpuSet same_policy, const CpuRequest& request)
+      : node_(node),
+        request_(request),
+        free_(std::move(free)),
+        same_policy_(std::move(same_policy)),
+        needed_(request.count) {}
 
+  /// Each step takes nothing once enough is picked, so they run from the best placement to the last resort.
   CpuSet pick() {
-    const bool wants_cores = wish_.policy == BindPolicy::full_cores;
+    const bool wants_cores = request_.policy == CpuBindPolicy::full_pcpus;
     if (wants_cores || node_.per_core == 1) {
-      const bool avoids_numa_nodes = wish_.exclusivity == Exclusivity::numa_node;
-      if (avoids_numa_nodes) take_cores_of_one(&Cpu::numa_node, away_from_rivals());
+      const bool avoids_numa_nodes = request_.exclusive == CpuExclusivePolicy::numa_node_level;
+      if (avoids_numa_nodes) take_cores_of_one(&Cpu::numa_node, free_and_unshared());
       take_cores_of_one(&Cpu::numa_node, free_);
       take_cores_of_one(&Cpu::socket, free_);
       take_cores_across_sockets();
     }
     if (!wants_cores) {
-      take_threads_of_one(&Cpu::numa_node, away_from_rivals(), true);
+      take_threads_of_one(&Cpu::numa_node, free_and_unshared(), true);
       take_threads_of_one(&Cpu::numa_node, free_, false);
-      take_threads_of_one(&Cpu::socket, wish_.exclusivity == Exclusivity::core ? away_from_rivals() : free_, true);
+      take_threads_of_one(&Cpu::socket,
+                          request_.exclusive == CpuExclusivePolicy::pcpu_level ? free_and_unshared() : free_, true);
       take_threads_of_one(&Cpu::socket, free_, false);
     }
-    take_any(away_from_rivals());
+    take_any(free_and_unshared());
     take_any(free_);
     return picked_;
   }
@@ -80,7 +90,7 @@ class CpuPicker {
   };
 
   /// The lower, the better.
-  std::int64_t rank_of_room(std::int64_t room) const { return wish_.packs ? room : -room; }
+  std::int64_t rank_of_room(std::int64_t room) const { return request_.packs ? room : -room; }
 
   void take(const Cpus& cpus, std::int64_t most) {
     for (const Cpu& cpu : std::span(cpus).first(std::min({most, needed_, std::ssize(cpus)}))) {
@@ -90,12 +100,13 @@ class CpuPicker {
     std::erase_if(free_, [&](const Cpu& cpu) { return picked_.contains(cpu.id); });
   }
 
-  Cpus away_from_rivals() const {
-    if (wish_.exclusivity == Exclusivity::none) return free_;
-    const Level level = wish_.exclusivity == Exclusivity::core ? &Cpu::core : &Cpu::numa_node;
+  /// The free CPUs on cores, or NUMA nodes, that no pod with the same exclusive policy uses.
+  Cpus free_and_unshared() const {
+    if (request_.exclusive == CpuExclusivePolicy::none) return free_;
+    const Level level = request_.exclusive == CpuExclusivePolicy::pcpu_level ? &Cpu::core : &Cpu::numa_node;
     std::set<int> occupied;
     for (const Cpu& cpu : node_.cpus) {
-      if (rivals_.contains(cpu.id) || picked_.contains(cpu.id)) occupied.insert(cpu.*level);
+      if (same_policy_.contains(cpu.id) || picked_.contains(cpu.id)) occupied.insert(cpu.*level);
     }
     Cpus cpus = free_;
     std::erase_if(cpus, [&](const Cpu& cpu) { return occupied.contains(cpu.*level); });
@@ -165,26 +176,26 @@ class CpuPicker {
   }
 
   const NodeCpus& node_;
-  const CpuWish& wish_;
+  const CpuRequest& request_;
   Cpus free_;
-  CpuSet rivals_, picked_;
+  CpuSet same_policy_, picked_;
   std::int64_t needed_;
 };
 
 }  // namespace
 
-std::vector<Cpu> eligible_cpus(const NodeCpus& node, const CpuSet& taken, const CpuWish& wish) {
+std::vector<Cpu> eligible_cpus(const NodeCpus& node, const CpuSet& taken, const CpuRequest& request) {
   Cpus cpus = node.cpus;
   std::erase_if(cpus, [&](const Cpu& cpu) { return taken.contains(cpu.id) || node.reserved.contains(cpu.id); });
-  if (!wish.is_required) return cpus;
-  return wish.policy == BindPolicy::full_cores ? whole_cores(std::move(cpus), node.per_core)
-                                               : one_per_core(std::move(cpus));
+  if (!request.is_required) return cpus;
+  return request.policy == CpuBindPolicy::full_pcpus ? whole_cores(std::move(cpus), node.per_core)
+                                                     : one_per_core(std::move(cpus));
 }
 
-std::optional<CpuSet> pick_cpus(const NodeCpus& node, const TakenCpus& taken, const CpuWish& wish) {
-  Cpus eligible = eligible_cpus(node, taken.all, wish);
-  if (std::ssize(eligible) < wish.count) return std::nullopt;
-  return CpuPicker(node, std::move(eligible), taken.by_rivals, wish).pick();
+std::optional<CpuSet> pick_cpus(const NodeCpus& node, const TakenCpus& taken, const CpuRequest& request) {
+  Cpus eligible = eligible_cpus(node, taken.all, request);
+  if (std::ssize(eligible) < request.count) return std::nullopt;
+  return CpuPicker(node, std::move(eligible), taken.by_same_policy, request).pick();
 }
 
 }  // namespace koord::sim

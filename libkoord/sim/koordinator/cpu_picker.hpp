@@ -4,28 +4,27 @@
 
 namespace koord::sim {
 
-/// What a pod would rather not share with others that say the same. In the order of the words that name them.
-enum class Exclusivity { none, core, numa_node };
+using koordinator::CpuExclusivePolicy;
 
-struct CpuWish {
+struct CpuRequest {
   std::int64_t count = 0;
-  BindPolicy policy = BindPolicy::unset;
+  CpuBindPolicy policy = CpuBindPolicy::unset;
   bool is_required = false;
-  Exclusivity exclusivity = Exclusivity::none;
+  CpuExclusivePolicy exclusive = CpuExclusivePolicy::none;
   /// Prefer the fullest NUMA node or socket that is large enough, rather than the emptiest.
   bool packs = false;
 };
 
 struct TakenCpus {
   CpuSet all;
-  /// By pods with the wish's exclusivity.
-  CpuSet by_rivals;
+  /// Those of the pods that have the request's exclusive policy, which it would rather keep away from.
+  CpuSet by_same_policy;
 };
 
-/// The CPUs that the wish may have at all. It can be met if there are enough of them.
-std::vector<Cpu> eligible_cpus(const NodeCpus& node, const CpuSet& taken, const CpuWish& wish);
+/// The CPUs that the request may have at all. It can be met if there are enough of them.
+std::vector<Cpu> eligible_cpus(const NodeCpus& node, const CpuSet& taken, const CpuRequest& request);
 
 /// Nothing if too few are eligible.
-std::optional<CpuSet> pick_cpus(const NodeCpus& node, const TakenCpus& taken, const CpuWish& wish);
+std::optional<CpuSet> pick_cpus(const NodeCpus& node, const TakenCpus& taken, const CpuRequest& request);
 
 }  // namespace koord::sim

@@ -1,9 +1,10 @@
+// Follows Koordinator's pkg/scheduler/plugins/deviceshare/plugin.go and scoring.go.
 #include <fmt/core.h>
 
 #include "sim/cluster/per_class.hpp"
 #include "sim/koordinator/gpu_picker.hpp"
+#include "sim/koordinator/koordinator_plugin.hpp"
 #include "sim/koordinator/strategy.hpp"
-#include "sim/koordinator/unmodelled.hpp"
 
 namespace koord::sim {
 namespace {
@@ -13,6 +14,8 @@ struct DeviceShareArgs {
   GpuAmounts weights{};
   /// Vendors and models that cannot be shared.
   std::vector<std::pair<std::string, std::string>> indivisible;
+  /// Set if the args apply templates to shared GPUs, which is not modelled.
+  std::optional<Place> templates;
 };
 
 class DeviceShare : public KoordinatorPlugin {
@@ -27,7 +30,7 @@ class DeviceShare : public KoordinatorPlugin {
     for (NodeId node = 0; node < catalog_.node_count(); ++node) {
       const kube::Labels& labels = catalog_.node(node).meta.labels;
       for (const auto& [vendor, model] : args_.indivisible) {
-        if (labels["node.koordinator.sh/gpu-vendor"] != vendor || labels["node.koordinator.sh/gpu-model"] != model)
+        if (labels[koordinator::label::gpu_vendor] != vendor || labels[koordinator::label::gpu_model] != model)
           continue;
         indivisible_[node] =
             world_.keep(fmt::format(R"(model "{}" of vendor "{}" does not support GPU Share)", model, vendor));
@@ -36,24 +39,33 @@ class DeviceShare : public KoordinatorPlugin {
   }
 
   Status pre_filter(Attempt& attempt) override {
-    request_ = requests_.get(attempt.pod_class, [&] { return GpuRequest::of(attempt.pod_class); });
+    request_ = requests_.get(attempt.pod_class, [&] { return GpuRequest::of(attempt.pod_class, world_.notes()); });
+    if (args_.templates && request_.cards > 0 && request_.is_shared()) {
+      world_.notes().gap("koordinator-gpu-template", *args_.templates, "a template for shared GPUs is not modelled");
+    }
     if (!request_.fault.empty()) return Status::unresolvable(request_.fault);
     return request_.cards == 0 ? Status::skip() : Status();
   }
 
-  void shift_pod(Attempt&, PodId other, NodeId node, int change) override { ledger_.shift(other, node, change); }
+  void add_pod(Attempt&, PodId other, NodeId node) override { ledger_.count_as_used(other, node); }
+  void remove_pod(Attempt&, PodId other, NodeId node) override { ledger_.count_as_free(other, node); }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
-    constexpr std::string_view provider_label = "koordinator.sh/gpu-isolation-provider";
+    constexpr std::string_view provider_label = koordinator::label::gpu_isolation_provider;
     const std::string_view provider = attempt.pod.meta.labels[provider_label];
     batch.for_each([&](NodeId node, auto reject) {
       if (request_.is_shared()) {
         if (!provider.empty() && provider != catalog_.node(node).meta.labels[provider_label]) {
-          return reject(Code::error, "GPUIsolationProviderHAMICore not found on the node");
+          reject(Code::error, "GPUIsolationProviderHAMICore not found on the node");
+          return;
         }
-        if (!indivisible_[node].empty()) return reject(Code::unresolvable, indivisible_[node]);
+        if (!indivisible_[node].empty()) {
+          reject(Code::unresolvable, indivisible_[node]);
+          return;
+        }
       }
       if (nodes_[node].device == nullptr) return;
+      if (nodes_[node].is_unusual()) report_gaps_of(nodes_[node]);
       if (const auto [code, reason] = picker_for(node).verdict(); code != Code::success) reject(code, reason);
     });
   }
@@ -67,8 +79,9 @@ class DeviceShare : public KoordinatorPlugin {
     return {};
   }
 
+  /// floor(100 * score / highest)
   Status normalize_score(Attempt&, const NodeSample& sample, Scores& scores) override {
-    scores.scale(sample);
+    scores.normalize(sample);
     return {};
   }
 
@@ -88,11 +101,24 @@ class DeviceShare : public KoordinatorPlugin {
 
   Status pre_bind(Attempt& attempt, NodeId node) override {
     const std::string allocated = ledger_.annotation_of(attempt.id, node);
-    if (!allocated.empty()) world_.annotate(attempt.id, device_allocated_key, allocated);
+    if (!allocated.empty()) world_.annotate(attempt.id, koordinator::annotation::device_allocated, allocated);
     return {};
   }
 
  private:
+  void report_gaps_of(const NodeGpus& node) {
+    const Place place = node.device->place("Device", "spec.devices");
+    if (node.has_too_many) {
+      world_.notes().gap("koordinator-many-gpus", place, "a node with more than 64 GPUs is not modelled");
+    }
+    for (std::size_t at = 0; at < request_.each.size(); ++at) {
+      if (request_.each[at] == 0 || !node.some_card_lacks[at]) continue;
+      world_.notes().gap(
+          "koordinator-gpu-without-resource", place,
+          fmt::format("a GPU without the {} that a pod asks for is not modelled", gpu_resource_names[at]));
+    }
+  }
+
   GpuPicker picker_for(NodeId node) const {
     return {nodes_[node], ledger_.free_on(node), request_, args_.strategy, args_.weights};
   }
@@ -118,7 +144,7 @@ PluginFactory configure_device_share(const doc::Field& args, kube::Notes&) {
     read.indivisible.emplace_back(entry["vendor"].string(), entry["model"].string());
   }
   for (const doc::Field name : args["gpuSharedResourceTemplatesConfig"]["matchedResources"].items()) {
-    if (std::ranges::count(gpu_resource_names, name.string()) > 0) refuse("a template for shared GPUs", name.place());
+    if (std::ranges::count(gpu_resource_names, name.string()) > 0) read.templates = name.place();
   }
   return with_args<DeviceShare>(std::move(read));
 }

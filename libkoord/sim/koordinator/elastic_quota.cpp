@@ -1,8 +1,10 @@
-// Not modelled: it does nothing for a pod whose quota has no limit.
+// Koordinator's pkg/scheduler/plugins/elasticquota/plugin.go is not modelled. It does nothing to a pod whose quota has
+// no limit, and any other pod is a gap.
 #include <fmt/core.h>
 
+#include "koordinator/quota.hpp"
+#include "sim/koordinator/koordinator_plugin.hpp"
 #include "sim/koordinator/objects.hpp"
-#include "sim/koordinator/unmodelled.hpp"
 
 namespace koord::sim {
 namespace {
@@ -30,9 +32,9 @@ class ElasticQuota : public KoordinatorPlugin {
       const bool is_built_in = meta.name == default_quota || meta.name == system_quota;
       if (!is_built_in || has_limit(meta.document.root()["spec"]["max"])) limited_.insert(meta.name);
       if (meta.name == meta.ns) by_namespace_[meta.ns] = meta.name;
-      read_annotation(meta, "ElasticQuota", "quota.scheduling.koordinator.sh/namespaces", [&](const doc::Field& list) {
-        for (const std::string& ns : list.strings()) by_namespace_.emplace(ns, meta.name);
-      });
+      if (const auto listed = koordinator::read_annotation<koordinator::QuotaNamespaces>(meta, "ElasticQuota")) {
+        for (const std::string& ns : listed->names) by_namespace_.emplace(ns, meta.name);
+      }
     }
     if (args.limits_default) limited_.insert(default_quota);
     if (args.limits_system) limited_.insert(system_quota);
@@ -41,17 +43,16 @@ class ElasticQuota : public KoordinatorPlugin {
   Status pre_filter(Attempt& attempt) override {
     const kube::Meta& meta = attempt.pod.meta;
     const std::string_view quota = quota_of(meta);
-    if (limited_.contains(quota) || meta.labels["quota.scheduling.koordinator.sh/preemptible"] == "false") {
-      throw Error::not_modelled(
-          fmt::format("belongs to the quota {}, and the ElasticQuota plugin is not modelled", quota), meta.place("Pod"),
-          "take the plugin out of the configuration to ignore quotas");
+    if (limited_.contains(quota) || meta.labels[koordinator::label::quota_preemptible] == "false") {
+      world_.notes().gap("koordinator-quota", meta.place("Pod"),
+                         fmt::format("belongs to the quota {}, and the ElasticQuota plugin is not modelled", quota));
     }
     return {};
   }
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
     if (args_.preempts || quota_of(attempt.pod.meta) != default_quota) {
-      refuse_if_preemption_helps(handle_, attempt, diagnosis, "the ElasticQuota plugin's preemption",
+      report_if_preemption_helps(attempt, diagnosis, "the ElasticQuota plugin's preemption",
                                  "take the plugin out of postFilter, and enable DefaultPreemption");
     }
     return {{Code::unschedulable}};
@@ -59,7 +60,7 @@ class ElasticQuota : public KoordinatorPlugin {
 
  private:
   std::string_view quota_of(const kube::Meta& pod) const {
-    std::string_view name = pod.labels["quota.scheduling.koordinator.sh/name"];
+    std::string_view name = pod.labels[koordinator::label::quota_name];
     if (const auto found = by_namespace_.find(pod.ns); name.empty() && found != by_namespace_.end()) {
       name = found->second;
     }

@@ -1,3 +1,4 @@
+// Follows Koordinator's pkg/scheduler/plugins/coscheduling/core/core.go and gang_context.go.
 #include "sim/koordinator/gang_rounds.hpp"
 
 #include <fmt/core.h>
@@ -28,14 +29,14 @@ GangRounds::GangRounds(World& world)
 
 const Gang* GangRounds::gang_of(PodId pod) const { return id_of(pod) == no_gang ? nullptr : &table_.gangs[id_of(pod)]; }
 
-bool GangRounds::is_past_gating(const Gang& gang, MatchPolicy usual) const {
-  return gang.policy.value_or(usual) == MatchPolicy::once_satisfied && groups_[gang.group].was_satisfied;
+bool GangRounds::is_satisfied_for_good(const Gang& gang, GangMatchPolicy usual) const {
+  return gang.policy.value_or(usual) == GangMatchPolicy::once_satisfied && groups_[gang.group].was_satisfied;
 }
 
-bool GangRounds::has_its_minimum(GangId id, MatchPolicy usual, std::int64_t more) const {
+bool GangRounds::has_its_minimum(GangId id, GangMatchPolicy usual, std::int64_t more) const {
   const Gang& gang = table_.gangs[id];
-  const bool counts_running = gang.policy.value_or(usual) == MatchPolicy::waiting_and_running;
-  return is_past_gating(gang, usual) ||
+  const bool counts_running = gang.policy.value_or(usual) == GangMatchPolicy::waiting_and_running;
+  return is_satisfied_for_good(gang, usual) ||
          (counts_running ? members_[id].on_nodes : members_[id].waiting) + more >= gang.minimum;
 }
 
@@ -46,7 +47,11 @@ Status GangRounds::check_membership(PodId pod) const {
   for (const GangId id : table_.groups[own.group].gangs) {
     const Gang& gang = table_.gangs[id];
     all.push_back(gang.name);
-    if (gang.definition == nullptr) (gang.exists ? undefined : absent).push_back(gang.name);
+    if (!gang.exists) {
+      absent.push_back(gang.name);
+    } else if (gang.definition == nullptr) {
+      undefined.push_back(gang.name);
+    }
     is_short = is_short || std::ssize(members_[id].pending) + members_[id].on_nodes < gang.minimum;
   }
   std::vector<std::string> faults;
@@ -58,7 +63,7 @@ Status GangRounds::check_membership(PodId pod) const {
                                           join(all, " "), join(faults, ", "), own.name, catalog_.pod(pod).meta.key()));
 }
 
-Status GangRounds::admit(PodId pod, MatchPolicy usual) {
+Status GangRounds::admit(PodId pod, GangMatchPolicy usual) {
   const Gang& gang = *gang_of(pod);
   if (gang.definition == nullptr) {
     return Status::unresolvable(
@@ -70,17 +75,18 @@ Status GangRounds::admit(PodId pod, MatchPolicy usual) {
     pending.push_back(pod);
     if (group.culprit != catalog_.class_id(pod)) group.failure.clear();
   }
-  return is_past_gating(gang, usual) || group.untold.contains(pod) ? Status() : check_membership(pod);
+  return is_satisfied_for_good(gang, usual) || group.untold.contains(pod) ? Status() : check_membership(pod);
 }
 
-Status GangRounds::begin_attempt(PodId pod, MatchPolicy usual) {
+Status GangRounds::begin_attempt(PodId pod, GangMatchPolicy usual) {
   const Gang& gang = *gang_of(pod);
   // A pod that is only being asked about has not been through the queue.
   if (!arrived_.contains(pod)) return {};
   if (!round_) {
-    if (is_past_gating(gang, usual)) return {};
+    if (is_satisfied_for_good(gang, usual)) return {};
     GroupState& group = groups_[gang.group];
-    if (group.untold.erase(pod) > 0 || (!group.failure.empty() && group.fingerprint == fingerprint_)) {
+    const bool was_untold = group.untold.erase(pod) > 0;
+    if (was_untold || (!group.failure.empty() && group.fingerprint == fingerprint_)) {
       return Status::unresolvable(group.failure);
     }
     const auto could_have_it = [&](GangId id) { return has_its_minimum(id, usual, std::ssize(members_[id].pending)); };
@@ -102,7 +108,7 @@ void GangRounds::start_round(std::uint32_t group) {
   }
 }
 
-Status GangRounds::permit(PodId pod, MatchPolicy usual) {
+Status GangRounds::permit(PodId pod, GangMatchPolicy usual) {
   if (!round_) return {};
   ++members_[id_of(pod)].waiting;
   const std::vector<GangId>& gangs = table_.groups[round_->group].gangs;
@@ -119,7 +125,7 @@ Status GangRounds::permit(PodId pod, MatchPolicy usual) {
     fail_round(out_of_pods);
     return Status::unschedulable(out_of_pods);
   }
-  world_.hasten(round_->untried.front());
+  world_.schedule_next(round_->untried.front());
   return {Code::wait};
 }
 
@@ -133,24 +139,30 @@ void GangRounds::fail_round(std::string message) {
   for (const PodId member : round.tried) {
     if (WaitingPod* waiting = world_.waiting_pod(member)) waiting->reject(coscheduling_name, message);
   }
-  for (const PodId member : round.untried) world_.hasten(member);
+  for (const PodId member : round.untried) world_.schedule_next(member);
   groups_[round.group].untold.insert(round.untried.begin(), round.untried.end());
   groups_[round.group].failure = std::move(message);
 }
 
-void GangRounds::pod_moved(PodId pod, NodeId node, int change) {
+void GangRounds::pod_added(PodId pod, NodeId node) {
   if (table_.gangs.empty()) return;
   fingerprint_ ^= Hash().add(pod).add(node).value();
   if (id_of(pod) == no_gang) return;
-  Members& members = members_[id_of(pod)];
-  members.on_nodes += change;
-  if (change > 0) std::erase(members.pending, pod);
+  ++members_[id_of(pod)].on_nodes;
+  std::erase(members_[id_of(pod)].pending, pod);
 }
 
-void GangRounds::pod_failed(PodId pod, std::string_view message, bool is_withdrawn) {
+void GangRounds::pod_removed(PodId pod, NodeId node) {
+  if (table_.gangs.empty()) return;
+  fingerprint_ ^= Hash().add(pod).add(node).value();
+  if (id_of(pod) != no_gang) --members_[id_of(pod)].on_nodes;
+}
+
+void GangRounds::pod_failed(PodId pod, std::string_view cause, bool is_withdrawn) {
   if (!arrived_.contains(pod)) return;
   const bool was_in_round =
-      round_ && (std::ranges::count(round_->tried, pod) > 0 || std::erase(round_->untried, pod) > 0);
+      round_ && (std::ranges::count(round_->tried, pod) > 0 || std::ranges::count(round_->untried, pod) > 0);
+  if (was_in_round) std::erase(round_->untried, pod);
   std::vector<PodId>& pending = members_[id_of(pod)].pending;
   if (was_in_round || is_withdrawn) std::erase(pending, pod);
   if (is_withdrawn) {
@@ -162,8 +174,7 @@ void GangRounds::pod_failed(PodId pod, std::string_view message, bool is_withdra
   if (was_in_round) {
     const std::string text = fmt::format(
         R"(GangGroup "{}" gets rejected due to member Pod "{}" is unschedulable with reason "{}", alreadyWaitForBound: {})",
-        table_.groups[round_->group].name, catalog_.pod(pod).meta.key(),
-        message.substr(0, message.find(" preemption: ")),
+        table_.groups[round_->group].name, catalog_.pod(pod).meta.key(), cause,
         std::ranges::count_if(round_->tried, [&](PodId member) { return world_.waiting_pod(member) != nullptr; }));
     groups_[round_->group].culprit = catalog_.class_id(pod);
     fail_round(text);

@@ -19,13 +19,16 @@ class GangRounds : public SharedState {
   /// Null for a pod that is in no gang.
   const Gang* gang_of(PodId pod) const;
 
-  // The stages of a pod that is in a gang.
-  Status admit(PodId pod, MatchPolicy usual);
-  Status begin_attempt(PodId pod, MatchPolicy usual);
-  Status permit(PodId pod, MatchPolicy usual);
+  /// PreEnqueue of a pod that is in a gang: it is held back until each gang of its group has enough pods.
+  Status admit(PodId pod, GangMatchPolicy usual);
+  /// Its PreFilter, which starts a round if none is under way, or repeats why the last one failed.
+  Status begin_attempt(PodId pod, GangMatchPolicy usual);
+  /// Its Permit: it waits, unless it is the pod that completes the group, or the last that could have.
+  Status permit(PodId pod, GangMatchPolicy usual);
 
-  void pod_moved(PodId pod, NodeId node, int change) override;
-  void pod_failed(PodId pod, std::string_view message, bool is_withdrawn) override;
+  void pod_added(PodId pod, NodeId node) override;
+  void pod_removed(PodId pod, NodeId node) override;
+  void pod_failed(PodId pod, std::string_view cause, bool is_withdrawn) override;
 
  private:
   struct Members {
@@ -41,7 +44,7 @@ class GangRounds : public SharedState {
     std::uint64_t fingerprint = 0;
     /// Of the pod that did not fit.
     std::optional<ClassId> culprit;
-    /// Pods that the failed round did not reach, which are about to be told.
+    /// Pods that the failed round did not reach. They are tried next, only to get its message.
     std::set<PodId> untold;
   };
 
@@ -52,9 +55,10 @@ class GangRounds : public SharedState {
   };
 
   GangId id_of(PodId pod) const { return table_.by_class[catalog_.class_id(pod)]; }
-  bool is_past_gating(const Gang& gang, MatchPolicy usual) const;
+  /// Under once-satisfied, a group that has had its minimum holds back no further pod.
+  bool is_satisfied_for_good(const Gang& gang, GangMatchPolicy usual) const;
   /// With `more` of its pods waiting.
-  bool has_its_minimum(GangId id, MatchPolicy usual, std::int64_t more = 0) const;
+  bool has_its_minimum(GangId id, GangMatchPolicy usual, std::int64_t more = 0) const;
   Status check_membership(PodId pod) const;
   void start_round(std::uint32_t group);
   /// Returns the round, with no pod counted as waiting any more.

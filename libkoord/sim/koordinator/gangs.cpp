@@ -1,3 +1,4 @@
+// Follows Koordinator's pkg/scheduler/plugins/coscheduling/core/gang.go and gang_cache.go.
 #include "sim/koordinator/gangs.hpp"
 
 #include <fmt/core.h>
@@ -10,33 +11,23 @@
 namespace koord::sim {
 namespace {
 
-const std::initializer_list<std::string_view> match_policy_words = {"once-satisfied", "only-waiting",
-                                                                    "waiting-and-running"};
-
-std::string_view first_of(std::string_view text, std::string_view fallback) { return text.empty() ? fallback : text; }
-
 class GangReader {
  public:
   explicit GangReader(GangTable& table) : table_(table) {}
 
   void read_pod_group(const kube::CustomObject& object) {
-    // The group of the same kind in scheduling.x-k8s.io is another scheduler's.
-    if (!object.api_version.starts_with("scheduling.sigs.k8s.io/")) return;
-    define(id_of(object.meta.key()), object.meta, "PodGroup",
-           object.meta.document.root()["spec"]["minMember"].integer_in(0, INT32_MAX, 0));
+    if (const std::optional<std::int64_t> minimum = koordinator::min_member_of(object)) {
+      define(id_of(object.meta.key()), object.meta, "PodGroup", *minimum);
+    }
   }
 
   GangId read_pod(const kube::Meta& pod) {
-    const std::string_view pod_group = pod.labels["pod-group.scheduling.sigs.k8s.io"];
-    const std::string_view name = first_of(first_of(pod_group, pod.labels["pod-group.scheduling.sigs.k8s.io/name"]),
-                                           pod.annotations["gang.scheduling.koordinator.sh/name"]);
-    if (name.empty()) return no_gang;
-    const GangId id = id_of(fmt::format("{}/{}", pod.ns, name));
+    const koordinator::GangMembership membership = koordinator::GangMembership::of(pod);
+    if (membership.name.empty()) return no_gang;
+    const GangId id = id_of(fmt::format("{}/{}", pod.ns, membership.name));
     table_.gangs[id].exists = true;
-    const std::optional<std::int64_t> minimum =
-        parse_integer(first_of(pod.labels["pod-group.scheduling.sigs.k8s.io/min-available"],
-                               pod.annotations["gang.scheduling.koordinator.sh/min-available"]));
-    if (pod_group.empty() && minimum && table_.gangs[id].definition == nullptr) define(id, pod, "Pod", *minimum);
+    if (membership.min_available && table_.gangs[id].definition == nullptr)
+      define(id, pod, "Pod", *membership.min_available);
     return id;
   }
 
@@ -49,20 +40,16 @@ class GangReader {
 
   void define(GangId id, const kube::Meta& meta, std::string_view kind, std::int64_t minimum) {
     std::set<std::string> names{table_.gangs[id].name};
-    read_annotation(meta, kind, "gang.scheduling.koordinator.sh/groups", [&](const doc::Field& list) {
-      for (std::string& name : list.strings()) names.insert(std::move(name));
-    });
+    if (const auto others = koordinator::read_annotation<koordinator::GangGroups>(meta, kind)) {
+      names.insert(others->names.begin(), others->names.end());
+    }
     const auto [group, is_new] = group_ids_.try_emplace(join(names, ","), table_.groups.size());
     if (is_new) {
       table_.groups.push_back({group->first});
       for (const std::string& name : names) table_.groups.back().gangs.push_back(id_of(name));
     }
     Gang& gang = table_.gangs[id];
-    gang = {gang.name, true, &meta, kind, minimum, std::nullopt, group->second};
-    const auto* word = std::ranges::find(match_policy_words,
-                                         first_of(meta.annotations["gang.scheduling.koordinator.sh/match-policy"],
-                                                  meta.annotations["pod-group.scheduling.sigs.k8s.io/match-policy"]));
-    if (word != match_policy_words.end()) gang.policy = static_cast<MatchPolicy>(word - match_policy_words.begin());
+    gang = {gang.name, true, &meta, kind, minimum, koordinator::gang_match_policy_of(meta), group->second};
   }
 
   GangTable& table_;
@@ -70,8 +57,6 @@ class GangReader {
 };
 
 }  // namespace
-
-MatchPolicy decode_match_policy(const doc::Field& word) { return MatchPolicy{word.choice(match_policy_words, 0)}; }
 
 GangTable::GangTable(const Catalog& catalog) {
   GangReader reader(*this);

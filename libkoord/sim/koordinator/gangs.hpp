@@ -1,5 +1,6 @@
 #pragma once
 
+#include "koordinator/gangs.hpp"
 #include "sim/cluster/catalog.hpp"
 
 namespace koord::sim {
@@ -7,9 +8,7 @@ namespace koord::sim {
 using GangId = std::uint32_t;
 constexpr GangId no_gang = UINT32_MAX;
 
-/// Which members count towards a gang's minimum. In the order of the words that name them.
-enum class MatchPolicy { once_satisfied, only_waiting, waiting_and_running };
-MatchPolicy decode_match_policy(const doc::Field& word);
+using koordinator::GangMatchPolicy;
 
 struct Gang {
   /// "namespace/name"
@@ -20,7 +19,7 @@ struct Gang {
   const kube::Meta* definition = nullptr;
   std::string_view definition_kind;
   std::int64_t minimum = 0;
-  std::optional<MatchPolicy> policy;
+  std::optional<GangMatchPolicy> policy;
   /// Into GangTable::groups.
   std::uint32_t group = 0;
 };

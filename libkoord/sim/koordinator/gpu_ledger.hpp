@@ -7,10 +7,9 @@
 
 namespace koord::sim {
 
-constexpr std::string_view device_allocated_key = "scheduling.koordinator.sh/device-allocated";
-
 /// A pod's part of one card.
 struct GpuShare {
+  /// In NodeGpus::cards.
   std::size_t position;
   GpuAmounts amounts;
 };
@@ -25,13 +24,15 @@ class GpuLedger : public SharedState {
   /// By position.
   std::span<const GpuAmounts> free_on(NodeId node) const { return free_[node]; }
   void give(PodId pod, NodeId node, std::vector<GpuShare> shares);
-  /// Counts a pod's shares as used (+1) or as free (-1), without forgetting them.
-  void shift(PodId pod, NodeId node, int change);
-  void pod_moved(PodId pod, NodeId node, int change) override;
+  // For a trial: the pod keeps its shares, if it has any.
+  void count_as_used(PodId pod, NodeId node) { count(pod, node, +1); }
+  void count_as_free(PodId pod, NodeId node) { count(pod, node, -1); }
+  void pod_removed(PodId pod, NodeId node) override;
   /// The value of the pod's device-allocated annotation; empty if it has no share.
   std::string annotation_of(PodId pod, NodeId node) const;
 
  private:
+  void count(PodId pod, NodeId node, int sign);
   const GpuTable& table_;
   std::unordered_map<PodId, std::vector<GpuShare>> shares_;
   /// By node and position. Annotations may claim any amount, so the sums are wide.

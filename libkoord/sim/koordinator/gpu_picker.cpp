@@ -1,8 +1,5 @@
+// Follows Koordinator's pkg/scheduler/plugins/deviceshare/allocator_gpu.go, device_allocator.go and scoring.go.
 #include "sim/koordinator/gpu_picker.hpp"
-
-#include <fmt/core.h>
-
-#include "sim/koordinator/unmodelled.hpp"
 
 namespace koord::sim {
 namespace {
@@ -34,11 +31,7 @@ CardSet GpuPicker::fitting() const {
     if ((node_.healthy & card_bit(position)) == 0) continue;
     bool fits = true;
     for (std::size_t at = 0; at < request_.each.size(); ++at) {
-      if (request_.each[at] <= free_[position][at]) continue;
-      fits = false;
-      if (node_.cards[position].total[at] > 0) continue;
-      refuse(fmt::format("a GPU without the {} that a pod asks for", gpu_resource_names[at]),
-             node_.device->place("Device", "spec.devices"));
+      if (request_.each[at] > free_[position][at]) fits = false;
     }
     if (fits) cards |= card_bit(position);
   }
@@ -74,7 +67,8 @@ std::pair<Code, std::string_view> GpuPicker::verdict() const {
   return {Code::unschedulable, goes_by_topology() ? "Insufficient GPU Devices" : "Insufficient gpu devices"};
 }
 
-/// Koordinator adds only one card's worth of the request, however many cards it is for.
+/// AllocationScore over the sums of all the node's cards. Koordinator adds only one card's worth of the request,
+/// however many cards it is for.
 std::int64_t GpuPicker::node_score() const {
   AllocationScore score(strategy_);
   for (std::size_t at = 0; at < weights_.size(); ++at) {
@@ -112,7 +106,8 @@ std::vector<std::size_t> GpuPicker::ranked(CardSet cards) const {
   return positions;
 }
 
-/// Of the free ones with the lowest score, the one that leaves the largest others whole.
+/// Of the free partitions with the lowest allocationScore, the one after which the free partitions are worth the most.
+/// One of 2, 4 or 8 cards is worth its score times 1, 100 or 10,000.
 CardSet GpuPicker::best_partition() const {
   if (request_.is_shared()) return 0;
   const CardSet used = in_use();
@@ -147,7 +142,9 @@ std::vector<std::size_t> GpuPicker::best_in_topology() const {
     std::vector<std::size_t> positions = ranked(cards & fit);
     const int busy_levels = ((cards & used) != 0) + ((parent & used) != 0);
     const std::tuple rank(depth, busy_levels, request_.is_shared() ? card_score(positions.front()) : 0);
-    if (rank > best_rank) best = std::move(positions), best_rank = rank;
+    if (rank <= best_rank) continue;
+    best = std::move(positions);
+    best_rank = rank;
   }
   return best;
 }

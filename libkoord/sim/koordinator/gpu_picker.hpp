@@ -16,6 +16,7 @@ class GpuPicker {
 
   /// Success, or why the request cannot be met.
   std::pair<Code, std::string_view> verdict() const;
+  /// From 0 to 100, before normalisation.
   std::int64_t node_score() const;
   /// The verdict must be success.
   std::vector<GpuShare> pick() const;

@@ -1,21 +1,21 @@
+// Follows Koordinator's pkg/scheduler/plugins/deviceshare/utils.go and devicehandler_gpu.go, and
+// pkg/webhook/pod/mutating/device_resource_spec.go.
 #include "sim/koordinator/gpu_request.hpp"
 
 #include <fmt/core.h>
 
 #include "base/text.hpp"
 #include "kube/api/requests.hpp"
-#include "sim/koordinator/objects.hpp"
-#include "sim/koordinator/unmodelled.hpp"
+
+#include "sim/koordinator/koordinator_plugin.hpp"
 
 namespace koord::sim {
 namespace {
 
-constexpr std::string_view gpu_percent = "koordinator.sh/gpu", card_count = "koordinator.sh/gpu.shared";
-constexpr std::string_view whole_gpus[] = {"amd.com/gpu", "dcu.com/gpu", "nvidia.com/gpu"};
-constexpr std::string_view other_devices[] = {"koordinator.sh/rdma", "koordinator.sh/fpga", "huawei.com/npu-core",
-                                              "huawei.com/npu-cpu", "huawei.com/npu-dvpp"};
+constexpr std::string_view gpu_percent = koordinator::resource::gpu;
+constexpr std::string_view card_count = koordinator::resource::gpu_shared;
 
-/// What Koordinator's webhook makes of a container's requests. It leaves its own results alone.
+/// What Koordinator's webhook makes of a container's requests. Requests that it has rewritten already stay as they are.
 void spell_out(kube::Container& container) {
   kube::ResourceList& requests = container.requests;
   if (const Quantity percent = requests[gpu_percent]; !percent.is_zero()) {
@@ -34,7 +34,7 @@ GpuRequest decode_gpu_request(const kube::ResourceList& requests) {
   std::vector<std::string_view> asked;
   std::int64_t whole = 0;
   for (const auto& [name, amount] : requests) {
-    const bool is_whole = std::ranges::count(whole_gpus, name) > 0;
+    const bool is_whole = std::ranges::count(koordinator::resource::whole_gpus, name) > 0;
     if (amount.is_zero() || !(is_whole || name == card_count || std::ranges::count(gpu_resource_names, name) > 0))
       continue;
     asked.push_back(name);
@@ -56,25 +56,23 @@ GpuRequest decode_gpu_request(const kube::ResourceList& requests) {
 
 }  // namespace
 
-GpuAmounts decode_gpu_amounts(const doc::Field& resources) {
-  GpuAmounts amounts{};
-  for (std::size_t at = 0; at < amounts.size(); ++at) amounts[at] = decode_amount(resources, gpu_resource_names[at]);
-  return amounts;
-}
-
-GpuRequest GpuRequest::of(const PodClass& pod_class) {
+GpuRequest GpuRequest::of(const PodClass& pod_class, kube::Notes& notes) {
   if (pod_class.wants.back().resource < resource::first_scalar) return {};
   kube::PodSpec spec = *pod_class.spec;
   kube::for_each_container(spec, spell_out);
   const kube::ResourceList requests = kube::pod_requests(spec);
   const kube::Meta& meta = *pod_class.meta;
-  for (const std::string_view name : other_devices) {
-    if (!requests[name].is_zero()) refuse(fmt::format("the allocation of {}", name), meta.place("Pod", "spec"));
+  for (const std::string_view name : koordinator::resource::other_devices) {
+    if (requests[name].is_zero()) continue;
+    notes.gap("koordinator-device-type", meta.place("Pod", "spec"),
+              fmt::format("the allocation of {} is not modelled", name));
   }
   GpuRequest request = decode_gpu_request(requests);
   if (request.cards > 0) {
-    refuse_annotation(meta, "scheduling.koordinator.sh/device-allocate-hint", "a device allocation hint");
-    refuse_annotation(meta, "scheduling.koordinator.sh/gpu-partition-spec", "a pod's choice of GPU partition");
+    annotation_gap("koordinator-device-hint", meta, koordinator::annotation::device_allocate_hint,
+                   "a device allocation hint", notes);
+    annotation_gap("koordinator-device-hint", meta, koordinator::annotation::gpu_partition_spec,
+                   "a pod's choice of GPU partition", notes);
   }
   return request;
 }

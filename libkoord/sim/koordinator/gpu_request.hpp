@@ -2,17 +2,16 @@
 
 #include <array>
 
+#include "koordinator/device.hpp"
 #include "sim/cluster/pod_class.hpp"
 
 namespace koord::sim {
 
-/// A card's compute in percent, and its memory in bytes and in percent.
-using GpuAmounts = std::array<std::int64_t, 3>;
-constexpr std::size_t gpu_core = 0, gpu_memory = 1, gpu_ratio = 2;
-constexpr std::array<std::string_view, 3> gpu_resource_names = {"koordinator.sh/gpu-core", "koordinator.sh/gpu-memory",
-                                                                "koordinator.sh/gpu-memory-ratio"};
-
-GpuAmounts decode_gpu_amounts(const doc::Field& resources);
+using koordinator::gpu_core;
+using koordinator::gpu_memory;
+using koordinator::gpu_ratio;
+using koordinator::gpu_resource_names;
+using koordinator::GpuAmounts;
 
 struct GpuRequest {
   /// 0 if the pod asks for no GPU.
@@ -22,8 +21,8 @@ struct GpuRequest {
   /// Why the pod's resources make no sense together, or empty.
   std::string fault;
 
-  /// Refuses what is not modelled.
-  static GpuRequest of(const PodClass& pod_class);
+  /// Reports a gap for what the pod asks of DeviceShare and is not modelled.
+  static GpuRequest of(const PodClass& pod_class, kube::Notes& notes);
   bool is_shared() const { return each[gpu_ratio] < 100; }
 };
 

@@ -1,12 +1,13 @@
+// Follows Koordinator's pkg/scheduler/plugins/loadaware/load_aware.go and pod_assign_cache.go.
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "base/timestamp.hpp"
 #include "sim/koordinator/node_metrics.hpp"
-#include "sim/koordinator/objects.hpp"
-#include "sim/koordinator/priority_band.hpp"
-#include "sim/koordinator/unmodelled.hpp"
+
+#include "koordinator/classes.hpp"
+#include "sim/koordinator/koordinator_plugin.hpp"
 
 namespace koord::sim {
 namespace {
@@ -25,7 +26,7 @@ class LoadAwareScheduling : public KoordinatorPlugin {
   LoadAwareScheduling(Handle& handle, const LoadRules& rules)
       : KoordinatorPlugin(handle), rules_(rules), table_(catalog_.derived<MetricTable>()) {
     if (table_.metrics.empty()) return;
-    if (rules_.unmodelled) refuse("this setting of LoadAwareScheduling", *rules_.unmodelled);
+
     world_.notes().assume(
         "time-of-newest-metric",
         fmt::format("it is {}, the time of the newest NodeMetric, and no newer one comes", timestamp_text(table_.now)));
@@ -34,8 +35,7 @@ class LoadAwareScheduling : public KoordinatorPlugin {
     for (const NodeMetric& metric : table_.metrics) {
       NodeLoad& node = nodes_[metric.node];
       node = {&metric, rules_.thresholds, !metric.updated || table_.now - *metric.updated >= rules_.expiry};
-      read_annotation(catalog_.node(metric.node).meta, "Node", "scheduling.koordinator.sh/usage-thresholds",
-                      [&](const doc::Field& custom) { node.thresholds.override_with(custom, "aggregatedUsage"); });
+      node.thresholds.override_with_annotation(catalog_.node(metric.node).meta);
     }
   }
 
@@ -78,7 +78,7 @@ class LoadAwareScheduling : public KoordinatorPlugin {
 
   struct NodeLoad {
     const NodeMetric* metric = nullptr;
-    Thresholds thresholds;
+    UsageThresholds thresholds;
     bool is_expired = false;
     std::optional<std::uint32_t> revision;
     /// What its pods are expected to use: beyond what was measured, and in all.
@@ -89,8 +89,25 @@ class LoadAwareScheduling : public KoordinatorPlugin {
 
   const PodLoad& load_of(const PodClass& pod_class) {
     std::optional<PodLoad>& load = classes_[pod_class.id];
-    if (!load) load = {rules_.estimate(pod_class), band_of(pod_class) == Band::prod};
+    if (load) return *load;
+    report_gaps_of(*pod_class.meta);
+    const auto priority_class = koordinator::priority_class_of(pod_class.meta->labels, *pod_class.spec);
+    load = {rules_.estimate(pod_class), priority_class == koordinator::PriorityClass::prod};
     return *load;
+  }
+
+  /// For a pod whose load is about to be estimated.
+  void report_gaps_of(const kube::Meta& pod) {
+    if (rules_.unmodelled) {
+      world_.notes().gap("koordinator-load-setting", *rules_.unmodelled,
+                         "this setting of LoadAwareScheduling is not modelled");
+    }
+    if (!rules_.pods_may_customise) return;
+    namespace keys = koordinator::annotation;
+    for (const std::string_view key :
+         {keys::load_scaling_factors, keys::load_seconds_after_scheduled, keys::load_seconds_after_initialized}) {
+      annotation_gap("koordinator-load-estimate", pod, key, "a pod's own estimate of its load", world_.notes());
+    }
   }
 
   /// Whether the pod came too late for the metric to show all of its load. Its start stands for its scheduling.
@@ -105,7 +122,8 @@ class LoadAwareScheduling : public KoordinatorPlugin {
     if (node.revision == handle_.cluster().revision(id)) return;
     node.revision = handle_.cluster().revision(id);
     const NodeMetric& metric = *node.metric;
-    node.unmeasured = node.estimated = {};
+    node.unmeasured = {};
+    node.estimated = {};
     node.prod = rules_.prod_includes_system ? metric.system : Load();
     for (const PodId pod : handle_.cluster().pods_on(id)) {
       const auto& [estimate, is_prod] = load_of(catalog_.class_of(pod));
@@ -136,12 +154,14 @@ class LoadAwareScheduling : public KoordinatorPlugin {
     return usage;
   }
 
+  /// Why the node cannot take the pod, or nothing. It is over a threshold if round(100 * used / allocatable) is.
   std::string_view objection(const NodeLoad& node, const PodLoad& pod) const {
     if (node.metric == nullptr) return {};
-    const Thresholds& thresholds = node.thresholds;
+    const UsageThresholds& thresholds = node.thresholds;
     const bool by_prod = pod.is_prod && thresholds.prod != no_load;
     const bool by_aggregate = !by_prod && !thresholds.aggregation.type.empty();
-    const Load& limits = by_prod ? thresholds.prod : by_aggregate ? thresholds.aggregated : thresholds.node;
+    const Load& whole_node_limits = by_aggregate ? thresholds.aggregated : thresholds.node;
+    const Load& limits = by_prod ? thresholds.prod : whole_node_limits;
     if (limits == no_load) return {};
     if (node.is_expired && rules_.filters_expired) return rules_.allows_expired ? "" : "node(s) nodeMetric expired";
     if (!node.metric->usage) return {};
@@ -156,6 +176,8 @@ class LoadAwareScheduling : public KoordinatorPlugin {
     return {};
   }
 
+  /// The mean by weight of each resource's floor(100 * (allocatable - used) / allocatable). The lowest of those counts
+  /// once more, with the dominant resource's weight.
   __int128 room_score(const Load& used, const Load& allocatable) const {
     __int128 sum = 0, weights = rules_.dominant_weight, lowest = 100;
     for (std::size_t at = 0; at < used.size(); ++at) {

@@ -1,28 +1,26 @@
+// Follows Koordinator's pkg/scheduler/plugins/loadaware/helper.go and estimator/default_estimator.go.
 #include "sim/koordinator/load_rules.hpp"
-
-#include <fmt/core.h>
 
 #include <cmath>
 
+#include "koordinator/classes.hpp"
+#include "koordinator/keys.hpp"
 #include "kube/api/requests.hpp"
 #include "sim/framework/plugin.hpp"
-#include "sim/koordinator/priority_band.hpp"
-#include "sim/koordinator/unmodelled.hpp"
 
 namespace koord::sim {
 namespace {
 
-Load decode_percentages(const doc::Field& map, Load absent = {}) {
-  for (std::size_t at = 0; at < absent.size(); ++at) {
-    if (const doc::Field value = map[load_names[at]]) absent[at] = value.integer_in(0, 100);
-  }
-  return absent;
-}
+using koordinator::decode_aggregation;
+using koordinator::decode_percentages;
+using koordinator::PriorityClass;
 
-Aggregation decode_aggregation(const doc::Field& type, const doc::Field& window) {
-  const std::optional<Duration> length = parse_duration(window.string("0"));
-  if (!length) window.fail("is not a duration such as 5m");
-  return {type.text(), *length};
+/// The resources in which pods of a priority class ask for cpu and for memory.
+std::array<std::string_view, 2> resource_names_of(PriorityClass priority_class) {
+  namespace names = koordinator::resource;
+  if (priority_class == PriorityClass::mid) return {names::mid_cpu, names::mid_memory};
+  if (priority_class == PriorityClass::batch) return {names::batch_cpu, names::batch_memory};
+  return load_names;
 }
 
 std::optional<Place> find_unmodelled(const doc::Field& args) {
@@ -38,15 +36,6 @@ std::optional<Place> find_unmodelled(const doc::Field& args) {
 }
 
 }  // namespace
-
-void Thresholds::override_with(const doc::Field& field, std::string_view aggregated_key) {
-  if (!field["usageThresholds"].members().empty()) node = decode_percentages(field["usageThresholds"]);
-  if (!field["prodUsageThresholds"].members().empty()) prod = decode_percentages(field["prodUsageThresholds"]);
-  const doc::Field block = field[aggregated_key];
-  if (block["usageThresholds"].members().empty() || block["usageAggregationType"].string("").empty()) return;
-  aggregation = decode_aggregation(block["usageAggregationType"], block["usageAggregatedDuration"]);
-  aggregated = decode_percentages(block["usageThresholds"]);
-}
 
 LoadRules LoadRules::decode(const doc::Field& args) {
   allow_args(args, {"filterExpiredNodeMetrics", "nodeMetricExpirationSeconds", "enableScheduleWhenNodeMetricsExpired",
@@ -79,26 +68,17 @@ LoadRules LoadRules::decode(const doc::Field& args) {
 }
 
 Load LoadRules::estimate(const PodClass& pod_class) const {
-  if (pods_may_customise) {
-    for (const std::string_view part :
-         {"scaling-factors", "seconds-after-pod-scheduled", "seconds-after-initialized"}) {
-      refuse_annotation(*pod_class.meta, fmt::format("scheduling.koordinator.sh/load-estimated-{}", part),
-                        "a pod's own estimate of its load");
-    }
-  }
-  const Band band = band_of(pod_class);
-  if (band == Band::free) return {};
+  const PriorityClass priority_class = koordinator::priority_class_of(pod_class.meta->labels, *pod_class.spec);
+  if (priority_class == PriorityClass::free) return {};
   constexpr Load when_unstated = {250, 200 << 20};
-  const std::string prefix = band == Band::prod  ? ""
-                             : band == Band::mid ? "kubernetes.io/mid-"
-                                                 : "kubernetes.io/batch-";
+
   const kube::ResourceList requests = kube::pod_requests(*pod_class.spec), limits = kube::pod_limits(*pod_class.spec);
   Load load{};
   for (std::size_t at = 0; at < load.size(); ++at) {
-    const std::string name = prefix + std::string(load_names[at]);
+    const std::string_view name = resource_names_of(priority_class)[at];
     const std::int64_t stated = kube::scheduler_units(name, std::max(requests[name], limits[name]));
     load[at] = static_cast<__int128>(std::round(static_cast<double>(stated) * static_cast<double>(factors[at]) / 100));
-    if (stated == 0 && band != Band::mid) load[at] = when_unstated[at];
+    if (stated == 0 && priority_class != PriorityClass::mid) load[at] = when_unstated[at];
   }
   return load;
 }

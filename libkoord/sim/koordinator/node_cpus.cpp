@@ -1,3 +1,4 @@
+// Follows Koordinator's pkg/scheduler/plugins/nodenumaresource/topology_options.go and cpu_topology.go.
 #include "sim/koordinator/node_cpus.hpp"
 
 #include <set>
@@ -9,61 +10,29 @@ namespace {
 
 constexpr std::string_view topology_kind = "NodeResourceTopology";
 
-void decode_cpu_details(const doc::Field& root, NodeCpus& node) {
-  CpuSet listed;
-  for (const doc::Field entry : root["detail"].items()) {
-    const auto number = [&](std::string_view key) {
-      return static_cast<int>(entry[key].integer_in(0, CpuSet::limit - 1, 0));
-    };
-    if (listed.contains(number("id"))) entry["id"].fail("is listed twice");
-    listed.add(number("id"));
-    node.cpus.push_back({number("socket"), number("core"), number("id"), number("node")});
-  }
-  if (node.cpus.empty()) return;
-  std::ranges::sort(node.cpus, {}, [](const Cpu& cpu) { return std::tuple(cpu.socket, cpu.core, cpu.id); });
-  std::map<std::pair<int, int>, int> cores;
-  std::set<std::pair<int, int>> numa_nodes;
-  std::set<int> sockets;
-  for (Cpu& cpu : node.cpus) {
-    cpu.core = cores.try_emplace({cpu.socket, cpu.core}, cores.size()).first->second;
-    numa_nodes.emplace(cpu.socket, cpu.numa_node);
-    sockets.insert(cpu.socket);
-  }
-  node.per_core = node.cpus.size() / cores.size();
-  node.per_numa_node = node.cpus.size() / numa_nodes.size();
-  node.per_socket = node.cpus.size() / sockets.size();
-}
+using koordinator::read_annotation;
 
 void read_amplification(const kube::Meta& meta, std::string_view kind, NodeCpus& node) {
-  constexpr std::string_view key = "node.koordinator.sh/resource-amplification-ratio";
-  read_annotation(meta, kind, key, [&](const doc::Field& ratios) {
-    if (ratios["cpu"].real(1) > 1) node.amplification = annotation_place(meta, kind, key);
-  });
+  const auto ratio = read_annotation<koordinator::AmplificationRatio>(meta, kind);
+  if (ratio && ratio->cpu > 1)
+    node.amplification = koordinator::annotation_place(meta, kind, koordinator::AmplificationRatio::key);
 }
 
 void read_topology(const kube::Meta& meta, NodeCpus& node) {
-  const auto read = [&](std::string_view key, const auto& reader) {
-    read_annotation(meta, topology_kind, key, reader);
-  };
-  read("node.koordinator.sh/cpu-topology", [&](const doc::Field& root) { decode_cpu_details(root, node); });
-  read("kubelet.koordinator.sh/cpu-manager-policy", [&](const doc::Field& kubelet) {
-    node.reserved |= decode_cpu_list(kubelet["reservedCPUs"]);
-    if (kubelet["policy"].string("") == "static" && kubelet["options"]["full-pcpus-only"].string("") == "true") {
-      node.policy = BindPolicy::full_cores;
-    }
-  });
-  read("node.koordinator.sh/pod-cpu-allocs", [&](const doc::Field& pods) {
-    for (const doc::Field pod : pods.items()) {
-      if (pod["managedByKubelet"].boolean(false) && !pod["uid"].string("").empty()) {
-        node.reserved |= decode_cpu_list(pod["cpuset"]);
-      }
-    }
-  });
-  read("node.koordinator.sh/reservation",
-       [&](const doc::Field& reservation) { node.reserved |= decode_cpu_list(reservation["reservedCPUs"]); });
-  read("node.koordinator.sh/system-qos-resource", [&](const doc::Field& system) {
-    if (system["cpusetExclusive"].boolean(true)) node.reserved |= decode_cpu_list(system["cpuset"]);
-  });
+  if (const auto topology = read_annotation<koordinator::CpuTopology>(meta, topology_kind))
+    node.set_topology(*topology);
+  if (const auto kubelet = read_annotation<koordinator::CpuManagerPolicy>(meta, topology_kind)) {
+    node.reserved |= kubelet->reserved;
+    if (kubelet->full_pcpus_only) node.policy = CpuBindPolicy::full_pcpus;
+  }
+  if (const auto allocs = read_annotation<koordinator::PodCpuAllocs>(meta, topology_kind)) {
+    node.reserved |= allocs->pinned_by_kubelet;
+  }
+  if (const auto reservation = read_annotation<koordinator::NodeReservation>(meta, topology_kind)) {
+    node.reserved |= reservation->cpus;
+  }
+  const auto system = read_annotation<koordinator::SystemQosResource>(meta, topology_kind);
+  if (system && system->exclusive) node.reserved |= system->cpus;
   read_amplification(meta, topology_kind, node);
   for (const doc::Field policy : meta.document.root()["topologyPolicies"].items()) {
     const std::string_view name = policy.string();
@@ -73,28 +42,46 @@ void read_topology(const kube::Meta& meta, NodeCpus& node) {
   }
 }
 
-void read_node_marks(const kube::Meta& meta, NodeCpus& node) {
-  const std::string_view policy = meta.labels["node.koordinator.sh/cpu-bind-policy"];
-  if (policy == "FullPCPUsOnly") node.policy = BindPolicy::full_cores;
-  if (policy == "SpreadByPCPUs") node.policy = BindPolicy::spread;
-  const std::string_view strategy = meta.labels["node.koordinator.sh/numa-allocate-strategy"];
+void read_node(const kube::Meta& meta, NodeCpus& node) {
+  const std::string_view policy = meta.labels[koordinator::label::cpu_bind_policy];
+  if (policy == "FullPCPUsOnly") node.policy = CpuBindPolicy::full_pcpus;
+  if (policy == "SpreadByPCPUs") node.policy = CpuBindPolicy::spread_by_pcpus;
+  const std::string_view strategy = meta.labels[koordinator::label::numa_allocate_strategy];
   if (!strategy.empty()) node.packs = strategy == "MostAllocated";
-  if (!meta.labels["node.koordinator.sh/numa-topology-policy"].empty()) {
-    node.numa_policy = meta.place("Node", "label node.koordinator.sh/numa-topology-policy");
+  if (!meta.labels[koordinator::label::numa_topology_policy].empty()) {
+    node.numa_policy = meta.place("Node", "label " + std::string(koordinator::label::numa_topology_policy));
   }
   read_amplification(meta, "Node", node);
 }
 
 }  // namespace
 
+void NodeCpus::set_topology(const koordinator::CpuTopology& topology) {
+  cpus.clear();
+  for (const auto& cpu : topology.cpus) cpus.push_back({cpu.socket, cpu.core, cpu.id, cpu.node});
+  if (cpus.empty()) return;
+  std::ranges::sort(cpus, {}, [](const Cpu& cpu) { return std::tuple(cpu.socket, cpu.core, cpu.id); });
+  std::map<std::pair<int, int>, int> cores;
+  std::set<std::pair<int, int>> numa_nodes;
+  std::set<int> sockets;
+  for (Cpu& cpu : cpus) {
+    cpu.core = cores.try_emplace({cpu.socket, cpu.core}, cores.size()).first->second;
+    numa_nodes.emplace(cpu.socket, cpu.numa_node);
+    sockets.insert(cpu.socket);
+  }
+  per_core = cpus.size() / cores.size();
+  per_numa_node = cpus.size() / numa_nodes.size();
+  per_socket = cpus.size() / sockets.size();
+}
+
 CpuTable::CpuTable(const Catalog& catalog) : by_node(catalog.node_count()), demanding(catalog.no_nodes()) {
   const auto& topologies = objects_of(catalog, topology_kind);
   for (NodeId id = 0; id < catalog.node_count(); ++id) {
     NodeCpus& node = by_node[id];
-    read_node_marks(catalog.node(id).meta, node);
+    read_node(catalog.node(id).meta, node);
     if (const kube::CustomObject* topology = topologies.find(catalog.node_name(id)))
       read_topology(topology->meta, node);
-    if (node.policy != BindPolicy::unset || node.numa_policy || node.amplification) demanding.set(id);
+    if (node.policy != CpuBindPolicy::unset || node.numa_policy || node.amplification) demanding.set(id);
   }
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "base/cpu_set.hpp"
+#include "koordinator/node_annotations.hpp"
+#include "koordinator/pod_annotations.hpp"
 #include "sim/cluster/catalog.hpp"
 
 namespace koord::sim {
 
-/// In the order of the words that name them.
-enum class BindPolicy { unset, by_default, full_cores, spread, constrained_burst };
+using koordinator::CpuBindPolicy;
 
 struct Cpu {
   int socket;
@@ -24,18 +24,21 @@ struct NodeCpus {
   /// For the kubelet, its pinned pods and the system.
   CpuSet reserved;
   /// What the node demands of every pod that requests cpu.
-  BindPolicy policy = BindPolicy::unset;
-  /// Whether the fullest NUMA node is preferred, if the node has its own say.
+  CpuBindPolicy policy = CpuBindPolicy::unset;
+  /// Whether the fullest NUMA node is preferred. Absent unless the node has a label for that.
   std::optional<bool> packs;
   /// Where the node asks for these, which are not modelled.
   std::optional<Place> numa_policy, amplification;
+
+  /// Sets `cpus` and the three counts.
+  void set_topology(const koordinator::CpuTopology& topology);
 };
 
 struct CpuTable {
   explicit CpuTable(const Catalog& catalog);
 
   std::vector<NodeCpus> by_node;
-  /// Those that have a say even about a pod that wants no cpuset.
+  /// The nodes whose own policies apply even to a pod that wants no cpuset.
   NodeSet demanding;
 };
 

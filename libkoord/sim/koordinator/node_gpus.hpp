@@ -11,12 +11,7 @@ constexpr CardSet card_bit(std::size_t position) { return CardSet{1} << position
 
 /// What a node's Device object says about its GPUs.
 struct NodeGpus {
-  struct Card {
-    std::int64_t minor;
-    std::string id;
-    /// Nothing, if it is not healthy.
-    GpuAmounts total;
-  };
+  using Card = koordinator::Gpu;
   /// The cards of a PCIe switch (depth 2), a NUMA node (1) or the whole node (0).
   struct Scope {
     int depth;
@@ -39,6 +34,15 @@ struct NodeGpus {
   /// Whole cards come only as a partition.
   bool honours_partitions = false;
 
+  /// It has more cards than a CardSet holds. Those with the highest minors are left out.
+  bool has_too_many = false;
+  /// By resource: a healthy card has none of it.
+  std::array<bool, 3> some_card_lacks{};
+
+  /// Takes the cards, sorted by minor, and works out what is healthy and the scopes.
+  void set_cards(std::vector<Card> all);
+  /// It has something that is not modelled.
+  bool is_unusual() const { return has_too_many || some_card_lacks != std::array<bool, 3>{}; }
   std::optional<std::size_t> position_of(std::int64_t minor) const;
 };
 

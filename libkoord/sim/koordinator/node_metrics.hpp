@@ -5,20 +5,10 @@
 
 namespace koord::sim {
 
-/// What a NodeMetric reports.
-struct NodeMetric {
-  struct PodUsage {
-    Load load;
-    bool is_prod;
-  };
-
+/// A NodeMetric, tied to the catalog's node and pods.
+struct NodeMetric : koordinator::NodeMetric {
   NodeId node;
-  /// Seconds since 1970.
-  std::optional<std::int64_t> updated;
-  std::int64_t report_interval;
-  std::optional<Load> usage;
-  Load system;
-  std::map<Aggregation, Load> aggregated;
+  /// In place of `reported_pods`.
   std::map<PodId, PodUsage> pods;
   /// Before any amplification.
   Load allocatable;

@@ -1,7 +1,8 @@
-// Koordinator's plugins that a configuration may name, and that only need recognising.
+// Koordinator's plugins that a configuration may name, and that only need recognising: schedulinghint, defaultprebind,
+// noderesourcefitplus and scarceresourceavoidance in its pkg/scheduler/plugins.
 #include <fmt/core.h>
 
-#include "sim/koordinator/unmodelled.hpp"
+#include "sim/koordinator/koordinator_plugin.hpp"
 
 namespace koord::sim {
 namespace {
@@ -12,8 +13,8 @@ class SchedulingHint : public KoordinatorPlugin {
 
   Status pre_filter(Attempt& attempt) override {
     for (const std::string_view key :
-         {"internal.scheduling.koordinator.sh/scheduling-hint", "scheduling.koordinator.sh/scheduling-hint"}) {
-      refuse_annotation(attempt.pod.meta, key, "the SchedulingHint plugin");
+         {koordinator::annotation::internal_scheduling_hint, koordinator::annotation::scheduling_hint}) {
+      annotation_gap("koordinator-scheduling-hint", attempt.pod.meta, key, "the SchedulingHint plugin", world_.notes());
     }
     return {};
   }
@@ -30,8 +31,9 @@ class UnmodelledScore : public KoordinatorPlugin {
   UnmodelledScore(Handle& handle, std::string_view name) : KoordinatorPlugin(handle), name_(name) {}
 
   Status score(Attempt& attempt, const NodeSample&, Scores&) override {
-    throw Error::not_modelled(fmt::format("fits on several nodes, and the {} plugin's score is not modelled", name_),
-                              attempt.pod.meta.place("Pod"), "take the plugin out of the configuration");
+    world_.notes().gap("koordinator-score", attempt.pod.meta.place("Pod"),
+                       fmt::format("fits on several nodes, and the {} plugin's score is not modelled", name_));
+    return {};
   }
 
  private:

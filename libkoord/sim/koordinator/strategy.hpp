@@ -8,7 +8,9 @@ namespace koord::sim {
 inline ScoringStrategy decode_strategy(const doc::Field& field, std::vector<WeightedResource> usual) {
   if (!field) return {.resources = std::move(usual)};
   field.allow_only({"type", "resources"});
-  ScoringStrategy strategy{ScoringStrategy::Type{field["type"].choice({"LeastAllocated", "MostAllocated"})}};
+  field["type"].choice({"LeastAllocated", "MostAllocated"});
+  ScoringStrategy strategy;
+  if (field["type"].string() == "MostAllocated") strategy.type = ScoringStrategy::Type::most_allocated;
   if (!field["resources"].items().empty()) strategy.resources = decode_weighted_resources(field["resources"], 100);
   return strategy;
 }

@@ -1,4 +1,8 @@
+// Follows pkg/scheduler/framework/plugins/interpodaffinity/plugin.go, and newAffinityTerm in
+// pkg/scheduler/framework/types.go.
 #include "sim/plugins/affinity_terms.hpp"
+
+#include "sim/cluster/limits.hpp"
 
 namespace koord::sim {
 
@@ -20,6 +24,7 @@ PodQuery query_of(const kube::AffinityTerm& term, const std::string& ns, TermOwn
 }
 
 AffinityTerms::AffinityTerms(const Catalog& catalog) {
+  std::size_t matches = 0;
   const auto& nodes = catalog.derived<NodeIndex>();
   const auto& pods = catalog.derived<PodIndex>();
   for (const PodClass& owner : catalog.classes()) {
@@ -30,6 +35,8 @@ AffinityTerms::AffinityTerms(const Catalog& catalog) {
         const auto [at, is_new] = terms_.try_emplace({kind, empty.weight, empty.topology, &matched}, empty);
         at->second.owners.ids.push_back(owner.id);
         if (!is_new) continue;
+        matches += matched.ids.size();
+        selector_match_limit.enforce(matches);
         by_class_.resize(catalog.classes().size());
         for (const ClassId id : matched.ids) by_class_[id].push_back(&at->second);
       }

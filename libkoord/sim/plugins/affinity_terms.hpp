@@ -9,7 +9,7 @@ namespace koord::sim {
 /// label set satisfies it (kubernetes#141526).
 enum class TermOwner { incoming, placed };
 
-/// The pods that a term of a pod in `space` matches.
+/// The pods that a term of a pod in the namespace `ns` matches.
 PodQuery query_of(const kube::AffinityTerm& term, const std::string& ns, TermOwner owner, const Catalog& catalog);
 
 /// The distinct affinity terms of all pods, by the classes that they match. Get it from Catalog::derived.

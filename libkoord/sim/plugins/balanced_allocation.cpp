@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/noderesources/balanced_allocation.go.
 #include <cmath>
 #include "sim/framework/handle.hpp"
 #include "sim/framework/kernels.hpp"
@@ -22,6 +23,8 @@ class BalancedAllocation : public Plugin {
     return std::ranges::any_of(scored_, is_requested) ? Status() : Status::skip();
   }
 
+  /// floor((1 - deviation) * 100), where the deviation is the standard deviation of the shares of the node's resources
+  /// that would be in use. A share is min(1, (used + request) / allocatable).
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     loads_.clear();
     for (const auto& [id, weight] : scored_) {
@@ -45,7 +48,8 @@ class BalancedAllocation : public Plugin {
     double total = 0;
     for (const kernels::Load& load : loads_) {
       if (load.allocatable[node] == 0) continue;
-      total += shares_.emplace_back(std::min(1.0, (load.used[node] + load.request) / load.allocatable[node]));
+      shares_.push_back(std::min(1.0, (load.used[node] + load.request) / load.allocatable[node]));
+      total += shares_.back();
     }
     if (shares_.size() < 2) return 0;
     if (shares_.size() == 2) return std::abs((shares_[0] - shares_[1]) / 2);

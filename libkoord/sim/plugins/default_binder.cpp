@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/defaultbinder/default_binder.go.
 #include <fmt/core.h>
 #include "sim/framework/handle.hpp"
 

@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/imagelocality/image_locality.go.
 #include <cmath>
 #include <unordered_map>
 #include "sim/cluster/node_index.hpp"
@@ -39,6 +40,8 @@ class ImageLocality : public Plugin {
   explicit ImageLocality(Handle& handle)
       : cluster_(handle.cluster()), images_(handle.catalog().derived<ImageIndex>()), by_class_(handle.catalog()) {}
 
+  /// floor(100 * (bytes - least) / (most - least)), where `bytes` is the sum over the pod's images that the node holds,
+  /// kept within `least`, which is 23 MiB, and `most`, which is 1000 MiB for each container.
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     if (images_.by_name.empty() || attempt.has_bare_nodes) return {};
     const kube::PodSpec& spec = attempt.spec();
@@ -57,7 +60,7 @@ class ImageLocality : public Plugin {
  private:
   using Held = std::vector<std::pair<const NodeGroup*, double>>;
 
-  /// An image counts for less the fewer nodes hold it, so that pods do not all flock to those.
+  /// An image counts as floor(size * holders / nodes), so that pods do not all flock to the few nodes that hold it.
   Held held_images(const kube::PodSpec& spec) const {
     Held held;
     kube::for_each_container(spec, [&](const kube::Container& container) {

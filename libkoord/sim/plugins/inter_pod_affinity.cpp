@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/interpodaffinity/filtering.go and scoring.go.
 #include <fmt/core.h>
 #include "sim/cluster/per_class.hpp"
 #include "sim/framework/domain_counts.hpp"
@@ -21,19 +22,20 @@ class Tally {
     for (const DomainCounts* one : counts) terms_.push_back({one});
   }
 
-  void shift(ClassId other, NodeId node, int change) {
+  /// A trial adds (+1) or removes (-1) a pod of the class.
+  void count_on_trial(ClassId other, NodeId node, int change) {
     for (Term& term : terms_) {
       if (!term.counts->counts_node(node)) continue;
-      term.shift += change * term.counts->classes.times(other);
-      term.shifted_domain = term.counts->topology.domain_of[node];
+      term.trial_pods += change * term.counts->classes.times(other);
+      term.trial_domain = term.counts->topology.domain_of[node];
     }
   }
-  bool is_shifted() const { return std::ranges::any_of(terms_, &Term::shift); }
+  bool has_trial_pods() const { return std::ranges::any_of(terms_, &Term::trial_pods); }
 
   bool has_no_pods() const {
     return std::ranges::all_of(terms_, [](const Term& term) {
       const auto entries = term.counts->entries();
-      if (entries.empty()) return term.shift == 0;
+      if (entries.empty()) return term.trial_pods == 0;
       return entries.size() == 1 && term.pods_in(entries.front().domain) == 0;
     });
   }
@@ -48,10 +50,12 @@ class Tally {
   struct Term {
     const DomainCounts* counts;
     /// The pods that a trial has added to one domain.
-    std::int32_t shift = 0;
-    DomainId shifted_domain = no_domain;
+    std::int32_t trial_pods = 0;
+    DomainId trial_domain = no_domain;
 
-    std::int32_t pods_in(DomainId domain) const { return counts->in(domain) + (domain == shifted_domain ? shift : 0); }
+    std::int32_t pods_in(DomainId domain) const {
+      return counts->in(domain) + (domain == trial_domain ? trial_pods : 0);
+    }
     bool has_pods_near(NodeId node) const { return pods_in(counts->topology.domain_of[node]) > 0; }
   };
 
@@ -66,7 +70,7 @@ class InterPodAffinity : public Plugin {
         terms_(catalog_.derived<AffinityTerms>()),
         args_(args),
         requirements_by_class_(catalog_),
-        pulls_by_class_(catalog_) {}
+        weighted_terms_by_class_(catalog_) {}
 
   Status pre_filter(Attempt& attempt) override {
     static const Requirements none;
@@ -76,46 +80,48 @@ class InterPodAffinity : public Plugin {
     required_ = !has_own && terms_.matching(pod_class.id).empty()
                     ? &none
                     : &requirements_by_class_.get(pod_class, [&] { return requirements_of(pod_class); });
-    near_.start(required_->near);
-    away_.start(required_->away);
-    unwelcome_.start(required_->unwelcome);
-    return !has_own && unwelcome_.has_no_pods() ? Status::skip() : Status();
+    affinity_.start(required_->affinity);
+    anti_affinity_.start(required_->anti_affinity);
+    existing_anti_affinity_.start(required_->existing_anti_affinity);
+    return !has_own && existing_anti_affinity_.has_no_pods() ? Status::skip() : Status();
   }
 
-  void shift_pod(Attempt&, PodId other, NodeId node, int change) override {
-    for (Tally* tally : {&near_, &away_, &unwelcome_}) tally->shift(catalog_.class_id(other), node, change);
-  }
+  void add_pod(Attempt&, PodId other, NodeId node) override { count_on_trial(other, node, +1); }
+  void remove_pod(Attempt&, PodId other, NodeId node) override { count_on_trial(other, node, -1); }
 
   void filter(Attempt&, NodeBatch& batch) override {
-    constexpr std::string_view not_near = "node(s) didn't match pod affinity rules";
+    constexpr std::string_view affinity_unmet = "node(s) didn't match pod affinity rules";
     // The first of a group of pods that want one another may go anywhere.
-    const bool is_first = required_->matches_itself && near_.has_no_pods();
-    for (const DomainCounts* counts : required_->near) {
-      batch.keep_only(counts->topology.labelled, Code::unresolvable, not_near);
-      if (!is_first && !goes_by_node(near_, batch))
-        batch.keep_only(occupied({&counts, 1}), Code::unresolvable, not_near);
+    const bool is_first = required_->matches_itself && affinity_.has_no_pods();
+    for (const DomainCounts* counts : required_->affinity) {
+      batch.keep_only(counts->topology.labelled, Code::unresolvable, affinity_unmet);
+      if (!is_first && !goes_by_node(affinity_, batch))
+        batch.keep_only(occupied({&counts, 1}), Code::unresolvable, affinity_unmet);
     }
-    if (!is_first && !required_->near.empty() && goes_by_node(near_, batch)) {
-      batch.reject_if(Code::unresolvable, not_near, [&](NodeId node) { return !near_.all_terms_have_pods_near(node); });
+    if (!is_first && !required_->affinity.empty() && goes_by_node(affinity_, batch)) {
+      batch.reject_if(Code::unresolvable, affinity_unmet,
+                      [&](NodeId node) { return !affinity_.all_terms_have_pods_near(node); });
     }
-    keep_away(away_, required_->away, batch, "node(s) didn't match pod anti-affinity rules");
-    keep_away(unwelcome_, required_->unwelcome, batch, "node(s) didn't satisfy existing pods anti-affinity rules");
+    keep_away(anti_affinity_, required_->anti_affinity, batch, "node(s) didn't match pod anti-affinity rules");
+    keep_away(existing_anti_affinity_, required_->existing_anti_affinity, batch,
+              "node(s) didn't satisfy existing pods anti-affinity rules");
   }
 
   Status pre_score(Attempt& attempt, const NodeSample&) override {
     const PodClass& pod_class = attempt.pod_class;
     const bool has_own =
         !attempt.spec().pod_affinity.preferred.empty() || !attempt.spec().pod_anti_affinity.preferred.empty();
-    pulls_ = {};
+    weighted_terms_ = {};
     if (has_own || (!args_.ignores_others_preferences && !terms_.matching(pod_class.id).empty())) {
-      pulls_ = pulls_by_class_.get(pod_class, [&] { return pulls_of(pod_class); });
+      weighted_terms_ = weighted_terms_by_class_.get(pod_class, [&] { return weighted_terms_of(pod_class); });
     }
-    const auto has_pods = [](const Pull& pull) { return !pull.counts->entries().empty(); };
-    return std::ranges::any_of(pulls_, has_pods) ? Status() : Status::skip();
+    const auto has_pods = [](const WeightedTerm& term) { return !term.counts->entries().empty(); };
+    return std::ranges::any_of(weighted_terms_, has_pods) ? Status() : Status::skip();
   }
 
+  /// Each term adds weight * pods to the nodes of each domain, where `pods` are those in the domain that it matches.
   Status score(Attempt&, const NodeSample& sample, Scores& scores) override {
-    for (const auto [counts, weight] : pulls_) {
+    for (const auto [counts, weight] : weighted_terms_) {
       for (const auto [domain, count] : counts->entries()) {
         scores.add_to(sample, counts->topology.domains[domain], weight * count);
       }
@@ -123,27 +129,40 @@ class InterPodAffinity : public Plugin {
     return {};
   }
 
+  /// floor((score - lowest) / (highest - lowest) * 100), or 0 if all are equal.
   Status normalize_score(Attempt&, const NodeSample& sample, Scores& scores) override {
     const auto [lowest, highest] = scores.range(sample);
-    if (lowest == highest) return scores.set_all(0), Status();
-    scores.rescale(sample, {.origin = lowest, .factor = max_score, .divisor = highest - lowest, .divides_first = true});
+    if (lowest == highest) {
+      scores.set_all(0);
+    } else {
+      scores.rescale(sample,
+                     {.origin = lowest, .factor = max_score, .divisor = highest - lowest, .divides_first = true});
+    }
     return {};
   }
 
  private:
   struct Requirements {
-    /// Pods that it must be near, pods that it must keep away from, and pods that keep it away.
-    std::vector<const DomainCounts*> near, away, unwelcome;
+    /// The pods that its affinity matches, those that its anti-affinity matches, and those whose anti-affinity matches
+    /// it.
+    std::vector<const DomainCounts*> affinity, anti_affinity, existing_anti_affinity;
     bool matches_itself = false;
   };
-  struct Pull {
+  /// A term that counts towards the score. Its weight is negative for anti-affinity.
+  struct WeightedTerm {
     const DomainCounts* counts;
     double weight;
   };
 
+  void count_on_trial(PodId other, NodeId node, int change) {
+    for (Tally* tally : {&affinity_, &anti_affinity_, &existing_anti_affinity_})
+      tally->count_on_trial(catalog_.class_id(other), node, change);
+  }
+
+  /// Whether to ask the tally about each node, and not to work with sets of nodes.
   /// A trial's changes are not in the counters, and for one node a look-up is quicker than a set.
   bool goes_by_node(const Tally& tally, const NodeBatch& batch) const {
-    return catalog_.is_plain() || tally.is_shifted() ||
+    return catalog_.is_plain() || tally.has_trial_pods() ||
            (batch.lanes().size() == 1 && std::has_single_bit(batch.lanes().front().entered));
   }
 
@@ -157,8 +176,11 @@ class InterPodAffinity : public Plugin {
   void keep_away(const Tally& tally, std::span<const DomainCounts* const> counts, NodeBatch& batch,
                  std::string_view reason) {
     if (counts.empty()) return;
-    if (!goes_by_node(tally, batch)) return batch.reject(occupied(counts), Code::unschedulable, reason);
-    batch.reject_if(Code::unschedulable, reason, [&](NodeId node) { return tally.any_term_has_pods_near(node); });
+    if (goes_by_node(tally, batch)) {
+      batch.reject_if(Code::unschedulable, reason, [&](NodeId node) { return tally.any_term_has_pods_near(node); });
+    } else {
+      batch.reject(occupied(counts), Code::unschedulable, reason);
+    }
   }
 
   const DomainCounts* count(const PodQuery& query, const kube::AffinityTerm& term) {
@@ -182,31 +204,32 @@ class InterPodAffinity : public Plugin {
     // Only a pod that matches all the affinity terms counts, and then for each of them.
     PodQuery all_terms{.selector = {.is_null = false}};
     for (const auto& term : pod_class.spec->pod_affinity.required) all_terms.narrow(query(term, pod_class));
-    for (const auto& term : pod_class.spec->pod_affinity.required) made.near.push_back(count(all_terms, term));
+    for (const auto& term : pod_class.spec->pod_affinity.required) made.affinity.push_back(count(all_terms, term));
     made.matches_itself = all_terms.matches(*pod_class.meta);
     for (const auto& term : pod_class.spec->pod_anti_affinity.required) {
-      made.away.push_back(count(query(term, pod_class), term));
+      made.anti_affinity.push_back(count(query(term, pod_class), term));
     }
     for (const AffinityTerms::Term* term : terms_.matching(pod_class.id)) {
-      if (term->kind == AffinityTerms::Kind::required_anti_affinity) made.unwelcome.push_back(count(*term));
+      if (term->kind == AffinityTerms::Kind::required_anti_affinity)
+        made.existing_anti_affinity.push_back(count(*term));
     }
     return made;
   }
 
-  std::vector<Pull> pulls_of(const PodClass& pod_class) {
-    std::vector<Pull> pulls;
+  std::vector<WeightedTerm> weighted_terms_of(const PodClass& pod_class) {
+    std::vector<WeightedTerm> weighted;
     for (const auto& term : pod_class.spec->pod_affinity.preferred) {
-      pulls.push_back({count(query(term, pod_class), term), static_cast<double>(term.weight)});
+      weighted.push_back({count(query(term, pod_class), term), static_cast<double>(term.weight)});
     }
     for (const auto& term : pod_class.spec->pod_anti_affinity.preferred) {
-      pulls.push_back({count(query(term, pod_class), term), static_cast<double>(-term.weight)});
+      weighted.push_back({count(query(term, pod_class), term), static_cast<double>(-term.weight)});
     }
     for (const AffinityTerms::Term* term : terms_.matching(pod_class.id)) {
       const std::int64_t weight =
           term->kind == AffinityTerms::Kind::required_affinity ? args_.hard_weight : term->weight;
-      if (weight != 0) pulls.push_back({count(*term), static_cast<double>(weight)});
+      if (weight != 0) weighted.push_back({count(*term), static_cast<double>(weight)});
     }
-    return pulls;
+    return weighted;
   }
 
   World& world_;
@@ -214,10 +237,10 @@ class InterPodAffinity : public Plugin {
   const AffinityTerms& terms_;
   AffinityArgs args_;
   PerClass<Requirements> requirements_by_class_;
-  PerClass<std::vector<Pull>> pulls_by_class_;
+  PerClass<std::vector<WeightedTerm>> weighted_terms_by_class_;
   const Requirements* required_ = nullptr;
-  Tally near_, away_, unwelcome_;
-  std::span<const Pull> pulls_;
+  Tally affinity_, anti_affinity_, existing_anti_affinity_;
+  std::span<const WeightedTerm> weighted_terms_;
   NodeSet scratch_;
 };
 

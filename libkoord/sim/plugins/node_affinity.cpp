@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/nodeaffinity/node_affinity.go.
 #include "sim/cluster/node_index.hpp"
 #include "sim/cluster/per_class.hpp"
 #include "sim/framework/handle.hpp"
@@ -64,6 +65,7 @@ class NodeAffinity : public Plugin {
     return added_preferences_.empty() && attempt.spec().node_affinity.preferred.empty() ? Status::skip() : Status();
   }
 
+  /// The sum of the weights of the preferred terms that the node matches.
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     const Preferences& preferences = preferences_by_class_.get(attempt.pod_class, [&] {
       Preferences all = added_preferences_;
@@ -74,8 +76,9 @@ class NodeAffinity : public Plugin {
     return {};
   }
 
+  /// floor(100 * score / highest)
   Status normalize_score(Attempt&, const NodeSample& sample, Scores& scores) override {
-    scores.scale(sample);
+    scores.normalize(sample);
     return {};
   }
 

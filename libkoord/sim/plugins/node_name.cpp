@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/nodename/node_name.go.
 #include "sim/framework/handle.hpp"
 
 namespace koord::sim {

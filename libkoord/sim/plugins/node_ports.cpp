@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/nodeports/node_ports.go.
 #include "sim/framework/handle.hpp"
 #include "sim/plugins/host_ports.hpp"
 

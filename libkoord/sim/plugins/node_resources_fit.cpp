@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/noderesources/fit.go and resource_allocation.go.
 #include "sim/framework/handle.hpp"
 #include "sim/framework/kernels.hpp"
 #include "sim/plugins/resource_scoring.hpp"
@@ -10,6 +11,12 @@ struct FitArgs {
   ScoringStrategy strategy;
   std::vector<std::string> ignored, ignored_groups;
 };
+
+/// The column in which a container that leaves out cpu or memory still counts for some.
+ResourceId non_zero_column(ResourceId id) {
+  if (id == resource::cpu) return resource::non_zero_cpu;
+  return id == resource::memory ? resource::non_zero_memory : id;
+}
 
 class NodeResourcesFit : public Plugin {
  public:
@@ -50,6 +57,7 @@ class NodeResourcesFit : public Plugin {
     }
   }
 
+  /// The formulas are at AllocationScore. The kernel gives the same, where doubles are exact.
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     bool in_doubles = strategy_.type != ScoringStrategy::Type::ratio && !catalog_.is_plain();
     parts_.clear();
@@ -58,10 +66,7 @@ class NodeResourcesFit : public Plugin {
       const std::int64_t request = amount_of(attempt.pod_class.scored, id);
       if (request == 0 && id >= resource::first_scalar) continue;
       const Allocatable& allocatable = catalog_.allocatable(id);
-      const Usage& usage = scored_usage(cluster_, attempt,
-                                        id == resource::cpu      ? resource::non_zero_cpu
-                                        : id == resource::memory ? resource::non_zero_memory
-                                                                 : id);
+      const Usage& usage = scored_usage(cluster_, attempt, non_zero_column(id));
       in_doubles = in_doubles && allocatable.fits_double;
       parts_.push_back({allocatable, usage, request, weight});
       loads_.push_back(
@@ -115,6 +120,7 @@ PluginFactory configure_node_resources_fit(const doc::Field& args, kube::Notes&)
   }
   for (const doc::Field group : args["ignoredResourceGroups"].items()) {
     if (group.string().find('/') != std::string_view::npos) group.fail("a resource group name may not contain '/'");
+    if (!kube::is_label_key(group.string())) group.fail("is not a resource group's name");
   }
   return with_args<NodeResourcesFit>(FitArgs{ScoringStrategy::decode(args["scoringStrategy"]),
                                              args["ignoredResources"].strings(),

@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/nodeunschedulable/node_unschedulable.go.
 #include "sim/cluster/node_index.hpp"
 #include "sim/framework/handle.hpp"
 

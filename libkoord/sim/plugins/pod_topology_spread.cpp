@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/podtopologyspread/filtering.go and scoring.go.
 #include <cmath>
 #include "sim/cluster/per_class.hpp"
 #include "sim/framework/handle.hpp"
@@ -15,22 +16,29 @@ constexpr std::string_view lacks_label =
 struct Check {
   const SpreadRule* rule;
   /// The pods that a trial has added to one domain.
-  DomainId shifted_domain = no_domain;
-  std::int32_t shift = 0;
+  DomainId trial_domain = no_domain;
+  std::int32_t trial_pods = 0;
   /// The nodes of the domains that are too full, outside a trial.
   NodeSet full;
 
   std::int32_t count_in(DomainId domain) const {
-    return rule->counts->in(domain) + (domain == shifted_domain ? shift : 0);
+    return rule->counts->in(domain) + (domain == trial_domain ? trial_pods : 0);
   }
 
-  /// The highest count at which a domain can take the pod.
+  /// The highest count at which a domain can take the pod: it needs count + self - fewest <= maxSkew, where `self` is 1
+  /// if the pod matches its own selector. `fewest` is 0 while there are fewer domains than minDomains.
   std::int64_t ceiling() const {
     std::int32_t fewest = INT32_MAX, seen = 0;
     for (const auto [domain, count] : rule->counts->entries()) {
-      if (domain != shifted_domain) fewest = std::min(fewest, count), ++seen;
+      if (domain == trial_domain) continue;
+      fewest = std::min(fewest, count);
+      ++seen;
     }
-    if (shifted_domain != no_domain) fewest = std::min(fewest, count_in(shifted_domain)), ++seen;
+    if (trial_domain != no_domain) {
+      fewest = std::min(fewest, count_in(trial_domain));
+      ++seen;
+    }
+    // The counts list only the domains that have pods.
     if (seen < rule->domain_count) fewest = std::min(fewest, 0);
     if (rule->domain_count < rule->constraint->min_domains) fewest = 0;
     return std::int64_t{fewest} + rule->constraint->max_skew - rule->matches_self;
@@ -56,21 +64,14 @@ class PodTopologySpread : public Plugin {
     return checks_.empty() ? Status::skip() : Status();
   }
 
-  void shift_pod(Attempt& attempt, PodId other, NodeId node, int change) override {
-    const kube::Meta& meta = *catalog_.class_of(other).meta;
-    if (meta.ns != attempt.pod.meta.ns) return;
-    for (Check& check : checks_) {
-      if (!check.rule->counts->counts_node(node) || !check.rule->selector.matches(meta.labels)) continue;
-      check.shift += change;
-      check.shifted_domain = check.shift != 0 ? check.rule->topology->domain_of[node] : no_domain;
-    }
-  }
+  void add_pod(Attempt& attempt, PodId other, NodeId node) override { count_on_trial(attempt, other, node, +1); }
+  void remove_pod(Attempt& attempt, PodId other, NodeId node) override { count_on_trial(attempt, other, node, -1); }
 
   void filter(Attempt&, NodeBatch& batch) override {
     for (const Check& check : checks_) {
       const Topology& topology = *check.rule->topology;
       batch.keep_only(topology.labelled, Code::unresolvable, lacks_label);
-      if (check.shift == 0) {
+      if (check.trial_pods == 0) {
         batch.reject(check.full, Code::unschedulable, too_skewed);
       } else {
         batch.reject_if(Code::unschedulable, too_skewed,
@@ -84,14 +85,18 @@ class PodTopologySpread : public Plugin {
     return soft_->rules.empty() ? Status::skip() : Status();
   }
 
+  /// Each soft rule adds pods * ln(domains + 2) + maxSkew - 1, where `pods` are those that it matches in the node's
+  /// domain, and `domains` are those among the feasible nodes. The sum is rounded to the nearest. Lower is better.
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     find_rated(sample);
     double* values = scores.edit(sample);
     for (const SpreadRule& rule : soft_->rules) add_crowding(rule, attempt.has_bare_nodes, values);
-    scores.rescale(sample, {.origin = -0.5});  // rounds
+    scores.rescale(sample, {.origin = -0.5});  // floor(score + 0.5)
     return {};
   }
 
+  /// floor(100 * (highest + lowest - score) / highest), or 100 if the highest is 0. A node that is ignored for lack of
+  /// a key gets 0.
   Status normalize_score(Attempt&, const NodeSample& sample, Scores& scores) override {
     find_rated(sample);
     const auto [lowest, highest] = scores.range(rated_);
@@ -107,6 +112,16 @@ class PodTopologySpread : public Plugin {
   }
 
  private:
+  void count_on_trial(const Attempt& attempt, PodId other, NodeId node, int change) {
+    const kube::Meta& meta = *catalog_.class_of(other).meta;
+    if (meta.ns != attempt.pod.meta.ns) return;
+    for (Check& check : checks_) {
+      if (!check.rule->counts->counts_node(node) || !check.rule->selector.matches(meta.labels)) continue;
+      check.trial_pods += change;
+      check.trial_domain = check.trial_pods != 0 ? check.rule->topology->domain_of[node] : no_domain;
+    }
+  }
+
   const SpreadRules& rules_of(const PodClass& pod_class, bool hard) {
     static const SpreadRules none;
     if (!maker_.may_have_rules(pod_class, hard)) return none;
@@ -140,10 +155,13 @@ class PodTopologySpread : public Plugin {
 
   void add_crowding(const SpreadRule& rule, bool has_bare_nodes, double* values) {
     const Topology& counted = rule.counts->topology;
-    const double weight = std::log(2.0 + (&counted != rule.topology ? rated_.size() : count_values(counted)));
+    // A rule on the hostname counts the node's own pods, of which a bare node has none.
+    const bool counts_by_node = &counted != rule.topology;
+    const double weight = std::log(2.0 + (counts_by_node ? rated_.size() : count_values(counted)));
     const double slack = rule.constraint->max_skew - 1;
-    if (has_bare_nodes && &counted != rule.topology) {
-      return rated_.for_each_in(rule.topology->labelled, [&](NodeId node) { values[node] += slack; });
+    if (has_bare_nodes && counts_by_node) {
+      rated_.for_each_in(rule.topology->labelled, [&](NodeId node) { values[node] += slack; });
+      return;
     }
     // Zero between calls, so that a call costs nothing for the domains that have no pods.
     by_domain_.resize(catalog_.node_count());

@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/queuesort/priority_sort.go.
 #include "sim/framework/handle.hpp"
 
 namespace koord::sim {

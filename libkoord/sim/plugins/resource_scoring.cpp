@@ -1,9 +1,13 @@
+// Follows pkg/scheduler/framework/plugins/noderesources/least_allocated.go, most_allocated.go and
+// requested_to_capacity_ratio.go, and helper/shape_score.go.
 #include "sim/plugins/resource_scoring.hpp"
 #include <cmath>
 
 namespace koord::sim {
 namespace {
 
+/// The score at each whole percentage: straight lines between the points, and level beyond them. A point's score is
+/// written out of 10.
 std::vector<std::int64_t> decode_shape(const doc::Field& block) {
   block.allow_only({"shape"});
   if (block["shape"].items().empty()) block["shape"].fail("needs at least one point for RequestedToCapacityRatio");
@@ -39,9 +43,13 @@ std::vector<WeightedResource> decode_weighted_resources(const doc::Field& list, 
 
 ScoringStrategy ScoringStrategy::decode(const doc::Field& field) {
   field.allow_only({"type", "resources", "requestedToCapacityRatio"});
-  ScoringStrategy strategy{
-      Type{field["type"].choice({"LeastAllocated", "MostAllocated", "RequestedToCapacityRatio"}, field ? -1 : 0)},
-      decode_weighted_resources(field["resources"], 100)};
+  ScoringStrategy strategy;
+  if (field) {
+    field["type"].choice({"LeastAllocated", "MostAllocated", "RequestedToCapacityRatio"});
+    if (field["type"].string() == "MostAllocated") strategy.type = Type::most_allocated;
+    if (field["type"].string() == "RequestedToCapacityRatio") strategy.type = Type::ratio;
+  }
+  strategy.resources = decode_weighted_resources(field["resources"], 100);
   const doc::Field block = field["requestedToCapacityRatio"];
   if (strategy.type == Type::ratio && !block) block.fail("is missing", "without it, kube-scheduler crashes");
   if (block) strategy.shape = decode_shape(block);
@@ -53,7 +61,10 @@ void AllocationScore::add(__int128 requested, std::int64_t allocatable, std::int
   if (allocatable == 0) return;
   const auto used = static_cast<std::int64_t>(std::min<__int128>(requested, allocatable));
   std::int64_t score = percent(strategy_.type == least_allocated ? allocatable - used : used, allocatable);
-  if (strategy_.type == ratio && (score = strategy_.shape[score]) == 0) return;
+  if (strategy_.type == ratio) {
+    score = strategy_.shape[score];
+    if (score == 0) return;
+  }
   sum_ += score * weight;
   weights_ += weight;
 }

@@ -26,7 +26,12 @@ struct ScoringStrategy {
   static ScoringStrategy decode(const doc::Field& field);
 };
 
-/// Works out one node's score exactly, in integers.
+/// Works out one node's score exactly, in integers. With used = min(requested, allocatable), a resource scores
+///     LeastAllocated:            floor((allocatable - used) * 100 / allocatable)
+///     MostAllocated:             floor(used * 100 / allocatable)
+///     RequestedToCapacityRatio:  the shape's score at floor(used * 100 / allocatable)
+/// The node's score is their mean by weight, rounded down. RequestedToCapacityRatio instead leaves out the resources
+/// that score 0, and rounds to the nearest.
 class AllocationScore {
  public:
   explicit AllocationScore(const ScoringStrategy& strategy) : strategy_(strategy) {}

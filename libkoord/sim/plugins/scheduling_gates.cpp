@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/schedulinggates/scheduling_gates.go.
 #include "sim/framework/handle.hpp"
 
 namespace koord::sim {

@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/podtopologyspread/common.go, and helper/spread.go for the default selector.
 #include "sim/plugins/spread_rules.hpp"
 #include <fmt/core.h>
 
@@ -79,7 +80,7 @@ SpreadRules SpreadRuleMaker::make(const PodClass& pod_class, bool hard) {
                           fmt::format("no node has the label {}, which pods are spread by", constraint.topology_key));
     }
   }
-  if ((has_own || !defaults_.are_the_systems) && with_all_keys != world_.cluster().nodes()) {
+  if ((has_own || !defaults_.are_system_defaults) && with_all_keys != world_.cluster().nodes()) {
     made.with_all_keys = world_.shared<DomainCounter>().keep(std::move(with_all_keys));
   }
   for (SpreadRule& rule : made.rules) attach_counts(rule, pod_class, made.with_all_keys);
@@ -103,7 +104,9 @@ void SpreadRuleMaker::attach_counts(SpreadRule& rule, const PodClass& pod_class,
   const NodeSet* eligible = counter.keep(included);
   rule.counts = &counter.counts(classes, *rule.topology, eligible);
   if (!constraint.is_hard) {
-    if (rule.topology->find("") == no_domain || (included -= rule.topology->labelled).none()) return;
+    if (rule.topology->find("") == no_domain) return;
+    included -= rule.topology->labelled;
+    if (included.none()) return;
     rule.unlabelled = &counter.counts(classes, nodes_.single_nodes(), counter.keep(std::move(included)));
     return;
   }

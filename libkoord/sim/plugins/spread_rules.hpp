@@ -7,12 +7,14 @@ namespace koord::sim {
 
 struct SpreadDefaults {
   std::vector<kube::SpreadConstraint> constraints;
-  bool are_the_systems = true;
+  /// `defaultingType: System`. A node that lacks one of their keys is then still scored.
+  bool are_system_defaults = true;
 
   /// From PodTopologySpread's args.
   static SpreadDefaults decode(const doc::Field& args);
 };
 
+/// One constraint of one pod. A hard one has DoNotSchedule, and a soft one ScheduleAnyway.
 struct SpreadRule {
   const kube::SpreadConstraint* constraint;
   kube::LabelSelector selector;

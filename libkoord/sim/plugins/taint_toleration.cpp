@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/tainttoleration/taint_toleration.go.
 #include "sim/cluster/node_index.hpp"
 #include "sim/cluster/per_class.hpp"
 #include "sim/framework/handle.hpp"
@@ -18,12 +19,14 @@ class TaintToleration : public Plugin {
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
     if (index_.taints().size() == discouraging_.size()) return;
-    if (std::exchange(serial_, attempt.serial) != attempt.serial) {
+    if (serial_ != attempt.serial) {
+      serial_ = attempt.serial;
       forbidden_ = &forbidding_.get(attempt.pod_class, [&] { return index_.forbidding(attempt.spec().tolerations); });
     }
     batch.reject(*forbidden_, Code::unresolvable, "node(s) had untolerated taint(s)");
   }
 
+  /// The number of the node's PreferNoSchedule taints that the pod does not tolerate.
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     for (const NodeIndex::Tainted* tainted : discouraging_) {
       if (!kube::tolerates(attempt.spec().tolerations, *tainted->taint)) scores.add_to(sample, tainted->nodes, 1);
@@ -31,8 +34,9 @@ class TaintToleration : public Plugin {
     return {};
   }
 
+  /// 100 - floor(100 * score / highest)
   Status normalize_score(Attempt&, const NodeSample& sample, Scores& scores) override {
-    scores.scale(sample, true);
+    scores.normalize(sample, /*reverse=*/true);
     return {};
   }
 

@@ -19,13 +19,15 @@ Status own_or_success(const Status* own) { return own != nullptr ? *own : Status
 
 std::string_view Caller::keep_reason(const Status& status) const {
   const bool is_usable = status.is_rejection() || status.code == Code::error;
-  return handle.world().keep(is_usable ? status.message : "a filter can neither wait nor skip");
+  if (!is_usable) return "a filter can neither wait nor skip";
+  if (!handle.world().keeps(status.message)) runtime.sandbox.charge(status.message.size() + sizeof(std::string));
+  return handle.world().keep(status.message);
 }
 
-Status Caller::on_node(const Function& function, Hook hook, Attempt& attempt, NodeId node, const Status* own) {
+Status Caller::on_node(const Function& function, Callback callback, Attempt& attempt, NodeId node, const Status* own) {
   Status status = own_or_success(own);
   runtime.call(
-      function, {handle, plugin, hook, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
+      function, {handle, plugin, callback, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
       pushing(own), reading(status));
   return status;
 }
@@ -35,11 +37,11 @@ Status Caller::pre_filter(const Function& function, Attempt& attempt, const Stat
   const auto push_own = [&](lua_State* state) {
     if (own == nullptr) return;
     push(state, *own);
-    if (attempt.limit)
-      push_each(state, NodeSample(*attempt.limit &= handle.cluster().nodes()).list(),
-                [&](NodeId node) { runtime.push_node(state, node); });
+    if (!attempt.limit) return;
+    *attempt.limit &= handle.cluster().nodes();
+    push_each(state, NodeSample(*attempt.limit).list(), [&](NodeId node) { runtime.push_node(state, node); });
   };
-  runtime.call(function, {handle, plugin, Hook::pre_filter, &attempt}, nullptr, push_own, [&](lua_State* state) {
+  runtime.call(function, {handle, plugin, Callback::pre_filter, &attempt}, nullptr, push_own, [&](lua_State* state) {
     status = status_at(state, 1, status);
     if (lua_isnil(state, 2)) return;
     attempt.limit = handle.catalog().no_nodes();
@@ -49,8 +51,8 @@ Status Caller::pre_filter(const Function& function, Attempt& attempt, const Stat
 }
 
 PostFilterResult Caller::post_filter(const Function& function, Attempt& attempt, const Diagnosis& diagnosis,
-                                     const PostFilterResult* own, Code unless_said) {
-  PostFilterResult result = own != nullptr ? *own : PostFilterResult{{unless_said}};
+                                     const PostFilterResult* own, Code if_nil) {
+  PostFilterResult result = own != nullptr ? *own : PostFilterResult{{if_nil}};
   const auto push_refusals = [&](lua_State* state) {
     std::map<NodeId, Rejections> by_node;
     for (const Rejection& rejection : diagnosis.rejections) {
@@ -65,14 +67,17 @@ PostFilterResult Caller::post_filter(const Function& function, Attempt& attempt,
     });
   };
   const auto push_own = [&](lua_State* state) {
-    if (own != nullptr) push(state, own->status), runtime.push_node(state, own->nominated.value_or(no_node));
+    if (own == nullptr) return;
+    push(state, own->status);
+    runtime.push_node(state, own->nominated.value_or(no_node));
   };
-  runtime.call(function, {handle, plugin, Hook::post_filter, &attempt, &diagnosis}, push_refusals, push_own,
+  runtime.call(function, {handle, plugin, Callback::post_filter, &attempt, &diagnosis}, push_refusals, push_own,
                [&](lua_State* state) {
                  result.status = status_at(state, 1, result.status);
                  if (!lua_isnil(state, 2))
                    result.nominated = lua_toboolean(state, 2) != 0 ? runtime.node_at(state, 2) : no_node;
                });
+  if (own != nullptr && result.status.message != own->status.message) result.preemption.reset();
   return result;
 }
 
@@ -81,7 +86,7 @@ Status Caller::pre_score(const Function& function, Attempt& attempt, const NodeS
   const auto push_nodes = [&](lua_State* state) {
     push_each(state, sample.list(), [&](NodeId node) { runtime.push_node(state, node); });
   };
-  runtime.call(function, {handle, plugin, Hook::pre_score, &attempt}, push_nodes, pushing(own), reading(status));
+  runtime.call(function, {handle, plugin, Callback::pre_score, &attempt}, push_nodes, pushing(own), reading(status));
   return status;
 }
 
@@ -91,7 +96,7 @@ Status Caller::score(const Function& function, Attempt& attempt, NodeId node, st
     if (score) push(state, static_cast<std::int64_t>(*score));
   };
   runtime.call(
-      function, {handle, plugin, Hook::score, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
+      function, {handle, plugin, Callback::score, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
       push_own,
       [&](lua_State* state) {
         for (const int index : {1, 2}) {
@@ -117,7 +122,7 @@ Status Caller::normalize_score(const Function& function, Attempt& attempt, const
     lua_pushvalue(state, -1);
     table = luaL_ref(state, LUA_REGISTRYINDEX);
   };
-  runtime.call(function, {handle, plugin, Hook::normalize_score, &attempt}, push_scores, pushing(own),
+  runtime.call(function, {handle, plugin, Callback::normalize_score, &attempt}, push_scores, pushing(own),
                [&](lua_State* state) {
                  status = status_at(state, 1, status);
                  lua_rawgeti(state, LUA_REGISTRYINDEX, table);
@@ -136,10 +141,12 @@ PermitResult Caller::permit(const Function& function, Attempt& attempt, NodeId n
   using Seconds = std::chrono::duration<double>;
   PermitResult result = own != nullptr ? *own : PermitResult();
   const auto push_own = [&](lua_State* state) {
-    if (own != nullptr) push(state, own->status), push(state, Seconds(own->timeout).count());
+    if (own == nullptr) return;
+    push(state, own->status);
+    push(state, Seconds(own->timeout).count());
   };
   runtime.call(
-      function, {handle, plugin, Hook::permit, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
+      function, {handle, plugin, Callback::permit, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
       push_own,
       [&](lua_State* state) {
         const bool was_waiting = result.status.code == Code::wait;

@@ -4,25 +4,28 @@
 
 namespace koord::sim::lua {
 
-/// Calls a script's functions for one plugin. A plugin's own function and a Before get the same arguments; an After
-/// also gets `own`, the plugin's result, and what it leaves out stays as that is.
+/// Calls a script's functions for one plugin. A plugin's own function and a Before get the same arguments. An After
+/// also gets `own`, the plugin's result, and whatever it does not return is taken from that.
 class Caller {
  public:
   Caller(Handle& handle, std::string_view plugin)
       : handle(handle), plugin(plugin), runtime(handle.world().shared<Runtime>()) {}
 
   /// For the points at which a function gets a node and returns a status.
-  Status on_node(const Function& function, Hook hook, Attempt& attempt, NodeId node, const Status* own = nullptr);
+  Status on_node(const Function& function, Callback callback, Attempt& attempt, NodeId node,
+                 const Status* own = nullptr);
   /// Sets the attempt's limit, if the function returns nodes.
   Status pre_filter(const Function& function, Attempt& attempt, const Status* own = nullptr);
+  /// Without `own`, a function that returns nothing gives the code `if_nil`.
   PostFilterResult post_filter(const Function& function, Attempt& attempt, const Diagnosis& diagnosis,
-                               const PostFilterResult* own = nullptr, Code unless_said = Code::success);
+                               const PostFilterResult* own = nullptr, Code if_nil = Code::success);
   Status pre_score(const Function& function, Attempt& attempt, const NodeSample& sample, const Status* own = nullptr);
   /// The function returns a score or a status, or both in either order.
   Status score(const Function& function, Attempt& attempt, NodeId node, std::optional<double>& score);
   /// The function changes the table of scores that it gets.
   Status normalize_score(const Function& function, Attempt& attempt, const NodeSample& sample, Scores& scores,
                          const Status* own = nullptr);
+  /// The function returns a status, and after Wait the seconds to wait.
   PermitResult permit(const Function& function, Attempt& attempt, NodeId node, const PermitResult* own = nullptr);
   /// The reason of a Rejection, for a filter's status that is no success.
   std::string_view keep_reason(const Status& status) const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 
@@ -11,24 +12,24 @@
 namespace koord::sim::lua {
 namespace {
 
-constexpr HookInfo hooks[hook_count] = {
-    {"pre_filter", "PreFilter", Point::pre_filter},
-    {"filter", "Filter", Point::filter},
-    {"post_filter", "PostFilter", Point::post_filter},
-    {"pre_score", "PreScore", Point::pre_score},
-    {"score", "Score", Point::score},
-    {"normalize_score", "NormalizeScore", Point::score},
-    {"reserve", "Reserve", Point::reserve},
-    {"unreserve", "Unreserve", Point::reserve},
-    {"permit", "Permit", Point::permit},
-    {"pre_bind", "PreBind", Point::pre_bind},
-    {"bind", "Bind", Point::bind},
-    {"post_bind", "PostBind", Point::post_bind},
-    {"pre_enqueue", "PreEnqueue", Point::pre_enqueue},
-    {"less", "QueueSort", Point::queue_sort},
-    {"add_pod", "AddPod"},
-    {"remove_pod", "RemovePod"},
-    {"configure", "configure"},
+constexpr CallbackInfo callbacks[callback_count] = {
+    {Callback::pre_filter, "pre_filter", "PreFilter", Point::pre_filter},
+    {Callback::filter, "filter", "Filter", Point::filter},
+    {Callback::post_filter, "post_filter", "PostFilter", Point::post_filter},
+    {Callback::pre_score, "pre_score", "PreScore", Point::pre_score},
+    {Callback::score, "score", "Score", Point::score},
+    {Callback::normalize_score, "normalize_score", "NormalizeScore", Point::score},
+    {Callback::reserve, "reserve", "Reserve", Point::reserve},
+    {Callback::unreserve, "unreserve", "Unreserve", Point::reserve},
+    {Callback::permit, "permit", "Permit", Point::permit},
+    {Callback::pre_bind, "pre_bind", "PreBind", Point::pre_bind},
+    {Callback::bind, "bind", "Bind", Point::bind},
+    {Callback::post_bind, "post_bind", "PostBind", Point::post_bind},
+    {Callback::pre_enqueue, "pre_enqueue", "PreEnqueue", Point::pre_enqueue, false},
+    {Callback::less, "less", "QueueSort", Point::queue_sort, false},
+    {Callback::add_pod, "add_pod", "AddPod", std::nullopt, false},
+    {Callback::remove_pod, "remove_pod", "RemovePod", std::nullopt, false},
+    {Callback::configure, "configure", "configure", std::nullopt, false},
 };
 
 /// Takes the function at the top of the stack.
@@ -45,12 +46,12 @@ Function keep_function(lua_State* state, std::string object) {
 /// Reads the table of functions that is the second argument.
 void read_functions(lua_State* state, Declaration& declaration) {
   std::map<std::string, Function*, std::less<>> slots;
-  for (int hook = 0; hook < (declaration.wraps ? wrappable_count : hook_count); ++hook) {
-    if (declaration.wraps) {
-      slots[fmt::format("before_{}", hooks[hook].key)] = &declaration.before.by_hook[hook];
-      slots[fmt::format("after_{}", hooks[hook].key)] = &declaration.after.by_hook[hook];
-    } else {
-      slots[std::string(hooks[hook].key)] = &declaration.own.by_hook[hook];
+  for (const CallbackInfo& info : callbacks) {
+    if (!declaration.wraps) {
+      slots[std::string(info.key)] = &declaration.own[info.callback];
+    } else if (info.is_wrappable) {
+      slots[fmt::format("before_{}", info.key)] = &declaration.before[info.callback];
+      slots[fmt::format("after_{}", info.key)] = &declaration.after[info.callback];
     }
   }
   luaL_checktype(state, 2, LUA_TTABLE);
@@ -69,15 +70,29 @@ void read_functions(lua_State* state, Declaration& declaration) {
   }
 }
 
+/// A declaration that the scheduler would never call is a slip, which must not pass for a plugin that did its work.
+void refuse_if_idle(const Declaration& declaration) {
+  const Points points = declaration.points();
+  if (std::ranges::none_of(all_points, [&](Point point) { return points.has(point); })) {
+    throw Error::bad_input(fmt::format("{} is given no function for any extension point", declaration.name),
+                           declaration.place);
+  }
+  const Functions& own = declaration.own;
+  if ((own[Callback::add_pod] || own[Callback::remove_pod]) && !own[Callback::filter]) {
+    throw Error::bad_input("add_pod and remove_pod are called only for a plugin that has a filter", declaration.place);
+  }
+}
+
 }  // namespace
 
-const HookInfo& info_of(Hook hook) { return hooks[static_cast<int>(hook)]; }
+const CallbackInfo& info_of(Callback callback) {
+  return *std::ranges::find(callbacks, callback, &CallbackInfo::callback);
+}
 
 Points Declaration::points() const {
   Points points;
-  for (int hook = 0; hook < hook_count; ++hook) {
-    if (hooks[hook].point && (own.by_hook[hook] || before.by_hook[hook] || after.by_hook[hook]))
-      points.add(*hooks[hook].point);
+  for (const CallbackInfo& info : callbacks) {
+    if (info.point && (own[info.callback] || before[info.callback] || after[info.callback])) points.add(*info.point);
   }
   return points;
 }
@@ -91,8 +106,9 @@ void load_script(Sandbox& sandbox, const Source& source, std::deque<Declaration>
     for (const bool wraps : {false, true}) {
       sandbox.push_function([&declarations, wraps, is_loading](lua_State* caller) {
         if (!*is_loading) return luaL_error(caller, "plugins can be declared only while the script loads");
-        read_functions(caller, declarations.emplace_back(
-                                   Declaration{std::string(text_at(caller, 1)), wraps, calling_place(caller)}));
+        declarations.push_back({std::string(text_at(caller, 1)), wraps, calling_place(caller)});
+        read_functions(caller, declarations.back());
+        refuse_if_idle(declarations.back());
         return 0;
       });
       lua_setfield(state, -2, wraps ? "wrap" : "plugin");

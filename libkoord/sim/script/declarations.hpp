@@ -8,8 +8,8 @@
 
 namespace koord::sim::lua {
 
-/// The functions that a plugin can have. Those up to `post_bind` can be wrapped.
-enum class Hook {
+/// The functions that a script can define for a plugin.
+enum class Callback {
   pre_filter,
   filter,
   post_filter,
@@ -28,15 +28,20 @@ enum class Hook {
   remove_pod,
   configure
 };
-constexpr int wrappable_count = 12, hook_count = 17;
+constexpr int callback_count = 17;
 
-struct HookInfo {
-  std::string_view key;   // as a script spells it
-  std::string_view name;  // as messages do
+struct CallbackInfo {
+  Callback callback;
+  /// The key in a script's table: "pre_filter".
+  std::string_view key;
+  /// The name in messages and records: "PreFilter".
+  std::string_view name;
   /// Where a config enables it.
   std::optional<Point> point;
+  /// Whether it has a Before and an After.
+  bool is_wrappable = true;
 };
-const HookInfo& info_of(Hook hook);
+const CallbackInfo& info_of(Callback callback);
 
 /// A script's function, kept in the registry.
 struct Function {
@@ -47,9 +52,10 @@ struct Function {
 };
 
 struct Functions {
-  std::array<Function, hook_count> by_hook;
+  std::array<Function, callback_count> by_callback;
 
-  const Function& operator[](Hook hook) const { return by_hook[static_cast<int>(hook)]; }
+  const Function& operator[](Callback callback) const { return by_callback[static_cast<int>(callback)]; }
+  Function& operator[](Callback callback) { return by_callback[static_cast<int>(callback)]; }
 };
 
 /// One call of `koord.plugin` or `koord.wrap`.

@@ -11,7 +11,7 @@ void set_unless_empty(lua_State* state, const char* key, std::string_view text) 
   if (!text.empty()) set(state, key, text);
 }
 
-/// For the pod and the node that are the first two arguments. Empty if one of the pod's claims does not exist.
+/// For the pod and the node that are the first two arguments. Nothing if the pod cannot have all its volumes there.
 std::optional<VolumeBinder::Plan> plan_volumes(Runtime& runtime, lua_State* state) {
   auto& binder = runtime.world.shared<VolumeBinder>();
   const PodId pod = runtime.pod_at(state, 1);
@@ -24,7 +24,7 @@ std::optional<VolumeBinder::Plan> plan_volumes(Runtime& runtime, lua_State* stat
   VolumeBinder::Plan plan = binder.plan_for(claims, node);
   const auto is_reached = [&](const kube::VolumeClaim* claim) {
     const kube::PersistentVolume* volume = runtime.world.catalog().inventory().volumes.find(binder.volume_name(*claim));
-    return volume != nullptr ? binder.nodes_reached_by(*volume).test(node) : false;
+    return volume != nullptr && binder.nodes_reached_by(*volume).test(node);
   };
   if (claims.has_unbound_immediate || plan.lacks_volumes || plan.lacks_capacity ||
       !std::ranges::all_of(claims.bound, is_reached))
@@ -33,7 +33,7 @@ std::optional<VolumeBinder::Plan> plan_volumes(Runtime& runtime, lua_State* stat
 }
 
 void add_volumes(Runtime& runtime) {
-  define(runtime, "volume_claims", [&](lua_State* state) {
+  define_query(runtime, "volume_claims", [&](lua_State* state) {
     auto& binder = runtime.world.shared<VolumeBinder>();
     std::vector<const kube::VolumeClaim*> claims = binder.claims_of(runtime.pod_at(state, 1));
     std::erase(claims, nullptr);
@@ -45,7 +45,6 @@ void add_volumes(Runtime& runtime) {
       set_unless_empty(state, "volume", binder.volume_name(*claim));
       set_unless_empty(state, "selected_node", binder.selected_node(*claim));
     });
-    return 1;
   });
   define(runtime, "find_volumes", [&](lua_State* state) {
     const std::optional<VolumeBinder::Plan> plan = plan_volumes(runtime, state);
@@ -57,13 +56,13 @@ void add_volumes(Runtime& runtime) {
     });
     return 1;
   });
-  define(runtime, "assume_volumes", [&](lua_State* state) {
+  define_query(runtime, "assume_volumes", [&](lua_State* state) {
     const std::optional<VolumeBinder::Plan> plan = plan_volumes(runtime, state);
     if (plan) runtime.world.shared<VolumeBinder>().assume(runtime.pod_at(state, 1), runtime.node_at(state, 2), *plan);
-    return push(state, plan.has_value()), 1;
+    push(state, plan.has_value());
   });
-  define(runtime, "revert_volumes",
-         [&](lua_State* state) { return runtime.world.shared<VolumeBinder>().revert(runtime.pod_at(state, 1)), 0; });
+  define_action(runtime, "revert_volumes",
+                [&](lua_State* state) { runtime.world.shared<VolumeBinder>().revert(runtime.pod_at(state, 1)); });
 }
 
 void push_device(lua_State* state, const DeviceManager& manager, DeviceId id) {
@@ -96,16 +95,19 @@ void push_device(lua_State* state, const DeviceManager& manager, DeviceId id) {
 
 void add_claims(Runtime& runtime) {
   add_volumes(runtime);
-  define(runtime, "devices", [&](lua_State* state) {
+  define_query(runtime, "devices", [&](lua_State* state) {
     const auto& manager = runtime.world.shared<DeviceManager>();
-    return push_each(state, manager.table().reach_of(runtime.node_at(state, 1)).devices,
-                     [&](DeviceId id) { push_device(state, manager, id); }),
-           1;
+    push_each(state, manager.table().reach_of(runtime.node_at(state, 1)).devices,
+              [&](DeviceId id) { push_device(state, manager, id); });
   });
   define(runtime, "resource_claims", [&](lua_State* state) {
     const Catalog& catalog = runtime.world.catalog();
     const auto claims = resource_claims_of(catalog.pod(runtime.pod_at(state, 1)), catalog.inventory());
-    if (!claims) return lua_pushnil(state), push(state, claims.error()), 2;
+    if (!claims) {
+      lua_pushnil(state);
+      push(state, claims.error());
+      return 2;
+    }
     push_each(state, *claims, [&](const kube::ResourceClaim* claim) {
       const DeviceManager::Status& status = runtime.world.shared<DeviceManager>().status_of(*claim);
       lua_newtable(state);

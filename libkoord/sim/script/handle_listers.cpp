@@ -1,5 +1,4 @@
 // The parts of a script's handle that only look: the snapshot, other objects, and the scheduler's own set-up.
-#include <fmt/core.h>
 
 #include "sim/script/runtime.hpp"
 #include "sim/script/values.hpp"
@@ -10,7 +9,10 @@ namespace {
 /// Calls `visit` with the list of a kind, and returns whether there is such a kind.
 template <typename Visit>
 bool with_objects_of(std::string_view kind, const kube::Inventory& all, Visit visit) {
-  const auto is = [&](std::string_view name, const auto& list) { return kind == name && (visit(list), true); };
+  const auto is = [&](std::string_view name, const auto& list) {
+    if (kind == name) visit(list);
+    return kind == name;
+  };
   for (std::size_t at = 0; at < all.workloads.size(); ++at) {
     const kube::Workload model{.kind = static_cast<kube::Workload::Kind>(at)};
     if (is(model.kind_name(), all.workloads[at])) return true;
@@ -28,7 +30,10 @@ bool with_objects_of(std::string_view kind, const kube::Inventory& all, Visit vi
 
 /// One that a controller would have made has only its metadata.
 void push_listed(lua_State* state, const kube::Meta& meta) {
-  if (const doc::Field document = meta.document.root()) return push(state, document.value());
+  if (const doc::Field document = meta.document.root()) {
+    push(state, document.value());
+    return;
+  }
   lua_newtable(state);
   lua_newtable(state);
   set(state, "name", meta.name);
@@ -45,19 +50,19 @@ int with_kind(lua_State* state, const Runtime& runtime, Visit visit) {
 }
 
 void add_snapshot(Runtime& runtime) {
-  define(runtime, "nodes", [&](lua_State* state) {
+  define_query(runtime, "nodes", [&](lua_State* state) {
     const Cluster& cluster = runtime.current(state).handle.cluster();
     std::vector<NodeId> nodes;
     std::ranges::copy_if(cluster.catalog().nodes_by_name(), std::back_inserter(nodes),
                          [&](NodeId node) { return cluster.nodes().test(node); });
-    return push_each(state, nodes, [&](NodeId node) { runtime.push_node(state, node); }), 1;
+    push_each(state, nodes, [&](NodeId node) { runtime.push_node(state, node); });
   });
-  define(runtime, "node", [&](lua_State* state) {
+  define_query(runtime, "node", [&](lua_State* state) {
     const Cluster& cluster = runtime.current(state).handle.cluster();
     const NodeId node = cluster.catalog().find_node(text_at(state, 1));
-    return runtime.push_node(state, node != no_node && cluster.nodes().test(node) ? node : no_node), 1;
+    runtime.push_node(state, node != no_node && cluster.nodes().test(node) ? node : no_node);
   });
-  define(runtime, "pods", [&](lua_State* state) {
+  define_query(runtime, "pods", [&](lua_State* state) {
     const Catalog& catalog = runtime.current(state).handle.catalog();
     std::set<PodId> victims;
     for (const Eviction& eviction : runtime.world.evictions()) victims.insert(eviction.victim);
@@ -68,12 +73,10 @@ void add_snapshot(Runtime& runtime) {
       if (pod.finished || is_evicted || !pod.extras().refusal.empty()) continue;
       if (lua_isnoneornil(state, 1) || pod.meta.ns == text_at(state, 1)) pods.push_back(id);
     }
-    return push_each(state, pods, [&](PodId pod) { runtime.push_pod(state, pod); }), 1;
+    push_each(state, pods, [&](PodId pod) { runtime.push_pod(state, pod); });
   });
-  define(runtime, "pod", [&](lua_State* state) {
-    return runtime.push_pod(state,
-                            runtime.current(state).handle.catalog().find_pod(text_at(state, 1), text_at(state, 2))),
-           1;
+  define_query(runtime, "pod", [&](lua_State* state) {
+    runtime.push_pod(state, runtime.current(state).handle.catalog().find_pod(text_at(state, 1), text_at(state, 2)));
   });
 }
 
@@ -94,40 +97,40 @@ void add_listers(Runtime& runtime) {
     return with_kind(state, runtime, [&](const auto& objects) {
       const auto* object =
           lua_gettop(state) > 2 ? objects.find(text_at(state, 2), text_at(state, 3)) : objects.find(text_at(state, 2));
-      object != nullptr ? push_listed(state, object->meta) : lua_pushnil(state);
+      if (object != nullptr) {
+        push_listed(state, object->meta);
+      } else {
+        lua_pushnil(state);
+      }
     });
   });
-  define(runtime, "plugins", [&](lua_State* state) {
+  define_query(runtime, "plugins", [&](lua_State* state) {
     const Profile& profile = runtime.current(state).handle.profile();
     lua_newtable(state);
-    for (int point = 0; point < point_count; ++point) {
-      push_each(state, profile.order[point], [&](std::uint32_t at) {
+    for (const Point point : all_points) {
+      push_each(state, profile.at(point), [&](std::uint32_t at) {
         lua_newtable(state);
         set(state, "name", profile.plugins[at].kind.name);
-        if (Point{point} == Point::score) set(state, "weight", profile.plugins[at].weight);
+        if (point == Point::score) set(state, "weight", profile.plugins[at].weight);
       });
-      lua_setfield(state, -2, point_keys[point].data());
+      lua_setfield(state, -2, key_of(point).data());
     }
-    return 1;
   });
-  define(runtime, "extenders", [&](lua_State* state) {
+  define_query(runtime, "extenders", [&](lua_State* state) {
     push_each(state, runtime.current(state).handle.extenders(), [&](const auto& extender) {
       lua_newtable(state);
-      set(state, "url_prefix", extender->config.url_prefix);
+      set(state, "url_prefix", extender->config.name);
       set(state, "weight", extender->config.weight);
       set(state, "ignorable", extender->config.ignorable);
     });
-    return 1;
   });
-  define(runtime, "profile",
-         [&](lua_State* state) { return push(state, runtime.current(state).handle.profile().scheduler_name), 1; });
+  define_query(runtime, "profile",
+               [&](lua_State* state) { push(state, runtime.current(state).handle.profile().scheduler_name); });
   define(runtime, "feature_gate", [&](lua_State* state) {
-    const FeatureGates& gates = runtime.current(state).handle.config().feature_gates;
-    if (!gates.all().contains(text_at(state, 1))) {
-      throw Error::not_modelled(fmt::format("the feature gate {} is not modelled", text_at(state, 1)),
-                                calling_place(state));
-    }
-    return push(state, gates.is_enabled(text_at(state, 1))), 1;
+    const std::optional<bool> value = runtime.current(state).handle.config().feature_gates.find(text_at(state, 1));
+    if (!value) return luaL_error(state, "there is no feature gate %s", lua_tostring(state, 1));
+    push(state, *value);
+    return 1;
   });
 }
 

@@ -9,12 +9,30 @@ namespace {
 /// The call, if it comes when the filters are prepared and none of them is at work.
 const Call& call_between_stages(const Runtime& runtime, lua_State* state) {
   const Call& call = runtime.current(state);
-  if (call.hook < Hook::post_filter || call.hook > Hook::normalize_score) {
-    luaL_error(state, "this works only from post_filter to normalize_score, not in %s", info_of(call.hook).key.data());
+  constexpr Callback allowed[] = {Callback::post_filter, Callback::pre_score, Callback::score,
+                                  Callback::normalize_score};
+  if (std::ranges::count(allowed, call.callback) == 0) {
+    luaL_error(state, "this works only from post_filter to normalize_score, not in %s",
+               info_of(call.callback).key.data());
   }
   return call;
 }
 
+/// A misspelt option would be passed over, and the trial answer another question than was meant.
+void check_options(lua_State* state) {
+  if (lua_isnoneornil(state, 2)) return;
+  luaL_checktype(state, 2, LUA_TTABLE);
+  lua_pushnil(state);
+  while (lua_next(state, 2) != 0) {
+    lua_pop(state, 1);
+    const std::string_view key = lua_type(state, -1) == LUA_TSTRING ? text_at(state, -1) : "";
+    if (key != "add" && key != "remove" && key != "nominated") {
+      luaL_error(state, "the options of run_filters are add, remove and nominated");
+    }
+  }
+}
+
+/// Pushes the option's value, if there is a table of options.
 bool has_option(lua_State* state, const char* name) {
   return lua_istable(state, 2) && lua_getfield(state, 2, name) != LUA_TNIL;
 }
@@ -22,8 +40,11 @@ bool has_option(lua_State* state, const char* name) {
 int try_filters(Runtime& runtime, lua_State* state) {
   const Call& call = call_between_stages(runtime, state);
   const NodeId node = runtime.node_at(state, 1);
-  if (call.diagnosis != nullptr && call.diagnosis->pre_filter.code == Code::unresolvable)
-    return push(state, call.diagnosis->pre_filter), 1;
+  check_options(state);
+  if (call.diagnosis != nullptr && call.diagnosis->pre_filter.code == Code::unresolvable) {
+    push(state, call.diagnosis->pre_filter);
+    return 1;
+  }
   std::set<PodId> removed, added;
   if (has_option(state, "remove"))
     for_each_item(state, -1, [&](int item) { removed.insert(runtime.pod_at(state, item)); });
@@ -70,7 +91,7 @@ int try_scores(Runtime& runtime, lua_State* state) {
 int evict(Runtime& runtime, lua_State* state) {
   const Call& call = runtime.current(state);
   const PodId victim = runtime.pod_at(state, 1);
-  if (call.hook != Hook::post_filter) return luaL_error(state, "pods can be evicted only in post_filter");
+  if (call.callback != Callback::post_filter) return luaL_error(state, "pods can be evicted only in post_filter");
   if (runtime.world.cluster().node_of(victim) == no_node) return luaL_error(state, "that pod is on no node");
   runtime.world.evict(victim, call.attempt->id, call.plugin);
   return 0;
@@ -85,48 +106,64 @@ void push_waiting(Runtime& runtime, lua_State* state, const WaitingPod& waiting)
   set(state, "since", std::chrono::duration<double>(waiting.since).count());
 }
 
+/// Raises a Lua error unless some profile runs this plugin at Permit, as allowing for any other would do nothing.
+void check_permit_plugin(const Config& config, lua_State* state, std::string_view plugin) {
+  for (const Profile& profile : config.profiles) {
+    for (const std::uint32_t at : profile.at(Point::permit)) {
+      if (profile.plugins[at].kind.name == plugin) return;
+    }
+  }
+  luaL_error(state, "no plugin %s runs at Permit, so no pod waits for it", std::string(plugin).c_str());
+}
+
 void add_waiting(Runtime& runtime) {
   World& world = runtime.world;
-  define(runtime, "waiting_pods", [&](lua_State* state) {
+  define_query(runtime, "waiting_pods", [&](lua_State* state) {
     std::vector<const WaitingPod*> undecided;
-    for (const WaitingPod& waiting : world.waiting_pods()) {
+    for (const WaitingPod& waiting : world.waiting_pods().all()) {
       if (!waiting.is_decided()) undecided.push_back(&waiting);
     }
-    return push_each(state, undecided, [&](const WaitingPod* waiting) { push_waiting(runtime, state, *waiting); }), 1;
+    push_each(state, undecided, [&](const WaitingPod* waiting) { push_waiting(runtime, state, *waiting); });
   });
-  define(runtime, "waiting_pod", [&](lua_State* state) {
+  define_query(runtime, "waiting_pod", [&](lua_State* state) {
     const WaitingPod* waiting = world.waiting_pod(runtime.pod_at(state, 1));
-    return waiting != nullptr && !waiting->is_decided() ? push_waiting(runtime, state, *waiting) : lua_pushnil(state),
-           1;
+    if (waiting != nullptr && !waiting->is_decided()) {
+      push_waiting(runtime, state, *waiting);
+    } else {
+      lua_pushnil(state);
+    }
   });
-  define(runtime, "allow", [&](lua_State* state) {
+  define_query(runtime, "allow", [&](lua_State* state) {
     WaitingPod* waiting = world.waiting_pod(runtime.pod_at(state, 1));
-    const std::string_view plugin = lua_isnoneornil(state, 2) ? runtime.current(state).plugin : text_at(state, 2);
-    if (waiting != nullptr) waiting->allow(plugin);
-    return push(state, waiting != nullptr), 1;
+    const Call& call = runtime.current(state);
+    const std::string_view plugin = lua_isnoneornil(state, 2) ? call.plugin : text_at(state, 2);
+    if (waiting != nullptr) {
+      check_permit_plugin(call.handle.config(), state, plugin);
+      waiting->allow(plugin);
+    }
+    push(state, waiting != nullptr);
   });
-  define(runtime, "reject", [&](lua_State* state) {
+  define_query(runtime, "reject", [&](lua_State* state) {
     WaitingPod* waiting = world.waiting_pod(runtime.pod_at(state, 1));
-    const std::string_view message = text_at(state, 2);
-    if (waiting != nullptr) waiting->reject(runtime.current(state).plugin, std::string(message));
-    return push(state, waiting != nullptr), 1;
+    std::string message = message_at(state, 2);
+    if (waiting != nullptr) waiting->reject(runtime.current(state).plugin, std::move(message));
+    push(state, waiting != nullptr);
   });
-  define(runtime, "now",
-         [&](lua_State* state) { return push(state, std::chrono::duration<double>(world.now()).count()), 1; });
+  define_query(runtime, "now",
+               [&](lua_State* state) { push(state, std::chrono::duration<double>(world.now()).count()); });
 }
 
 void add_records(Runtime& runtime) {
-  define(runtime, "event", [&](lua_State* state) {
+  define_action(runtime, "event", [&](lua_State* state) {
     const char* const types[] = {"Normal", "Warning", nullptr};
     const PodId pod = runtime.pod_at(state, 1);
     const bool is_warning = luaL_checkoption(state, 2, nullptr, types) == 1;
     runtime.sandbox.charge(text_at(state, 3).size() + text_at(state, 4).size() + sizeof(Event));
-    return runtime.world.record_event(pod, is_warning, std::string(text_at(state, 3)), std::string(text_at(state, 4))),
-           0;
+    runtime.world.record_event(pod, is_warning, std::string(text_at(state, 3)), std::string(text_at(state, 4)));
   });
-  define(runtime, "annotate", [&](lua_State* state) {
+  define_action(runtime, "annotate", [&](lua_State* state) {
     runtime.sandbox.charge(text_at(state, 2).size() + text_at(state, 3).size() + sizeof(kube::Labels::Entry));
-    return runtime.world.annotate(runtime.pod_at(state, 1), text_at(state, 2), text_at(state, 3)), 0;
+    runtime.world.annotate(runtime.pod_at(state, 1), text_at(state, 2), text_at(state, 3));
   });
   define(runtime, "add_custom_result", [&](lua_State* state) {
     const Attempt* attempt = runtime.current(state).attempt;
@@ -145,17 +182,14 @@ void add_scheduling(Runtime& runtime) {
   define(runtime, "run_filters", [&](lua_State* state) { return try_filters(runtime, state); });
   define(runtime, "run_scores", [&](lua_State* state) { return try_scores(runtime, state); });
   define(runtime, "evict", [&](lua_State* state) { return evict(runtime, state); });
-  define(runtime, "nominate", [&](lua_State* state) {
-    return runtime.world.nominate(runtime.pod_at(state, 1),
-                                  lua_isnoneornil(state, 2) ? no_node : runtime.node_at(state, 2)),
-           0;
+  define_action(runtime, "nominate", [&](lua_State* state) {
+    runtime.world.nominate(runtime.pod_at(state, 1), lua_isnoneornil(state, 2) ? no_node : runtime.node_at(state, 2));
   });
-  define(runtime, "nominated_pods", [&](lua_State* state) {
-    return push_each(state, runtime.world.nominated_to(runtime.node_at(state, 1)),
-                     [&](PodId pod) { runtime.push_pod(state, pod); }),
-           1;
+  define_query(runtime, "nominated_pods", [&](lua_State* state) {
+    push_each(state, runtime.world.nominated_to(runtime.node_at(state, 1)),
+              [&](PodId pod) { runtime.push_pod(state, pod); });
   });
-  define(runtime, "activate", [&](lua_State* state) { return runtime.world.activate(runtime.pod_at(state, 1)), 0; });
+  define_action(runtime, "activate", [&](lua_State* state) { runtime.world.activate(runtime.pod_at(state, 1)); });
   add_waiting(runtime);
   add_records(runtime);
 }

@@ -59,7 +59,10 @@ const Member pod_members[] = {
      }},
     {"owner", KOORD_MEMBER {
        const kube::Owner& owner = pod_of(runtime, id).meta.controller;
-       if (!owner) return lua_pushnil(state);
+       if (!owner) {
+         lua_pushnil(state);
+         return;
+       }
        lua_newtable(state);
        set(state, "kind", owner.kind);
        set(state, "name", owner.name);
@@ -117,13 +120,20 @@ int push_member(Runtime& runtime, lua_State* state, const char* type, std::span<
   const int slot = static_cast<int>(member - members.begin()) + 1;
   if (member->is_fixed && lua_getiuservalue(state, 1, slot) != LUA_TNIL) return 1;
   member->push(runtime, state, id);
-  if (member->is_fixed) lua_pushvalue(state, -1), lua_setiuservalue(state, 1, slot);
+  if (member->is_fixed) {
+    lua_pushvalue(state, -1);
+    lua_setiuservalue(state, 1, slot);
+  }
   return 1;
 }
 
 /// The type's metatable also holds its objects, by id.
 void push_object(lua_State* state, const char* type, std::uint32_t id, int member_count) {
-  if (id == UINT32_MAX) return lua_pushnil(state);
+  static_assert(no_pod == no_node);
+  if (id == no_pod) {
+    lua_pushnil(state);
+    return;
+  }
   luaL_getmetatable(state, type);
   if (lua_rawgeti(state, -1, id) == LUA_TNIL) {
     lua_pop(state, 1);
@@ -145,15 +155,15 @@ void Runtime::define_objects(lua_State* state) {
     define(*this, "__index", [=, this](lua_State* caller) {
       return is_pod ? push_member(*this, caller, type, pod_members) : push_member(*this, caller, type, node_members);
     });
-    define(*this, "__tostring", [=](lua_State* caller) { return lua_getfield(caller, 1, is_pod ? "key" : "name"), 1; });
-    define(*this, "__lt", [](lua_State* caller) {
+    define_query(*this, "__tostring", [=](lua_State* caller) { lua_getfield(caller, 1, is_pod ? "key" : "name"); });
+    define_query(*this, "__lt", [](lua_State* caller) {
       const std::string left = luaL_tolstring(caller, 1, nullptr);
-      return push(caller, left < luaL_tolstring(caller, 2, nullptr)), 1;
+      push(caller, left < luaL_tolstring(caller, 2, nullptr));
     });
   }
   luaL_newmetatable(state, "amounts");
   set(state, "__metatable", false);
-  define(*this, "__index", [](lua_State* caller) { return push(caller, 0), 1; });
+  define_query(*this, "__index", [](lua_State* caller) { push(caller, 0); });
 }
 
 void Runtime::push_pod(lua_State* state, PodId pod) { push_object(state, pod_type, pod, std::size(pod_members)); }

@@ -29,8 +29,8 @@ void Runtime::push_cycle_state(lua_State* state, const Attempt& attempt) {
   const auto forget = [&](PodId pod) {
     if (const auto entry = cycle_states_.extract(pod)) luaL_unref(state, LUA_REGISTRYINDEX, entry.mapped().reference);
   };
-  if (const PodId last = std::exchange(last_pod_, attempt.id); last != attempt.id && world.waiting_pod(last) == nullptr)
-    forget(last);
+  if (last_pod_ != attempt.id && world.waiting_pod(last_pod_) == nullptr) forget(last_pod_);
+  last_pod_ = attempt.id;
   auto known = cycle_states_.find(attempt.id);
   if (known == cycle_states_.end() || known->second.serial != attempt.serial) {
     forget(attempt.id);

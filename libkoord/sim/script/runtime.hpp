@@ -15,14 +15,15 @@ struct Program {
 struct Call {
   Handle& handle;
   std::string_view plugin;
-  Hook hook;
+  Callback callback;
   /// Null at PreEnqueue and QueueSort, and while a plugin is configured.
   Attempt* attempt = nullptr;
   /// Only at PostFilter.
   const Diagnosis* diagnosis = nullptr;
 };
 
-/// One run's scripts. All of its profiles share them.
+/// The scripts as one run of the scheduler has loaded them, with its pods and nodes as Lua objects. All of the run's
+/// profiles share it.
 class Runtime : public SharedState {
  public:
   explicit Runtime(World& world) : world(world) {}
@@ -37,7 +38,7 @@ class Runtime : public SharedState {
   /// In an attempt, the arguments are the pod, then `leading`, then the cycle state, then `trailing`.
   void call(const Function& function, const Call& call, const Push& leading, const Push& trailing, const Read& read);
 
-  /// Raises a Lua error while the scripts load.
+  /// The innermost call. While the scripts load there is none, and this raises a Lua error.
   const Call& current(lua_State* state) const;
 
   // Each pod and each node is one Lua object for the whole run. `no_pod` and `no_node` are nil.
@@ -70,10 +71,28 @@ void add_listers(Runtime& runtime);
 void add_scheduling(Runtime& runtime);
 void add_claims(Runtime& runtime);
 
-/// Adds one function to the table at the top of the stack.
+/// Adds one function to the table at the top of the stack. `body` returns the number of results that it pushed.
 inline void define(Runtime& runtime, const char* name, std::function<int(lua_State*)> body) {
   runtime.sandbox.push_function(std::move(body));
   lua_setfield(runtime.sandbox.state(), -2, name);
+}
+
+/// The same for a body that pushes exactly one result.
+template <typename Body>
+void define_query(Runtime& runtime, const char* name, Body body) {
+  define(runtime, name, [body](lua_State* state) {
+    body(state);
+    return 1;
+  });
+}
+
+/// The same for a body that pushes none.
+template <typename Body>
+void define_action(Runtime& runtime, const char* name, Body body) {
+  define(runtime, name, [body](lua_State* state) {
+    body(state);
+    return 0;
+  });
 }
 
 }  // namespace koord::sim::lua

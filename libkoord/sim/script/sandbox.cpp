@@ -12,7 +12,8 @@ namespace {
 
 constexpr int instructions_per_count = 1000;
 
-/// Lua orders a table's keys by hashes that change from run to run, and counts no instruction in a finaliser.
+/// Makes runs repeat, and takes away what could pass a limit. Lua's own `pairs` goes by hashes that change from run to
+/// run, and Lua counts no instruction in a __gc function.
 constexpr std::string_view prelude = R"lua(
 local next, type, sort, set, rawget, error = next, type, table.sort, setmetatable, rawget, error
 local function before(left, right)
@@ -47,8 +48,11 @@ Error out_of_memory(const Place& place) {
 
 int print_to_log(lua_State* state) {
   std::string line;
-  for (int at = 1, count = lua_gettop(state); at <= count; ++at, lua_pop(state, 1)) {
-    (line += at > 1 ? " " : "") += luaL_tolstring(state, at, nullptr);
+  const int count = lua_gettop(state);
+  for (int at = 1; at <= count; ++at) {
+    if (at > 1) line += ' ';
+    line += luaL_tolstring(state, at, nullptr);
+    lua_pop(state, 1);
   }
   log::info("{}: {}", calling_place(state).text(), line);
   return 0;
@@ -110,8 +114,13 @@ void* Sandbox::allocate(void* sandbox, void* block, std::size_t old_size, std::s
   std::size_t& bytes = static_cast<Sandbox*>(sandbox)->bytes_;
   if (block == nullptr) old_size = 0;  // it then tells the kind of object
   if (new_size > old_size && new_size - old_size > limits::bytes - bytes) return nullptr;
-  void* moved = new_size > 0 ? std::realloc(block, new_size) : (std::free(block), nullptr);
-  if (moved != nullptr || new_size == 0) bytes += new_size - old_size;
+  if (new_size == 0) {
+    std::free(block);
+    bytes -= old_size;
+    return nullptr;
+  }
+  void* moved = std::realloc(block, new_size);
+  if (moved != nullptr) bytes += new_size - old_size;
   return moved;
 }
 
@@ -123,7 +132,8 @@ void Sandbox::charge(std::size_t bytes) {
 void Sandbox::count_instructions(lua_State* state, lua_Debug*) {
   Sandbox& sandbox = of(state);
   sandbox.heartbeat_.fetch_add(1, std::memory_order_relaxed);
-  if (!sandbox.fatal_ && (sandbox.instructions_ += instructions_per_count) <= limits::instructions) return;
+  sandbox.instructions_ += instructions_per_count;
+  if (!sandbox.fatal_ && sandbox.instructions_ <= limits::instructions) return;
   if (!sandbox.fatal_) {
     sandbox.fatal_ = std::make_exception_ptr(Error::bad_input(
         fmt::format("the script passes the limit of {} instructions in one call", limits::instructions),
@@ -164,7 +174,8 @@ void Sandbox::protect(const Place& place, const std::function<void(lua_State*)>&
     throw Error::bad_input(fmt::format("scripts and the handle call each other more than {} deep", limits::depth),
                            place);
   }
-  if (depth_++ == 0) instructions_ = 0;
+  if (depth_ == 0) instructions_ = 0;
+  ++depth_;
   const Place* outer = running_.exchange(&place, std::memory_order_acq_rel);
   heartbeat_.fetch_add(1, std::memory_order_relaxed);
   fault_place_ = {};
@@ -173,7 +184,10 @@ void Sandbox::protect(const Place& place, const std::function<void(lua_State*)>&
   lua_pushcfunction(state_, [](lua_State* state) {
     const auto& task = *static_cast<const std::function<void(lua_State*)>*>(lua_touserdata(state, 1));
     lua_settop(state, 0);
-    return of(state).keeping_faults([&] { return task(state), 0; });
+    return of(state).keeping_faults([&] {
+      task(state);
+      return 0;
+    });
   });
   lua_pushlightuserdata(state_, const_cast<std::function<void(lua_State*)>*>(&work));
   const int status = lua_pcall(state_, 1, 0, base + 1);
@@ -200,8 +214,13 @@ int Sandbox::keeping_faults(const std::function<int()>& body) {
 }
 
 void Sandbox::run(const Source& source) {
-  if (luaL_loadbufferx(state_, source.text.data(), source.text.size(), ("@" + source.file).c_str(), "t") != LUA_OK)
+  if (luaL_loadbufferx(state_, source.text.data(), source.text.size(), ("@" + source.file).c_str(), "t") != LUA_OK) {
+    // Lua ends a syntax error by quoting the text that it stopped at, which could be a secret.
+    const std::string message = lua_tostring(state_, -1);
+    lua_pushlstring(state_, message.data(), std::min(message.find(" near "), message.size()));
     lua_error(state_);
+  }
+  // The chunk's first upvalue is its globals: a new table, which falls back on the shared one.
   lua_newtable(state_);
   lua_newtable(state_);
   lua_pushglobaltable(state_);

@@ -8,10 +8,15 @@ class ScriptPlugin : public Plugin {
  public:
   ScriptPlugin(Handle& handle, const Declaration& declaration, const doc::Document& args)
       : caller_(handle, declaration.name), own_(declaration.own) {
-    if (!own_[Hook::configure]) return;
-    outside_attempts(
-        Hook::configure,
-        [&](lua_State* state) { args.root() ? push(state, args.root().value()) : lua_newtable(state); }, nullptr);
+    if (!own_[Callback::configure]) return;
+    const auto push_args = [&](lua_State* state) {
+      if (args.root()) {
+        push(state, args.root().value());
+      } else {
+        lua_newtable(state);
+      }
+    };
+    outside_attempts(Callback::configure, push_args, nullptr);
   }
 
   bool runs_user_code() const override { return true; }
@@ -19,7 +24,7 @@ class ScriptPlugin : public Plugin {
   Status pre_enqueue(PodId pod) override {
     Status status;
     outside_attempts(
-        Hook::pre_enqueue, [&](lua_State* state) { caller_.runtime.push_pod(state, pod); },
+        Callback::pre_enqueue, [&](lua_State* state) { caller_.runtime.push_pod(state, pod); },
         [&](lua_State* state) { status = status_at(state, 1); });
     return status;
   }
@@ -27,70 +32,82 @@ class ScriptPlugin : public Plugin {
   bool less(PodId left, PodId right) override {
     bool is_less = false;
     outside_attempts(
-        Hook::less,
-        [&](lua_State* state) { caller_.runtime.push_pod(state, left), caller_.runtime.push_pod(state, right); },
+        Callback::less,
+        [&](lua_State* state) {
+          caller_.runtime.push_pod(state, left);
+          caller_.runtime.push_pod(state, right);
+        },
         [&](lua_State* state) { is_less = lua_toboolean(state, 1) != 0; });
     return is_less;
   }
 
-  Status pre_filter(Attempt& attempt) override { return caller_.pre_filter(own_[Hook::pre_filter], attempt); }
+  Status pre_filter(Attempt& attempt) override { return caller_.pre_filter(own_[Callback::pre_filter], attempt); }
 
-  void shift_pod(Attempt& attempt, PodId other, NodeId node, int change) override {
-    const Hook hook = change > 0 ? Hook::add_pod : Hook::remove_pod;
-    const auto push_both = [&](lua_State* state) {
-      caller_.runtime.push_pod(state, other), caller_.runtime.push_node(state, node);
-    };
-    if (own_[hook])
-      caller_.runtime.call(own_[hook], {caller_.handle, caller_.plugin, hook, &attempt}, push_both, nullptr, nullptr);
+  void add_pod(Attempt& attempt, PodId other, NodeId node) override {
+    on_trial(Callback::add_pod, attempt, other, node);
+  }
+  void remove_pod(Attempt& attempt, PodId other, NodeId node) override {
+    on_trial(Callback::remove_pod, attempt, other, node);
   }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
     batch.for_each([&](NodeId node, auto refuse) {
-      const Status status = on_node(Hook::filter, attempt, node);
+      const Status status = on_node(Callback::filter, attempt, node);
       if (!status.ok()) refuse(status.is_rejection() ? status.code : Code::error, caller_.keep_reason(status));
     });
   }
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
-    return caller_.post_filter(own_[Hook::post_filter], attempt, diagnosis, nullptr, Code::unschedulable);
+    return caller_.post_filter(own_[Callback::post_filter], attempt, diagnosis, nullptr, Code::unschedulable);
   }
 
   Status pre_score(Attempt& attempt, const NodeSample& sample) override {
-    return caller_.pre_score(own_[Hook::pre_score], attempt, sample);
+    return caller_.pre_score(own_[Callback::pre_score], attempt, sample);
   }
 
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
-    if (!own_[Hook::score]) return {};
+    if (!own_[Callback::score]) return {};
     double* values = scores.edit(sample);
     for (const NodeId node : sample.list()) {
       std::optional<double> score;
-      if (Status status = caller_.score(own_[Hook::score], attempt, node, score); !status.ok()) return status;
+      if (Status status = caller_.score(own_[Callback::score], attempt, node, score); !status.ok()) return status;
       values[node] = score.value_or(0);
     }
     return {};
   }
 
   Status normalize_score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
-    return own_[Hook::normalize_score] ? caller_.normalize_score(own_[Hook::normalize_score], attempt, sample, scores)
-                                       : Status();
+    return own_[Callback::normalize_score]
+               ? caller_.normalize_score(own_[Callback::normalize_score], attempt, sample, scores)
+               : Status();
   }
 
-  Status reserve(Attempt& attempt, NodeId node) override { return on_node(Hook::reserve, attempt, node); }
-  void unreserve(Attempt& attempt, NodeId node) override { on_node(Hook::unreserve, attempt, node); }
+  Status reserve(Attempt& attempt, NodeId node) override { return on_node(Callback::reserve, attempt, node); }
+  void unreserve(Attempt& attempt, NodeId node) override { on_node(Callback::unreserve, attempt, node); }
   PermitResult permit(Attempt& attempt, NodeId node) override {
-    return caller_.permit(own_[Hook::permit], attempt, node);
+    return caller_.permit(own_[Callback::permit], attempt, node);
   }
-  Status pre_bind(Attempt& attempt, NodeId node) override { return on_node(Hook::pre_bind, attempt, node); }
-  Status bind(Attempt& attempt, NodeId node) override { return on_node(Hook::bind, attempt, node); }
-  void post_bind(Attempt& attempt, NodeId node) override { on_node(Hook::post_bind, attempt, node); }
+  Status pre_bind(Attempt& attempt, NodeId node) override { return on_node(Callback::pre_bind, attempt, node); }
+  Status bind(Attempt& attempt, NodeId node) override { return on_node(Callback::bind, attempt, node); }
+  void post_bind(Attempt& attempt, NodeId node) override { on_node(Callback::post_bind, attempt, node); }
 
  private:
-  Status on_node(Hook hook, Attempt& attempt, NodeId node) {
-    return own_[hook] ? caller_.on_node(own_[hook], hook, attempt, node) : Status();
+  Status on_node(Callback callback, Attempt& attempt, NodeId node) {
+    return own_[callback] ? caller_.on_node(own_[callback], callback, attempt, node) : Status();
   }
 
-  void outside_attempts(Hook hook, const Runtime::Push& arguments, const Runtime::Read& read) {
-    caller_.runtime.call(own_[hook], {caller_.handle, caller_.plugin, hook}, arguments, nullptr, read);
+  void on_trial(Callback callback, Attempt& attempt, PodId other, NodeId node) {
+    if (!own_[callback]) return;
+    const auto push_both = [&](lua_State* state) {
+      caller_.runtime.push_pod(state, other);
+      caller_.runtime.push_node(state, node);
+    };
+    caller_.runtime.call(own_[callback], {caller_.handle, caller_.plugin, callback, &attempt}, push_both, nullptr,
+                         nullptr);
+  }
+
+  void outside_attempts(Callback callback, const Runtime::Push& arguments, const Runtime::Read& read) {
+    caller_.runtime.call(own_[callback], {caller_.handle, caller_.plugin, callback}, arguments, nullptr, read);
   }
 
   Caller caller_;

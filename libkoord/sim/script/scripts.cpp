@@ -18,7 +18,7 @@ lua::Source read_source(const std::string& file) {
 
 PluginKind kind_of(const lua::Declaration& declared, const std::shared_ptr<const lua::Program>& program,
                    std::size_t index) {
-  const auto configure = [=, takes_args = static_cast<bool>(declared.own[lua::Hook::configure])](
+  const auto configure = [=, takes_args = static_cast<bool>(declared.own[lua::Callback::configure])](
                              const doc::Field& args, kube::Notes&) -> PluginFactory {
     if (!takes_args && !args.members().empty())
       args.fail("the plugin's script has no configure function to take these");
@@ -29,11 +29,39 @@ PluginKind kind_of(const lua::Declaration& declared, const std::shared_ptr<const
   return {declared.name, declared.points(), configure};
 }
 
-bool runs_at_any(const Profile& profile, std::uint32_t plugin, Points points) {
-  for (int point = 0; point < point_count; ++point) {
-    if (points.has(Point{point}) && std::ranges::count(profile.order[point], plugin) > 0) return true;
+bool runs_at(const Profile& profile, std::uint32_t plugin, Point point) {
+  return std::ranges::count(profile.at(point), plugin) > 0;
+}
+
+/// The points at which any profile runs the plugin of this name, or for "*" any plugin.
+Points points_of(const Config& config, std::string_view name) {
+  Points points;
+  for (const Profile& profile : config.profiles) {
+    for (const Point point : all_points) {
+      for (const std::uint32_t at : profile.at(point)) {
+        if (name == "*" || profile.plugins[at].kind.name == name) points.add(point);
+      }
+    }
   }
-  return false;
+  return points;
+}
+
+void warn_of_idle_functions(std::string_view plugin, Points declared, const Place& place, const Config& config,
+                            kube::Notes& notes) {
+  const Points enabled = points_of(config, plugin);
+  for (const Point point : all_points) {
+    if (!declared.has(point) || enabled.has(point)) continue;
+    notes.warn("script-not-called", place,
+               fmt::format("{} does not run at {}, so these functions are not called there", plugin, name_of(point)));
+  }
+}
+
+std::vector<std::string_view> enabled_plugins(const Config& config) {
+  std::vector<std::string_view> names;
+  for (const Profile& profile : config.profiles) {
+    for (const ConfiguredPlugin& plugin : profile.plugins) names.emplace_back(plugin.kind.name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -62,9 +90,7 @@ Scripts::Scripts(const std::vector<std::string>& files, std::function<void(const
            }});
       continue;
     }
-    if (std::ranges::count(built_in_plugins(), declared.name, &PluginKind::name) +
-            std::ranges::count(plugins_, declared.name, &PluginKind::name) >
-        0) {
+    if (has_plugin(declared.name)) {
       throw Error::bad_input(fmt::format("there is already a plugin {}", declared.name), declared.place,
                              "koord.wrap changes it");
     }
@@ -73,44 +99,42 @@ Scripts::Scripts(const std::vector<std::string>& files, std::function<void(const
   }
 }
 
-void Scripts::wrap_plugins(Config& config, kube::Notes& notes) const {
-  std::vector<std::string_view> enabled;
-  for (const Profile& profile : config.profiles) {
-    for (const ConfiguredPlugin& plugin : profile.plugins) enabled.emplace_back(plugin.kind.name);
-  }
+bool Scripts::has_plugin(std::string_view name) const {
+  const auto has_name = [&](const PluginKind& kind) { return kind.name == name; };
+  return std::ranges::any_of(built_in_plugins(), has_name) || std::ranges::any_of(plugins_, has_name);
+}
+
+void Scripts::warn_of_idle_plugins(const Config& config, kube::Notes& notes) const {
+  const std::vector<std::string_view> enabled = enabled_plugins(config);
   for (std::size_t at = 0; at < plugins_.size(); ++at) {
-    if (std::ranges::count(enabled, plugins_[at].name) > 0) continue;
-    notes.warn("script-not-enabled", plugin_places_[at],
-               fmt::format("{} does not run: enable it under plugins.multiPoint in --config", plugins_[at].name));
+    const PluginKind& plugin = plugins_[at];
+    if (std::ranges::count(enabled, plugin.name) > 0) {
+      warn_of_idle_functions(plugin.name, plugin.points, plugin_places_[at], config, notes);
+    } else {
+      notes.warn("script-not-enabled", plugin_places_[at],
+                 fmt::format("{} does not run: enable it under plugins.multiPoint in --config", plugin.name));
+    }
   }
+}
+
+void Scripts::wrap_plugins(Config& config, kube::Notes& notes) const {
+  warn_of_idle_plugins(config, notes);
   for (const Wrapping& wrapping : wrappings_) {
-    Points reached;
+    if (wrapping.plugin != "*" && !has_plugin(wrapping.plugin)) {
+      throw Error::bad_input(fmt::format("there is no plugin {}", wrapping.plugin), wrapping.place,
+                             did_you_mean(wrapping.plugin, enabled_plugins(config)));
+    }
     for (Profile& profile : config.profiles) {
       for (std::uint32_t at = 0; at < profile.plugins.size(); ++at) {
         ConfiguredPlugin& plugin = profile.plugins[at];
-        if ((wrapping.plugin != "*" && wrapping.plugin != plugin.kind.name) ||
-            !runs_at_any(profile, at, wrapping.points))
-          continue;
-        plugin.make = wrapping.wrap(plugin);
-        for (int point = 0; point < point_count; ++point) {
-          if (runs_at_any(profile, at, {Point{point}})) reached.add(Point{point});
-        }
+        if (wrapping.plugin != "*" && wrapping.plugin != plugin.kind.name) continue;
+        const auto is_wrapped_at = [&](Point point) {
+          return wrapping.points.has(point) && runs_at(profile, at, point);
+        };
+        if (std::ranges::any_of(all_points, is_wrapped_at)) plugin.make = wrapping.wrap(plugin);
       }
     }
-    const bool is_known =
-        wrapping.plugin == "*" || std::ranges::count(enabled, wrapping.plugin) +
-                                          std::ranges::count(built_in_plugins(), wrapping.plugin, &PluginKind::name) +
-                                          std::ranges::count(plugins_, wrapping.plugin, &PluginKind::name) >
-                                      0;
-    if (!is_known)
-      throw Error::bad_input(fmt::format("there is no plugin {}", wrapping.plugin), wrapping.place,
-                             did_you_mean(wrapping.plugin, enabled));
-    for (int point = 0; point < point_count; ++point) {
-      if (!wrapping.points.has(Point{point}) || reached.has(Point{point})) continue;
-      const std::string text = fmt::format("{} does not run at {}, so these functions are not called there",
-                                           wrapping.plugin, point_names[point]);
-      notes.warn("script-not-called", wrapping.place, text);
-    }
+    warn_of_idle_functions(wrapping.plugin, wrapping.points, wrapping.place, config, notes);
   }
 }
 

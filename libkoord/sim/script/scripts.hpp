@@ -14,7 +14,7 @@ class Scripts {
 
   /// The new plugins, for a config to enable.
   const std::vector<PluginKind>& plugins() const { return plugins_; }
-  /// Puts the Before and After functions around the config's plugins. The others stay as they are.
+  /// Puts the Before and After functions around the config's plugins, and warns of each function that will not run.
   void wrap_plugins(Config& config, kube::Notes& notes) const;
 
  private:
@@ -24,6 +24,9 @@ class Scripts {
     Place place;
     std::function<PluginFactory(const ConfiguredPlugin&)> wrap;
   };
+
+  void warn_of_idle_plugins(const Config& config, kube::Notes& notes) const;
+  bool has_plugin(std::string_view name) const;
 
   std::vector<PluginKind> plugins_;
   std::vector<Place> plugin_places_;

@@ -33,14 +33,22 @@ template <typename Range, typename PushOne>
 void push_each(lua_State* state, const Range& items, PushOne push_one) {
   lua_newtable(state);
   lua_Integer count = 0;
-  for (const auto& item : items) push_one(item), lua_rawseti(state, -2, ++count);
+  for (const auto& item : items) {
+    push_one(item);
+    ++count;
+    lua_rawseti(state, -2, count);
+  }
 }
 
 /// Pushes a table of pairs whose keys are text.
 template <typename Range>
 void push_map(lua_State* state, const Range& entries) {
   lua_newtable(state);
-  for (const auto& [key, value] : entries) push(state, key), push(state, value), lua_rawset(state, -3);
+  for (const auto& [key, value] : entries) {
+    push(state, key);
+    push(state, value);
+    lua_rawset(state, -3);
+  }
 }
 
 /// Calls `visit(index)` with the place on the stack of each item of an array.
@@ -48,14 +56,17 @@ template <typename Visit>
 void for_each_item(lua_State* state, int array, Visit visit) {
   array = lua_absindex(state, array);
   if (!lua_istable(state, array)) luaL_error(state, "expected a list, but got %s", luaL_typename(state, array));
-  for (lua_Unsigned at = 1; at <= lua_rawlen(state, array); ++at, lua_pop(state, 1)) {
+  for (lua_Unsigned at = 1; at <= lua_rawlen(state, array); ++at) {
     lua_rawgeti(state, array, static_cast<lua_Integer>(at));
     visit(lua_gettop(state));
+    lua_pop(state, 1);
   }
 }
 
 // These raise a Lua error for a value of the wrong type.
 std::string_view text_at(lua_State* state, int index);
+/// Text that may be kept for each pod. A long one counts towards the scripts' memory.
+std::string message_at(lua_State* state, int index);
 /// Nil gives `fallback`.
 Status status_at(lua_State* state, int index, const Status& fallback = {});
 /// A fraction is cut off, as Go's conversion to an integer does.

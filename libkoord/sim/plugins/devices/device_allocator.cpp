@@ -1,3 +1,4 @@
+// Follows k8s.io/dynamic-resource-allocation/structured/internal/incubating/allocator_incubating.go.
 #include "sim/plugins/devices/device_allocator.hpp"
 #include <fmt/core.h>
 
@@ -15,12 +16,14 @@ const kube::Device::AttributeValue* attribute_of(const kube::Device& device, con
 
 }  // namespace
 
-DeviceAllocator::DeviceAllocator(DeviceManager& manager, const kube::Inventory& inventory,
-                                 std::vector<const kube::ResourceClaim*> claims)
-    : manager_(manager), claims_(std::move(claims)) {
+DeviceAllocator::DeviceAllocator(World& world, std::vector<const kube::ResourceClaim*> claims)
+    : manager_(world.shared<DeviceManager>()), notes_(world.notes()), claims_(std::move(claims)) {
+  const kube::Inventory& inventory = world.catalog().inventory();
   for (std::size_t at = 0; at < claims_.size(); ++at) {
     const kube::DeviceClaimSpec& spec = *claims_[at]->spec;
-    if (spec.unmodelled) throw Error::not_modelled("is behind a feature gate that is not modelled", *spec.unmodelled);
+    if (spec.unmodelled) {
+      notes_.gap("device-request-feature", *spec.unmodelled, "is behind a feature gate that is not modelled");
+    }
     for (const kube::DeviceRequest& request : spec.requests) {
       std::vector<Choice>& choices = requests_.emplace_back(Request{at}).choices;
       for (const auto& wanted : request.choices) choices.push_back(prepare(*claims_[at], request, wanted, inventory));
@@ -48,7 +51,7 @@ DeviceAllocator::Choice DeviceAllocator::prepare(const kube::ResourceClaim& clai
 tl::expected<bool, std::string> DeviceAllocator::matches(const Choice& choice, std::size_t claim, DeviceId id) const {
   for (const auto* selectors : {&choice.of_class, &choice.own}) {
     for (std::size_t at = 0; at < selectors->size(); ++at) {
-      const auto answer = (*selectors)[at]->matches(id);
+      const auto answer = (*selectors)[at]->matches(id, notes_);
       if (answer && *answer) continue;
       if (answer) return false;
       const std::string owner =
@@ -57,10 +60,12 @@ tl::expected<bool, std::string> DeviceAllocator::matches(const Choice& choice, s
     }
   }
   const DeviceTable::Entry& entry = manager_.table()[id];
-  if (entry.device->unmodelled.empty()) return true;
-  throw Error::not_modelled(fmt::format("device {} has {}, which is behind a feature gate that is not modelled",
-                                        entry.device->name, entry.device->unmodelled),
-                            entry.slice->meta.place("ResourceSlice", "spec.devices"));
+  if (!entry.device->unmodelled.empty() && !notes_.has("device-feature")) {
+    notes_.gap("device-feature", entry.slice->meta.place("ResourceSlice", "spec.devices"),
+               fmt::format("device {} has {}, which is behind a feature gate that is not modelled", entry.device->name,
+                           entry.device->unmodelled));
+  }
+  return true;
 }
 
 bool DeviceAllocator::stop(Status verdict) {
@@ -68,7 +73,7 @@ bool DeviceAllocator::stop(Status verdict) {
   return true;
 }
 
-/// Also makes the checks that upstream makes before it searches.
+/// Also makes the checks that upstream makes before it searches. Returns true if one of them ends the search.
 bool DeviceAllocator::find_matching(const DeviceTable::Reach& reach) {
   std::size_t fewest_for_claim = 0;
   for (std::size_t at = 0; at < requests_.size(); ++at) {
@@ -164,7 +169,8 @@ bool DeviceAllocator::pick_some(std::size_t request, const Choice& choice, std::
     const DeviceId id = choice.matching[at];
     if (!is_free_for(choice, claim, id)) continue;
     --free;
-    if (++steps_ > step_limit_) return stop(Status::unresolvable("timed out trying to allocate devices"));
+    ++steps_;
+    if (steps_ > step_limit_) return stop(Status::unresolvable("timed out trying to allocate devices"));
     if (choice.has_faulty) {
       if (const auto answer = matches(choice, claim, id); !answer) return stop(Status::error(answer.error()));
     }
@@ -177,13 +183,15 @@ bool DeviceAllocator::pick_some(std::size_t request, const Choice& choice, std::
 }
 
 Status DeviceAllocator::search(NodeId node) {
-  // Steps stand in for upstream's ten seconds on each node. Once an attempt has used many, each node gets few.
+  // Upstream gives up on a node after ten seconds. Here steps are counted instead, so that runs repeat. An attempt has
+  // a million, and once those are used, a thousand for each further node.
   constexpr std::int64_t steps_per_attempt = 1'000'000, fewest_per_node = 1000;
   step_limit_ = std::max(steps_per_attempt, steps_ + fewest_per_node);
   picks_.clear();
   const DeviceTable::Reach& reach = manager_.table().reach_of(node);
   if (!reach.fault.empty() && !requests_.empty()) return Status::error(reach.fault);
-  return find_matching(reach) || fill(0) ? verdict_ : Status::unresolvable("cannot allocate all claims");
+  const bool has_verdict = find_matching(reach) || fill(0);
+  return has_verdict ? verdict_ : Status::unresolvable("cannot allocate all claims");
 }
 
 std::vector<kube::DeviceAllocation> DeviceAllocator::allocations() const {

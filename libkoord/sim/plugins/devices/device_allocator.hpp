@@ -8,8 +8,7 @@ namespace koord::sim {
 class DeviceAllocator {
  public:
   /// The classes that the claims name must exist.
-  DeviceAllocator(DeviceManager& manager, const kube::Inventory& inventory,
-                  std::vector<const kube::ResourceClaim*> claims);
+  DeviceAllocator(World& world, std::vector<const kube::ResourceClaim*> claims);
 
   /// Success, a rejection or an error, with upstream's text.
   Status search(NodeId node);
@@ -52,6 +51,7 @@ class DeviceAllocator {
   bool stop(Status verdict);
 
   DeviceManager& manager_;
+  kube::Notes& notes_;
   std::vector<const kube::ResourceClaim*> claims_;
   std::vector<Request> requests_;
   std::vector<Pick> picks_;

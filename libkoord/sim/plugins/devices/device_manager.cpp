@@ -1,13 +1,15 @@
+// Follows pkg/scheduler/framework/plugins/dynamicresources/dra_manager.go and allocateddevices.go.
 #include "sim/plugins/devices/device_manager.hpp"
 #include <fmt/core.h>
 
 namespace koord::sim {
 namespace {
 
-cel::Selector compile(const kube::CelSource& source) {
+tl::expected<cel::Selector, std::string> compile(const kube::CelSource& source) {
   try {
     return cel::Selector::compile(source.expression);
   } catch (const Error& error) {
+    if (error.kind() == Error::Kind::not_modelled) return tl::unexpected(error.message());
     throw error.within(source.place);
   }
 }
@@ -41,12 +43,20 @@ cel::Device for_cel(const DeviceTable::Entry& entry) {
 DeviceManager::Selector::Selector(const kube::CelSource& source, const DeviceTable& table)
     : source_(source), table_(table), compiled_(compile(source)), answers_(table.size()) {}
 
-tl::expected<bool, std::string_view> DeviceManager::Selector::matches(DeviceId id) {
+tl::expected<bool, std::string_view> DeviceManager::Selector::matches(DeviceId id, kube::Notes& notes) {
+  if (!compiled_) {
+    notes.gap("cel-feature", source_.place, compiled_.error());
+    return true;
+  }
   if (answers_[id] == Answer::unknown) {
     try {
-      auto answer = compiled_.matches(for_cel(table_[id]));
-      answers_[id] = !answer ? Answer::error : *answer ? Answer::yes : Answer::no;
-      if (!answer) errors_[id] = std::move(answer.error());
+      auto answer = compiled_->matches(for_cel(table_[id]));
+      if (answer) {
+        answers_[id] = *answer ? Answer::yes : Answer::no;
+      } else {
+        answers_[id] = Answer::error;
+        errors_[id] = std::move(answer.error());
+      }
     } catch (const Error& error) {
       throw error.within(source_.place);
     }
@@ -110,12 +120,13 @@ void DeviceManager::reserve(const Claim& claim, PodId pod) {
 
 void DeviceManager::release(const Claim& claim, std::string_view pod_name) {
   std::vector<std::string>& users = statuses_.at(&claim).reserved_for;
-  if (std::erase(users, pod_name) > 0 && users.empty()) deallocate(claim);
+  const bool was_user = std::erase(users, pod_name) > 0;
+  if (was_user && users.empty()) deallocate(claim);
 }
 
-void DeviceManager::pod_moved(PodId id, NodeId, int change) {
+void DeviceManager::pod_removed(PodId id, NodeId) {
   const kube::Pod& pod = catalog_.pod(id);
-  if (change > 0 || pod.spec->resource_claims.empty()) return;
+  if (pod.spec->resource_claims.empty()) return;
   if (const auto claims = resource_claims_of(pod, catalog_.inventory())) {
     for (const Claim* claim : *claims) release(*claim, pod.meta.name);
   }

@@ -23,15 +23,17 @@ class DeviceManager : public SharedState {
   class Selector {
    public:
     Selector(const kube::CelSource& source, const DeviceTable& table);
-    /// The error is CEL's run-time one.
-    tl::expected<bool, std::string_view> matches(DeviceId id);
+    /// The error is CEL's run-time one. A selector that uses CEL which is not modelled is a gap, and if the user
+    /// accepts that, it matches every device.
+    tl::expected<bool, std::string_view> matches(DeviceId id, kube::Notes& notes);
 
    private:
     enum class Answer : std::uint8_t { unknown, no, yes, error };
 
     const kube::CelSource& source_;
     const DeviceTable& table_;
-    cel::Selector compiled_;
+    /// Or the text that says what is not modelled.
+    tl::expected<cel::Selector, std::string> compiled_;
     std::vector<Answer> answers_;
     std::map<DeviceId, std::string> errors_;
   };
@@ -44,10 +46,13 @@ class DeviceManager : public SharedState {
   const Status& status_of(const Claim& claim) const { return statuses_.at(&claim); }
   Selector& selector(const kube::CelSource& source);
 
+  /// The claim must have no allocation. Its devices are held from now on, unless it has admin access to them.
   void allocate(const Claim& claim, kube::DeviceAllocation allocation);
+  /// Frees its devices, and ends all its reservations.
   void deallocate(const Claim& claim);
+  /// Adds the pod to the claim's reservedFor.
   void reserve(const Claim& claim, PodId pod);
-  void pod_moved(PodId pod, NodeId node, int change) override;
+  void pod_removed(PodId pod, NodeId node) override;
 
  private:
   void hold(const kube::DeviceAllocation& allocation, int change);

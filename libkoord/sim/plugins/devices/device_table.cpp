@@ -1,12 +1,28 @@
+// Follows k8s.io/dynamic-resource-allocation/structured/internal/incubating/pools_incubating.go.
 #include "sim/plugins/devices/device_table.hpp"
 #include <fmt/core.h>
 #include <set>
+#include "sim/cluster/limits.hpp"
 #include "sim/cluster/node_index.hpp"
 
 namespace koord::sim {
 
+namespace {
+
+NodeSet nodes_reached_by(const kube::ResourceSlice& slice, const Catalog& catalog) {
+  if (slice.node_name.empty()) {
+    return slice.node_selector ? catalog.derived<NodeIndex>().matching(*slice.node_selector) : catalog.all_nodes();
+  }
+  NodeSet nodes = catalog.no_nodes();
+  if (const NodeId node = catalog.find_node(slice.node_name); node != no_node) nodes.set(node);
+  return nodes;
+}
+
+}  // namespace
+
 DeviceTable::DeviceTable(const Catalog& catalog) {
   std::vector<std::vector<Slice>> slices_by_node(catalog.node_count());
+  std::size_t pairs = 0;
   for (const kube::ResourceSlice& slice : catalog.inventory().resource_slices) {
     const Slice placed{&slice, static_cast<DeviceId>(entries_.size())};
     for (const kube::Device& device : slice.devices) {
@@ -14,14 +30,11 @@ DeviceTable::DeviceTable(const Catalog& catalog) {
       entry.identity = by_key_.try_emplace(entry.key(), entries_.size()).first->second;
       entries_.push_back(entry);
     }
-    const auto add_to = [&](NodeId node) { slices_by_node[node].push_back(placed); };
-    if (!slice.node_name.empty()) {
-      if (const NodeId node = catalog.find_node(slice.node_name); node != no_node) add_to(node);
-    } else if (slice.node_selector) {
-      catalog.derived<NodeIndex>().matching(*slice.node_selector).for_each(add_to);
-    } else {
-      catalog.all_nodes().for_each(add_to);
-    }
+    const NodeSet nodes = nodes_reached_by(slice, catalog);
+    // A slice without devices takes room too.
+    pairs += nodes.count() * std::max<std::size_t>(1, slice.devices.size());
+    device_reach_limit.enforce(pairs);
+    nodes.for_each([&](NodeId node) { slices_by_node[node].push_back(placed); });
   }
   for (std::vector<Slice>& slices : slices_by_node) reach_.push_back(gather(std::move(slices)));
 }

@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/dynamicresources/dynamicresources.go.
 #include <fmt/core.h>
 #include "sim/cluster/node_index.hpp"
 #include "sim/framework/handle.hpp"
@@ -37,25 +38,28 @@ class DynamicResources : public Plugin {
       }
     }
     claims_ = *claims;
-    if (!unallocated.empty()) allocator_.emplace(manager(), catalog_.inventory(), std::move(unallocated));
+    if (!unallocated.empty()) allocator_.emplace(world_, std::move(unallocated));
     return {};
   }
 
   void filter(Attempt&, NodeBatch& batch) override {
     batch.for_each([&](NodeId node, auto refuse) {
       if (const Status status = allocator_ ? allocator_->search(node) : Status(); !status.ok()) {
-        return refuse(status.code, world_.keep(status.message));
+        refuse(status.code, world_.keep(status.message));
+        return;
       }
       bool is_available = true;
       for (Allocated& claim : allocated_) {
-        if (!claim.nodes.test(node)) is_available = false, claim.was_in_the_way = true;
+        if (claim.nodes.test(node)) continue;
+        is_available = false;
+        claim.was_in_the_way = true;
       }
       if (!is_available) refuse(Code::unresolvable, "resourceclaim not available on the node");
     });
   }
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis&) override {
-    // An earlier PreFilter ended the stage. Upstream's error about its missing state then stops preemption.
+    // If an earlier plugin ended PreFilter, this one has no state. Upstream then fails here, which stops preemption.
     if (serial_ != attempt.serial) return {Status::error("not found")};
     if (claims_.empty()) return {Status::unschedulable("no new claims to deallocate")};
     for (const Allocated& claim : allocated_) {

@@ -1,10 +1,15 @@
 #include "sim/plugins/preemption/budgets.hpp"
 
+#include "sim/cluster/limits.hpp"
+
 namespace koord::sim {
 
 Budgets::Budgets(const Catalog& catalog) {
+  std::size_t matches = 0;
   for (const kube::DisruptionBudget& budget : catalog.inventory().budgets) {
     const ClassSet& classes = catalog.derived<PodIndex>().select({{{budget.meta.ns}}, budget.selector});
+    matches += classes.ids.size();
+    selector_match_limit.enforce(matches);
     by_class_.resize(catalog.classes().size());
     for (const ClassId id : classes.ids) by_class_[id].push_back(covered_.size());
     covered_.push_back(&classes);

@@ -1,3 +1,5 @@
+// Follows pkg/scheduler/framework/plugins/defaultpreemption/default_preemption.go and
+// pkg/scheduler/framework/preemption/preemption.go.
 #include <fmt/core.h>
 #include "base/text.hpp"
 #include "sim/framework/fit_message.hpp"
@@ -20,7 +22,9 @@ class DefaultPreemption : public Plugin {
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
     PostFilterResult result = preempt(attempt, diagnosis);
-    if (!result.status.message.empty()) result.status.message.insert(0, "preemption: ");
+    if (result.status.message.empty()) return result;
+    result.status.message.insert(0, "preemption: ");
+    if (!result.preemption) result.preemption = {.begins_at = 0, .counts_nodes = false};
     return result;
   }
 
@@ -35,7 +39,9 @@ class DefaultPreemption : public Plugin {
     }
     std::vector<Candidate> candidates;
     if (Status status = find_candidates(attempt, hopeful, candidates); !status.ok()) {
-      return {status, status.is_rejection() ? std::optional(no_node) : std::nullopt};
+      if (!status.is_rejection()) return {std::move(status)};
+      return {
+          .status = std::move(status), .nominated = no_node, .preemption = {{.begins_at = 0, .counts_nodes = true}}};
     }
     if (Status status = ask_extenders(attempt, candidates); !status.ok()) return {std::move(status)};
     if (candidates.empty()) return {Status::unschedulable("no candidate node for preemption")};
@@ -79,6 +85,8 @@ class DefaultPreemption : public Plugin {
     return nodes;
   }
 
+  /// Upstream's DryRunPreemption. It stops at max(nodes * percentage / 100, absolute) candidates, if one of them breaks
+  /// no budget. A rejection has the message for finding none.
   Status find_candidates(Attempt& attempt, const NodeSet& hopeful, std::vector<Candidate>& candidates) {
     const std::int64_t count = hopeful.count();
     const std::int64_t wanted = std::min(count, std::max(count * args_.percentage / 100, args_.absolute));
@@ -98,7 +106,10 @@ class DefaultPreemption : public Plugin {
         continue;
       }
       std::int64_t& of_its_kind = candidate.budget_violations == 0 ? within_budget : violating;
-      if (of_its_kind < wanted) ++of_its_kind, candidates.push_back(std::move(candidate));
+      if (of_its_kind < wanted) {
+        ++of_its_kind;
+        candidates.push_back(std::move(candidate));
+      }
       if (within_budget > 0 && within_budget + violating >= wanted) break;
     }
     if (!candidates.empty()) return {};
@@ -124,7 +135,7 @@ class DefaultPreemption : public Plugin {
       if (!reply && !config.ignorable) return Status::error(reply.error());
       if (!reply) {
         world_.notes().warn("extender-passed-over", fmt::format("extender {} is ignorable, and was passed over: {}",
-                                                                config.url_prefix, reply.error()));
+                                                                config.name, reply.error()));
         continue;
       }
       for (const Candidate& candidate : *reply) {
@@ -138,6 +149,8 @@ class DefaultPreemption : public Plugin {
     return {};
   }
 
+  /// Upstream's pickOneNodeForPreemption. In order, it prefers fewer budget violations, a lower priority of the first
+  /// victim, a lower sum of priorities, fewer victims, and a later start of the most important victims.
   const Candidate& cheapest(const Attempt& attempt, const std::vector<Candidate>& candidates) const {
     const World::Ranking rank_of = world_.ranking_for(attempt.id);
     const auto cost_of = [&](const Candidate& candidate) {
@@ -155,7 +168,10 @@ class DefaultPreemption : public Plugin {
     const Candidate* best = &candidates.front();
     auto lowest = cost_of(*best);
     for (const Candidate& candidate : candidates) {
-      if (const auto cost = cost_of(candidate); cost < lowest) best = &candidate, lowest = cost;
+      const auto cost = cost_of(candidate);
+      if (cost >= lowest) continue;
+      best = &candidate;
+      lowest = cost;
     }
     return *best;
   }

@@ -1,3 +1,5 @@
+// Follows pkg/scheduler/framework/plugins/defaultpreemption/default_preemption.go: SelectVictimsOnNode and
+// filterPodsWithPDBViolation.
 #include "sim/plugins/preemption/victim_search.hpp"
 #include "sim/plugins/preemption/budgets.hpp"
 
@@ -29,6 +31,7 @@ std::span<const VictimSearch::Resident> VictimSearch::lower_than(std::int32_t pr
           known.pods.end()};
 }
 
+/// Marks the pods whose eviction, after that of all the pods before them, would break a budget.
 void VictimSearch::mark_violations(std::span<const Resident> pods) {
   violates_.assign(pods.size(), false);
   if (catalog_.inventory().budgets.empty()) return;
@@ -44,7 +47,8 @@ void VictimSearch::mark_violations(std::span<const Resident> pods) {
       }
       const auto [allowed, is_new] = allowed_.try_emplace(index);
       if (is_new) allowed->second = budgets.allowed(index, handle_.cluster());
-      if (++spent[index] > allowed->second) violates_[at] = true;
+      ++spent[index];
+      if (spent[index] > allowed->second) violates_[at] = true;
     }
   }
 }
@@ -53,7 +57,10 @@ VictimSearch::Finding VictimSearch::search(Attempt& attempt, NodeId node, Candid
   const std::span<const Resident> lower = lower_than(attempt.pod_class.priority, node);
   if (lower.empty()) return Finding::no_lower_priority;
   Residents& known = residents_[node];
-  if (is_local_ && known.searched_for == &attempt.spec()) return candidate = {node, known.victims}, Finding::found;
+  if (is_local_ && known.searched_for == &attempt.spec()) {
+    candidate = {node, known.victims};
+    return Finding::found;
+  }
   NodeTrial trial(handle_, attempt, node);
   for (const Resident resident : lower) trial.remove(resident.pod);
   if (!handle_.passes(attempt, node, reasons)) return Finding::does_not_fit;

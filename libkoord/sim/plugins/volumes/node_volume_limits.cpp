@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/nodevolumelimits/csi.go.
 #include <fmt/core.h>
 #include "sim/framework/handle.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
@@ -55,7 +56,8 @@ class NodeVolumeLimits : public Plugin {
       const std::string name = volumes[at].claim_in(attempt.pod.meta.name);
       const std::string missing =
           fmt::format("looking up PVC {}/{}: persistentvolumeclaim \"{}\" not found", attempt.pod.meta.ns, name, name);
-      return batch.reject_all(Code::unresolvable, world_.keep(missing));
+      batch.reject_all(Code::unresolvable, world_.keep(missing));
+      return;
     }
     const auto& storage = catalog_.derived<NodeStorage>();
     batch.reject_if(Code::unschedulable, "node(s) exceed max volume count", [&](NodeId node) {
@@ -89,9 +91,12 @@ class NodeVolumeLimits : public Plugin {
     if (volumes.empty()) return;
     const std::vector<const kube::VolumeClaim*>& claims = binder_.claims_of(pod);
     for (std::size_t at = 0; at < volumes.size(); ++at) {
-      const Attached volume = volumes[at].disk        ? of_disk(*volumes[at].disk, drivers)
-                              : claims[at] != nullptr ? of_claim(*claims[at], drivers)
-                                                      : Attached();
+      Attached volume;
+      if (volumes[at].disk) {
+        volume = of_disk(*volumes[at].disk, drivers);
+      } else if (claims[at] != nullptr) {
+        volume = of_claim(*claims[at], drivers);
+      }
       if (!volume.driver.empty()) attached.push_back(volume);
     }
   }

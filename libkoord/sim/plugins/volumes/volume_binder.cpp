@@ -1,3 +1,5 @@
+// Follows pkg/scheduler/framework/plugins/volumebinding/binder.go, and FindMatchingVolume in
+// k8s.io/component-helpers/storage/volume/pv_helpers.go.
 #include "sim/plugins/volumes/volume_binder.hpp"
 #include "sim/cluster/node_index.hpp"
 
@@ -65,7 +67,8 @@ const NodeSet& VolumeBinder::nodes_reached_by(const Volume& volume) {
   const auto [at, is_new] = reach_.try_emplace(&volume, catalog_.no_nodes());
   if (!is_new) return at->second;
   if (std::ranges::all_of(volume.node_affinity->terms, [](const auto& term) { return term.fields.empty(); })) {
-    return at->second = catalog_.derived<NodeIndex>().matching(*volume.node_affinity);
+    at->second = catalog_.derived<NodeIndex>().matching(*volume.node_affinity);
+    return at->second;
   }
   for (NodeId node = 0; node < catalog_.node_count(); ++node) {
     if (volume.reaches(catalog_.node(node).meta.labels)) at->second.set(node);

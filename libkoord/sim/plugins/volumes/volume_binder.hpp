@@ -45,9 +45,13 @@ class VolumeBinder : public SharedState {
   std::string_view selected_node(const Claim& claim) const;
   const NodeSet& nodes_reached_by(const Volume& volume);
 
+  /// Upstream's GetPodVolumeClaims. A claim that does not exist is left out.
   PodClaims sort_claims(PodId pod);
+  /// Upstream's FindPodVolumes, for the delayed claims. It binds nothing.
   Plan plan_for(const PodClaims& claims, NodeId node);
+  /// Makes the plan's bindings, but for claims that this run has bound already.
   void assume(PodId pod, NodeId node, const Plan& plan);
+  /// Takes back what assume() bound for this pod.
   void revert(PodId pod);
 
   struct Binding {

@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/volumebinding/volume_binding.go.
 #include <fmt/core.h>
 #include "sim/framework/handle.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
@@ -49,12 +50,13 @@ class VolumeBinding : public Plugin {
     NodeSet reached = world_.catalog().all_nodes();
     for (const kube::VolumeClaim* claim : claims_.bound) {
       const kube::PersistentVolume* volume = world_.catalog().inventory().volumes.find(binder_.volume_name(*claim));
-      if ((lacks_a_volume = volume == nullptr)) break;
+      lacks_a_volume = volume == nullptr;
+      if (lacks_a_volume) break;
       reached &= binder_.nodes_reached_by(*volume);
     }
     batch.for_each([&](NodeId node, auto refuse) {
       const auto add = [&](bool holds, std::string_view reason) {
-        holds ? refuse(Code::unresolvable, reason) : void();
+        if (holds) refuse(Code::unresolvable, reason);
       };
       const VolumeBinder::Plan plan = claims_.delayed.empty() ? VolumeBinder::Plan() : binder_.plan_for(claims_, node);
       add(!reached.test(node), "node(s) didn't match PersistentVolume's node affinity");
@@ -65,7 +67,7 @@ class VolumeBinding : public Plugin {
     });
   }
 
-  /// It scores only behind a feature gate.
+  /// It scores only with the feature gate StorageCapacityScoring, which is not modelled.
   Status pre_score(Attempt&, const NodeSample&) override { return Status::skip(); }
 
   Status reserve(Attempt& attempt, NodeId node) override {
@@ -97,7 +99,7 @@ class VolumeBinding : public Plugin {
 PluginFactory configure_volume_binding(const doc::Field& args, kube::Notes& notes) {
   allow_args(args, {"bindTimeoutSeconds", "shape"});
   args["bindTimeoutSeconds"].integer_in(0, INT64_MAX, 0);
-  if (!args["shape"].items().empty()) args["shape"].fail("may not be set while StorageCapacityScoring is off");
+
   return without_args<VolumeBinding>(args, notes);
 }
 

@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/volumerestrictions/volume_restrictions.go.
 #include <fmt/core.h>
 #include "sim/framework/handle.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
@@ -51,12 +52,8 @@ class VolumeRestrictions : public Plugin {
     return clashes_ > 0 || std::ranges::any_of(volumes, is_exclusive) ? Status() : Status::skip();
   }
 
-  /// Like upstream, it goes by the claim's name alone here.
-  void shift_pod(Attempt&, PodId other, NodeId, int change) override {
-    for (const kube::Volume& volume : catalog_.class_of(other).spec->volumes) {
-      if (sole_use_claims_.contains(volume.claim)) clashes_ += change;
-    }
-  }
+  void add_pod(Attempt&, PodId other, NodeId) override { clashes_ += clashes_with(other); }
+  void remove_pod(Attempt&, PodId other, NodeId) override { clashes_ -= clashes_with(other); }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
     for (const kube::Volume& own : attempt.spec().volumes) {
@@ -76,6 +73,12 @@ class VolumeRestrictions : public Plugin {
   }
 
  private:
+  /// Like upstream's AddPod, it goes by the claim's name alone, whatever the other pod's namespace.
+  int clashes_with(PodId other) const {
+    const auto clashes = [&](const kube::Volume& volume) { return sole_use_claims_.contains(volume.claim); };
+    return static_cast<int>(std::ranges::count_if(catalog_.class_of(other).spec->volumes, clashes));
+  }
+
   bool is_in_use(const kube::VolumeClaim& claim) const {
     for (auto [at, end] = catalog_.derived<ClaimUsers>().classes.equal_range(claim.meta.key()); at != end; ++at) {
       if (std::ranges::any_of(at->second->pods, [&](PodId pod) { return cluster_.node_of(pod) != no_node; }))

@@ -1,3 +1,4 @@
+// Follows pkg/scheduler/framework/plugins/volumezone/volume_zone.go.
 #include <fmt/core.h>
 #include "base/text.hpp"
 #include "sim/framework/handle.hpp"

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "sim/framework/fit_message.hpp"
+#include "sim/framework/record.hpp"
+
+namespace koord::sim {
+
+/// What became of a pod that the scheduler was given.
+struct Outcome {
+  enum class Fate {
+    placed,
+    unschedulable,
+    error,         // a plugin or an extender failed
+    not_enqueued,  // held back at PreEnqueue, as by a scheduling gate
+    not_created,   // by a quota, or by its StatefulSet
+    ignored,       // no profile has its schedulerName
+  };
+
+  PodId pod = no_pod;
+  Fate fate = Fate::unschedulable;
+  /// Where it was bound, even if it was evicted later.
+  NodeId node = no_node;
+  PodId evicted_by = no_pod;
+  /// Empty if placed.
+  std::string message;
+  MessageParts parts;
+  std::vector<PodId> victims;
+  /// If it is explained: oldest first, and only the latest few.
+  std::vector<std::unique_ptr<AttemptRecord>> attempts;
+
+  bool is_running() const { return fate == Fate::placed && evicted_by == no_pod; }
+
+  /// The message without what DefaultPreemption said, and without the space before that.
+  std::string_view cause() const {
+    return std::string_view(message).substr(0, parts.preemption_at ? *parts.preemption_at - 1 : message.size());
+  }
+  /// The end of the message from "preemption: " on, or nothing.
+  std::string_view preemption() const {
+    return std::string_view(message).substr(parts.preemption_at.value_or(message.size()));
+  }
+};
+
+}  // namespace koord::sim

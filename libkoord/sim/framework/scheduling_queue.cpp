@@ -1,0 +1,69 @@
+#include "sim/framework/scheduling_queue.hpp"
+
+#include <algorithm>
+
+namespace koord::sim {
+
+void SchedulingQueue::add(PodId pod) {
+  const auto is_ahead = [&](PodId other) {
+    return sorter_.less(other, pod) || (!sorter_.less(pod, other) && other < pod);
+  };
+  active_.insert(std::partition_point(active_.begin(), active_.end(), is_ahead), pod);
+}
+
+void SchedulingQueue::add_all(std::vector<PodId> pods) {
+  if (!active_.empty()) {
+    for (const PodId pod : pods) add(pod);
+    return;
+  }
+  const auto less = [&](PodId left, PodId right) { return sorter_.less(left, right); };
+  if (!std::is_sorted(pods.begin(), pods.end(), less)) std::stable_sort(pods.begin(), pods.end(), less);
+  active_.assign(pods.begin(), pods.end());
+}
+
+void SchedulingQueue::park(PodId pod, bool was_unreserved) {
+  parked_.push_back({pod, binds_, departures_, was_unreserved});
+}
+
+/// Returns whether the pod was parked.
+bool SchedulingQueue::unpark(PodId pod) {
+  return std::erase_if(parked_, [&](const Parked& parked) { return parked.pod == pod; }) > 0;
+}
+
+void SchedulingQueue::activate(PodId pod) {
+  if (activated_since_bind_.contains(pod) || !unpark(pod)) return;
+  activated_since_bind_.insert(pod);
+  add(pod);
+}
+
+void SchedulingQueue::move_to_front(PodId pod) {
+  const bool was_queued = unpark(pod) || std::erase(active_, pod) > 0;
+  if (was_queued) active_.push_front(pod);
+}
+
+void SchedulingQueue::pod_was_bound() {
+  ++binds_;
+  if (!activated_since_bind_.empty()) activated_since_bind_.clear();
+}
+
+std::vector<PodId> SchedulingQueue::take_worth_retrying() {
+  const auto is_worth_retrying = [&](const Parked& parked) {
+    return parked.binds != binds_ || (!parked.was_unreserved && parked.departures != departures_);
+  };
+  std::vector<PodId> pods;
+  for (const Parked& parked : parked_) {
+    if (is_worth_retrying(parked)) pods.push_back(parked.pod);
+  }
+  std::erase_if(parked_, is_worth_retrying);
+  return pods;
+}
+
+std::vector<PodId> SchedulingQueue::take_parked() {
+  std::vector<PodId> pods;
+  pods.reserve(parked_.size());
+  for (const Parked& parked : parked_) pods.push_back(parked.pod);
+  parked_.clear();
+  return pods;
+}
+
+}  // namespace koord::sim
