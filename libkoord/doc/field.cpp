@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/timestamp.hpp"
-#include "doc/word.hpp"
+#include "doc/stray_text.hpp"
 
 namespace koord::doc {
 namespace {
@@ -42,20 +42,20 @@ std::string_view text_at(const Value* object, std::string_view key) {
 }
 
 std::string object_name(const Origin& origin) {
-  const std::string_view kind = origin.kind.empty() ? text_at(origin.root, "kind") : origin.kind;
+  const std::string_view kind = origin.object_kind();
   const Value* metadata = origin.root->find("metadata");
-  const std::string_view name = text_at(metadata, "name"), space = text_at(metadata, "namespace");
+  const std::string_view name = text_at(metadata, "name");
+  const std::string_view ns = text_at(metadata, "namespace");
   if (name.empty()) return std::string(kind);
-  return fmt::format("{}{}{}{}{}", kind, kind.empty() ? "" : " ", space, space.empty() ? "" : "/", name);
+  return fmt::format("{}{}{}{}{}", kind, kind.empty() ? "" : " ", ns, ns.empty() ? "" : "/", name);
 }
 
-std::string describe(const Value& value) {
-  constexpr std::size_t longest = 60;
-  switch (value.type()) {
+std::string_view type_name(Type type) {
+  switch (type) {
     case Type::null: return "nothing";
-    case Type::boolean: return fmt::format("the boolean {}", value.text());
-    case Type::number: return fmt::format("the number {}", value.text().substr(0, longest));
-    case Type::string: return fmt::format("the string \"{}\"", value.text().substr(0, longest));
+    case Type::boolean: return "a boolean";
+    case Type::number: return "a number";
+    case Type::string: return "a string";
     case Type::array: return "a list";
     case Type::object: break;
   }
@@ -63,6 +63,8 @@ std::string describe(const Value& value) {
 }
 
 }  // namespace
+
+std::string_view Origin::object_kind() const { return kind.empty() ? text_at(root, "kind") : kind; }
 
 const Value& Field::value() const {
   static const Value null;
@@ -73,7 +75,7 @@ Field Field::operator[](std::string_view key) const {
   if (!found_ || value_ == nullptr) return *this;
   if (*this && type() != Type::object) fail_type("an object");
   for (const Value& member : value_->children()) {
-    if (is_same_word(member.key(), key)) return {origin_, &member};
+    if (member.key() == key) return {origin_, &member};
   }
   Field missing = *this;
   missing.found_ = false;
@@ -96,7 +98,8 @@ std::int64_t Field::integer() const {
   if (const auto number = parse_integer(value_->text())) return *number;
   // "2.0" and "1e3" are whole numbers too.
   const auto number = parse_real(value_->text());
-  if (!number || *number != std::trunc(*number) || std::abs(*number) >= 0x1p63) fail_type("a whole number");
+  if (!number || *number != std::trunc(*number) || std::abs(*number) >= 0x1p63)
+    fail("must be a whole number below 2^63");
   return static_cast<std::int64_t>(*number);
 }
 
@@ -116,21 +119,22 @@ double Field::real() const {
 Quantity Field::quantity() const {
   if (type() != Type::string && type() != Type::number) fail_type("a quantity");
   if (const auto amount = Quantity::parse(value_->text())) return *amount;
-  fail(fmt::format("\"{}\" is not a quantity", value_->text()), "write it like 250m, 1.5, 512Mi or 2G");
+  fail("is not a quantity", "write it like 250m, 1.5, 512Mi or 2G");
 }
 
 std::int64_t Field::timestamp() const {
   if (const auto seconds = parse_timestamp(string())) return *seconds;
-  fail(fmt::format("\"{}\" is not a time", string()), "write it like 2025-01-31T12:00:00Z");
+  fail("is not a time", "write it like 2025-01-31T12:00:00Z");
 }
 
-int Field::choice(std::initializer_list<std::string_view> words, int fallback) const {
+int Field::choice(std::span<const std::string_view> words, int fallback) const {
   const std::string_view word = string("");
   if (word.empty() && fallback >= 0) return fallback;
-  const auto* found = std::find(words.begin(), words.end(), word);
+  const auto found = std::ranges::find(words, word);
   if (found != words.end()) return static_cast<int>(found - words.begin());
-  fail(fmt::format("must be one of {}; got {}", join(words, ", "), describe(value())),
-       did_you_mean(word, {words.begin(), words.size()}));
+  fail(fmt::format("{}must be {}{}", word.empty() ? "is missing: it " : "", words.size() > 1 ? "one of " : "",
+                   join(words, ", ")),
+       did_you_mean(word, words));
 }
 
 std::vector<std::string> Field::strings() const {
@@ -163,14 +167,20 @@ Place Field::place() const {
   return place;
 }
 
+Place Field::line_place() const {
+  if (origin_ == nullptr) return {};
+  return {.file = std::string(origin_->file), .line = value_->line()};
+}
+
 void Field::fail(std::string message, std::string hint) const {
+  if (std::string cause = stray_value_hint(value().text()); !cause.empty()) hint = std::move(cause);
   throw Error::bad_input(std::move(message), place(), std::move(hint));
 }
 
 void Field::fail_type(std::string_view wanted) const {
   if (!*this) fail(fmt::format("is missing: expected {}", wanted));
   const bool needs_quotes = wanted == "a string" && !value_->is_container();
-  fail(fmt::format("expected {}, got {}", wanted, describe(*value_)), needs_quotes ? "put it in quotes" : "");
+  fail(fmt::format("expected {}, got {}", wanted, type_name(type())), needs_quotes ? "put it in quotes" : "");
 }
 
 struct Document::Storage {
@@ -182,6 +192,7 @@ struct Document::Storage {
 Document::Document(const Field& field) {
   auto storage = std::make_shared<Storage>();
   storage->root = deep_copy(field.value(), storage->arena);
+  storage->root.set_writing(Value::Writing::once);
   storage->origin.root = &storage->root;
   if (const Origin* origin = field.origin()) {
     storage->origin.file = storage->arena.copy(origin->file);

@@ -21,6 +21,9 @@ struct Origin {
   const Value* root = nullptr;
   std::string_view kind;  // for the items of a typed list, which do not carry theirs
   Prepared* prepared = nullptr;
+
+  /// `kind`, or else what the root says that it is. It may be empty.
+  std::string_view object_kind() const;
 };
 
 /// A value being decoded, or the absence of one: `pod["spec"]["priority"].integer(0)`.
@@ -60,7 +63,10 @@ class Field {
   /// Seconds since 1970.
   std::int64_t timestamp() const;
   /// The index of this string among `words`. Absent or empty gives `fallback`, or is a fault if that is negative.
-  int choice(std::initializer_list<std::string_view> words, int fallback = -1) const;
+  int choice(std::span<const std::string_view> words, int fallback = -1) const;
+  int choice(std::initializer_list<std::string_view> words, int fallback = -1) const {
+    return choice(std::span(words.begin(), words.size()), fallback);
+  }
   /// An array of strings; empty when absent.
   std::vector<std::string> strings() const;
 
@@ -74,7 +80,11 @@ class Field {
   void allow_only(std::initializer_list<std::string_view> keys) const { allow_only({keys.begin(), keys.size()}); }
 
   Place place() const;
+  /// Only the file and the line, for when even a key may be text that is not meant for messages.
+  Place line_place() const;
   const Origin* origin() const { return origin_; }
+  /// `message` must not quote the value, which may be a secret. If the value shows why it is wrong, as ${NAME} does,
+  /// that takes the place of `hint`.
   [[noreturn]] void fail(std::string message, std::string hint = {}) const;
 
  private:

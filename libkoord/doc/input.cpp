@@ -2,29 +2,20 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "base/file_guard.hpp"
 #include "doc/limits.hpp"
+#include "doc/stray_text.hpp"
 
 namespace koord::doc {
 namespace {
 
 /// Small enough to stay in the CPU's cache between reading and parsing.
 constexpr std::size_t chunk_bytes = 256 << 10;
-
-char* put_utf8(char* out, std::uint32_t point) {
-  if (point < 0x80) {
-    *out++ = static_cast<char>(point);
-    return out;
-  }
-  const int trailing = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  *out++ = static_cast<char>(0xff80 >> trailing | point >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) *out++ = static_cast<char>(0x80 | (point >> (6 * i) & 0x3f));
-  return out;
-}
 
 }  // namespace
 
@@ -53,23 +44,31 @@ Input Input::of_text(std::string_view text, std::string name) { return {std::mov
 Input::Input(std::string name, Descriptor file, std::string_view text)
     : name_(std::move(name)), file_(std::move(file)), text_(text) {
   extend();
-  detect_encoding();
+  if (const std::string hint = foreign_format_hint(window()); !hint.empty()) fail("is not JSON or YAML", 0, hint);
+  if (window().starts_with("\xff\xfe") || window().starts_with("\xfe\xff")) decode_utf16();
+  if (window().starts_with(byte_order_mark)) consume(byte_order_mark.size());
 }
 
-void Input::detect_encoding() {
-  const std::string_view start = window();
-  if (start.starts_with("\x1f\x8b")) fail("this is a gzip file", 0, "unpack it: zcat FILE | koordctl ... -f -");
-  if (start.starts_with(std::string_view("\xff\xfe\0\0", 4)) || start.starts_with(std::string_view("\0\0", 2))) {
-    fail("this is UTF-32 or not text", 0, "save it as UTF-8");
+void Input::decode_utf16() {
+  std::u16string units;
+  const std::size_t high_byte = window().starts_with('\xff') ? 1 : 0;
+  do {
+    const std::string_view bytes = window().substr(0, window().size() / 2 * 2);
+    for (std::size_t at = 0; at < bytes.size(); at += 2) {
+      const auto high = static_cast<unsigned char>(bytes[at + high_byte]);
+      const auto low = static_cast<unsigned char>(bytes[at + 1 - high_byte]);
+      units.push_back(static_cast<char16_t>(high << 8 | low));
+    }
+    begin_ += bytes.size();
+  } while (extend());
+  if (!window().empty()) fail("is cut short in the middle of a character", 0);
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(decoded_));
+  } catch (const utf8::exception&) {
+    fail("is not valid UTF-16", 0, "save it as UTF-8");
   }
-  if (start.starts_with("\xef\xbb\xbf")) return consume(3);
-  if (start.size() < 2) return;
-  const bool little_mark = start.starts_with("\xff\xfe"), big_mark = start.starts_with("\xfe\xff");
-  if (!little_mark && !big_mark && start[0] != '\0' && start[1] != '\0') return;
-  encoding_ = big_mark || start[0] == '\0' ? Encoding::utf16_big : Encoding::utf16_little;
-  undecoded_ = start.substr(little_mark || big_mark ? 2 : 0);
-  begin_ = end_ = 0;
-  append_utf16();
+  text_ = {decoded_.data(), decoded_.size()};
+  extend();
 }
 
 std::size_t Input::read_raw(char* into, std::size_t room) {
@@ -114,44 +113,11 @@ bool Input::extend() {
   // Doubling keeps the rescans of one large object linear in all.
   std::size_t wanted = std::max(chunk_bytes, std::min(window().size(), limits::object_bytes - window().size()));
   if (!file_) wanted = std::min(wanted, text_.size());
-  std::size_t got = 0;
-  if (encoding_ == Encoding::utf8) {
-    make_room(wanted);
-    got = read_raw(buffer_.get() + end_, wanted);
-    end_ += got;
-  } else {
-    const std::size_t waiting = undecoded_.size();
-    undecoded_.resize(waiting + wanted);
-    got = read_raw(undecoded_.data() + waiting, wanted);
-    undecoded_.resize(waiting + got);
-    if (got == 0 && waiting != 0) fail("the UTF-16 text ends in the middle of a character", 0);
-    append_utf16();
-  }
+  make_room(wanted);
+  const std::size_t got = read_raw(buffer_.get() + end_, wanted);
+  end_ += got;
   std::memset(buffer_.get() + end_, 0, padding);
   return got != 0;
-}
-
-void Input::append_utf16() {
-  make_room(undecoded_.size() * 3 / 2);
-  const auto unit_at = [&](std::size_t at) -> std::uint32_t {
-    const auto first = static_cast<unsigned char>(undecoded_[at]);
-    const auto second = static_cast<unsigned char>(undecoded_[at + 1]);
-    return encoding_ == Encoding::utf16_big ? first << 8 | second : second << 8 | first;
-  };
-  char* out = buffer_.get() + end_;
-  std::size_t at = 0;
-  for (; at + 2 <= undecoded_.size(); at += 2) {
-    std::uint32_t point = unit_at(at);
-    if ((point & 0xfc00) == 0xd800) {
-      if (at + 4 > undecoded_.size()) break;
-      at += 2;
-      if ((unit_at(at) & 0xfc00) != 0xdc00) fail("the UTF-16 text has a broken surrogate pair", 0);
-      point = 0x10000 + ((point & 0x3ff) << 10 | (unit_at(at) & 0x3ff));
-    }
-    out = put_utf8(out, point);
-  }
-  undecoded_.erase(0, at);
-  end_ = out - buffer_.get();
 }
 
 void Input::consume(std::size_t bytes) {

@@ -3,10 +3,13 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/system.hpp"
 
 namespace koord::doc {
+
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 /// A sliding window over a file, a pipe or a text, as UTF-8 without a byte-order mark.
 class Input {
@@ -31,19 +34,15 @@ class Input {
   [[noreturn]] void fail(std::string message, std::uint32_t line, std::string hint = {}) const;
 
  private:
-  enum class Encoding { utf8, utf16_little, utf16_big };
-
   Input(std::string name, Descriptor file, std::string_view text);
   std::size_t read_raw(char* into, std::size_t room);
-  void detect_encoding();
+  void decode_utf16();
   void make_room(std::size_t bytes);
-  void append_utf16();
 
   std::string name_;
   Descriptor file_;
   std::string_view text_;
-  Encoding encoding_ = Encoding::utf8;
-  std::string undecoded_;  // UTF-16 bytes that do not yet make a character
+  std::vector<char> decoded_;  // what `text_` points into, for UTF-16
   std::unique_ptr<char[]> buffer_;
   std::size_t capacity_ = 0;
   std::size_t begin_ = 0;

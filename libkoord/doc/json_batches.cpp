@@ -65,7 +65,10 @@ class Batch {
   }
 
   void deliver() {
-    if (items_.type() != Type::array) return deliver_one_by_one();
+    if (items_.type() != Type::array) {
+      deliver_one_by_one();
+      return;
+    }
     prepared_.resize(items_.children().size());
     for (std::size_t at = 0; at < prepared_.size(); ++at) deliver(items_.children()[at], prepared_[at].get());
   }
@@ -113,7 +116,10 @@ class Pipeline {
   void run() {
     bool has_more = true;
     for (std::size_t delivered = 0;; ++delivered) {
-      while (has_more && filled_ - delivered < ring_.size() && (has_more = slot(filled_).fill(input_))) publish();
+      while (has_more && filled_ - delivered < ring_.size()) {
+        has_more = slot(filled_).fill(input_);
+        if (has_more) publish();
+      }
       if (delivered == filled_) return;
       await(slot(delivered));
       slot(delivered).deliver();
@@ -154,7 +160,13 @@ class Pipeline {
 
   void await(const Batch& batch) {
     std::unique_lock lock(mutex_);
-    while (!batch.is_done) claimed_ < filled_ ? work_on_next(lock) : has_result_.wait(lock);
+    while (!batch.is_done) {
+      if (claimed_ < filled_) {
+        work_on_next(lock);
+      } else {
+        has_result_.wait(lock);
+      }
+    }
   }
 
   Input& input_;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
-#include <bit>
 #include <cstring>
 
 #include "doc/input.hpp"
@@ -21,19 +20,11 @@ std::string_view without_trailing_space(std::string_view token) {
 }
 
 /// The string whose text starts here, unless it has an escape. Most have none, and need no copy. simdjson has already
-/// made sure that it ends, and the text's padding lets whole words be read.
+/// made sure that it ends.
 std::optional<std::string_view> unescaped_at(const char* start) {
-  if constexpr (std::endian::native != std::endian::little) return std::nullopt;
-  constexpr std::uint64_t ones = 0x0101010101010101;
-  const auto zero_bytes = [](std::uint64_t word) { return (word - ones) & ~word & (ones << 7); };
-  for (const char* at = start;; at += sizeof(std::uint64_t)) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, at, sizeof word);
-    const std::uint64_t found = zero_bytes(word ^ (ones * '"')) | zero_bytes(word ^ (ones * '\\'));
-    if (found == 0) continue;
-    const char* stop = at + std::countr_zero(found) / 8;
-    return *stop == '"' ? std::optional(std::string_view(start, stop)) : std::nullopt;
-  }
+  const std::size_t length = std::strcspn(start, "\"\\");
+  if (start[length] != '"') return std::nullopt;
+  return std::string_view(start, length);
 }
 
 }  // namespace
@@ -61,6 +52,7 @@ class JsonParser::Builder {
       }
       return pending_.back();
     } catch (const simdjson::simdjson_error& error) {
+      if (error.error() == simdjson::MEMALLOC) throw std::bad_alloc();
       throw json_syntax_error(text, {.file = file_, .line = first_line}, error.what());
     }
   }
@@ -104,17 +96,19 @@ class JsonParser::Builder {
 
   void add_other(ondemand::value& value, std::string_view token, std::uint32_t line, std::size_t depth) {
     switch (ondemand::json_type(value.type())) {
-      case ondemand::json_type::object: return add_object(value.get_object(), line, depth);
-      case ondemand::json_type::array: return add_array(value.get_array(), line, depth);
+      case ondemand::json_type::object: add_object(value.get_object(), line, depth); break;
+      case ondemand::json_type::array: add_array(value.get_array(), line, depth); break;
       case ondemand::json_type::boolean:
-        return (void)pending_.emplace_back(Type::boolean, bool(value.get_bool()) ? "true" : "false", line);
+        pending_.emplace_back(Type::boolean, bool(value.get_bool()) ? "true" : "false", line);
+        break;
       case ondemand::json_type::number:
         static_cast<void>(value.get_double().value());  // checks the syntax; the text is kept, as it is exact
-        return (void)pending_.emplace_back(Type::number, without_trailing_space(token), line);
-      default: break;
+        pending_.emplace_back(Type::number, without_trailing_space(token), line);
+        break;
+      default:
+        if (!value.is_null()) throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
+        pending_.emplace_back(Type::null, std::string_view(), line);
     }
-    if (!value.is_null()) throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
-    pending_.emplace_back(Type::null, std::string_view(), line);
   }
 
   void add_array(ondemand::array array, std::uint32_t line, std::size_t depth) {

@@ -7,11 +7,18 @@
 namespace koord::doc {
 namespace {
 
+/// The offset of the first text after the brackets and the brace with which a document opens, or `incomplete`.
+std::size_t first_key_offset(std::string_view text) {
+  const std::size_t brace = text.find_first_not_of("[ \t\r\n");
+  if (brace == incomplete || text[brace] != '{') return brace;
+  return text.find_first_not_of(json_whitespace, brace + 1);
+}
+
 class JsonStream {
  public:
   JsonStream(Input& input, const Sink& sink) : input_(input), sink_(sink), parser_(input.name(), sink.unwanted_key) {}
 
-  std::optional<Error> read() {
+  void read() {
     while (at_document()) {
       const bool may_stream = sink_.on_item && input_.window().starts_with('{');
       if (const std::size_t offset = may_stream ? measure(json_items_offset) : 0; offset != 0 && offset != incomplete) {
@@ -19,18 +26,9 @@ class JsonStream {
         continue;
       }
       const std::string_view text = next_value();
-      Value root;
-      try {
-        root = parser_.parse(text, input_.line());
-      } catch (const Error& error) {
-        // What is past a limit as JSON is past it as YAML too.
-        if (!error.message().starts_with("not valid JSON")) throw;
-        return error;
-      }
-      deliver(sink_.on_document, root);
+      deliver(sink_.on_document, parser_.parse(text, input_.line()));
       input_.consume(text.size());
     }
-    return std::nullopt;
   }
 
  private:
@@ -49,12 +47,23 @@ class JsonStream {
 
   /// Moves to the next JSON document. Anything else stays unread, with its indentation, for the YAML reader.
   bool at_document() {
-    const std::size_t first = measure([](std::string_view text) { return text.find_first_not_of(json_whitespace); });
+    const auto first_text = [](std::string_view text) { return text.find_first_not_of(json_whitespace); };
+    std::size_t first = measure(first_text);
+    // Files that were joined keep their marks.
+    while (first != incomplete && input_.window().substr(first).starts_with(byte_order_mark)) {
+      input_.consume(first + byte_order_mark.size());
+      first = measure(first_text);
+    }
     if (first == incomplete) {
       input_.consume(input_.window().size());
       return false;
     }
+
     if (input_.window()[first] != '{' && input_.window()[first] != '[') return false;
+    // YAML's flow style opens in the same way, but without the quotes.
+    const std::size_t key = measure(first_key_offset);
+    if (key != incomplete && std::string_view("\"]}").find(input_.window()[key]) == std::string_view::npos)
+      return false;
     input_.consume(first);
     return true;
   }
@@ -73,6 +82,7 @@ class JsonStream {
   void read_list(std::size_t items_offset) {
     const std::uint32_t first_line = input_.line();
     std::string envelope(input_.window().substr(0, items_offset));
+    if (sink_.on_list_start) deliver(sink_.on_list_start, parse_copy(envelope + "]}", first_line));
     input_.consume(items_offset);
     read_items();
 
@@ -91,6 +101,7 @@ class JsonStream {
     for (char next = peek(); next != ']';) {
       if (next == '\0') input_.fail("not valid JSON: the list is cut short", input_.line());
       const std::string_view text = next_value();
+      if (text.empty()) input_.fail("not valid JSON: expected an item of the list", input_.line());
       deliver(sink_.on_item, parser_.parse(text, input_.line()));
       input_.consume(text.size());
       next = peek();
@@ -122,6 +133,6 @@ class JsonStream {
 
 }  // namespace
 
-std::optional<Error> read_json_documents(Input& input, const Sink& sink) { return JsonStream(input, sink).read(); }
+void read_json_documents(Input& input, const Sink& sink) { JsonStream(input, sink).read(); }
 
 }  // namespace koord::doc

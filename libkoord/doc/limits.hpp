@@ -11,7 +11,8 @@ namespace koord::doc::limits {
 constexpr std::size_t object_bytes = 128 << 20;
 constexpr std::size_t object_values = 5'000'000;
 constexpr std::size_t nesting = 200;
-/// Values that a YAML document may gain through aliases, beyond `alias_gain_per_value` for each that it spells out.
+/// Values that the YAML of one input may gain through aliases, beyond `alias_gain_per_value` for each that it spells
+/// out.
 constexpr std::size_t alias_values = 1'000'000;
 constexpr std::size_t alias_gain_per_value = 100;
 

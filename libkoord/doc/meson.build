@@ -1,4 +1,6 @@
 libkoord_deps += [dependency('simdjson'), dependency('yaml-0.1'), dependency('nlohmann_json')]
+# utfcpp is header-only, and has no pkg-config file.
+meson.get_compiler('cpp').has_header('utf8.h', required: true)
 libkoord_sources += files(
   'field.cpp',
   'input.cpp',
@@ -8,9 +10,12 @@ libkoord_sources += files(
   'json_stream.cpp',
   'json_syntax.cpp',
   'json_writer.cpp',
+  'paths.cpp',
   'read.cpp',
+  'stray_text.cpp',
   'value.cpp',
   'writer.cpp',
+  'yaml_events.cpp',
   'yaml_scalar.cpp',
   'yaml_stream.cpp',
   'yaml_writer.cpp',

@@ -28,16 +28,28 @@ Value deep_copy(const Value& value, Arena& arena) {
     copy = Value(value.type(), arena.copy(value.text()), value.line());
   }
   copy.set_key(arena.copy(value.key()));
+  copy.set_writing(value.writing());
   return copy;
 }
 
 std::size_t keep_last_of_each_key(std::span<Value> members) {
   if (surely_unique(members)) return members.size();
-  std::unordered_map<std::string_view, std::size_t> last;
-  for (std::size_t i = 0; i < members.size(); ++i) last[members[i].key()] = i;
+  struct KeyUses {
+    std::size_t last = 0;
+    std::size_t written = 0;
+  };
+  std::unordered_map<std::string_view, KeyUses> keys;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    KeyUses& uses = keys[members[i].key()];
+    uses.last = i;
+    if (members[i].writing() != Value::Writing::merged) ++uses.written;
+  }
   std::size_t kept = 0;
   for (std::size_t i = 0; i < members.size(); ++i) {
-    if (last[members[i].key()] == i) members[kept++] = members[i];
+    const KeyUses& uses = keys[members[i].key()];
+    if (uses.last != i) continue;
+    if (uses.written > 1) members[i].set_writing(Value::Writing::repeated);
+    members[kept++] = members[i];
   }
   return kept;
 }

@@ -23,7 +23,7 @@ class Value {
       : data_(children.data()), size_(static_cast<std::uint32_t>(children.size())), line_(line), type_(type) {}
 
   Type type() const { return type_; }
-  bool is_container() const { return type_ >= Type::array; }
+  bool is_container() const { return type_ == Type::array || type_ == Type::object; }
   std::uint32_t line() const { return line_; }
   /// The name of an object's member.
   std::string_view key() const { return {key_, key_size_}; }
@@ -34,6 +34,9 @@ class Value {
   std::span<const Value> children() const {
     return is_container() ? std::span(static_cast<const Value*>(data_), size_) : std::span<const Value>();
   }
+
+  /// Its key was written more than once in its object, and this is the last value.
+  bool is_repeated() const { return writing_ == Writing::repeated; }
 
   const Value* find(std::string_view key) const {
     if (type_ != Type::object) return nullptr;
@@ -49,6 +52,11 @@ class Value {
   }
   void set_line(std::uint32_t line) { line_ = line; }
 
+  /// How a member came into its object. One that a YAML merge key brought may be overridden.
+  enum class Writing : std::uint8_t { once, repeated, merged };
+  Writing writing() const { return writing_; }
+  void set_writing(Writing writing) { writing_ = writing; }
+
  private:
   const char* key_ = nullptr;
   const void* data_ = nullptr;
@@ -56,12 +64,14 @@ class Value {
   std::uint32_t size_ = 0;
   std::uint32_t line_ = 0;
   Type type_ = Type::null;
+  Writing writing_ = Writing::once;
 };
 
 /// `value` with all that it points to copied into `arena`.
 Value deep_copy(const Value& value, Arena& arena);
 
 /// Drops each member whose key comes again later, as kubectl does, and returns how many are left at the front.
+/// Those that took the place of another are marked as repeated.
 std::size_t keep_last_of_each_key(std::span<Value> members);
 
 }  // namespace koord::doc

@@ -1,13 +1,11 @@
 #include "doc/yaml_stream.hpp"
 
 #include <fmt/core.h>
-#include <yaml.h>
 
-#include <exception>
 #include <unordered_map>
 
-#include "base/text.hpp"
 #include "doc/limits.hpp"
+#include "doc/yaml_events.hpp"
 #include "doc/yaml_scalar.hpp"
 
 namespace koord::doc {
@@ -15,99 +13,16 @@ namespace {
 
 std::string_view view(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
 
-/// What pasting from a web page or a chat, or writing JSON with comments, leaves in a line.
-std::string_view stray_text_in(std::string_view line) {
-  if (line.find("\u00a0") != std::string_view::npos) return "has a no-break space: retype its spaces";
-  if (trim(line).starts_with("```")) return "is a Markdown fence: remove it";
-  if (trim(line).starts_with("//")) return "starts with //: a comment starts with #";
-  return {};
+std::string_view anchor_of(const yaml_event_t& event) {
+  if (event.type == YAML_SCALAR_EVENT) return view(event.data.scalar.anchor);
+  if (event.type == YAML_SEQUENCE_START_EVENT) return view(event.data.sequence_start.anchor);
+  return view(event.data.mapping_start.anchor);
 }
-
-/// libyaml's events, one at a time.
-class Events {
- public:
-  explicit Events(Input& input) : input_(input), first_line_(input.line()) {
-    yaml_parser_initialize(&parser_);
-    yaml_parser_set_input(&parser_, feed, this);
-  }
-  Events(const Events&) = delete;
-  ~Events() {
-    yaml_event_delete(&event_);
-    yaml_parser_delete(&parser_);
-  }
-
-  const yaml_event_t& current() const { return event_; }
-  std::uint32_t line() const { return first_line_ + event_.start_mark.line; }
-
-  yaml_event_type_t next() {
-    yaml_event_delete(&event_);
-    bytes_for_event_ = 0;
-    if (yaml_parser_parse(&parser_, &event_) == 0) fail();
-    return event_.type;
-  }
-
- private:
-  static int feed(void* self, unsigned char* into, std::size_t room, std::size_t* filled) {
-    auto& events = *static_cast<Events*>(self);
-    Input& input = events.input_;
-    try {
-      if (events.bytes_for_event_ > limits::object_bytes) {
-        input.fail(fmt::format("one value is larger than the limit of {} MiB", limits::object_bytes >> 20),
-                   events.line());
-      }
-      if (input.window().empty()) input.extend();
-      events.fed_line_ = input.line();
-      events.fed_offset_ += events.fed_.size();
-      events.fed_ = input.window().substr(0, room);
-    } catch (...) {  // An exception must not unwind through libyaml.
-      events.read_fault_ = std::current_exception();
-      return 0;
-    }
-    *filled = events.fed_.copy(reinterpret_cast<char*>(into), room);
-    events.bytes_for_event_ += *filled;
-    input.consume(*filled);
-    return 1;
-  }
-
-  [[noreturn]] void fail() const {
-    if (read_fault_) std::rethrow_exception(read_fault_);
-    const std::string problem = parser_.problem == nullptr ? "out of memory" : parser_.problem;
-    if (parser_.error == YAML_READER_ERROR) {
-      const std::size_t offset = parser_.problem_offset - std::min(parser_.problem_offset, fed_offset_);
-      input_.fail("not UTF-8 text: " + problem, fed_line_ + count_lines(fed_.substr(0, offset)), "save it as UTF-8");
-    }
-    std::string message = "not valid YAML: " + problem;
-    if (parser_.context != nullptr) {
-      message += fmt::format(", {} on line {}", parser_.context, first_line_ + parser_.context_mark.line);
-    }
-    const std::uint32_t line = first_line_ + parser_.problem_mark.line;
-    // libyaml reads on past such a slip, and stumbles a little later.
-    constexpr std::uint32_t lines_back = 3;
-    for (std::uint32_t number = fed_line_; const std::string_view text : split(fed_, "\n")) {
-      if (number <= line && number + lines_back >= line && !stray_text_in(text).empty()) {
-        input_.fail(message, line, fmt::format("line {} {}", number, stray_text_in(text)));
-      }
-      ++number;
-    }
-    const bool stray = problem.find("cannot start any token") != std::string::npos;
-    input_.fail(message, line, stray ? "indent with spaces, not tabs" : "");
-  }
-
-  Input& input_;
-  std::uint32_t first_line_;
-  yaml_parser_t parser_{};
-  yaml_event_t event_{};
-  std::exception_ptr read_fault_;
-  std::size_t bytes_for_event_ = 0;
-  // The last piece given to libyaml, which reports a bad byte by its offset alone.
-  std::string_view fed_;
-  std::size_t fed_offset_ = 0;
-  std::uint32_t fed_line_ = 0;
-};
 
 class YamlStream {
  public:
-  YamlStream(Input& input, const Sink& sink) : input_(input), sink_(sink), events_(input) {}
+  YamlStream(Input& input, const Sink& sink)
+      : input_(input), sink_(sink), events_(input), aliases_(sink.aliases != nullptr ? *sink.aliases : own_aliases_) {}
 
   void read() {
     events_.next();
@@ -118,7 +33,7 @@ class YamlStream {
       if (root.type() != Type::null) deliver(sink_.on_document, root);
       anchors_.clear();
       document_arena_.clear();
-      spelled_ = aliased_ = expanded_ = 0;
+      expanded_ = 0;
     }
   }
 
@@ -146,29 +61,31 @@ class YamlStream {
   Value build(std::size_t depth) {
     const yaml_event_t& event = events_.current();
     if (event.type == YAML_ALIAS_EVENT) return follow_alias(depth);
-    const std::string anchor(view(event.type == YAML_SCALAR_EVENT           ? event.data.scalar.anchor
-                                  : event.type == YAML_SEQUENCE_START_EVENT ? event.data.sequence_start.anchor
-                                                                            : event.data.mapping_start.anchor));
+    const std::string anchor(anchor_of(event));
     // An anchored node may be used by a later item of a streamed list, so it outlives its own item.
     Arena* const outer_arena = std::exchange(arena_, anchor.empty() ? arena_ : &document_arena_);
     const std::size_t expanded_before = expanded_, outer_deepest = std::exchange(deepest_, 0);
-    ++spelled_;
+    ++aliases_.written_values;
     account(1, depth);
-    const Value value = event.type == YAML_SCALAR_EVENT           ? build_scalar()
-                        : event.type == YAML_SEQUENCE_START_EVENT ? build_sequence(depth)
-                                                                  : build_mapping(depth);
+    const Value value = build_node(depth);
     if (!anchor.empty()) anchors_[anchor] = {value, expanded_ - expanded_before, deepest_ - depth};
     deepest_ = std::max(deepest_, outer_deepest);
     arena_ = outer_arena;
     return value;
   }
 
+  Value build_node(std::size_t depth) {
+    if (events_.current().type == YAML_SCALAR_EVENT) return build_scalar();
+    if (events_.current().type == YAML_SEQUENCE_START_EVENT) return build_sequence(depth);
+    return build_mapping(depth);
+  }
+
   Value follow_alias(std::size_t depth) {
     const std::string name(view(events_.current().data.alias.anchor));
     const auto found = anchors_.find(name);
-    if (found == anchors_.end()) fail("the alias *" + name + " has no anchor before it");
-    aliased_ += found->second.values;
-    if (aliased_ > limits::alias_values + limits::alias_gain_per_value * spelled_) {
+    if (found == anchors_.end()) fail("an alias has no anchor before it", "put a value that starts with * in quotes");
+    aliases_.aliased_values += found->second.values;
+    if (aliases_.aliased_values > limits::alias_values + limits::alias_gain_per_value * aliases_.written_values) {
       fail(fmt::format("aliases expand past the limit of {} values", limits::alias_values));
     }
     account(found->second.values, depth + found->second.height);
@@ -177,7 +94,8 @@ class YamlStream {
 
   Value build_scalar() {
     const auto& scalar = events_.current().data.scalar;
-    const std::string_view text(reinterpret_cast<const char*>(scalar.value), scalar.length), tag = view(scalar.tag);
+    const std::string_view text = events_.scalar_text();
+    const std::string_view tag = view(scalar.tag);
     const bool typed =
         tag.ends_with(":int") || tag.ends_with(":float") || tag.ends_with(":bool") || tag.ends_with(":null");
     if (typed || (tag.empty() && scalar.style == YAML_PLAIN_SCALAR_STYLE)) {
@@ -186,7 +104,7 @@ class YamlStream {
     }
     // A long text counts as many values, or aliases could multiply it without limit.
     constexpr std::size_t bytes_per_value = 32;
-    spelled_ += text.size() / bytes_per_value;
+    aliases_.written_values += text.size() / bytes_per_value;
     account(text.size() / bytes_per_value, 0);
     return {Type::string, arena_->copy(text), events_.line()};
   }
@@ -217,10 +135,13 @@ class YamlStream {
       const yaml_event_t& event = events_.current();
       const bool plain = event.type == YAML_SCALAR_EVENT && event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
       const Value key = build(depth + 1);
-      if (key.is_container()) fail("a key must be a plain value", "is this a template that is not yet rendered?");
+      if (key.is_container()) fail("a key must be a plain value", events_.hint_near(key.line()));
       events_.next();
       const bool streams = depth == 1 && sink_.on_item && key.text() == "items" &&
                            event.type == YAML_SEQUENCE_START_EVENT && event.data.sequence_start.anchor == nullptr;
+      if (streams && sink_.on_list_start) {
+        deliver(sink_.on_list_start, Value(Type::object, std::span(pending_).subspan(first), line));
+      }
       Value member = streams ? stream_items(depth + 1) : build(depth + 1);
       if (plain && key.text() == "<<") {
         merge(member);
@@ -239,7 +160,7 @@ class YamlStream {
     const std::span<const Value> mappings = source.type() == Type::array ? source.children() : std::span(&source, 1);
     for (auto mapping = mappings.rbegin(); mapping != mappings.rend(); ++mapping) {
       if (mapping->type() != Type::object) fail("<< needs a mapping, or a list of mappings");
-      pending_.insert(pending_.end(), mapping->children().begin(), mapping->children().end());
+      for (const Value& member : mapping->children()) pending_.emplace_back(member).set_writing(Value::Writing::merged);
     }
   }
 
@@ -256,15 +177,15 @@ class YamlStream {
 
   Input& input_;
   const Sink& sink_;
-  Events events_;
+  YamlEvents events_;
   Arena document_arena_;
   Arena item_arena_;
   Arena* arena_ = &document_arena_;
   std::vector<Value> pending_;  // the children of every container that is still open
   std::unordered_map<std::string, Anchor> anchors_;
-  std::size_t spelled_ = 0;   // values written out in this document
-  std::size_t aliased_ = 0;   // values that aliases added to it
-  std::size_t expanded_ = 0;  // both, in the object being built
+  AliasCount own_aliases_;
+  AliasCount& aliases_;
+  std::size_t expanded_ = 0;  // values in the object being built, with those of its aliases
   std::size_t deepest_ = 0;
 };
 

@@ -29,6 +29,10 @@ FORMS = {
     "typed lists": text_of([typed_list("Pod"), typed_list("Node")]).encode(),
     "helm": f"---\n# Source: a.yaml\n---\nkind: Secret\nmetadata: {{name: s}}\n---\n{AS_YAML}---\n".encode(),
     "BOM": AS_YAML.encode("utf-8-sig"),
+    "BOM in each document": "---\n".join("\ufeff" + yaml.safe_dump(obj) for obj in OBJECTS).encode(),
+    "BOM before each JSON document": "".join("\ufeff" + json.dumps(obj) for obj in OBJECTS).encode(),
+    "colon in a flow list": AS_YAML.replace("image: app:1", "image: app:1\n    args: [--listen=:, -v=:]").encode(),
+    "UTF-16 big-endian": ("\ufeff" + AS_YAML).encode("utf-16-be"),
     "CRLF": AS_YAML.replace("\n", "\r\n").encode(),
     "UTF-16": AS_YAML.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 JSON": json.dumps(AS_LIST, indent=4).encode("utf-16"),
@@ -56,6 +60,7 @@ def test_anchors_and_merge_keys(koordctl):
 kind: List
 items:
   - &first
+    apiVersion: v1
     kind: Pod
     metadata: {name: a}
     spec: {containers: [{name: c, image: i, resources: {limits: {cpu: 3}}}]}
@@ -118,9 +123,17 @@ def test_memory_in_millibytes_is_one_byte_with_a_warning(koordctl):
     assert any("512m" in warning for warning in result["warnings"])
 
 
-def test_an_unknown_field_that_resembles_none_is_a_warning(koordctl):
-    result = simulate(koordctl, [node("a"), pod("web", somethingNewer=True)])
-    assert any("somethingNewer" in warning for warning in result["warnings"])
+def test_an_unknown_field_is_refused_only_in_a_manifest(koordctl):
+    newer = pod("web", somethingNewer=True, tolerations=[{"operator": "Exists", "somethingNewer": True}])
+    assert "somethingNewer" in koordctl("simulate", "-f", "-", stdin=text_of([node("a"), newer]), exit_code=2).stderr
+    newer["metadata"]["uid"] = "dumped"
+    assert simulate(koordctl, [node("a"), newer])["warnings"] == []
+
+
+def test_a_slip_in_an_edited_dump_is_refused_if_scheduling_reads_the_field(koordctl):
+    edited = pod("web", nodeSelecter={"disk": "ssd"})
+    edited["metadata"]["uid"] = "dumped"
+    assert "nodeSelector" in koordctl("simulate", "-f", "-", stdin=text_of([node("a"), edited]), exit_code=2).stderr
 
 
 def long_list(change=None):
@@ -134,7 +147,7 @@ def long_list(change=None):
 
 @pytest.mark.parametrize("change, exit_code", [
     ({}, 1),
-    ({700: ('"spec": {', '"spec": {"novel": 1, '), 1500: ('"spec": {', '"spec": {"novel": 1, "newer": 2, ')}, 1),
+    ({700: ('"1Gi"', '"512m"'), 1500: ('"1Gi"', '"256m"')}, 1),
     ({900: ('"image"', '"imagge"'), 1800: ("{", "{,")}, 2),
     ({900: ('"image"', '"imagge"'), 901: ('"Pod"', "Pod")}, 2),
     ({1200: ('"p1199"', '"p7"')}, 2),
@@ -149,7 +162,3 @@ def test_a_list_read_on_threads_gives_what_single_documents_give(koordctl, chang
 def test_a_syntax_fault_in_a_list_read_on_threads_has_its_line(koordctl, old, new):
     text, _ = long_list({1500: (old, new)})
     assert "<stdin>:1501: not valid JSON" in koordctl("simulate", "-f", "-", stdin=text, exit_code=2).stderr
-
-
-def test_an_empty_input_beside_others_gets_a_warning(koordctl, saved):
-    assert koordctl.json("simulate", "-f", saved(OBJECTS), "-f", "-")["warnings"] == ["<stdin>: holds no objects"]

@@ -73,11 +73,6 @@ void check_label_keys(const char* field, const LabelSelector& selector, const st
   for (const std::string& key : keys) check_label(field, key, "");
 }
 
-bool is_namespace_name(std::string_view name) {
-  return !name.empty() && is_label_value(name) &&
-         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
-}
-
 void check_affinity(const char* field, const PodAffinity& affinity) {
   for (const auto* terms : {&affinity.required, &affinity.preferred}) {
     for (const AffinityTerm& term : *terms) {
@@ -87,9 +82,6 @@ void check_affinity(const char* field, const PodAffinity& affinity) {
                                            term.mismatch_label_keys.begin(), term.mismatch_label_keys.end());
       if (both != term.match_label_keys.end()) {
         reject(field, fmt::format("\"{}\" is in both matchLabelKeys and mismatchLabelKeys", *both));
-      }
-      for (const std::string& name : term.namespaces) {
-        if (!is_namespace_name(name)) reject(field, fmt::format("\"{}\" cannot be the name of a namespace", name));
       }
     }
   }

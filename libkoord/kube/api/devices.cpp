@@ -9,7 +9,6 @@ namespace {
 
 std::vector<CelSource> decode_selectors(const doc::Field& list) {
   return doc::decode_each(list, [](const doc::Field& selector) {
-    selector.allow_only({"cel"});
     const doc::Field expression = selector["cel"]["expression"];
     return CelSource{std::string(expression.string()), expression.place()};
   });
@@ -20,7 +19,6 @@ std::string qualified(std::string_view name, std::string_view driver) {
 }
 
 Device::AttributeValue decode_attribute(const doc::Field& field) {
-  field.allow_only({"string", "int", "bool", "version"});
   if (field.members().size() != 1) field.fail("needs exactly one of string, int, bool and version");
   if (field["bool"]) return field["bool"].boolean();
   if (field["int"]) return field["int"].integer();
@@ -33,9 +31,6 @@ bool is_set(const doc::Field& field) {
 }
 
 Device decode_device(const doc::Field& field, std::string_view driver) {
-  field.allow_only({"name", "attributes", "capacity", "consumesCounters", "nodeName", "nodeSelector", "allNodes",
-                    "taints", "bindsToNode", "bindingConditions", "bindingFailureConditions",
-                    "allowMultipleAllocations"});
   Device device{std::string(field["name"].string())};
   for (const doc::Field member : field.members()) {
     const std::string_view key = member.key();
@@ -51,8 +46,6 @@ Device decode_device(const doc::Field& field, std::string_view driver) {
 }
 
 DeviceRequest::Choice decode_choice(const doc::Field& field, std::string name, DeviceClaimSpec& spec) {
-  field.allow_only(
-      {"name", "deviceClassName", "selectors", "allocationMode", "count", "adminAccess", "tolerations", "capacity"});
   if (field["capacity"]) spec.unmodelled = field["capacity"].place();
   const bool wants_all = field["allocationMode"].choice({"ExactCount", "All"}, 0) == 1;
   if (wants_all && field["count"].integer(0) != 0) field["count"].fail("may not be set with allocationMode: All");
@@ -65,8 +58,6 @@ DeviceRequest::Choice decode_choice(const doc::Field& field, std::string name, D
 }
 
 DeviceRequest decode_request(const doc::Field& field, DeviceClaimSpec& spec) {
-  if (field["deviceClassName"]) field["deviceClassName"].fail("unknown field", "in v1 it belongs under exactly");
-  field.allow_only({"name", "exactly", "firstAvailable"});
   DeviceRequest request{std::string(field["name"].string())};
   if (static_cast<bool>(field["exactly"]) != field["firstAvailable"].items().empty()) {
     field.fail("needs either exactly or firstAvailable");
@@ -88,13 +79,10 @@ bool names_request(const DeviceClaimSpec& spec, std::string_view name) {
 
 std::shared_ptr<const DeviceClaimSpec> decode_claim_spec(const doc::Field& field) {
   const doc::Field devices = field["devices"];
-  field.allow_only({"devices"});
-  devices.allow_only({"requests", "constraints", "config"});
   auto spec = std::make_shared<DeviceClaimSpec>();
   if (devices["requests"].items().size() > 32) devices["requests"].fail("may have at most 32 items");
   for (const doc::Field request : devices["requests"].items()) spec->requests.push_back(decode_request(request, *spec));
   for (const doc::Field constraint : devices["constraints"].items()) {
-    constraint.allow_only({"requests", "matchAttribute", "distinctAttribute"});
     if (constraint["distinctAttribute"]) {
       spec->unmodelled = constraint["distinctAttribute"].place();
       continue;
@@ -112,18 +100,14 @@ std::shared_ptr<const DeviceClaimSpec> decode_claim_spec(const doc::Field& field
 }  // namespace
 
 DeviceClass DeviceClass::decode(const doc::Field& object, Notes& notes) {
-  object["spec"].allow_only({"selectors", "config", "extendedResourceName"});
-  return {decode_meta(object, Scope::cluster, notes), decode_selectors(object["spec"]["selectors"])};
+  return {decode_meta(object, "DeviceClass", notes), decode_selectors(object["spec"]["selectors"])};
 }
 
 ResourceSlice ResourceSlice::decode(const doc::Field& object, Notes& notes) {
   const doc::Field spec = object["spec"], pool = spec["pool"];
-  spec.allow_only({"driver", "pool", "nodeName", "nodeSelector", "allNodes", "devices", "perDeviceNodeSelection",
-                   "sharedCounters"});
-  pool.allow_only({"name", "generation", "resourceSliceCount"});
-  ResourceSlice slice{decode_meta(object, Scope::cluster, notes), std::string(spec["driver"].string()),
-                      std::string(pool["name"].string()),         pool["generation"].integer(0),
-                      pool["resourceSliceCount"].integer(1),      spec["nodeName"].text(),
+  ResourceSlice slice{decode_meta(object, "ResourceSlice", notes), std::string(spec["driver"].string()),
+                      std::string(pool["name"].string()),          pool["generation"].integer(0),
+                      pool["resourceSliceCount"].integer(1),       spec["nodeName"].text(),
                       NodeSelector::decode(spec["nodeSelector"])};
   const int ways = !slice.node_name.empty() + slice.node_selector.has_value() + spec["allNodes"].boolean(false) +
                    spec["perDeviceNodeSelection"].boolean(false);
@@ -133,7 +117,7 @@ ResourceSlice ResourceSlice::decode(const doc::Field& object, Notes& notes) {
 }
 
 ResourceClaim ResourceClaim::decode(const doc::Field& object, Notes& notes) {
-  ResourceClaim claim{decode_meta(object, Scope::namespaced, notes), decode_claim_spec(object["spec"])};
+  ResourceClaim claim{decode_meta(object, "ResourceClaim", notes), decode_claim_spec(object["spec"])};
   if (const doc::Field allocation = object["status"]["allocation"]) {
     const auto decode_result = [](const doc::Field& result) {
       return DeviceAllocation::Result{result["request"].text(), result["driver"].text(), result["pool"].text(),
@@ -150,8 +134,7 @@ ResourceClaim ResourceClaim::decode(const doc::Field& object, Notes& notes) {
 }
 
 ResourceClaimTemplate ResourceClaimTemplate::decode(const doc::Field& object, Notes& notes) {
-  object["spec"].allow_only({"metadata", "spec"});
-  return {decode_meta(object, Scope::namespaced, notes), decode_claim_spec(object["spec"]["spec"])};
+  return {decode_meta(object, "ResourceClaimTemplate", notes), decode_claim_spec(object["spec"]["spec"])};
 }
 
 }  // namespace koord::kube

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 
+#include "kube/api/coverage.hpp"
 #include "kube/api/devices.hpp"
 #include "kube/api/node.hpp"
 #include "kube/api/object_list.hpp"
@@ -56,6 +57,7 @@ struct Inventory {
   };
   std::vector<Replacement> replacements;
   std::uint32_t objects_read = 0;
+  Coverage coverage;
   Notes notes;
 
   ObjectList<Workload>& workloads_of(Workload::Kind kind) { return workloads[static_cast<int>(kind)]; }

@@ -3,20 +3,6 @@
 #include <algorithm>
 
 namespace koord::kube {
-namespace {
-
-bool is_alphanumeric(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || (letter >= '0' && letter <= '9');
-}
-
-bool is_word(std::string_view text, std::size_t longest) {
-  return !text.empty() && text.size() <= longest && is_alphanumeric(text.front()) && is_alphanumeric(text.back()) &&
-         std::all_of(text.begin(), text.end(), [](char letter) {
-           return is_alphanumeric(letter) || letter == '-' || letter == '_' || letter == '.';
-         });
-}
-
-}  // namespace
 
 Labels Labels::decode(const doc::Field& map) {
   Labels labels;
@@ -42,13 +28,5 @@ bool Labels::includes(const Labels& wanted) const {
 void Labels::add_to(Hash& hash) const {
   for (const auto& [key, value] : entries_) hash.add(key).add(value);
 }
-
-bool is_label_key(std::string_view text) {
-  const std::size_t slash = text.find('/');
-  if (slash == std::string_view::npos) return is_word(text, 63);
-  return is_word(text.substr(0, slash), 253) && is_word(text.substr(slash + 1), 63);
-}
-
-bool is_label_value(std::string_view text) { return text.empty() || is_word(text, 63); }
 
 }  // namespace koord::kube

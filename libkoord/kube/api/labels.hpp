@@ -6,6 +6,7 @@
 
 #include "base/hash.hpp"
 #include "doc/field.hpp"
+#include "kube/api/names.hpp"
 
 namespace koord::kube {
 
@@ -46,9 +47,5 @@ class Labels {
  private:
   std::vector<Entry> entries_;
 };
-
-/// The API server's rules: an optional DNS prefix and a slash, then at most 63 letters, digits, `-`, `_` or `.`.
-bool is_label_key(std::string_view text);
-bool is_label_value(std::string_view text);
 
 }  // namespace koord::kube

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kube/api/fields.hpp"
+#include "kube/api/manifest_rules.hpp"
 
 namespace koord::kube {
 namespace {
@@ -17,7 +18,8 @@ const std::string* lasting_file_name(std::string_view name) {
   static std::mutex mutex;
   static std::set<std::string> names;
   const std::scoped_lock lock(mutex);
-  return last = &*names.emplace(name).first;
+  last = &*names.emplace(name).first;
+  return last;
 }
 
 Owner decode_controller(const doc::Field& references) {
@@ -27,6 +29,38 @@ Owner decode_controller(const doc::Field& references) {
             std::string(reference["name"].string())};
   }
   return {};
+}
+
+void check_names(const doc::Field& metadata, Scope scope, NameRule rule) {
+  if (const doc::Field name = metadata["name"]; !name.string("").empty()) check_name(name, name.string(), rule);
+  if (const doc::Field prefix = metadata["generateName"]; !prefix.string("").empty()) {
+    // Random letters follow, so it may end in a dash.
+    std::string example = prefix.text();
+    if (example.size() > 1 && example.back() == '-') example.back() = 'a';
+    check_name(prefix, example, rule);
+  }
+  // kubectl drops the namespace of a cluster-wide object.
+  if (const doc::Field ns = metadata["namespace"]; scope == Scope::namespaced && !ns.string("").empty()) {
+    check_name(ns, ns.string(), NameRule::dns_label);
+  }
+}
+
+Meta read_meta(const doc::Field& object, Scope scope, NameRule rule) {
+  Meta meta = decode_template_meta(object);
+  const doc::Field metadata = object["metadata"];
+  meta.name = metadata["name"].string("");
+  if (meta.name.empty() && metadata["generateName"].string("").empty()) metadata["name"].fail("is missing");
+  if (meta.name.find('/') != std::string::npos) metadata["name"].fail("may not contain a slash");
+  if (scope == Scope::namespaced) {
+    meta.ns = metadata["namespace"].string("");
+    if (meta.ns.empty()) meta.ns = "default";
+  }
+  meta.uid = metadata["uid"].string("");
+  meta.controller = decode_controller(metadata["ownerReferences"]);
+  if (const doc::Field created = metadata["creationTimestamp"]) meta.created = created.timestamp();
+  meta.terminating = static_cast<bool>(metadata["deletionTimestamp"]);
+  if (meta.is_raw()) check_names(metadata, scope, rule);
+  return meta;
 }
 
 }  // namespace
@@ -55,12 +89,8 @@ Place Meta::place(std::string_view kind, std::string field) const {
   return {source.file != nullptr ? *source.file : "", source.line, fmt::format("{} {}", kind, key()), std::move(field)};
 }
 
-Meta decode_template_meta(const doc::Field& object, Notes& notes) {
+Meta decode_template_meta(const doc::Field& object) {
   const doc::Field metadata = object["metadata"];
-  check_fields(metadata, {"name", "namespace", "labels", "ownerReferences"},
-               {"annotations", "creationTimestamp", "resourceVersion", "uid", "generateName", "generation",
-                "finalizers", "managedFields", "deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"},
-               notes);
   Meta meta;
   meta.labels = Labels::decode(metadata["labels"]);
   for (const doc::Field annotation : metadata["annotations"].members()) {
@@ -70,21 +100,17 @@ Meta decode_template_meta(const doc::Field& object, Notes& notes) {
   return meta;
 }
 
-Meta decode_meta(const doc::Field& object, Scope scope, Notes& notes) {
-  Meta meta = decode_template_meta(object, notes);
-  const doc::Field metadata = object["metadata"];
-  meta.name = metadata["name"].string("");
-  if (meta.name.empty() && metadata["generateName"].string("").empty()) metadata["name"].fail("is missing");
-  if (meta.name.find('/') != std::string::npos) metadata["name"].fail("may not contain a slash");
-  if (scope == Scope::namespaced) {
-    meta.ns = metadata["namespace"].string("");
-    if (meta.ns.empty()) meta.ns = "default";
-  }
-  meta.uid = metadata["uid"].string("");
-  meta.controller = decode_controller(metadata["ownerReferences"]);
-  if (const doc::Field created = metadata["creationTimestamp"]) meta.created = created.timestamp();
-  meta.terminating = static_cast<bool>(metadata["deletionTimestamp"]);
+Meta decode_meta(const doc::Field& object, std::string_view kind, Notes& notes) {
+  const BuiltInKind& known = *find_built_in_kind(kind);
+  check_fields(object, kind, notes);
+  Meta meta = read_meta(object, known.scope, known.name_rule);
+  if (meta.is_raw()) check_manifest_rules(object, kind);
   return meta;
+}
+
+Meta decode_meta(const doc::Field& object, Scope scope, Notes& notes) {
+  check_metadata_fields(object, notes);
+  return read_meta(object, scope, NameRule::dns_subdomain);
 }
 
 }  // namespace koord::kube

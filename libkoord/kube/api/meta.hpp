@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "kube/api/kinds.hpp"
 #include "kube/api/labels.hpp"
 #include "kube/api/notes.hpp"
 
@@ -50,11 +51,12 @@ struct Meta {
 /// Kubernetes' own on storage and mirror pods. Any other may hold a secret, and is neither kept nor written.
 bool scheduling_reads(std::string_view annotation);
 
-enum class Scope { cluster, namespaced };
-
-/// Reads `object.metadata`. A namespaced object without a namespace is in `default`.
+/// Holds an object of a built-in kind against the API server's rules (see fields.hpp), and reads its metadata. So a
+/// decoder calls it first. A namespaced object without a namespace is in `default`.
+Meta decode_meta(const doc::Field& object, std::string_view kind, Notes& notes);
+/// The same for an add-on's object, of which only the metadata is checked.
 Meta decode_meta(const doc::Field& object, Scope scope, Notes& notes);
 /// The labels and annotations of a template, which needs no name.
-Meta decode_template_meta(const doc::Field& object, Notes& notes);
+Meta decode_template_meta(const doc::Field& object);
 
 }  // namespace koord::kube

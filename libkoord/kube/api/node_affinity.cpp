@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "kube/api/fields.hpp"
 
 namespace koord::kube {
 namespace {
@@ -16,14 +17,13 @@ Requirement decode_name_requirement(const doc::Field& field) {
 }
 
 bool parses(const Requirement& requirement) {
-  if (requirement.op >= Requirement::Operator::greater && !parse_integer(requirement.values.front())) return false;
+  if (requirement.compares_numbers() && !parse_integer(requirement.values.front())) return false;
   return std::all_of(requirement.values.begin(), requirement.values.end(), is_label_value);
 }
 
 }  // namespace
 
 NodeTerm NodeTerm::decode(const doc::Field& field) {
-  field.allow_only({"matchExpressions", "matchFields"});
   return {doc::decode_each(field["matchExpressions"],
                            [](const doc::Field& item) { return decode_requirement(item, Comparisons::allowed); }),
           doc::decode_each(field["matchFields"], decode_name_requirement)};
@@ -40,7 +40,7 @@ bool NodeTerm::matches(const std::string& node_name, const Labels& labels) const
 
 std::optional<NodeSelector> NodeSelector::decode(const doc::Field& field) {
   if (!field) return std::nullopt;
-  field.allow_only({"nodeSelectorTerms"});
+  check_part(field, "NodeSelector");
   NodeSelector selector{doc::decode_each(field["nodeSelectorTerms"], NodeTerm::decode)};
   if (selector.terms.empty()) field["nodeSelectorTerms"].fail("needs at least one term");
   return selector;
@@ -56,9 +56,8 @@ bool NodeSelector::matches(const std::string& node_name, const Labels& labels) c
 
 NodeAffinity NodeAffinity::decode(const doc::Field& field) {
   if (!field) return {};
-  field.allow_only({required_key, preferred_key});
+  check_part(field, "NodeAffinity");
   return {NodeSelector::decode(field[required_key]), doc::decode_each(field[preferred_key], [](const doc::Field& item) {
-            item.allow_only({"weight", "preference"});
             return Preference{static_cast<std::int32_t>(item["weight"].integer_in(1, 100)),
                               NodeTerm::decode(item["preference"])};
           })};

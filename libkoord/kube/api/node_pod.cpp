@@ -1,7 +1,5 @@
 #include "kube/api/node_pod.hpp"
 
-#include "kube/api/fields.hpp"
-
 namespace koord::kube {
 namespace {
 
@@ -27,11 +25,10 @@ NodePod::ContainerStatus decode_container_status(const doc::Field& field, Notes&
 }  // namespace
 
 NodePod NodePod::decode(const doc::Field& object, Notes& notes) {
-  check_top_level(object, notes);
   const doc::Field spec = object["spec"];
   const doc::Field status = object["status"];
   NodePod pod{
-      .meta = decode_meta(object, Scope::namespaced, notes),
+      .meta = decode_meta(object, "Pod", notes),
       .spec = PodSpec::decode_for_node(spec, notes),
       .node_name = spec["nodeName"].text(),
       .restart_policy = decode_restart_policy(spec["restartPolicy"]),

@@ -2,8 +2,6 @@
 
 #include <mutex>
 
-#include "kube/api/fields.hpp"
-
 namespace koord::kube {
 namespace {
 
@@ -72,10 +70,8 @@ SharedSpec SpecPool::intern(PodSpec spec) {
 }
 
 Pod Pod::decode(const doc::Field& object, SpecPool& specs, Notes& notes) {
-  check_top_level(object, notes);
   const doc::Field spec = object["spec"];
-  Pod pod{decode_meta(object, Scope::namespaced, notes), specs.intern(PodSpec::decode(spec, notes)),
-          spec["nodeName"].text()};
+  Pod pod{decode_meta(object, "Pod", notes), specs.intern(PodSpec::decode(spec, notes)), spec["nodeName"].text()};
   if (const doc::Field status = object["status"]) decode_status(status, pod, specs, notes);
   return pod;
 }

@@ -1,5 +1,6 @@
 #include "kube/api/pod_affinity.hpp"
 
+#include "kube/api/fields.hpp"
 #include "kube/api/node_affinity.hpp"
 
 namespace koord::kube {
@@ -11,8 +12,6 @@ std::string decode_topology_key(const doc::Field& field) {
 }
 
 AffinityTerm decode_term(const doc::Field& field) {
-  field.allow_only(
-      {"labelSelector", "topologyKey", "namespaces", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys"});
   return {LabelSelector::decode(field["labelSelector"]),
           decode_topology_key(field["topologyKey"]),
           field["namespaces"].strings(),
@@ -22,15 +21,13 @@ AffinityTerm decode_term(const doc::Field& field) {
 }
 
 AffinityTerm decode_weighted_term(const doc::Field& field) {
-  field.allow_only({"weight", "podAffinityTerm"});
   AffinityTerm term = decode_term(field["podAffinityTerm"]);
   term.weight = static_cast<std::int32_t>(field["weight"].integer_in(1, 100));
   return term;
 }
 
 SpreadConstraint decode_constraint(const doc::Field& field) {
-  field.allow_only({"maxSkew", "topologyKey", "whenUnsatisfiable", "labelSelector", "minDomains", "nodeAffinityPolicy",
-                    "nodeTaintsPolicy", "matchLabelKeys"});
+  check_part(field, "SpreadConstraint");
   // Unlike an affinity term's, this key may be any text.
   if (field["topologyKey"].string().empty()) field["topologyKey"].fail("must be the key of a node label");
   SpreadConstraint constraint{static_cast<std::int32_t>(field["maxSkew"].integer_in(1, INT32_MAX)),
@@ -49,7 +46,6 @@ SpreadConstraint decode_constraint(const doc::Field& field) {
 
 PodAffinity PodAffinity::decode(const doc::Field& field) {
   if (!field) return {};
-  field.allow_only({required_key, preferred_key});
   return {doc::decode_each(field[required_key], decode_term),
           doc::decode_each(field[preferred_key], decode_weighted_term)};
 }

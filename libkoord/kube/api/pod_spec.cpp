@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "kube/api/fields.hpp"
 
 namespace koord::kube {
 namespace {
@@ -22,13 +21,11 @@ ResourceList decode_amounts(const doc::Field& map, Notes& notes) {
 
 void decode_resources(const doc::Field& resources, ResourceList& requests, ResourceList& limits, Notes& notes) {
   if (!resources) return;
-  resources.allow_only({"requests", "limits", "claims"});
   requests = decode_amounts(resources["requests"], notes);
   limits = decode_amounts(resources["limits"], notes);
 }
 
 Port decode_port(const doc::Field& field) {
-  field.allow_only({"containerPort", "name", "protocol", "hostPort", "hostIP"});
   constexpr const char* protocols[] = {"TCP", "UDP", "SCTP"};
   return {static_cast<std::int32_t>(field["containerPort"].integer_in(0, 65535, 0)),
           static_cast<std::int32_t>(field["hostPort"].integer_in(0, 65535, 0)),
@@ -45,28 +42,6 @@ bool restarts_always(const doc::Field& policy, Notes& notes) {
 }
 
 Container decode_container(const doc::Field& field, Notes& notes) {
-  check_fields(field, {"name", "image", "resources", "ports", "restartPolicy"},
-               {"env",
-                "imagePullPolicy",
-                "terminationMessagePath",
-                "terminationMessagePolicy",
-                "volumeMounts",
-                "command",
-                "args",
-                "livenessProbe",
-                "readinessProbe",
-                "securityContext",
-                "startupProbe",
-                "envFrom",
-                "lifecycle",
-                "workingDir",
-                "resizePolicy",
-                "restartPolicyRules",
-                "volumeDevices",
-                "stdin",
-                "stdinOnce",
-                "tty"},
-               notes);
   Container container{field["name"].text(), field["image"].text()};
   decode_resources(field["resources"], container.requests, container.limits, notes);
   container.restarts_always = restarts_always(field["restartPolicy"], notes);
@@ -83,7 +58,6 @@ void check_claim_uses(const doc::Field& containers, const std::vector<ClaimRefer
 }
 
 ClaimReference decode_claim_reference(const doc::Field& field) {
-  field.allow_only({"name", "resourceClaimName", "resourceClaimTemplateName"});
   ClaimReference reference{std::string(field["name"].string()), field["resourceClaimName"].text(),
                            field["resourceClaimTemplateName"].text()};
   if (reference.claim.empty() == reference.claim_template.empty()) {
@@ -93,42 +67,9 @@ ClaimReference decode_claim_reference(const doc::Field& field) {
 }
 
 void decode_affinity(const doc::Field& affinity, PodSpec& spec) {
-  affinity.allow_only({"nodeAffinity", "podAffinity", "podAntiAffinity"});
   spec.node_affinity = NodeAffinity::decode(affinity["nodeAffinity"]);
   spec.pod_affinity = PodAffinity::decode(affinity["podAffinity"]);
   spec.pod_anti_affinity = PodAffinity::decode(affinity["podAntiAffinity"]);
-}
-
-void check_spec_fields(const doc::Field& spec, Notes& notes) {
-  check_fields(spec,
-               {"containers", "nodeName", "tolerations", "volumes", "affinity", "priority", "preemptionPolicy",
-                "schedulerName", "topologySpreadConstraints", "nodeSelector", "initContainers", "priorityClassName",
-                "hostNetwork", "runtimeClassName", "overhead", "resources", "resourceClaims", "schedulingGates"},
-               {"dnsPolicy",
-                "enableServiceLinks",
-                "restartPolicy",
-                "securityContext",
-                "serviceAccount",
-                "serviceAccountName",
-                "terminationGracePeriodSeconds",
-                "imagePullSecrets",
-                "automountServiceAccountToken",
-                "hostname",
-                "subdomain",
-                "activeDeadlineSeconds",
-                "dnsConfig",
-                "ephemeralContainers",
-                "hostAliases",
-                "hostIPC",
-                "hostPID",
-                "hostUsers",
-                "hostnameOverride",
-                "os",
-                "readinessGates",
-                "setHostnameAsFQDN",
-                "shareProcessNamespace",
-                "workloadRef"},
-               notes);
 }
 
 void decode_ports(const doc::Field& list, std::vector<Container>& containers) {
@@ -145,7 +86,6 @@ std::string scheduler_of(const doc::Field& spec) {
 }  // namespace
 
 PodSpec PodSpec::decode_for_node(const doc::Field& field, Notes& notes) {
-  check_spec_fields(field, notes);
   const auto container = [&](const doc::Field& item) { return decode_container(item, notes); };
   PodSpec spec{doc::decode_each(field["containers"], container), doc::decode_each(field["initContainers"], container)};
   if (spec.containers.empty()) field["containers"].fail("needs at least one container");

@@ -1,7 +1,6 @@
 #include "kube/api/policy.hpp"
 
 #include "base/text.hpp"
-#include "kube/api/fields.hpp"
 
 namespace koord::kube {
 namespace {
@@ -17,7 +16,7 @@ Requirement decode_scope(const doc::Field& name) {
 }  // namespace
 
 Namespace Namespace::decode(const doc::Field& object, Notes& notes) {
-  Namespace ns{decode_meta(object, Scope::cluster, notes)};
+  Namespace ns{decode_meta(object, "Namespace", notes)};
   ns.meta.labels.set(namespace_name_label, ns.meta.name);
   return ns;
 }
@@ -29,15 +28,13 @@ Namespace Namespace::named(const std::string& name) {
 }
 
 Service Service::decode(const doc::Field& object, Notes& notes) {
-  Service service{decode_meta(object, Scope::namespaced, notes)};
+  Service service{decode_meta(object, "Service", notes)};
   if (const doc::Field selector = object["spec"]["selector"]) service.selector = Labels::decode(selector);
   return service;
 }
 
 PriorityClass PriorityClass::decode(const doc::Field& object, Notes& notes) {
-  check_fields(object, {"apiVersion", "kind", "metadata", "value", "globalDefault", "preemptionPolicy"},
-               {"description"}, notes);
-  Meta meta = decode_meta(object, Scope::cluster, notes);
+  Meta meta = decode_meta(object, "PriorityClass", notes);
   const std::int64_t highest = meta.name.starts_with("system-") ? INT32_MAX : 1'000'000'000;
   return {std::move(meta), static_cast<std::int32_t>(object["value"].integer_in(INT32_MIN, highest, 0)),
           object["globalDefault"].boolean(false),
@@ -45,19 +42,14 @@ PriorityClass PriorityClass::decode(const doc::Field& object, Notes& notes) {
 }
 
 RuntimeClass RuntimeClass::decode(const doc::Field& object, Notes& notes) {
-  check_fields(object, {"apiVersion", "kind", "metadata", "overhead", "scheduling"}, {"handler"}, notes);
-  object["overhead"].allow_only({"podFixed"});
-  object["scheduling"].allow_only({"nodeSelector", "tolerations"});
-  return {decode_meta(object, Scope::cluster, notes), ResourceList::decode(object["overhead"]["podFixed"], notes),
+  return {decode_meta(object, "RuntimeClass", notes), ResourceList::decode(object["overhead"]["podFixed"], notes),
           Labels::decode(object["scheduling"]["nodeSelector"]),
           doc::decode_each(object["scheduling"]["tolerations"], Toleration::decode)};
 }
 
 LimitRange LimitRange::decode(const doc::Field& object, Notes& notes) {
-  LimitRange range{decode_meta(object, Scope::namespaced, notes)};
-  object["spec"].allow_only({"limits"});
+  LimitRange range{decode_meta(object, "LimitRange", notes)};
   for (const doc::Field field : object["spec"]["limits"].items()) {
-    field.allow_only({"type", "min", "max", "default", "defaultRequest", "maxLimitRequestRatio"});
     const std::string_view type = field["type"].string();
     if (type.find('/') != std::string_view::npos) continue;
     if (field["type"].choice({"Container", "Pod", "PersistentVolumeClaim"}) == 2) continue;
@@ -78,8 +70,7 @@ LimitRange LimitRange::decode(const doc::Field& object, Notes& notes) {
 
 ResourceQuota ResourceQuota::decode(const doc::Field& object, Notes& notes) {
   const doc::Field spec = object["spec"];
-  spec.allow_only({"hard", "scopes", "scopeSelector"});
-  ResourceQuota quota{decode_meta(object, Scope::namespaced, notes), ResourceList::decode(spec["hard"], notes),
+  ResourceQuota quota{decode_meta(object, "ResourceQuota", notes), ResourceList::decode(spec["hard"], notes),
                       doc::decode_each(spec["scopes"], decode_scope)};
   for (const doc::Field expression : spec["scopeSelector"]["matchExpressions"].items()) {
     Requirement& scope = quota.scopes.emplace_back(decode_scope(expression["scopeName"]));
@@ -102,8 +93,7 @@ std::optional<CountOrPercent> CountOrPercent::decode(const doc::Field& field) {
 
 DisruptionBudget DisruptionBudget::decode(const doc::Field& object, Notes& notes) {
   const doc::Field spec = object["spec"], status = object["status"];
-  check_fields(spec, {"selector", "minAvailable", "maxUnavailable"}, {"unhealthyPodEvictionPolicy"}, notes);
-  DisruptionBudget budget{decode_meta(object, Scope::namespaced, notes), LabelSelector::decode(spec["selector"]),
+  DisruptionBudget budget{decode_meta(object, "PodDisruptionBudget", notes), LabelSelector::decode(spec["selector"]),
                           CountOrPercent::decode(spec["minAvailable"]), CountOrPercent::decode(spec["maxUnavailable"])};
   if (budget.min_available && budget.max_unavailable) spec.fail("may not have both minAvailable and maxUnavailable");
   for (const auto& bound : {budget.min_available, budget.max_unavailable}) {

@@ -39,7 +39,10 @@ Quantity& ResourceList::slot(std::string_view name) {
 }
 
 void ResourceList::add(const ResourceList& other) {
-  if (empty()) return (void)(*this = other);
+  if (empty()) {
+    *this = other;
+    return;
+  }
   for (const auto& [name, amount] : other) slot(name) += amount;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "kube/api/fields.hpp"
 
 namespace koord::kube {
 
@@ -40,19 +41,14 @@ std::string Requirement::text() const {
 
 namespace {
 
-void check_key(const doc::Field& field, std::string_view key) {
-  if (!is_label_key(key)) field.fail(fmt::format("\"{}\" is not a valid label key", key));
-}
-
 std::string label_value(const doc::Field& field) {
-  if (!is_label_value(field.string(""))) field.fail(fmt::format("\"{}\" is not a valid label value", field.string()));
+  check_name(field, field.string(""), NameRule::label_value);
   return field.text();
 }
 
 }  // namespace
 
 Requirement decode_requirement(const doc::Field& field, Comparisons comparisons) {
-  field.allow_only({"key", "operator", "values"});
   const doc::Field op = field["operator"], values = field["values"];
   const bool of_node = comparisons == Comparisons::allowed;
   Requirement requirement{
@@ -60,11 +56,11 @@ Requirement decode_requirement(const doc::Field& field, Comparisons comparisons)
       static_cast<Operator>(of_node ? op.choice({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"})
                                     : op.choice({"In", "NotIn", "Exists", "DoesNotExist"})),
       of_node ? values.strings() : doc::decode_each(values, label_value)};
-  check_key(field["key"], requirement.key);
+  check_name(field["key"], requirement.key, NameRule::label_key);
   const std::size_t count = requirement.values.size();
-  if (requirement.op <= Operator::not_in) {
+  if (requirement.op == Operator::in || requirement.op == Operator::not_in) {
     if (count == 0) values.fail(fmt::format("needs at least one value with operator {}", op.string()));
-  } else if (requirement.op <= Operator::does_not_exist) {
+  } else if (!requirement.compares_numbers()) {
     if (count != 0) values.fail(fmt::format("must be empty with operator {}", op.string()));
   } else if (count != 1) {
     values.fail(fmt::format("needs exactly one value with operator {}", op.string()));
@@ -86,10 +82,10 @@ void add_to(Hash& hash, const Requirements& requirements) {
 
 LabelSelector LabelSelector::decode(const doc::Field& field) {
   if (!field) return {};
-  field.allow_only({"matchLabels", "matchExpressions"});
+  check_part(field, "LabelSelector");
   LabelSelector selector{.is_null = false};
   for (const doc::Field label : field["matchLabels"].members()) {
-    check_key(label, label.key());
+    if (!is_label_key(label.key())) label.fail(fmt::format("the key must be {}", demand_of(NameRule::label_key)));
     selector.requirements.push_back({std::string(label.key()), Operator::in, {label_value(label)}});
   }
   for (const doc::Field expression : field["matchExpressions"].items()) {

@@ -17,6 +17,7 @@ struct Requirement {
   Operator op = Operator::in;
   std::vector<std::string> values;
 
+  bool compares_numbers() const { return op == Operator::greater || op == Operator::less; }
   /// `value` is the label's, or null if there is no such label.
   bool accepts(const std::string* value) const;
   /// As kubectl's -l takes it: "zone in (a,b)".

@@ -33,8 +33,9 @@ std::optional<Requirement> parse_requirement(std::string_view text) {
   for (const auto& [sign, op] : signs) {
     if (!rest.starts_with(sign)) continue;
     const std::string_view value = trim(rest.substr(sign.size()));
-    if (op >= Operator::greater && !parse_integer(value)) return std::nullopt;
-    return Requirement{std::string(key), op, {std::string(value)}};
+    const Requirement requirement{std::string(key), op, {std::string(value)}};
+    if (requirement.compares_numbers() && !parse_integer(value)) return std::nullopt;
+    return requirement;
   }
   return std::nullopt;
 }

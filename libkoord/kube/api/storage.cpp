@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "kube/api/fields.hpp"
 
 namespace koord::kube {
 namespace {
@@ -11,7 +10,6 @@ namespace {
 constexpr std::string_view class_annotation = "volume.beta.kubernetes.io/storage-class";
 
 NodeTerm decode_topology_term(const doc::Field& term) {
-  term.allow_only({"matchLabelExpressions"});
   return {doc::decode_each(term["matchLabelExpressions"], [](const doc::Field& expression) {
     return Requirement{std::string(expression["key"].string()), Requirement::Operator::in,
                        expression["values"].strings()};
@@ -21,7 +19,7 @@ NodeTerm decode_topology_term(const doc::Field& term) {
 }  // namespace
 
 VolumeClaim VolumeClaim::decode(const doc::Field& object, Notes& notes) {
-  VolumeClaim claim{decode_meta(object, Scope::namespaced, notes), ClaimSpec::decode(object["spec"]),
+  VolumeClaim claim{decode_meta(object, "PersistentVolumeClaim", notes), ClaimSpec::decode(object["spec"]),
                     object["status"]["phase"].string("") == "Lost"};
   if (const std::string* name = claim.meta.annotations.find(class_annotation)) claim.spec.storage_class = *name;
   return claim;
@@ -29,35 +27,7 @@ VolumeClaim VolumeClaim::decode(const doc::Field& object, Notes& notes) {
 
 PersistentVolume PersistentVolume::decode(const doc::Field& object, Notes& notes) {
   const doc::Field spec = object["spec"], reference = spec["claimRef"];
-  check_fields(spec,
-               {"capacity", "accessModes", "storageClassName", "volumeMode", "claimRef", "nodeAffinity", "csi",
-                "volumeAttributesClassName"},
-               {"persistentVolumeReclaimPolicy",
-                "mountOptions",
-                "local",
-                "hostPath",
-                "nfs",
-                "awsElasticBlockStore",
-                "azureDisk",
-                "azureFile",
-                "cephfs",
-                "cinder",
-                "fc",
-                "flexVolume",
-                "flocker",
-                "gcePersistentDisk",
-                "glusterfs",
-                "iscsi",
-                "photonPersistentDisk",
-                "portworxVolume",
-                "quobyte",
-                "rbd",
-                "scaleIO",
-                "storageos",
-                "vsphereVolume"},
-               notes);
-  spec["nodeAffinity"].allow_only({"required"});
-  PersistentVolume volume{.meta = decode_meta(object, Scope::cluster, notes),
+  PersistentVolume volume{.meta = decode_meta(object, "PersistentVolume", notes),
                           .size = spec["capacity"]["storage"].quantity(),
                           .access_modes = decode_access_modes(spec["accessModes"]),
                           .storage_class = spec["storageClassName"].text(),
@@ -90,9 +60,7 @@ bool PersistentVolume::is_free_for(const VolumeClaim& claim) const {
 }
 
 StorageClass StorageClass::decode(const doc::Field& object, Notes& notes) {
-  check_fields(object, {"apiVersion", "kind", "metadata", "provisioner", "volumeBindingMode", "allowedTopologies"},
-               {"parameters", "reclaimPolicy", "allowVolumeExpansion", "mountOptions"}, notes);
-  StorageClass storage{decode_meta(object, Scope::cluster, notes), std::string(object["provisioner"].string()),
+  StorageClass storage{decode_meta(object, "StorageClass", notes), std::string(object["provisioner"].string()),
                        object["volumeBindingMode"].choice({"Immediate", "WaitForFirstConsumer"}, 0) == 1};
   if (const doc::Field terms = object["allowedTopologies"]; !terms.items().empty()) {
     storage.allowed_topologies = NodeSelector{doc::decode_each(terms, decode_topology_term)};
@@ -106,10 +74,8 @@ bool StorageClass::is_default() const {
 }
 
 CsiNode CsiNode::decode(const doc::Field& object, Notes& notes) {
-  CsiNode node{decode_meta(object, Scope::cluster, notes)};
+  CsiNode node{decode_meta(object, "CSINode", notes)};
   for (const doc::Field driver : object["spec"]["drivers"].items()) {
-    check_fields(driver, {"name", "allocatable"}, {"nodeID", "topologyKeys"}, notes);
-    driver["allocatable"].allow_only({"count"});
     if (const doc::Field count = driver["allocatable"]["count"]) {
       node.limits.emplace_back(driver["name"].string(), count.integer_in(0, INT32_MAX));
     }
@@ -123,14 +89,11 @@ bool CsiNode::has_migrated(std::string_view in_tree_plugin) const {
 }
 
 CsiDriver CsiDriver::decode(const doc::Field& object, Notes& notes) {
-  return {decode_meta(object, Scope::cluster, notes), object["spec"]["storageCapacity"].boolean(false)};
+  return {decode_meta(object, "CSIDriver", notes), object["spec"]["storageCapacity"].boolean(false)};
 }
 
 StorageCapacity StorageCapacity::decode(const doc::Field& object, Notes& notes) {
-  check_fields(object,
-               {"apiVersion", "kind", "metadata", "storageClassName", "nodeTopology", "capacity", "maximumVolumeSize"},
-               {}, notes);
-  StorageCapacity capacity{decode_meta(object, Scope::namespaced, notes),
+  StorageCapacity capacity{decode_meta(object, "CSIStorageCapacity", notes),
                            std::string(object["storageClassName"].string()),
                            LabelSelector::decode(object["nodeTopology"])};
   for (const doc::Field size : {object["capacity"], object["maximumVolumeSize"]}) {
@@ -141,7 +104,7 @@ StorageCapacity StorageCapacity::decode(const doc::Field& object, Notes& notes) 
 
 VolumeAttachment VolumeAttachment::decode(const doc::Field& object, Notes& notes) {
   const doc::Field spec = object["spec"];
-  return {decode_meta(object, Scope::cluster, notes), spec["attacher"].text(), spec["nodeName"].text(),
+  return {decode_meta(object, "VolumeAttachment", notes), spec["attacher"].text(), spec["nodeName"].text(),
           spec["source"]["persistentVolumeName"].text()};
 }
 

@@ -19,7 +19,6 @@ std::string_view effect_name(Effect effect) {
 }
 
 Taint Taint::decode(const doc::Field& field) {
-  field.allow_only({"key", "value", "effect", "timeAdded"});
   return {std::string(field["key"].string()), field["value"].text(), decode_effect(field["effect"], -1)};
 }
 
@@ -28,7 +27,6 @@ std::string Taint::text() const {
 }
 
 Toleration Toleration::decode(const doc::Field& field) {
-  field.allow_only({"key", "operator", "value", "effect", "tolerationSeconds"});
   Toleration toleration{field["key"].text(), field["value"].text(),
                         field["operator"].choice({"Equal", "Exists"}, 0) == 1,
                         decode_effect(field["effect"], static_cast<int>(Effect::any))};

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kube/api/fields.hpp"
-
 namespace koord::kube {
 namespace {
 
@@ -13,12 +11,8 @@ std::int64_t count_at(const doc::Field& field, std::int64_t fallback) {
   return field.integer_in(0, INT32_MAX, fallback);
 }
 
-void decode_deployment(const doc::Field& spec, Workload& workload, Notes& notes) {
-  check_fields(spec, {"replicas", "selector", "template", "strategy", "paused"},
-               {"minReadySeconds", "revisionHistoryLimit", "progressDeadlineSeconds"}, notes);
+void decode_deployment(const doc::Field& spec, Workload& workload) {
   const doc::Field strategy = spec["strategy"], rolling = strategy["rollingUpdate"];
-  strategy.allow_only({"type", "rollingUpdate"});
-  rolling.allow_only({"maxSurge", "maxUnavailable"});
   Workload::Rollout& rollout = workload.rollout;
   rollout.recreates = strategy["type"].choice({"RollingUpdate", "Recreate"}, 0) == 1;
   rollout.max_surge = CountOrPercent::decode(rolling["maxSurge"]).value_or(rollout.max_surge);
@@ -33,11 +27,7 @@ void decode_deployment(const doc::Field& spec, Workload& workload, Notes& notes)
   workload.is_paused = spec["paused"].boolean(false);
 }
 
-void decode_stateful_set(const doc::Field& spec, Workload& workload, Notes& notes) {
-  check_fields(spec, {"replicas", "selector", "template", "volumeClaimTemplates", "podManagementPolicy", "ordinals"},
-               {"serviceName", "updateStrategy", "revisionHistoryLimit", "minReadySeconds",
-                "persistentVolumeClaimRetentionPolicy"},
-               notes);
+void decode_stateful_set(const doc::Field& spec, Workload& workload) {
   workload.first_ordinal = count_at(spec["ordinals"]["start"], 0);
   workload.starts_in_order = spec["podManagementPolicy"].choice({"OrderedReady", "Parallel"}, 0) == 0;
   workload.claim_templates = doc::decode_each(spec["volumeClaimTemplates"], [](const doc::Field& claim) {
@@ -60,16 +50,12 @@ bool has_ended(const doc::Field& job_status) {
   return false;
 }
 
-void decode_job(const doc::Field& spec, const doc::Field& status, Workload& workload, Notes& notes) {
-  check_fields(spec, {"parallelism", "completions", "selector", "template", "suspend", "completionMode", "managedBy"},
-               {"activeDeadlineSeconds", "podFailurePolicy", "successPolicy", "backoffLimit", "backoffLimitPerIndex",
-                "maxFailedIndexes", "manualSelector", "ttlSecondsAfterFinished", "podReplacementPolicy"},
-               notes);
-  const std::int64_t parallelism = count_at(spec["parallelism"], 1), succeeded = count_at(status["succeeded"], 0);
+void decode_job(const doc::Field& spec, const doc::Field& status, Workload& workload) {
+  const std::int64_t parallelism = count_at(spec["parallelism"], 1);
+  const std::int64_t succeeded = count_at(status["succeeded"], 0);
   // Without completions, the first success ends the making of pods.
-  const std::int64_t left = spec["completions"] ? count_at(spec["completions"], 0) - succeeded
-                            : succeeded > 0     ? 0
-                                                : parallelism;
+  std::int64_t left = succeeded > 0 ? 0 : parallelism;
+  if (spec["completions"]) left = count_at(spec["completions"], 0) - succeeded;
   const bool is_idle = spec["suspend"].boolean(false) || has_ended(status);
   workload.replicas = is_idle ? 0 : std::clamp<std::int64_t>(left, 0, parallelism);
   workload.is_indexed = spec["completionMode"].choice({"NonIndexed", "Indexed"}, 0) == 1;
@@ -94,35 +80,26 @@ void decode_selector(const doc::Field& selector, Workload& workload) {
 }  // namespace
 
 Workload Workload::decode(const doc::Field& object, Kind kind, SpecPool& specs, Notes& notes, bool keep_template) {
-  check_top_level(object, notes);
-  const doc::Field outer = object["spec"], spec = kind == Kind::cron_job ? outer["jobTemplate"]["spec"] : outer;
-  Workload workload{decode_meta(object, Scope::namespaced, notes), kind};
+  Workload workload{.kind = kind};
+  workload.meta = decode_meta(object, workload.kind_name(), notes);
+  const doc::Field outer = object["spec"];
+  const doc::Field spec = kind == Kind::cron_job ? outer["jobTemplate"]["spec"] : outer;
   switch (kind) {
-    case Kind::deployment: decode_deployment(spec, workload, notes); break;
-    case Kind::stateful_set: decode_stateful_set(spec, workload, notes); break;
+    case Kind::deployment: decode_deployment(spec, workload); break;
+    case Kind::stateful_set: decode_stateful_set(spec, workload); break;
     case Kind::replica_set:
     case Kind::replication_controller:
-      check_fields(spec, {"replicas", "selector", "template"}, {"minReadySeconds"}, notes);
-      break;
-    case Kind::daemon_set:
-      check_fields(spec, {"selector", "template"}, {"updateStrategy", "minReadySeconds", "revisionHistoryLimit"},
-                   notes);
-      break;
-    case Kind::job: decode_job(spec, object["status"], workload, notes); break;
+    case Kind::daemon_set: break;
+    case Kind::job: decode_job(spec, object["status"], workload); break;
     case Kind::cron_job:
-      check_fields(outer, {"jobTemplate", "suspend"},
-                   {"schedule", "timeZone", "startingDeadlineSeconds", "concurrencyPolicy",
-                    "successfulJobsHistoryLimit", "failedJobsHistoryLimit"},
-                   notes);
-      decode_job(spec, {}, workload, notes);
+      decode_job(spec, {}, workload);
       if (outer["suspend"].boolean(false)) workload.replicas = 0;
       break;
   }
   if (workload.has_replicas()) workload.replicas = count_at(spec["replicas"], 1);
 
   const doc::Field pod = spec["template"];
-  check_fields(pod, {"metadata", "spec"}, {}, notes);
-  workload.pod = {decode_template_meta(pod, notes), specs.intern(PodSpec::decode(pod["spec"], notes)),
+  workload.pod = {decode_template_meta(pod), specs.intern(PodSpec::decode(pod["spec"], notes)),
                   pod["spec"]["nodeName"].text()};
   if (keep_template) workload.pod.meta.document = doc::Document(pod);
   decode_selector(spec["selector"], workload);
@@ -144,9 +121,6 @@ std::string_view Workload::kind_name() const {
   return "CronJob";
 }
 
-std::string_view Workload::api_version() const {
-  if (kind == Kind::replication_controller) return "v1";
-  return is_batch() ? "batch/v1" : "apps/v1";
-}
+std::string_view Workload::api_version() const { return find_built_in_kind(kind_name())->api_version; }
 
 }  // namespace koord::kube

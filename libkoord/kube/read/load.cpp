@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
+#include <algorithm>
+
+#include "doc/read.hpp"
 #include "kube/read/other_kinds.hpp"
 
 namespace koord::kube {
@@ -32,7 +34,10 @@ bool store(T decoded, ObjectList<T>& list, const Loading& loading) {
   }
   if (loading.options.keep_documents && !meta.document.root()) meta.document = doc::Document(loading.object.field);
   T* earlier = list.find(meta.ns, meta.name);
-  if (earlier == nullptr) return list.add(std::move(decoded)), false;
+  if (earlier == nullptr) {
+    list.add(std::move(decoded));
+    return false;
+  }
   note_repeat(earlier->meta, meta, loading);
   const bool met_dumped = earlier->meta.is_raw() != meta.is_raw();
   if (!met_dumped || meta.is_raw()) *earlier = std::move(decoded);
@@ -119,67 +124,69 @@ void load_workload(const Loading& loading) {
   if (store(std::move(workload), inventory.workloads_of(kind), loading)) inventory.replacements.push_back(name);
 }
 
-void load_config(const Loading& loading) { loading.inventory.scheduler_config = doc::Document(loading.object.field); }
-
-struct KnownKind {
+struct KindLoader {
   std::string_view kind;
-  std::string_view api_version;
   void (*load)(const Loading&);
 };
 
 using enum Workload::Kind;
-constexpr std::string_view storage = "storage.k8s.io/v1", resource = "resource.k8s.io/v1";
-constexpr KnownKind known_kinds[] = {
-    {"Pod", "v1", load_prepared<Pod, &Inventory::pods>},
-    {"Node", "v1", load_prepared<Node, &Inventory::nodes>},
-    {"Namespace", "v1", load_kind<&Inventory::namespaces>},
-    {"Service", "v1", load_kind<&Inventory::services>},
-    {"LimitRange", "v1", load_kind<&Inventory::limit_ranges>},
-    {"ResourceQuota", "v1", load_kind<&Inventory::quotas>},
-    {"PersistentVolumeClaim", "v1", load_claim<&Inventory::volume_claims>},
-    {"PersistentVolume", "v1", load_claim<&Inventory::volumes>},
-    {"ReplicationController", "v1", load_workload<replication_controller>},
-    {"Deployment", "apps/v1", load_workload<deployment>},
-    {"ReplicaSet", "apps/v1", load_workload<replica_set>},
-    {"StatefulSet", "apps/v1", load_workload<stateful_set>},
-    {"DaemonSet", "apps/v1", load_workload<daemon_set>},
-    {"Job", "batch/v1", load_workload<job>},
-    {"CronJob", "batch/v1", load_workload<cron_job>},
-    {"PodDisruptionBudget", "policy/v1", load_kind<&Inventory::budgets>},
-    {"PriorityClass", "scheduling.k8s.io/v1", load_kind<&Inventory::priority_classes>},
-    {"RuntimeClass", "node.k8s.io/v1", load_kind<&Inventory::runtime_classes>},
-    {"StorageClass", storage, load_kind<&Inventory::storage_classes>},
-    {"CSINode", storage, load_kind<&Inventory::csi_nodes>},
-    {"CSIDriver", storage, load_kind<&Inventory::csi_drivers>},
-    {"CSIStorageCapacity", storage, load_kind<&Inventory::storage_capacities>},
-    {"VolumeAttachment", storage, load_kind<&Inventory::attachments>},
-    {"DeviceClass", resource, load_kind<&Inventory::device_classes>},
-    {"ResourceSlice", resource, load_kind<&Inventory::resource_slices>},
-    {"ResourceClaim", resource, load_claim<&Inventory::resource_claims>},
-    {"ResourceClaimTemplate", resource, load_kind<&Inventory::claim_templates>},
-    {"KubeSchedulerConfiguration", "kubescheduler.config.k8s.io/v1", load_config},
+constexpr KindLoader loaders[] = {
+    {"Pod", load_prepared<Pod, &Inventory::pods>},
+    {"Node", load_prepared<Node, &Inventory::nodes>},
+    {"Namespace", load_kind<&Inventory::namespaces>},
+    {"Service", load_kind<&Inventory::services>},
+    {"LimitRange", load_kind<&Inventory::limit_ranges>},
+    {"ResourceQuota", load_kind<&Inventory::quotas>},
+    {"PersistentVolumeClaim", load_claim<&Inventory::volume_claims>},
+    {"PersistentVolume", load_claim<&Inventory::volumes>},
+    {"ReplicationController", load_workload<replication_controller>},
+    {"Deployment", load_workload<deployment>},
+    {"ReplicaSet", load_workload<replica_set>},
+    {"StatefulSet", load_workload<stateful_set>},
+    {"DaemonSet", load_workload<daemon_set>},
+    {"Job", load_workload<job>},
+    {"CronJob", load_workload<cron_job>},
+    {"PodDisruptionBudget", load_kind<&Inventory::budgets>},
+    {"PriorityClass", load_kind<&Inventory::priority_classes>},
+    {"RuntimeClass", load_kind<&Inventory::runtime_classes>},
+    {"StorageClass", load_kind<&Inventory::storage_classes>},
+    {"CSINode", load_kind<&Inventory::csi_nodes>},
+    {"CSIDriver", load_kind<&Inventory::csi_drivers>},
+    {"CSIStorageCapacity", load_kind<&Inventory::storage_capacities>},
+    {"VolumeAttachment", load_kind<&Inventory::attachments>},
+    {"DeviceClass", load_kind<&Inventory::device_classes>},
+    {"ResourceSlice", load_kind<&Inventory::resource_slices>},
+    {"ResourceClaim", load_claim<&Inventory::resource_claims>},
+    {"ResourceClaimTemplate", load_kind<&Inventory::claim_templates>},
 };
 
-void check_version(const Object& object, const KnownKind& known) {
-  // v1beta2 has the same shape as v1.
-  if (object.api_version == known.api_version || object.api_version.empty()) return;
-  if (known.api_version == resource && object.api_version == "resource.k8s.io/v1beta2") return;
-  const doc::Field version = object.field["apiVersion"];
-  const std::string hint = fmt::format("use {}", known.api_version);
-  if (known.api_version == resource && object.group() == "resource.k8s.io") {
-    throw Error::not_modelled(fmt::format("{} is not modelled", object.api_version), version.place(), hint);
-  }
-  version.fail(fmt::format("Kubernetes 1.34 has no {} in {}", object.kind, object.api_version), hint);
+void check_version(const Object& object, std::string_view wanted) {
+  if (object.api_version == wanted || object.api_version.empty()) return;
+  // It has the same shape as v1.
+  if (wanted == "resource.k8s.io/v1" && object.api_version == "resource.k8s.io/v1beta2") return;
+  object.field["apiVersion"].fail(fmt::format("Kubernetes 1.34 has no {} in {}", object.kind, object.api_version),
+                                  fmt::format("use {}", wanted));
 }
 
-void refuse_misspelt_kind(const Object& object) {
-  std::vector<std::string_view> kinds;
-  for (const KnownKind& known : known_kinds) {
-    if (known.api_version == object.api_version) kinds.push_back(known.kind);
+/// Devices and their claims had another shape before v1beta2.
+bool has_old_device_api(const Object& object) {
+  return object.api_version == "resource.k8s.io/v1beta1" || object.api_version.starts_with("resource.k8s.io/v1alpha");
+}
+
+void load_built_in(const Loading& loading, const BuiltInKind& kind) {
+  const Object& object = loading.object;
+  if (has_old_device_api(object) && kind.api_version == "resource.k8s.io/v1") {
+    loading.inventory.coverage.add_old_device_api(object.field["apiVersion"].place());
+    return;
   }
-  if (const std::string hint = did_you_mean(object.kind, kinds); !hint.empty()) {
-    object.field["kind"].fail(fmt::format("there is no kind \"{}\"", object.kind), hint);
-  }
+  check_version(object, kind.api_version);
+  std::ranges::find(loaders, kind.name, &KindLoader::kind)->load(loading);
+}
+
+void load_config(const Loading& loading) {
+  check_version(loading.object, "kubescheduler.config.k8s.io/v1");
+  doc::refuse_repeated_keys(loading.object.field);
+  loading.inventory.scheduler_config = doc::Document(loading.object.field);
 }
 
 void load_custom(const Loading& loading, Scope scope) {
@@ -194,26 +201,23 @@ void load_custom(const Loading& loading, Scope scope) {
 void load_object(const Object& object, const LoadOptions& options, Inventory& inventory) {
   const Loading loading{object, options, inventory};
   ++inventory.objects_read;
-  if (is_built_in_group(object.group())) {
-    for (const KnownKind& known : known_kinds) {
-      if (known.kind == object.kind) return check_version(object, known), known.load(loading);
-    }
-    refuse_misspelt_kind(object);
+  const bool is_built_in = is_built_in_group(object.group());
+  if (const BuiltInKind* kind = is_built_in ? find_built_in_kind(object.kind) : nullptr) {
+    load_built_in(loading, *kind);
+  } else if (is_built_in && object.kind == "KubeSchedulerConfiguration") {
+    load_config(loading);
+  } else if (const std::optional<Scope> scope = scope_of_plugin_object(object)) {
+    load_custom(loading, *scope);
+  } else {
+    account_for_other_kind(object, inventory.notes);
   }
-  if (const std::optional<Scope> scope = scope_of_plugin_object(object)) return load_custom(loading, *scope);
-  account_for_other_kind(object, inventory.notes);
 }
 
 void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory) {
-  for (const std::string& path : paths) {
-    const std::uint32_t before = inventory.objects_read;
-    read_objects(
-        {path}, [&](const Object& object) { load_object(object, options, inventory); },
-        [&](const Object& object) { return prepare(object, inventory); });
-    // A failed export, or a failed command before a pipe, would otherwise pass for a release that fits.
-    if (inventory.objects_read == before)
-      inventory.notes.warn("empty-input", {.file = path == "-" ? "<stdin>" : path}, "holds no objects");
-  }
+  const Coverage coverage = read_objects(
+      paths, [&](const Object& object) { load_object(object, options, inventory); },
+      [&](const Object& object) { return prepare(object, inventory); });
+  inventory.coverage.add_all(coverage);
 }
 
 }  // namespace koord::kube

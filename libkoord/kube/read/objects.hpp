@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "doc/field.hpp"
+#include "kube/api/coverage.hpp"
 
 namespace koord::kube {
 
@@ -27,8 +28,10 @@ using PrepareObject = std::function<std::unique_ptr<doc::Prepared>(const Object&
 using ObjectSink = std::function<void(const Object&)>;
 
 /// Streams every object that the `-f` arguments hold, in order and without managedFields. Lists, typed lists, arrays
-/// and kube-scheduler-simulator snapshots are taken apart. A document with no kind is bad input.
-/// `prepare` is as doc::Sink's `prepare_item`.
-void read_objects(const std::vector<std::string>& paths, const ObjectSink& sink, const PrepareObject& prepare = {});
+/// and kube-scheduler-simulator snapshots are taken apart. Whatever would leave objects unread is bad input: an empty
+/// argument, a list that is cut short or lacks pages, a server's refusal, a source that is not rendered. Some of that
+/// is found only at the end, so act on nothing before this returns, and give it all the arguments at once. `prepare` is
+/// as doc::Sink's `prepare_item`.
+Coverage read_objects(const std::vector<std::string>& paths, const ObjectSink& sink, const PrepareObject& prepare = {});
 
 }  // namespace koord::kube

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kube/api/fields.hpp"
+
 namespace koord::kube {
 namespace {
 
@@ -21,19 +23,21 @@ bool holds_pod_spec(const doc::Value& value) {
 }
 
 struct Caveat {
-  std::string_view kind, text;
+  std::string_view kind, code, text;
 };
 
 constexpr Caveat caveats[] = {
-    {"HorizontalPodAutoscaler", "autoscalers are not run: replicas are taken as written"},
-    {"ScaledObject", "autoscalers are not run: replicas are taken as written"},
-    {"VerticalPodAutoscaler", "autoscalers are not run: requests are taken as written"},
-    {"MutatingWebhookConfiguration", "admission webhooks are not called, so they change no pod"},
-    {"MutatingAdmissionPolicy", "admission policies are not run, so they change no pod"},
-    {"ValidatingAdmissionPolicy", "admission policies are not run, so they refuse no pod"},
-    {"ClusterColocationProfile", "Koordinator's webhook is not run, so profiles change no pod"},
-    {"DeviceTaintRule", "device taints are behind a feature gate that is off, so they are ignored"},
-    {"NodePool", "nodes are not provisioned: only the Nodes of the input exist"},
+    {"HorizontalPodAutoscaler", "hpa-not-run", "autoscalers are not run: replicas are taken as written"},
+    {"ScaledObject", "scaled-object-not-run", "autoscalers are not run: replicas are taken as written"},
+    {"VerticalPodAutoscaler", "vpa-not-run", "autoscalers are not run: requests are taken as written"},
+    {"MutatingWebhookConfiguration", "webhook-not-called", "admission webhooks are not called, so they change no pod"},
+    {"MutatingAdmissionPolicy", "mutating-policy-not-run", "admission policies are not run, so they change no pod"},
+    {"ValidatingAdmissionPolicy", "validating-policy-not-run", "admission policies are not run, so they refuse no pod"},
+    {"ClusterColocationProfile", "colocation-profile-not-run",
+     "Koordinator's webhook is not run, so profiles change no pod"},
+    {"DeviceTaintRule", "device-taints-ignored",
+     "device taints are behind a feature gate that is off, so they are ignored"},
+    {"NodePool", "nodes-not-provisioned", "nodes are not provisioned: only the Nodes of the input exist"},
 };
 
 }  // namespace
@@ -57,16 +61,16 @@ void account_for_other_kind(const Object& object, Notes& notes) {
   const doc::Field& field = object.field;
   for (const Caveat& caveat : caveats) {
     if (caveat.kind != object.kind) continue;
-    notes.warn("kind-not-run", field.place(), caveat.text);
+    notes.warn(caveat.code, field.place(), caveat.text);
     return;
   }
   const doc::Value* spec = field.value().find("spec");
   if (spec == nullptr || object.kind == "CustomResourceDefinition" || !holds_pod_spec(*spec)) return;
-  if (field["metadata"]["uid"].string("").empty()) {
-    throw Error::not_modelled(fmt::format("the pods that a {} makes are not modelled", object.kind), field.place(),
-                              "leave it out, or describe its pods with a Deployment or a Job");
+  if (!is_dumped(field)) {
+    notes.gap("unknown-workload", field.place(), fmt::format("the pods that a {} makes are not modelled", object.kind),
+              "leave it out, or describe its pods with a Deployment or a Job");
+    return;
   }
-
   notes.warn("unknown-controller", field.place(),
              fmt::format("the controller of a {} is not modelled: only the pods in the input count", object.kind));
 }

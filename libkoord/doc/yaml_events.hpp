@@ -1,0 +1,55 @@
+#pragma once
+
+#include <yaml.h>
+
+#include <exception>
+#include <string>
+
+#include "doc/input.hpp"
+
+namespace koord::doc {
+
+/// libyaml's events, one at a time. Where libyaml refuses what kubectl's YAML library reads, the text is mended on its
+/// way in. A fault is a bad-input Error.
+class YamlEvents {
+ public:
+  explicit YamlEvents(Input& input);
+  YamlEvents(const YamlEvents&) = delete;
+  YamlEvents& operator=(const YamlEvents&) = delete;
+  ~YamlEvents();
+
+  yaml_event_type_t next();
+  const yaml_event_t& current() const { return event_; }
+  std::uint32_t line() const { return first_line_ + event_.start_mark.line; }
+  /// The text of the current event, which is a scalar. It lasts until the next event.
+  std::string_view scalar_text();
+
+  /// What is amiss on this line or just before it, if it is among the text that was read last.
+  std::string hint_near(std::uint32_t line) const;
+
+ private:
+  static int feed(void* self, unsigned char* into, std::size_t room, std::size_t* filled);
+  void take_piece(std::size_t room);
+  std::string hint_on(std::uint32_t line) const;
+  [[noreturn]] void fail() const;
+  [[noreturn]] void fail_to_decode() const;
+
+  Input& input_;
+  std::uint32_t first_line_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+  std::exception_ptr read_fault_;
+  std::size_t bytes_for_event_ = 0;
+
+  /// The last piece given to libyaml, which reports a bad byte by its offset alone.
+  std::string piece_;
+  std::size_t piece_offset_ = 0;
+  std::uint32_t piece_line_ = 0;
+  /// libyaml looks ahead, so a fault can lie in the piece before.
+  std::string earlier_piece_;
+  char last_byte_ = '\n';
+  bool has_marked_colons_ = false;
+  std::string unmarked_;
+};
+
+}  // namespace koord::doc

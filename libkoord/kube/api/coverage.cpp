@@ -1,0 +1,45 @@
+#include "kube/api/coverage.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace koord::kube {
+namespace {
+
+/// The rule of k8s.io/apimachinery's meta.UnsafeGuessKindToResource, which is right for all that a snapshot holds.
+std::string resource_of(std::string kind) {
+  for (char& letter : kind) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (kind.ends_with('y')) return kind.substr(0, kind.size() - 1) + "ies";
+  return kind + (kind.ends_with('s') ? "es" : "s");
+}
+
+}  // namespace
+
+void Coverage::add_skipped(std::string_view resource, Place place) {
+  if (std::ranges::count(skipped_, resource, &Skipped::resource) > 0) return;
+  skipped_.push_back({std::string(resource), std::move(place)});
+}
+
+void Coverage::add_supplied(std::string_view kind) {
+  if (!supplied_kinds_.contains(kind)) supplied_kinds_.emplace(kind);
+}
+
+void Coverage::add_old_device_api(Place place) {
+  if (!old_device_api_) old_device_api_ = std::move(place);
+}
+
+void Coverage::add_all(const Coverage& other) {
+  if (other.old_device_api_) add_old_device_api(*other.old_device_api_);
+  for (const Skipped& skipped : other.skipped_) add_skipped(skipped.resource, skipped.place);
+  supplied_kinds_.insert(other.supplied_kinds_.begin(), other.supplied_kinds_.end());
+}
+
+std::vector<Coverage::Skipped> Coverage::missing() const {
+  std::vector<Skipped> missing = skipped_;
+  for (const std::string& kind : supplied_kinds_) {
+    std::erase_if(missing, [&](const Skipped& skipped) { return skipped.resource == resource_of(kind); });
+  }
+  return missing;
+}
+
+}  // namespace koord::kube

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace koord::kube {
+
+/// Which of a cluster's kinds the input is known to lack.
+class Coverage {
+ public:
+  struct Skipped {
+    std::string resource;  // as in the API's paths: "resourcequotas"
+    Place place;           // where a snapshot says so
+  };
+
+  void add_skipped(std::string_view resource, Place place);
+  /// The input has the cluster's objects of this kind, or a list that says that there is none.
+  void add_supplied(std::string_view kind);
+  /// An object of resource.k8s.io was left out, as its version is not modelled.
+  void add_old_device_api(Place place);
+  void add_all(const Coverage& other);
+
+  /// What a snapshot skipped, and no input supplies.
+  std::vector<Skipped> missing() const;
+  /// The first such object.
+  const std::optional<Place>& old_device_api() const { return old_device_api_; }
+
+ private:
+  std::vector<Skipped> skipped_;
+  std::optional<Place> old_device_api_;
+  std::set<std::string, std::less<>> supplied_kinds_;
+};
+
+}  // namespace koord::kube

@@ -1,0 +1,163 @@
+#include "kube/api/manifest_rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "doc/stray_text.hpp"
+#include "kube/api/names.hpp"
+
+namespace koord::kube {
+namespace {
+
+using doc::Field;
+using NameSet = std::set<std::string_view>;
+
+void refuse_repeats(const Field& list, std::string_view key) {
+  if (list.items().size() < 2) return;
+  NameSet seen;
+  for (const Field item : list.items()) {
+    const std::string_view name = item[key].string("");
+    if (!name.empty() && !seen.insert(name).second) item[key].fail("is the same as an earlier one");
+  }
+}
+
+void demand_one_of(const Field& object, std::initializer_list<std::string_view> keys) {
+  if (!object) return;
+  const auto is_set = [&](std::string_view key) { return static_cast<bool>(object[key]); };
+  if (std::ranges::count_if(keys, is_set) != 1) object.fail(fmt::format("needs exactly one of {}", join(keys, ", ")));
+}
+
+void refuse_negatives(const Field& object, std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) object[key].integer_in(0, INT64_MAX, 0);
+}
+
+void check_environment(const Field& container) {
+  for (const Field variable : container["env"].items()) {
+    const Field source = variable["valueFrom"];
+    if (source && !variable["value"].string("").empty()) source.fail("may not be set beside a value");
+    if (variable["name"].string().find('=') != std::string_view::npos) variable["name"].fail("may not contain '='");
+    demand_one_of(source, {"fieldRef", "resourceFieldRef", "configMapKeyRef", "secretKeyRef", "fileKeyRef"});
+  }
+  for (const Field source : container["envFrom"].items()) demand_one_of(source, {"configMapRef", "secretRef"});
+}
+
+void check_probes(const Field& container, bool runs_to_completion) {
+  for (const std::string_view name : {"livenessProbe", "readinessProbe", "startupProbe", "lifecycle"}) {
+    const Field probe = container[name];
+    if (!probe) continue;
+    if (runs_to_completion) probe.fail("an init container may have one only with restartPolicy: Always");
+    if (name == "lifecycle") {
+      for (const char* hook : {"postStart", "preStop"})
+        demand_one_of(probe[hook], {"exec", "httpGet", "tcpSocket", "sleep"});
+      continue;
+    }
+    demand_one_of(probe, {"exec", "httpGet", "tcpSocket", "grpc"});
+    refuse_negatives(
+        probe, {"initialDelaySeconds", "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold"});
+    if (name != "readinessProbe") probe["successThreshold"].integer_in(0, 1, 1);
+  }
+}
+
+void check_mounts(const Field& container, const NameSet& volumes) {
+  for (const char* list : {"volumeMounts", "volumeDevices"}) {
+    for (const Field mount : container[list].items()) {
+      if (!volumes.contains(mount["name"].string())) mount["name"].fail("is not one of the pod's volumes");
+      if (mount["subPath"].string("").starts_with('/')) mount["subPath"].fail("must be a relative path");
+    }
+  }
+  refuse_repeats(container["volumeMounts"], "mountPath");
+}
+
+void check_image(const Field& image) {
+  // The API server takes it, but no kubelet could pull it.
+  if (doc::has_placeholder(image.string())) image.fail("is not the name of an image");
+}
+
+void check_privileges(const Field& context) {
+  for (const char* key : {"runAsUser", "runAsGroup", "fsGroup"}) context[key].integer_in(0, INT32_MAX, 0);
+  if (context["privileged"].boolean(false) && !context["allowPrivilegeEscalation"].boolean(true)) {
+    context["allowPrivilegeEscalation"].fail("may not be false in a privileged container");
+  }
+}
+
+/// `volumes` are those that the pod gets besides its own: a StatefulSet's claims.
+void check_pod_spec(const Field& spec, NameSet volumes = {}) {
+  refuse_repeats(spec["volumes"], "name");
+  for (const Field volume : spec["volumes"].items()) {
+    volumes.insert(volume["name"].string());
+    const auto is_source = [](const doc::Value& member) { return member.type() == doc::Type::object; };
+    if (std::ranges::count_if(volume.value().children(), is_source) > 1) volume.fail("may have only one source");
+    if (const Field size = volume["emptyDir"]["sizeLimit"]) size.quantity();
+  }
+  for (const std::string_view list : {"initContainers", "containers"}) {
+    for (const Field container : spec[list].items()) {
+      check_image(container["image"]);
+      check_environment(container);
+      check_probes(container, list == "initContainers" && container["restartPolicy"].string("") != "Always");
+      check_mounts(container, volumes);
+      check_privileges(container["securityContext"]);
+      refuse_repeats(container["ports"], "name");
+    }
+  }
+  check_privileges(spec["securityContext"]);
+  refuse_repeats(spec["resourceClaims"], "name");
+  spec["activeDeadlineSeconds"].integer_in(1, INT32_MAX, 1);
+  if (!spec["ephemeralContainers"].items().empty()) spec["ephemeralContainers"].fail("may not be set on a new pod");
+  if (spec["dnsPolicy"].string("") == "None" && spec["dnsConfig"]["nameservers"].items().empty()) {
+    spec["dnsConfig"]["nameservers"].fail("is needed with dnsPolicy: None");
+  }
+}
+
+void check_replicated_spec(const Field& spec) {
+  NameSet claims;
+  for (const Field claim : spec["volumeClaimTemplates"].items()) claims.insert(claim["metadata"]["name"].string());
+  const Field pod = spec["template"]["spec"];
+  check_pod_spec(pod, std::move(claims));
+  pod["restartPolicy"].choice({"Always"}, 0);
+  if (pod["activeDeadlineSeconds"]) pod["activeDeadlineSeconds"].fail("may be set only for a Pod or a Job");
+  refuse_negatives(spec, {"minReadySeconds"});
+}
+
+void check_job_spec(const Field& spec) {
+  const Field pod = spec["template"]["spec"];
+  check_pod_spec(pod);
+  if (!pod["containers"].items().empty()) pod["restartPolicy"].choice({"OnFailure", "Never"});
+  refuse_negatives(spec, {"backoffLimit", "activeDeadlineSeconds", "ttlSecondsAfterFinished"});
+}
+
+void check_job_name(const Field& object) {
+  const Field name = object["metadata"]["name"];
+  if (object["spec"]["manualSelector"].boolean(false) || is_label_value(name.string(""))) return;
+  name.fail("may have at most 63 characters, as it becomes a label of the Job's pods");
+}
+
+void check_service_spec(const Field& spec) {
+  const Field ports = spec["ports"];
+  refuse_repeats(ports, "name");
+  for (const Field port : ports.items()) {
+    if (ports.items().size() > 1 && port["name"].string("").empty()) port["name"].fail("is needed with several ports");
+  }
+}
+
+}  // namespace
+
+void check_manifest_rules(const Field& object, std::string_view kind) {
+  const Field spec = object["spec"];
+  if (kind == "Pod") {
+    check_pod_spec(spec);
+  } else if (kind == "Job") {
+    check_job_name(object);
+    check_job_spec(spec);
+  } else if (kind == "CronJob") {
+    check_job_spec(spec["jobTemplate"]["spec"]);
+  } else if (kind == "Service") {
+    check_service_spec(spec);
+  } else if (spec["template"]) {
+    check_replicated_spec(spec);
+  }
+}
+
+}  // namespace koord::kube
