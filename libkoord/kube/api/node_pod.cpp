@@ -22,6 +22,15 @@ NodePod::ContainerStatus decode_container_status(const doc::Field& field, Notes&
   return status;
 }
 
+bool has_pending_resize(const doc::Field& object) {
+  const doc::Field status = object["status"];
+  for (const doc::Field condition : status["conditions"].items()) {
+    if (condition["type"].string("") == "PodResizePending") return true;
+  }
+  const doc::Field observed = status["observedGeneration"];
+  return observed && observed.integer() < object["metadata"]["generation"].integer(0);
+}
+
 }  // namespace
 
 NodePod NodePod::decode(const doc::Field& object, Notes& notes) {
@@ -34,6 +43,7 @@ NodePod NodePod::decode(const doc::Field& object, Notes& notes) {
       .restart_policy = decode_restart_policy(spec["restartPolicy"]),
       .phase = status["phase"].text(),
       .qos_class = decode_qos_class(status["qosClass"]),
+      .resize_is_pending = has_pending_resize(object),
   };
   for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
     for (const doc::Field item : status[list].items())

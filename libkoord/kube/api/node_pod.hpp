@@ -32,6 +32,9 @@ struct NodePod {
   /// Those of the init containers, then the others', then the ephemeral ones'.
   std::vector<ContainerStatus> container_statuses;
 
+  /// The kubelet has yet to act on the spec as it is now.
+  bool resize_is_pending = false;
+
   static NodePod decode(const doc::Field& object, Notes& notes);
 };
 
