@@ -27,12 +27,12 @@ resources:
 # DESCRIPTION
 
 Serves the kubelet's device plugin API, v1beta1. It offers devices that stand for nothing, and give a container
-nothing. While a check that closes the node is critical, they are all Unhealthy, the Node's allocatable is 0, and new
+nothing. While a check is critical, they are all Unhealthy, the Node's allocatable is 0, and new
 pods that ask for one go elsewhere or stay Pending.
 
-The checks run every *--interval*. It takes *--unhealthy-after* critical samples in a row to close the node, and
-*--healthy-after* better ones to open it. Warnings and unknowns close nothing, but losing sight of a critical fault is no
-recovery. Checks of load count only if the config names them: see *koordctl-health*(5). Each change is logged with its
+The checks run every *--interval*. It takes *--unhealthy-after* critical sweeps in a row to make the devices Unhealthy,
+and *--healthy-after* better ones to make them Healthy. Warnings and unknowns change nothing, but losing sight of a
+critical fault is no recovery. Checks of load count only if the config names them: see *koordctl-health*(5). Each change is logged with its
 reason.
 
 The config is read again when it changes. A bad one is logged, and the old one stays.
@@ -58,7 +58,7 @@ in that time fails in the same way.
 
 *Devices are not shared*, so *--devices* caps the containers that ask. Never lower it on a node where they run.
 
-*A restarted plugin starts Healthy*, until enough samples say otherwise. With *--state* it carries on where it stopped.
+*A restarted plugin starts Healthy*, until enough sweeps say otherwise. With *--state* it carries on where it stopped.
 
 # OPTIONS
 
@@ -72,7 +72,9 @@ in that time fails in the same way.
 	The default is _/var/lib/kubelet/device-plugins_, under *--root*. In a container, mount the directory, not the socket.
 
 *--socket* _NAME_
-	The plugin's socket there. The default is the resource's name, with \_ for /, and _.sock_.
+	The plugin's socket there. The default is the resource's name, with \_ for /, and _.sock_. It may have 75 bytes,
+	since the kubelet's own path to it must fit in 107. A file, or the socket of another running program, is never
+	replaced.
 
 *--status-address* [_IP_:]_PORT_
 	Serve the pages below over HTTP: _PORT_ on the loopback, :_PORT_ on every interface, or _IP_:_PORT_.
@@ -102,7 +104,8 @@ The probes tell of the plugin and not of the node, since restarting the plugin c
 
 # EXIT STATUS
 
-0 after a signal to stop, 2 for bad usage or a bad config at the start, 3 if it cannot listen.
+0 after a signal to stop, 2 for bad usage or a bad config at the start, 3 if it cannot listen. The systemd unit
+restarts it after any status, as the kubelet of a new node may have yet to write the credentials that it is to use.
 
 # SEE ALSO
 

@@ -10,6 +10,7 @@ koordctl-health-fleet - list a cluster's sick and silent nodes
 
 # EXAMPLES
 
+; not run: it needs a cluster
 ```
 koordctl health fleet
 koordctl health fleet -l pool=gpu --all -o json
@@ -48,7 +49,7 @@ koordctl's taint is listed too. It only lists Nodes, page by page, and contacts 
 
 # THE CONDITION
 
-Its type is *HealthProblem*, and its message names the checks and their culprits.
+Its type is *HealthProblem*, and its message names the checks and what they found.
 
 [[ *Verdict*
 :[ *Status*
@@ -78,7 +79,8 @@ kubectl taint nodes --all koordctl.koordinator.sh/unhealthy-
 
 # EXIT STATUS
 
-1 if a node is critical or silent. Otherwise 3 if one is unknown, or if no nodes could be read. 2 for bad usage.
+1 if a node is critical or silent. Otherwise 3 if one is unknown, or if the Nodes could not be read. 2 for bad usage,
+and if the selector or the files give no Node.
 
 # SEE ALSO
 

@@ -2,7 +2,7 @@ koordctl-health(1)
 
 # NAME
 
-koordctl-health - say whether a node is well, and name the culprit
+koordctl-health - say whether a node is well, and what is wrong with it
 
 # SYNOPSIS
 
@@ -15,22 +15,32 @@ koordctl-health - say whether a node is well, and name the culprit
 # EXAMPLES
 
 ```
-koordctl health
-koordctl health --only load5,freeMemory -o json
-koordctl health --quiet --state /run/koordctl/health.json
+koordctl health  # varies
+koordctl health --only load5,freeMemory -o json  # varies
+koordctl health --quiet --state /run/koordctl/health.json  # varies
+```
+
+In a pod that has the node's / at /host:
+
+; not run: it needs a cluster
+```
 koordctl health --root /host --kube-api --watch --quiet --publish
 ```
 
 # DESCRIPTION
 
-Runs the checks that *koordctl-health*(5) describes, and prints a verdict. *health list* prints the checks and
+Runs the checks that *koordctl-health*(5) describes, and prints a verdict. One run of all the checks is a
+_sweep_. It needs Linux 4.18 or later.
+
+*health list* prints the checks and
 thresholds that a config gives, without running them, so it also tries a config out. For *health fleet*, see
 *koordctl-health-fleet*(1).
 
 Each check has one of these statuses, and the node has the worst of them:
 
 *critical*, *warning*
-	A threshold is passed, or a fault was seen. The message names the culprit.
+	A threshold is passed, or a fault was seen. The message names the process, pod, mount or device, where the kernel
+	tells which. For *load5*, *cpuIdleTime*, *pressure* and *conntrack* it gives only the figures.
 
 *unknown*
 	The check could not read what it needs. It ranks between critical and warning.
@@ -41,12 +51,17 @@ Each check has one of these statuses, and the node has the worst of them:
 *skipped*
 	The check does not apply here. The message says why.
 
+To have checked nothing is never a good verdict. A check is *unknown*, and not *skipped*, if *--only* names it, if the
+config names it and it lacks its input or a privilege, if its *include* and *exclude* select nothing, or if every other
+check is skipped too.
+
 ## On a sick node
 
 All checks share one deadline. One that has not answered by then is *unknown*, and the others are reported as usual.
 
-/proc is scanned once, and files that block on a stuck process, such as _cmdline_, are never opened. No program is run,
-except the commands in your config.
+/proc is scanned once, and a process's _cmdline_ and _environ_ are never opened, as they block on a stuck process and
+hold secrets. No program is run, except the commands in your config. No server is asked unless an option names it,
+except the node's own kubelet on the loopback.
 
 A call to a dead NFS or FUSE server can resist SIGKILL, and a process with such a thread cannot end. So for these mounts
 alone, a fork named *koordctl-probe* makes the call. At most one is left blocked on each mount, however often you run.
@@ -61,7 +76,7 @@ the last run's, so there is no wait, and the figure covers the whole time betwee
 
 Mount the node's / in the container, with *HostToContainer* propagation, and name it with *--root*. Processes, mounts
 and network cards are then the node's. *kubelet* also needs the node's network namespace, *kernelLog* needs
-CAP_SYSLOG, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are *skipped*, or for the last two
+CAP_SYSLOG or /dev/kmsg, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are *skipped*, or
 *unknown* if you name them. A /proc mounted with *hidepid* makes the counts of processes *unknown*.
 
 *--root* may also be a copy of some files of /proc and /sys. Space and inodes are then those of the disk that holds it.
@@ -83,6 +98,7 @@ CAP_SYSLOG, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are
 
 *--output-file* _FILE_
 	Write the report here. The file is replaced only by a complete report, and is written even under *--quiet*.
+	It keeps its owner and group. Neither this file nor that of *--state* may be an input, or the other.
 
 *-q*, *--quiet*
 	Print nothing unless a check is warning, unknown or critical.
@@ -97,7 +113,8 @@ CAP_SYSLOG, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are
 	The time between two samples. The default is 1s.
 
 *--state* _FILE_
-	Keep counters and recent statuses here. Put it under /run, where a sick disk cannot hold it up.
+	Keep counters and recent statuses here. Put it under /run, where a sick disk cannot hold it up. See
+	*koordctl-health-state*(5).
 
 *--watch*, *--interval* _DURATION_
 	Repeat, by default every 10s, until SIGINT or SIGTERM, and then exit with 0.
@@ -114,11 +131,12 @@ API server or else the files, and the Pods from the kubelet or else the API serv
 	The API server: see *koordctl-kubernetes*(7). The default timeout is 10s.
 
 *--kube-refresh* _DURATION_
-	How long a repeating run reuses the API server's answers. The default is 5m.
+	How long a repeating run reuses the API server's answers. The default is 5m. After a failed request it waits,
+	from 5s up to this long, and at least as long as the server asks.
 
 *--kubelet-url* _URL_, *--kubelet-ca* _FILE_, *--kubelet-token-file* _FILE_, *--kubelet-insecure-skip-tls-verify*
 	The kubelet. If it is the only source, allocatable is worked out from its /configz, which only its secure port
-	serves.
+	serves, and only to a role that may get *nodes/configz* or *nodes/proxy*.
 
 ## Publishing
 
@@ -127,16 +145,16 @@ API server or else the files, and the Pods from the kubelet or else the API serv
 	*koordctl-health-fleet*(1).
 
 *--taint*
-	Also keep the taint *koordctl.koordinator.sh/unhealthy:NoSchedule* on the Node while a check that closes the node
-	is critical. It evicts nothing. It needs *--state* or *--watch*.
+	Also keep the taint *koordctl.koordinator.sh/unhealthy:NoSchedule* on the Node while a check is critical, unless
+	it is one that keeps no pods away (see *koordctl-health*(5)). It evicts nothing. It needs *--state* or *--watch*.
 
 *--heartbeat* _DURATION_
 	The longest time between writes of an unchanged condition. The default is 10m, of which each wait is a random 75% to
 	100%.
 
 *--unhealthy-after* _N_, *--healthy-after* _N_
-	How many samples in a row it takes for a worse status, and for a better one, to be published. The defaults are 3 and
-	2. A single run without *--state* publishes what it sees. The printed report is always that of the latest sample.
+	How many sweeps in a row it takes for a worse status, and for a better one, to be published. The defaults are 3 and
+	2. A single run without *--state* publishes what it sees. The printed report is always that of the latest sweep.
 
 # OUTPUT
 
@@ -157,7 +175,8 @@ uses its own escapes, and U+FFFD.
 *prometheus*
 	For node_exporter's textfile collector. *koordctl_health_status*{status} and
 	*koordctl_health_check_status*{check,status} are 1 for the present status. *koordctl_health_check_value*{check,subject}
-	has percentages as ratios, and times in seconds. *koordctl_health_last_run_timestamp_seconds* shows a stale file.
+	has percentages as ratios and times in seconds, but a command's figure as the command gave it.
+	*koordctl_health_last_run_timestamp_seconds* shows a stale file.
 
 # EXIT STATUS
 
@@ -183,10 +202,6 @@ uses its own escapes, and U+FFFD.
 :  1
 |  Unknown, or the report cannot be written
 :  3
-:  3
-:  2
-|  Every check is skipped
-:  0
 :  3
 :  2
 |  Bad usage or input

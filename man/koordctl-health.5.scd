@@ -30,13 +30,18 @@ commands:
 # DESCRIPTION
 
 The file is JSON or YAML. Each key names a check, and its value is *true*, *false* or an object. *apiVersion* is
-optional, and must be *koordctl/v1*. An unknown key or a bad value is an error.
+optional, and must be *koordctl/v1*. An unknown or repeated key, or a bad value, is an error.
 
-*In a file of only booleans, a check that is left out is off.* In any other file it runs on its defaults.
+*In a file of only booleans, a check that is left out is off*, provided that the file turns at least one on. In any
+other file it runs on its defaults. A file that leaves no check on is an error.
 
-A critical check _closes the node_: the device plugin's devices turn Unhealthy, and *--taint* taints. The checks marked
-"load" below do so only if the config or *--only* names them, because a busy hour would close every node at once. A
-file of booleans names all that it turns on.
+# KEEPING PODS AWAY
+
+While a check is critical, the device plugin's devices are Unhealthy and *--taint* keeps its taint on the Node, so that
+new pods go elsewhere. *health list* shows this role as CLOSES NODE, and as *closesNode* in JSON.
+
+The checks marked "load" below have that role only if the config or *--only* names them, because one busy hour would
+keep pods off every node at once. A file of booleans names all that it turns on.
 
 # KEYS OF A CHECK
 
@@ -48,8 +53,8 @@ file of booleans names all that it turns on.
 	the default warning moves that too.
 
 *include*, *exclude*
-	A shell pattern or a list of them, in which \* also matches /. *include* replaces the check's own choice. A path
-	without wildcards must be a mount point, or the check is unknown.
+	A shell pattern or a list of them, in which \* also matches /. *include* replaces the check's own choice. The check
+	is unknown if nothing is selected, or if a path without wildcards is no mount point.
 
 *overrides*
 	A list of {*match*, *warning*, *critical*}: thresholds for the subjects that match. The first wins.
@@ -111,9 +116,9 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	hardware reports are warnings. *criticalTexts* and *warningTexts* add texts to look for, and a message that holds a
 	text of *ignore* is passed over. A finding ends when its message is older than *lookback*, mended or not.
 
-*kubelet* (as load)
+*kubelet* (load)
 	Critical unless *url* (default http://127.0.0.1:10248/healthz) answers 200. Unless named, it is skipped where no
-	kubelet has ever run.
+	kubelet has ever run. It needs libcurl.
 
 *oomKills*, above 0 / none
 	Kills since the last sample, or in the kernel's log within *lookback* (default 5m), whichever are more. Pods that hit
@@ -135,7 +140,7 @@ Under *commands*, each key names a check of your own, in letters, digits, - and 
 *command*
 	The program and its arguments, run without a shell, where koordctl runs (not under *--root*). Exit statuses 0, 1, 2 and
 	3 mean ok, warning, critical and unknown. The first line of output is the message, and the first figure after its | is
-	the value. Standard error is dropped.
+	the value, which keeps its digits and its unit. Standard error is dropped, and no message shows the arguments.
 
 *timeout*
 	After this, or at the run's deadline, its process group is killed and the check is unknown.

@@ -22,8 +22,6 @@ executable(
     '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
     '-DKOORD_EXAMPLES_FROM_BIN="@0@"'.format(prefix_from_bin + examples_dir),
   ],
-  # Every command starts here, and the dynamic loader would be half of its time.
-  link_args: get_option('b_sanitize') == 'none' ? cpp.get_supported_link_arguments('-static') : [],
   install: true,
 )
 
@@ -47,8 +45,7 @@ if 'health' in commands
   subdir('health')
   executable('koordctl-health', health_sources, dependencies: health_deps, kwargs: subcommand)
   if has_grpc
-    subdir('device-plugin')
-    executable('koordctl-device-plugin', device_plugin_sources,
-      dependencies: [health_deps, libkoord_rpc_dep, status_server_dep], kwargs: subcommand)
+    executable('koordctl-device-plugin', 'device-plugin/main.cpp', dependencies: [health_deps, libkoord_rpc_dep],
+      kwargs: subcommand)
   endif
 endif

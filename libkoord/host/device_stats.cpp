@@ -25,15 +25,16 @@ std::optional<std::array<std::uint64_t, most>> take_counters(Words& words) {
 }  // namespace
 
 std::optional<std::vector<DiskStats>> parse_diskstats(std::string_view text) {
+  // The columns after the name, as in Documentation/admin-guide/iostats.rst.
   enum {
-    reads,
+    reads = 0,
     read_sectors = 2,
     writes = 4,
     written_sectors = 6,
     in_flight = 8,
-    busy,
-    weighted,
-    discards,
+    busy = 9,
+    weighted = 10,
+    discards = 11,
     flushes = 15
   };
   std::vector<DiskStats> disks;

@@ -11,7 +11,7 @@ namespace koord::host {
 namespace {
 
 /// The kernel writes awkward bytes as a backslash and three octal digits.
-std::string unescape(std::string_view text) {
+std::string unescape_octal(std::string_view text) {
   const auto is_octal = [](char letter) { return letter >= '0' && letter <= '7'; };
   std::string plain;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -25,26 +25,33 @@ std::string unescape(std::string_view text) {
   return plain;
 }
 
+/// Empty for "/" and for what lies directly in it.
+std::string_view parent_directory(std::string_view path) { return path.substr(0, path.rfind('/')); }
+
+/// A line of fs/proc_namespace.c's show_mountinfo().
 std::optional<Mount> parse_mount(std::string_view line) {
   const std::size_t dash = line.find(" - ");
   if (dash == std::string_view::npos) return std::nullopt;
   Words words(line.substr(0, dash));
-  const auto id = words.next_counter(), parent_id = words.next_counter();
+  const auto id = words.next_counter();
+  const auto parent_id = words.next_counter();
   const std::vector<std::string_view> device = split(words.next(), ":");
-  const std::string_view point = words.skip(1).next(), options = words.next();
+  const std::string_view point = words.skip(1).next();
+  const std::string_view options = words.next();
   // The source may be empty, so every space counts here.
   const std::vector<std::string_view> filesystem = split(line.substr(dash + 3), " ");
   if (!id || !parent_id || device.size() != 2 || !point.starts_with('/') || filesystem.size() < 3) return std::nullopt;
-  const auto major = parse_counter(device[0]), minor = parse_counter(device[1]);
+  const auto major = parse_counter(device[0]);
+  const auto minor = parse_counter(device[1]);
   if (!major || !minor) return std::nullopt;
   return Mount{.id = *id,
                .parent_id = *parent_id,
                .major = static_cast<std::uint32_t>(*major),
                .minor = static_cast<std::uint32_t>(*minor),
-               .point = unescape(point),
+               .point = unescape_octal(point),
                .options = std::string(options),
-               .type = unescape(filesystem[0]),
-               .source = unescape(filesystem[1]),
+               .type = unescape_octal(filesystem[0]),
+               .source = unescape_octal(filesystem[1]),
                .super_options = std::string(filesystem[2])};
 }
 
@@ -75,8 +82,7 @@ std::vector<Mount> reachable_mounts(const std::vector<Mount>& mounts) {
       const auto parent = by_id.find(mount->parent_id);
       if (by_parent_and_point.at({mount->parent_id, mount->point}) != mount) return false;
       if (parent == by_id.end()) break;
-      std::string_view above = mount->point;
-      while (!(above = above.substr(0, above.rfind('/'))).empty()) {
+      for (std::string_view above = parent_directory(mount->point); !above.empty(); above = parent_directory(above)) {
         if (by_parent_and_point.contains({mount->parent_id, above})) return false;
       }
       mount = parent->second;

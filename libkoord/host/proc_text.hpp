@@ -35,7 +35,7 @@ class Words {
   std::optional<std::uint64_t> next_counter() { return parse_counter(next()); }
 
   Words& skip(int count) {
-    while (count-- > 0) next();
+    for (int skipped = 0; skipped < count; ++skipped) next();
     return *this;
   }
 

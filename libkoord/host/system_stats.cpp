@@ -9,7 +9,9 @@ namespace koord::host {
 
 std::optional<LoadAverage> parse_loadavg(std::string_view text) {
   Words words(text);
-  const auto one = parse_real(words.next()), five = parse_real(words.next()), fifteen = parse_real(words.next());
+  const auto one = parse_real(words.next());
+  const auto five = parse_real(words.next());
+  const auto fifteen = parse_real(words.next());
   const std::vector<std::string_view> tasks = split(words.next(), "/");
   const auto threads = tasks.size() == 2 ? parse_counter(tasks[1]) : std::nullopt;
   if (!one || !five || !fifteen || !threads || *five < 0) return std::nullopt;
@@ -45,20 +47,14 @@ std::optional<std::uint64_t> find_counter(std::string_view text, std::string_vie
 
 std::optional<Memory> parse_meminfo(std::string_view text) {
   const auto bytes = [text](std::string_view key) -> std::optional<std::uint64_t> {
-    constexpr std::uint64_t most_kibibytes = std::uint64_t{1} << 50;  // so that sums cannot overflow
+    constexpr std::uint64_t most_kibibytes = std::uint64_t{1} << 50;  // so that bytes fit in an int64
     const auto kibibytes = find_counter(text, key);
     return kibibytes && *kibibytes < most_kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
   };
   const std::uint64_t total = bytes("MemTotal:").value_or(0);
-  if (total == 0) return std::nullopt;
-  if (text.find("MemAvailable:") != std::string_view::npos) {
-    const auto available = bytes("MemAvailable:");
-    return available ? std::optional(Memory{total, *available}) : std::nullopt;
-  }
-  auto available = bytes("MemFree:");
-  if (!available) return std::nullopt;
-  for (const char* reclaimable : {"Buffers:", "Cached:", "SReclaimable:"}) *available += bytes(reclaimable).value_or(0);
-  return Memory{total, *available - std::min(*available, bytes("Shmem:").value_or(0)), true};
+  const std::optional<std::uint64_t> available = bytes("MemAvailable:");
+  if (total == 0 || !available) return std::nullopt;
+  return Memory{total, *available};
 }
 
 std::optional<Pressure> parse_pressure(std::string_view text) {
@@ -66,17 +62,21 @@ std::optional<Pressure> parse_pressure(std::string_view text) {
   Pressure pressure;
   for (const std::string_view line : split(trim(text), "\n")) {
     Words words(line);
-    const std::string_view kind = words.next(), average = words.skip(1).next();
+    const std::string_view kind = words.next();
+    const std::string_view average = words.skip(1).next();
     const auto percent = average.starts_with(minute) ? parse_real(average.substr(minute.size())) : std::nullopt;
     if (!percent || (kind != "some" && kind != "full")) return std::nullopt;
-    (kind == "some" ? pressure.some : pressure.full) = percent;
+    if (kind == "some") pressure.some = percent;
+    if (kind == "full") pressure.full = percent;
   }
   return pressure.some || pressure.full ? std::optional(pressure) : std::nullopt;
 }
 
 std::optional<OpenFiles> parse_file_nr(std::string_view text) {
   Words words(text);
-  const auto allocated = words.next_counter(), unused = words.next_counter(), most = words.next_counter();
+  const auto allocated = words.next_counter();
+  const auto unused = words.next_counter();
+  const auto most = words.next_counter();
   if (!allocated || !unused || !most || *most == 0) return std::nullopt;
   return OpenFiles{*allocated - std::min(*allocated, *unused), *most};
 }

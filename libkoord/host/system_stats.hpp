@@ -12,6 +12,7 @@ struct LoadAverage {
   double one = 0, five = 0, fifteen = 0;
   std::uint64_t threads = 0;  // on the whole machine, whichever PID namespace reads it
 };
+/// /proc/loadavg
 std::optional<LoadAverage> parse_loadavg(std::string_view text);
 
 struct CpuTimes {
@@ -25,8 +26,8 @@ std::optional<CpuTimes> parse_cpu_times(std::string_view text);
 struct Memory {
   std::uint64_t total_bytes = 0;
   std::uint64_t available_bytes = 0;
-  bool estimated = false;  // the kernel has no MemAvailable
 };
+/// /proc/meminfo
 std::optional<Memory> parse_meminfo(std::string_view text);
 
 /// The number on the line that starts with the word `key`, as in /proc/vmstat.
@@ -36,6 +37,7 @@ std::optional<std::uint64_t> find_counter(std::string_view text, std::string_vie
 struct Pressure {
   std::optional<double> some, full;
 };
+/// A file in /proc/pressure
 std::optional<Pressure> parse_pressure(std::string_view text);
 
 struct OpenFiles {

@@ -5,14 +5,19 @@
 namespace koord::host {
 
 std::optional<TaskStat> parse_task_stat(std::string_view text) {
-  constexpr std::uint64_t kernel_thread_flag = 0x200000;
+  constexpr std::uint64_t kernel_thread_flag = 0x200000;  // PF_KTHREAD
   // The name is not escaped, so only the last parenthesis is sure to be the kernel's.
-  const std::size_t open = text.find('('), close = text.rfind(')');
+  const std::size_t open = text.find('(');
+  const std::size_t close = text.rfind(')');
   if (close == std::string_view::npos || open >= close) return std::nullopt;
   Words words(text.substr(close + 1));
   const std::string_view state = words.next();
-  const auto parent = words.next_counter(), flags = words.skip(4).next_counter();
-  const auto threads = words.skip(10).next_counter(), start_ticks = words.skip(1).next_counter();
+  // Fields 4, 9, 20, 22 and 24 of proc_pid_stat(5).
+  const auto parent = words.next_counter();
+  const auto flags = words.skip(4).next_counter();
+  const auto threads = words.skip(10).next_counter();
+  const auto start_ticks = words.skip(1).next_counter();
+  const auto resident_pages = words.skip(1).next_counter();
   if (state.size() != 1 || !parent || !flags || !threads || !start_ticks) return std::nullopt;
   return TaskStat{.name = std::string(text.substr(open + 1, close - open - 1)),
                   .state = state[0],
@@ -20,7 +25,7 @@ std::optional<TaskStat> parse_task_stat(std::string_view text) {
                   .parent = *parent,
                   .threads = *threads,
                   .start_ticks = *start_ticks,
-                  .resident_pages = words.skip(1).next_counter().value_or(0)};
+                  .resident_pages = resident_pages.value_or(0)};
 }
 
 std::optional<std::uint64_t> parse_open_files_limit(std::string_view text) {

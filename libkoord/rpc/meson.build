@@ -6,6 +6,7 @@ protobuf_dep = dependency('protobuf', required: get_option('grpc'), include_type
 protoc = find_program('protoc', required: get_option('grpc'))
 grpc_plugin = find_program('grpc_cpp_plugin', required: get_option('grpc'))
 has_grpc = grpc_dep.found() and protobuf_dep.found() and protoc.found() and grpc_plugin.found()
+has_grpc = has_grpc and not is_disabler(status_server_dep)
 if not has_grpc
   subdir_done()
 endif

@@ -1,9 +1,14 @@
 import json
+import tempfile
+from pathlib import Path
 
 import pytest
 
+from health.fake_api_server import FakeApiServer
+from health.fake_kubelet import FakeKubelet
 from health.node_tree import NodeTree, by_name
-from testbed import Unavailable
+from health.plugin_process import Plugin
+from testbed import Unavailable, wait_for
 from testbed.jail import Jail
 
 
@@ -53,3 +58,41 @@ def live(jail, koordctl):
         return by_name(json.loads(done.stdout))
 
     return run
+
+
+@pytest.fixture
+def api_server(require, tmp_path):
+    require("curl")
+    with FakeApiServer(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def kubelet(require):
+    require("grpc", "grpcio")
+    # pytest's own directories are too long for a socket's path.
+    with tempfile.TemporaryDirectory() as directory:
+        kubelet = FakeKubelet(Path(directory))
+        kubelet.start()
+        yield kubelet
+        kubelet.stop()
+
+
+@pytest.fixture
+def start(koordctl, kubelet, tree, tmp_path):
+    """Starts the device plugin on the tree."""
+    plugins = []
+
+    def start(*arguments, registers=True):
+        before = len(kubelet.registrations)
+        plugins.append(Plugin([koordctl.path, "device-plugin", "serve", *tree.options(), "--interval", "20ms",
+                               "--plugin-dir", kubelet.directory, "--status-address", "0", *arguments],
+                              tmp_path / f"log{len(plugins)}"))
+        wait_for("a registration", lambda: not registers or len(kubelet.registrations) > before)
+        return plugins[-1]
+
+    yield start
+    for plugin in plugins:
+        plugin.process.kill()
+        plugin.process.wait()
+        print(plugin.log())

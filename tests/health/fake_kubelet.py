@@ -3,10 +3,9 @@
 Messages are coded by field number here, so that the plugin's .proto file is not checked against itself.
 """
 import collections
+import importlib
 import threading
 from concurrent import futures
-
-import grpc
 
 
 def encode(*fields):
@@ -31,6 +30,8 @@ def decode(data):
 
 class FakeKubelet:
     def __init__(self, directory):
+        # Not at the top, so that tests can be collected without it.
+        self.grpc = importlib.import_module("grpc")
         self.directory = directory
         self.registrations = []  # the decoded requests
         self.lists = []  # each maps a device to its health
@@ -38,6 +39,7 @@ class FakeKubelet:
         self._channels, self._streams, self._server = [], [], None
 
     def start(self):
+        grpc = self.grpc
         for socket in self.directory.glob("*.sock"):
             socket.unlink()
         self._server = grpc.server(futures.ThreadPoolExecutor(2), [grpc.method_handlers_generic_handler(
@@ -61,6 +63,7 @@ class FakeKubelet:
         return set(self.lists[-1].values()) if self.lists else set()
 
     def _register(self, request, context):
+        grpc = self.grpc
         if self.refusals > 0:
             self.refusals -= 1
             context.abort(grpc.StatusCode.UNKNOWN, "not now")
@@ -82,5 +85,5 @@ class FakeKubelet:
         try:
             for message in stream:
                 self._note(message)
-        except grpc.RpcError:
+        except self.grpc.RpcError:
             return

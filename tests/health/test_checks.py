@@ -39,12 +39,9 @@ def test_low_memory_names_the_largest_process(check, tree):
     assert "java (pid 70)" in result["message"]
 
 
-def test_memory_is_estimated_on_a_kernel_without_memavailable(check, tree):
-    tree.write("proc/meminfo", "MemTotal: 1000 kB\nMemFree: 100 kB\nBuffers: 20 kB\nCached: 300 kB\n"
-                               "SwapCached: 77 kB\nShmem: 50 kB\nSReclaimable: 30 kB\n")
-    result = check("freeMemory")
-    assert verdict(result) == ("ok", 40)
-    assert "estimated" in result["message"]
+def test_memory_is_not_guessed_without_memavailable(check, tree):
+    tree.write("proc/meminfo", "MemTotal: 1000 kB\nMemFree: 900 kB\n")
+    assert verdict(check("freeMemory")) == ("unknown", None)
 
 
 @pytest.mark.parametrize("limit", ["pid_max", "threads-max"])
@@ -141,14 +138,12 @@ def test_read_only_remounts(check, tree, mount_options, super_options, status):
 
 
 def test_conntrack(check, tree):
-    assert check("conntrack")["status"] == "skipped"
     tree.write("proc/sys/net/netfilter/nf_conntrack_max", "1000\n")
     tree.write("proc/sys/net/netfilter/nf_conntrack_count", "910\n")
     assert verdict(check("conntrack")) == ("critical", 91)
 
 
 def test_pressure(check, tree):
-    assert check("pressure")["status"] == "skipped"
     line = "{} avg10=99.00 avg60={} avg300=0.00 total=1\n".format
     tree.write("proc/pressure/cpu", line("some", 50))
     tree.write("proc/pressure/io", line("some", 90) + line("full", 25))

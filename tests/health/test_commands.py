@@ -1,6 +1,7 @@
 """The user's own check commands, and the kubelet's health endpoint."""
 import http.server
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -31,7 +32,7 @@ def has_ended(pid_file):
         return True
 
 
-@pytest.mark.skipif(not CHECK_DUMMY.exists(), reason="needs monitoring-plugins-basic")
+@pytest.mark.needs("monitoring-plugins")
 @pytest.mark.parametrize("code, status", enumerate(["ok", "warning", "critical", "unknown"]))
 def test_a_real_monitoring_plugin(run, code, status):
     result = run(str(CHECK_DUMMY), code, "as told | 'the heat'=71.5C;70;80")
@@ -44,6 +45,25 @@ def test_a_real_monitoring_plugin(run, code, status):
 def test_a_command_that_fails_is_unknown(run, command, words):
     result = run(*command)
     assert result["status"] == "unknown" and words in result["message"]
+
+
+def test_a_commands_figure_keeps_its_digits_and_its_unit(health, tree):
+    config = tree.configure({"commands": {"ping": {"command": ["echo", "OK | time=0.00001234567s;1;2 size=9B"]}}})
+
+    def report(form):
+        return health("--config", config, "--only", "ping", "-o", form).stdout
+
+    assert report("nagios").endswith("| ping=0.00001234567s\n")
+    assert " 0.00001234567s " in report("text")
+    assert [json.loads(report("json"))["checks"][0][key] for key in ("value", "unit")] == [0.00001234567, "s"]
+    assert 'value{check="ping",subject=""} 1.234567e-05\n' in report("prometheus")
+
+
+def test_a_parent_that_ignores_sigchld_does_not_cost_the_exit_code(health, tree):
+    config = tree.configure({"commands": {"raid": {"command": ["sh", "-c", "echo degraded; exit 2"]}}})
+    done = health("--config", config, "--only", "raid", exit_code=1,
+                  preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    assert "degraded" in done.stdout
 
 
 def test_endless_output_is_cut(run):
@@ -75,6 +95,7 @@ class Healthz(http.server.BaseHTTPRequestHandler):
         self.wfile.write(b"[+]ping ok\n[-]syncloop failed: reason withheld\n")
 
 
+@pytest.mark.needs("curl")
 def test_the_kubelets_answer(check):
     with http.server.HTTPServer(("127.0.0.1", 0), Healthz) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -85,6 +106,7 @@ def test_the_kubelets_answer(check):
     assert bad["message"].endswith("answers 500, syncloop failed: reason withheld")
 
 
+@pytest.mark.needs("curl")
 @pytest.mark.parametrize("listens, words", [(True, "timed out"), (False, "refused")])
 def test_a_kubelet_that_is_silent_or_gone(koordctl, tree, listens, words):
     with socket.socket() as server:
@@ -94,3 +116,22 @@ def test_a_kubelet_that_is_silent_or_gone(koordctl, tree, listens, words):
         config = tree.configure({"kubelet": {"url": f"http://127.0.0.1:{server.getsockname()[1]}/healthz"}})
         report = koordctl.json("health", "--config", config, "--only", "kubelet", "--timeout", "2s", exit_code=1)
     assert words in report["checks"][0]["message"]
+
+
+@pytest.mark.needs("curl", "no-sanitizer")
+def test_a_sweep_answers_while_libcurl_is_stuck_loading(koordctl, tree, tmp_path):
+    os.mkfifo(tmp_path / "libcurl.so.4")
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        config = tree.configure({"kubelet": {"url": f"http://127.0.0.1:{server.getsockname()[1]}/healthz"}})
+        report = koordctl.json("health", "--root", tree.root, "--config", config, "--only", "load5,kubelet,oomKills",
+                               "--timeout", "2s", env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)}, exit_code=3)
+    assert [check["status"] for check in report["checks"][:2]] == ["ok", "unknown"]
+
+
+@pytest.mark.needs("no-curl")
+def test_without_libcurl_the_kubelet_is_not_blamed(check):
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        result = check("kubelet", settings={"url": f"http://127.0.0.1:{server.getsockname()[1]}/healthz"})
+    assert result["status"] == "unknown" and "curl" in result["message"]

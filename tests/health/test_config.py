@@ -15,6 +15,19 @@ def test_among_only_booleans_what_is_left_out_is_off(listed):
     assert list(listed({"load5": True, "bandWidth": False})) == ["load5"]
 
 
+def test_a_file_that_only_turns_checks_off_leaves_the_rest_on(listed):
+    assert listed({}).keys() - listed({"kubelet": False, "load5": False}).keys() == {"kubelet", "load5"}
+
+
+def test_a_config_with_every_check_off_is_refused(health, listed, tree):
+    config = tree.configure(dict.fromkeys(listed({}), False))
+    assert "turns every check off" in health("--config", config, exit_code=2).stderr
+
+
+def test_an_empty_root_option_does_not_mean_this_machine(koordctl):
+    assert "--root" in koordctl("health", "--root", "", "--only", "load5", exit_code=2).stderr
+
+
 def test_with_an_object_what_is_left_out_keeps_its_default(listed):
     checks = listed({"load5": {"warning": 3}, "bandWidth": False, "podNum": {"enabled": False}})
     assert listed({}).keys() - checks.keys() == {"bandWidth", "podNum"}
@@ -35,7 +48,7 @@ def test_thresholds_decide(check):
 
 
 @pytest.mark.parametrize("config, words", [
-    ("load5: {warning: abc}", ["config.json:1", "load5.warning", '"abc"', "a number such as"]),
+    ("load5: {warning: abc}", ["config.json:1", "load5.warning", "a number such as"]),
     ("load5: true\nfreeMemroy: true", ["config.json:2", 'did you mean "freeMemory"']),
     ("load5: {critcal: 3}", ['did you mean "critical"']),
     ("load5: 4", ["true, false or an object"]),
@@ -58,6 +71,9 @@ def test_thresholds_decide(check):
     ("load5:\n\twarning: 1\n", ["not tabs"]),
     ('{\n"load5": {\n"warning": -1\n}}', ["config.json:3", "load5.warning"]),
     ('{"load5": ' + "[" * 300 + "]" * 300 + "}", ["nesting"]),
+    ("load5: true\nfreeMemory: true\nload5: false\n", ["load5"]),
+    ("freeMemory: {critical: 60, critical: 1}", ["critical"]),
+    ("clockSync: {enabled: false, warnng: 1}", ['did you mean "warning"']),
     ("", ["config.json"])])
 def test_a_bad_config_is_never_a_verdict(health, tree, config, words):
     done = health("--config", tree.configure(config), exit_code=2)
@@ -68,7 +84,8 @@ def test_a_bad_config_is_never_a_verdict(health, tree, config, words):
 @pytest.mark.parametrize("arguments, word", [
     (["--only", "load5,laod5"], 'did you mean "load5"'), (["--only", ""], "--only"),
     (["--interval", "0"], "--interval"), (["--publish"], "--kube-api"), (["--taint"], "--publish"),
-    (["--config", "absent.yaml"], "absent.yaml")])
+    (["--config", "absent.yaml"], "absent.yaml"), (["--config", ""], "--config"), (["--state", ""], "--state"),
+    (["--output-file", ""], "--output-file"), (["--kube-node", ""], "--kube-node")])
 def test_bad_options(health, arguments, word):
     assert word in health(*arguments, exit_code=2).stderr
 

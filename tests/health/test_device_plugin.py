@@ -1,73 +1,14 @@
 """`device-plugin serve` on a tree, against a scripted kubelet. tests/system has the real one."""
-import http.client
 import re
-import subprocess
-import tempfile
+import socket
 import time
-from pathlib import Path
 
 import pytest
 
+from health.fake_kubelet import decode, encode
 from testbed import wait_for
 
-grpc = pytest.importorskip("grpc", reason="needs python3-grpcio")
-from health.fake_kubelet import FakeKubelet, decode, encode  # noqa: E402
-
-
-class Plugin:
-    def __init__(self, command, log):
-        self.log = log.read_text
-        with log.open("w") as file:
-            self.process = subprocess.Popen(command, stderr=file)
-        self.port = int(wait_for("the plugin", lambda: re.search(r"metrics on \S+:(\d+)\n", self.log()))[1])
-
-    def get(self, path):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port)
-        connection.request("GET", path)
-        with connection.getresponse() as reply:
-            return reply.status, reply.read().decode()
-
-    def wait_for_log(self, text):
-        wait_for(f"{text!r} in the log", lambda: text in self.log())
-
-    def stop(self):
-        self.process.terminate()
-        return self.process.wait(60)
-
-    def footprint(self):
-        """Resident KiB and open descriptors."""
-        directory = Path(f"/proc/{self.process.pid}")
-        resident = re.search(r"RssAnon:\s*(\d+)", (directory / "status").read_text())[1]
-        return int(resident), len(list(directory.glob("fd/*")))
-
-
-@pytest.fixture
-def kubelet():
-    # pytest's own directories are too long for a socket's path.
-    with tempfile.TemporaryDirectory() as directory:
-        kubelet = FakeKubelet(Path(directory))
-        kubelet.start()
-        yield kubelet
-        kubelet.stop()
-
-
-@pytest.fixture
-def start(koordctl, kubelet, tree, tmp_path):
-    plugins = []
-
-    def start(*arguments, registers=True):
-        before = len(kubelet.registrations)
-        plugins.append(Plugin([koordctl.path, "device-plugin", "serve", *tree.options(), "--interval", "20ms",
-                               "--plugin-dir", kubelet.directory, "--status-address", "0", *arguments],
-                              tmp_path / f"log{len(plugins)}"))
-        wait_for("a registration", lambda: not registers or len(kubelet.registrations) > before)
-        return plugins[-1]
-
-    yield start
-    for plugin in plugins:
-        plugin.process.kill()
-        plugin.process.wait()
-        print(plugin.log())
+pytestmark = pytest.mark.needs("grpc", "grpcio")
 
 
 def wait_for_health(kubelet, health):
@@ -94,7 +35,7 @@ def test_it_registers_answers_every_call_and_stops_cleanly(start, kubelet):
     assert kubelet.call("GetPreferredAllocation", encode((1, choice))) == encode((1, encode((1, c), (1, a))))
     assert decode(kubelet.call("Allocate", encode((1, encode((1, a))), (1, encode((1, b)))))) == {1: [b"", b""]}
     assert kubelet.call("PreStartContainer", encode((1, a))) == b""
-    with pytest.raises(grpc.RpcError, match="no device"):
+    with pytest.raises(kubelet.grpc.RpcError, match="no device"):
         kubelet.call("Allocate", encode((1, encode((1, "health-3")))))
 
     assert plugin.stop() == 0
@@ -203,6 +144,49 @@ def test_what_the_kubelet_would_refuse_is_bad_usage(koordctl, tmp_path, option, 
     assert option in koordctl("device-plugin", "serve", "--plugin-dir", tmp_path, option, value, exit_code=2).stderr
 
 
+def test_the_kubelets_path_to_the_socket_must_fit_too(koordctl, start, kubelet):
+    longest = 107 - len("/var/lib/kubelet/device-plugins/")
+    done = koordctl("device-plugin", "serve", "--plugin-dir", kubelet.directory, "--socket", "a" * (longest + 1),
+                    exit_code=2)
+    assert "/var/lib/kubelet/device-plugins/aaa" in done.stderr
+    start("--socket", "a" * longest)
+
+
+@pytest.fixture
+def refused(koordctl, kubelet, tree):
+    """The error of a plugin that does not start."""
+    return lambda *arguments: koordctl("device-plugin", "serve", *tree.options(), "--plugin-dir", kubelet.directory,
+                                       *arguments, exit_code=(2, 3), timeout=60).stderr
+
+
+def test_a_file_in_the_sockets_place_is_left_alone(refused, kubelet):
+    (kubelet.directory / "kubelet_internal_checkpoint").write_text("theirs")
+    assert "kubelet_internal_checkpoint" in refused("--socket", "kubelet_internal_checkpoint")
+    assert (kubelet.directory / "kubelet_internal_checkpoint").read_text() == "theirs"
+
+
+def test_the_socket_of_another_resource_is_left_alone(start, refused, kubelet):
+    start("--resource-name", "example.com/theirs", "--socket", "shared.sock")
+    before = (kubelet.directory / "shared.sock").stat()
+    assert "another program listens" in refused("--socket", "shared.sock")
+    assert (kubelet.directory / "shared.sock").stat().st_mtime_ns == before.st_mtime_ns
+
+
+def test_a_named_socket_is_taken_from_a_dead_program_and_from_an_older_instance(start, kubelet):
+    with socket.socket(socket.AF_UNIX) as leftover:
+        leftover.bind(str(kubelet.directory / "ours.sock"))
+    older = start("--socket", "ours.sock")
+    start("--socket", "ours.sock")
+    older.wait_for_log("standing by")
+
+
+@pytest.mark.parametrize("name", ["ours.sock", "kubelet.sock"])
+def test_the_state_cannot_take_a_sockets_place(refused, kubelet, name):
+    kubelet.stop()
+    assert "two outputs" in refused("--socket", "ours.sock", "--state", kubelet.directory / name)
+
+
+@pytest.mark.needs("no-sanitizer")
 def test_memory_and_descriptors_stay_flat_through_restarts_of_the_kubelet(start, kubelet):
     plugin = start()
 

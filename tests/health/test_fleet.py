@@ -38,8 +38,13 @@ def test_exit_codes(fleet, said, arguments, code):
     assert "1 node: " in fleet([node("a", *said)], *arguments, exit_code=code)
 
 
-def test_json_is_read_exactly(koordctl):
-    """`health` has a JSON parser of its own."""
-    text = json.dumps(node("caf\u00e9 \U0001f600", "True"), indent=1).replace('"kind"', '"kind": [1.5, {}], "kind"')
-    report = koordctl.json("health", "fleet", "-f", "-", stdin=text, exit_code=1)
-    assert report["nodes"][0]["name"] == "caf\u00e9 \U0001f600"
+@pytest.mark.parametrize("text", ["", '{"kind": "List", "items": []}',
+                                  '{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}'])
+def test_input_without_a_node_is_no_healthy_fleet(koordctl, text):
+    assert koordctl("health", "fleet", "-f", "-", stdin=text, exit_code=2).stdout == ""
+
+
+def test_a_selector_that_matches_no_node_fails(koordctl, api_server):
+    api_server.script["/api/v1/nodes"] = lambda request: {"kind": "NodeList", "items": []}
+    done = koordctl("health", "fleet", "--kubeconfig", api_server.kubeconfig, "-l", "pool=gpus", exit_code=2)
+    assert "--selector: no Node has these labels" in done.stderr

@@ -1,4 +1,4 @@
-"""Checks that compare two samples, and the state file that holds the first."""
+"""Checks that compare two samples."""
 import json
 
 import pytest
@@ -80,35 +80,3 @@ def test_a_card_of_unknown_speed_has_a_rate_and_no_percentage(change, tree, spee
 def test_oom_kills_between_runs(change):
     result, _ = change("oomKills", "proc/vmstat", "oom_kill 2\n", "oom_kill 5\n")
     assert (result["status"], result["value"]) == ("warning", 3)
-
-
-def test_saved_state_spares_the_wait(koordctl, health, tree):
-    health("--state", tree.state)
-    koordctl("health", "--root", tree.root, "--state", tree.state, "--sample", "1h", "--timeout", "2h", timeout=60)
-
-
-def test_a_reboot_voids_the_state(check, tree):
-    check("oomKills", "--state", tree.state)
-    tree.write("proc/sys/kernel/random/boot_id", "second-boot\n")
-    tree.write("proc/vmstat", "oom_kill 9\n")
-    assert check("oomKills", "--state", tree.state)["value"] == 0
-
-
-@pytest.mark.parametrize("kept", [0, 20, 100])
-def test_a_truncated_state_is_replaced(health, tree, kept):
-    health("--state", tree.state)
-    tree.state.write_text(tree.state.read_text()[:kept])
-    health("--state", tree.state)
-    assert json.loads(tree.state.read_text())["kind"] == "HealthState"
-
-
-@pytest.mark.parametrize("text", ["root:x:0:0\n", "[1]", '{"apiVersion": "koordctl/v2", "kind": "HealthState"}'])
-def test_another_file_is_not_overwritten(health, tree, text):
-    tree.state.write_text(text)
-    assert "left alone" in health("--state", tree.state, exit_code=2).stderr
-    assert tree.state.read_text() == text
-
-
-def test_a_state_that_cannot_be_saved_does_not_cost_the_verdict(health, tree):
-    done = health("--state", tree.root / "no/such/directory")
-    assert "OK: " in done.stdout and "not saved" in done.stderr

@@ -44,7 +44,8 @@ def test_a_filesystem_without_inodes_still_has_its_space_judged(jail, live):
     mount_tmpfs(jail, "/run/data", "size=4k,nr_inodes=0")
     jail.path("/run/data/filler").write_text("x")
     results = live(dict.fromkeys(["mountpointInode", "mountpointStorage"], {"include": "/run/data"}))
-    assert (results["mountpointInode"]["status"], results["mountpointStorage"]["status"]) == ("skipped", "critical")
+    assert results["mountpointInode"]["message"] == "/run/data (tmpfs) has no limit on inodes"
+    assert results["mountpointStorage"]["status"] == "critical"
 
 
 def test_a_mount_that_is_covered_is_not_judged_by_its_cover(jail, live):
@@ -98,6 +99,12 @@ def test_a_hung_mount_is_named_and_runs_do_not_pile_up_on_it(swallowed_calls, li
         assert readings(results["mountpointStorage"])["/run"][0] == results["processNum"]["status"] == "ok"
         assert readings(results["mountpointInode"])["/run/dead"] == ("unknown", None)
     assert swallowed_calls() == 1
+
+
+def test_a_hung_mount_of_one_check_does_not_hold_up_the_other(swallowed_calls, live):
+    results = live({"mountpointInode": {"include": "/run/dead"}, "mountpointStorage": {"include": "/run"}},
+                   timeout="2s")
+    assert (results["mountpointInode"]["status"], results["mountpointStorage"]["status"]) == ("unknown", "ok")
 
 
 def test_a_daemon_keeps_one_probe_on_a_hung_mount_and_sees_it_return(swallowed_calls, jail, koordctl):

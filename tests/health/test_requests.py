@@ -1,5 +1,6 @@
 """cpuRequest, memRequest and podNum from files. tests/system has the kubelet and the API server as sources."""
 import json
+import subprocess
 
 import pytest
 
@@ -51,6 +52,26 @@ def test_one_node_is_picked_out_of_a_cluster(run):
 
 def test_without_the_node_they_are_unknown(run):
     assert values(run([pod("a", container("1"))], exit_code=3)) == [("unknown", None)] * 3
+
+
+def test_an_empty_file_beside_the_node_is_not_a_node_without_pods(health, tmp_path):
+    (tmp_path / "node.json").write_text(json.dumps(node()))
+    (tmp_path / "pods.json").touch()
+    done = health("--only", "podNum", "-f", tmp_path / "node.json", "-f", tmp_path / "pods.json", exit_code=2)
+    assert "pods.json" in done.stderr
+
+
+def test_a_doubtful_value_is_logged_once(koordctl, tree, tmp_path):
+    dump = tmp_path / "dump.json"
+    dump.write_text(json.dumps({"kind": "List", "items": [node(), pod("a", container("1", "512m"))]}))
+    command = [koordctl.path, "health", *tree.options(), "--only", "memRequest", "-f", dump, "--watch", "--interval",
+               "1ms", "-o", "json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watch:
+        reports = [watch.stdout.readline() for _ in range(3)]
+        watch.terminate()
+        log = watch.communicate()[1]
+    assert all(reports)
+    assert log.count("warning") == 1 and "resources.requests.memory" in log
 
 
 def test_a_bad_pod_is_bad_input(run):

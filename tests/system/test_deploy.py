@@ -42,8 +42,6 @@ def pod_of(bed, name):
 
 @pytest.fixture(scope="module")
 def bed(start_testbed, koordctl, tmp_path_factory):
-    if not (koordctl.build / "tools/koordctl-hook-serve").exists():
-        pytest.skip("this build has no daemons")
     bed = start_testbed(scheduler=True, controllers=True, kubelet_config={"healthzPort": 10248})
     # As Koordinator's manager would. It comes early, since the kubelet refuses a pod until it has seen this itself.
     amounts = {BATCH_CPU: "1000", BATCH_MEMORY: "1Gi"}

@@ -1,6 +1,3 @@
-#include <malloc.h>
-
-#include <cstdio>
 #include <cstdlib>
 #include <span>
 
@@ -25,10 +22,6 @@ std::string_view plugin_format(std::span<char*> arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
-#ifdef M_ARENA_MAX
-  // Its threads mostly wait, and a heap for each costs more than they would lose by sharing one.
-  ::mallopt(M_ARENA_MAX, 1);
-#endif
   using namespace koord;
   std::optional<int> plugin_exit_code;
   const int code = cli::run(argc, argv, "koordctl health", "Check a node's health", [&](cli::Command command) {
@@ -42,7 +35,6 @@ int main(int argc, char** argv) {
     plugin_exit_code =
         health::report_failure_as_plugin(format, "koordctl health could not run: see its standard error");
   }
-  std::fflush(stdout);
   // Checks that missed the deadline may still be running, so nothing is torn down under them.
   std::_Exit(plugin_exit_code.value_or(code));
 }

@@ -1,120 +1,146 @@
-// Runs the binary of the subcommand named, as git does. It loads no library of ours, so it costs next to nothing.
+// Runs the program of the command that is named, as git does. Each program loads only the libraries that it needs.
 
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <string_view>
+#include <filesystem>
+#include <iomanip>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <vector>
 
 namespace {
 
-struct Subcommand {
-  const char* name;
-  const char* summary;
-};
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
 
-constexpr Subcommand subcommands[] = {
-    {"simulate", "Decide where pods would land, as kube-scheduler does, from files"},
-    {"hook", "Plan, apply, undo or serve Koordinator's runtime hooks"},
-    {"health", "Check a node's health"},
-    {"device-plugin", "Advertise a node's health to kubelet as a resource"},
-};
+constexpr int bad_usage = 2;
+constexpr int could_not_run = 3;
 
-constexpr int bad_usage = 2, could_not_run = 3;
+struct Program {
+  std::string_view command;
+  /// Empty for the program that serves all the command's other verbs.
+  std::string_view verb;
+  /// What a build must have been given to include it.
+  std::string_view build_options;
+  std::string_view summary;
 
-void print_usage(std::FILE* stream) {
-  std::fputs("Usage: koordctl COMMAND [OPTIONS]\n\nCommands:\n", stream);
-  for (const Subcommand& subcommand : subcommands) {
-    std::fprintf(stream, "  %-15s%s\n", subcommand.name, subcommand.summary);
+  std::string name(char separator) const {
+    return std::string(command) + (verb.empty() ? "" : separator + std::string(verb));
   }
-  std::fputs(
-      "\nkoordctl COMMAND --help lists a command's options, and koordctl --version prints the version.\n"
-      "koordctl --examples prints the directory of the example files.\n",
-      stream);
+};
+
+/// The first that fits is run.
+constexpr Program programs[] = {
+    {"simulate", "snapshot", "simulate in -Dcommands"},
+    {"simulate", "", "simulate in -Dcommands", "Decide where pods would land, as kube-scheduler does, from files"},
+    {"hook", "serve", "hook in -Dcommands, and -Dgrpc=enabled"},
+    {"hook", "", "hook in -Dcommands", "Plan, apply, undo or serve Koordinator's runtime hooks"},
+    {"health", "", "health in -Dcommands", "Check a node's health"},
+    {"device-plugin", "", "health in -Dcommands, and -Dgrpc=enabled",
+     "Advertise a node's health to kubelet as a resource"},
+};
+
+/// The first of `candidates` that exists, each being relative to this program's own directory.
+std::optional<fs::path> find_near_us(std::initializer_list<fs::path> candidates) {
+  const fs::path own_directory = fs::read_symlink("/proc/self/exe").parent_path();
+  for (const fs::path& candidate : candidates) {
+    if (fs::exists(own_directory / candidate)) return fs::canonical(own_directory / candidate);
+  }
+  return std::nullopt;
 }
 
-/// For the shell completions, in the form that the subcommands use.
+/// Installed, it is in the private directory. In a build tree it is beside us.
+std::optional<fs::path> find_program(const Program& program) {
+  const std::string file = "koordctl-" + program.name('-');
+  return find_near_us({fs::path(KOORD_PRIVATE_DIR_FROM_BIN) / file, file});
+}
+
+void print_usage(std::ostream& out) {
+  out << "Usage: koordctl COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const Program& program : programs) {
+    if (program.verb.empty()) out << "  " << std::left << std::setw(15) << program.command << program.summary << '\n';
+  }
+  out << "\nkoordctl COMMAND --help lists a command's options, and koordctl --version prints the version.\n"
+         "koordctl --examples prints the directory of the example files.\n";
+}
+
+/// For the shell completions, in the form that the commands use.
 void print_option_list() {
-  for (const Subcommand& subcommand : subcommands) std::printf("%s\t-\t%s\n", subcommand.name, subcommand.summary);
-  std::fputs("--help\t-\tList the commands\n--version\t-\tPrint the version\n--examples\t-\tFind the example files\n",
-             stdout);
-}
-
-/// Returns only if there is no such binary. In a build tree it is beside us; installed, in the private directory.
-bool try_to_run(const char* own_directory, const char* command, const char* verb, char** arguments) {
-  for (const char* directory : {KOORD_PRIVATE_DIR_FROM_BIN, "."}) {
-    char path[2 * PATH_MAX];
-    std::snprintf(path, sizeof path, "%s/%s/koordctl-%s%s%.64s", own_directory, directory, command,
-                  *verb != '\0' ? "-" : "", verb);
-    char* const word = arguments[0];
-    arguments[0] = path;
-    ::execv(path, arguments);
-    arguments[0] = word;
-    if (errno == ENOENT) continue;
-    std::fprintf(stderr, "error: cannot run %s: %s\n", path, std::strerror(errno));
-    return false;
+  for (const Program& program : programs) {
+    if (program.verb.empty()) std::cout << program.command << "\t-\t" << program.summary << '\n';
   }
-  return true;
+  std::cout << "--help\t-\tList the commands\n--version\t-\tPrint the version\n--examples\t-\tFind the example files\n";
 }
-
-bool find_own_directory(char (&path)[PATH_MAX]) {
-  if (::readlink("/proc/self/exe", path, sizeof path - 1) <= 0) {
-    std::fprintf(stderr, "error: cannot find koordctl's own path: /proc/self/exe: %s\n", std::strerror(errno));
-    return false;
-  }
-  *std::strrchr(path, '/') = '\0';
-  return true;
-}
-
-int run(const char* command, char** arguments) {
-  char own_path[PATH_MAX] = {};
-  if (!find_own_directory(own_path)) return could_not_run;
-  // A verb with a binary of its own, such as `hook serve`, keeps its libraries out of the other verbs.
-  const char* verb = arguments[1] != nullptr ? arguments[1] : "";
-  const bool is_word = *verb != '\0' && *verb != '-' && std::strchr(verb, '/') == nullptr;
-  if (is_word && !try_to_run(own_path, command, verb, arguments + 1)) return could_not_run;
-  if (try_to_run(own_path, command, "", arguments)) {
-    std::fprintf(stderr, "error: this build of koordctl was made without \"%s\"\n", command);
-  }
-  return could_not_run;
-}
-
-int finish_stdout() { return std::fflush(stdout) == 0 ? 0 : could_not_run; }
 
 /// They are installed with us, or else in the checkout that holds our build directory.
-int print_examples_directory() {
-  char own_path[PATH_MAX] = {}, path[PATH_MAX];
-  if (!find_own_directory(own_path)) return could_not_run;
-  for (const char* directory : {KOORD_EXAMPLES_FROM_BIN, "../../examples"}) {
-    char relative[2 * PATH_MAX];
-    std::snprintf(relative, sizeof relative, "%s/%s", own_path, directory);
-    if (::realpath(relative, path) != nullptr) return std::puts(path), finish_stdout();
+void print_examples_directory() {
+  const std::optional<fs::path> directory = find_near_us({KOORD_EXAMPLES_FROM_BIN, "../../examples"});
+  if (!directory) throw std::runtime_error("the examples are not installed");
+  std::cout << directory->string() << '\n';
+}
+
+/// Returns only if it cannot.
+int run_program(const Program& program, const Words& arguments) {
+  const std::optional<fs::path> path = find_program(program);
+  if (!path) {
+    std::cerr << "error: this build of koordctl was made without \"" << program.name(' ') << "\"; build it with "
+              << program.build_options << " [not-built]\n";
+    return could_not_run;
   }
-  std::fputs("error: the examples are not installed\n", stderr);
-  return could_not_run;
+  std::vector<const char*> argv = {path->c_str()};
+  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+  argv.push_back(nullptr);
+  ::execv(path->c_str(), const_cast<char* const*>(argv.data()));
+  throw std::system_error(errno, std::generic_category(), "cannot run " + path->string());
+}
+
+int run_command(const Words& words) {
+  for (const Program& program : programs) {
+    if (words[0] != program.command) continue;
+    if (program.verb.empty()) return run_program(program, {words.begin() + 1, words.end()});
+    if (words.size() > 1 && words[1] == program.verb) return run_program(program, {words.begin() + 2, words.end()});
+  }
+  // What follows the = of a misplaced option could be a password.
+  std::cerr << "error: unknown command \"" << words[0].substr(0, words[0].find('=')) << "\"\n\n";
+  print_usage(std::cerr);
+  return bad_usage;
+}
+
+int run(Words words) {
+  if (words.empty()) {
+    print_usage(std::cerr);
+    return bad_usage;
+  }
+  const std::string first = words[0];
+  const bool asks_for_help = first == "--help" || first == "-h" || first == "help";
+  if (asks_for_help && words.size() > 1) {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+    return run_command(words);
+  }
+  if (asks_for_help) {
+    print_usage(std::cout);
+  } else if (first == "--version" || first == "version") {
+    std::cout << "koordctl " KOORD_VERSION "\n";
+  } else if (first == "--examples") {
+    print_examples_directory();
+  } else if (first == "--list-options") {
+    print_option_list();
+  } else {
+    return run_command(words);
+  }
+  return std::cout.flush() ? 0 : could_not_run;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 2) return print_usage(stderr), bad_usage;
-  std::string_view word = argv[1];
-  if (word == "--version" || word == "version") return std::puts("koordctl " KOORD_VERSION), finish_stdout();
-  if (word == "--examples") return print_examples_directory();
-  if (word == "--list-options") return print_option_list(), finish_stdout();
-  if (word == "--help" || word == "-h" || word == "help") {
-    if (argc == 2) return print_usage(stdout), finish_stdout();
-    static char help_option[] = "--help";
-    word = argv[2];
-    std::memmove(argv + 1, argv + 2, (argc - 2) * sizeof *argv);
-    argv[argc - 1] = help_option;
+  try {
+    return run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << " [could-not-run]\n";
+    return could_not_run;
   }
-  for (const Subcommand& subcommand : subcommands) {
-    if (word == subcommand.name) return run(subcommand.name, argv + 1);
-  }
-  std::fprintf(stderr, "error: unknown command \"%s\"\n\n", word.data());
-  return print_usage(stderr), bad_usage;
 }

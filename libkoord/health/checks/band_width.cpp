@@ -1,62 +1,76 @@
-#include "health/sweep.hpp"
+// Source: /proc/net/dev (net/core/net-procfs.c), and /sys/class/net/NAME/speed (net/core/net-sysfs.c).
+
+#include "health/checks/check.hpp"
 #include "host/device_stats.hpp"
 
 namespace koord::health {
 namespace {
 
-enum Counter { received, sent };
-
 /// Bridges, bonds, VLANs, tunnels and the pods' veth pairs count the same bytes again, and make up their speeds.
-bool is_hardware(const Sweep& sweep, const std::string& name) {
+bool is_network_card(const NodeView& node, const std::string& name) {
   const std::string directory = "/sys/class/net/" + name;
-  if (sweep.root().exists(directory + "/device")) return true;
+  if (node.root().exists(directory + "/device")) return true;
   // A capture may lack the links, and a container's /sys the node's interfaces.
-  if (sweep.is_live() && sweep.root().exists(directory)) return false;
+  if (node.is_live() && node.root().exists(directory)) return false;
   for (const char* prefix : {"en", "eth", "em", "ib", "wl"}) {
     if (name.starts_with(prefix)) return name.find('.') == std::string::npos;
   }
   return false;
 }
 
-std::string rate_text(double bits_per_second) { return number_text(bits_per_second / 1e6) + " Mbit/s"; }
+std::string bit_rate_text(double bits_per_second) { return number_text(bits_per_second / 1e6) + " Mbit/s"; }
 
-Counters sample(Sweep& sweep, const Settings& settings) {
-  Counters counters;
-  for (const host::InterfaceStats& link : sweep.read(sweep.node_view("net/dev"), host::parse_net_dev)) {
-    if (!settings.selects(link.name, is_hardware(sweep, link.name))) continue;
-    counters[link.name] = {link.received_bytes, link.sent_bytes};
-  }
-  return counters;
-}
+class BandWidth final : public RateCheck {
+ public:
+  explicit BandWidth(CheckOptions& options)
+      : thresholds_(options.take_thresholds()), overrides_(options.take_overrides()), filter_(options.take_filter()) {}
 
-Readings run(Sweep& sweep, const Settings& settings) {
-  const Change change = sweep.measure(settings);
-  Readings readings;
-  for (const auto& [name, counters] : change.after) {
-    const std::vector<double> bytes = change.rise(name);
-    if (bytes.empty()) continue;
-    const double in = 8 * bytes[received] / change.seconds, out = 8 * bytes[sent] / change.seconds;
-    const std::string rates = fmt::format("{} receives {} and sends {}", name, rate_text(in), rate_text(out));
-    if (const auto speed =
-            host::parse_link_speed(sweep.root().read("/sys/class/net/" + name + "/speed").value_or(""))) {
-      const double capacity = static_cast<double>(*speed) * 1e6;
-      readings.push_back(
-          settings.judge(name, percent(std::max(in, out), capacity), rates + " of " + rate_text(capacity)));
-    } else {
-      readings.push_back({.subject = name, .text = rates + "; its speed is not known"});
+  Counters sample(NodeView& node) const override {
+    Counters counters;
+    for (const host::InterfaceStats& link : node.read(node.namespaced_file("net/dev"), host::parse_net_dev)) {
+      if (!filter_.selects(link.name, is_network_card(node, link.name))) continue;
+      counters[link.name] = {link.received_bytes, link.sent_bytes};
     }
+    return counters;
   }
-  return readings.empty() ? skipped("no network interface is selected") : readings;
-}
+
+  Readings judge(NodeView& node, const Change& change) const override {
+    Readings readings;
+    for (const auto& [name, counters] : change.after) {
+      const std::vector<double> bytes = change.rise(name);
+      if (bytes.empty()) continue;
+      readings.push_back(
+          judge_card(node, name, 8 * bytes[received] / change.seconds, 8 * bytes[sent] / change.seconds));
+    }
+    return readings.empty() ? nothing_to_judge(filter_.is_given(), "no network interface is selected") : readings;
+  }
+
+ private:
+  enum Counter { received = 0, sent = 1 };
+
+  /// The rates are in bits per second.
+  Reading judge_card(const NodeView& node, const std::string& name, double in, double out) const {
+    const std::string rates = fmt::format("{} receives {} and sends {}", name, bit_rate_text(in), bit_rate_text(out));
+    const auto megabits = host::parse_link_speed(node.root().read("/sys/class/net/" + name + "/speed").value_or(""));
+    if (!megabits) return {.subject = name, .text = rates + "; its speed is not known"};
+    const double capacity = static_cast<double>(*megabits) * 1e6;
+    return judged(overrides_.of(name, thresholds_), name, percent(std::max(in, out), capacity),
+                  rates + " of " + bit_rate_text(capacity));
+  }
+
+  Thresholds thresholds_;
+  Overrides overrides_;
+  Filter filter_;
+};
 
 }  // namespace
 
-extern const Check band_width_check = {.name = "bandWidth",
-                                       .summary = "Traffic of each network card, as a share of its speed",
-                                       .role = Check::Role::advice,
-                                       .limits = {80, 95},
-                                       .keys = per_subject_keys,
-                                       .sample = sample,
-                                       .run = run};
+extern const CheckKind band_width_check = {
+    .name = "bandWidth",
+    .summary = "Traffic of each network card, as a share of its speed",
+    .is_load = true,
+    .default_thresholds = {.warning = 80, .critical = 95},
+    .make = make_check<BandWidth>,
+};
 
 }  // namespace koord::health

@@ -1,51 +1,81 @@
-#include <sys/wait.h>
+// Source: a program of the user's, which follows the Monitoring Plugins Development Guidelines.
 
-#include "base/text.hpp"
-#include "health/sources/command_run.hpp"
-#include "health/sweep.hpp"
+#include <algorithm>
+
+#include "base/child.hpp"
+#include "base/file_guard.hpp"
+#include "health/checks/built_in.hpp"
+#include "health/model/plugin_protocol.hpp"
 
 namespace koord::health {
 namespace {
 
-/// The first line is "TEXT | 'label'=VALUE[UNIT];... ...". Of the performance data, the first value is kept.
-Reading read_output(std::string_view output) {
-  const std::string_view line = trim(output).substr(0, trim(output).find('\n'));
-  const std::size_t bar = line.find('|'), equals = line.find('=', bar);
-  Reading reading{.text = std::string(trim(line.substr(0, bar)))};
-  if (equals == std::string_view::npos) return reading;
-  const std::string_view value = line.substr(equals + 1);
-  reading.value = parse_real(value.substr(0, value.find_first_not_of("-.0123456789")));
-  return reading;
-}
-
-Readings run(Sweep& sweep, const Settings& settings) {
-  constexpr Status by_exit_code[] = {Status::ok, Status::warning, Status::critical, Status::unknown};
-  const std::string& program = settings.command.front();
-  const Duration left = sweep.deadline() - Clock::now();
-  const Expected<CommandRun> done =
-      run_command(settings.command, Clock::now() + std::min(left, settings.timeout.value_or(left)));
-  if (!done) return unknown("cannot run " + done.error().text());
-  if (!done->wait_status) return unknown(program + " took too long, and was killed");
-  if (!WIFEXITED(*done->wait_status))
-    return unknown(fmt::format("{} died of signal {}", program, WTERMSIG(*done->wait_status)));
-
-  const int code = WEXITSTATUS(*done->wait_status);
-  const bool conventional = code < std::ssize(by_exit_code);
-  Reading reading = read_output(done->output);
-  reading.status = conventional ? by_exit_code[code] : Status::unknown;
-  if (reading.text.empty() || !conventional) {
-    reading.text = fmt::format("{} exited with {}{}{}", program, code, reading.text.empty() ? "" : ": ", reading.text);
+std::vector<std::string> decode_command(const doc::Field& field) {
+  if (field.type() != doc::Type::array || field.items().empty()) {
+    field.fail("must be a list of the program and its arguments", "for a shell line, use [sh, -c, LINE]");
   }
-  return {reading};
+  std::vector<std::string> words;
+  for (const doc::Field word : field.items()) {
+    words.emplace_back(word.type() == doc::Type::number ? word.value().text() : word.string());
+  }
+  return words;
 }
+
+class UserCommand final : public Check {
+ public:
+  explicit UserCommand(CheckOptions& options)
+      : command_(decode_command(options.take("command"))), timeout_(options.take_duration("timeout")) {
+    if (is_program_plain() && command_.front().find('/') != std::string::npos) file_guard::check_input(program());
+  }
+
+  Readings run(NodeView& node) const override {
+    const Duration left = node.deadline() - Clock::now();
+    const Expected<ChildResult> result = run_child({
+        .command = command_,
+        .has_own_process_group = true,
+        .deadline = Clock::now() + std::min(left, timeout_.value_or(left)),
+        .is_awaited_after_kill = true,
+    });
+    if (!result) return unknown(fmt::format("cannot run {}: {}", program(), errno_text(result.error().number)));
+    if (result->end == ChildResult::End::signalled) {
+      return unknown(fmt::format("{} died of signal {}", program(), result->code));
+    }
+    if (result->end != ChildResult::End::exited) return unknown(program() + " took too long, and was killed");
+
+    const std::optional<Status> status = status_of_plugin_exit(result->code);
+    Reading reading = parse_plugin_output(result->output);
+    reading.status = status.value_or(Status::unknown);
+    const std::string exit_text = fmt::format("{} exited with {}", program(), result->code);
+    if (reading.text.empty()) {
+      reading.text = exit_text;
+    } else if (!status) {
+      reading.text = exit_text + ": " + reading.text;
+    }
+    return {reading};
+  }
+
+ private:
+  bool is_program_plain() const {
+    return std::ranges::all_of(command_.front(), [](unsigned char letter) {
+      return std::isalnum(letter) || std::string_view("/._+-").find(letter) != std::string_view::npos;
+    });
+  }
+
+  /// For messages. By a slip the first word may be a whole shell line, or NAME=value, with a password in it.
+  std::string program() const { return is_program_plain() ? command_.front() : "the command"; }
+
+  std::vector<std::string> command_;
+  std::optional<Duration> timeout_;
+};
 
 }  // namespace
 
-extern const Check command_check = {.name = "command",
-                                    .summary = "A command of yours, in the Monitoring Plugins convention",
-                                    .unit = Unit::number,
-                                    .keys = "command timeout",
-                                    .waits = true,
-                                    .run = run};
+extern const CheckKind command_check = {
+    .name = "command",
+    .summary = "A command of yours, in the Monitoring Plugins convention",
+    .unit = Unit::number,
+    .sleeps = true,
+    .make = make_check<UserCommand>,
+};
 
 }  // namespace koord::health

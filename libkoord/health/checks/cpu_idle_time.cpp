@@ -1,42 +1,50 @@
+// Source: the "cpu" line of /proc/stat (fs/proc/stat.c).
+
 #include <numeric>
 
-#include "health/sweep.hpp"
+#include "health/checks/check.hpp"
 #include "host/system_stats.hpp"
 
 namespace koord::health {
 namespace {
 
-using host::CpuTimes;
+class CpuIdleTime final : public RateCheck {
+ public:
+  explicit CpuIdleTime(CheckOptions& options) : thresholds_(options.take_thresholds()) {}
 
-Counters sample(Sweep& sweep, const Settings& /*settings*/) {
-  return Counters{{"cpu", sweep.read("/proc/stat", host::parse_cpu_times).ticks}};
-}
-
-Readings run(Sweep& sweep, const Settings& settings) {
-  const Change change = sweep.measure(settings);
-  const std::vector<double> ticks = change.rise("cpu");
-  const double total = std::accumulate(ticks.begin(), ticks.end(), 0.0);
-  if (total == 0) {
-    return sweep.is_live() ? unknown("no CPU time passed between the samples")
-                           : skipped("the CPU counters of a captured tree stand still");
+  Counters sample(NodeView& node) const override {
+    return Counters{{"cpu", node.read("/proc/stat", host::parse_cpu_times).ticks}};
   }
-  const auto share = [&](double part) { return value_text(percent(part, total), Unit::percent); };
-  const double idle = ticks[CpuTimes::idle] + ticks[CpuTimes::iowait];
-  return {settings.judge("", percent(idle, total),
-                         fmt::format("{} idle over {}s (user {}, system {}, iowait {}, steal {})", share(idle),
-                                     number_text(change.seconds), share(ticks[CpuTimes::user] + ticks[CpuTimes::nice]),
-                                     share(ticks[CpuTimes::system] + ticks[CpuTimes::irq] + ticks[CpuTimes::softirq]),
-                                     share(ticks[CpuTimes::iowait]), share(ticks[CpuTimes::steal])))};
-}
+
+  Readings judge(NodeView& node, const Change& change) const override {
+    using host::CpuTimes;
+    const std::vector<double> ticks = change.rise("cpu");
+    const double total = std::accumulate(ticks.begin(), ticks.end(), 0.0);
+    if (total == 0 && node.is_live()) return unknown("no CPU time passed between the samples");
+    if (total == 0) return skipped("the CPU counters of a captured tree stand still");
+
+    const auto share = [&](double part) { return value_text(percent(part, total), Unit::percent); };
+    const double idle = ticks[CpuTimes::idle] + ticks[CpuTimes::iowait];
+    const double user = ticks[CpuTimes::user] + ticks[CpuTimes::nice];
+    const double system = ticks[CpuTimes::system] + ticks[CpuTimes::irq] + ticks[CpuTimes::softirq];
+    const std::string text = fmt::format("{} idle over {}s (user {}, system {}, iowait {}, steal {})", share(idle),
+                                         number_text(change.seconds), share(user), share(system),
+                                         share(ticks[CpuTimes::iowait]), share(ticks[CpuTimes::steal]));
+    return {judged(thresholds_, "", percent(idle, total), text)};
+  }
+
+ private:
+  Thresholds thresholds_;
+};
 
 }  // namespace
 
-extern const Check cpu_idle_time_check = {.name = "cpuIdleTime",
-                                          .summary = "CPU time spent idle or waiting for I/O",
-                                          .role = Check::Role::advice,
-                                          .limits = {10, 2, true},
-                                          .keys = limit_keys,
-                                          .sample = sample,
-                                          .run = run};
+extern const CheckKind cpu_idle_time_check = {
+    .name = "cpuIdleTime",
+    .summary = "CPU time spent idle or waiting for I/O",
+    .is_load = true,
+    .default_thresholds = {.warning = 10, .critical = 2, .low_is_bad = true},
+    .make = make_check<CpuIdleTime>,
+};
 
 }  // namespace koord::health

@@ -1,11 +1,12 @@
+// Source: the state in /proc/PID/stat and /proc/PID/task/TID/stat (fs/proc/array.c).
+
+#include <thread>
+
 #include "base/text.hpp"
-#include "health/sweep.hpp"
+#include "health/checks/selection.hpp"
 
 namespace koord::health {
 namespace {
-
-/// Long enough for an ordinary disk read to end.
-constexpr Duration recheck_after = std::chrono::milliseconds(250);
 
 struct BlockedTask {
   const Process* process;
@@ -17,7 +18,7 @@ Descriptor open_threads(const Processes& processes, const Process& process) {
   return open_directory(processes.directory.get(), fmt::format("{}/task", process.pid));
 }
 
-void find_blocked(const Processes& processes, const Process& process, std::vector<BlockedTask>& blocked) {
+void find_blocked_tasks(const Processes& processes, const Process& process, std::vector<BlockedTask>& blocked) {
   // /proc lists only the first thread of each process.
   if (process.state == 'D') blocked.push_back({&process, process.pid, process.start_ticks});
   if (process.threads <= 1) return;
@@ -39,29 +40,48 @@ bool is_still_blocked(const Processes& processes, const BlockedTask& task) {
   return stat && stat->state == 'D' && stat->start_ticks == task.start_ticks;
 }
 
-Readings run(Sweep& sweep, const Settings& settings) {
-  const Processes& processes = sweep.processes();
-  std::vector<BlockedTask> blocked;
-  for (const Process& process : processes.all) {
-    if (settings.selects(process.name)) find_blocked(processes, process, blocked);
-  }
-  if (!blocked.empty()) sweep.pause(std::min(recheck_after, sweep.environment().sample_window));
-  std::erase_if(blocked, [&](const BlockedTask& task) { return !is_still_blocked(processes, task); });
+class BlockedTasks final : public Check {
+ public:
+  explicit BlockedTasks(CheckOptions& options)
+      : thresholds_(options.take_thresholds()), filter_(options.take_filter()) {}
 
-  std::map<std::string, std::uint64_t> by_process;
-  for (const BlockedTask& task : blocked) ++by_process[task.process->label()];
-  std::string text = counted(blocked.size(), "blocked task");
-  if (!blocked.empty()) text += ": " + name_the_most({by_process.begin(), by_process.end()});
-  return {settings.judge("", static_cast<double>(blocked.size()), text.append(processes.caveat()))};
-}
+  Readings run(NodeView& node) const override {
+    const Processes& processes = node.processes();
+    std::vector<BlockedTask> blocked;
+    for (const Process& process : processes.all) {
+      if (filter_.selects(process.name)) find_blocked_tasks(processes, process, blocked);
+    }
+    if (!blocked.empty()) {
+      std::this_thread::sleep_until(node.end_of_wait(std::min(second_look_after, node.environment().sample_window)));
+      std::erase_if(blocked, [&](const BlockedTask& task) { return !is_still_blocked(processes, task); });
+    }
+
+    std::map<std::string, std::uint64_t> by_process;
+    for (const BlockedTask& task : blocked) ++by_process[task.process->label()];
+    std::string text = counted(blocked.size(), "blocked task");
+    if (!blocked.empty()) text += ": " + name_the_most({by_process.begin(), by_process.end()});
+    text += processes.caveat();
+    Readings readings = {judged(thresholds_, "", blocked.size(), text)};
+    report_missing_processes(node, filter_, readings);
+    return readings;
+  }
+
+ private:
+  /// Long enough for an ordinary disk read to end.
+  static constexpr Duration second_look_after = std::chrono::milliseconds(250);
+
+  Thresholds thresholds_;
+  Filter filter_;
+};
 
 }  // namespace
 
-extern const Check d_process_num_check = {.name = "dProcessNum",
-                                          .summary = "Threads in uninterruptible sleep in two samples",
-                                          .unit = Unit::count,
-                                          .limits = {10, 50},
-                                          .keys = limit_and_filter_keys,
-                                          .run = run};
+extern const CheckKind d_process_num_check = {
+    .name = "dProcessNum",
+    .summary = "Threads in uninterruptible sleep in two samples",
+    .unit = Unit::count,
+    .default_thresholds = {.warning = 10, .critical = 50},
+    .make = make_check<BlockedTasks>,
+};
 
 }  // namespace koord::health

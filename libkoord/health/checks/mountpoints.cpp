@@ -1,57 +1,109 @@
+// Source: statvfs(3) (fs/statfs.c), for each mount in /proc/PID/mountinfo (fs/proc_namespace.c).
+
+#include <algorithm>
+#include <set>
+
 #include "base/quantity.hpp"
-#include "health/sweep.hpp"
+#include "health/checks/selection.hpp"
 
 namespace koord::health {
 namespace {
 
-using Judge = Reading (*)(const Settings&, const host::Mount&, const MountUsage&);
+/// What the checks of space and of inodes share.
+class MountpointCheck : public Check {
+ public:
+  explicit MountpointCheck(CheckOptions& options)
+      : thresholds_(options.take_thresholds()), overrides_(options.take_overrides()), filter_(options.take_filter()) {}
 
-Reading not_applicable(const host::Mount& mount, std::string_view what) {
-  return {.subject = mount.point,
-          .status = Status::skipped,
-          .text = fmt::format("{} ({}) has no {}", mount.point, mount.type, what)};
-}
-
-/// As df does, this leaves out the blocks reserved for root.
-Reading judge_space(const Settings& settings, const host::Mount& mount, const MountUsage& usage) {
-  const double size = usage.used_bytes + usage.available_bytes;
-  if (size == 0) return not_applicable(mount, "limit on space");
-  const auto show = [](double bytes) { return approximate_bytes(static_cast<std::int64_t>(std::min(bytes, 9e18))); };
-  return settings.judge(mount.point, percent(usage.used_bytes, size),
-                        fmt::format("{} has {} free of {}", mount.point, show(usage.available_bytes), show(size)));
-}
-
-Reading judge_inodes(const Settings& settings, const host::Mount& mount, const MountUsage& usage) {
-  // btrfs and vfat report no inodes, and CephFS more free ones than it has.
-  if (usage.inodes == 0 || usage.free_inodes > usage.inodes) return not_applicable(mount, "limit on inodes");
-  return settings.judge(
-      mount.point, percent(static_cast<double>(usage.inodes - usage.free_inodes), static_cast<double>(usage.inodes)),
-      fmt::format("{} has {} of {} inodes free", mount.point, usage.free_inodes, usage.inodes));
-}
-
-template <Judge judge>
-Readings run(Sweep& sweep, const Settings& settings) {
-  Readings readings;
-  for (const host::Mount* mount : select_filesystems(sweep, settings)) {
-    const Filesystem& filesystem = sweep.filesystems().at(mount->point);
-    readings.push_back(filesystem.failure ? *filesystem.failure : judge(settings, *mount, filesystem.usage));
+  Readings run(NodeView& node) const final {
+    const std::vector<const host::Mount*> mounts = select_mounts(node);
+    const std::vector<Filesystem> filesystems = node.filesystems(mounts);
+    Readings readings;
+    for (std::size_t i = 0; i < mounts.size(); ++i) {
+      if (filesystems[i].failure) {
+        readings.push_back(*filesystems[i].failure);
+      } else {
+        readings.push_back(judge(*mounts[i], filesystems[i].usage, overrides_.of(mounts[i]->point, thresholds_)));
+      }
+    }
+    report_missing_mounts(node, filter_, readings);
+    return readings.empty() ? nothing_to_judge(filter_.is_given(), "no filesystem is selected") : readings;
   }
-  for (Reading& missing : find_unmounted(sweep, settings)) readings.push_back(std::move(missing));
-  return readings.empty() ? skipped("no filesystem is selected") : readings;
-}
+
+ protected:
+  /// The reading for one filesystem that has answered. Its subject is the mount point.
+  virtual Reading judge(const host::Mount& mount, const MountUsage& usage, const Thresholds& thresholds) const = 0;
+
+  static Reading unlimited(const host::Mount& mount, std::string_view what) {
+    return {.subject = mount.point,
+            .status = Status::skipped,
+            .text = fmt::format("{} ({}) has no limit on {}", mount.point, mount.type, what)};
+  }
+
+ private:
+  /// One mount of each filesystem, and any other that an override spells out.
+  std::vector<const host::Mount*> select_mounts(NodeView& node) const {
+    std::set<std::pair<std::uint32_t, std::uint32_t>> seen_devices;
+    std::vector<const host::Mount*> selected;
+    for (const host::Mount& mount : node.mounts()) {
+      // Looking at an automount point would mount it.
+      if (mount.type == "autofs") continue;
+      const bool by_default = holds_node_data(mount) && !host::has_option(mount.super_options, "ro");
+      if (!filter_.selects(mount.point, by_default)) continue;
+      const bool is_first = seen_devices.emplace(mount.major, mount.minor).second;
+      const bool has_override = std::ranges::count(overrides_.entries, mount.point, &Overrides::Entry::pattern) > 0;
+      if (is_first || has_override) selected.push_back(&mount);
+    }
+    return selected;
+  }
+
+  Thresholds thresholds_;
+  Overrides overrides_;
+  Filter filter_;
+};
+
+class MountpointStorage final : public MountpointCheck {
+ public:
+  using MountpointCheck::MountpointCheck;
+
+ private:
+  /// As df does, this leaves out the blocks reserved for root.
+  Reading judge(const host::Mount& mount, const MountUsage& usage, const Thresholds& thresholds) const override {
+    const double size = usage.used_bytes + usage.available_bytes;
+    if (size == 0) return unlimited(mount, "space");
+    const auto show = [](double bytes) { return approximate_bytes(static_cast<std::int64_t>(std::min(bytes, 9e18))); };
+    return judged(thresholds, mount.point, percent(usage.used_bytes, size),
+                  fmt::format("{} has {} free of {}", mount.point, show(usage.available_bytes), show(size)));
+  }
+};
+
+class MountpointInode final : public MountpointCheck {
+ public:
+  using MountpointCheck::MountpointCheck;
+
+ private:
+  Reading judge(const host::Mount& mount, const MountUsage& usage, const Thresholds& thresholds) const override {
+    // btrfs and vfat report no inodes, and CephFS more free ones than it has.
+    if (usage.inodes == 0 || usage.free_inodes > usage.inodes) return unlimited(mount, "inodes");
+    return judged(thresholds, mount.point, percent(usage.inodes - usage.free_inodes, usage.inodes),
+                  fmt::format("{} has {} of {} inodes free", mount.point, usage.free_inodes, usage.inodes));
+  }
+};
 
 }  // namespace
 
-extern const Check mountpoint_inode_check = {.name = "mountpointInode",
-                                             .summary = "Inodes used on each filesystem",
-                                             .limits = {85, 95},
-                                             .keys = per_subject_keys,
-                                             .run = run<judge_inodes>};
+extern const CheckKind mountpoint_inode_check = {
+    .name = "mountpointInode",
+    .summary = "Inodes used on each filesystem",
+    .default_thresholds = {.warning = 85, .critical = 95},
+    .make = make_check<MountpointInode>,
+};
 
-extern const Check mountpoint_storage_check = {.name = "mountpointStorage",
-                                               .summary = "Space used on each filesystem",
-                                               .limits = {80, 90},
-                                               .keys = per_subject_keys,
-                                               .run = run<judge_space>};
+extern const CheckKind mountpoint_storage_check = {
+    .name = "mountpointStorage",
+    .summary = "Space used on each filesystem",
+    .default_thresholds = {.warning = 80, .critical = 90},
+    .make = make_check<MountpointStorage>,
+};
 
 }  // namespace koord::health

@@ -1,65 +1,74 @@
+// Source: oom_kill in /proc/vmstat (mm/vmstat.c), and the messages of mm/oom_kill.c. The counter needs no privileges,
+// and misses nothing between two runs. The log has names, and serves a first run.
+
 #include "base/text.hpp"
-#include "health/sweep.hpp"
+#include "health/checks/check.hpp"
 #include "host/system_stats.hpp"
 
 namespace koord::health {
 namespace {
 
-/// From "... Killed process 812 (java) total-vm:...".
-std::optional<std::string> victim_in(std::string_view text) {
-  const std::size_t killed = text.find("Killed process "), open = text.find('(', killed),
-                    close = text.rfind(") total-vm");
+/// From "... Killed process 812 (java) total-vm:...". The name may hold parentheses.
+std::optional<std::string> oom_victim_in(std::string_view text) {
+  const std::size_t open = text.find('(', text.find("Killed process "));
   if (open == std::string_view::npos) return std::nullopt;
-  return std::string(text.substr(
-      open + 1, (close > open && close != std::string_view::npos ? close : text.find(')', open)) - open - 1));
+  const std::string_view rest = text.substr(open + 1);
+  const std::size_t close = rest.rfind(") total-vm");
+  return std::string(rest.substr(0, close != std::string_view::npos ? close : rest.find(')')));
 }
 
-std::map<std::string, std::uint64_t> logged_victims(Sweep& sweep, Duration lookback) {
-  std::map<std::string, std::uint64_t> victims;
-  if (!sweep.kernel_messages()) return victims;
-  for (const KernelMessage& message : *sweep.kernel_messages()) {
-    const std::optional<std::string> victim = victim_in(message.text);
-    if (victim && message.age <= lookback) ++victims[*victim];
+class OomKills final : public RateCheck {
+ public:
+  explicit OomKills(CheckOptions& options)
+      : thresholds_(options.take_thresholds()),
+        lookback_(options.take_duration("lookback").value_or(default_log_lookback)) {}
+
+  Counters sample(NodeView& node) const override {
+    if (!node.is_live() && !node.root().exists("/proc/vmstat")) return {};
+    const auto parse = [](std::string_view text) { return host::find_counter(text, "oom_kill"); };
+    return Counters{{"kills", {node.read("/proc/vmstat", parse)}}};
   }
-  return victims;
-}
 
-Counters sample(Sweep& sweep, const Settings& /*settings*/) {
-  return sweep.read("/proc/vmstat", [](std::string_view text) -> std::optional<Counters> {
-    if (const auto kills = host::find_counter(text, "oom_kill")) return Counters{{"kills", {*kills}}};
-    return text.empty() ? std::nullopt : std::optional(Counters{});
-  });
-}
+  Readings judge(NodeView& node, const Change& change) const override {
+    const std::vector<double> rise = change.rise("kills");
+    if (rise.empty()) return skipped("the captured tree has no /proc/vmstat");
+    const auto counted_kills = static_cast<std::uint64_t>(std::min(rise[0], 1e18));
 
-/// The counter needs no privileges and misses nothing between two runs. The log has names, and serves a first run.
-Readings run(Sweep& sweep, const Settings& settings) {
-  if (!sweep.is_live() && !sweep.root().exists("/proc/vmstat")) return skipped("the captured tree has no /proc/vmstat");
-  const Change change = sweep.measure(settings);
-  const std::vector<double> counter = change.rise("kills");
-  if (counter.empty() && !sweep.kernel_messages()) return skipped("the kernel does not count OOM kills");
+    const std::map<std::string, std::uint64_t> victims = logged_victims(node);
+    std::uint64_t logged_kills = 0;
+    for (const auto& [name, count] : victims) logged_kills += count;
 
-  const std::map<std::string, std::uint64_t> victims = logged_victims(sweep, settings.lookback);
-  double kills = 0;
-  for (const auto& [name, count] : victims) kills += static_cast<double>(count);
-  std::string span = duration_text(settings.lookback);
-  if (!counter.empty() && (counter[0] > kills || !sweep.kernel_messages())) {
-    kills = counter[0];
-    span = number_text(change.seconds) + "s";
+    const bool goes_by_counter = counted_kills > logged_kills || !node.kernel_messages();
+    const std::uint64_t kills = goes_by_counter ? counted_kills : logged_kills;
+    const std::string span = goes_by_counter ? number_text(change.seconds) + "s" : duration_text(lookback_);
+    std::string text = fmt::format("{} in the last {}", counted(kills, "OOM kill"), span);
+    if (!victims.empty()) text += ": " + name_the_most({victims.begin(), victims.end()});
+    return {judged(thresholds_, "", kills, text)};
   }
-  std::string text =
-      fmt::format("{} in the last {}", counted(static_cast<std::size_t>(std::min(kills, 1e18)), "OOM kill"), span);
-  if (!victims.empty()) text += ": " + name_the_most({victims.begin(), victims.end()});
-  return {settings.judge("", kills, text)};
-}
+
+ private:
+  std::map<std::string, std::uint64_t> logged_victims(NodeView& node) const {
+    std::map<std::string, std::uint64_t> victims;
+    if (!node.kernel_messages()) return victims;
+    for (const KernelMessage& message : *node.kernel_messages()) {
+      if (message.age > lookback_) continue;
+      if (const std::optional<std::string> victim = oom_victim_in(message.text)) ++victims[*victim];
+    }
+    return victims;
+  }
+
+  Thresholds thresholds_;
+  Duration lookback_;
+};
 
 }  // namespace
 
-extern const Check oom_kills_check = {.name = "oomKills",
-                                      .summary = "Processes recently killed for want of memory",
-                                      .unit = Unit::count,
-                                      .limits = {0},
-                                      .keys = "warning critical lookback",
-                                      .sample = sample,
-                                      .run = run};
+extern const CheckKind oom_kills_check = {
+    .name = "oomKills",
+    .summary = "Processes recently killed for want of memory",
+    .unit = Unit::count,
+    .default_thresholds = {.warning = 0},
+    .make = make_check<OomKills>,
+};
 
 }  // namespace koord::health

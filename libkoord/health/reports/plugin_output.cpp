@@ -1,10 +1,11 @@
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "health/reports/reports.hpp"
 
 namespace koord::health {
 namespace {
+
+/// `text` made printable, and without the bar that to Nagios starts the performance data.
+std::string without_bars(std::string_view text) { return join(split(printable(text), "|"), "\\x7c"); }
 
 std::string headline(const Report& report) {
   const std::vector<const Result*> problems = report.problems();
@@ -13,47 +14,36 @@ std::string headline(const Report& report) {
   return problems.front()->name + others + ": " + without_bars(problems.front()->message());
 }
 
-std::string performance_item(const Result& result, const Reading& reading) {
-  const auto range = [&](std::optional<double> limit) {
-    return !limit ? "" : number_text(*limit) + (reading.limits.low_is_bad ? ":" : "");
+/// "NAME=VALUE;WARNING;CRITICAL". A range that ends in a colon alerts below its number.
+std::string performance_item(const Result& result) {
+  const Thresholds& thresholds = result.measured()->thresholds;
+  const auto range = [&](std::optional<double> threshold) {
+    return !threshold ? "" : number_text(*threshold) + (thresholds.low_is_bad ? ":" : "");
   };
-  std::string item = fmt::format("{}={};{};{}", result.name, value_text(*reading.value, result.unit),
-                                 range(reading.limits.warning), range(reading.limits.critical));
+  std::string item = fmt::format("{}={};{};{}", result.name, result.measured_text(), range(thresholds.warning),
+                                 range(thresholds.critical));
   item.erase(item.find_last_not_of(';') + 1);
   return item;
 }
 
 }  // namespace
 
-std::string without_bars(std::string_view text) { return join(split(printable(text), "|"), "\\x7c"); }
-
-std::string shortened(std::string text, std::size_t bytes) {
-  constexpr std::string_view mark = "...";
-  if (text.size() <= bytes) return text;
-  std::size_t end = bytes - mark.size();
-  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
-  return text.erase(end).append(mark);
-}
-
-std::string shouted(Status status) {
-  std::string word(status_name(status));
-  std::ranges::transform(word, word.begin(), [](char letter) { return static_cast<char>(letter - 'a' + 'A'); });
-  return word;
-}
-
 void write_nagios(Output& out, const Report& report) {
   std::vector<std::string> items;
   for (const Result& result : report.results) {
-    if (const Reading* measured = result.measured()) items.push_back(performance_item(result, *measured));
+    if (result.measured() != nullptr) items.push_back(performance_item(result));
   }
-  const Status status = report.status() == Status::skipped ? Status::unknown : report.status();
-  out.print("HEALTH {}: {}{}{}\n", shouted(status), shortened(headline(report), 200), items.empty() ? "" : " | ",
-            join(items, " "));
+  out.print("HEALTH {}: {}{}{}\n", upper_case_name(report.status()), shortened(headline(report), 200),
+            items.empty() ? "" : " | ", join(items, " "));
   for (const Result* problem : report.problems()) {
-    out.print("{} {}: {}\n", shouted(problem->status()), problem->name, without_bars(problem->message()));
+    out.print("{} {}: {}\n", upper_case_name(problem->status()), problem->name, without_bars(problem->message()));
   }
 }
 
 void write_npd(Output& out, const Report& report) { out.print("{}\n", shortened(headline(report), 79)); }
+
+void write_nagios_failure(Output& out, std::string_view why) { out.print("HEALTH UNKNOWN: {}\n", without_bars(why)); }
+
+void write_npd_failure(Output& out, std::string_view why) { out.print("{}\n", without_bars(why)); }
 
 }  // namespace koord::health

@@ -1,3 +1,5 @@
+#include "base/prometheus.hpp"
+
 #include <set>
 
 #include "base/text.hpp"
@@ -6,49 +8,38 @@
 namespace koord::health {
 namespace {
 
-/// One byte that is not UTF-8, or an escape other than these, makes node_exporter drop the whole file.
-std::string label_value(std::string_view text) {
-  std::string escaped;
-  for (const char letter : printable(text)) {
-    if (letter == '\\' || letter == '"') escaped += '\\';
-    escaped += letter;
-  }
-  return escaped;
+/// Prometheus wants ratios and seconds.
+double in_base_unit(double value, Unit unit) {
+  if (unit == Unit::percent) return value / 100;
+  return unit == Unit::milliseconds ? value / 1000 : value;
 }
 
-void write_heading(Output& out, std::string_view name, std::string_view help) {
-  out.print("# HELP koordctl_health_{0} {1}\n# TYPE koordctl_health_{0} gauge\n", name, help);
-}
-
-void write_readings(Output& out, const Result& result) {
-  const double per_base_unit = result.unit == Unit::percent ? 100 : result.unit == Unit::milliseconds ? 1000 : 1;
-  std::set<std::string> subjects;
+void write_value_samples(PrometheusWriter& metrics, const Result& result) {
+  // Two subjects may look alike once they are made printable, and no series may come twice.
+  std::set<std::string> written;
   for (const Reading& reading : result.readings) {
-    const std::string subject = label_value(reading.subject);
-    if (!reading.value || !subjects.insert(subject).second) continue;
-    out.print("koordctl_health_check_value{{check=\"{}\",subject=\"{}\"}} {:.6g}\n", result.name, subject,
-              *reading.value / per_base_unit);
+    if (!reading.value) continue;
+    const bool is_new = written.insert(printable(reading.subject)).second;
+    if (!is_new) continue;
+    metrics.sample({{"check", result.name}, {"subject", reading.subject}}, in_base_unit(*reading.value, result.unit));
   }
 }
 
 }  // namespace
 
 void write_prometheus(Output& out, const Report& report) {
-  write_heading(out, "status", "1 for the status of the node as a whole.");
-  for (const Status status : all_statuses) {
-    out.print("koordctl_health_status{{status=\"{}\"}} {:d}\n", status_name(status), status == report.status());
-  }
-  write_heading(out, "check_status", "1 for the status of each check.");
+  PrometheusWriter metrics(out, "koordctl_health_");
+  metrics.begin_metric("status", "1 for the status of the node as a whole.");
+  for (const Status status : all_statuses) metrics.sample({{"status", status_name(status)}}, status == report.status());
+  metrics.begin_metric("check_status", "1 for the status of each check.");
   for (const Result& result : report.results) {
     for (const Status status : all_statuses) {
-      out.print("koordctl_health_check_status{{check=\"{}\",status=\"{}\"}} {:d}\n", result.name, status_name(status),
-                status == result.status());
+      metrics.sample({{"check", result.name}, {"status", status_name(status)}}, status == result.status());
     }
   }
-  write_heading(out, "check_value", "What each check measured: a ratio from 0 to 1, seconds, or a count.");
-  for (const Result& result : report.results) write_readings(out, result);
-  write_heading(out, "last_run_timestamp_seconds", "When the checks ran.");
-  out.print("koordctl_health_last_run_timestamp_seconds {}\n", report.time);
+  metrics.begin_metric("check_value", "What each check measured: a ratio from 0 to 1, seconds, or a count.");
+  for (const Result& result : report.results) write_value_samples(metrics, result);
+  metrics.metric("last_run_timestamp_seconds", "When the checks ran.", report.time);
 }
 
 }  // namespace koord::health

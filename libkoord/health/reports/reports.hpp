@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/output.hpp"
-#include "health/verdict.hpp"
+#include "health/model/report.hpp"
 
-/// The forms of a report. Names of processes and mounts may hold any bytes, and stay plain text in each.
+/// The forms of a sweep's report. Names of processes and mounts may hold any bytes, and stay plain text in each.
 namespace koord::health {
 
 void write_table(Output& out, const Report& report);
@@ -15,11 +15,11 @@ void write_npd(Output& out, const Report& report);
 /// The text exposition format, as node_exporter's textfile collector takes it.
 void write_prometheus(Output& out, const Report& report);
 
-/// `text` made printable, and without the bar that to Nagios starts the performance data.
-std::string without_bars(std::string_view text);
-/// `text`, cut between characters to at most `bytes`, with "..." if it was cut.
-std::string shortened(std::string text, std::size_t bytes);
+/// These two tell the same systems that the checks did not run.
+void write_nagios_failure(Output& out, std::string_view why);
+void write_npd_failure(Output& out, std::string_view why);
+
 /// "CRITICAL"
-std::string shouted(Status status);
+std::string upper_case_name(Status status);
 
 }  // namespace koord::health

@@ -5,18 +5,16 @@
 namespace koord::health {
 
 /// The open descriptors of one process.
-struct DescriptorUse {
+struct OpenDescriptors {
   const Process* process = nullptr;
   std::uint32_t user = 0;
-  std::uint64_t count = 0;
-  std::vector<std::uint64_t> inotify;  // which are inotify instances; looked for only if that check is on
+  std::uint64_t count = 0;  // 0 if we may not count them
 };
 
-struct Descriptors {
-  std::vector<DescriptorUse> uses;  // by pid
-  std::size_t denied = 0;           // processes that we may not look into
-};
+/// By pid. Processes that are known to have only their three standard streams are left out.
+std::vector<OpenDescriptors> count_descriptors(NodeView& node);
 
-Descriptors read_descriptors(Sweep& sweep);
+/// The descriptors of a process that are inotify instances. Nothing if we may not look into it.
+std::optional<std::vector<std::uint64_t>> find_inotify_instances(const Processes& processes, const Process& process);
 
 }  // namespace koord::health

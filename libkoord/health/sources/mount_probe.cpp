@@ -15,7 +15,7 @@
 namespace koord::health {
 namespace {
 
-MountUsage usage_of(const char* path) {
+MountUsage statvfs_usage(const char* path) {
   struct statvfs counts{};
   if (::statvfs(path, &counts) != 0) return {.error = errno};
   const auto bytes = [&](fsblkcnt_t blocks) { return static_cast<double>(blocks) * counts.f_frsize; };
@@ -31,33 +31,33 @@ MountUsage usage_of(const char* path) {
   ::prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (::getppid() != parent) ::_exit(1);
   ::prctl(PR_SET_NAME, "koordctl-probe");
-  if (::close_range(0, ~0U, 0) != 0) {
-    constexpr int most_descriptors = 1024;  // before Linux 5.9
-    for (int number = 0; number < most_descriptors; ++number) ::close(number);
-  }
+  // We never have more open. close_range() would need Linux 5.9 and glibc 2.34.
+  constexpr int most_descriptors = 1024;
+  for (int number = 0; number < most_descriptors; ++number) ::close(number);
   const int file = ::open(lock_path, O_RDWR | O_CREAT | O_NOFOLLOW, 0600);
   // Another user's file could be kept locked for ever.
   if (struct stat status{}; ::fstat(file, &status) == 0 && status.st_uid == ::geteuid()) {
     struct flock byte = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = lock_offset, .l_len = 1};
     ::fcntl(file, F_SETLKW, &byte);
   }
-  usage = usage_of(path);
+  usage = statvfs_usage(path);
   ::_exit(0);
 }
 
 }  // namespace
 
 MountUsage probe_mount(const std::string& path) {
-  MountUsage usage = usage_of(path.c_str());
+  MountUsage usage = statvfs_usage(path.c_str());
   if (struct stat status{}; usage.error == 0 && ::stat(path.c_str(), &status) == 0) usage.device = status.st_dev;
   return usage;
 }
 
-MountUsage probe_mount_apart(const std::string& path, const std::string& lock_path, std::int64_t lock_offset) {
+MountUsage probe_mount_in_child(const std::string& path, const std::string& lock_path, std::int64_t lock_offset) {
   void* page = ::mmap(nullptr, sizeof(MountUsage), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) return {.error = errno};
   MountUsage& shared = *new (page) MountUsage{.error = EINTR};
-  const pid_t parent = ::getpid(), child = ::fork();
+  const pid_t parent = ::getpid();
+  const pid_t child = ::fork();
   if (child == 0) probe_as_child(path.c_str(), lock_path.c_str(), lock_offset, parent, shared);
   if (child < 0) shared.error = errno;
   while (child > 0 && ::waitpid(child, nullptr, 0) < 0 && errno == EINTR) continue;

@@ -11,7 +11,8 @@ struct MountUsage {
   std::uint64_t device = 0;  // 0: not looked up
   double used_bytes = 0;
   double available_bytes = 0;  // to ordinary users
-  std::uint64_t inodes = 0, free_inodes = 0;
+  std::uint64_t inodes = 0;
+  std::uint64_t free_inodes = 0;
 };
 
 /// For a local filesystem. It also looks up the device.
@@ -20,6 +21,6 @@ MountUsage probe_mount(const std::string& path);
 /// For a filesystem whose server may be dead. A call to it can resist even SIGKILL, and one such thread would keep our
 /// caller from reaping us and from seeing our output end. So a fork makes the call, holding none of our descriptors.
 /// It first waits for byte `lock_offset` of the lock file, so that runs do not pile up behind a blocked one.
-MountUsage probe_mount_apart(const std::string& path, const std::string& lock_path, std::int64_t lock_offset);
+MountUsage probe_mount_in_child(const std::string& path, const std::string& lock_path, std::int64_t lock_offset);
 
 }  // namespace koord::health

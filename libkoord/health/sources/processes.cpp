@@ -2,11 +2,11 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "health/sweep.hpp"
+#include "health/sources/node_view.hpp"
 #include "host/proc_text.hpp"
 
 namespace koord::health {
@@ -43,7 +43,8 @@ std::optional<std::vector<std::uint64_t>> list_numbers(const Descriptor& directo
   std::vector<std::uint64_t> numbers;
   alignas(dirent64) char block[8 << 10];
   while (true) {
-    const ssize_t size = ::getdents64(directory.get(), block, sizeof block);
+    // glibc has a function for this only from 2.30.
+    const ssize_t size = ::syscall(SYS_getdents64, directory.get(), block, sizeof block);
     if (size < 0) return std::nullopt;
     if (size == 0) return numbers;
     for (ssize_t at = 0; at < size;) {
@@ -54,8 +55,8 @@ std::optional<std::vector<std::uint64_t>> list_numbers(const Descriptor& directo
   }
 }
 
-Processes read_processes(Sweep& sweep) {
-  const std::string path = sweep.root().path("/proc");
+Processes read_processes(NodeView& node) {
+  const std::string path = node.root().path("/proc");
   Processes processes{.directory = open_directory(AT_FDCWD, path)};
   if (!processes.directory) cannot_read({errno, path});
   std::optional<std::vector<std::uint64_t>> pids = list_numbers(processes.directory);
@@ -66,21 +67,10 @@ Processes read_processes(Sweep& sweep) {
     if (auto stat = read_stat(processes.directory, pid)) processes.all.push_back({*std::move(stat), pid});
   }
   if (processes.all.empty()) throw Error::could_not_run(path + " shows no processes");
-  if (!sweep.is_live()) return processes;
+  if (!node.is_live()) return processes;
   if (processes.find(1) == nullptr) throw Error::could_not_run(path + " hides other users' processes (hidepid)");
   processes.in_container = std::ranges::none_of(processes.all, &Process::is_kernel_thread);
   return processes;
-}
-
-std::string name_the_most(std::vector<std::pair<std::string, std::uint64_t>> counts) {
-  constexpr std::size_t most_named = 3;
-  std::ranges::stable_sort(counts, [](const auto& a, const auto& b) { return a.second > b.second; });
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < std::min(counts.size(), most_named); ++i) {
-    names.push_back(fmt::format("{} of {}", counts[i].second, counts[i].first));
-  }
-  const std::string rest = counts.size() > most_named ? " and " + counted(counts.size() - most_named, "other") : "";
-  return join(names, ", ") + rest;
 }
 
 }  // namespace koord::health

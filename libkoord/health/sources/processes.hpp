@@ -8,7 +8,7 @@
 
 namespace koord::health {
 
-class Sweep;
+class NodeView;
 
 struct Process : host::TaskStat {
   std::uint64_t pid = 0;
@@ -17,18 +17,20 @@ struct Process : host::TaskStat {
   std::string label() const;
 };
 
-/// The one pass over /proc. Files that can block on a stuck process, such as cmdline, are never opened.
+/// The one pass over /proc. cmdline and environ are never opened: they can block on a stuck process, and they hold
+/// secrets.
 struct Processes {
   Descriptor directory;       // /proc, for a closer look at some of them
   std::vector<Process> all;   // by pid
   bool in_container = false;  // only our own PID namespace is visible
 
+  /// Null if there is none.
   const Process* find(std::uint64_t pid) const;
   /// What a count of processes must add to its message.
   std::string_view caveat() const;
 };
 
-Processes read_processes(Sweep& sweep);
+Processes read_processes(NodeView& node);
 
 /// Look-ups in /proc are slow, so a directory is opened once for all its files. Sets errno if it fails.
 Descriptor open_directory(int parent, const std::string& path);
@@ -36,8 +38,5 @@ Descriptor open_directory(int parent, const std::string& path);
 std::optional<std::vector<std::uint64_t>> list_numbers(const Descriptor& directory);
 /// From /proc or a process's task directory. Nothing if the task has gone.
 std::optional<host::TaskStat> read_stat(const Descriptor& directory, std::uint64_t task);
-
-/// "30 of a, 2 of b, 1 of c and 2 others": the names with the highest counts.
-std::string name_the_most(std::vector<std::pair<std::string, std::uint64_t>> counts);
 
 }  // namespace koord::health

@@ -26,7 +26,7 @@ Descriptor PluginSocket::accept() {
   return Descriptor(::accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
 }
 
-Rival::Rival(const std::string& path) {
+OtherInstance::OtherInstance(const std::string& path) {
   // HTTP/2's greeting and an empty SETTINGS frame. A server hangs up on a client that stays silent.
   using namespace std::string_view_literals;
   constexpr std::string_view greeting = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\4\0\0\0\0\0"sv;
@@ -36,7 +36,7 @@ Rival::Rival(const std::string& path) {
   }
 }
 
-bool Rival::is_running() {
+bool OtherInstance::is_running() {
   while (connection_) {
     char ignored[256];
     const ssize_t count = ::read(connection_.get(), ignored, sizeof ignored);

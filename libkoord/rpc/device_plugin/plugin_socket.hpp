@@ -26,11 +26,11 @@ class PluginSocket {
 };
 
 /// An idle connection to another instance, by whose end we learn that it has stopped.
-class Rival {
+class OtherInstance {
  public:
   /// Whoever listens at `path`, if anyone does.
-  explicit Rival(const std::string& path);
-  Rival() = default;
+  explicit OtherInstance(const std::string& path);
+  OtherInstance() = default;
 
   bool is_running();
 

@@ -2,14 +2,27 @@
 
 #include <doctest/doctest.h>
 
-using namespace koord::host;
-using namespace std::chrono_literals;
+namespace koord::host {
+
+TEST_CASE("a record of /dev/kmsg has a time, a facility and a text") {
+  for (const char* line : {"3,42,12000345,-;a; b, c", "3,42,12000345,-,caller=T123;a; b, c"}) {
+    const auto record = parse_kernel_record(line);
+    REQUIRE(record);
+    CHECK(record->since_boot.count() == 12000345);
+    CHECK(record->from_kernel);
+    CHECK(record->text == "a; b, c");
+  }
+  CHECK(!parse_kernel_record("8,1,1,-;from a program").value().from_kernel);
+  for (const char* line : {"", " SUBSYSTEM=block", "3,1,1;too few fields", "3,1,99999999999999999999,-;x"}) {
+    CHECK(!parse_kernel_record(line));
+  }
+}
 
 TEST_CASE("a syslog line has a time, a facility and a text") {
   for (const char* line : {"<3>[   12.000345] a [b] c", "<3>[   12.000345][  T123] a [b] c"}) {
     const auto record = parse_syslog_line(line);
     REQUIRE(record);
-    CHECK(record->since_boot == 12000345us);
+    CHECK(record->since_boot.count() == 12000345);
     CHECK(record->from_kernel);
     CHECK(record->text == "a [b] c");
   }
@@ -17,3 +30,5 @@ TEST_CASE("a syslog line has a time, a facility and a text") {
   for (const char* line : {"", "<3>no time", "<3>[drm] no time", "<]>[", "<3>[1e99] x"})
     CHECK(!parse_syslog_line(line));
 }
+
+}  // namespace koord::host

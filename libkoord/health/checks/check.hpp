@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "health/checks/options.hpp"
+#include "health/model/sample.hpp"
+#include "health/sources/node_view.hpp"
+
+namespace koord::health {
+
+/// A check that judges the node as it is now. Its constructor takes its CheckOptions. It keeps nothing between runs.
+class Check {
+ public:
+  virtual ~Check() = default;
+
+  /// Gives at least one reading. An Error that it throws makes the check `unknown`. It is called on another thread, and
+  /// may block: the sweep then goes on without it.
+  virtual Readings run(NodeView& node) const = 0;
+};
+
+/// A check that judges how the kernel's counters rose between two samples. The first may be that of an earlier sweep.
+/// Errors and blocking are treated as in a Check.
+class RateCheck {
+ public:
+  virtual ~RateCheck() = default;
+
+  /// Reads the counters. If it gives none, the sweep does not wait for a second sample.
+  virtual Counters sample(NodeView& node) const = 0;
+  /// Gives at least one reading.
+  virtual Readings judge(NodeView& node, const Change& change) const = 0;
+};
+
+using AnyCheck = std::variant<std::shared_ptr<const Check>, std::shared_ptr<const RateCheck>>;
+
+/// What is known of a check before it is set up. Each is defined by its file in this folder, and listed in
+/// built_in.cpp.
+struct CheckKind {
+  std::string_view name;
+  std::string_view summary;
+  /// It measures load, or something else that may be critical on every node at once. By default it therefore keeps no
+  /// pods away.
+  bool is_load = false;
+  Unit unit = Unit::percent;
+  Thresholds default_thresholds;
+  /// It waits for an answer, so it gets a thread of its own.
+  bool sleeps = false;
+  /// Throws a bad-input Error for a bad option.
+  AnyCheck (*make)(CheckOptions&) = nullptr;
+};
+
+template <typename T>
+AnyCheck make_check(CheckOptions& options) {
+  return std::make_shared<const T>(options);
+}
+
+/// The check does not apply to this node.
+inline Readings skipped(std::string reason) { return {{.status = Status::skipped, .text = std::move(reason)}}; }
+inline Readings unknown(std::string reason) { return {{.status = Status::unknown, .text = std::move(reason)}}; }
+
+/// The check has nothing to judge. That is a failure if the user asked for what it lacks.
+inline Readings nothing_to_judge(bool was_asked_for, std::string reason) {
+  return was_asked_for ? unknown(std::move(reason)) : skipped(std::move(reason));
+}
+
+inline double percent(double part, double whole) { return 100 * part / whole; }
+
+}  // namespace koord::health

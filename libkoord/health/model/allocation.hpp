@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace koord::health {
+
+/// A Node's allocatable resources, and the requests of its pods that have not finished.
+struct Allocation {
+  struct Amounts {
+    std::int64_t millicores = 0;
+    std::int64_t bytes = 0;
+    std::int64_t pods = 0;
+  };
+  struct Pod {
+    std::string name;  // "namespace/name"
+    Amounts requests;
+  };
+
+  std::optional<Amounts> allocatable;  // absent without the Node
+  std::vector<Pod> pods;
+};
+
+}  // namespace koord::health

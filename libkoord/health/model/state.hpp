@@ -1,0 +1,15 @@
+#pragma once
+
+#include "health/model/sample.hpp"
+#include "health/model/trend.hpp"
+
+namespace koord::health {
+
+/// What one sweep leaves for the next.
+struct State {
+  std::string boot_id;
+  Samples samples;
+  Trends trends;
+};
+
+}  // namespace koord::health

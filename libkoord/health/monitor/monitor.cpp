@@ -1,0 +1,128 @@
+#include "health/monitor/monitor.hpp"
+
+#include <algorithm>
+
+#include "base/file_guard.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
+#include "health/checks/sweep.hpp"
+#include "health/monitor/outputs.hpp"
+#include "health/sources/allocation_source.hpp"
+
+namespace koord::health {
+namespace {
+
+/// In memory, as any disk may be the sick one.
+std::string probe_lock_path() {
+  if (::geteuid() == 0 && ::access("/run", W_OK) == 0) return "/run/koordctl-health.lock";
+  return fmt::format("/dev/shm/koordctl-health-{}.lock", ::geteuid());
+}
+
+/// It changes whenever saved counters, or the clock that dates them, start again.
+std::string read_boot_id(const host::Root& root) {
+  constexpr std::string_view path = "/proc/sys/kernel/random/boot_id";
+  Expected<std::string> id = root.read(path);
+  // A captured tree may lack it, and its samples are dated by this machine's clock.
+  if (!id) id = host::Root().read(path);
+  return std::string(trim(id.value_or("")));
+}
+
+void validate_monitor_options(const MonitorOptions& options, Monitor::Mode mode) {
+  for (const auto& [flag, duration] : {std::pair{"--timeout", options.timeout},
+                                       {"--sample", options.sample_window},
+                                       {"--interval", options.interval},
+                                       {"--heartbeat", options.heartbeat}}) {
+    if (duration < std::chrono::milliseconds(1) || duration > std::chrono::hours(24)) {
+      throw Error::bad_input(fmt::format("{} must be from 1ms to 24h", flag));
+    }
+  }
+  host::Root(options.root).check();
+  if (options.publish && !options.kube.asks_for_api()) {
+    throw Error::bad_input("--publish needs an API server", {}, "add --kube-api or --kubeconfig");
+  }
+  if (options.taint && mode == Monitor::Mode::once && options.state_path.empty()) {
+    throw Error::bad_input("--taint needs --state or --watch", {}, "a single sweep must not keep pods off a node");
+  }
+}
+
+bool try_to_publish(Publisher& publisher, const SettledVerdict& verdict) {
+  try {
+    publisher.publish(verdict);
+    return true;
+  } catch (const std::exception& error) {
+    log::error("cannot publish the verdict: {}", error.what());
+    return false;
+  }
+}
+
+}  // namespace
+
+Monitor::Monitor(MonitorOptions options, Mode mode)
+    : options_(std::move(options)), mode_(mode), config_stamp_(FileStamp::of(options_.config_path)) {
+  validate_monitor_options(options_, mode);
+  if (!options_.state_path.empty()) declare_output(options_.state_path);
+  // The other inputs are checked as they are read. libcurl reads this one.
+  file_guard::check_input(options_.kube.kubelet_authority);
+  config_ = load_config(options_.config_path, options_.only);
+  const host::Root root(options_.root);
+  environment_ = {.root = root,
+                  .timeout = options_.timeout,
+                  .sample_window = options_.sample_window,
+                  .probe_lock_path = probe_lock_path(),
+                  .read_allocation = make_allocation_source(options_.files, options_.kube, root, options_.refresh)};
+  if (options_.publish) publisher_ = std::make_shared<Publisher>(options_.kube, options_.heartbeat, options_.taint);
+  if (!options_.state_path.empty()) {
+    state_file_.emplace(options_.state_path);
+    state_ = state_file_->load(read_boot_id(root));
+  } else if (mode == Mode::once) {
+    options_.sweeps_in_a_row = {.to_worsen = 1, .to_recover = 1};  // there will be no second sweep
+  }
+}
+
+void Monitor::reload_config() {
+  const FileStamp stamp = FileStamp::of(options_.config_path);
+  if (stamp == config_stamp_) return;
+  config_stamp_ = stamp;
+  try {
+    config_ = load_config(options_.config_path, options_.only);
+    log::info("reloaded {}", options_.config_path);
+  } catch (const Error& error) {
+    log::error("keeping the old config: {}", error.what());
+  }
+}
+
+Report Monitor::sweep() {
+  if (mode_ == Mode::repeating) reload_config();
+  Report report = run_sweep(environment_, config_, state_.samples);
+  verdict_ = settle(state_.trends, report, options_.sweeps_in_a_row);
+  return report;
+}
+
+bool Monitor::closes_node() const {
+  return std::ranges::any_of(config_, [&](const ConfiguredCheck& check) {
+    const auto trend = state_.trends.find(check.name);
+    return check.closes_node && trend != state_.trends.end() && trend->second.settled == Status::critical;
+  });
+}
+
+void Monitor::save_state() {
+  try {
+    state_file_->save(state_);
+    logged_save_failure_.clear();
+  } catch (const Error& error) {
+    if (logged_save_failure_ != error.what()) log::warning("the state is not saved: {}", error.what());
+    logged_save_failure_ = error.what();
+  }
+}
+
+bool Monitor::save_and_publish() {
+  if (state_file_) save_state();
+  if (!publisher_) return true;
+  if (mode_ == Mode::once) return try_to_publish(*publisher_, verdict_);
+  // A slow API server must not hold up the next sweep.
+  const auto publish = [publisher = publisher_, verdict = verdict_] { try_to_publish(*publisher, verdict); };
+  run_until_deadline({{.key = "publish", .run = publish}}, Clock::now() + std::chrono::milliseconds(500));
+  return true;
+}
+
+}  // namespace koord::health

@@ -1,0 +1,80 @@
+#include "health/sources/mounts.hpp"
+
+#include <algorithm>
+
+#include "health/model/filter.hpp"
+#include "health/sources/node_view.hpp"
+
+namespace koord::health {
+namespace {
+
+constexpr std::string_view kernel_filesystems =
+    "autofs,binder,binfmt_misc,bpf,cgroup,cgroup2,configfs,cpuset,debugfs,devpts,devtmpfs,efivarfs,fuse.gvfsd-fuse,"
+    "fuse.lxcfs,fuse.portal,fusectl,hugetlbfs,mqueue,nfsd,nsfs,proc,pstore,ramfs,resctrl,rootfs,rpc_pipefs,securityfs,"
+    "selinuxfs,sysfs,tracefs";
+constexpr std::string_view image_filesystems = "cramfs,erofs,fuse.snapfuse,fuse.squashfuse,iso9660,squashfs,udf";
+constexpr std::string_view local_filesystems =
+    "bcachefs,btrfs,exfat,ext2,ext3,ext4,f2fs,jfs,ntfs3,overlay,reiserfs,tmpfs,vfat,xfs,zfs";
+
+/// One pod that fills its volume, or one user's home in memory, must not keep all pods off the node.
+constexpr const char* private_mount_points[] = {
+    "*/kubelet/pods/*",
+    "*/kubelet/plugins/*",
+    "/run/*containerd/*",
+    "/var/lib/docker/*/*",
+    "/run/containers/*",
+    "/run/user/*",
+    "/run/credentials/*",
+    "/var/lib/containers/storage/*/*",
+    "/proc/*",
+    "/sys/*",
+};
+
+bool is_kernel_or_image(const host::Mount& mount) {
+  return host::has_option(kernel_filesystems, mount.type) || host::has_option(image_filesystems, mount.type);
+}
+
+}  // namespace
+
+std::vector<host::Mount> read_mounts(NodeView& node) {
+  using host::Mount;
+  std::vector<Mount> mounts =
+      host::reachable_mounts(node.read(node.namespaced_file("mountinfo"), host::parse_mountinfo));
+  // If process 1 is our container's own, it has the node's mounts under the root, beside the container's.
+  const std::string root = node.root().path("");
+  const auto is_root = [&](const Mount& mount) { return mount.point == root; };
+  if (std::ranges::any_of(mounts, is_root)) {
+    std::erase_if(mounts, [&](const Mount& mount) { return !host::is_within(mount.point, root); });
+    for (Mount& mount : mounts) mount.point = is_root(mount) ? "/" : mount.point.substr(root.size());
+  }
+  std::ranges::stable_sort(mounts, {}, [](const Mount& mount) { return mount.point.size(); });
+  return mounts;
+}
+
+bool holds_node_data(const host::Mount& mount) {
+  if (is_kernel_or_image(mount)) return false;
+  // An overlay repeats the filesystem under it, except where it is all that a container has.
+  if (mount.type == "overlay") return mount.point == "/";
+  return std::ranges::none_of(private_mount_points, [&](const char* pattern) { return matches(pattern, mount.point); });
+}
+
+bool is_in_memory(const host::Mount& mount) { return mount.type == "tmpfs"; }
+
+bool may_have_server(const host::Mount& mount) {
+  if (mount.type.starts_with("fuse.") || mount.type == "autofs") return true;
+  return !host::has_option(local_filesystems, mount.type) && !is_kernel_or_image(mount);
+}
+
+std::string shown_source(const host::Mount& mount) {
+  // As in "//user:password@server/share" or "https://server/dav?token=...". Ceph and Lustre put an @ to other uses.
+  std::string source = mount.source;
+  const std::size_t slashes = source.find("//");
+  if (slashes == std::string::npos) return source;
+  const std::size_t server = slashes + 2;
+  if (const std::size_t at = source.rfind('@'); at != std::string::npos && at >= server) {
+    source.erase(server, at + 1 - server);
+  }
+  return source.substr(0, source.find('?'));
+}
+
+}  // namespace koord::health

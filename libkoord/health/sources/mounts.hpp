@@ -1,0 +1,21 @@
+#pragma once
+
+#include "host/mount_table.hpp"
+
+namespace koord::health {
+
+class NodeView;
+
+/// The node's mounts that a path leads to, shortest path first.
+std::vector<host::Mount> read_mounts(NodeView& node);
+
+/// Whether a mount holds the node's own data: not the kernel's files, an image, or the volume of one pod or user.
+bool holds_node_data(const host::Mount& mount);
+bool is_in_memory(const host::Mount& mount);
+/// Whether a call to it may wait for a server, as with NFS and FUSE. Types that we do not know count as such.
+bool may_have_server(const host::Mount& mount);
+
+/// The mount's source for a message, without the user and password that a share's address may have.
+std::string shown_source(const host::Mount& mount);
+
+}  // namespace koord::health

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <exception>
+#include <mutex>
+
+#include "health/model/allocation.hpp"
+#include "health/sources/blocking_calls.hpp"
+#include "health/sources/descriptors.hpp"
+#include "health/sources/filesystems.hpp"
+#include "health/sources/kernel_messages.hpp"
+#include "health/sources/mounts.hpp"
+#include "health/sources/processes.hpp"
+#include "host/root.hpp"
+
+namespace koord::health {
+
+/// Where the checks look, and how long they may take.
+struct Environment {
+  host::Root root;
+  Duration timeout = std::chrono::seconds(4);  // node-problem-detector allows its plugins 5
+  Duration sample_window = std::chrono::seconds(1);
+  /// A file by whose locks all runs agree who probes a network mount. May be empty.
+  std::string probe_lock_path;
+  /// Unset if the user gave no source. It is called from other threads, and may throw an Error.
+  std::function<Allocation()> read_allocation;
+};
+
+/// The node as the checks of one sweep see it. What several checks need is read once, on first use. All members are
+/// safe in threads, and those that cannot read throw an Error.
+class NodeView {
+ public:
+  explicit NodeView(Environment environment);
+
+  const Environment& environment() const { return environment_; }
+  const host::Root& root() const { return environment_.root; }
+  /// False for a captured tree, of which system calls and sockets say nothing.
+  bool is_live() const;
+  /// Whether our sockets and /proc/sys/net are the node's.
+  bool shares_network() const;
+
+  /// When a check must stop waiting. It leaves time to say what did not answer.
+  Deadline deadline() const { return deadline_; }
+  /// The end of a wait of this length, shortened if it would leave too little time before the deadline.
+  Deadline end_of_wait(Duration duration) const;
+
+  /// A host file, through one of the parsers in host/.
+  template <typename Parse>
+  auto read(std::string_view host_path, Parse parse) const {
+    auto parsed = parse(text_of(host_path));
+    if (!parsed) throw Error::could_not_run(fmt::format("cannot make sense of {}", root().path(host_path)));
+    return *std::move(parsed);
+  }
+  /// The host path of "mountinfo" or of a "net/" file, in the node's own namespaces. Under --root, /proc/self would
+  /// describe our container.
+  std::string namespaced_file(std::string_view name) const;
+
+  const Processes& processes() { return processes_.get(*this, read_processes); }
+  const std::vector<OpenDescriptors>& descriptors() { return descriptors_.get(*this, count_descriptors); }
+  const std::vector<host::Mount>& mounts() { return mounts_.get(*this, read_mounts); }
+  /// The usage of each of these mounts, in their order.
+  std::vector<Filesystem> filesystems(const std::vector<const host::Mount*>& wanted) {
+    return filesystems_.probe(*this, wanted);
+  }
+  const KernelMessages& kernel_messages() { return kernel_messages_.get(*this, read_kernel_messages); }
+  bool has_allocation() const { return environment_.read_allocation != nullptr; }
+  /// Only if has_allocation().
+  const Allocation& allocation() {
+    return allocation_.get(*this, [this](NodeView&) { return environment_.read_allocation(); });
+  }
+
+ private:
+  /// A value that is read at most once. A failure is kept too.
+  template <typename T>
+  class ReadOnce {
+   public:
+    template <typename Read>
+    const T& get(NodeView& node, Read read) {
+      const std::scoped_lock lock(mutex_);
+      try {
+        if (!value_ && !failure_) value_ = read(node);
+      } catch (...) {
+        failure_ = std::current_exception();
+      }
+      if (failure_) std::rethrow_exception(failure_);
+      return *value_;
+    }
+
+   private:
+    std::mutex mutex_;
+    std::optional<T> value_;
+    std::exception_ptr failure_;
+  };
+
+  std::string text_of(std::string_view host_path) const;
+
+  const Environment environment_;
+  const Deadline deadline_;
+  mutable std::once_flag is_live_known_;
+  mutable bool is_live_ = false;
+  ReadOnce<Processes> processes_;
+  ReadOnce<std::vector<OpenDescriptors>> descriptors_;
+  ReadOnce<std::vector<host::Mount>> mounts_;
+  FilesystemProbes filesystems_;
+  ReadOnce<KernelMessages> kernel_messages_;
+  ReadOnce<Allocation> allocation_;
+};
+
+[[noreturn]] inline void cannot_read(const SystemError& error) {
+  throw Error::could_not_run("cannot read " + error.text());
+}
+
+}  // namespace koord::health

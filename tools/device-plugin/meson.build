@@ -1,1 +1,0 @@
-device_plugin_sources = files('main.cpp', 'sampler.cpp')
