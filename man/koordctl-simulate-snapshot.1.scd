@@ -12,12 +12,14 @@ koordctl-simulate-snapshot - read a live cluster into one file for simulate
 
 Will this release fit the cluster as it is now?
 
+; not run: it needs a cluster
 ```
 koordctl simulate snapshot | koordctl simulate -f - -f release.yaml
 ```
 
 Keep a copy, for a CI job that has no credentials:
 
+; not run: it needs a cluster
 ```
 koordctl simulate snapshot --kube-context prod --output-file prod.json
 ```
@@ -33,11 +35,12 @@ configuration is not an API object: give it to *simulate* with *--config*.
 # OPTIONS
 
 *--output-file* _FILE_
-	Write here instead of to standard output. The file is replaced only by a complete snapshot.
+	Write here instead of to standard output. The file is replaced only by a complete snapshot. It may not be the
+	kubeconfig, or a file that the kubeconfig names.
 
 *--skip* _RESOURCE_,...
-	Leave out these resources, named as below. Without this, one that you may not list is an error, since a verdict
-	that depends on it would be wrong.
+	Leave out these resources, named as below. Without this, one that you may not list is an error. The snapshot
+	records what was skipped, and *simulate* exits with status 3 if its verdict depends on that.
 
 *--keep-annotation* _PREFIX_
 	Also keep annotations whose keys start with _PREFIX_, for your own plugins and extenders. It may be repeated.
@@ -68,7 +71,8 @@ Dynamic resource allocation
 Koordinator
 	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas
 
-A kind that the server does not serve is passed over. The ClusterRole in _deploy/snapshot-reader_ grants just these.
+A kind is passed over only if the server's discovery says that it is not served. The ClusterRole in
+_deploy/snapshot-reader_ grants just these.
 
 # WHAT IS LEFT OUT
 
@@ -88,8 +92,9 @@ has one Kubernetes object on each line.
 
 # EXIT STATUS
 
-0 if the snapshot is complete, 2 for bad usage or a bad kubeconfig, and 3 if the server could not be reached or refused.
-After a failure, what went to standard output is empty or is not valid JSON.
+0 if the snapshot is complete, 2 for bad usage or a bad kubeconfig, and 3 if the server could not be reached, refused
+a request, or sent a list that is not whole. After a failure, what went to standard output is empty or is not valid
+JSON, and *simulate* refuses both.
 
 # SEE ALSO
 

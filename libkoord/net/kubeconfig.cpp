@@ -177,12 +177,12 @@ void read_user(const Field& user, const Field& cluster, Endpoint& endpoint) {
   const std::string username = user["username"].text();
   const std::string password = user["password"].text();
   if (has_token && (!username.empty() || !password.empty())) user.fail("has both a token and a username or password");
+  if (user["auth-provider"] && user["exec"]) user.fail("has both an auth-provider and an exec plugin");
   if (!username.empty()) endpoint.basic_authentication = username + ":" + password;
   if (has_token || !username.empty()) return;
 
   // As in kubectl, these two are the last resort.
   if (user["auth-provider"]) {
-    if (user["exec"]) user.fail("has both an auth-provider and an exec plugin");
     endpoint.token = oidc_token_in(user["auth-provider"]);
     endpoint.has_oidc_token = true;
   } else if (user["exec"] && tls.certificate.empty()) {

@@ -1,43 +1,11 @@
-"""A scripted API server on the loopback, for what the real one cannot be made to do on demand."""
-import http.server
 import json
 import os
-import ssl
-import threading
-import types
-import urllib.parse
+import socket
 
 import pytest
 
+from net.loopback import Proxy, Server
 from testbed.configs import make_certificates
-
-
-class Handler(http.server.BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_GET(self):
-        url = urllib.parse.urlsplit(self.path)
-        certificate = self.connection.getpeercert() if self.server.is_tls else None
-        self.server.requests.append(types.SimpleNamespace(
-            path=url.path, query=dict(urllib.parse.parse_qsl(url.query)), headers=self.headers,
-            subject=certificate and certificate["subject"][-1][0][1]))
-        script = self.server.replies.get(url.path)
-        usual = {"kind": "APIGroupList", "groups": []} if url.path == "/apis" else {"kind": "List", "items": []}
-        reply = script.pop(0) if script else usual
-        if reply == "hang":
-            self.server.ending.wait()
-            return
-        status, body, *headers = reply if isinstance(reply, tuple) else (200, reply)
-        content = (body if isinstance(body, str) else json.dumps(body)).encode()
-        self.send_response(status)
-        for header in [("Content-Length", len(content)), *headers]:
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture(scope="session")
@@ -49,22 +17,22 @@ def certificates(tmp_path_factory):
 
 @pytest.fixture
 def server(certificates, request):
-    """`replies` maps a path to its next answers: a body, (status, body, header...), or "hang"."""
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.requests, server.replies, server.ending = [], {}, threading.Event()
-    scheme = getattr(request, "param", "https")
-    server.is_tls, server.url = scheme == "https", f"{scheme}://127.0.0.1:{server.server_port}"
-    if server.is_tls:
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(certificates / "server.crt", certificates / "server.key")
-        tls.load_verify_locations(certificates / "ca.crt")
-        tls.verify_mode = ssl.CERT_OPTIONAL
-        server.socket = tls.wrap_socket(server.socket, server_side=True)
-    threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-    yield server
-    server.ending.set()
-    server.shutdown()
-    server.server_close()
+    """It speaks HTTPS, unless the test's parameter for it is "http"."""
+    with Server(certificates if getattr(request, "param", "https") == "https" else None) as server:
+        yield server
+
+
+@pytest.fixture
+def proxy(server):
+    with Proxy(server) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield unused.getsockname()[1]
 
 
 @pytest.fixture
@@ -89,5 +57,20 @@ def snapshot(koordctl, tmp_path):
     def run(*arguments, env=None, **options):
         environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)} | (env or {})
         return koordctl("simulate", "snapshot", *arguments, env=environment, **options)
+
+    return run
+
+
+@pytest.fixture
+def simulate(koordctl, tmp_path):
+    """Runs `simulate` on these objects, with a scheduler configuration that has these extenders."""
+    def run(objects, extenders, *arguments, question=(), allow=True, env=None, **options):
+        (tmp_path / "objects.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}))
+        (tmp_path / "scheduler.json").write_text(json.dumps({
+            "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
+            "extenders": extenders}))
+        return koordctl("simulate", *question, "-f", "objects.json", "--config", "scheduler.json",
+                        *(["--allow-extenders"] if allow else []), *arguments, cwd=tmp_path,
+                        env={"PATH": os.environ["PATH"]} | (env or {}), **options)
 
     return run

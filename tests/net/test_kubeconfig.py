@@ -52,9 +52,34 @@ def test_the_home_config_is_the_default_but_no_fallback_for_a_mistyped_list(snap
 
 def test_a_token_file_is_relative_to_its_config_and_beats_a_token(snapshot, server, write_config):
     config = write_config({"token": "stale", "tokenFile": "token"}, name="elsewhere/config")
-    config.with_name("token").write_text("fresh\r\n")
+    config.with_name("token").write_text("\ufefffresh\r\n")
     snapshot("--kubeconfig", config)
     assert tokens_seen(server) == ["Bearer fresh"]
+
+
+@pytest.mark.parametrize("user, header", [
+    ({"token": "t0ken", "username": "", "password": ""}, "Bearer t0ken"),
+    ({"token": "t0ken", "tokenFile": "absent"}, "Bearer t0ken"),
+    ({"token": "t0ken", "client-key": "absent.key"}, "Bearer t0ken"),
+    ({"token": "t0ken", "exec": {"apiVersion": EXEC_VERSION, "command": "false"}}, "Bearer t0ken"),
+    ({"auth-provider": {"name": "oidc", "config": {"id-token": "t0ken", "refresh-token": "r"}}}, "Bearer t0ken"),
+    ({"username": "ci", "password": "pw"}, "Basic Y2k6cHc="),
+])
+def test_a_user_that_kubectl_takes(snapshot, server, write_config, user, header):
+    snapshot("--kubeconfig", write_config(user))
+    assert tokens_seen(server) == [header]
+
+
+def test_a_refused_oidc_token_is_left_for_kubectl_to_renew(snapshot, server, write_config):
+    server.replies["/apis"] = [(401, "")]
+    config = write_config({"auth-provider": {"name": "oidc", "config": {"id-token": "t0ken"}}})
+    assert "run any kubectl command" in snapshot("--kubeconfig", config, exit_code=3).stderr
+
+
+def test_a_server_may_be_below_a_path(snapshot, server, write_config):
+    server.replies["/clusters/a/apis"] = [{"kind": "APIGroupList"}]
+    snapshot("--kubeconfig", write_config(cluster={"server": server.url + "/clusters/a/?dropped=1"}))
+    assert server.requests_for("/clusters/a/api/v1/nodes")[0].query == {"limit": "500"}
 
 
 def test_certificates_may_be_embedded(snapshot, server, write_config, certificates):
@@ -86,15 +111,6 @@ def test_no_credential_goes_over_plain_http(snapshot, server, write_config):
     assert tokens_seen(server) == [None]
 
 
-@pytest.mark.parametrize("server", ["http"], indirect=True)
-def test_the_configs_proxy_is_used_and_the_environments_is_not_for_the_loopback(snapshot, server, write_config):
-    snapshot("--kubeconfig", write_config(cluster={"server": "http://127.0.0.1:1", "proxy-url": server.url}))
-    assert server.requests[0].headers["Host"] == "127.0.0.1:1"
-    server.requests.clear()
-    snapshot("--kubeconfig", write_config(), env={"http_proxy": server.url})
-    assert server.requests[0].headers["Proxy-Connection"] is None
-
-
 def test_impersonation(snapshot, server, write_config):
     snapshot("--kubeconfig", write_config({"as": "ci", "as-groups": ["a", "b"], "as-user-extra": {"x/y": ["z"]}}))
     headers = server.requests[0].headers
@@ -109,6 +125,11 @@ def test_impersonation(snapshot, server, write_config):
     ({"token": "one\nX-Two: 2"}, {}, "line break"),
     ({"exec": {"command": "true", "apiVersion": "v0"}}, {}, "exec.apiVersion"),
     ({}, {"server": "ftp://127.0.0.1"}, "clusters[0].cluster.server: expected a URL"),
+    ({}, {"server": "https://me:pw@127.0.0.1"}, "with no user or password"),
+    ({}, {"proxy-url": "socks4://127.0.0.1:1"}, "clusters[0].cluster.proxy-url: expected"),
+    ({"token": "t0ken", "username": "ci"}, {}, "both a token and a username"),
+    ({"tokenFile": "absent"}, {}, "tokenFile: cannot read"),
+    ({"auth-provider": {"name": "oidc", "config": {}}}, {}, "run any kubectl command"),
     ({}, {"server": None}, "clusters[0].cluster.server"),
 ])
 def test_a_bad_config_is_refused_by_field(snapshot, server, write_config, user, cluster, complaint):

@@ -9,8 +9,6 @@ namespace {
 constexpr std::string_view snapshot_table = R"(
 parts:
 - &object
-  apiVersion:
-  kind:
   metadata: {name, namespace, uid, labels, annotations, ownerReferences, creationTimestamp, deletionTimestamp}
 # The disks that the scheduler tells apart or counts, whether a pod names them or a PersistentVolume does.
 - &disks {

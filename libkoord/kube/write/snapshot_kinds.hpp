@@ -20,8 +20,8 @@ struct SnapshotKind {
 /// In the order to list them.
 const std::vector<SnapshotKind>& listed_snapshot_kinds();
 
-/// The fields to keep, as a tree: `{spec: {a, b: {c}}}` means all of spec.a, and of spec.b (or of each of its items)
-/// only c. Of a kind that `simulate` does not read, it is the metadata.
+/// The fields to keep besides apiVersion and kind, as a tree: `{spec: {a, b: {c}}}` means all of spec.a, and of spec.b
+/// (or of each of its items) only c. Of a kind that `simulate` does not read, it is the metadata.
 const doc::Value& snapshot_fields_of(std::string_view kind);
 
 }  // namespace koord::kube

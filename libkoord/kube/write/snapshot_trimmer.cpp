@@ -49,6 +49,7 @@ SnapshotTrimmer::Rule SnapshotTrimmer::rule_for_member(const Rule& parent, std::
   using Keep = Rule::Keep;
   if (parent.keep == Keep::some_annotations) return {keeps_annotation(name) ? Keep::all : Keep::nothing};
   if (parent.keep != Keep::listed_fields) return parent;
+  if (parent.fields == &fields_ && (name == "apiVersion" || name == "kind")) return {Keep::all};
   const doc::Value* listed = parent.fields->find(name);
   if (listed == nullptr) return {Keep::nothing};
   if (name == "annotations") return {Keep::some_annotations};

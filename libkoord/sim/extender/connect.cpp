@@ -11,7 +11,7 @@ Extenders connect_extenders(const Config& config, bool allowed, kube::Notes& not
     if (written.bind_verb.empty()) continue;
     notes.assume("extender-not-asked-to-bind",
                  fmt::format("extender {} is never asked to bind, and is taken to accept every pod that it would bind",
-                             net::masked_url(written.url_prefix)));
+                             written.name));
   }
   return extenders;
 }

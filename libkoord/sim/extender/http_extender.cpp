@@ -38,7 +38,7 @@ net::Tls tls_of(const ExtenderConfig& config) {
 }  // namespace
 
 HttpExtender::HttpExtender(const ExtenderConfig& written, bool is_allowed)
-    : Extender(written), is_allowed_(is_allowed), name_(net::masked_url(written.url_prefix)) {
+    : Extender(written), is_allowed_(is_allowed) {
   if (!is_allowed) return;
   for (const std::string& verb_path : {config.filter_verb, config.prioritize_verb, config.preempt_verb}) {
     if (verb_path.empty()) continue;
@@ -90,7 +90,8 @@ template <typename T, typename MakeRequest, typename Read>
 Extender::Reply<T> HttpExtender::call(const Verb& verb, Attempt& attempt, kube::Notes& notes, T unchanged,
                                       MakeRequest request, Read read) {
   if (!is_allowed_) {
-    notes.gap("extender-not-called", config.place, fmt::format("the HTTP extender {} decides where pods go", name_),
+    notes.gap("extender-not-called", config.place,
+              fmt::format("the HTTP extender {} decides where pods go", config.name),
               "--allow-extenders sends it pods and nodes");
     return unchanged;
   }
@@ -119,7 +120,7 @@ Extender::Reply<T> HttpExtender::call(const Verb& verb, Attempt& attempt, kube::
     const doc::Document reply = go_json::parse(response.body);
     Reply<T> result = read(reply.root());
     if (result && attempt.record != nullptr) {
-      attempt.record->replies.push_back({verb.name, name_, reply_for_report(reply.root())});
+      attempt.record->replies.push_back({verb.name, config.name, reply_for_report(reply.root())});
     }
     return result;
   } catch (const Error& error) {

@@ -37,8 +37,6 @@ class HttpExtender : public Extender {
   net::Url url_of(const std::string& verb_path) const;
 
   const bool is_allowed_;
-  /// The masked urlPrefix.
-  const std::string name_;
   net::Tls tls_;
   const net::ProxyRules proxies_ = net::ProxyRules::from_environment();
   net::HttpClient client_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kube/write/snapshot_trimmer.hpp"
-#include "net/url.hpp"
 #include "sim/extender/go_json.hpp"
 #include "sim/extender/requests.hpp"
 
@@ -96,15 +95,13 @@ Extender::Reply<Extender::Filtered> read_filter_reply(const doc::Field& reply, c
     const std::string name = filtered.as_objects ? name_of_node(entry) : entry.text();
     const NodeId node = catalog.find_node(name);
     if (node == no_node || !was_offered.test(node)) {
-      return tl::unexpected(
-          fmt::format(R"(extender "{}" claims a filtered node "{}" which is not found in the input node list)",
-                      net::masked_url(config.url_prefix), name));
+      return tl::unexpected(fmt::format(
+          R"(extender "{}" claims a filtered node "{}" which is not found in the input node list)", config.name, name));
     }
     if (filtered.as_objects && !is_unchanged(entry, catalog.node(node))) {
       notes.gap("extender-changes-nodes", config.place,
-                fmt::format("extender {} changes the labels, taints or resources of node {}",
-                            net::masked_url(config.url_prefix), name),
-                "have it return the nodes as it got them, or make it nodeCacheCapable");
+                fmt::format("extender {} changes the labels, taints or resources of nodes", config.name),
+                fmt::format("have it return node {} as it got it, or make it nodeCacheCapable", name));
     }
     is_judged.set(node);
     filtered.passed.push_back(node);
@@ -151,7 +148,7 @@ Extender::Reply<std::vector<Candidate>> read_preempt_reply(const doc::Field& rep
       if (found == residents.end()) {
         return tl::unexpected(fmt::format(
             "extender: {} claims to preempt pod (UID: {}) on node: {}, but the pod is not found on that node",
-            net::masked_url(config.url_prefix), uid, entry.key()));
+            config.name, uid, entry.key()));
       }
       if (std::ranges::count(candidate.victims, *found) == 0) candidate.victims.push_back(*found);
     }
