@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from allowed_skips import GUEST
-from needs import PROJECT
+from needs import PROJECT, meson_info
 
 TESTS = PROJECT / "tests"
 
@@ -71,3 +71,10 @@ def test_every_cpp_test_and_fuzz_target_is_in_its_meson_build():
 
     sources = [*TESTS.glob("unit/**/*.cpp"), *TESTS.glob("fuzz/*.cpp")]
     assert sources and [path for path in sources if not is_listed(path)] == []
+
+
+@pytest.mark.needs("simulate")
+def test_meson_test_builds_every_program_first():
+    programs = {target["id"] for target in meson_info("targets").values()
+                if target["type"] == "executable" and target["installed"]}
+    assert programs and programs <= set(meson_info("tests")["other"]["depends"])

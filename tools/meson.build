@@ -16,7 +16,7 @@ prefix_from_bin = ''
 foreach part : get_option('bindir').split('/')
   prefix_from_bin += '../'
 endforeach
-executable(
+programs += executable(
   'koordctl', 'koordctl/main.cpp',
   cpp_args: [
     '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
@@ -27,25 +27,27 @@ executable(
 
 if 'simulate' in commands
   subdir('simulate')
-  executable('koordctl-simulate', simulate_sources, dependencies: [allocator_dep, tool_dep], kwargs: subcommand)
-  executable('koordctl-simulate-snapshot', 'snapshot/main.cpp', dependencies: tool_dep, kwargs: subcommand)
+  programs += executable('koordctl-simulate', simulate_sources, dependencies: [allocator_dep, tool_dep],
+    kwargs: subcommand)
+  programs += executable('koordctl-simulate-snapshot', 'snapshot/main.cpp', dependencies: tool_dep,
+    kwargs: subcommand)
 endif
 
 if 'hook' in commands
   subdir('hook')
-  executable('koordctl-hook', hook_sources, dependencies: hook_deps, kwargs: subcommand)
+  programs += executable('koordctl-hook', hook_sources, dependencies: hook_deps, kwargs: subcommand)
   if has_grpc
     subdir('hook/serve')
-    executable('koordctl-hook-serve', hook_serve_sources, dependencies: [hook_deps, libkoord_rpc_dep],
+    programs += executable('koordctl-hook-serve', hook_serve_sources, dependencies: [hook_deps, libkoord_rpc_dep],
       kwargs: subcommand)
   endif
 endif
 
 if 'health' in commands
   subdir('health')
-  executable('koordctl-health', health_sources, dependencies: health_deps, kwargs: subcommand)
+  programs += executable('koordctl-health', health_sources, dependencies: health_deps, kwargs: subcommand)
   if has_grpc
-    executable('koordctl-device-plugin', 'device-plugin/main.cpp', dependencies: [health_deps, libkoord_rpc_dep],
-      kwargs: subcommand)
+    programs += executable('koordctl-device-plugin', 'device-plugin/main.cpp',
+      dependencies: [health_deps, libkoord_rpc_dep], kwargs: subcommand)
   endif
 endif
