@@ -2,16 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "base/text.hpp"
+#include "kube/admission/pod_security.hpp"
 #include "kube/admission/validation.hpp"
 #include "kube/api/requests.hpp"
 
 namespace koord::kube {
 namespace {
-
-[[noreturn]] void refuse(std::string field, std::string message, std::string hint = {}) {
-  throw Error::bad_input(std::move(message), {.field = std::move(field)}, std::move(hint));
-}
 
 template <typename T>
 std::string hint_for(const std::string& name, const ObjectList<T>& list, std::string_view kind) {
@@ -19,16 +18,6 @@ std::string hint_for(const std::string& name, const ObjectList<T>& list, std::st
   for (const T& object : list) names.push_back(object.meta.name);
   const std::string hint = did_you_mean(name, names);
   return hint.empty() ? fmt::format("add the {} to the input", kind) : hint;
-}
-
-void apply_limit_defaults(const LimitRange& range, PodSpec& spec) {
-  for (const LimitRange::Item& item : range.items) {
-    if (item.is_for_pod) continue;
-    for_each_container(spec, [&](Container& container) {
-      container.limits.fill_from(item.default_limits);
-      container.requests.fill_from(item.default_requests);
-    });
-  }
 }
 
 void add_default_tolerations(Tolerations& tolerations) {
@@ -39,6 +28,34 @@ void add_default_tolerations(Tolerations& tolerations) {
       return (own.key.empty() || own.key == key) && (own.effect == Effect::no_execute || own.effect == Effect::any);
     });
     if (!has_one) tolerations.push_back({key, "", true, Effect::no_execute, seconds});
+  }
+}
+
+/// The plugin ExtendedResourceToleration: a pod that asks for nvidia.com/gpu tolerates the taint of that name.
+void tolerate_extended_resources(PodSpec& spec) {
+  for (const auto& [name, amount] : container_requests(spec)) {
+    const Toleration added{name, "", true, Effect::no_schedule};
+    if (is_extended_resource(name) && std::ranges::count(spec.tolerations, added) == 0)
+      spec.tolerations.push_back(added);
+  }
+}
+
+std::string_view policy_name(bool may_preempt) { return may_preempt ? "PreemptLowerPriority" : "Never"; }
+
+void check_node_name(const Pod& pod) {
+  if (pod.node_name.empty() || pod.spec->scheduling_gates.empty()) return;
+  throw Error::bad_input("cannot be set while there are schedulingGates", {.field = "spec.nodeName"});
+}
+
+/// Throws if the API server would refuse a workload with this template, before any admission plugin sees a pod of it.
+void validate_template(const Pod& pod) {
+  PodSpec spec = *pod.spec;
+  apply_pod_defaults(spec);
+  try {
+    validate_spec(spec);
+    validate_resources(spec);
+  } catch (const Error& error) {
+    throw error.within(pod.meta.place("Pod"));
   }
 }
 
@@ -72,7 +89,24 @@ void merge_label_keys(PodSpec& spec, const Labels& labels) {
 
 }  // namespace
 
-void Admission::apply_priority(PodSpec& spec) const {
+/// A dump may leave classes out. One that has no PriorityClass at all does, as every cluster has the two built-in ones.
+/// What a class gives is then read off a dumped pod that has it.
+const PodSpec* Admission::running_example(std::string PodSpec::* field, const std::string& name) {
+  if (!examples_) {
+    examples_.emplace();
+    const auto is_dumped = [](const PriorityClass& known) { return !known.meta.is_raw() || known.meta.is_update; };
+    if (std::ranges::any_of(inventory_.priority_classes, is_dumped)) return nullptr;
+    std::set<std::pair<std::string_view, std::string_view>> seen;
+    for (const Pod& pod : inventory_.pods) {
+      if (pod.meta.is_raw() || !seen.emplace(pod.spec->priority_class, pod.spec->runtime_class).second) continue;
+      examples_->push_back(pod.spec);
+    }
+  }
+  const auto found = std::ranges::find_if(*examples_, [&](const SharedSpec& spec) { return (*spec).*field == name; });
+  return found != examples_->end() ? found->get() : nullptr;
+}
+
+std::optional<Admission::Refusal> Admission::apply_priority(PodSpec& spec, bool is_stored) {
   static const PriorityClass cluster_critical{.value = 2'000'000'000}, node_critical{.value = 2'000'001'000}, none;
   const std::string& name = spec.priority_class;
   const PriorityClass* found = name.empty() ? &none : inventory_.priority_classes.find(name);
@@ -85,79 +119,146 @@ void Admission::apply_priority(PodSpec& spec) const {
   if (found == nullptr && name == "system-cluster-critical") found = &cluster_critical;
   if (found == nullptr && name == "system-node-critical") found = &node_critical;
   if (found == nullptr) {
-    refuse("spec.priorityClassName", fmt::format("no PriorityClass with name {} was found", name),
-           hint_for(name, inventory_.priority_classes, "PriorityClass"));
+    const PodSpec* example = is_stored ? running_example(&PodSpec::priority_class, name) : nullptr;
+    if (example == nullptr) {
+      return Refusal{"spec.priorityClassName", fmt::format("no PriorityClass with name {} was found", name),
+                     hint_for(name, inventory_.priority_classes, "PriorityClass")};
+    }
+    spec.priority = example->priority;
+    spec.may_preempt = example->may_preempt;
+    return std::nullopt;
   }
-  const char* const hint = "the API server takes it from a PriorityClass: name one in priorityClassName";
+  const auto refusal = [](std::string field, std::string_view subject, auto written, auto computed) {
+    return Refusal{
+        std::move(field),
+        fmt::format("the {} ({}) must not be provided in pod spec; priority admission controller computed {} "
+                    "from the given PriorityClass name",
+                    subject, written, computed),
+        "name a PriorityClass in priorityClassName instead"};
+  };
   if (spec.priority.value_or(found->value) != found->value) {
-    refuse("spec.priority", fmt::format("is {}, but its PriorityClass gives {}", *spec.priority, found->value), hint);
+    return refusal("spec.priority", "integer value of priority", *spec.priority, found->value);
   }
   if (spec.may_preempt.value_or(found->may_preempt) != found->may_preempt) {
-    refuse("spec.preemptionPolicy", "differs from its PriorityClass's", hint);
+    return refusal("spec.preemptionPolicy", "string value of PreemptionPolicy", policy_name(*spec.may_preempt),
+                   policy_name(found->may_preempt));
   }
   spec.priority = found->value;
   spec.may_preempt = found->may_preempt;
+  return std::nullopt;
 }
 
-void Admission::apply_runtime_class(PodSpec& spec) const {
+std::optional<Admission::Refusal> Admission::apply_runtime_class(PodSpec& spec, bool is_stored) {
   static const RuntimeClass none;
-  const RuntimeClass* runtime =
-      spec.runtime_class.empty() ? &none : inventory_.runtime_classes.find(spec.runtime_class);
+  const std::string& name = spec.runtime_class;
+  const RuntimeClass* runtime = name.empty() ? &none : inventory_.runtime_classes.find(name);
   if (runtime == nullptr) {
-    refuse("spec.runtimeClassName", fmt::format("RuntimeClass \"{}\" not found", spec.runtime_class),
-           hint_for(spec.runtime_class, inventory_.runtime_classes, "RuntimeClass"));
+    const PodSpec* example = is_stored ? running_example(&PodSpec::runtime_class, name) : nullptr;
+    if (example == nullptr) {
+      return Refusal{"spec.runtimeClassName", fmt::format("pod rejected: RuntimeClass \"{}\" not found", name),
+                     hint_for(name, inventory_.runtime_classes, "RuntimeClass")};
+    }
+    spec.overhead = example->overhead;
+    return std::nullopt;
   }
   if (!spec.overhead.empty() && spec.overhead != runtime->overhead) {
-    refuse("spec.overhead", "is not the overhead of the pod's RuntimeClass", "set it in a RuntimeClass instead");
+    return Refusal{"spec.overhead",
+                   runtime->overhead.empty()
+                       ? "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead"
+                       : "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead",
+                   "set it in a RuntimeClass instead"};
   }
   spec.overhead = runtime->overhead;
   for (const auto& [key, value] : runtime->node_selector) {
     if (const std::string* own = spec.node_selector.find(key); own != nullptr && *own != value) {
-      refuse("spec.nodeSelector", fmt::format("{}={} conflicts with its RuntimeClass's {}={}", key, *own, key, value));
+      return Refusal{
+          "spec.nodeSelector",
+          fmt::format("conflict: runtimeClass.scheduling.nodeSelector[{0}] = {1}; pod.spec.nodeSelector[{0}] = {2}",
+                      key, value, *own)};
     }
     spec.node_selector.set(key, value);
   }
   for (const Toleration& toleration : runtime->tolerations) {
-    if (std::find(spec.tolerations.begin(), spec.tolerations.end(), toleration) == spec.tolerations.end()) {
-      spec.tolerations.push_back(toleration);
-    }
+    if (std::ranges::count(spec.tolerations, toleration) == 0) spec.tolerations.push_back(toleration);
   }
+  return std::nullopt;
 }
 
-SharedSpec Admission::admit_afresh(const Pod& pod) {
+tl::expected<SharedSpec, Admission::Refusal> Admission::admit_afresh(const Pod& pod) {
+  const bool is_stored = pod.has_stored_template || !pod.meta.is_raw();
   PodSpec spec = *pod.spec;
   apply_pod_defaults(spec);
-  validate_spec(spec);
+  // A dump may be from a release whose rules differ.
+  if (!is_stored) validate_spec(spec);
   for (const LimitRange& range : inventory_.limit_ranges) {
     if (range.meta.ns == pod.meta.ns) apply_limit_defaults(range, spec);
   }
   // The API server defaults a pod again once admission has changed it.
   if (!inventory_.limit_ranges.empty()) apply_pod_defaults(spec);
-  apply_priority(spec);
+  if (auto refusal = apply_priority(spec, is_stored)) return tl::unexpected(std::move(*refusal));
   add_default_tolerations(spec.tolerations);
-  apply_runtime_class(spec);
+  if (inventory_.tolerates_extended_resources) tolerate_extended_resources(spec);
+  if (auto refusal = apply_runtime_class(spec, is_stored)) return tl::unexpected(std::move(*refusal));
   merge_label_keys(spec, pod.meta.labels);
   validate_resources(spec);
   for (const LimitRange& range : inventory_.limit_ranges) {
-    if (range.meta.ns == pod.meta.ns) validate_against(range, spec);
+    if (range.meta.ns != pod.meta.ns) continue;
+    if (auto violation = limit_violation(range, spec)) {
+      return tl::unexpected(Refusal{violation->field, violation->message, "see LimitRange " + range.meta.key()});
+    }
   }
   return inventory_.specs.intern(std::move(spec));
 }
 
-SharedSpec Admission::admit(const Pod& pod) {
-  if (!pod.node_name.empty() && !pod.spec->scheduling_gates.empty()) {
-    throw Error::bad_input("cannot be set while there are schedulingGates", pod.meta.place("Pod", "spec.nodeName"));
-  }
+/// What validation refuses is thrown, with a place that has only the field.
+tl::expected<SharedSpec, Admission::Refusal> Admission::admit_spec(const Pod& pod) {
+  check_node_name(pod);
   for (auto [at, end] = known_.equal_range(pod.spec.get()); at != end; ++at) {
-    if (at->second.ns == pod.meta.ns) return at->second.admitted;
+    const Known& known = at->second;
+    if (known.ns == pod.meta.ns && known.is_stored == pod.has_stored_template) return known.admitted;
   }
+  auto admitted = admit_afresh(pod);
+  if (admitted && !reads_own_labels(*pod.spec)) {
+    known_.emplace(pod.spec.get(), Known{pod.meta.ns, pod.has_stored_template, pod.spec, *admitted});
+  }
+  return admitted;
+}
+
+SharedSpec Admission::admit(const Pod& pod) {
   try {
-    SharedSpec admitted = admit_afresh(pod);
-    if (!reads_own_labels(*pod.spec)) known_.emplace(pod.spec.get(), Known{pod.meta.ns, pod.spec, admitted});
-    return admitted;
+    auto admitted = admit_spec(pod);
+    if (admitted) return std::move(*admitted);
+    const Refusal& refusal = admitted.error();
+    throw Error::bad_input(refusal.message, {.field = refusal.field}, refusal.hint);
   } catch (const Error& error) {
     throw error.within(pod.meta.place("Pod"));
   }
+}
+
+tl::expected<SharedSpec, std::string> Admission::try_admit(const Pod& pod) {
+  std::optional<std::string> refusal;
+  try {
+    auto admitted = admit_spec(pod);
+    refusal = admitted ? pod_security_refusal(pod) : admitted.error().message;
+    const Namespace* ns = inventory_.namespaces.find(pod.meta.ns);
+    if (ns != nullptr && ns->meta.terminating) {
+      refusal = fmt::format("unable to create new content in namespace {} because it is being terminated", pod.meta.ns);
+    }
+    if (!refusal) return std::move(*admitted);
+  } catch (const Error& error) {
+    refusal = fmt::format("the pod is invalid: {}", error.what());
+  }
+  if (!pod.has_stored_template && pod.meta.is_raw()) validate_template(pod);
+  return tl::unexpected(std::move(*refusal));
+}
+
+std::optional<std::string> Admission::pod_security_refusal(const Pod& pod) const {
+  const Namespace* ns = inventory_.namespaces.find(pod.meta.ns);
+  if (ns == nullptr || pod.security == nullptr) return std::nullopt;
+  if (!pod.spec->host_network) return pod_security_violation(*ns, *pod.spec, *pod.security);
+  PodSpec with_host_ports = *pod.spec;
+  apply_pod_defaults(with_host_ports);
+  return pod_security_violation(*ns, with_host_ports, *pod.security);
 }
 
 }  // namespace koord::kube

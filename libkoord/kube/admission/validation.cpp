@@ -70,49 +70,11 @@ Fault pod_level_fault(const PodSpec& spec) {
   return fault_in(spec.requests, spec.limits);
 }
 
-Fault fault_against(const LimitRange::Item& item, const ResourceList& requests, const ResourceList& limits) {
-  for (const auto& [name, least] : item.least) {
-    if (requests.find(name) == nullptr || requests[name] < least) {
-      return fmt::format("a {} request of at least {}", name, least.text());
-    }
-  }
-  for (const auto& [name, most] : item.most) {
-    if (limits.find(name) == nullptr || limits[name] > most || requests[name] > most) {
-      return fmt::format("a {} limit of at most {}", name, most.text());
-    }
-  }
-  for (const auto& [name, ratio] : item.largest_ratio) {
-    if (requests[name].is_zero() || limits[name].is_zero() ||
-        limits[name].real() / requests[name].real() > ratio.real() * (1 + 1e-12)) {
-      return fmt::format("a {} limit of at most {} times the request", name, ratio.text());
-    }
-  }
-  return {};
-}
-
 }  // namespace
 
 void validate_resources(const PodSpec& spec) {
   check_containers(spec, fault_in);
   if (!spec.requests.empty()) refuse_pod(pod_level_fault(spec));
-}
-
-void validate_against(const LimitRange& range, const PodSpec& spec) {
-  for (const LimitRange::Item& item : range.items) {
-    const auto check = [&](const ResourceList& requests, const ResourceList& limits) {
-      const Fault wanted = fault_against(item, requests, limits);
-      if (wanted.empty()) return wanted;
-      return fmt::format("LimitRange {} demands {} for each {}", range.meta.key(), wanted,
-                         item.is_for_pod ? "pod" : "container");
-    };
-    if (!item.is_for_pod) {
-      check_containers(spec, check);
-      continue;
-    }
-    PodSpec without_overhead = spec;
-    without_overhead.overhead = {};
-    refuse_pod(check(pod_requests(without_overhead), pod_limits(without_overhead)));
-  }
 }
 
 }  // namespace koord::kube

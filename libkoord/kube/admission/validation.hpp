@@ -1,7 +1,6 @@
 #pragma once
 
 #include "kube/api/pod_spec.hpp"
-#include "kube/api/policy.hpp"
 
 /// The API server's refusals of a new pod. Each throws a bad-input Error that names the field.
 namespace koord::kube {
@@ -9,6 +8,5 @@ namespace koord::kube {
 /// Takes the spec with its defaults applied.
 void validate_spec(const PodSpec& spec);
 void validate_resources(const PodSpec& spec);
-void validate_against(const LimitRange& range, const PodSpec& spec);
 
 }  // namespace koord::kube

@@ -28,4 +28,20 @@ const Workload* Inventory::top_controller_of(const Meta& meta) const {
   return deployment != nullptr && deployment->selector.matches(meta.labels) ? deployment : nullptr;
 }
 
+const StorageClass* Inventory::default_storage_class() const {
+  // The newest wins, and a manifest is applied after all that a dump holds.
+  const auto age_rank = [](const StorageClass& storage) {
+    return storage.meta.is_raw() && !storage.meta.is_update ? INT64_MAX : storage.meta.created;
+  };
+  const StorageClass* best = nullptr;
+  for (const StorageClass& storage : storage_classes) {
+    if (!storage.is_default()) continue;
+    if (best == nullptr || age_rank(storage) > age_rank(*best) ||
+        (age_rank(storage) == age_rank(*best) && storage.meta.name < best->meta.name)) {
+      best = &storage;
+    }
+  }
+  return best;
+}
+
 }  // namespace koord::kube

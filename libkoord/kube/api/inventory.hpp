@@ -24,6 +24,8 @@ struct Inventory {
   ObjectList<Pod> pods;
   SpecPool specs;
   std::array<ObjectList<Workload>, 7> workloads;  // by Workload::Kind
+  /// The ControllerRevisions of StatefulSets and DaemonSets. An input need not have them.
+  ObjectList<Workload> revisions;
 
   ObjectList<Namespace> namespaces;
   ObjectList<Service> services;
@@ -47,6 +49,8 @@ struct Inventory {
   ObjectList<ResourceClaimTemplate> claim_templates;
 
   std::map<std::string, ObjectList<CustomObject>, std::less<>> custom;  // by kind
+  /// Objects of any other kind, such as ConfigMaps, with only their names and uids. A quota may count them.
+  std::map<std::string, ObjectList<CustomObject>, std::less<>> others;
   /// A KubeSchedulerConfiguration among the objects, as a simulator snapshot has.
   doc::Document scheduler_config;
 
@@ -57,6 +61,10 @@ struct Inventory {
   };
   std::vector<Replacement> replacements;
   std::uint32_t objects_read = 0;
+  /// The latest moment that the input tells of, in seconds since 1970, or 0. It stands for the present.
+  std::int64_t newest_timestamp = 0;
+  /// Whether the API server runs the admission plugin ExtendedResourceToleration.
+  bool tolerates_extended_resources = false;
   Coverage coverage;
   Notes notes;
 
@@ -66,6 +74,40 @@ struct Inventory {
   const Workload* controller_of(const Meta& meta) const;
   /// The last one up the chain of controllers: for a pod, its Deployment rather than its ReplicaSet.
   const Workload* top_controller_of(const Meta& meta) const;
+  /// The one that a new claim gets if it names none, or null.
+  const StorageClass* default_storage_class() const;
 };
+
+/// Calls `visit(kind, list)` for each ObjectList of an Inventory, const or not. `kind` is as in "Deployment".
+template <typename AnyInventory, typename Visit>
+void for_each_list(AnyInventory& inventory, Visit visit) {
+  using namespace std::string_view_literals;
+  visit("Node"sv, inventory.nodes);
+  visit("Pod"sv, inventory.pods);
+  for (auto& list : inventory.workloads) {
+    if (!list.empty()) visit(list[0].kind_name(), list);
+  }
+  visit("ControllerRevision"sv, inventory.revisions);
+  visit("Namespace"sv, inventory.namespaces);
+  visit("Service"sv, inventory.services);
+  visit("PriorityClass"sv, inventory.priority_classes);
+  visit("RuntimeClass"sv, inventory.runtime_classes);
+  visit("LimitRange"sv, inventory.limit_ranges);
+  visit("ResourceQuota"sv, inventory.quotas);
+  visit("PodDisruptionBudget"sv, inventory.budgets);
+  visit("PersistentVolumeClaim"sv, inventory.volume_claims);
+  visit("PersistentVolume"sv, inventory.volumes);
+  visit("StorageClass"sv, inventory.storage_classes);
+  visit("CSINode"sv, inventory.csi_nodes);
+  visit("CSIDriver"sv, inventory.csi_drivers);
+  visit("CSIStorageCapacity"sv, inventory.storage_capacities);
+  visit("VolumeAttachment"sv, inventory.attachments);
+  visit("DeviceClass"sv, inventory.device_classes);
+  visit("ResourceSlice"sv, inventory.resource_slices);
+  visit("ResourceClaim"sv, inventory.resource_claims);
+  visit("ResourceClaimTemplate"sv, inventory.claim_templates);
+  for (auto& [kind, list] : inventory.custom) visit(std::string_view(kind), list);
+  for (auto& [kind, list] : inventory.others) visit(std::string_view(kind), list);
+}
 
 }  // namespace koord::kube

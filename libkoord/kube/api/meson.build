@@ -5,6 +5,7 @@ libkoord_sources += files(
   'inventory.cpp',
   'kinds.cpp',
   'labels.cpp',
+  'last_applied.cpp',
   'manifest_rules.cpp',
   'meta.cpp',
   'names.cpp',
@@ -21,10 +22,14 @@ libkoord_sources += files(
   'resources.cpp',
   'schema.cpp',
   'schema_table.cpp',
+  'security_settings.cpp',
   'selector.cpp',
   'selector_syntax.cpp',
   'storage.cpp',
+  'stored_form.cpp',
   'taints.cpp',
+  'template_digest.cpp',
   'volume.cpp',
   'workload.cpp',
 )
+libkoord_deps += dependency('libmd')

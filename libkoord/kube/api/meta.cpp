@@ -8,6 +8,7 @@
 
 #include "kube/api/fields.hpp"
 #include "kube/api/manifest_rules.hpp"
+#include "kube/api/template_digest.hpp"
 
 namespace koord::kube {
 namespace {
@@ -58,7 +59,13 @@ Meta read_meta(const doc::Field& object, Scope scope, NameRule rule) {
   meta.uid = metadata["uid"].string("");
   meta.controller = decode_controller(metadata["ownerReferences"]);
   if (const doc::Field created = metadata["creationTimestamp"]) meta.created = created.timestamp();
-  meta.terminating = static_cast<bool>(metadata["deletionTimestamp"]);
+  if (const doc::Field deleted = metadata["deletionTimestamp"]) {
+    meta.terminating = true;
+    meta.deleted = deleted.timestamp();
+    meta.deletion_grace = metadata["deletionGracePeriodSeconds"].integer_in(INT32_MIN, INT64_MAX / 2, 0);
+  }
+  const doc::Field annotations = metadata["annotations"];
+  meta.is_hook = meta.is_raw() && (annotations["helm.sh/hook"] || annotations["argocd.argoproj.io/hook"]);
   if (meta.is_raw()) check_names(metadata, scope, rule);
   return meta;
 }
@@ -85,6 +92,11 @@ bool scheduling_reads(std::string_view annotation) {
   return annotation == "kubernetes.io/config.mirror" || std::ranges::any_of(domains, covers);
 }
 
+Source source_of(const doc::Field& object) {
+  if (object.origin() == nullptr) return {};
+  return {lasting_file_name(object.origin()->file), object.value().line()};
+}
+
 Place Meta::place(std::string_view kind, std::string field) const {
   return {source.file != nullptr ? *source.file : "", source.line, fmt::format("{} {}", kind, key()), std::move(field)};
 }
@@ -94,9 +106,10 @@ Meta decode_template_meta(const doc::Field& object) {
   Meta meta;
   meta.labels = Labels::decode(metadata["labels"]);
   for (const doc::Field annotation : metadata["annotations"].members()) {
+    if (annotation.key() == template_digest_annotation) continue;
     if (scheduling_reads(annotation.key())) meta.annotations.set(annotation.key(), annotation.string(""));
   }
-  if (object.origin() != nullptr) meta.source = {lasting_file_name(object.origin()->file), object.value().line()};
+  meta.source = source_of(object);
   return meta;
 }
 

@@ -26,6 +26,8 @@ struct Source {
   std::uint32_t order = 0;  // its position among all the objects of the input
 };
 
+Source source_of(const doc::Field& object);
+
 struct Meta {
   std::string name;
   std::string ns;  // the namespace; empty for a cluster-wide object
@@ -34,10 +36,16 @@ struct Meta {
   /// Only those that scheduling_reads() names.
   Labels annotations;
   Owner controller;
-  std::int64_t created = 0;  // seconds since 1970, or 0
+  std::int64_t created = 0;         // seconds since 1970, or 0
+  std::int64_t deleted = 0;         // deletionTimestamp, in the same way
+  std::int64_t deletion_grace = 0;  // seconds
   bool terminating = false;
+  /// A manifest or an edited export met the cluster's object of this name, and this is what became of the two.
+  bool is_update = false;
+  /// Helm and Argo CD delete the cluster's object before they apply a hook.
+  bool is_hook = false;
   Source source;
-  /// The object as read, or the template that it was made from. Empty unless the loader was asked to keep it.
+  /// The object as read, or the template that it was made from. It may be empty unless the loader was asked to keep it.
   doc::Document document;
 
   /// A manifest that no API server has seen yet.

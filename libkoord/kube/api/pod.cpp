@@ -1,6 +1,9 @@
 #include "kube/api/pod.hpp"
 
+#include <algorithm>
 #include <mutex>
+
+#include "base/text.hpp"
 
 namespace koord::kube {
 namespace {
@@ -38,6 +41,12 @@ void decode_status(const doc::Field& status, Pod& pod, SpecPool& specs, Notes& n
   if (pod.meta.is_raw()) pod.change_extras().statuses = std::move(statuses);
 }
 
+std::int32_t deletion_cost_of(const doc::Field& pod) {
+  const std::string_view text = pod["metadata"]["annotations"][deletion_cost_annotation].string("");
+  if (text.empty()) return 0;
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(parse_integer(text).value_or(0), INT32_MIN, INT32_MAX));
+}
+
 }  // namespace
 
 SharedSpec ContainerStatuses::applied_to(const PodSpec& spec, SpecPool& specs) const {
@@ -73,7 +82,17 @@ Pod Pod::decode(const doc::Field& object, SpecPool& specs, Notes& notes) {
   const doc::Field spec = object["spec"];
   Pod pod{decode_meta(object, "Pod", notes), specs.intern(PodSpec::decode(spec, notes)), spec["nodeName"].text()};
   if (const doc::Field status = object["status"]) decode_status(status, pod, specs, notes);
+  pod.deletion_cost = deletion_cost_of(object);
+  if (pod.meta.is_raw()) pod.security = decode_security_settings(object);
   return pod;
+}
+
+Pod Pod::decode_template(const doc::Field& pod, SpecPool& specs, Notes& notes) {
+  const doc::Field spec = pod["spec"];
+  Pod decoded{decode_template_meta(pod), specs.intern(PodSpec::decode(spec, notes)), spec["nodeName"].text()};
+  decoded.deletion_cost = deletion_cost_of(pod);
+  decoded.security = decode_security_settings(pod);
+  return decoded;
 }
 
 const PodExtras& Pod::extras() const {

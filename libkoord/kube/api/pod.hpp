@@ -5,8 +5,11 @@
 #include "base/hash_index.hpp"
 #include "kube/api/meta.hpp"
 #include "kube/api/pod_spec.hpp"
+#include "kube/api/security_settings.hpp"
 
 namespace koord::kube {
+
+constexpr std::string_view deletion_cost_annotation = "controller.kubernetes.io/pod-deletion-cost";
 
 using SharedSpec = std::shared_ptr<const PodSpec>;
 
@@ -59,9 +62,17 @@ struct Pod {
   bool ready = true;
   /// Made from a workload's template, which is then what `meta.document` holds.
   bool generated = false;
+  /// Its template is one that an API server has accepted.
+  bool has_stored_template = false;
+  /// A ReplicaSet that shrinks deletes the cheaper pods first.
+  std::int32_t deletion_cost = 0;
+  /// Null for a dumped pod, which is past admission, and for a template whose snapshot left them out.
+  std::shared_ptr<const SecuritySettings> security;
 
   /// As written: nothing is defaulted or admitted.
   static Pod decode(const doc::Field& object, SpecPool& specs, Notes& notes);
+  /// A workload's template, which has no name.
+  static Pod decode_template(const doc::Field& pod, SpecPool& specs, Notes& notes);
 
   const PodExtras& extras() const;
   PodExtras& change_extras();

@@ -109,6 +109,7 @@ PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
   spec.tolerations = doc::decode_each(field["tolerations"], Toleration::decode);
   for (const doc::Field item : field["volumes"].items()) {
     if (std::optional<Volume> volume = Volume::decode(item)) spec.volumes.push_back(std::move(*volume));
+    if (item["emptyDir"]) spec.has_empty_dir = true;
   }
   spec.resource_claims = doc::decode_each(field["resourceClaims"], decode_claim_reference);
   for (const char* list : {"containers", "initContainers"}) check_claim_uses(field[list], spec.resource_claims);
@@ -120,6 +121,7 @@ PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
   if (const doc::Field policy = field["preemptionPolicy"]) {
     spec.may_preempt = policy.choice({"PreemptLowerPriority", "Never"}) == 0;
   }
+  spec.os = field["os"]["name"].string("");
   spec.host_network = field["hostNetwork"].boolean(false);
   spec.has_deadline = static_cast<bool>(field["activeDeadlineSeconds"]);
   return spec;

@@ -56,10 +56,12 @@ struct PodSpec {
   std::string scheduler_name;
   std::string priority_class;
   std::string runtime_class;
+  std::string os;  // empty, or its name
   std::optional<std::int32_t> priority;
   std::optional<bool> may_preempt;
   bool host_network = false;
   bool has_deadline = false;
+  bool has_empty_dir = false;
 
   static PodSpec decode(const doc::Field& spec, Notes& notes);
   /// Only the containers without their ports, the pod's own resources, the overhead and the RuntimeClass.

@@ -13,6 +13,22 @@ Requirement decode_scope(const doc::Field& name) {
   return {name.text(), Requirement::Operator::exists};
 }
 
+Service::Exposure decode_exposure(const doc::Field& spec) {
+  const std::string_view type = spec["type"].string("");
+  if (type != "NodePort" && type != "LoadBalancer") return {};
+  const bool allocates = type == "NodePort" || spec["allocateLoadBalancerNodePorts"].boolean(true);
+  Service::Exposure exposure{.load_balancers = type == "LoadBalancer" ? 1 : 0};
+  for (const doc::Field port : spec["ports"].items()) {
+    if (allocates || port["nodePort"].integer(0) != 0) ++exposure.node_ports;
+  }
+  return exposure;
+}
+
+void add_claim_bounds(const doc::Field& item, LimitRange& range) {
+  if (const doc::Field least = item["min"]["storage"]) range.smallest_claim = least.quantity();
+  if (const doc::Field most = item["max"]["storage"]) range.largest_claim = most.quantity();
+}
+
 }  // namespace
 
 Namespace Namespace::decode(const doc::Field& object, Notes& notes) {
@@ -30,6 +46,7 @@ Namespace Namespace::named(const std::string& name) {
 Service Service::decode(const doc::Field& object, Notes& notes) {
   Service service{decode_meta(object, "Service", notes)};
   if (const doc::Field selector = object["spec"]["selector"]) service.selector = Labels::decode(selector);
+  service.exposure = decode_exposure(object["spec"]);
   return service;
 }
 
@@ -52,7 +69,10 @@ LimitRange LimitRange::decode(const doc::Field& object, Notes& notes) {
   for (const doc::Field field : object["spec"]["limits"].items()) {
     const std::string_view type = field["type"].string();
     if (type.find('/') != std::string_view::npos) continue;
-    if (field["type"].choice({"Container", "Pod", "PersistentVolumeClaim"}) == 2) continue;
+    if (field["type"].choice({"Container", "Pod", "PersistentVolumeClaim"}) == 2) {
+      add_claim_bounds(field, range);
+      continue;
+    }
     const auto amounts = [&](std::string_view key) { return ResourceList::decode(field[key], notes); };
     Item item{type == "Pod",
               amounts("min"),
@@ -78,6 +98,7 @@ ResourceQuota ResourceQuota::decode(const doc::Field& object, Notes& notes) {
         static_cast<Requirement::Operator>(expression["operator"].choice({"In", "NotIn", "Exists", "DoesNotExist"}));
     scope.values = expression["values"].strings();
   }
+  if (!quota.meta.is_raw()) quota.used = ResourceList::decode(object["status"]["used"], notes);
   return quota;
 }
 
@@ -100,6 +121,11 @@ DisruptionBudget DisruptionBudget::decode(const doc::Field& object, Notes& notes
     if (!bound || !bound->is_percent || bound->number <= 100) continue;
     spec[budget.min_available ? "minAvailable" : "maxUnavailable"].fail("must be at most 100%");
   }
+  budget.always_evicts_unready = spec["unhealthyPodEvictionPolicy"].string("") == "AlwaysAllow";
+  // The API server drops the status of a new object, such as the zeros that `kubectl create --dry-run` writes. One
+  // that says more is a hand-written picture of a cluster, as a Pod with a status is.
+  if (budget.meta.is_raw() && status["expectedPods"].integer(1) == 0) return budget;
+  if (const doc::Field expected = status["expectedPods"]) budget.expected_pods = expected.integer_in(0, INT32_MAX);
   if (!status.members().empty()) budget.allowed = status["disruptionsAllowed"].integer_in(0, INT32_MAX, 0);
   for (const doc::Field pod : status["disruptedPods"].members()) budget.disrupted_pods.emplace_back(pod.key());
   return budget;

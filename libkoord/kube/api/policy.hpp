@@ -16,8 +16,17 @@ struct Namespace {
 };
 
 struct Service {
+  /// What it takes of a quota.
+  struct Exposure {
+    std::int64_t load_balancers = 0;
+    std::int64_t node_ports = 0;
+  };
+
   Meta meta;
   std::optional<Labels> selector;
+  Exposure exposure;
+  /// That of the cluster's Service, if this one was applied over it.
+  std::optional<Exposure> live_exposure;
 
   static Service decode(const doc::Field& object, Notes& notes);
 };
@@ -48,6 +57,8 @@ struct LimitRange {
 
   Meta meta;
   std::vector<Item> items;
+  /// The bounds on a PersistentVolumeClaim's size.
+  std::optional<Quantity> smallest_claim, largest_claim;
 
   static LimitRange decode(const doc::Field& object, Notes& notes);
 };
@@ -57,6 +68,8 @@ struct ResourceQuota {
   ResourceList hard;
   /// The key is the scope's name.
   Requirements scopes;
+  /// From its status.
+  ResourceList used;
 
   static ResourceQuota decode(const doc::Field& object, Notes& notes);
 };
@@ -80,6 +93,10 @@ struct DisruptionBudget {
   std::optional<std::int32_t> allowed;
   std::int64_t desired_healthy = 0;
   std::vector<std::string> disrupted_pods;
+  /// From its status: how many pods its controllers want.
+  std::optional<std::int64_t> expected_pods;
+  /// unhealthyPodEvictionPolicy is AlwaysAllow.
+  bool always_evicts_unready = false;
 
   static DisruptionBudget decode(const doc::Field& object, Notes& notes);
 };

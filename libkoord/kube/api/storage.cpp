@@ -22,6 +22,7 @@ VolumeClaim VolumeClaim::decode(const doc::Field& object, Notes& notes) {
   VolumeClaim claim{decode_meta(object, "PersistentVolumeClaim", notes), ClaimSpec::decode(object["spec"]),
                     object["status"]["phase"].string("") == "Lost"};
   if (const std::string* name = claim.meta.annotations.find(class_annotation)) claim.spec.storage_class = *name;
+  if (const doc::Field capacity = object["status"]["capacity"]["storage"]) claim.capacity = capacity.quantity();
   return claim;
 }
 
@@ -65,6 +66,9 @@ StorageClass StorageClass::decode(const doc::Field& object, Notes& notes) {
   if (const doc::Field terms = object["allowedTopologies"]; !terms.items().empty()) {
     storage.allowed_topologies = NodeSelector{doc::decode_each(terms, decode_topology_term)};
   }
+  // The first snapshots left this out, with reclaimPolicy, which an API server always fills in.
+  storage.may_allow_expansion =
+      object["allowVolumeExpansion"].boolean(!storage.meta.is_raw() && !object["reclaimPolicy"]);
   return storage;
 }
 

@@ -11,9 +11,18 @@ constexpr std::string_view selected_node_annotation = "volume.kubernetes.io/sele
 
 /// A PersistentVolumeClaim.
 struct VolumeClaim {
+  /// A larger size that a manifest asks of the cluster's claim.
+  struct Expansion {
+    Quantity size;
+    Source source;
+  };
+
   Meta meta;
   ClaimSpec spec;
   bool lost = false;
+  /// From its status.
+  std::optional<Quantity> capacity;
+  std::optional<Expansion> expands_to;
 
   static VolumeClaim decode(const doc::Field& object, Notes& notes);
   bool is_bound() const { return !spec.volume_name.empty() && meta.annotations.find(bind_completed_annotation); }
@@ -50,6 +59,8 @@ struct StorageClass {
   std::string provisioner;
   bool waits_for_consumer = false;
   std::optional<NodeSelector> allowed_topologies;
+  /// False only if it is known not to.
+  bool may_allow_expansion = false;
 
   static StorageClass decode(const doc::Field& object, Notes& notes);
   bool is_default() const;

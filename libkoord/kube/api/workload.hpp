@@ -5,6 +5,10 @@
 
 namespace koord::kube {
 
+constexpr std::string_view desired_replicas_annotation = "deployment.kubernetes.io/desired-replicas";
+constexpr std::string_view max_replicas_annotation = "deployment.kubernetes.io/max-replicas";
+constexpr std::string_view template_generation_annotation = "deprecated.daemonset.template.generation";
+
 /// An object whose controller makes pods.
 struct Workload {
   enum class Kind { deployment, replica_set, replication_controller, stateful_set, daemon_set, job, cron_job };
@@ -14,12 +18,19 @@ struct Workload {
     ClaimSpec spec;
   };
 
-  /// How a Deployment replaces its pods.
+  /// How a Deployment, a StatefulSet or a DaemonSet replaces its pods.
   struct Rollout {
     bool recreates = false;
+    /// A pod is replaced only when someone else deletes it.
+    bool on_delete = false;
+    /// A StatefulSet leaves this many pods, from its first ordinal on, at their revision.
+    std::int64_t partition = 0;
     CountOrPercent max_surge{25, true};
     CountOrPercent max_unavailable{25, true};
   };
+
+  /// What a Job's podFailurePolicy does about a pod with the condition DisruptionTarget.
+  enum class OnDisruption { count, ignore, fail_job, fail_index };
 
   Meta meta;
   Kind kind = Kind::deployment;
@@ -38,7 +49,42 @@ struct Workload {
   /// The controller that a Job is left to, if not Kubernetes' own.
   std::string managed_by;
 
+  /// See template_digest.hpp. It is empty where it cannot be known.
+  std::string template_digest;
+  /// The template's restartedAt annotation, which the digest leaves out.
+  std::string restarted_at;
+  /// The cluster's object that this one was applied over. A manifest still has no uid: that is the live one's.
+  std::shared_ptr<const Workload> live;
+  /// Applying it left spec.replicas as it was.
+  bool keeps_replicas = false;
+
+  // A ReplicaSet's: its Deployment's replicas, without and with the surge, when it was last scaled.
+  std::optional<std::int64_t> desired_replicas, max_replicas;
+
+  // A StatefulSet's.
+  std::string current_revision, update_revision;
+  bool deletes_claims_when_scaled = false;
+  bool deletes_claims_when_deleted = false;
+
+  /// A DaemonSet's count of its templates, which its pods have as a label.
+  std::string template_generation;
+  /// A ControllerRevision's.
+  std::int64_t revision = 0;
+
+  // A Job's, or those of a CronJob's Jobs.
+  std::int64_t parallelism = 1;
+  std::optional<std::int64_t> completions;
+  std::int64_t backoff_limit = 6;
+  std::optional<std::int64_t> backoff_limit_per_index, max_failed_indexes;
+  std::int64_t failed_pods = 0;
+  /// The indexes that have completed or failed, as sorted inclusive ranges.
+  std::vector<std::pair<std::int64_t, std::int64_t>> ended_indexes;
+  OnDisruption on_disruption = OnDisruption::count;
+
   static Workload decode(const doc::Field& object, Kind kind, SpecPool& specs, Notes& notes, bool keep_template);
+  /// A ControllerRevision, with the kind of its controller. Nothing if that is no StatefulSet or DaemonSet.
+  static std::optional<Workload> decode_revision(const doc::Field& object, SpecPool& specs, Notes& notes,
+                                                 bool keep_template);
   /// Whether its kind has spec.replicas, as a DaemonSet, a Job and a CronJob do not.
   bool has_replicas() const;
   /// A Job or a CronJob.

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/timestamp.hpp"
 #include "doc/read.hpp"
+#include "kube/admission/update.hpp"
 #include "kube/read/other_kinds.hpp"
 
 namespace koord::kube {
@@ -24,15 +26,30 @@ void note_repeat(const Meta& earlier, const Meta& later, const Loading& loading)
   loading.inventory.notes.warn("object-replaced", later.place(kind), "replaces the one at " + first);
 }
 
-/// Returns whether a manifest met a dumped object of its name. The manifest wins, in either order.
+void note_moment(std::int64_t seconds, Inventory& inventory) {
+  inventory.newest_timestamp = std::max(inventory.newest_timestamp, seconds);
+}
+
+/// What `kubectl apply` makes of a manifest and the cluster's object of its name.
 template <typename T>
-bool store(T decoded, ObjectList<T>& list, const Loading& loading) {
+using Apply = T (*)(const T& manifest, const T& live, const Loading& loading);
+
+template <typename T>
+T replace_whole(const T& manifest, const T& /*live*/, const Loading& /*loading*/) {
+  return manifest;
+}
+
+/// A manifest is applied over a dumped object of its name, in either order, and so is a later export with the same uid.
+/// Returns whether a manifest met a dumped object.
+template <typename T>
+bool store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> apply = replace_whole<T>) {
   Meta& meta = decoded.meta;
   meta.source.order = loading.inventory.objects_read;
   if (meta.name.empty()) {
     meta.name = fmt::format("{}{}", loading.object.field["metadata"]["generateName"].string(), list.size());
   }
   if (loading.options.keep_documents && !meta.document.root()) meta.document = doc::Document(loading.object.field);
+  note_moment(std::max(meta.created, meta.deleted - std::max<std::int64_t>(0, meta.deletion_grace)), loading.inventory);
   T* earlier = list.find(meta.ns, meta.name);
   if (earlier == nullptr) {
     list.add(std::move(decoded));
@@ -40,88 +57,180 @@ bool store(T decoded, ObjectList<T>& list, const Loading& loading) {
   }
   note_repeat(earlier->meta, meta, loading);
   const bool met_dumped = earlier->meta.is_raw() != meta.is_raw();
-  if (!met_dumped || meta.is_raw()) *earlier = std::move(decoded);
+  const bool is_export = !meta.is_raw() && meta.uid == earlier->meta.uid;
+  if (!met_dumped && !is_export && !(meta.is_raw() && earlier->meta.is_update)) {
+    *earlier = std::move(decoded);
+    return false;
+  }
+  const bool manifest_came_first = met_dumped && !meta.is_raw();
+  *earlier = manifest_came_first ? apply(*earlier, decoded, loading) : apply(decoded, *earlier, loading);
+  earlier->meta.is_update = true;
   return met_dumped;
 }
 
+/// Whether the cluster's object is gone by the time that the manifest takes effect.
+bool is_made_anew(const Meta& manifest, const Meta& live) { return manifest.is_hook || live.terminating; }
+
 template <auto list>
+using ObjectOf = std::remove_reference_t<decltype((std::declval<Inventory&>().*list)[0])>;
+
+template <auto list, Apply<ObjectOf<list>> apply = replace_whole<ObjectOf<list>>>
 void load_kind(const Loading& loading) {
-  auto& objects = loading.inventory.*list;
-  using T = std::remove_reference_t<decltype(objects[0])>;
-  store(T::decode(loading.object.field, loading.inventory.notes), objects, loading);
+  store(ObjectOf<list>::decode(loading.object.field, loading.inventory.notes), loading.inventory.*list, loading, apply);
 }
 
-/// Applying a claim's manifest again does not unbind it, so the dumped one is kept.
+template <typename T>
+T apply_patch(const T& manifest, const T& live, const Loading& loading) {
+  if (manifest.meta.is_hook) return manifest;
+  const doc::Document document =
+      applied_over(manifest.meta.document.root(), live.meta.document.root(), loading.object.kind);
+  T updated = T::decode(document.root(), loading.inventory.notes);
+  take_identity(updated.meta, manifest.meta, live.meta, document);
+  return updated;
+}
+
+/// For a kind that has few objects, and fields that an update keeps or may not change.
 template <auto list>
-void load_claim(const Loading& loading) {
-  auto& claims = loading.inventory.*list;
-  auto claim = std::remove_reference_t<decltype(claims[0])>::decode(loading.object.field, loading.inventory.notes);
-  if (auto* earlier = claims.find(claim.meta.ns, claim.meta.name);
-      earlier && earlier->meta.is_raw() != claim.meta.is_raw()) {
-    if (claim.meta.is_raw()) return;
-    earlier->meta.uid = claim.meta.uid;
-  }
-  store(std::move(claim), claims, loading);
+void load_patchable(const Loading& loading) {
+  auto object = ObjectOf<list>::decode(loading.object.field, loading.inventory.notes);
+  object.meta.document = doc::Document(loading.object.field);
+  store(std::move(object), loading.inventory.*list, loading, apply_patch<ObjectOf<list>>);
 }
 
-/// Pods and nodes are most of a dump, so they are decoded on the threads that parse it.
+Service apply_service(const Service& manifest, const Service& live, const Loading& /*loading*/) {
+  Service updated = manifest;
+  updated.live_exposure = live.live_exposure.value_or(live.exposure);
+  return updated;
+}
+
+/// Applying the manifest of a claim or a volume again does not unbind it.
+template <typename T>
+T keep_bound(const T& manifest, const T& live, const Loading& /*loading*/) {
+  return manifest.meta.is_raw() ? live : manifest;
+}
+
+VolumeClaim apply_claim(const VolumeClaim& manifest, const VolumeClaim& live, const Loading& loading) {
+  if (!manifest.meta.is_raw() || is_made_anew(manifest.meta, live.meta)) return keep_bound(manifest, live, loading);
+  return applied_over(manifest, live);
+}
+
+Pod apply_pod(const Pod& manifest, const Pod& live, const Loading& loading) {
+  if (!manifest.meta.is_raw() || is_made_anew(manifest.meta, live.meta)) return manifest;
+  return applied_over(manifest, live, loading.inventory.specs);
+}
+
+Workload apply_workload(const Workload& manifest, const Workload& live, const Loading& loading) {
+  if (is_made_anew(manifest.meta, live.meta)) return manifest;
+  const auto shared = std::make_shared<const Workload>(live);
+  const bool can_patch = manifest.meta.document.root() && live.meta.document.root() && !live.meta.controller;
+  Workload updated =
+      can_patch ? applied_over(manifest, shared, loading.inventory.specs, loading.inventory.notes) : manifest;
+  updated.live = live.live != nullptr ? live.live : shared;
+  return updated;
+}
+
+/// Pods, nodes and ReplicaSets are most of a dump, so they are decoded on the threads that parse it.
 template <typename T>
 struct Decoded : doc::Prepared {
-  Decoded(const doc::Field& field, Inventory& inventory) : object(decode(field, inventory, notes)) {}
-
-  static T decode(const doc::Field& field, Inventory& inventory, Notes& into) {
-    if constexpr (std::same_as<T, Pod>) {
-      return Pod::decode(field, inventory.specs, into);
-    } else {
-      return T::decode(field, into);
-    }
-  }
+  Decoded(const Loading& loading, T (*decode)(const Loading&, Notes&)) : object(decode(loading, notes)) {}
 
   /// They accept no gap: an object that has one throws here, and is decoded again with the inventory's notes.
   Notes notes;
   T object;
 };
 
-template <typename T, ObjectList<T> Inventory::* list>
-void load_prepared(const Loading& loading) {
-  Inventory& inventory = loading.inventory;
+template <typename T>
+T take_decoded(const Loading& loading, T (*decode)(const Loading&, Notes&)) {
   auto* early = static_cast<Decoded<T>*>(loading.object.field.origin()->prepared);
-  if (early != nullptr) inventory.notes.add_all(early->notes);
-  store(early != nullptr ? std::move(early->object)
-                         : Decoded<T>::decode(loading.object.field, inventory, inventory.notes),
-        inventory.*list, loading);
+  if (early == nullptr) return decode(loading, loading.inventory.notes);
+  loading.inventory.notes.add_all(early->notes);
+  return std::move(early->object);
 }
 
-std::unique_ptr<doc::Prepared> prepare(const Object& object, Inventory& inventory) {
-  if (object.api_version != "v1") return nullptr;
-  if (object.kind == "Pod") return std::make_unique<Decoded<Pod>>(object.field, inventory);
-  return object.kind == "Node" ? std::make_unique<Decoded<Node>>(object.field, inventory) : nullptr;
+Pod decode_pod(const Loading& loading, Notes& notes) {
+  return Pod::decode(loading.object.field, loading.inventory.specs, notes);
 }
 
-/// Applying a manifest without replicas, as one for an autoscaler is, leaves the running workload's number alone.
-void carry_replicas_over(Workload& later, const Loading& loading) {
-  const auto leaves_them_out = [](const Workload& workload, const doc::Field& written) {
-    return workload.meta.is_raw() && workload.has_replicas() && written && !written["spec"]["replicas"];
+Node decode_node(const Loading& loading, Notes& notes) { return Node::decode(loading.object.field, notes); }
+
+template <Workload::Kind kind>
+Workload decode_workload(const Loading& loading, Notes& notes) {
+  const doc::Field& field = loading.object.field;
+  Workload workload = Workload::decode(field, kind, loading.inventory.specs, notes, loading.options.keep_documents);
+  // The other half of an update may yet come. Nobody applies a manifest over what a controller made.
+  if (!workload.meta.controller) workload.meta.document = doc::Document(field);
+  return workload;
+}
+
+std::unique_ptr<doc::Prepared> prepare(const Loading& loading) {
+  const auto is = [&](std::string_view api_version, std::string_view kind) {
+    return loading.object.kind == kind && loading.object.api_version == api_version;
   };
-  // The dump may yet come, and only the document tells the default from a 1 that was written.
-  if (leaves_them_out(later, loading.object.field)) later.meta.document = doc::Document(loading.object.field);
-  Workload* earlier = loading.inventory.workloads_of(later.kind).find(later.meta.ns, later.meta.name);
-  if (earlier == nullptr || earlier->meta.is_raw() == later.meta.is_raw()) return;
-  const auto [manifest, dumped] = later.meta.is_raw() ? std::pair(&later, earlier) : std::pair(earlier, &later);
-  if (!leaves_them_out(*manifest, manifest->meta.document.root())) return;
-  manifest->replicas = dumped->replicas;
-  loading.inventory.notes.assume("replicas-kept", fmt::format("{} does not set replicas, so it keeps the cluster's {}",
-                                                              manifest->title(), manifest->replicas));
+  using enum Workload::Kind;
+  if (is("v1", "Pod")) return std::make_unique<Decoded<Pod>>(loading, decode_pod);
+  if (is("v1", "Node")) return std::make_unique<Decoded<Node>>(loading, decode_node);
+  if (is("apps/v1", "ReplicaSet")) return std::make_unique<Decoded<Workload>>(loading, decode_workload<replica_set>);
+  if (is("apps/v1", "Deployment")) return std::make_unique<Decoded<Workload>>(loading, decode_workload<deployment>);
+  return nullptr;
+}
+
+void load_pod(const Loading& loading) {
+  Pod pod = take_decoded(loading, decode_pod);
+  if (pod.start_time != INT64_MAX) note_moment(pod.start_time, loading.inventory);
+  store(std::move(pod), loading.inventory.pods, loading, apply_pod);
+}
+
+void load_node(const Loading& loading) {
+  store(take_decoded(loading, decode_node), loading.inventory.nodes, loading);
+  for (const doc::Field condition : loading.object.field["status"]["conditions"].items()) {
+    if (condition["type"].string("") != "Ready") continue;
+    note_moment(parse_timestamp(condition["lastHeartbeatTime"].string("")).value_or(0), loading.inventory);
+  }
 }
 
 template <Workload::Kind kind>
 void load_workload(const Loading& loading) {
   Inventory& inventory = loading.inventory;
-  Workload workload =
-      Workload::decode(loading.object.field, kind, inventory.specs, inventory.notes, loading.options.keep_documents);
-  carry_replicas_over(workload, loading);
+  Workload workload = take_decoded(loading, decode_workload<kind>);
   Inventory::Replacement name{kind, workload.meta.ns, workload.meta.name};
-  if (store(std::move(workload), inventory.workloads_of(kind), loading)) inventory.replacements.push_back(name);
+  if (store(std::move(workload), inventory.workloads_of(kind), loading, apply_workload)) {
+    inventory.replacements.push_back(name);
+  }
+}
+
+void load_revision(const Loading& loading) {
+  Inventory& inventory = loading.inventory;
+  // The API server does not look into a revision, and an old one may hold what no pod has any more.
+  try {
+    Notes ignored = inventory.notes.with_same_acceptance();
+    auto revision =
+        Workload::decode_revision(loading.object.field, inventory.specs, ignored, loading.options.keep_documents);
+    if (revision) store(std::move(*revision), inventory.revisions, loading);
+  } catch (const Error&) {
+    inventory.notes.warn("revision-unread", loading.object.field.place(),
+                         "its template cannot be read, so it is left out");
+  }
+}
+
+/// Keeps what a quota needs to count the object. Nothing else reads it, so nothing in it is refused.
+void load_name(const Loading& loading) {
+  const Object& object = loading.object;
+  if (object.kind == "Event" || object.field["metadata"].type() != doc::Type::object) return;
+  const auto text_of = [&](std::string_view key) {
+    const doc::Field field = object.field["metadata"][key];
+    return field.type() == doc::Type::string ? field.text() : "";
+  };
+  Meta meta{
+      .name = text_of("name"), .ns = text_of("namespace"), .uid = text_of("uid"), .source = source_of(object.field)};
+  if (meta.name.empty()) return;
+  if (meta.ns.empty()) meta.ns = "default";
+  meta.source.order = loading.inventory.objects_read;
+  ObjectList<CustomObject>& list = loading.inventory.others[std::string(object.kind)];
+  if (CustomObject* earlier = list.find(meta.ns, meta.name)) {
+    earlier->meta.is_update |= earlier->meta.is_raw() != meta.is_raw();
+  } else {
+    list.add({std::move(meta), std::string(object.api_version)});
+  }
 }
 
 struct KindLoader {
@@ -131,14 +240,14 @@ struct KindLoader {
 
 using enum Workload::Kind;
 constexpr KindLoader loaders[] = {
-    {"Pod", load_prepared<Pod, &Inventory::pods>},
-    {"Node", load_prepared<Node, &Inventory::nodes>},
-    {"Namespace", load_kind<&Inventory::namespaces>},
-    {"Service", load_kind<&Inventory::services>},
+    {"Pod", load_pod},
+    {"Node", load_node},
+    {"Namespace", load_patchable<&Inventory::namespaces>},
+    {"Service", load_kind<&Inventory::services, apply_service>},
     {"LimitRange", load_kind<&Inventory::limit_ranges>},
-    {"ResourceQuota", load_kind<&Inventory::quotas>},
-    {"PersistentVolumeClaim", load_claim<&Inventory::volume_claims>},
-    {"PersistentVolume", load_claim<&Inventory::volumes>},
+    {"ResourceQuota", load_patchable<&Inventory::quotas>},
+    {"PersistentVolumeClaim", load_kind<&Inventory::volume_claims, apply_claim>},
+    {"PersistentVolume", load_kind<&Inventory::volumes, keep_bound<PersistentVolume>>},
     {"ReplicationController", load_workload<replication_controller>},
     {"Deployment", load_workload<deployment>},
     {"ReplicaSet", load_workload<replica_set>},
@@ -147,16 +256,16 @@ constexpr KindLoader loaders[] = {
     {"Job", load_workload<job>},
     {"CronJob", load_workload<cron_job>},
     {"PodDisruptionBudget", load_kind<&Inventory::budgets>},
-    {"PriorityClass", load_kind<&Inventory::priority_classes>},
-    {"RuntimeClass", load_kind<&Inventory::runtime_classes>},
-    {"StorageClass", load_kind<&Inventory::storage_classes>},
+    {"PriorityClass", load_patchable<&Inventory::priority_classes>},
+    {"RuntimeClass", load_patchable<&Inventory::runtime_classes>},
+    {"StorageClass", load_patchable<&Inventory::storage_classes>},
     {"CSINode", load_kind<&Inventory::csi_nodes>},
     {"CSIDriver", load_kind<&Inventory::csi_drivers>},
     {"CSIStorageCapacity", load_kind<&Inventory::storage_capacities>},
     {"VolumeAttachment", load_kind<&Inventory::attachments>},
     {"DeviceClass", load_kind<&Inventory::device_classes>},
     {"ResourceSlice", load_kind<&Inventory::resource_slices>},
-    {"ResourceClaim", load_claim<&Inventory::resource_claims>},
+    {"ResourceClaim", load_kind<&Inventory::resource_claims, keep_bound<ResourceClaim>>},
     {"ResourceClaimTemplate", load_kind<&Inventory::claim_templates>},
 };
 
@@ -206,18 +315,22 @@ void load_object(const Object& object, const LoadOptions& options, Inventory& in
     load_built_in(loading, *kind);
   } else if (is_built_in && object.kind == "KubeSchedulerConfiguration") {
     load_config(loading);
+  } else if (object.kind == "ControllerRevision" && object.api_version == "apps/v1") {
+    load_revision(loading);
   } else if (const std::optional<Scope> scope = scope_of_plugin_object(object)) {
     load_custom(loading, *scope);
   } else {
     account_for_other_kind(object, inventory.notes);
+    load_name(loading);
   }
 }
 
 void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory) {
   const Coverage coverage = read_objects(
       paths, [&](const Object& object) { load_object(object, options, inventory); },
-      [&](const Object& object) { return prepare(object, inventory); });
+      [&](const Object& object) { return prepare({object, options, inventory}); });
   inventory.coverage.add_all(coverage);
+  check_expansions(inventory);
 }
 
 }  // namespace koord::kube

@@ -10,7 +10,8 @@ struct LoadOptions {
   bool keep_documents = false;
 };
 
-/// Adds the objects of the `-f` arguments as they are written. A later object replaces an earlier one of its name.
+/// Adds the objects of the `-f` arguments as they are written. A manifest is applied over the dumped object of its
+/// name (see admission/update.hpp), and otherwise a later object replaces an earlier one.
 void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory);
 void load_object(const Object& object, const LoadOptions& options, Inventory& inventory);
 

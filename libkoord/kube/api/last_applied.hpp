@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "doc/field.hpp"
+
+namespace koord::kube {
+
+/// Holds LastApplied::text(). It stands in for kubectl's own annotation, which is a copy of the whole manifest.
+constexpr std::string_view last_applied_annotation = "koordctl.koordinator.sh/last-applied";
+
+/// What `kubectl apply` remembers of an object's last manifest, without its values.
+struct LastApplied {
+  /// The paths that it set, as in "spec.strategy.type". The next apply removes those that it leaves out.
+  std::set<std::string, std::less<>> fields;
+  /// The digest of its pod template, if applying that again would leave the object's template as it is.
+  std::string template_digest;
+
+  static LastApplied of_manifest(const doc::Field& manifest, std::string_view kind);
+  /// It is empty for an object that kubectl did not apply. One without a uid is its own last manifest.
+  static LastApplied of_live(const doc::Field& live, std::string_view kind);
+
+  std::string text() const;
+};
+
+/// The object that `kubectl apply` makes of `live`: the manifest, and of the live spec, labels and annotations whatever
+/// neither it nor the last manifest names. The status is the live one. A pod template is taken whole from one of the
+/// two: from `live` if `keeps_template`. The uid is the live one too.
+doc::Document patched_object(const doc::Field& live, const doc::Field& manifest, std::string_view kind,
+                             bool keeps_template);
+
+}  // namespace koord::kube
