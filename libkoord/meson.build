@@ -8,7 +8,8 @@ if 'hook' in commands or 'health' in commands
   folders += 'host'
 endif
 if 'simulate' in commands
-  folders += ['cel', 'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/scenario', 'sim/report']
+  folders += ['cel', 'sim', 'sim/extender', 'sim/koordinator', 'sim/script']
+  folders += ['sim/result', 'sim/scenario', 'sim/state', 'sim/report', 'sim/commands']
 endif
 if 'hook' in commands
   folders += 'hook'

@@ -54,9 +54,9 @@ def test_a_spared_victim_is_a_change(koordctl, saved):
     assert {change["name"]: change["change"] for change in changes} == {"web": "fails", "old": "spared"}
 
 
-def test_running_pods_are_compared_only_afresh(koordctl, saved):
+def test_with_nothing_pending_the_running_pods_are_compared(koordctl, saved):
     objects = EQUALS[:8] + [bound(pod(f"p{i}"), f"n{i}") for i in range(4)]
-    assert "--afresh" in diff(koordctl, saved, objects, PACK, exit_code=0)["warnings"][0]
+    assert len(diff(koordctl, saved, objects, PACK)["changes"]) == 3
     assert len(diff(koordctl, saved, objects, PACK, "--afresh")["changes"]) == 3
 
 

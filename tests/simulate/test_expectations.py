@@ -7,7 +7,7 @@ from simulate.objects import bound, node, pod, priority_class, simulate, workloa
 CLUSTER = [node(zone, labels={ZONE: zone}) for zone in "abc"] + [
     workload("Deployment", "web", 3), workload("Deployment", "db", 2, nodeSelector={ZONE: "a"}),
     *[bound(pod(f"old{i}", cpu="1m", memory="1Mi", labels={"app": "old"}), "b") for i in range(2)],
-    pod("huge", cpu="9")]
+    pod("huge", cpu="9", labels={"app": "huge"})]
 
 
 @pytest.mark.parametrize("entry, met, words", [
@@ -18,7 +18,14 @@ CLUSTER = [node(zone, labels={ZONE: zone}) for zone in "abc"] + [
     ({"pods": {"app": "db"}, "onlyOn": f"{ZONE}=a"}, True, "2 pods"),
     ({"pods": {"matchLabels": {"app": "web"}}, "onlyOn": f"{ZONE} in (a,b)"}, False, "is on c"),
     ({"pods": "app=db", "neverOn": {ZONE: "a"}}, False, "is on a"),
-    ({"pods": "app=db", "neverOn": "spot"}, True, "no node matches"),
+    ({"pods": "app=db", "neverOn": "spot"}, False, "no node matches"),
+    ({"pods": "app=db", "neverOn": "spot", "allowNoNodes": True}, True, "no node matches"),
+    ({"pods": "app=db", "neverOn": f"{ZONE}=b"}, True, "2 pods checked"),
+    ({"pods": "app=db", "onlyOn": f"{ZONE}!=b"}, True, "2 pods checked"),
+    ({"pods": "app=db", "onlyOn": f"{ZONE}!=A"}, False, "rules out no node"),
+    ({"pods": "app=db", "onlyOn": f"{ZONE},!sopt"}, False, "rules out no node"),
+    ({"pods": "app=huge", "neverOn": f"{ZONE}=b"}, False, "nothing was checked"),
+    ({"pods": "app=huge", "maxNodes": 1}, False, "nothing was checked"),
     ({"pods": "app=web", "maxSkew": 0, "topologyKey": ZONE}, True, "1 in each"),
     ({"pods": "app=db", "maxSkew": 0, "topologyKey": ZONE}, True, "2 in each"),
     ({"pods": "app=old", "maxSkew": 1, "topologyKey": ZONE}, False, "a skew of 2"),
@@ -63,7 +70,14 @@ def test_a_bad_file_is_refused(koordctl, saved, text, words):
 
 
 @pytest.mark.parametrize("entry, words", [("neverOn: ", "has no value"), ("pods: ", "has no value"),
-                                          ("onlyOn: ''", "every node"), ("onlyOn: {}", "every node")])
+                                          ("onlyOn: ''", "has no value"), ("pods: ''", "has no value"),
+                                          ("namespace: ' '", "has no value"), ("onlyOn: {}", "every node")])
 def test_a_value_that_a_template_left_empty_is_refused(koordctl, saved, entry, words):
     expect = saved(f"expect:\n- allPlaced: true\n  {entry}\n", ".yaml")
     assert words in koordctl("simulate", "-f", saved([node("a")]), "--expect", expect, exit_code=2).stderr
+
+
+def test_an_expectation_over_an_input_without_pods_fails(koordctl, saved):
+    result = simulate(koordctl, [node("a")], "--expect", saved({"expect": [{"allPlaced": True}]}), exit_code=1)
+    assert result["expectations"][0]["message"] == "no pod matches"
+    simulate(koordctl, [node("a")], "--seeds", 2)

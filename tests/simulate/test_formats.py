@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from manifests import DEFAULT_CONFIG, HOST
+from manifests import DEFAULT_CONFIG, HOST, REQUIRED
 from simulate.objects import bound, node, placements, pod, priority_class, simulate, workload
 
 NASTY = "<b>&\"'|*x*[a](b)`\x1b\uffff"
@@ -23,7 +23,7 @@ def nasty_cluster():
 
 def junit_cases(done):
     suite, = ElementTree.fromstring(done.stdout)
-    cases = {case.get("name"): case.findtext("failure") for case in suite}
+    cases = {case.get("name"): case.findtext("failure") for case in suite.iter("testcase")}
     assert (int(suite.get("tests")), int(suite.get("failures"))) == (len(cases), sum(map(bool, cases.values())))
     return cases
 
@@ -39,7 +39,8 @@ def test_junit_has_a_case_for_each_expectation_or_loss(koordctl, saved):
     assert junit_cases(koordctl("simulate", "-f", saved(MIXED), "--expect", expect, "-o", "junit", exit_code=1)) == {
         "all: none evicted": None, "all: on at most 0 nodes": "on 1 node\n"}
     assert list(junit_cases(koordctl("simulate", "drill", "-f", saved(MIXED), "--each", HOST, "-o", "junit",
-                                     exit_code=1))) == [f"survives the loss of {HOST}=a"]
+                                     exit_code=1))) == ["the manifests fit before any loss",
+                                                         f"survives the loss of {HOST}=a"]
 
 
 def test_a_name_stays_text_in_junit(koordctl, saved):
@@ -121,3 +122,36 @@ def test_an_interrupt_leaves_the_old_file(koordctl, saved, tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait() == -signal.SIGINT
     assert target.read_text() == "old" and set(tmp_path.iterdir()) == {script, objects, target}
+
+
+def test_junit_has_a_case_when_nothing_is_pending(koordctl, saved):
+    assert junit_cases(koordctl("simulate", "-f", saved([node("a")]), "-o", "junit")) == {"no pod is pending": None}
+
+
+def test_junit_cases_have_distinct_names(koordctl, saved):
+    entries = [{"name": "web", "pods": "app=web", "allPlaced": True}, {"name": "web", "allPlaced": True}]
+    done = koordctl("simulate", "-f", saved(MIXED), "--expect", saved({"expect": entries}), "-o", "junit", exit_code=1)
+    cases = junit_cases(done)
+    assert cases["web: all placed"] is None and "default/huge" in cases["web: all placed (2)"]
+
+
+@pytest.mark.parametrize("form", ["text", "wide", "json", "yaml", "markdown", "html", "junit"])
+def test_every_format_shows_an_explanation(koordctl, saved, form):
+    objects = saved([node("a"), node("b"), pod("first"), pod("web", labels={"app": "web"})])
+    assert "NodeResourcesFit" in koordctl("simulate", "-f", objects, "-o", form, "--explain", "default/web").stdout
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_advice_names_the_pods_that_it_is_true_of(koordctl, saved, form):
+    objects = [node("a"), workload("Deployment", "small", 2, cpu="5"), pod("large", cpu="30")]
+    text = koordctl("simulate", "-f", saved(objects), "-o", form, exit_code=1).stdout
+    assert "for default/small-0, default/small-1, nearest is a: needs 1 more cpu" in text
+    assert "for default/large, nearest is a: needs 26 more cpu" in text
+
+
+def test_postfilter_lists_only_the_nodes_that_were_filtered(koordctl, saved):
+    term = {"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["a"]}]}
+    tied = pod("web", cpu="9", affinity={"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": [term]}}})
+    done = koordctl("simulate", "-f", saved([node("a"), node("b"), tied]), "-o", "annotations", exit_code=1)
+    item, = json.loads(done.stdout)["items"]
+    assert list(json.loads(item["metadata"]["annotations"][PREFIX + "postfilter-result"])) == ["a"]

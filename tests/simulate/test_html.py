@@ -13,7 +13,7 @@ from manifests import ZONE
 from simulate.objects import node, pod, workload
 
 CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium: scripts/install-deps test")
+pytestmark = pytest.mark.needs("chromium")
 
 # The report may run no script, so a page beside it looks into it.
 PROBE = """<iframe src="report.html" width=1280 height=900></iframe><script>

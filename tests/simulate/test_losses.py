@@ -42,7 +42,7 @@ def test_a_budget_that_would_hold_a_drain_up_is_named(koordctl, running):
     assert result["drain"]["budgetsExceeded"] == [{"budget": "default/web", "allowed": 1, "disrupted": 2}]
 
 
-@pytest.mark.parametrize("selector, words", [("rack=9", "no node matches"), ("a in (", "--drain"), ("", "every node")])
+@pytest.mark.parametrize("selector, words", [("rack=9", "no node matches"), ("a in (", "--drain"), (" ", "--drain")])
 def test_a_selector_must_select(koordctl, saved, selector, words):
     assert words in koordctl("simulate", "-f", saved(ZONED), "--drain", selector, exit_code=2).stderr
 

@@ -28,7 +28,7 @@ def test_a_victim_of_a_controller_is_pending_in_the_next_run(koordctl, tmp_path)
     assert koordctl.json("simulate", "-f", tmp_path / "state.json", exit_code=1)["summary"]["unplaced"] == 1
 
 
-def test_a_state_keeps_what_scheduling_does_not_read_and_has_a_version(koordctl, tmp_path):
+def test_a_state_has_a_version_and_only_what_scheduling_reads(koordctl, tmp_path):
     web = pod("web")
     web["spec"]["containers"][0]["env"] = [{"name": "MODE", "value": "no"}]
     simulate(koordctl, [node("a"), node("b"), bound(pod("old"), "b"), web], "--drain", "b",
@@ -36,4 +36,4 @@ def test_a_state_keeps_what_scheduling_does_not_read_and_has_a_version(koordctl,
     state = json.loads((tmp_path / "state.json").read_text())
     assert state["metadata"] == {"resourceVersion": "koordctl/v1"}
     assert [item["metadata"]["name"] for item in state["items"]] == ["a", "web"]
-    assert state["items"][1]["spec"]["containers"][0]["env"] == web["spec"]["containers"][0]["env"]
+    assert set(state["items"][1]["spec"]["containers"][0]) == {"name", "image", "resources"}

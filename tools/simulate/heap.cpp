@@ -5,17 +5,22 @@
 #include <sys/mman.h>
 
 #include <memory>
+#include <new>
+
+// mimalloc's own operator new aborts when memory runs out. These throw, so that the command can say so. Its operator
+// delete frees what they return.
+void* operator new(std::size_t bytes) {
+  if (void* memory = mi_malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
+
+void* operator new[](std::size_t bytes) { return operator new(bytes); }
 
 // mimalloc's own option for this would first take pages from the machine's reserved pool, which belongs to pods.
 void koord::simulate::prefer_huge_pages() {
-  // The main thread got its first segment before main().
-  constexpr std::uintptr_t segment = 32 << 20;
-  const auto probe = std::make_unique<char>();
-  ::madvise(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(probe.get()) / segment * segment), segment,
-            MADV_HUGEPAGE);
-
-  // mimalloc 2.0 takes for granted that the region is aligned as its segments are.
-  constexpr std::size_t bytes = 256 << 20, alignment = 64 << 20;
+  // mi_manage_os_memory wants a region that is aligned as its segments are, and none is larger than this.
+  constexpr std::size_t alignment = 64 << 20;
+  constexpr std::size_t bytes = 256 << 20;
   std::size_t mapped = bytes + alignment;
   void* region = ::mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (region == MAP_FAILED) return;

@@ -1,19 +1,102 @@
-#include "simulate/commands.hpp"
+#include "kube/controllers/size_limits.hpp"
+#include "sim/commands/commands.hpp"
 #include "simulate/heap.hpp"
+#include "simulate/options.hpp"
+
+namespace koord::simulate {
+namespace {
+
+void define_place(cli::Command command) {
+  static Question question;
+  static sim::PlaceOptions options;
+  question.add_to(command, {"junit", "annotations"});
+  command.option("--prefer", "RESULT", options.prefer_file,
+                 "Break ties towards the nodes of an earlier -o json result");
+  command.option("--explain", "all|NS/NAME", options.explained, "Show each node's filter verdict and scores for a pod");
+  command.flag("--rollout", options.rollout, "Replace the pods of changed Deployments step by step");
+  command.option("--restart", "NS/NAME", options.restarted, "Roll this Deployment out as it is");
+  command.option("--expect", "FILE", options.expect_file, "Properties that the result must have");
+  command.option("--seeds", "N", options.seeds, "Check them however ties fall, with this many seeds")
+      .between(1, 100'000);
+  command.output_file("--write-state", options.state_file, "Save the resulting cluster as manifests",
+                      &question.files());
+  command.footer(
+      "Examples:\n"
+      "  koordctl simulate -f cluster.yaml -f manifests/\n"
+      "  helm template shop | koordctl simulate -f cluster.yaml -f - --explain default/web-0");
+  command.action([] { return question.run([](const auto& common) { return sim::place(common, options); }); });
+}
+
+void define_capacity(cli::Command command) {
+  static Question question;
+  static sim::CapacityOptions options;
+  question.add_to(command);
+  const cli::Option copies =
+      command.option("--copies-of", "FILE", options.copies_file, "Count how many more of this Pod or workload fit");
+  command.option("--at-least", "N", options.at_least, "Exit with 1 if fewer copies fit")
+      .between(0, kube::most_pods)
+      .needs(copies);
+  command.option("--add-node", "TEMPLATE", options.node_file, "Find the fewest such Nodes with which everything fits")
+      .excludes(copies);
+  command.action(
+      [] { return question.run([](const auto& common) { return sim::measure_capacity(common, options); }); });
+}
+
+void define_diff(cli::Command command) {
+  static Question question;
+  static sim::DiffOptions options;
+  question.add_to(command);
+  command.option("--against", "FILE", options.against_file, "The configuration of the second run, or \"default\"");
+  command.option("--before", "PATH", options.before_files, "Manifests that only the first run gets");
+  command.option("--after", "PATH", options.after_files, "Manifests that only the second run gets");
+  command
+      .option("--fail-on", "WHAT", options.fail_on,
+              "Exit with 1 on any change, or only if a pod newly fails or is evicted")
+      .one_of({"change", "harm"});
+  command.action([] { return question.run([](const auto& common) { return sim::diff(common, options); }); });
+}
+
+void define_drill(cli::Command command) {
+  static Question question;
+  static std::string label;
+  question.add_to(command, {"junit"});
+  command.option("--each", "LABEL", label, "Lose the nodes of each value of this label in turn").required();
+  command.action([] { return question.run([](const auto& common) { return sim::drill(common, label); }); });
+}
+
+void define_config(cli::Command command) {
+  static sim::ConfigOptions options;
+  static bool wrapped = false;
+  static std::string format = "text";
+  command.option("file", "FILE", options.config_file, "A KubeSchedulerConfiguration; without one, the default");
+  add_config_options(command, options);
+  command.flag("--wrapped", wrapped, "Write it with kube-scheduler-simulator's XWrapped names");
+  command.option("-o,--output", "FORMAT", format, "The form of the result").one_of({"text", "json", "yaml"});
+  command.action([] {
+    Output out = Output::to_stdout();
+    const kube::Notes notes = sim::show_config(out, options, sim::format_named(format), wrapped);
+    kube::log_warnings(notes);
+    out.finish();
+    const bool has_warnings = !notes.texts(kube::Note::Kind::warning).empty();
+    return options.strict && has_warnings ? ExitCode::bad_verdict : ExitCode::good;
+  });
+}
+
+void define(cli::Command command) {
+  define_place(command);
+  define_capacity(command.subcommand("capacity", "Count the pods that still fit, or the nodes that are missing"));
+  define_diff(command.subcommand("diff", "Compare two configurations, or two sets of manifests"));
+  define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
+  define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
+  // The dispatcher runs it as a binary of its own.
+  command.subcommand("snapshot", "Read a live cluster into one file");
+}
+
+}  // namespace
+}  // namespace koord::simulate
 
 int main(int argc, char** argv) {
-  using namespace koord;
-  using namespace koord::simulate;
-  prefer_huge_pages();
-  return cli::run(
-      argc, argv, "koordctl simulate", "Decide where pods would land, as kube-scheduler does, from files",
-      [](cli::Command command) {
-        define_place(command);
-        define_capacity(command.subcommand("capacity", "Count the pods that still fit, or the nodes that are missing"));
-        define_diff(command.subcommand("diff", "Compare two configurations, or two sets of manifests"));
-        define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
-        define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
-        // The dispatcher runs it as a binary of its own.
-        command.subcommand("snapshot", "Read a live cluster into one file");
-      });
+  koord::simulate::prefer_huge_pages();
+  return koord::cli::run(argc, argv, "koordctl simulate",
+                         "Decide where pods would land, as kube-scheduler does, from files", koord::simulate::define);
 }

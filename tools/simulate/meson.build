@@ -1,16 +1,4 @@
-simulate_sources = files(
-  'capacity.cpp',
-  'config.cpp',
-  'diff.cpp',
-  'drill.cpp',
-  'explained.cpp',
-  'formats.cpp',
-  'heap.cpp',
-  'main.cpp',
-  'place.cpp',
-  'progress.cpp',
-  'simulation.cpp',
-)
+simulate_sources = files('heap.cpp', 'main.cpp', 'options.cpp', 'progress.cpp')
 
 # It takes a third off a run. A sanitizer brings an allocator of its own.
 mimalloc = cpp.find_library('mimalloc', has_headers: 'mimalloc.h', required: false)

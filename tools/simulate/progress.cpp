@@ -11,8 +11,9 @@ namespace koord::simulate {
 
 constexpr const char* wipe_line = "\r\033[K";
 
-Progress::~Progress() {
+void Progress::wipe() {
   if (is_on_screen_) std::fputs(wipe_line, stderr);
+  is_on_screen_ = false;
 }
 
 void Progress::show(std::string_view activity, std::size_t done, std::size_t total) {

@@ -11,10 +11,11 @@ class Progress {
  public:
   Progress() = default;
   Progress(const Progress&) = delete;
-  ~Progress();
+  ~Progress() { wipe(); }
 
   /// "placing pods: 1024 of 8152"
   void show(std::string_view activity, std::size_t done, std::size_t total);
+  void wipe();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -65,8 +65,8 @@ std::vector<std::string_view> Notes::texts(Note::Kind kind) const {
   return texts;
 }
 
-void log_warnings(const Notes& notes) {
-  for (const Note& note : notes.all()) {
+void log_warnings(std::span<const Note> notes) {
+  for (const Note& note : notes) {
     if (note.kind == Note::Kind::warning) log::warning("{} [{}]", note.text, note.code);
   }
 }

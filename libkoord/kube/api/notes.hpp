@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,6 +62,7 @@ class Notes {
 };
 
 /// Writes the warnings to standard error, each with its code.
-void log_warnings(const Notes& notes);
+void log_warnings(std::span<const Note> notes);
+inline void log_warnings(const Notes& notes) { log_warnings(notes.all()); }
 
 }  // namespace koord::kube

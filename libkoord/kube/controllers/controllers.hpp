@@ -1,16 +1,15 @@
 #pragma once
 
 #include "kube/api/inventory.hpp"
+#include "kube/read/skipped_kinds.hpp"
 
 /// What a control plane would do with the input before the scheduler sees it.
 namespace koord::kube {
 
-/// The most pods that the input may hold or make. Kubernetes itself supports 150,000.
-constexpr std::size_t most_pods = 1'000'000;
-
 struct SettleOptions {
   /// Leaves the old pods of a replaced Deployment running beside its new ones, as at the start of a rollout.
   bool keep_replaced_pods = false;
+  QuestionScope scope;
 };
 
 /// Runs all the steps below. Call it once, after the last object is loaded.
@@ -24,8 +23,6 @@ void make_pod_claims(Inventory& inventory);
 void bind_volume_claims(Inventory& inventory);
 /// What a provisioner is taken to make for a claim.
 PersistentVolume provisioned_volume(const VolumeClaim& claim, const StorageClass& storage);
-/// Marks the new pods that a ResourceQuota would refuse.
-void enforce_quotas(Inventory& inventory);
 /// Works out how many healthy pods each budget without a status wants.
 void compute_budgets(Inventory& inventory);
 

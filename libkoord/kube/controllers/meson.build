@@ -3,5 +3,6 @@ libkoord_sources += files(
   'claim_controllers.cpp',
   'pod_maker.cpp',
   'settle.cpp',
+  'size_limits.cpp',
   'workload_pods.cpp',
 )

@@ -166,7 +166,7 @@ class PodMaker {
                                                  workload_.title(), workload_.managed_by));
     }
     if (workload_.kind == Kind::deployment) join_replica_set();
-    if (workload_.kind >= Kind::job) join_job();
+    if (workload_.is_batch()) join_job();
     for (std::int64_t number = 0; missing > 0; ++number) {
       std::string name = fmt::format("{}-{}", workload_.meta.name, number);
       if (is_taken(name)) continue;
@@ -219,29 +219,20 @@ class PodMaker {
   void make_daemon_pods() {
     std::unordered_set<std::string_view> served;
     for (const Pod* pod : existing_) {
-      if (is_active(pod)) served.insert(target_node(*pod));
+      if (is_active(pod)) served.insert(daemon_target(*pod));
     }
     PodSpec spec = *model_.spec;
     add_daemon_tolerations(spec);
     model_.meta.labels.set(revision_key, revision_label(revision_key, template_hash(workload_)));
     model_.meta.labels.set(generation_key, revision_label(generation_key, "1"));
-    for (const Node& node : inventory_.nodes) {
-      const std::string& name = node.meta.name;
-      if (served.contains(name) || (!model_.node_name.empty() && model_.node_name != name) ||
-          !spec.selects_node(name, node.meta.labels) || forbidding_taint(node.taints, spec.tolerations) != nullptr) {
-        continue;
-      }
+    for (const Node* node : daemon_nodes(workload_, inventory_)) {
+      const std::string& name = node->meta.name;
+      if (served.contains(name)) continue;
       PodSpec pinned = spec;
       pinned.node_affinity.required = NodeSelector::of_node(name);
       add_pod(free_name(fmt::format("{}-{}", workload_.meta.name, name))).spec =
           inventory_.specs.intern(std::move(pinned));
     }
-  }
-
-  static std::string_view target_node(const Pod& pod) {
-    const std::optional<NodeSelector>& pin = pod.spec->node_affinity.required;
-    if (!pod.node_name.empty() || !pin || pin->terms.front().fields.empty()) return pod.node_name;
-    return pin->terms.front().fields.front().values.front();
   }
 
   const Workload& workload_;
@@ -260,6 +251,24 @@ Pod template_pod(const Workload& workload) {
   pod.meta.source.order = workload.meta.source.order;
   pod.meta.controller = {std::string(workload.api_version()), std::string(workload.kind_name()), workload.meta.name};
   return pod;
+}
+
+std::vector<const Node*> daemon_nodes(const Workload& daemon_set, const Inventory& inventory) {
+  PodSpec spec = *daemon_set.pod.spec;
+  add_daemon_tolerations(spec);
+  std::vector<const Node*> nodes;
+  for (const Node& node : inventory.nodes) {
+    if (!daemon_set.pod.node_name.empty() && daemon_set.pod.node_name != node.meta.name) continue;
+    if (!spec.selects_node(node.meta.name, node.meta.labels)) continue;
+    if (forbidding_taint(node.taints, spec.tolerations) == nullptr) nodes.push_back(&node);
+  }
+  return nodes;
+}
+
+std::string_view daemon_target(const Pod& pod) {
+  const std::optional<NodeSelector>& pin = pod.spec->node_affinity.required;
+  if (!pod.node_name.empty() || !pin || pin->terms.empty() || pin->terms.front().fields.empty()) return pod.node_name;
+  return pin->terms.front().fields.front().values.front();
 }
 
 void make_missing_pods(const Workload& workload, std::span<const Pod* const> existing, Inventory& inventory) {

@@ -2,6 +2,7 @@
 
 #include "base/parallel.hpp"
 #include "kube/admission/admission.hpp"
+#include "kube/admission/quota.hpp"
 #include "kube/controllers/controllers.hpp"
 
 namespace koord::kube {
@@ -71,6 +72,7 @@ void settle(Inventory& inventory, const SettleOptions& options) {
   inventory.nodes.sort([](const Node& left, const Node& right) { return left.meta.name < right.meta.name; });
   check_default_priority(inventory);
   make_workload_pods(inventory, options);
+  check_skipped_kinds(inventory, options.scope);
   admit_raw_pods(inventory);
   add_missing_namespaces(inventory);
   enforce_quotas(inventory);

@@ -6,6 +6,7 @@
 #include "kube/admission/admission.hpp"
 #include "kube/controllers/controllers.hpp"
 #include "kube/controllers/pod_maker.hpp"
+#include "kube/controllers/size_limits.hpp"
 
 namespace koord::kube {
 namespace {
@@ -101,16 +102,14 @@ bool acts_alone(const Workload& workload, const Inventory& inventory) {
   return !workload.meta.terminating && above == nullptr;
 }
 
-void check_pod_count(const Inventory& inventory) {
-  std::size_t total = inventory.pods.size();
-  for (const ObjectList<Workload>& list : inventory.workloads) {
-    for (const Workload& workload : list) {
-      if (!workload.meta.is_raw() && !acts_alone(workload, inventory)) continue;
-      total += workload.kind == Kind::daemon_set ? inventory.nodes.size() : workload.replicas;
-      if (total <= most_pods) continue;
-      throw Error::bad_input(fmt::format("takes the input past the limit of {} pods", most_pods),
-                             workload.meta.place(workload.kind_name(), "spec.replicas"));
-    }
+void check_size(std::span<const Workload* const> makers, const PodsByWorkload& groups, const Inventory& inventory) {
+  SizeLimits limits(inventory);
+  for (const Workload* workload : makers) {
+    const std::size_t wanted =
+        workload->kind == Kind::daemon_set ? daemon_nodes(*workload, inventory).size() : workload->replicas;
+    const auto group = groups.find(workload);
+    const std::size_t running = workload->meta.is_raw() || group == groups.end() ? 0 : group->second.size();
+    limits.add(*workload, wanted - std::min(wanted, running));
   }
 }
 
@@ -124,12 +123,13 @@ void make_workload_pods(Inventory& inventory, const SettleOptions& options) {
     }
   }
   if (makers.empty()) return;
-  check_pod_count(inventory);
+
   std::stable_sort(makers.begin(), makers.end(), [](const Workload* left, const Workload* right) {
     return left->meta.source.order < right->meta.source.order;
   });
 
   PodsByWorkload groups = group_pods(inventory);
+  check_size(makers, groups, inventory);
   find_changed_templates(inventory, groups);
   const auto restarted = remove_replaced_pods(inventory, groups, options);
   if (adopt_bare_pods(inventory) || !inventory.replacements.empty()) groups = group_pods(inventory);

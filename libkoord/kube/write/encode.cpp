@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kube/api/qos.hpp"
 #include "kube/write/encode_spec.hpp"
 
 namespace koord::kube {
@@ -78,10 +79,13 @@ void put_pod_status(doc::Writer& out, const Pod& pod, std::string_view node_name
   const doc::Field written = has_moved && !written_node.empty() ? doc::Field() : root["status"];
   const std::string nominated = node_name.empty() ? overrides.nominated_node.value_or(pod.extras().nominated_node) : "";
   const Labels& claims = pod.extras().generated_claims;
-  if (!written && nominated.empty() && claims.empty() && overrides.failure_message.empty()) return;
+  if (!written && !overrides.as_created && nominated.empty() && claims.empty() && overrides.failure_message.empty())
+    return;
 
   out.key("status").begin_object();
   copy_members_except(out, written, {"conditions", "nominatedNodeName", "resourceClaimStatuses"});
+  if (overrides.as_created && !written["phase"]) out.member("phase", "Pending");
+  if (overrides.as_created && !written["qosClass"]) out.member("qosClass", name_of(qos_class_of(*pod.spec)));
   put_conditions(out, written["conditions"], has_moved || !overrides.failure_message.empty(), overrides);
   put_text(out, "nominatedNodeName", nominated);
   if (!claims.empty()) {

@@ -21,6 +21,8 @@ struct PodOverrides {
   /// Becomes the condition PodScheduled=False, with this reason.
   std::string failure_message;
   std::string failure_reason = "Unschedulable";
+  /// Adds the phase and the QoS class that the API server gives a pod when it creates it, where the pod has none.
+  bool as_created = false;
 };
 
 void write_pod(doc::Writer& out, const Pod& pod, const PodOverrides& overrides = {});

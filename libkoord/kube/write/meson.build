@@ -3,4 +3,5 @@ libkoord_sources += files(
   'encode_spec.cpp',
   'snapshot_kinds.cpp',
   'snapshot_trimmer.cpp',
+  'state_list.cpp',
 )

@@ -6,7 +6,7 @@ namespace koord::sim::extender {
 namespace {
 
 void write_pod_on(doc::Writer& out, const Catalog& catalog, PodId pod, const std::string& node_name) {
-  kube::write_pod(out, catalog.pod(pod), {.node_name = node_name, .uid = uid_of(catalog, pod)});
+  kube::write_pod(out, catalog.pod(pod), {.node_name = node_name, .uid = uid_of(catalog, pod), .as_created = true});
 }
 
 }  // namespace

@@ -4,8 +4,7 @@
 
 #include "base/text.hpp"
 #include "kube/write/encode.hpp"
-#include "sim/report/explanation.hpp"
-#include "sim/report/tally.hpp"
+#include "kube/write/state_list.hpp"
 
 namespace koord::sim {
 namespace {
@@ -36,13 +35,13 @@ std::string json_of(const MapsByNode& maps) {
 /// One attempt's annotations.
 class Annotator {
  public:
-  Annotator(const AttemptRecord& record, const Catalog& catalog) : record_(record), catalog_(catalog) {
+  Annotator(const AttemptRecord& record, const ClusterResult& cluster) : record_(record), cluster_(cluster) {
     add_calls();
     add_limits();
     add_filters();
     add_scores();
     add_replies();
-    put("selected-node", record.chosen != no_node ? catalog.node_name(record.chosen) : "");
+    put("selected-node", record.chosen != no_node ? cluster.node_name(record.chosen) : "");
     for (const auto& [key, value] : record.custom_results) annotations[key] = value;
   }
 
@@ -78,7 +77,7 @@ class Annotator {
   void add_limits() {
     std::map<std::string_view, std::set<std::string_view>> limits;
     for (const AttemptRecord::Limit& limit : record_.limits) {
-      limit.nodes.for_each([&](NodeId node) { limits[limit.plugin].insert(catalog_.node_name(node)); });
+      limit.nodes.for_each([&](NodeId node) { limits[limit.plugin].insert(cluster_.node_name(node)); });
     }
     put("prefilter-result", doc::json_text([&](doc::Writer& out) {
           out.begin_object();
@@ -91,9 +90,9 @@ class Annotator {
     MapsByNode filters, post_filters;
     const auto post_filter = std::find_if(record_.calls.rbegin(), record_.calls.rend(),
                                           [](const auto& call) { return call.point == Point::post_filter; });
-    for (const NodeVerdict& verdict : verdicts_of(record_, catalog_)) {
-      const std::string& node = catalog_.node_name(verdict.node);
-      if (post_filter != record_.calls.rend()) {
+    for (const FilterVerdict& verdict : filter_verdicts(record_, cluster_.nodes_by_name)) {
+      const std::string& node = cluster_.node_name(verdict.node);
+      if (post_filter != record_.calls.rend() && record_.with_own_status.test(verdict.node)) {
         TextMap& said = post_filters[node];
         if (verdict.node == record_.nominated) said.emplace(post_filter->plugin, "preemption victim");
       }
@@ -112,8 +111,8 @@ class Annotator {
     for (const AttemptRecord::PluginScores& plugin : record_.scores) {
       if (std::ranges::count(record_.replies, plugin.plugin, &AttemptRecord::Reply::extender) > 0) continue;
       for (std::size_t at = 0; at < record_.scored.size(); ++at) {
-        raw[catalog_.node_name(record_.scored[at])].emplace(plugin.plugin, std::to_string(plugin.raw_at(at)));
-        weighted[catalog_.node_name(record_.scored[at])].emplace(plugin.plugin, std::to_string(plugin.weighted_at(at)));
+        raw[cluster_.node_name(record_.scored[at])].emplace(plugin.plugin, std::to_string(plugin.raw_at(at)));
+        weighted[cluster_.node_name(record_.scored[at])].emplace(plugin.plugin, std::to_string(plugin.weighted_at(at)));
       }
     }
     put("score-result", json_of(raw));
@@ -129,23 +128,21 @@ class Annotator {
       }
       std::vector<std::string> members;
       for (const auto& [url, body] : replies)
-        members.push_back(
-            fmt::format("{}:{}", doc::json_text([&, url = url](doc::Writer& out) { out.value(url); }), body));
+        members.push_back(fmt::format("{}:{}", doc::json_text([&](doc::Writer& out) { out.value(url); }), body));
       put(fmt::format("extender-{}-result", verb), "{" + join(members, ",") + "}");
     }
   }
 
   const AttemptRecord& record_;
-  const Catalog& catalog_;
+  const ClusterResult& cluster_;
 };
 
-kube::Labels annotations_of(const Outcome& outcome, const Scheduler& run) {
-  const auto added = run.world().annotations().find(outcome.pod);
-  kube::Labels all = added != run.world().annotations().end() ? added->second : kube::Labels();
-  if (outcome.attempts.empty()) return all;
+kube::Labels annotations_of(const PodResult& pod, const ClusterResult& cluster) {
+  kube::Labels all = pod.annotations != nullptr ? *pod.annotations : kube::Labels();
+  if (!pod.explanation || pod.explanation->attempts.empty()) return all;
   std::deque<std::string> history;
-  for (const auto& attempt : outcome.attempts) {
-    const TextMap annotations = Annotator(*attempt, run.catalog()).annotations;
+  for (const auto& attempt : pod.explanation->attempts) {
+    const TextMap annotations = Annotator(*attempt, cluster).annotations;
     for (const auto& [key, value] : annotations) all.set(key, value);
     history.push_back(json_of(annotations));
   }
@@ -157,17 +154,16 @@ kube::Labels annotations_of(const Outcome& outcome, const Scheduler& run) {
 
 }  // namespace
 
-void write_annotated_pods(doc::Writer& out, const Scheduler& run) {
-  out.key("items").begin_array();
-  for (const Outcome& outcome : run.outcomes()) {
-    if (outcome.fate == Outcome::Fate::not_created) continue;
-    kube::write_pod(out, run.catalog().pod(outcome.pod),
-                    {.node_name = outcome.node != no_node ? run.catalog().node_name(outcome.node) : "",
-                     .annotations = annotations_of(outcome, run),
-                     .failure_message = outcome.message,
-                     .failure_reason = std::string(reason_of(outcome.fate))});
+void write_annotated_pods(doc::Writer& out, const RunResult& run) {
+  kube::StateList list(out);
+  for (const PodResult& pod : run.pods) {
+    if (!pod.was_created) continue;
+    list.add(*pod.pod, {.node_name = pod.node != no_node ? run.cluster.node_name(pod.node) : "",
+                        .annotations = annotations_of(pod, run.cluster),
+                        .failure_message = std::string(pod.message),
+                        .failure_reason = std::string(pod.reason)});
   }
-  out.end();
+  list.finish();
 }
 
 }  // namespace koord::sim

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "doc/writer.hpp"
-#include "sim/framework/scheduler.hpp"
+#include "sim/result/run_result.hpp"
 
 namespace koord::sim {
 
-/// Adds `items` to an open object: the pods that were pending, annotated as kube-scheduler-simulator annotates them.
-/// The pods must have been explained, and the input loaded with its documents.
-void write_annotated_pods(doc::Writer& out, const Scheduler& run);
+/// A List of the pods that were pending, with the annotations that kube-scheduler-simulator gives them. It follows that
+/// project's simulator/scheduler/plugin/wrappedplugin.go.
+void write_annotated_pods(doc::Writer& out, const RunResult& run);
 
 }  // namespace koord::sim

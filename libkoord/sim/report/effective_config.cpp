@@ -80,7 +80,7 @@ void print_effective_config(Output& out, const Config& config) {
     table.write(out, "  ");
   }
   for (const ExtenderConfig& extender : config.extenders) {
-    out.print("\n{}{}\n", paint(out, Colour::bold, "Extender " + extender.url_prefix),
+    out.print("\n{}{}\n", paint(out, Colour::bold, "Extender " + extender.name),
               extender.ignorable ? " (ignorable)" : "");
   }
 }
@@ -95,7 +95,7 @@ void write_effective_config(doc::Writer& out, const Config& config) {
   }
   out.end().key("extenders").begin_array();
   for (const ExtenderConfig& extender : config.extenders) {
-    out.begin_object(true).member("urlPrefix", extender.url_prefix).member("ignorable", extender.ignorable).end();
+    out.begin_object(true).member("urlPrefix", extender.name).member("ignorable", extender.ignorable).end();
   }
   out.end();
 }

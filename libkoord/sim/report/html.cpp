@@ -1,112 +1,125 @@
-#include "sim/report/html.hpp"
-
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "base/text.hpp"
-#include "sim/report/explanation.hpp"
+#include "doc/writer.hpp"
+#include "sim/report/forms.hpp"
 #include "sim/report/html_style.hpp"
 
 namespace koord::sim {
 namespace {
 
-std::string_view class_of(Colour colour) {
-  constexpr std::string_view classes[] = {"", " class=bold", " class=dim", " class=bad", " class=good", " class=warn"};
-  return classes[static_cast<int>(colour)];
+std::string_view class_attribute(Colour colour) {
+  switch (colour) {
+    case Colour::none: break;
+    case Colour::bold: return " class=bold";
+    case Colour::dim: return " class=dim";
+    case Colour::red: return " class=bad";
+    case Colour::green: return " class=good";
+    case Colour::yellow: return " class=warn";
+  }
+  return "";
 }
 
-void write_html_rows(Output& out, const Section& section, std::size_t first, std::size_t last) {
-  out.write("<table>");
-  if (!section.columns.empty()) {
-    out.write("<tr>");
-    for (const std::string& column : section.columns) out.print("<th>{}", markup_text(column));
+/// Steps of the golden angle keep neighbours apart.
+std::size_t hue_of(std::size_t column) { return (210 + 137 * column) % 360; }
+
+void write_html_headings(Output& out, const Grid& grid) {
+  if (grid.columns.empty()) return;
+  out.write("<tr>");
+  for (const std::string& column : grid.columns) out.print("<th>{}", markup_text(column));
+  if (!grid.bars.empty()) out.write("<th>");
+  for (std::size_t at = 0; at < grid.named_columns.size(); ++at) {
+    out.write("<th>");
+    if (!grid.bars.empty()) out.print("<i style=\"--h:{}\"></i>", hue_of(at));
+    out.write(markup_text(grid.named_columns[at]));
   }
-  for (std::size_t at = first; at < last; ++at) {
+}
+
+/// The first row's bar has the full width.
+void write_bar(Output& out, const Grid& grid, std::size_t row) {
+  const double longest = std::max(1.0, std::accumulate(grid.bars.front().begin(), grid.bars.front().end(), 0.0));
+  out.write("<td><div class=bar>");
+  for (std::size_t at = 0; at < grid.bars[row].size(); ++at) {
+    out.print("<i style=\"--h:{};width:{:.1f}%\"></i>", hue_of(at),
+              100 * static_cast<double>(grid.bars[row][at]) / longest);
+  }
+  out.write("</div>");
+}
+
+void write_html_rows(Output& out, const Grid& grid, std::size_t first, std::size_t last) {
+  out.write(grid.bars.empty() ? "<table>" : "<table class=scores>");
+  write_html_headings(out, grid);
+  for (std::size_t row = first; row < last; ++row) {
     out.write("\n<tr>");
-    for (const Table::Cell& cell : section.rows[at])
-      out.print("<td{}>{}", class_of(cell.colour), markup_text(cell.text));
+    for (std::size_t at = 0; at < grid.rows[row].size(); ++at) {
+      if (at == grid.columns.size() && !grid.bars.empty()) write_bar(out, grid, row);
+      const Table::Cell& cell = grid.rows[row][at];
+      out.print("<td{}>{}", class_attribute(cell.colour), markup_text(cell.text));
+    }
   }
   out.write("</table>\n");
 }
 
-void write_html_section(Output& out, const Section& section) {
+void write_html_grid(Output& out, const Grid& grid) {
   constexpr std::size_t open_rows = 25, most_rows = 5000;
-  out.write("<section>");
-  if (!section.heading.empty()) out.print("<h2>{}</h2>\n", markup_text(section.heading));
-  for (const Table::Cell& line : section.lines)
-    out.print("<p{}>{}</p>\n", class_of(line.colour), markup_text(line.text));
-  const std::size_t shown = section.rows_shown(open_rows), kept = section.rows_shown(most_rows);
-  if (shown > 0) write_html_rows(out, section, 0, shown);
-  if (shown < kept) {
-    out.print("<details><summary>{} more</summary>", section.rows.size() - shown);
-    write_html_rows(out, section, shown, kept);
-    if (kept < section.rows.size())
-      out.print("<p class=dim>The last {} are only in -o json.</p>", section.rows.size() - kept);
-    out.write("</details>\n");
+  const std::size_t shown = grid.rows_shown(open_rows), kept = grid.rows_shown(most_rows);
+  write_html_rows(out, grid, 0, shown);
+  if (shown == kept) return;
+  out.print("<details><summary>{} more</summary>", grid.rows.size() - shown);
+  write_html_rows(out, grid, shown, kept);
+  if (kept < grid.rows.size()) out.print("<p class=dim>The last {} are only in -o json.</p>", grid.rows.size() - kept);
+  out.write("</details>\n");
+}
+
+void write_html_blocks(Output& out, const Section& section) {
+  for (const auto& block : section.blocks) {
+    if (const auto* grid = std::get_if<Grid>(&block)) {
+      write_html_grid(out, *grid);
+    } else {
+      const Table::Cell& text = std::get<Paragraph>(block).text;
+      out.print("<p{}>{}</p>\n", class_attribute(text.colour), markup_text(text.text));
+    }
+  }
+}
+
+void write_html_sections(Output& out, std::span<const Section> sections) {
+  for (const Section& section : sections) {
+    out.write("<section>");
+    if (!section.heading.empty()) out.print("<h2>{}</h2>\n", markup_text(section.heading));
+    write_html_blocks(out, section);
+    out.write("</section>\n");
+  }
+}
+
+bool has_bars(const Section& section) {
+  return std::ranges::any_of(section.blocks, [](const auto& block) {
+    const auto* grid = std::get_if<Grid>(&block);
+    return grid != nullptr && !grid->bars.empty();
+  });
+}
+
+/// They are folded, but for the first that has scores to show.
+void write_html_decisions(Output& out, const Page& page) {
+  if (page.decisions.empty()) return;
+  out.write("<section><h2>Decisions</h2>\n");
+  bool one_is_open = false;
+  for (const auto& make_decision : page.decisions) {
+    const Section decision = make_decision();
+    const bool is_open = !one_is_open && has_bars(decision);
+    one_is_open = one_is_open || is_open;
+    out.print("<details{}><summary>{}</summary><div class=wide>", is_open ? " open" : "",
+              markup_text(decision.heading));
+    write_html_blocks(out, decision);
+    out.write("</div></details>\n");
   }
   out.write("</section>\n");
 }
 
-void write_score_bars(Output& out, const AttemptRecord& record, const Catalog& catalog) {
-  constexpr std::size_t most_nodes = 8;
-  const std::vector<std::size_t> ranked = ranked_nodes(record, catalog);
-  const double best = static_cast<double>(std::max<std::int64_t>(1, record.total_at(ranked.front())));
-  // Steps of the golden angle keep neighbours apart.
-  const auto hue_of = [&](const auto& plugin) { return (210 + 137 * (&plugin - record.scores.data())) % 360; };
-  out.write("<table class=scores><tr><th>Node<th>Total<th>");
-  for (const auto& plugin : record.scores) {
-    out.print("<th><i style=\"--h:{}\"></i>{} &times;{}", hue_of(plugin), markup_text(plugin.plugin), plugin.weight);
-  }
-  for (std::size_t rank = 0; rank < std::min(most_nodes, ranked.size()); ++rank) {
-    const std::size_t at = ranked[rank];
-    out.print("\n<tr><td{}>{}{}<td>{}<td><div class=bar>", rank == 0 ? " class=good" : "",
-              markup_text(catalog.node_name(record.scored[at])), rank > 0 && rank < record.tied.size() ? " (tied)" : "",
-              record.total_at(at));
-    for (const auto& plugin : record.scores) {
-      out.print("<i style=\"--h:{};width:{:.1f}%\"></i>", hue_of(plugin),
-                100 * static_cast<double>(plugin.weighted_at(at)) / best);
-    }
-    out.write("</div>");
-    for (const auto& plugin : record.scores) out.print("<td>{}", plugin.weighted_at(at));
-  }
-  out.print("</table><p class=dim>{} scored; {} tied for the best.</p>", counted(ranked.size(), "node"),
-            record.tied.size());
-}
-
-void write_refusals(Output& out, const AttemptRecord& record, const Catalog& catalog) {
-  std::map<std::pair<std::string_view, std::string>, std::vector<std::string>> nodes;
-  for (const NodeVerdict& verdict : verdicts_of(record, catalog)) {
-    if (!verdict.plugin.empty())
-      nodes[{verdict.plugin, verdict.status.message}].push_back(catalog.node_name(verdict.node));
-  }
-  Section section{.columns = {"Rejected by", "Reason", "Nodes"}};
-  for (const auto& [cause, names] : nodes)
-    section.rows.push_back({std::string(cause.first), cause.second, some_of(names)});
-  if (!nodes.empty()) write_html_rows(out, section, 0, section.rows.size());
-}
-
-void write_breakdowns(Output& out, const Scheduler& run) {
-  const Catalog& catalog = run.catalog();
-  bool is_first = true, has_opened = false;
-  for (const Outcome& outcome : run.outcomes()) {
-    const AttemptRecord* record = telling_attempt(outcome);
-    if (record == nullptr) continue;
-    if (std::exchange(is_first, false)) out.write("<section><h2>Decisions</h2>\n");
-    out.print(
-        "<details{}><summary>{} &rarr; {}</summary><div class=wide>",
-        !record->scored.empty() && !std::exchange(has_opened, true) ? " open" : "",
-        markup_text(catalog.pod(outcome.pod).meta.key()),
-        outcome.node != no_node ? markup_text(catalog.node_name(outcome.node)) : "<span class=bad>no node</span>");
-    if (!record->scored.empty()) write_score_bars(out, *record, catalog);
-    if (!outcome.message.empty()) out.print("<p>{}</p>", markup_text(readable_message(outcome.message)));
-    write_refusals(out, *record, catalog);
-    out.write("</div></details>\n");
-  }
-  if (!is_first) out.write("</section>\n");
-}
-
 }  // namespace
 
-void write_html(Output& out, const Page& page, std::span<const Picture> pictures) {
+void write_html(Output& out, const Page& page) {
   out.print(
       "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
       "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
@@ -114,15 +127,31 @@ void write_html(Output& out, const Page& page, std::span<const Picture> pictures
       "<title>{}</title>\n<style>{}</style>\n<body><main><h1 class={}>{}</h1>\n",
       doc::api_version, markup_text(page.headline), html_style, page.is_good ? "good" : "bad",
       markup_text(page.headline));
-  // What went wrong, or changed, comes before the picture.
-  const auto sections = std::span(page.sections);
-  for (const Section& section : sections.first(std::min<std::size_t>(1, sections.size())))
-    write_html_section(out, section);
-  write_heat_maps(out, pictures);
-  for (const Section& section : sections.subspan(std::min<std::size_t>(1, sections.size())))
-    write_html_section(out, section);
-  if (!pictures.empty()) write_breakdowns(out, *pictures.back().run);
+  // The first section says what went wrong or changed, so it comes before the picture.
+  const std::span sections(page.sections);
+  const std::size_t before_maps = std::min<std::size_t>(1, sections.size());
+  write_html_sections(out, sections.first(before_maps));
+  write_node_maps(out, page.node_maps);
+  write_html_sections(out, sections.subspan(before_maps));
+  write_html_decisions(out, page);
   out.write("</main></body></html>\n");
+}
+
+std::string markup_text(std::string_view text) {
+  std::string escaped;
+  for (const char letter : printable(text)) {
+    switch (letter) {
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '&': escaped += "&amp;"; break;
+      case '"': escaped += "&quot;"; break;
+      case '\'': escaped += "&#39;"; break;
+      default: escaped += letter;
+    }
+    // XML has no way to hold these two.
+    if (escaped.ends_with("\uFFFE") || escaped.ends_with("\uFFFF")) escaped.back() = '\xbd';
+  }
+  return escaped;
 }
 
 }  // namespace koord::sim

@@ -1,7 +1,12 @@
+#include "sim/report/junit.hpp"
+
 #include <fmt/core.h>
 
-#include "sim/report/answer.hpp"
-#include "sim/report/tally.hpp"
+#include <set>
+
+#include "base/text.hpp"
+#include "sim/report/answer_page.hpp"
+#include "sim/report/forms.hpp"
 
 namespace koord::sim {
 namespace {
@@ -12,61 +17,111 @@ struct TestCase {
   std::vector<std::string> faults;
 };
 
-void write_suite(Output& out, std::string_view suite, const std::vector<TestCase>& cases) {
-  const auto failures = std::ranges::count_if(cases, [](const TestCase& one) { return !one.faults.empty(); });
-  const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0")", cases.size(), failures);
-  out.print("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n  <testsuite name=\"{}\" {}>\n", counts,
-            suite, counts);
-  for (const TestCase& one : cases) {
-    out.print(R"(    <testcase classname="{}" name="{}")", suite, markup_text(one.name));
-    if (one.faults.empty()) {
-      out.write("/>\n");
-      continue;
-    }
-    out.print(">\n      <failure message=\"{}\">", markup_text(one.faults.front()));
-    for (const std::string& fault : one.faults) out.print("{}\n", markup_text(fault));
-    out.write("</failure>\n    </testcase>\n");
-  }
-  out.write("  </testsuite>\n</testsuites>\n");
-}
-
-std::vector<TestCase> cases_by_workload(const Experiment& experiment) {
-  const Catalog& catalog = experiment.run.catalog();
+std::vector<TestCase> cases_by_workload(const RunResult& run) {
   std::map<std::string, std::vector<std::string>> faults;
-  const auto faults_of = [&](PodId pod) -> auto& {
-    return faults[workload_title(catalog.pod(pod), catalog.inventory())];
-  };
-  for (const Outcome& outcome : experiment.run.outcomes()) {
-    std::vector<std::string>& own = faults_of(outcome.pod);
-    if (!outcome.is_running())
-      own.push_back(catalog.pod(outcome.pod).meta.key() + ": " + why_not_running(outcome, catalog));
+  for (const PodResult& pod : run.pods) {
+    std::vector<std::string>& own = faults[workload_title(*pod.pod, *run.inventory)];
+    if (!pod.is_running()) own.push_back(pod.pod->meta.key() + ": " + pod.why_not_running());
   }
-  for (const PodId pod : experiment.loss ? experiment.loss->lost : std::vector<PodId>()) {
-    faults_of(pod).push_back(catalog.pod(pod).meta.key() + ": lost with its node");
+  if (run.drain) {
+    for (const kube::Pod* pod : run.drain->lost) {
+      faults[workload_title(*pod, *run.inventory)].push_back(pod->meta.key() + ": lost with its node");
+    }
   }
   std::vector<TestCase> cases;
   for (auto& [title, own] : faults) cases.push_back({title + " is placed", std::move(own)});
+  for (const Rollout& rollout : run.rollouts) {
+    cases.push_back({rollout.deployment->title() + " rolls out"});
+    if (!rollout.is_finished) cases.back().faults.emplace_back("new pods wait, and no more old ones may go");
+  }
+  // Jenkins fails a build whose report has no test.
+  if (cases.empty()) cases.push_back({"no pod is pending"});
   return cases;
+}
+
+std::vector<TestCase> test_cases(const Placement& placement) {
+  if (placement.verdicts.empty()) return cases_by_workload(placement.run);
+  std::vector<TestCase> cases;
+  for (const Verdict& verdict : placement.verdicts) {
+    cases.push_back({verdict.title});
+    if (!verdict.holds()) cases.back().faults.push_back(verdict.text());
+  }
+  return cases;
+}
+
+std::vector<TestCase> test_cases(const Drill& drill) {
+  std::vector<TestCase> cases;
+  if (!drill.unplaced_release.empty()) {
+    cases.push_back({"the manifests fit before any loss", {"no node for " + some_pods(drill.unplaced_release)}});
+  }
+  for (const Damage& damage : drill.damages) {
+    cases.push_back({fmt::format("survives the loss of {}={}", drill.label, damage.value)});
+    if (damage.harm() > 0) cases.back().faults.push_back(damage.text());
+  }
+  return cases;
+}
+
+TestCase warning_case(const Answer& answer) {
+  TestCase test{"there is no warning"};
+  for (const kube::Note& note : answer.notes) {
+    if (note.kind == kube::Note::Kind::warning) test.faults.push_back(fmt::format("{} [{}]", note.text, note.code));
+  }
+  return test;
+}
+
+/// GitLab shows only the first test of each name, which would hide a later one that fails.
+void number_repeated_names(std::vector<TestCase>& cases) {
+  std::set<std::string> taken;
+  std::map<std::string, std::size_t> repeats;
+  for (TestCase& test : cases) {
+    const std::string name = test.name;
+    while (taken.contains(test.name)) {
+      ++repeats[name];
+      test.name = fmt::format("{} ({})", name, repeats[name] + 1);
+    }
+    taken.insert(test.name);
+  }
+}
+
+void write_test_case(Output& out, std::string_view suite, const TestCase& test) {
+  out.print(R"(    <testcase classname="{}" name="{}")", suite, markup_text(test.name));
+  if (test.faults.empty()) {
+    out.write("/>\n");
+    return;
+  }
+  out.print(">\n      <failure message=\"{}\">", markup_text(test.faults.front()));
+  for (const std::string& fault : test.faults) out.print("{}\n", markup_text(fault));
+  out.write("</failure>\n    </testcase>\n");
+}
+
+/// What --explain asks for is the suite's output.
+void write_explanations(Output& out, const Placement& placement, const Answer& answer) {
+  if (std::ranges::none_of(placement.run.pods, [](const PodResult& pod) { return pod.explanation != nullptr; })) return;
+  Output memory = Output::to_memory();
+  write_decisions_as_text(memory, page_of(answer, Layout::terminal), Layout::terminal);
+  const std::string text = memory.take();
+  out.write("    <system-out>");
+  for (const std::string_view line : split(text, "\n")) out.print("{}\n", markup_text(line));
+  out.write("</system-out>\n");
 }
 
 }  // namespace
 
-void write_junit(Output& out, const Experiment& experiment, std::span<const Verdict> verdicts) {
-  std::vector<TestCase> cases = verdicts.empty() ? cases_by_workload(experiment) : std::vector<TestCase>();
-  for (const Verdict& verdict : verdicts) {
-    cases.push_back({verdict.title});
-    if (!verdict.holds()) cases.back().faults.push_back(verdict.text());
-  }
-  write_suite(out, "koordctl.simulate", cases);
-}
+void write_junit(Output& out, const Answer& answer) {
+  const auto* placement = std::get_if<Placement>(&answer.result);
+  const std::string_view suite = placement != nullptr ? "koordctl.simulate" : "koordctl.drill";
+  std::vector<TestCase> cases =
+      placement != nullptr ? test_cases(*placement) : test_cases(std::get<Drill>(answer.result));
+  if (answer.is_strict) cases.push_back(warning_case(answer));
+  number_repeated_names(cases);
 
-void write_junit(Output& out, const Drill& drill, const Catalog& catalog) {
-  std::vector<TestCase> cases;
-  for (const Damage& damage : drill.damages) {
-    cases.push_back({fmt::format("survives the loss of {}={}", drill.label, damage.value)});
-    if (damage.harm() > 0) cases.back().faults.push_back(damage_text(damage, catalog));
-  }
-  write_suite(out, "koordctl.drill", cases);
+  const auto failures = std::ranges::count_if(cases, [](const TestCase& test) { return !test.faults.empty(); });
+  const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0")", cases.size(), failures);
+  out.print("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n  <testsuite name=\"{}\" {}>\n", counts,
+            suite, counts);
+  for (const TestCase& test : cases) write_test_case(out, suite, test);
+  if (placement != nullptr) write_explanations(out, *placement, answer);
+  out.write("  </testsuite>\n</testsuites>\n");
 }
 
 }  // namespace koord::sim

@@ -3,156 +3,245 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <set>
+#include <unordered_map>
 
 #include "base/text.hpp"
-#include "sim/report/explanation.hpp"
-#include "sim/report/summary.hpp"
-#include "sim/report/tally.hpp"
-#include "sim/scenario/remedy.hpp"
 
 namespace koord::sim {
 namespace {
 
-Section loss_section(const Loss& loss, const Scheduler& run) {
-  const Catalog& catalog = run.catalog();
-  std::vector<std::string> names;
-  for (const NodeId node : loss.nodes) names.push_back(catalog.node_name(node));
-  std::ranges::sort(names);
-  const auto is_back = [&](PodId pod) { return run.outcome_of(pod) != nullptr && run.outcome_of(pod)->is_running(); };
-  const std::size_t back = std::ranges::count_if(loss.displaced, is_back);
+constexpr std::size_t longest_terminal_list = 12;
+
+Section drain_section(const LossResult& loss) {
   Section section{"Drained"};
-  section.lines.emplace_back(fmt::format("{}: {}", counted(names.size(), "node"), some_of(names)));
-  section.lines.emplace_back(
-      fmt::format("{} of the {} that controllers make again found a node", back, counted(loss.displaced.size(), "pod")),
-      back < loss.displaced.size() ? Colour::red : Colour::none);
-  if (!loss.lost.empty())
-    section.lines.emplace_back("Lost, as nothing makes them again: " + some_pods(loss.lost, catalog), Colour::red);
-  for (const Loss::Overdraft& overdraft : loss.overdrafts) {
-    section.lines.emplace_back(
-        fmt::format("PodDisruptionBudget {} allows {} at a time and loses {}, so kubectl drain would wait",
-                    overdraft.budget->meta.key(), overdraft.allowed, overdraft.disrupted),
-        Colour::yellow);
+  section.add_line(fmt::format("{}: {}", counted(loss.nodes.size(), "node"), some_of(loss.nodes)));
+  section.add_line(fmt::format("{} of the {} that controllers make again found a node", loss.placed_again,
+                               counted(loss.displaced, "pod")),
+                   loss.placed_again < loss.displaced ? Colour::red : Colour::none);
+  if (!loss.lost.empty()) section.add_line("Lost, as nothing makes them again: " + some_pods(loss.lost), Colour::red);
+  for (const ExceededBudget& exceeded : loss.exceeded_budgets) {
+    section.add_line(fmt::format("PodDisruptionBudget {} allows {} at a time and loses {}, so kubectl drain would wait",
+                                 exceeded.budget->meta.key(), exceeded.allowed, exceeded.disrupted),
+                     Colour::yellow);
   }
   return section;
+}
+
+Table::Cell rollout_verdict(const Rollout& rollout) {
+  if (!rollout.is_finished) return {"it gets stuck: new pods wait, and no more old ones may go", Colour::red};
+  if (rollout.surge_fits()) return {"it finishes, and no new pod waits", Colour::green};
+  return {"it finishes, but new pods wait for old ones to go", Colour::yellow};
 }
 
 Section rollout_section(const Rollout& rollout) {
-  Section section{.heading = "Rollout of " + rollout.deployment->title(),
-                  .columns = {"Step", "Created", "Placed", "Waiting", "Removed", "Old pods", "New pods"}};
-  const Table::Cell verdict =
-      !rollout.is_finished   ? Table::Cell("it gets stuck: new pods wait, and no more old ones may go", Colour::red)
-      : rollout.surge_fits() ? Table::Cell("it finishes, and no new pod waits", Colour::green)
-                             : Table::Cell("it finishes, but new pods wait for old ones to go", Colour::yellow);
-  section.lines.emplace_back(fmt::format("With a surge of {} and {} unavailable, {}.", rollout.max_surge,
-                                         rollout.max_unavailable, verdict.text),
-                             verdict.colour);
+  Section section{"Rollout of " + rollout.deployment->title()};
+  const Table::Cell verdict = rollout_verdict(rollout);
+  section.add_line(fmt::format("With a surge of {} and {} unavailable, {}.", rollout.max_surge, rollout.max_unavailable,
+                               verdict.text),
+                   verdict.colour);
+  Grid steps{{"Step", "Created", "Placed", "Waiting", "Removed", "Old pods", "New pods"}};
   for (const Rollout::Step& step : rollout.steps) {
-    section.rows.push_back({std::to_string(section.rows.size() + 1),
-                            std::to_string(step.created),
-                            std::to_string(step.placed),
-                            {std::to_string(step.waiting), step.waiting > 0 ? Colour::yellow : Colour::none},
-                            std::to_string(step.removed),
-                            std::to_string(step.old_pods),
-                            std::to_string(step.new_pods)});
+    steps.rows.push_back({std::to_string(steps.rows.size() + 1),
+                          std::to_string(step.created),
+                          std::to_string(step.placed),
+                          {std::to_string(step.waiting), step.waiting > 0 ? Colour::yellow : Colour::none},
+                          std::to_string(step.removed),
+                          std::to_string(step.old_pods),
+                          std::to_string(step.new_pods)});
+  }
+  section.add(std::move(steps));
+  return section;
+}
+
+/// By workload: in the input's order, or if there are many, the largest first.
+Section placed_section(const RunResult& run) {
+  struct PlacedWorkload {
+    std::string title;
+    std::size_t pods = 0;
+    std::set<std::string_view> nodes;
+  };
+  std::vector<PlacedWorkload> workloads;
+  std::unordered_map<std::string, std::size_t> positions;
+  for (const PodResult& pod : run.pods) {
+    if (pod.node == no_node) continue;
+    std::string title = workload_title(*pod.pod, *run.inventory);
+    const auto [position, is_new] = positions.try_emplace(title, workloads.size());
+    if (is_new) workloads.push_back({std::move(title)});
+    PlacedWorkload& workload = workloads[position->second];
+    ++workload.pods;
+    workload.nodes.insert(run.cluster.node_name(pod.node));
+  }
+  if (workloads.size() > longest_terminal_list)
+    std::ranges::stable_sort(workloads, std::greater(), &PlacedWorkload::pods);
+  Grid grid{{"Workload", "Pods", "Nodes"}};
+  for (const PlacedWorkload& workload : workloads) {
+    const std::vector<std::string> nodes(workload.nodes.begin(), workload.nodes.end());
+    grid.rows.push_back({workload.title, std::to_string(workload.pods), some_of(nodes)});
+  }
+  return grid_section("Placed", std::move(grid));
+}
+
+Section eviction_section(const RunResult& run) {
+  Grid grid{{"Pod", "From", "For"}};
+  for (const EvictionResult& eviction : run.evictions) {
+    grid.rows.push_back({{eviction.victim->meta.key(), Colour::yellow},
+                         run.cluster.node_name(eviction.node),
+                         eviction.preemptor->meta.key()});
+  }
+  return grid_section("Evicted", std::move(grid));
+}
+
+Table::Cell group_title(const UnplacedGroup& group, const RunResult& run) {
+  PodList pods;
+  bool messages_differ = false;
+  for (const std::size_t member : group.members) {
+    pods.push_back(run.pods[member].pod);
+    messages_differ = messages_differ || run.pods[member].message != run.pods[group.members.front()].message;
+  }
+  return {some_pods(pods) + (messages_differ ? " (the figures are the first pod's)" : ""), Colour::red};
+}
+
+/// Each line names the pods that it is true of, unless that is all of them.
+std::vector<std::string> advice_lines(const UnplacedGroup& group, const RunResult& run) {
+  std::vector<std::string> lines;
+  for (const UnplacedGroup::Advice& advice : group.advice) {
+    const bool is_for_all = advice.pods.size() == group.members.size();
+    lines.push_back(fmt::format("{}nearest is {}: {}",
+                                is_for_all ? "" : fmt::format("for {}, ", some_pods(advice.pods)),
+                                run.cluster.node_name(advice.nearest.node), advice.nearest.text()));
+  }
+  return lines;
+}
+
+Section unplaced_table(const RunResult& run) {
+  Grid grid{{"Pods", "Why", "What would help"}};
+  for (const UnplacedGroup& group : run.unplaced_groups) {
+    grid.rows.push_back({group_title(group, run), run.pods[group.members.front()].why_not_running(),
+                         join(advice_lines(group, run), ". ")});
+  }
+  return grid_section("Not placed", std::move(grid));
+}
+
+/// The scheduler's messages are too long for the columns of a terminal.
+Section unplaced_list(const RunResult& run) {
+  Section section{"Not placed"};
+  const std::size_t shown = std::min(run.unplaced_groups.size(), longest_terminal_list);
+  const auto add_detail = [&](std::string_view text, Colour colour) {
+    if (!text.empty()) section.add(Paragraph{.text = {std::string(text), colour}, .is_detail = true});
+  };
+  for (const UnplacedGroup& group : std::span(run.unplaced_groups).first(shown)) {
+    const PodResult& first = run.pods[group.members.front()];
+    section.add(Paragraph{group_title(group, run)});
+    add_detail(first.filter_message, Colour::none);
+    add_detail(first.preemption_message, Colour::dim);
+    for (const std::string& line : advice_lines(group, run)) add_detail(line, Colour::none);
+  }
+  if (shown < run.unplaced_groups.size()) {
+    section.add_line(fmt::format("... and {} more groups: see -o wide", run.unplaced_groups.size() - shown));
   }
   return section;
 }
 
-Section list_section(std::string heading, std::span<const std::string_view> texts) {
-  Section section{std::move(heading)};
-  for (const std::string_view text : texts) section.rows.push_back({std::string(text)});
+Section every_pod_and_node(const RunResult& run) {
+  const ClusterResult& cluster = run.cluster;
+  Grid pods{.columns = {"Namespace", "Name", "Priority", "Node", "Message"}, .stands_apart = true};
+  for (const PodResult& pod : run.pods) {
+    const Table::Cell node = pod.node != no_node ? cluster.node_name(pod.node) : Table::Cell("<none>", Colour::red);
+    pods.rows.push_back(
+        {pod.pod->meta.ns, pod.pod->meta.name, std::to_string(pod.priority), node, std::string(pod.message)});
+  }
+  Grid nodes{.columns = {"Node", "Zone"}, .stands_apart = true};
+  for (const ResourceUse& resource : cluster.resources) nodes.named_columns.emplace_back(resource.name);
+  for (const NodeId node : cluster.nodes_by_name) {
+    if (!cluster.present.test(node)) continue;
+    std::vector<Table::Cell> row{cluster.node_name(node),
+                                 std::string(cluster.nodes[node]->meta.labels[kube::zone_label])};
+    for (const ResourceUse& resource : cluster.resources) {
+      const std::int64_t requested = resource.requested_by_node[node], allocatable = resource.allocatable_by_node[node];
+      row.emplace_back(
+          kube::amount_text(resource.name, requested) + "/" + kube::amount_text(resource.name, allocatable),
+          requested > allocatable ? Colour::red : Colour::none);
+    }
+    nodes.rows.push_back(std::move(row));
+  }
+  Section section{.is_indented = false};
+  section.add(std::move(pods));
+  section.add(std::move(nodes));
   return section;
+}
+
+Table::Cell share_bar(double share) {
+  constexpr int width = 24;
+  const long filled = std::lround(std::min(1.0, share) * width);
+  std::string bar;
+  for (long at = 0; at < width; ++at) bar += at < filled ? "█" : "░";
+  if (share >= 0.9) return {bar, Colour::red};
+  return {bar, share >= 0.75 ? Colour::yellow : Colour::green};
 }
 
 }  // namespace
 
-std::string some_pods(std::span<const PodId> pods, const Catalog& catalog) {
-  std::vector<std::string> names;
-  for (const PodId pod : pods) names.push_back(catalog.pod(pod).meta.key());
-  return some_of(names);
+std::size_t most_groups_advised(Layout layout) {
+  constexpr std::size_t in_a_document = 100;
+  if (layout == Layout::wide) return 0;
+  return layout == Layout::terminal ? longest_terminal_list : in_a_document;
 }
 
-Section placed_section(const Scheduler& run) {
-  Section section{.heading = "Placed", .columns = {"Workload", "Pods", "Nodes"}};
-  for (const Landing& landing : group_landings(run)) {
-    const std::vector<std::string> nodes(landing.nodes.begin(), landing.nodes.end());
-    section.rows.push_back({landing.title, std::to_string(landing.pods), some_of(nodes)});
+std::string headline_of(const RunResult& run) {
+  const Summary& summary = run.summary;
+  const std::string cluster = "a cluster of " + counted(run.cluster.present.count(), "node");
+  std::string text = summary.pending == 0 ? "No pod is pending in " + cluster
+                                          : fmt::format("Placed {} of {} in {}", summary.placed,
+                                                        counted(summary.pending, "pending pod"), cluster);
+  if (summary.victims > 0) text += ", evicting " + counted(summary.victims, "pod");
+  text += ".";
+  if (run.drain && !run.drain->lost.empty()) {
+    text += fmt::format(" The drain loses {}.", counted(run.drain->lost.size(), "pod"));
   }
-  return section;
+  return text;
 }
 
-Section unplaced_section(Scheduler& run) {
-  constexpr std::size_t most_advised = 100;
-  Section section{.heading = "Not placed", .columns = {"Pods", "Why", "Nearest node"}};
-  for (const FailureGroup& group : group_failures(run)) {
-    std::vector<PodId> pods;
-    for (const Outcome* outcome : group.pods) pods.push_back(outcome->pod);
-    const auto nearest =
-        section.rows.size() < most_advised ? remedies_for(pods.front(), run, 1) : std::vector<Remedy>();
-    section.rows.push_back(
-        {{some_pods(pods, run.catalog()), Colour::red},
-         readable_message(group.pods.front()->message),
-         nearest.empty() ? "" : run.catalog().node_name(nearest[0].node) + ": " + nearest[0].text()});
+void add_scenario_sections(Page& page, const RunResult& run) {
+  if (run.drain) page.add(drain_section(*run.drain));
+  for (const Rollout& rollout : run.rollouts) page.add(rollout_section(rollout));
+}
+
+void add_placement_sections(Page& page, const RunResult& run, Layout layout) {
+  switch (layout) {
+    case Layout::terminal:
+      page.add(placed_section(run));
+      page.add(eviction_section(run));
+      page.add(unplaced_list(run));
+      break;
+    case Layout::wide:
+      page.add(eviction_section(run));
+      page.add(every_pod_and_node(run));
+      break;
+    case Layout::document:
+      page.add(unplaced_table(run));
+      page.add(eviction_section(run));
+      page.add(placed_section(run));
+      break;
   }
-  return section;
-}
-
-Section eviction_section(const Scheduler& run) {
-  const Catalog& catalog = run.catalog();
-  Section section{.heading = "Evicted", .columns = {"Pod", "From", "For"}};
-  for (const Eviction& eviction : run.world().evictions()) {
-    section.rows.push_back({{catalog.pod(eviction.victim).meta.key(), Colour::yellow},
-                            catalog.node_name(eviction.node),
-                            catalog.pod(eviction.preemptor).meta.key()});
+  page.add(requested_section(run.cluster));
+  page.node_maps.push_back({"", &run.cluster});
+  for (const PodResult& pod : run.pods) {
+    if (pod.explanation)
+      page.decisions.emplace_back([&, layout] { return decision_section(pod, run.cluster, layout); });
   }
-  return section;
 }
 
-Section utilisation_section(const Cluster& cluster) {
-  Section section{"Requested"};
-  if (cluster.node_count() == 0) return section;
-  constexpr int width = 24;
-  for (const Utilisation& resource : utilisation_of(cluster)) {
-    const long filled = std::lround(std::min(1.0, resource.share()) * width);
-    std::string bar;
-    for (long at = 0; at < width; ++at) bar += at < filled ? "█" : "░";
-    const Colour colour = resource.share() >= 0.9    ? Colour::red
-                          : resource.share() >= 0.75 ? Colour::yellow
-                                                     : Colour::green;
-    section.rows.push_back({std::string(resource.name),
-                            {bar, colour},
-                            fmt::format("{:3.0f}%", resource.share() * 100),
-                            kube::amount_text(resource.name, resource.requested) + " of " +
-                                kube::amount_text(resource.name, resource.allocatable)});
+Section requested_section(const ClusterResult& cluster) {
+  if (cluster.present.none()) return {};
+  Grid grid;
+  for (const ResourceUse& resource : cluster.resources) {
+    grid.rows.push_back({std::string(resource.name), share_bar(resource.share()),
+                         fmt::format("{:3.0f}%", resource.share() * 100),
+                         kube::amount_text(resource.name, resource.requested) + " of " +
+                             kube::amount_text(resource.name, resource.allocatable)});
   }
-  return section;
-}
-
-Section remedy_section(PodId pod, Scheduler& run, std::string heading) {
-  Section section{std::move(heading)};
-  for (const Remedy& remedy : remedies_for(pod, run))
-    section.rows.push_back({run.catalog().node_name(remedy.node), remedy.text()});
-  return section;
-}
-
-Section verdict_section(std::span<const Verdict> verdicts) {
-  Section section{.heading = "Expectations", .may_be_cut = false};
-  for (const Verdict& verdict : verdicts) {
-    section.rows.push_back({verdict.holds() ? Table::Cell("ok", Colour::green) : Table::Cell("FAILED", Colour::red),
-                            verdict.title, verdict.text()});
-  }
-  return section;
-}
-
-void add_scenario_sections(Page& page, const Experiment& experiment) {
-  if (experiment.loss) page.add(loss_section(*experiment.loss, experiment.run));
-  for (const Rollout& rollout : experiment.rollouts) page.add(rollout_section(rollout));
-}
-
-void add_note_sections(Page& page, std::span<const std::string_view> assumptions,
-                       std::span<const std::string_view> warnings) {
-  page.add(list_section("Assumed", assumptions));
-  page.add(list_section("Warnings", warnings));
+  return grid_section("Requested", std::move(grid));
 }
 
 }  // namespace koord::sim

@@ -1,24 +1,27 @@
 #pragma once
 
 #include "sim/report/page.hpp"
-#include "sim/scenario/expectation.hpp"
+#include "sim/result/run_result.hpp"
 
-/// The sections of a Page that tell of one run.
+/// The parts of a Page that tell of one run.
 namespace koord::sim {
 
-Section placed_section(const Scheduler& run);
-/// With the nearest node for each group of pods.
-Section unplaced_section(Scheduler& run);
-Section eviction_section(const Scheduler& run);
-Section utilisation_section(const Cluster& cluster);
-Section remedy_section(PodId pod, Scheduler& run, std::string heading);
-Section verdict_section(std::span<const Verdict> verdicts);
-/// The drain and the rollouts, if there were any.
-void add_scenario_sections(Page& page, const Experiment& experiment);
-void add_note_sections(Page& page, std::span<const std::string_view> assumptions,
-                       std::span<const std::string_view> warnings);
+/// The groups of unplaced pods that a layout shows with their nearest nodes.
+std::size_t most_groups_advised(Layout layout);
 
-/// The first few pods' names.
-std::string some_pods(std::span<const PodId> pods, const Catalog& catalog);
+/// "Placed 11 of 12 pending pods in a cluster of 6 nodes."
+std::string headline_of(const RunResult& run);
+
+/// The drain and the rollouts, if there were any.
+void add_scenario_sections(Page& page, const RunResult& run);
+/// What was placed, evicted and left without a node, how full the cluster is, and the explained decisions.
+void add_placement_sections(Page& page, const RunResult& run, Layout layout);
+
+Section requested_section(const ClusterResult& cluster);
+
+/// What each of the nodes lacks.
+Grid remedy_grid(std::span<const Remedy> remedies, const ClusterResult& cluster);
+/// Each node's verdict and scores for a pod that has an explanation.
+Section decision_section(const PodResult& pod, const ClusterResult& cluster, Layout layout);
 
 }  // namespace koord::sim

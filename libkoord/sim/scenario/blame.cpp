@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "doc/writer.hpp"
 #include "sim/config/registry.hpp"
-#include "sim/report/explanation.hpp"
+#include "sim/result/explanation.hpp"
 
 namespace koord::sim {
 namespace {
@@ -12,7 +13,8 @@ Testimony::OfNode testimony_on(const AttemptRecord& record, NodeId node) {
   Testimony::OfNode said;
   if (node == no_node) return said;
   for (const AttemptRecord::Call& call : record.calls) {
-    const bool bears_on_it = call.point == Point::pre_filter || (call.point >= Point::reserve && node == record.chosen);
+    const bool bears_on_it =
+        call.point == Point::pre_filter || (binding_points.has(call.point) && node == record.chosen);
     if (bears_on_it && call.status.is_rejection()) return {std::string(call.plugin), call.status.message, {}, true};
   }
   const auto refusal = std::ranges::find_if(record.rejections, [&](const Rejection& one) { return one.covers(node); });
@@ -44,7 +46,7 @@ std::map<std::string, std::string> setups_in(const Config& config) {
       setups[std::string(name)] += doc::json_text([&](doc::Writer& out) { out.value(entry["args"].value()); });
     }
   }
-  for (const ExtenderConfig& extender : config.extenders) setups[extender.url_prefix] = std::to_string(extender.weight);
+  for (const ExtenderConfig& extender : config.extenders) setups[extender.name] = std::to_string(extender.weight);
   return setups;
 }
 
@@ -80,7 +82,7 @@ void blame_scores(PodChange& change, const Testimony& before, const Testimony& a
 }  // namespace
 
 Testimony Testimony::of(const Outcome& outcome, NodeId from, NodeId to) {
-  const AttemptRecord& record = *telling_attempt(outcome);
+  const AttemptRecord& record = *deciding_attempt(outcome.attempts);
   return {testimony_on(record, from), testimony_on(record, to)};
 }
 

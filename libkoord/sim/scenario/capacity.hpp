@@ -1,8 +1,9 @@
 #pragma once
 
 #include "kube/read/load.hpp"
+#include "sim/result/answer.hpp"
 #include "sim/scenario/experiment.hpp"
-#include "sim/scenario/stage.hpp"
+#include "sim/scenario/settled_input.hpp"
 
 namespace koord::sim {
 
@@ -10,53 +11,32 @@ namespace koord::sim {
 struct Question {
   const kube::Inventory& written;
   Path path;
+  kube::SettleOptions settling;
   const Config& config;
   const RunOptions& options;
   const Scenario& scenario;
 };
 
-/// A run, and the stage that it lives on.
-struct StagedRun {
-  std::unique_ptr<Stage> stage;
+/// A run, with an input of its own.
+struct SeparateRun {
+  std::unique_ptr<SettledInput> input;
   std::unique_ptr<Experiment> experiment;
 
   /// The experiment is not finished yet.
-  static StagedRun of(kube::Inventory edited, const Question& question) {
-    auto stage = std::make_unique<Stage>(std::move(edited), question.path);
+  static SeparateRun of(kube::Inventory edited, const Question& question) {
+    auto input = std::make_unique<SettledInput>(std::move(edited), question.path, question.settling);
     auto experiment =
-        std::make_unique<Experiment>(stage->cluster, question.config, question.options, question.scenario);
-    return {std::move(stage), std::move(experiment)};
+        std::make_unique<Experiment>(input->cluster, question.config, question.options, question.scenario);
+    return {std::move(input), std::move(experiment)};
   }
 };
 
-/// How many copies of a pod fit, once the pending pods are placed, and without evicting any.
-struct Copies {
-  StagedRun last;
-  std::string title;  // "Deployment shop/web"
-  std::size_t count = 0;
-  /// By name.
-  std::map<std::string_view, std::size_t> by_node;
-  /// The first copy that does not fit.
-  const Outcome* next = nullptr;
-  /// Pods of the input that found no node.
-  std::size_t left_pending = 0;
-};
+/// `file` holds one Pod or workload, and whatever else that needs. The result points into `last`.
+Copies count_copies(const Question& question, const std::string& file, const kube::LoadOptions& loading,
+                    SeparateRun& last);
 
-/// `file` holds one Pod or workload, and whatever else that needs.
-Copies count_copies(const Question& question, const std::string& file, const kube::LoadOptions& loading);
-
-/// The fewest new nodes with which all pods fit that any number of them can help.
-struct NewNodes {
-  StagedRun last;
-  std::vector<std::string> names;
-  /// Pods that are left without a node or evicted, as things are.
-  std::size_t short_before = 0;
-  std::size_t daemon_pods = 0;
-
-  bool is_enough() const { return last.experiment->is_good() && last.experiment->run.world().evictions().empty(); }
-};
-
-/// `file` holds Nodes, which are copied in turn.
-NewNodes count_new_nodes(const Question& question, const std::string& file, const kube::LoadOptions& loading);
+/// `file` holds Nodes, which are copied in turn. The run with that many is left in `last`, and is not in the result.
+NewNodes count_new_nodes(const Question& question, const std::string& file, const kube::LoadOptions& loading,
+                         SeparateRun& last);
 
 }  // namespace koord::sim

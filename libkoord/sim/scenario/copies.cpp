@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
 #include "kube/api/requests.hpp"
+#include "kube/controllers/size_limits.hpp"
 #include "sim/scenario/capacity.hpp"
+#include "sim/scenario/remedy.hpp"
+#include "sim/scenario/results.hpp"
 
 namespace koord::sim {
 namespace {
@@ -9,7 +12,8 @@ namespace {
 /// What is copied, and the other objects of its file.
 class Original {
  public:
-  Original(const std::string& file, const kube::LoadOptions& loading) : loading_(loading) {
+  Original(const std::string& file, const kube::LoadOptions& loading, const kube::Notes& notes) : loading_(loading) {
+    own_.notes = notes.with_same_acceptance();
     kube::read_objects({file}, [&](const kube::Object& object) {
       const std::size_t before = candidates();
       kube::load_object(object, loading, own_);
@@ -50,6 +54,7 @@ class Original {
     for (const Companion& object : companions_) {
       kube::load_object({object.api_version, object.kind, object.document.root()}, loading_, inventory);
     }
+    inventory.notes.add_all(own_.notes);
     const std::uint32_t order = ++inventory.objects_read;
     if (workload_ != nullptr) {
       kube::Workload copy = *workload_;
@@ -63,6 +68,7 @@ class Original {
       return order;
     }
     kube::Pod model{own_.pods[0].meta, own_.pods[0].spec};
+    kube::SizeLimits(inventory).add(model, count);
     renew(model.meta, order);
     for (std::size_t number = 0; count > 0; ++number) {
       kube::Pod copy = model;
@@ -119,12 +125,14 @@ std::size_t place_copies(Scheduler& run, std::span<PodId> pods) {
   return placed;
 }
 
-/// Leaves `next` null if all the copies fit.
-Copies try_copies(const Question& question, const Original& original, std::size_t count) {
+/// Leaves `next` without a pod if all the copies fit.
+Copies try_copies(const Question& question, const Original& original, std::size_t count, SeparateRun& last) {
   kube::Inventory edited = question.written;
   const std::uint32_t order = original.add_to(edited, count);
-  Copies copies{StagedRun::of(std::move(edited), question), original.title()};
-  Experiment& experiment = *copies.last.experiment;
+  last.experiment.reset();
+  last = SeparateRun::of(std::move(edited), question);
+  Copies copies{.title = original.title()};
+  Experiment& experiment = *last.experiment;
   Scheduler& run = experiment.run;
   std::vector<PodId> waiting;
   std::erase_if(experiment.queue, [&](PodId pod) {
@@ -138,20 +146,24 @@ Copies try_copies(const Question& question, const Original& original, std::size_
   for (const PodId pod : std::span(waiting).first(copies.count)) {
     ++copies.by_node[run.catalog().node_name(run.outcome_of(pod)->node)];
   }
-  if (copies.count < waiting.size()) copies.next = run.outcome_of(waiting[copies.count]);
+  if (copies.count == waiting.size()) return copies;
+  copies.next = result_of(*run.outcome_of(waiting[copies.count]), run);
+  copies.nearest = remedies_for(waiting[copies.count], run);
+  copies.run = result_of(experiment, 0);
   return copies;
 }
 
 }  // namespace
 
-Copies count_copies(const Question& question, const std::string& file, const kube::LoadOptions& loading) {
-  const Original original(file, loading);
+Copies count_copies(const Question& question, const std::string& file, const kube::LoadOptions& loading,
+                    SeparateRun& last) {
+  const Original original(file, loading, question.written.notes);
   // Workloads may yet make pods of their own.
   const std::size_t most = (kube::most_pods - std::min(kube::most_pods, question.written.pods.size())) * 3 / 4;
   // A configuration that ignores a resource lets more fit than requests suggest.
   for (std::size_t count = original.likely_bound(question.written);; count *= 8) {
-    Copies copies = try_copies(question, original, std::min(count, most));
-    if (copies.next != nullptr) return copies;
+    Copies copies = try_copies(question, original, std::min(count, most), last);
+    if (copies.next.pod != nullptr) return copies;
     if (count >= most) {
       throw Error::bad_input(fmt::format("at least {} copies fit, and more would pass the limit of {} pods",
                                          copies.count, kube::most_pods),

@@ -1,9 +1,9 @@
 #include "sim/scenario/diff.hpp"
 
 #include "base/parallel.hpp"
-#include "sim/report/tally.hpp"
 #include "sim/scenario/blame.hpp"
 #include "sim/scenario/measures.hpp"
+#include "sim/scenario/results.hpp"
 
 namespace koord::sim {
 namespace {
@@ -107,16 +107,6 @@ std::vector<Testimony> hear(const Side& side, const Experiment& done, const Scen
   return heard;
 }
 
-void add_each_once(std::vector<std::string>& all, const std::vector<std::string_view>& first,
-                   const std::vector<std::string_view>& second) {
-  std::set<std::string_view> seen;
-  for (const auto* texts : {&first, &second}) {
-    for (const std::string_view text : *texts) {
-      if (seen.insert(text).second) all.emplace_back(text);
-    }
-  }
-}
-
 }  // namespace
 
 Diff compare(const Side& before, const Side& after, const Scenario& scenario) {
@@ -150,8 +140,8 @@ Diff compare(const Side& before, const Side& after, const Scenario& scenario) {
   }
   diff.comparison.pods += std::ranges::count(second.catalog().inventory().pods, false, &kube::Pod::finished);
   diff.comparison.measures = measures_of(first, second);
-  add_each_once(diff.comparison.assumptions, assumptions_of(first), assumptions_of(second));
-  add_each_once(diff.comparison.warnings, warnings_of(first), warnings_of(second));
+  diff.comparison.cluster_before = result_of(first.cluster());
+  diff.comparison.cluster_after = result_of(second.cluster());
   return diff;
 }
 

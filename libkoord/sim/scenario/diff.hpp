@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/scenario/comparison.hpp"
+#include "sim/result/comparison.hpp"
 #include "sim/scenario/experiment.hpp"
 
 namespace koord::sim {

@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "sim/cluster/node_index.hpp"
+#include "sim/scenario/results.hpp"
 
 namespace koord::sim {
 namespace {
@@ -22,18 +23,34 @@ namespace {
 
 void assess(const Scheduler& run, Damage& damage) {
   for (const Outcome& outcome : run.outcomes()) {
-    if (outcome.fate != Outcome::Fate::placed) damage.stranded.push_back({outcome.pod, outcome.message});
+    if (outcome.fate == Outcome::Fate::placed) continue;
+    const PodResult pod = result_of(outcome, run);
+    damage.stranded.push_back({pod.pod, outcome.message, pod.why_not_running()});
   }
-  for (const Eviction& eviction : run.world().evictions()) damage.victims.push_back(eviction.victim);
+  for (const Eviction& eviction : run.world().evictions())
+    damage.victims.push_back(&run.catalog().pod(eviction.victim));
+}
+
+PodList unplaced_release(const RunResult& run) {
+  PodList pods;
+  for (const PodResult& result : run.pods) {
+    if (result.node != no_node || !result.pod->meta.is_raw()) continue;
+    const kube::Workload* workload = run.inventory->top_controller_of(result.pod->meta);
+    if (workload == nullptr || workload->meta.is_raw()) pods.push_back(result.pod);
+  }
+  return pods;
 }
 
 }  // namespace
 
-Drill run_drill(const World& base, const Config& config, const RunOptions& options, const std::string& label) {
+Drill run_drill(Experiment& experiment, const Config& config, const RunOptions& options, const std::string& label,
+                kube::Notes& notes) {
+  const World& base = experiment.run.world();
   const Catalog& catalog = base.catalog();
   const Topology& topology = catalog.derived<NodeIndex>().topology(label);
   std::vector<std::vector<NodeId>> groups;
-  Drill drill{label};
+  Drill drill{.before = result_of(experiment, 0), .label = label};
+  drill.unplaced_release = unplaced_release(drill.before);
   drill.unlabelled_nodes = base.cluster().node_count();
   for (DomainId domain = 0; domain < topology.domains.size(); ++domain) {
     std::vector<NodeId> nodes;
@@ -46,22 +63,19 @@ Drill run_drill(const World& base, const Config& config, const RunOptions& optio
   }
   if (groups.empty()) refuse_label(label, catalog);
 
-  std::mutex mutex;
+  std::vector<kube::Notes> trial_notes(groups.size());
   in_parallel(groups.size(), [&](std::size_t at) {
-    Damage& damage = drill.damages[at];
     Scheduler run(base, config, options);
-    damage.loss = lose_nodes(run.world(), groups[at]);
-    run.schedule(damage.loss.displaced);
-    assess(run, damage);
-    const std::scoped_lock lock(mutex);
-    for (const std::string_view text : run.world().notes().texts(kube::Note::Kind::assumption))
-      drill.assumptions.emplace(text);
-    for (const std::string_view text : run.world().notes().texts(kube::Note::Kind::warning))
-      drill.warnings.emplace(text);
+    const Loss loss = lose_nodes(run.world(), groups[at]);
+    run.schedule(loss.displaced);
+    drill.damages[at].loss = result_of(loss, run);
+    assess(run, drill.damages[at]);
+    trial_notes[at] = run.world().notes();
   });
+  for (const kube::Notes& trial : trial_notes) notes.add_all(trial);
   std::sort(drill.damages.begin(), drill.damages.end(), [](const Damage& left, const Damage& right) {
     const auto gravity = [](const Damage& of) {
-      return std::tuple(of.harm(), of.loss.overdrafts.size(), of.loss.displaced.size());
+      return std::tuple(of.harm(), of.loss.exceeded_budgets.size(), of.loss.displaced);
     };
     return gravity(left) != gravity(right) ? gravity(left) > gravity(right) : left.value < right.value;
   });

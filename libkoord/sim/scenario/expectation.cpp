@@ -5,7 +5,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "sim/cluster/node_index.hpp"
-#include "sim/report/tally.hpp"
+#include "sim/scenario/results.hpp"
 
 namespace koord::sim {
 namespace {
@@ -32,7 +32,9 @@ class Judge {
   Finding find() const {
     using enum Expectation::Kind;
     // A selector with a slip in it must not pass.
-    if (!selects_any_ && (expectation_.pods || !expectation_.ns.empty())) return {false, "no pod matches"};
+    if (!selects_any_ && !expectation_.allows_no_pods) return {false, "no pod matches"};
+    const bool looks_at_nodes = expectation_.kind != all_placed && expectation_.kind != no_victims;
+    if (looks_at_nodes && running_.empty()) return {false, "none of the pods has a node, so nothing was checked"};
     switch (expectation_.kind) {
       case all_placed: return find_unplaced();
       case no_victims: return find_victims();
@@ -64,7 +66,7 @@ class Judge {
     };
     for (const Outcome& outcome : run_.outcomes()) {
       if (outcome.is_running()) continue;
-      add(outcome.pod, why_not_running(outcome, catalog_));
+      add(outcome.pod, result_of(outcome, run_).why_not_running());
     }
     if (experiment_.loss) {
       for (const PodId pod : experiment_.loss->lost) add(pod, "lost with its node, and nothing makes it again");
@@ -90,8 +92,23 @@ class Judge {
       strays.push_back(fmt::format("{} is on {}", catalog_.pod(pod).meta.key(), catalog_.node_name(node)));
     }
     if (!strays.empty()) return {false, some_of(strays)};
-    return {true,
-            nodes.none() ? "no node matches, so it could not fail" : counted(running_.size(), "pod") + " checked"};
+    if (const std::string idle = idle_selector(nodes); !idle.empty()) {
+      if (expectation_.allows_no_nodes) return {true, idle + ", so it could not fail"};
+      return {false, idle + ": mend the selector, or add allowNoNodes: true"};
+    }
+    return {true, counted(running_.size(), "pod") + " checked"};
+  }
+
+  /// Why the selector, or a part of it, rules out no node. Empty if it does.
+  std::string idle_selector(const NodeSet& selected) const {
+    if (expectation_.kind == Expectation::Kind::never_on) return selected.none() ? "no node matches" : "";
+    // With onlyOn, a slip in `pool!=gpu` lets every node pass, while one in `pool=gpu` lets none.
+    for (const kube::Requirement& requirement : expectation_.nodes.requirements) {
+      if (!requirement.accepts(nullptr)) continue;
+      const NodeSet passing = catalog_.derived<NodeIndex>().matching(kube::LabelSelector{false, {requirement}});
+      if (passing == catalog_.all_nodes()) return fmt::format("{} rules out no node", requirement.text());
+    }
+    return "";
   }
 
   /// As a spread constraint counts: over the domains that the pods' own node selectors allow, empty ones included.
@@ -114,7 +131,7 @@ class Judge {
     }
     (allowed &= run_.cluster().nodes()) &= topology.labelled;
     allowed.for_each([&](NodeId node) { counts.try_emplace(*topology.values[topology.domain_of[node]]); });
-    if (counts.empty()) return {true, "no pod is on a node"};
+
     const auto [least, most] = std::ranges::minmax_element(counts, {}, [](const auto& entry) { return entry.second; });
     const std::int64_t skew = most->second - least->second;
     if (skew == 0) return {true, fmt::format("{} in each", most->second)};
@@ -138,12 +155,6 @@ Verdict judge(const Expectation& expectation, const Experiment& experiment) {
 }
 
 }  // namespace
-
-std::string Verdict::text() const {
-  if (holds() || runs == 1) return finding;
-  return fmt::format("with {} of {} seeds, first --seed {}: {}", failed_seeds.size(), runs, failed_seeds.front(),
-                     finding);
-}
 
 std::vector<Verdict> judge_seeds(std::span<const Expectation> expectations, const Experiment& first, std::size_t seeds,
                                  const Cluster& start, const Config& config, const Scenario& scenario) {

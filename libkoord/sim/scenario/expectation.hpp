@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/result/answer.hpp"
 #include "sim/scenario/experiment.hpp"
 
 namespace koord::sim {
@@ -9,7 +10,7 @@ struct Expectation {
   enum class Kind { all_placed, no_victims, only_on, never_on, max_skew, max_nodes };
   static constexpr std::string_view keys[] = {"allPlaced", "noVictims", "onlyOn", "neverOn", "maxSkew", "maxNodes"};
 
-  std::string title = "every pod is placed";
+  std::string title;
   Kind kind = Kind::all_placed;
   /// Empty for all namespaces.
   std::string ns;
@@ -17,21 +18,16 @@ struct Expectation {
   kube::LabelSelector nodes;
   std::string topology_key;
   std::int64_t limit = 0;
+  /// It can hold although it selects no pod.
+  bool allows_no_pods = false;
+  /// It can hold although the cluster has none of the nodes that it rules out.
+  bool allows_no_nodes = false;
+
+  /// What --seeds checks without a file.
+  static Expectation every_pod_is_placed() { return {.title = "every pod is placed", .allows_no_pods = true}; }
 
   /// An entry with several properties gives one for each.
   static std::vector<Expectation> decode_all(const doc::Field& root);
-};
-
-struct Verdict {
-  std::string title;
-  /// What was found, in the first run in which it failed, or else in the first of all.
-  std::string finding;
-  std::vector<std::uint64_t> failed_seeds;
-  std::size_t runs = 1;
-
-  bool holds() const { return failed_seeds.empty(); }
-  /// The finding, with the seed that shows it.
-  std::string text() const;
 };
 
 /// Judges `first`, and runs with the `seeds - 1` seeds after its own, on all cores.

@@ -45,14 +45,17 @@ std::string decode_property(const doc::Field& entry, const doc::Field& field, Ex
 
 void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
   if (entry["true"]) entry["true"].fail("YAML reads the key \"on\" as true", "use onlyOn");
-  std::vector<std::string_view> keys{"name", "namespace", "pods", "topologyKey"};
+  std::vector<std::string_view> keys{"name", "namespace", "pods", "topologyKey", "allowNoNodes"};
   keys.insert(keys.end(), std::begin(Expectation::keys), std::end(Expectation::keys));
   entry.allow_only(keys);
   for (const doc::Field member : entry.members()) {
-    if (!member) member.fail("has no value", "give it one, or leave it out");
+    const bool is_blank = member.type() == doc::Type::string && trim(member.string()).empty();
+    if (!member || is_blank) member.fail("has no value", "give it one, or leave it out");
   }
   if (entry["topologyKey"] && !entry["maxSkew"]) entry["topologyKey"].fail("means nothing without maxSkew");
-  Expectation common{.ns = entry["namespace"].text()};
+  if (entry["allowNoNodes"] && !entry["neverOn"] && !entry["onlyOn"])
+    entry["allowNoNodes"].fail("means nothing without neverOn or onlyOn");
+  Expectation common{.ns = entry["namespace"].text(), .allows_no_nodes = entry["allowNoNodes"].boolean(false)};
   if (entry["pods"]) common.pods = decode_any_selector(entry["pods"]);
   std::string subject = common.pods ? "pods with " + common.pods->text() : "pods";
   if (!common.ns.empty()) subject += " in " + common.ns;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/cluster/node_index.hpp"
-#include "sim/report/tally.hpp"
+#include "sim/scenario/results.hpp"
 
 namespace koord::sim {
 
@@ -65,7 +65,8 @@ void Experiment::finish() {
 }
 
 bool Experiment::is_good() const {
-  return Tally(run).is_good() && (!loss || loss->lost.empty()) && std::ranges::all_of(rollouts, &Rollout::is_finished);
+  return summary_of(run).all_run() && (!loss || loss->lost.empty()) &&
+         std::ranges::all_of(rollouts, &Rollout::is_finished);
 }
 
 }  // namespace koord::sim

@@ -1,5 +1,6 @@
 #include "sim/scenario/loss.hpp"
 
+#include "kube/controllers/pod_maker.hpp"
 #include "sim/plugins/preemption/budgets.hpp"
 
 namespace koord::sim {
@@ -11,7 +12,7 @@ bool is_made_again(const kube::Pod& pod, const kube::Inventory& inventory) {
   return !workload->meta.terminating && workload->pod.node_name.empty();
 }
 
-std::vector<Loss::Overdraft> overdrafts_of(std::span<const PodId> pods, const Cluster& cluster) {
+std::vector<ExceededBudget> exceeded_budgets_of(std::span<const PodId> pods, const Cluster& cluster) {
   const Catalog& catalog = cluster.catalog();
   const auto& budgets = catalog.derived<Budgets>();
   std::map<std::uint32_t, std::int64_t> disrupted;
@@ -19,12 +20,12 @@ std::vector<Loss::Overdraft> overdrafts_of(std::span<const PodId> pods, const Cl
     for (const std::uint32_t budget : budgets.covering(catalog.class_id(pod)))
       disrupted[budget] += catalog.pod(pod).ready;
   }
-  std::vector<Loss::Overdraft> overdrafts;
+  std::vector<ExceededBudget> exceeded_budgets;
   for (const auto& [budget, count] : disrupted) {
     const std::int64_t allowed = budgets.allowed(budget, cluster);
-    if (count > allowed) overdrafts.push_back({&catalog.inventory().budgets[budget], allowed, count});
+    if (count > allowed) exceeded_budgets.push_back({&catalog.inventory().budgets[budget], allowed, count});
   }
-  return overdrafts;
+  return exceeded_budgets;
 }
 
 void note_what_stands_in(const kube::Pod& pod, World& world) {
@@ -50,9 +51,7 @@ bool belongs_to_its_node(const kube::Pod& pod) {
 NodeId daemon_target(PodId id, const Catalog& catalog) {
   const kube::Pod& pod = catalog.pod(id);
   if (pod.meta.controller.kind != "DaemonSet") return no_node;
-  const std::optional<kube::NodeSelector>& pin = pod.spec->node_affinity.required;
-  if (!pin || pin->terms.empty() || pin->terms.front().fields.empty()) return no_node;
-  return catalog.find_node(pin->terms.front().fields.front().values.front());
+  return catalog.find_node(kube::daemon_target(pod));
 }
 
 Loss lose_nodes(World& world, std::span<const NodeId> nodes) {
@@ -65,7 +64,7 @@ Loss lose_nodes(World& world, std::span<const NodeId> nodes) {
     });
   }
   std::ranges::sort(disrupted);
-  loss.overdrafts = overdrafts_of(disrupted, world.cluster());
+  loss.exceeded_budgets = exceeded_budgets_of(disrupted, world.cluster());
   for (const PodId pod : disrupted) {
     const bool returns = is_made_again(catalog.pod(pod), catalog.inventory());
     (returns ? loss.displaced : loss.lost).push_back(pod);

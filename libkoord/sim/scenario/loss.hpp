@@ -1,23 +1,18 @@
 #pragma once
 
 #include "sim/framework/scheduler.hpp"
+#include "sim/result/run_result.hpp"
 
 namespace koord::sim {
 
 /// What went with some nodes.
 struct Loss {
-  /// A PodDisruptionBudget that lost more pods at once than it allows.
-  struct Overdraft {
-    const kube::DisruptionBudget* budget;
-    std::int64_t allowed, disrupted;
-  };
-
   std::vector<NodeId> nodes;
   /// Pods that a controller makes again. Each stands for its replacement.
   std::vector<PodId> displaced;
   /// Pods that nothing makes again.
   std::vector<PodId> lost;
-  std::vector<Overdraft> overdrafts;
+  std::vector<ExceededBudget> exceeded_budgets;
 };
 
 /// A DaemonSet's pod or a static one, which exists only for its node.

@@ -2,8 +2,8 @@
 
 #include "sim/cluster/node_index.hpp"
 #include "sim/koordinator/gpu_ledger.hpp"
-#include "sim/report/tally.hpp"
 #include "sim/scenario/loss.hpp"
+#include "sim/scenario/results.hpp"
 
 namespace koord::sim {
 namespace {
@@ -13,7 +13,7 @@ class Surveyor {
  public:
   explicit Surveyor(const Scheduler& run)
       : cluster_(run.cluster()), catalog_(run.catalog()), ledger_(run.world().shared_if_made<GpuLedger>()) {
-    const Tally tally(run);
+    const Summary tally = summary_of(run);
     add("unplaced", "pods without a node", tally.unplaced());
     add("victims", "pods evicted", tally.victims);
     survey_packing();

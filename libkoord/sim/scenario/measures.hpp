@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/framework/scheduler.hpp"
-#include "sim/scenario/comparison.hpp"
+#include "sim/result/comparison.hpp"
 
 namespace koord::sim {
 

@@ -10,5 +10,6 @@ libkoord_sources += files(
   'measures.cpp',
   'new_nodes.cpp',
   'remedy.cpp',
+  'results.cpp',
   'rollout.cpp',
 )

@@ -56,6 +56,7 @@ void note_what_new_nodes_lack(World& world) {
 }
 
 struct NodeTry {
+  SeparateRun run;
   NewNodes result;
   /// Pods without a node or evicted, those of the new nodes' DaemonSets aside.
   std::size_t shortfall;
@@ -64,8 +65,9 @@ struct NodeTry {
 NodeTry try_nodes(const Question& question, const std::vector<kube::Node>& templates, std::size_t count) {
   kube::Inventory edited = question.written;
   std::vector<std::string> names = add_nodes(templates, count, edited);
-  NewNodes result{StagedRun::of(std::move(edited), question), std::move(names)};
-  Experiment& experiment = *result.last.experiment;
+  SeparateRun separate = SeparateRun::of(std::move(edited), question);
+  NewNodes result{.names = std::move(names)};
+  Experiment& experiment = *separate.experiment;
   Scheduler& run = experiment.run;
   NodeSet added = run.catalog().no_nodes();
   for (const std::string& name : result.names) added.set(run.catalog().find_node(name));
@@ -86,19 +88,24 @@ NodeTry try_nodes(const Question& question, const std::vector<kube::Node>& templ
   if (count > 0) note_what_new_nodes_lack(run.world());
   const auto is_unplaced = [&](PodId pod) { return run.outcome_of(pod)->fate != Outcome::Fate::placed; };
   const std::size_t shortfall = std::ranges::count_if(experiment.queue, is_unplaced) + run.world().evictions().size();
-  return {std::move(result), shortfall};
+  result.is_enough = experiment.is_good() && run.world().evictions().empty();
+  return {std::move(separate), std::move(result), shortfall};
 }
 
 }  // namespace
 
-NewNodes count_new_nodes(const Question& question, const std::string& file, const kube::LoadOptions& loading) {
+NewNodes count_new_nodes(const Question& question, const std::string& file, const kube::LoadOptions& loading,
+                         SeparateRun& last) {
   const std::vector<kube::Node> templates = read_templates(file, loading);
   const auto attempt = [&](std::size_t count) { return try_nodes(question, templates, count); };
   NodeTry as_it_is = attempt(0);
   const std::size_t short_before = as_it_is.shortfall;
-  if (short_before == 0) return std::move(as_it_is.result);
+  if (short_before == 0) {
+    last = std::move(as_it_is.run);
+    return as_it_is.result;
+  }
   // Pods that fit elsewhere take new nodes too. One of each template for each pod is as good as any number.
-  std::size_t enough = std::min(as_it_is.result.last.experiment->queue.size() * templates.size(), most_new_nodes);
+  std::size_t enough = std::min(as_it_is.run.experiment->queue.size() * templates.size(), most_new_nodes);
   const std::size_t reachable = attempt(enough).shortfall;
   if (reachable >= short_before) enough = 0;
   std::size_t too_few = 0;
@@ -111,9 +118,10 @@ NewNodes count_new_nodes(const Question& question, const std::string& file, cons
   for (std::size_t count = enough - std::min(enough, nearby); count + 1 < enough; ++count) {
     if (count > 0 && attempt(count).shortfall <= reachable) enough = count;
   }
-  NewNodes result = attempt(enough).result;
-  result.short_before = short_before;
-  return result;
+  NodeTry best = attempt(enough);
+  last = std::move(best.run);
+  best.result.short_before = short_before;
+  return best.result;
 }
 
 }  // namespace koord::sim

@@ -137,12 +137,6 @@ class Adviser {
 
 }  // namespace
 
-std::string Remedy::text() const {
-  std::vector<std::string_view> texts;
-  for (const Need& need : needs) texts.emplace_back(need.text);
-  return join(texts, "; ");
-}
-
 std::vector<Remedy> remedies_for(PodId pod, Scheduler& run, std::size_t most) {
   const Outcome* outcome = run.outcome_of(pod);
   if (outcome == nullptr || outcome->fate != Outcome::Fate::unschedulable) return {};

@@ -20,9 +20,10 @@ class Roller {
   void adopt(PodId id) {
     const kube::Pod& pod = run_.catalog().pod(id);
     if (!pod.extras().refusal.empty()) {
-      throw Error::not_modelled(
+      run_.world().notes().gap(
+          "quota-in-rollout", rollout.deployment->meta.place("Deployment"),
           "a ResourceQuota that cannot hold its old and new pods at once is not modelled in a rollout",
-          rollout.deployment->meta.place("Deployment"), "without --rollout, the end state is checked");
+          "without --rollout, the end state is checked");
     }
     if (!pod.finished && !pod.meta.terminating) (pod.generated ? new_ : old_).push_back(id);
   }

@@ -1,0 +1,35 @@
+#include "sim/scenario/capacity.hpp"
+
+#include "sim/commands/commands.hpp"
+#include "sim/commands/input.hpp"
+#include "sim/scenario/results.hpp"
+
+namespace koord::sim {
+
+Answer measure_capacity(const CommonOptions& common, const CapacityOptions& options) {
+  if (options.copies_file.empty() && options.node_file.empty()) {
+    throw Error::bad_input("give --copies-of FILE or --add-node TEMPLATE");
+  }
+  const Scenario scenario = scenario_of(common);
+  Answer answer;
+  const auto& input = answer.keep<Input>(Input::read(common));
+  kube::SettleOptions settling{.scope = scope_of(common, input.config)};
+  settling.scope.adds_nodes = !options.node_file.empty();
+  const Question question{input.inventory, path_of(common), settling, input.config, input.run_options, scenario};
+  auto& last = answer.keep<SeparateRun>();
+  if (options.copies_file.empty()) {
+    NewNodes nodes = count_new_nodes(question, options.node_file, load_options(common), last);
+    nodes.run = result_of(*last.experiment, most_groups_advised(common.format));
+    answer.is_good_result = nodes.is_enough;
+    answer.result = std::move(nodes);
+  } else {
+    Copies copies = count_copies(question, options.copies_file, load_options(common), last);
+    answer.is_good_result = std::cmp_greater_equal(copies.count, options.at_least);
+    answer.result = std::move(copies);
+  }
+  answer.notes = notes_of(last.experiment->run).all();
+  answer.is_strict = common.strict;
+  return answer;
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "sim/commands/options.hpp"
+
+/// One function for each question: options in, and an answer out. Bad input and gaps are thrown as an Error.
+namespace koord::sim {
+
+/// Places the pending pods. It also writes `options.state_file`, if there is one.
+Answer place(const CommonOptions& common, const PlaceOptions& options);
+
+Answer measure_capacity(const CommonOptions& common, const CapacityOptions& options);
+
+Answer diff(const CommonOptions& common, const DiffOptions& options);
+
+/// Loses the nodes of each value of `label` in turn.
+Answer drill(const CommonOptions& common, const std::string& label);
+
+/// Checks a configuration and writes it out as text, JSON or YAML, with XWrapped names if `wrapped`. Returns its notes.
+kube::Notes show_config(Output& out, const ConfigOptions& options, Format format, bool wrapped);
+
+}  // namespace koord::sim

@@ -1,0 +1,96 @@
+#include "sim/commands/input.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "doc/read.hpp"
+#include "sim/commands/note_codes.hpp"
+#include "sim/config/config.hpp"
+#include "sim/extender/connect.hpp"
+#include "sim/script/scripts.hpp"
+
+namespace koord::sim {
+
+kube::Notes accepting_notes(const ConfigOptions& options) {
+  kube::Notes notes;
+  for (const std::string& list : options.assumed_codes) {
+    for (const std::string_view word : split(list, ",")) {
+      const std::string_view code = trim(word);
+      if (std::ranges::count(note_codes(), code) == 0) {
+        const std::string hint = did_you_mean(code, note_codes());
+        throw Error::bad_input(fmt::format("there is no code \"{}\" to accept", code), {.field = "--assume"},
+                               hint.empty() ? "man koordctl-codes lists them" : hint);
+      }
+      notes.accept(code);
+    }
+  }
+  return notes;
+}
+
+Config read_config(const ConfigOptions& options, const doc::Field& document, kube::Notes& notes) {
+  const Scripts scripts(options.plugin_files, options.on_script_stall);
+  ConfigContext context{scripts.plugins()};
+  for (const std::string& assignments : options.feature_gates) context.feature_gates.set(assignments);
+  Config config = decode_config(document, context, notes);
+  scripts.wrap_plugins(config, notes);
+  return config;
+}
+
+Input Input::read(const CommonOptions& options, bool writes_objects) {
+  if (options.files.empty()) throw Error::bad_input("there is no input", {}, "name nodes and pods with -f PATH");
+  Input input;
+  input.inventory.notes = accepting_notes(options);
+  input.run_options.arrival = options.arrival == "together" ? Arrival::together : Arrival::one_by_one;
+  input.run_options.ties.seed = options.seed;
+  // A fault in the config should not wait for a large dump to be read.
+  if (!options.config_file.empty()) input.configure(options, doc::read_file(options.config_file).root());
+  kube::load_objects(options.files, load_options(options, writes_objects), input.inventory);
+
+  if (options.config_file.empty()) input.configure(options, input.inventory.scheduler_config.root());
+  return input;
+}
+
+void Input::configure(const CommonOptions& options, const doc::Field& document) {
+  config = read_config(options, document, inventory.notes);
+  run_options.extenders = connect_extenders(config, options.allow_extenders, inventory.notes);
+}
+
+kube::LoadOptions load_options(const CommonOptions& options, bool writes_objects) {
+  return {.keep_documents = writes_objects || options.allow_extenders || !options.plugin_files.empty()};
+}
+
+kube::QuestionScope scope_of(const CommonOptions& options, const Config& config) {
+  constexpr std::string_view reading_koordinator_objects[] = {"Coscheduling",        "DeviceShare",      "ElasticQuota",
+                                                              "LoadAwareScheduling", "NodeNUMAResource", "Reservation"};
+  kube::QuestionScope scope{.moves_running_pods = options.afresh || !options.drained.empty(),
+                            .evicts = !options.drained.empty()};
+  for (const Profile& profile : config.profiles) {
+    for (const ConfiguredPlugin& plugin : profile.plugins) {
+      if (std::ranges::count(reading_koordinator_objects, plugin.kind.name) > 0) scope.runs_koordinator = true;
+    }
+  }
+  return scope;
+}
+
+Scenario scenario_of(const CommonOptions& options) {
+  Scenario scenario{.afresh = options.afresh};
+  for (const std::string& selector : options.drained) {
+    if (trim(selector).empty()) throw Error::bad_input("is empty, which would select every node", {.field = "--drain"});
+    try {
+      scenario.drained.push_back(kube::LabelSelector::parse(selector));
+    } catch (const Error& error) {
+      throw error.within({.field = "--drain"});
+    }
+  }
+  return scenario;
+}
+
+void run_to_the_end(Experiment& experiment, const CommonOptions& options) {
+  if (options.on_progress) {
+    experiment.options.on_progress = [&](std::uint64_t done) { options.on_progress(done, experiment.queue.size()); };
+  }
+  experiment.finish();
+  experiment.options.on_progress = nullptr;
+}
+
+}  // namespace koord::sim

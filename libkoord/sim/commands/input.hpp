@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kube/read/load.hpp"
+#include "kube/read/skipped_kinds.hpp"
+#include "sim/commands/options.hpp"
+#include "sim/scenario/experiment.hpp"
+
+namespace koord::sim {
+
+/// Empty notes that accept the codes of --assume. An unknown code is bad input.
+kube::Notes accepting_notes(const ConfigOptions& options);
+
+/// `document` may be absent.
+Config read_config(const ConfigOptions& options, const doc::Field& document, kube::Notes& notes);
+
+/// The files of a question as they were read, before the control plane's part.
+struct Input {
+  kube::Inventory inventory;
+  Config config;
+  RunOptions run_options;
+
+  /// `writes_objects` is for a command that writes objects out again.
+  static Input read(const CommonOptions& options, bool writes_objects = false);
+  /// Takes another configuration. `document` may be absent.
+  void configure(const CommonOptions& options, const doc::Field& document);
+};
+
+kube::LoadOptions load_options(const CommonOptions& options, bool writes_objects = false);
+/// What the options and the configuration make the question depend on.
+kube::QuestionScope scope_of(const CommonOptions& options, const Config& config);
+Scenario scenario_of(const CommonOptions& options);
+inline Path path_of(const CommonOptions& options) { return options.plain ? Path::plain : Path::tuned; }
+
+/// Finishes the experiment, and reports its progress.
+void run_to_the_end(Experiment& experiment, const CommonOptions& options);
+
+}  // namespace koord::sim

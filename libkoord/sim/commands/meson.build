@@ -1,0 +1,10 @@
+libkoord_sources += files(
+  'capacity.cpp',
+  'diff.cpp',
+  'drill.cpp',
+  'explained.cpp',
+  'input.cpp',
+  'note_codes.cpp',
+  'place.cpp',
+  'show_config.cpp',
+)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "sim/report/report.hpp"
+
+/// The options of `koordctl simulate` and its questions, as koordctl-simulate(1) describes them.
+namespace koord::sim {
+
+/// What says how to read a scheduler configuration, and what to make of its gaps and warnings.
+struct ConfigOptions {
+  std::string config_file;
+  std::vector<std::string> feature_gates;
+  std::vector<std::string> plugin_files;
+  /// Each is one code, or several with commas between them.
+  std::vector<std::string> assumed_codes;
+  bool strict = false;
+  /// Called on another thread when a script is stuck in a function that cannot be interrupted. It must not return.
+  std::function<void(const Error&)> on_script_stall;
+};
+
+/// What every question takes.
+struct CommonOptions : ConfigOptions {
+  std::vector<std::string> files;
+  std::string arrival = "together";
+  std::int64_t seed = 0;
+  std::vector<std::string> drained;
+  bool afresh = false;
+  bool allow_extenders = false;
+  bool plain = false;
+  /// An answer holds only what its format shows.
+  Format format = Format::text;
+  /// Called now and then with the number of attempts so far, and of pods to place. May be unset.
+  std::function<void(std::size_t done, std::size_t total)> on_progress;
+};
+
+struct PlaceOptions {
+  std::string prefer_file, expect_file, state_file;
+  std::vector<std::string> explained, restarted;
+  std::int64_t seeds = 1;
+  bool rollout = false;
+};
+
+struct CapacityOptions {
+  /// Exactly one of these.
+  std::string copies_file, node_file;
+  std::int64_t at_least = 1;
+};
+
+struct DiffOptions {
+  std::string against_file, fail_on = "change";
+  std::vector<std::string> before_files, after_files;
+};
+
+}  // namespace koord::sim

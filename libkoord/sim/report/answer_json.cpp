@@ -1,0 +1,134 @@
+#include "sim/report/answer_json.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "sim/report/run_json.hpp"
+
+namespace koord::sim {
+namespace {
+
+using NoteList = std::span<const kube::Note>;
+
+void write_note_texts(doc::Writer& out, NoteList notes) {
+  using enum kube::Note::Kind;
+  for (const auto& [key, kind] : {std::pair("assumptions", assumption), std::pair("warnings", warning)}) {
+    out.key(key).begin_array();
+    for (const kube::Note& note : notes) {
+      if (note.kind == kind) out.value(note.text);
+    }
+    out.end();
+  }
+}
+
+void write_members(doc::Writer& out, const Placement& placement, NoteList notes) {
+  out.member("kind", "SimulationResult");
+  write_run(out, placement.run);
+  write_note_texts(out, notes);
+  write_scenario(out, placement.run);
+  if (placement.verdicts.empty()) return;
+  out.key("expectations").begin_array();
+  for (const Verdict& verdict : placement.verdicts) {
+    out.begin_object(true).member("name", verdict.title).member("met", verdict.holds());
+    out.member("message", verdict.finding).member("seeds", verdict.runs);
+    out.array_member("failedSeeds", verdict.failed_seeds).end();
+  }
+  out.end();
+}
+
+void write_members(doc::Writer& out, const Copies& copies, NoteList notes) {
+  out.member("kind", "CapacityResult").member("of", copies.title).member("copies", copies.count);
+  out.key("nodes").begin_object();
+  for (const auto& [name, count] : copies.by_node) out.member(name, count);
+  out.end();
+  out.key("next").begin_object().member("reason", copies.next.reason).member("message", copies.next.message);
+  write_nearest(out, copies.nearest, copies.run.cluster);
+  out.end().member("leftPending", copies.left_pending);
+  write_scenario(out, copies.run);
+  write_resources(out, copies.run.cluster);
+  write_note_texts(out, notes);
+}
+
+void write_members(doc::Writer& out, const NewNodes& nodes, NoteList notes) {
+  out.member("kind", "NewNodesResult").member("newNodes", nodes.names.size());
+  out.array_member("newNodeNames", nodes.names).member("everythingFits", nodes.is_enough);
+  write_run(out, nodes.run);
+  write_note_texts(out, notes);
+  write_scenario(out, nodes.run);
+}
+
+void write_members(doc::Writer& out, const Drill& drill, NoteList notes) {
+  out.member("kind", "DrillResult").member("label", drill.label).member("harmful", drill.harmful());
+  out.member("unlabelledNodes", drill.unlabelled_nodes).member("unplacedBefore", drill.before.summary.unplaced());
+  out.key("losses").begin_array();
+  for (const Damage& damage : drill.damages) {
+    out.begin_object().member("value", damage.value).member("harm", damage.harm());
+    write_loss(out, damage.loss);
+    out.key("stranded").begin_array();
+    for (const Damage::StrandedPod& stranded : damage.stranded) {
+      out.begin_object(true).member("pod", stranded.pod->meta.key()).member("message", stranded.message).end();
+    }
+    out.end();
+    write_pod_keys(out, "victims", damage.victims);
+    out.end();
+  }
+  out.end();
+  write_note_texts(out, notes);
+}
+
+void write_text_or_null(doc::Writer& out, std::string_view key, const std::string& text) {
+  if (text.empty()) {
+    out.key(key).null();
+  } else {
+    out.member(key, text);
+  }
+}
+
+void write_members(doc::Writer& out, const Comparison& comparison, NoteList notes) {
+  out.member("kind", "DiffResult").member("before", comparison.before).member("after", comparison.after);
+  out.key("changes").begin_array();
+  for (const PodChange& change : comparison.changes) {
+    out.begin_object(true).member("namespace", change.ns).member("name", change.name);
+    out.member("workload", change.workload).member("change", change.kind_name());
+    write_text_or_null(out, "from", change.from);
+    write_text_or_null(out, "to", change.to);
+    write_text_or_null(out, "plugin", change.plugin);
+    out.member("knockOn", change.is_knock_on).member("why", change.why).end();
+  }
+  out.end();
+  const auto in_hundredths = [](double value) { return std::round(value * 100) / 100; };
+  out.key("measures").begin_object();
+  for (const Measure& measure : comparison.measures) {
+    out.key(measure.key).begin_object(true);
+    out.member("before", in_hundredths(measure.before)).member("after", in_hundredths(measure.after)).end();
+  }
+  out.end();
+  write_note_texts(out, notes);
+}
+
+std::string_view kind_name(kube::Note::Kind kind) {
+  if (kind == kube::Note::Kind::warning) return "warning";
+  return kind == kube::Note::Kind::assumption ? "assumption" : "accepted";
+}
+
+}  // namespace
+
+void write_answer(doc::Writer& out, const Answer& answer) {
+  out.begin_object().member("apiVersion", doc::api_version);
+  std::visit([&](const auto& result) { write_members(out, result, answer.notes); }, answer.result);
+  write_coded_notes(out, answer.notes);
+  out.end();
+}
+
+void write_coded_notes(doc::Writer& out, NoteList notes) {
+  std::set<std::string_view> accepted;
+  out.key("notes").begin_array();
+  for (const kube::Note& note : notes) {
+    out.begin_object(true).member("kind", kind_name(note.kind)).member("code", note.code);
+    out.member("message", note.text).end();
+    if (note.kind == kube::Note::Kind::accepted) accepted.insert(note.code);
+  }
+  out.end().array_member("accepted", accepted);
+}
+
+}  // namespace koord::sim

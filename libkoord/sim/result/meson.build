@@ -1,0 +1,5 @@
+libkoord_sources += files(
+  'answer.cpp',
+  'explanation.cpp',
+  'run_result.cpp',
+)

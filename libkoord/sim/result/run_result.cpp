@@ -1,0 +1,31 @@
+#include "sim/result/run_result.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace koord::sim {
+
+std::string workload_title(const kube::Pod& pod, const kube::Inventory& inventory) {
+  if (const kube::Workload* top = inventory.top_controller_of(pod.meta)) return top->title();
+  const kube::Owner& owner = pod.meta.controller;
+  return owner ? fmt::format("{} {}/{}", owner.kind, pod.meta.ns, owner.name) : "Pod " + pod.meta.key();
+}
+
+std::string some_pods(const PodList& pods) {
+  std::vector<std::string> names;
+  for (const kube::Pod* pod : pods) names.push_back(pod->meta.key());
+  return some_of(names);
+}
+
+std::string PodResult::why_not_running() const {
+  if (evicted_by != nullptr) return "evicted for " + evicted_by->meta.key();
+  if (preemption_message.empty()) return filter_message;
+  return fmt::format("{} {}", filter_message, preemption_message);
+}
+
+bool Rollout::surge_fits() const {
+  return std::ranges::all_of(steps, [](const Step& step) { return step.waiting == 0; });
+}
+
+}  // namespace koord::sim

@@ -1,0 +1,72 @@
+#include <nlohmann/json.hpp>
+
+#include "sim/plugins/devices/device_manager.hpp"
+#include "sim/state/parts.hpp"
+
+namespace koord::sim::state {
+namespace {
+
+constexpr std::string_view device_group = "resource.k8s.io/v1";
+
+Json allocation_of(const kube::DeviceAllocation& allocation) {
+  Json results = Json::array();
+  for (const kube::DeviceAllocation::Result& result : allocation.results) {
+    results.push_back(
+        {{"request", result.request}, {"driver", result.driver}, {"pool", result.pool}, {"device", result.device}});
+    if (result.admin_access) results.back()["adminAccess"] = true;
+  }
+  return {{"devices", {{"results", results}}},
+          {"nodeSelector", allocation.nodes ? json_of(*allocation.nodes) : Json()}};
+}
+
+/// A user is a pod's name, or "RESOURCE/NAME".
+Json reservations_of(const kube::ResourceClaim& claim, const std::vector<std::string>& users, const Catalog& catalog) {
+  Json reservations = Json::array();
+  for (const std::string& user : users) {
+    const std::size_t slash = user.find('/');
+    Json reservation{{"resource", slash == std::string::npos ? "pods" : user.substr(0, slash)},
+                     {"name", user.substr(slash + 1)}};
+    if (const PodId pod = catalog.find_pod(claim.meta.ns, user); pod != no_pod) {
+      reservation["uid"] = kube::uid_or_stand_in(catalog.pod(pod).meta, "Pod");
+    }
+    reservations.push_back(std::move(reservation));
+  }
+  return reservations;
+}
+
+/// The manager is made when a pending pod first needs it. Until then, claims only lose the pods that are gone.
+DeviceManager::Status final_status(const kube::ResourceClaim& claim, const Scheduler& run) {
+  if (const auto* manager = run.world().shared_if_made<DeviceManager>()) return manager->status_of(claim);
+  DeviceManager::Status status{claim.allocation, claim.reserved_for};
+  const std::size_t gone = std::erase_if(status.reserved_for, [&](const std::string& name) {
+    const PodId pod = run.catalog().find_pod(claim.meta.ns, name);
+    return pod != no_pod && !pod_remains(pod, run);
+  });
+  return gone > 0 && status.reserved_for.empty() ? DeviceManager::Status() : status;
+}
+
+void add_device_claim(StateList& list, const kube::ResourceClaim& claim, const Scheduler& run) {
+  Json patch{{"status", nullptr}};
+  for (const kube::ResourceClaimTemplate& model : run.catalog().inventory().claim_templates) {
+    if (model.spec == claim.spec) patch["spec"] = kube::json_of(model.meta.document.root()["spec"]["spec"].value());
+  }
+  if (const DeviceManager::Status status = final_status(claim, run); status.allocation) {
+    patch["status"] = {{"allocation", allocation_of(*status.allocation)},
+                       {"reservedFor", reservations_of(claim, status.reserved_for, run.catalog())}};
+  }
+  list.add({device_group, "ResourceClaim"}, claim.meta, patch);
+}
+
+}  // namespace
+
+void add_devices(StateList& list, const Scheduler& run) {
+  const kube::Inventory& inventory = run.catalog().inventory();
+  add_unchanged(list, {device_group, "DeviceClass"}, inventory.device_classes);
+  add_unchanged(list, {device_group, "ResourceSlice"}, inventory.resource_slices);
+  add_unchanged(list, {device_group, "ResourceClaimTemplate"}, inventory.claim_templates);
+  for (const kube::ResourceClaim& claim : inventory.resource_claims) {
+    if (!is_collected(claim.meta, run)) add_device_claim(list, claim, run);
+  }
+}
+
+}  // namespace koord::sim::state

@@ -1,0 +1,58 @@
+#include "simulate/options.hpp"
+
+#include <cstdlib>
+
+#include "base/log.hpp"
+#include "simulate/progress.hpp"
+
+namespace koord::simulate {
+
+void add_config_options(cli::Command command, sim::ConfigOptions& options) {
+  command.option("--feature-gates", "NAME=BOOL,...", options.feature_gates, "kube-scheduler's feature gates");
+  command.option("--plugin", "FILE.lua", options.plugin_files, "A script that defines plugins, or wraps existing ones");
+  command.option("--assume", "CODE", options.assumed_codes,
+                 "Accept the gap, or silence the warning, that has this code");
+  command.flag("--strict", options.strict, "Exit with 1 on any other warning");
+  options.on_script_stall = [](const Error& stall) {
+    log::error("{}", stall.what());
+    std::_Exit(static_cast<int>(stall.exit_code()));
+  };
+}
+
+void Question::add_to(cli::Command command, const std::vector<std::string>& more_formats) {
+  command.option("-f,--file", "PATH", options_.files,
+                 "Manifests or a cluster dump: a file, a directory, or - for stdin");
+  command.option("--config", "FILE", options_.config_file, "A KubeSchedulerConfiguration");
+  add_config_options(command, options_);
+  command
+      .option("--arrival", "MODE", options_.arrival,
+              "Queue all pods by priority and retry, or give each one verdict in turn")
+      .one_of({"together", "one-by-one"});
+  command.option("--seed", "N", options_.seed, "Decides how ties fall");
+  command.option("--drain", "SELECTOR", options_.drained,
+                 "First lose these nodes, and place the pods that controllers make again");
+  command.flag("--afresh", options_.afresh, "Take the running pods off their nodes, and place them too");
+  command.flag("--allow-extenders", options_.allow_extenders,
+               "Call the configuration's HTTP extenders, except to bind");
+  command.flag("--plain", options_.plain, "Use the plain code in place of the fast: slower, with the same result");
+  std::vector<std::string> formats{"text", "wide", "json", "yaml", "markdown", "html"};
+  formats.insert(formats.end(), more_formats.begin(), more_formats.end());
+  command.option("-o,--output", "FORMAT", format_, "The form of the result").one_of(formats);
+  command.output_file("--output-file", output_file_, "Write the result here, whole or not at all");
+}
+
+ExitCode Question::run(const std::function<sim::Answer(const sim::CommonOptions&)>& ask) {
+  Output out = Output::to_file(output_file_);
+  Progress progress;
+  options_.format = sim::format_named(format_);
+  options_.on_progress = [&](std::size_t done, std::size_t total) { progress.show("placing pods", done, total); };
+  // It is never destroyed: freeing a large cluster piece by piece can take as long as scheduling it.
+  static const sim::Answer* const answer = new sim::Answer(ask(options_));
+  progress.wipe();
+  kube::log_warnings(answer->notes);
+  sim::write_report(out, *answer, options_.format);
+  out.finish();
+  return answer->is_good() ? ExitCode::good : ExitCode::bad_verdict;
+}
+
+}  // namespace koord::simulate

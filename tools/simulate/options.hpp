@@ -1,0 +1,27 @@
+#pragma once
+
+#include "common/command.hpp"
+#include "sim/commands/options.hpp"
+
+namespace koord::simulate {
+
+/// The options that say how to read a scheduler configuration, but for its file.
+void add_config_options(cli::Command command, sim::ConfigOptions& options);
+
+/// The options that every question takes, and what is done with its answer.
+class Question {
+ public:
+  /// `more_formats` are those that only this question has.
+  void add_to(cli::Command command, const std::vector<std::string>& more_formats = {});
+  /// Calls `ask`, writes its answer, and returns the verdict.
+  ExitCode run(const std::function<sim::Answer(const sim::CommonOptions&)>& ask);
+
+  const std::vector<std::string>& files() const { return options_.files; }
+
+ private:
+  sim::CommonOptions options_;
+  std::string format_ = "text";
+  std::string output_file_ = "-";
+};
+
+}  // namespace koord::simulate
