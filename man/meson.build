@@ -15,6 +15,7 @@ pages = [
   'koordctl-hook-serve.1',
   'koordctl-hook-state.5',
   'koordctl-kubernetes.7',
+  'koordctl-lua.7',
   'koordctl-simulate.1',
   'koordctl-simulate-snapshot.1',
 ]

@@ -49,7 +49,8 @@ bool agree(const Type& a, const Type& b) {
 
 Type wider(const Type& a, const Type& b) {
   if (a.kind != b.kind) return {};
-  return a.inner && b.inner ? holding(a.kind, wider(*a.inner, *b.inner), a.key) : a.inner ? a : b;
+  if (a.inner && b.inner) return holding(a.kind, wider(*a.inner, *b.inner), a.key);
+  return a.inner ? a : b;
 }
 
 void refuse_if_unmodelled(const Expression& call) {
@@ -115,7 +116,9 @@ class Checker {
       case Form::literal: return {e.value.kind};
       case Form::variable: return of_variable(e);
       case Form::member: return of_member(e);
-      case Form::presence: of_member(e); return {Kind::boolean};
+      case Form::presence:
+        of_member(e);  // for its checks
+        return {Kind::boolean};
       case Form::call: return of_call(e);
       case Form::list: return e.operands.empty() ? Type{Kind::list} : holding(Kind::list, of_items(e, 0, 1));
       case Form::map:

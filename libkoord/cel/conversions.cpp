@@ -1,3 +1,4 @@
+// CEL's conversion functions, such as int() and string(), with the spellings that Go reads and writes.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -35,10 +36,13 @@ Value real_of_text(Arguments a) {
 }
 
 Value truth_of_text(Arguments a) {
-  constexpr std::array<std::string_view, 12> words{"0",     "1",    "f",     "t",    "F",     "T",
-                                                   "false", "true", "False", "True", "FALSE", "TRUE"};
-  const auto* word = std::ranges::find(words, a[0].text());
-  return word == words.end() ? unconvertible(boolean) : Value((word - words.begin()) % 2 == 1);
+  for (const std::string_view word : {"1", "t", "T", "true", "True", "TRUE"}) {
+    if (a[0].text() == word) return true;
+  }
+  for (const std::string_view word : {"0", "f", "F", "false", "False", "FALSE"}) {
+    if (a[0].text() == word) return false;
+  }
+  return unconvertible(boolean);
 }
 
 /// The fewest digits that read back. Go changes to an exponent sooner than fmt does.

@@ -1,3 +1,5 @@
+// Walks a checked tree. A run-time error is a Value, worded as cel-go words it, since kube-scheduler's messages quote
+// it.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -21,6 +23,7 @@ class Junction {
  public:
   explicit Junction(bool decisive) : decisive_(decisive), result_(!decisive) {}
 
+  /// Takes the next term, and returns whether the rest no longer matter.
   bool settled_by(Value&& term) {
     if (term.is(decisive_) || !result_.failed()) result_ = as_condition(std::move(term));
     return result_.is(decisive_);
@@ -81,7 +84,8 @@ class Evaluator {
   static constexpr std::size_t walked_per_step = 10;
 
   void spend(std::size_t cost) {
-    if ((spent_ += cost) > max_cost) {
+    spent_ += cost;
+    if (spent_ > max_cost) {
       throw Error::bad_input(fmt::format("CEL: the selector costs more than the limit of {} steps", max_cost));
     }
   }
@@ -141,7 +145,8 @@ class Evaluator {
   Value of_container(const Expression& e) {
     Value::Items items;
     for (const Expression& operand : e.operands) {
-      if (items.emplace_back(value_of(operand)).failed()) return items.back();
+      items.push_back(value_of(operand));
+      if (items.back().failed()) return items.back();
     }
     if (e.form == Form::list) return {Kind::list, std::move(items)};
     Value::Items entries;
@@ -180,8 +185,8 @@ class Evaluator {
       } else if (wanted.failed()) {
         return wanted;
       } else if (wanted.truth()) {
-        if (kept.emplace_back(maps ? value_with(e.variable, item, e.operands.back()) : item).failed())
-          return kept.back();
+        kept.push_back(maps ? value_with(e.variable, item, e.operands.back()) : item);
+        if (kept.back().failed()) return kept.back();
         spend(kept.back().weight / walked_per_step);
       }
     }

@@ -14,6 +14,7 @@ inline constexpr std::size_t max_selector_bytes = 10 * 1024;
 inline constexpr std::size_t max_nesting = 250;
 inline constexpr std::size_t max_cost = 1'000'000;
 
+/// A node of the syntax tree. The comment at each form lists its operands.
 struct Expression {
   enum class Form {
     literal,
@@ -43,6 +44,7 @@ struct Expression {
   bool dotted = false;
   /// `a.?b` or `a[?b]`.
   bool optional = false;
+  /// Of the tree below it, counting itself. It bounds every recursion over the tree.
   std::size_t height = 1;
 };
 

@@ -1,3 +1,4 @@
+// Recursive descent over CEL's grammar. Macros such as has() and all() become forms of their own as they are read.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -97,8 +98,9 @@ class Parser {
   }
 
   Error unexpected(std::string_view wanted) const {
-    return invalid(peek().offset, fmt::format("expected {}, found {}", wanted,
-                                              peek().text.empty() ? "the end" : printable(peek().text)));
+    // The position says what was found. A string's text is not quoted, as it could be anything.
+    return invalid(peek().offset,
+                   fmt::format("expected {}{}", wanted, peek().sort == Token::Sort::end ? ", found the end" : ""));
   }
 
   void expect(std::string_view sign) {
@@ -106,7 +108,8 @@ class Parser {
   }
 
   Expression expression() {
-    if (++depth_ > max_nesting) throw too_deep(peek().offset);
+    ++depth_;
+    if (depth_ > max_nesting) throw too_deep(peek().offset);
     Expression made = logical(Form::any_of);
     if (take("?")) {
       const Token& sign = last();

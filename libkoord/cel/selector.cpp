@@ -34,12 +34,16 @@ Value by_domain(const std::vector<Entry>& entries) {
   return map;
 }
 
+/// cel-go's words for a result that is no bool.
+std::string_view conversion_fault(Kind kind) {
+  if (kind == Kind::text) return "unsupported native conversion from string to 'bool'";
+  if (kind == Kind::integer) return "unsupported type conversion from 'int' to bool";
+  if (kind == Kind::version) return "type conversion error from 'Semver' to 'bool'";
+  return "type conversion error";
+}
+
 std::string not_a_verdict(Kind kind) {
-  const char* reason = kind == Kind::text      ? "unsupported native conversion from string to 'bool'"
-                       : kind == Kind::integer ? "unsupported type conversion from 'int' to bool"
-                       : kind == Kind::version ? "type conversion error from 'Semver' to 'bool'"
-                                               : "type conversion error";
-  return fmt::format("CEL result of type {} could not be converted to bool: {}", name_of(kind), reason);
+  return fmt::format("CEL result of type {} could not be converted to bool: {}", name_of(kind), conversion_fault(kind));
 }
 
 }  // namespace

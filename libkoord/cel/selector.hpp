@@ -35,9 +35,11 @@ struct Device {
 struct Expression;
 
 /// A compiled device selector of a DeviceClass or a ResourceClaim. Cheap to copy, and safe to share among threads.
+/// Follows k8s.io/dynamic-resource-allocation/cel/compile.go.
 class Selector {
  public:
-  /// Throws an Error without a place: bad_input for what the API server refuses, not_modelled for other CEL.
+  /// Throws an Error without a place: bad_input for what the API server refuses, not_modelled for valid CEL
+  /// that this library lacks. The caller decides whether that is a gap.
   static Selector compile(std::string_view text);
 
   /// The error is what kube-scheduler reports after "CEL runtime error: ", such as "no such key: x".

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
+
 #include "doc/input.hpp"
 #include "doc/json_parser.hpp"
 #include "kube/api/resources.hpp"
@@ -28,6 +31,15 @@ void read_json(std::string_view text, const std::function<Place()>& place,
 
 Place annotation_place(const kube::Meta& meta, std::string_view kind, std::string_view key) {
   return meta.place(kind, fmt::format("annotation {}", key));
+}
+
+doc::Field field_of(const doc::Field& object, std::string_view name) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  doc::Field found = object[name];
+  for (const doc::Field member : object.members()) {
+    if (std::ranges::equal(member.key(), name, {}, lower, lower)) found = member;
+  }
+  return found;
 }
 
 CpuSet decode_cpu_list(const doc::Field& list) {

@@ -35,8 +35,8 @@ GpuPartitions GpuPartitions::decode(const doc::Field& root) {
   for (const doc::Field of_one_size : root.members()) {
     for (const doc::Field partition : of_one_size.items()) {
       table.partitions.push_back(
-          {doc::decode_each(partition["minors"], [](const doc::Field& minor) { return minor.integer(); }),
-           partition["allocationScore"].integer_in(INT32_MIN, INT32_MAX, 0)});
+          {doc::decode_each(field_of(partition, "minors"), [](const doc::Field& minor) { return minor.integer(); }),
+           field_of(partition, "allocationScore").integer_in(INT32_MIN, INT32_MAX, 0)});
     }
   }
   return table;

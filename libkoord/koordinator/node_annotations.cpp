@@ -14,56 +14,58 @@ int decode_id(const doc::Field& id) { return static_cast<int>(id.integer_in(0, I
 CpuTopology CpuTopology::decode(const doc::Field& root) {
   CpuTopology topology;
   CpuSet listed;
-  for (const doc::Field entry : root["detail"].items()) {
-    const int id = static_cast<int>(entry["id"].integer_in(0, CpuSet::limit - 1, 0));
-    if (listed.contains(id)) entry["id"].fail("is listed twice");
+  for (const doc::Field entry : field_of(root, "detail").items()) {
+    const int id = static_cast<int>(field_of(entry, "id").integer_in(0, CpuSet::limit - 1, 0));
+    if (listed.contains(id)) field_of(entry, "id").fail("is listed twice");
     listed.add(id);
     topology.cpus.push_back({.id = id,
-                             .core = decode_id(entry["core"]),
-                             .socket = decode_id(entry["socket"]),
-                             .node = decode_id(entry["node"])});
+                             .core = decode_id(field_of(entry, "core")),
+                             .socket = decode_id(field_of(entry, "socket")),
+                             .node = decode_id(field_of(entry, "node"))});
   }
   return topology;
 }
 
 CpuSharedPools CpuSharedPools::decode(const doc::Field& root) {
   CpuSharedPools shared;
-  for (const doc::Field pool : root.items()) shared.pools[decode_id(pool["node"])] |= decode_cpu_list(pool["cpuset"]);
+  for (const doc::Field pool : root.items())
+    shared.pools[decode_id(field_of(pool, "node"))] |= decode_cpu_list(field_of(pool, "cpuset"));
   return shared;
 }
 
 PodCpuAllocs PodCpuAllocs::decode(const doc::Field& root) {
   PodCpuAllocs allocs;
   for (const doc::Field pod : root.items()) {
-    if (pod["managedByKubelet"].boolean(false) && !pod["uid"].string("").empty()) {
-      allocs.pinned_by_kubelet |= decode_cpu_list(pod["cpuset"]);
+    if (field_of(pod, "managedByKubelet").boolean(false) && !field_of(pod, "uid").string("").empty()) {
+      allocs.pinned_by_kubelet |= decode_cpu_list(field_of(pod, "cpuset"));
     }
   }
   return allocs;
 }
 
 NodeReservation NodeReservation::decode(const doc::Field& root) {
-  NodeReservation reservation{.cpus = decode_cpu_list(root["reservedCPUs"])};
-  if (const doc::Field count = root["resources"]["cpu"]) {
+  NodeReservation reservation{.cpus = decode_cpu_list(field_of(root, "reservedCPUs"))};
+  if (const doc::Field count = field_of(root, "resources")["cpu"]) {
     reservation.cpu_count = static_cast<int>(std::clamp<std::int64_t>(count.quantity().units(), 0, CpuSet::limit));
   }
   bool reserves_any = !reservation.cpus.empty();
-  for (const doc::Field amount : root["resources"].members()) {
+  for (const doc::Field amount : field_of(root, "resources").members()) {
     if (!amount.quantity().is_zero()) reserves_any = true;
   }
-  reservation.lowers_allocatable = reserves_any && root["applyPolicy"].string("") != "ReservedCPUsOnly";
+  reservation.lowers_allocatable = reserves_any && field_of(root, "applyPolicy").string("") != "ReservedCPUsOnly";
   return reservation;
 }
 
 SystemQosResource SystemQosResource::decode(const doc::Field& root) {
-  return {.cpus = decode_cpu_list(root["cpuset"]), .exclusive = root["cpusetExclusive"].boolean(true)};
+  return {.cpus = decode_cpu_list(field_of(root, "cpuset")),
+          .exclusive = field_of(root, "cpusetExclusive").boolean(true)};
 }
 
 CpuManagerPolicy CpuManagerPolicy::decode(const doc::Field& root) {
-  const bool is_static = root["policy"].string("") == "static";
+  const bool is_static = field_of(root, "policy").string("") == "static";
   return {.is_static = is_static,
-          .full_pcpus_only = is_static && root["options"]["full-pcpus-only"].string("") == "true",
-          .reserved = decode_cpu_list(root["reservedCPUs"])};
+          .full_pcpus_only = is_static && field_of(root, "options")["full-pcpus-only"].string("") == "true",
+          .reserved = decode_cpu_list(field_of(root, "reservedCPUs"))};
 }
 
 std::optional<double> parse_cpu_normalization_ratio(std::string_view text) {

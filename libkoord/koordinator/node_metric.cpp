@@ -47,12 +47,16 @@ Aggregation decode_aggregation(const doc::Field& type, const doc::Field& window)
 }
 
 void UsageThresholds::override_with(const doc::Field& field, std::string_view aggregated_key) {
-  if (!field["usageThresholds"].members().empty()) node = decode_percentages(field["usageThresholds"]);
-  if (!field["prodUsageThresholds"].members().empty()) prod = decode_percentages(field["prodUsageThresholds"]);
-  const doc::Field block = field[aggregated_key];
-  if (block["usageThresholds"].members().empty() || block["usageAggregationType"].string("").empty()) return;
-  aggregation = decode_aggregation(block["usageAggregationType"], block["usageAggregatedDuration"]);
-  aggregated = decode_percentages(block["usageThresholds"]);
+  if (!field_of(field, "usageThresholds").members().empty())
+    node = decode_percentages(field_of(field, "usageThresholds"));
+  if (!field_of(field, "prodUsageThresholds").members().empty())
+    prod = decode_percentages(field_of(field, "prodUsageThresholds"));
+  const doc::Field block = field_of(field, aggregated_key);
+  if (field_of(block, "usageThresholds").members().empty() ||
+      field_of(block, "usageAggregationType").string("").empty())
+    return;
+  aggregation = decode_aggregation(field_of(block, "usageAggregationType"), field_of(block, "usageAggregatedDuration"));
+  aggregated = decode_percentages(field_of(block, "usageThresholds"));
 }
 
 void UsageThresholds::override_with_annotation(const kube::Meta& node_meta) {

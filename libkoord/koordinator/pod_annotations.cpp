@@ -16,12 +16,12 @@ constexpr Word<CpuExclusivePolicy> exclusive_policies[] = {{CpuExclusivePolicy::
                                                            {CpuExclusivePolicy::numa_node_level, "NUMANodeLevel"}};
 
 GpuAllocation decode_gpu_allocation(const doc::Field& card) {
-  const doc::Field resources = card["resources"];
-  return {.minor = static_cast<int>(card["minor"].integer_in(0, INT32_MAX, 0)),
+  const doc::Field resources = field_of(card, "resources");
+  return {.minor = static_cast<int>(field_of(card, "minor").integer_in(0, INT32_MAX, 0)),
           .core = decode_amount(resources, resource::gpu_core),
           .memory = decode_amount(resources, resource::gpu_memory),
           .memory_ratio = decode_amount(resources, resource::gpu_memory_ratio),
-          .id = card["id"].text()};
+          .id = field_of(card, "id").text()};
 }
 
 void write_gpu_allocation(doc::Writer& out, const GpuAllocation& gpu) {
@@ -57,9 +57,10 @@ CpuBindPolicy decode_cpu_bind_policy(const doc::Field& word) {
 }
 
 ResourceSpec ResourceSpec::decode(const doc::Field& root) {
-  return {.required = decode_cpu_bind_policy(root["requiredCPUBindPolicy"]),
-          .preferred = decode_cpu_bind_policy(root["preferredCPUBindPolicy"]),
-          .exclusive = decode_word(root["preferredCPUExclusivePolicy"], exclusive_policies, CpuExclusivePolicy::none)};
+  return {.required = decode_cpu_bind_policy(field_of(root, "requiredCPUBindPolicy")),
+          .preferred = decode_cpu_bind_policy(field_of(root, "preferredCPUBindPolicy")),
+          .exclusive =
+              decode_word(field_of(root, "preferredCPUExclusivePolicy"), exclusive_policies, CpuExclusivePolicy::none)};
 }
 
 std::string ResourceSpec::json() const {
@@ -75,12 +76,12 @@ std::string ResourceSpec::json() const {
 }
 
 ResourceStatus ResourceStatus::decode(const doc::Field& root) {
-  ResourceStatus status{.cpus = decode_cpu_list(root["cpuset"])};
+  ResourceStatus status{.cpus = decode_cpu_list(field_of(root, "cpuset"))};
   bool allocates_cpu = false;
-  for (const doc::Field entry : root["numaNodeResources"].items()) {
-    status.numa_nodes.push_back(static_cast<int>(entry["node"].integer_in(0, INT32_MAX, 0)));
+  for (const doc::Field entry : field_of(root, "numaNodeResources").items()) {
+    status.numa_nodes.push_back(static_cast<int>(field_of(entry, "node").integer_in(0, INT32_MAX, 0)));
     for (const std::string_view name : {std::string_view("cpu"), resource::batch_cpu}) {
-      if (decode_amount(entry["resources"], name).value_or(0) > 0) allocates_cpu = true;
+      if (decode_amount(field_of(entry, "resources"), name).value_or(0) > 0) allocates_cpu = true;
     }
   }
   if (!allocates_cpu) status.numa_nodes.clear();
@@ -116,24 +117,25 @@ std::optional<BatchResources> BatchResources::of(const kube::ResourceList& reque
 
 ExtendedResourceSpec ExtendedResourceSpec::decode(const doc::Field& root) {
   ExtendedResourceSpec spec;
-  for (const doc::Field container : root["containers"].members()) {
-    const std::optional<BatchResources> batch =
-        BatchResources::of(decode_batch_amounts(container["requests"]), decode_batch_amounts(container["limits"]));
+  for (const doc::Field container : field_of(root, "containers").members()) {
+    const std::optional<BatchResources> batch = BatchResources::of(
+        decode_batch_amounts(field_of(container, "requests")), decode_batch_amounts(field_of(container, "limits")));
     spec.containers.emplace(container.key(), batch.value_or(BatchResources()));
   }
   return spec;
 }
 
 PodCpuQos PodCpuQos::decode(const doc::Field& root) {
-  PodCpuQos qos{.enable = root["enable"].boolean(false)};
-  if (const doc::Field identity = root["groupIdentity"]) {
+  PodCpuQos qos{.enable = field_of(root, "enable").boolean(false)};
+  if (const doc::Field identity = field_of(root, "groupIdentity")) {
     qos.group_identity = static_cast<int>(identity.integer_in(-1, 2));
   }
   return qos;
 }
 
 PodNetworkQos PodNetworkQos::decode(const doc::Field& root) {
-  return {.ingress = decode_bits_as_bytes(root["ingressLimit"]), .egress = decode_bits_as_bytes(root["egressLimit"])};
+  return {.ingress = decode_bits_as_bytes(field_of(root, "ingressLimit")),
+          .egress = decode_bits_as_bytes(field_of(root, "egressLimit"))};
 }
 
 }  // namespace koord::koordinator

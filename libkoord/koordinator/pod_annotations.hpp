@@ -49,7 +49,7 @@ struct NumaTopologySpec {
   /// Empty if the pod asks for none.
   std::string policy;
 
-  static NumaTopologySpec decode(const doc::Field& root) { return {root["numaTopologyPolicy"].text()}; }
+  static NumaTopologySpec decode(const doc::Field& root) { return {field_of(root, "numaTopologyPolicy").text()}; }
 };
 
 /// A pod's part of one card.

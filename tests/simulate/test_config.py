@@ -46,10 +46,23 @@ def test_a_plugin_listed_again_loses_its_weight_with_a_warning(koordctl):
     assert "from 3 to 1" in result["warnings"][0]
 
 
+def plugin_args(name, **args):
+    return config(pluginConfig=[{"name": name, "args": args}])
+
+
 def fit_args(**args):
-    return config(pluginConfig=[{"name": "NodeResourcesFit", "args": args}])
+    return plugin_args("NodeResourcesFit", **args)
 
 
+def two_profiles(**first):
+    return DEFAULT_CONFIG | {"profiles": [{"schedulerName": "a"} | first, {"schedulerName": "b"}]}
+
+
+def extender(**fields):
+    return DEFAULT_CONFIG | {"extenders": [{"urlPrefix": "http://127.0.0.1:1"} | fields]}
+
+
+# kube-scheduler 1.34.3 does not start with any of these.
 REFUSED = {
     "requestedToCapacityRatio": fit_args(scoringStrategy={"type": "RequestedToCapacityRatio"}),
     "scoringStrategy.type": fit_args(scoringStrategy={"type": "MostAlocated"}),
@@ -60,12 +73,41 @@ REFUSED = {
     "does not extend": config(plugins={"filter": {"enabled": [{"name": "ImageLocality"}]}}),
     "bind plugin": config(plugins={"bind": {"disabled": [{"name": "*"}]}}),
     "earlier profile": DEFAULT_CONFIG | {"profiles": [{"schedulerName": "a"}, {"schedulerName": "a"}]},
+    "enableProfiling": DEFAULT_CONFIG | {"enableProfiling": "yes"},
+    "greater than renewDeadline": DEFAULT_CONFIG | {"leaderElection": {"leaseDuration": "5s"}},
+    "retryPeriod": DEFAULT_CONFIG | {"leaderElection": {"leaderElect": False, "retryPeriod": "soon"}},
+    "resourceLock": DEFAULT_CONFIG | {"leaderElection": {"resourceLock": "endpoints"}},
+    "burst": DEFAULT_CONFIG | {"clientConnection": {"burst": -1}},
+    "args.kind": fit_args(kind="NodeAffinityArgs"),
+    "args.apiVersion": fit_args(apiVersion="kubescheduler.config.k8s.io/v1beta3"),
+    "ignoredResourceGroups": fit_args(ignoredResourceGroups=["a b"]),
+    "no integer": plugin_args("NodeAffinity", addedAffinity={"requiredDuringSchedulingIgnoredDuringExecution": {
+        "nodeSelectorTerms": [{"matchExpressions": [{"key": "a", "operator": "Gt", "values": ["x"]}]}]}}),
+    "topologyKey": plugin_args("PodTopologySpread", defaultingType="List", defaultConstraints=[
+        {"maxSkew": 1, "topologyKey": "a b", "whenUnsatisfiable": "DoNotSchedule"}]),
+    "StorageCapacityScoring": plugin_args("VolumeBinding", shape=[]),
+    "queueSort": two_profiles(plugins={"queueSort": {"enabled": [{"name": "PrioritySort"}]}}),
+    "args of the queue sort": two_profiles(pluginConfig=[{"name": "PrioritySort", "args": {"a": 1}}]),
+    "weight": extender(weight="x"),
+    "not base64": extender(tlsConfig={"keyData": "!!"}),
+    "not PEM": extender(tlsConfig={"caData": "YWJj"}),
+    "insecure": extender(tlsConfig={"insecure": True, "caFile": "ca.pem"}),
 }
 
 
 @pytest.mark.parametrize("named", REFUSED)
 def test_a_bad_config_is_refused(koordctl, named):
     assert named in koordctl("simulate", "config", "-", stdin=json.dumps(REFUSED[named]), exit_code=2).stderr
+
+
+def test_leader_election_is_not_judged_while_it_is_off(koordctl):
+    election = {"leaderElect": False, "leaseDuration": "5s", "resourceLock": "endpoints"}
+    assert effective(koordctl, DEFAULT_CONFIG | {"leaderElection": election})["profiles"]
+
+
+def test_a_config_map_with_two_configurations_is_refused(koordctl):
+    written = {"apiVersion": "v1", "kind": "ConfigMap", "data": dict.fromkeys("ab", json.dumps(DEFAULT_CONFIG))}
+    assert "more than one" in koordctl("simulate", "config", "-", stdin=json.dumps(written), exit_code=2).stderr
 
 
 def test_a_config_map_is_unwrapped(koordctl):

@@ -3,7 +3,7 @@ import pytest
 
 from manifests import manifest
 from simulate.koordinator_objects import EXAMPLE, K, NODE, SCHEDULING, config, gpu_node, marked, pod, topology
-from simulate.objects import node, priority_class, text_of
+from simulate.objects import node, placements, priority_class, simulate, text_of
 
 QUOTA = "quota.scheduling.koordinator.sh/"
 
@@ -19,8 +19,8 @@ def test_the_hooks_apply_what_the_scheduler_allocated(koordctl, tmp_path):
     assert [(entry["name"], entry["value"]) for entry in plan["environment"]] == [("NVIDIA_VISIBLE_DEVICES", "0")]
 
 
-def quota(name, space="default", maximum="4"):
-    return manifest("scheduling.sigs.k8s.io/v1alpha1", "ElasticQuota", name, space, spec={"max": {"cpu": maximum}})
+def quota(name, namespace="default", maximum="4"):
+    return manifest("scheduling.sigs.k8s.io/v1alpha1", "ElasticQuota", name, namespace, spec={"max": {"cpu": maximum}})
 
 
 def reservation(phase):
@@ -29,6 +29,12 @@ def reservation(phase):
 
 def annotated(key, value="{}", **rest):
     return [*gpu_node("a"), *gpu_node("b"), pod("p", annotations={key: value}, **rest)]
+
+
+def offering(resource):
+    obj = node("a")
+    obj["status"]["allocatable"][resource] = 100
+    return obj
 
 
 def crowded(priority):
@@ -40,36 +46,77 @@ JOB_PREEMPTION = {"Coscheduling": {"enablePreemption": True}}
 METRIC = manifest("slo.koordinator.sh/v1alpha1", "NodeMetric", "a")
 GPU_LOAD = {"LoadAwareScheduling": {"usageThresholds": {K + "gpu-core": 50}}}
 NUMA_NODE = node("numa", labels={NODE + "numa-topology-policy": "SingleNUMANode"})
+GANG = "gang.scheduling.koordinator.sh/"
+TEMPLATES = {"DeviceShare": {"gpuSharedResourceTemplatesConfig": {"matchedResources": [K + "gpu-core"]}}}
+RESERVING_NODE = marked(node("a"), {}, {NODE + "reservation": {"reservedCPUs": "0"}})
+
+
+def gpu_node_without_core():
+    objects = gpu_node("a")
+    del objects[1]["spec"]["devices"][0]["resources"][K + "gpu-core"]
+    return objects
+
+
+# The gap's code after "koordinator-", words of its message, the objects, and the plugins' args.
 NEEDS = [
-    ("Reservation r", [node("a"), reservation("Available"), pod("p")], {}),
-    ("Reservation plugin", annotated(SCHEDULING + "reservation-affinity"), {}),
-    ("quota team", [node("a"), quota("team"), pod("p", labels={QUOTA + "name": "team"})], {}),
-    ("quota default", [node("a"), quota("default"), pod("p")], {}),
-    ("quota team", [node("a"), marked(quota("team", "x"), {}, {QUOTA + "namespaces": ["default"]}), pod("p")], {}),
-    ("quota koordinator-default", [node("a"), pod("p")], {"ElasticQuota": {"defaultQuotaGroupMax": {"cpu": 4}}}),
-    ("SchedulingHint", annotated(SCHEDULING + "scheduling-hint"), {}),
-    ("Coscheduling's preemption", crowded(100), JOB_PREEMPTION),
-    ("Reservation plugin's preemption", crowded(100), {"Reservation": {"enablePreemption": True}}),
-    ("network topology", annotated(SCHEDULING + "network-topology-selector"), {}),
-    ("network topology", [node("a"), pod("p", annotations={"gang.scheduling.koordinator.sh/" + key: "1" for key in (
-        "name", "min-available", "network-topology-spec")})], {}),
-    ("NUMA topology policy", [NUMA_NODE, pod("p")], {}),
-    ("NUMA topology policy", [node("a"), topology("a") | {"topologyPolicies": ["Restricted"]}, pod("p")], {}),
-    ("NUMA topology policy", annotated(SCHEDULING + "numa-topology-spec", {"numaTopologyPolicy": "Restricted"}), {}),
-    ("amplification", [marked(node("a"), {}, {NODE + "resource-amplification-ratio": {"cpu": 2}}), pod("p")], {}),
-    ("node reservation", [marked(node("a"), {}, {NODE + "reservation": {"reservedCPUs": "0"}}), pod("p")], {}),
-    ("koordinator.sh/rdma", [node("a"), pod("p", limits={K + "rdma": 100})], {}),
-    ("allocation hint", annotated(SCHEDULING + "device-allocate-hint", limits={K + "gpu": 100}), {}),
-    ("deprecated", [node("a"), pod("p", limits={K + "batch-cpu": 100})], {}),
-    ("by label", [node("a"), pod("p", labels={SCHEDULING + "scheduler-name": "other"})], {}),
-    ("LoadAwareScheduling", [node("a"), METRIC, pod("p")], GPU_LOAD),
+    ("reservation", "Reservation r", [node("a"), reservation("Available"), pod("p")], {}),
+    ("reservation", "Reservation plugin", annotated(SCHEDULING + "reservation-affinity"), {}),
+    ("quota", "quota team", [node("a"), quota("team"), pod("p", labels={QUOTA + "name": "team"})], {}),
+    ("quota", "quota default", [node("a"), quota("default"), pod("p")], {}),
+    ("quota", "quota team",
+     [node("a"), marked(quota("team", "x"), {}, {QUOTA + "namespaces": ["default"]}), pod("p")], {}),
+    ("quota", "quota koordinator-default", [node("a"), pod("p")],
+     {"ElasticQuota": {"defaultQuotaGroupMax": {"cpu": 4}}}),
+    ("scheduling-hint", "SchedulingHint", annotated(SCHEDULING + "scheduling-hint"), {}),
+    ("preemption", "Coscheduling's preemption", crowded(100), JOB_PREEMPTION),
+    ("preemption", "Reservation plugin's preemption", crowded(100), {"Reservation": {"enablePreemption": True}}),
+    ("network-topology", "network topology", annotated(SCHEDULING + "network-topology-selector"), {}),
+    ("network-topology", "network topology", [node("a"), pod("p", annotations={
+        GANG + key: "1" for key in ("name", "min-available", "network-topology-spec")})], {}),
+    ("numa-policy", "NUMA topology policy", [NUMA_NODE, pod("p")], {}),
+    ("numa-policy", "NUMA topology policy",
+     [node("a"), topology("a") | {"topologyPolicies": ["Restricted"]}, pod("p")], {}),
+    ("numa-policy", "NUMA topology policy",
+     annotated(SCHEDULING + "numa-topology-spec", {"numaTopologyPolicy": "Restricted"}), {}),
+    ("cpu-amplification", "amplification",
+     [marked(node("a"), {}, {NODE + "resource-amplification-ratio": {"cpu": 2}}), pod("p")], {}),
+    ("node-reservation", "node reservation", [RESERVING_NODE, pod("p")], {}),
+    ("device-type", K + "rdma", [offering(K + "rdma"), pod("p", limits={K + "rdma": 100})], {}),
+    ("device-hint", "allocation hint", annotated(SCHEDULING + "device-allocate-hint", limits={K + "gpu": 100}), {}),
+    ("gpu-template", "template", [*gpu_node("a"), pod("p", limits={K + "gpu": 50})], TEMPLATES),
+    ("many-gpus", "more than 64", [*gpu_node("a", 65), pod("p", limits={K + "gpu": 100})], {}),
+    ("gpu-without-resource", K + "gpu-core", [*gpu_node_without_core(), pod("p", limits={K + "gpu": 100})], {}),
+    ("deprecated-resource", "deprecated", [offering(K + "batch-cpu"), pod("p", limits={K + "batch-cpu": 100})], {}),
+    ("scheduler-label", "by label", [node("a"), pod("p", labels={SCHEDULING + "scheduler-name": "other"})], {}),
+    ("load-setting", "LoadAwareScheduling", [node("a"), METRIC, pod("p")], GPU_LOAD),
+    ("load-estimate", "own estimate",
+     [node("a"), METRIC, pod("p", annotations={SCHEDULING + "load-estimated-scaling-factors": {"cpu": 50}})],
+     {"LoadAwareScheduling": {"allowCustomizeEstimation": True}}),
 ]
 
 
-@pytest.mark.parametrize("named, cluster, args", NEEDS, ids=[case[0] for case in NEEDS])
-def test_what_is_needed_and_not_modelled_exits_3(koordctl, named, cluster, args):
-    done = koordctl("simulate", "-f", "-", stdin=text_of([config(**args), *cluster]), exit_code=3)
-    assert named in done.stderr and "not modelled" in done.stderr and done.stdout == ""
+def assert_is_a_gap(koordctl, code, words, objects):
+    """It ends the run. Once it is accepted, the pod p is placed."""
+    done = koordctl("simulate", "-f", "-", stdin=text_of(objects), exit_code=3)
+    assert words in done.stderr and f"--assume koordinator-{code} " in done.stderr and done.stdout == ""
+    assert placements(simulate(koordctl, objects, "--assume", f"koordinator-{code}"))["p"]
+
+
+@pytest.mark.parametrize("code, words, cluster, args", NEEDS, ids=[case[0] for case in NEEDS])
+def test_what_is_needed_and_not_modelled_is_a_gap(koordctl, code, words, cluster, args):
+    assert_is_a_gap(koordctl, code, words, [config(**args), *cluster])
+
+
+def test_a_gang_needs_coscheduling_at_each_of_its_points(koordctl):
+    partial = config()
+    del partial["profiles"][0]["plugins"]["permit"]
+    member = pod("p", annotations={GANG + "name": "pair", GANG + "min-available": "2"})
+    assert_is_a_gap(koordctl, "partial-coscheduling", "preEnqueue", [partial, node("a"), member])
+
+
+def test_with_no_pod_to_place_nothing_is_a_gap(koord):
+    running = pod("old", limits={K + "batch-cpu": 100}, nodeName="a")
+    assert koord([RESERVING_NODE, reservation("Available"), METRIC, running], **GPU_LOAD).pods == {}
 
 
 @pytest.mark.parametrize("cluster, args", [
@@ -81,6 +128,8 @@ def test_what_is_needed_and_not_modelled_exits_3(koordctl, named, cluster, args)
     ([marked(node("a"), {}, {NODE + "reservation": {"reservedCPUs": "0", "applyPolicy": "ReservedCPUsOnly"}}),
       pod("p")], {}),
     ([node("a"), pod("p")], GPU_LOAD),
+    ([*gpu_node("a", 65), pod("p")], {}),
+    ([*gpu_node("a"), pod("p", limits={K + "gpu": 100})], TEMPLATES),
 ])
 def test_what_nothing_needs_is_no_obstacle(koord, cluster, args):
     assert list(koord(cluster, exit_code=(0, 1), **args).pods) == ["p"]
@@ -90,8 +139,7 @@ def test_an_unmodelled_score_matters_only_if_there_is_a_choice(koordctl):
     scoring = config()
     scoring["profiles"][0]["plugins"]["score"]["enabled"].append({"name": "NodeResourcesFitPlus"})
     koordctl("simulate", "-f", "-", stdin=text_of([scoring, node("a"), pod("p")]))
-    done = koordctl("simulate", "-f", "-", stdin=text_of([scoring, node("a"), node("b"), pod("p")]), exit_code=3)
-    assert "NodeResourcesFitPlus" in done.stderr
+    assert_is_a_gap(koordctl, "score", "NodeResourcesFitPlus", [scoring, node("a"), node("b"), pod("p")])
 
 
 def test_a_malformed_annotation_is_named(koordctl):

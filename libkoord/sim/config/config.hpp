@@ -5,6 +5,8 @@
 /// Reading a KubeSchedulerConfiguration. What kube-scheduler would refuse is a bad-input Error.
 namespace koord::sim {
 
+constexpr std::string_view config_version = "kubescheduler.config.k8s.io/v1";
+
 /// What comes from the command line.
 struct ConfigContext {
   /// Plugins besides the built-in ones.

@@ -2,14 +2,24 @@
 // pkg/scheduler/scheduler.go.
 
 #include "kube/api/resources.hpp"
+#include "net/base64.hpp"
 #include "net/url.hpp"
 #include "sim/config/config.hpp"
 
 namespace koord::sim {
 namespace {
 
+/// The files are on the scheduler's host, so they are read only if the extender is to be called.
 ExtenderConfig::Tls decode_tls(const doc::Field& tls) {
   tls.allow_only({"insecure", "serverName", "certFile", "keyFile", "caFile", "certData", "keyData", "caData"});
+  for (const std::string_view key : {"certData", "keyData", "caData"}) {
+    if (!net::from_base64(tls[key].string(""))) tls[key].fail("is not base64");
+  }
+  const std::string authority = net::from_base64(tls["caData"].string("")).value_or("");
+  if (!authority.empty() && authority.find("-----BEGIN ") == std::string::npos) tls["caData"].fail("is not PEM");
+  if (tls["insecure"].boolean(false) && (!authority.empty() || !tls["caFile"].string("").empty())) {
+    tls["insecure"].fail("may not be set together with caFile or caData");
+  }
   return {tls["insecure"].boolean(false), tls["serverName"].text(), tls["certFile"].text(), tls["keyFile"].text(),
           tls["caFile"].text(),           tls["certData"].text(),   tls["keyData"].text(),  tls["caData"].text()};
 }
@@ -28,6 +38,7 @@ ExtenderConfig decode_one(const doc::Field& field) {
                           .enable_https = field["enableHTTPS"].boolean(false),
                           .tls = decode_tls(field["tlsConfig"]),
                           .place = field.place()};
+  field["weight"].integer(0);  // must be a number even where it is not used
   if (!extender.prioritize_verb.empty()) extender.weight = field["weight"].integer_in(1, INT32_MAX);
   if (const doc::Field timeout = field["httpTimeout"]) {
     const std::optional<Duration> parsed = parse_duration(timeout.string());

@@ -28,6 +28,17 @@ struct PluginSet {
   }
 };
 
+/// For the plugins whose args have a type in kube-scheduler, those may name that type and no other.
+void check_args_type(std::string_view plugin, const doc::Field& args) {
+  constexpr std::string_view typed[] = {
+      "DefaultPreemption", "DynamicResources",  "InterPodAffinity", "NodeAffinity", "NodeResourcesBalancedAllocation",
+      "NodeResourcesFit",  "PodTopologySpread", "VolumeBinding"};
+  if (std::ranges::count(typed, plugin) == 0) return;
+  const std::string kind = fmt::format("{}Args", plugin);
+  args["apiVersion"].choice({config_version}, 0);
+  args["kind"].choice({kind}, 0);
+}
+
 class ProfileDecoder {
  public:
   ProfileDecoder(const doc::Field& field, const ConfigContext& context, kube::Notes& notes)
@@ -110,16 +121,16 @@ class ProfileDecoder {
         refuse_removed(entry["name"]);
         warn_of_unknown(entry["name"], "these args are not used");
       } else {
+        check_args_type(name, entry["args"]);
         check_args(kind->name, entry["args"]);
         factories_.emplace(kind, kind->configure(entry["args"], notes_));
       }
     }
   }
 
-  /// The checks that a plugin's own `configure` cannot make, as it knows neither its name nor the feature gates.
+  /// The args that need a feature gate, which a plugin's own `configure` cannot see.
   void check_args(std::string_view plugin, const doc::Field& args) const {
-    if (plugin == "VolumeBinding" && !args["shape"].items().empty() &&
-        !feature_gates_.is_enabled("StorageCapacityScoring")) {
+    if (plugin == "VolumeBinding" && args["shape"] && !feature_gates_.is_enabled("StorageCapacityScoring")) {
       args["shape"].fail("may not be set while StorageCapacityScoring is off");
     }
     if (plugin == "DynamicResources" && args["filterTimeout"] &&

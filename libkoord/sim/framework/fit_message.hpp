@@ -14,6 +14,8 @@ struct MessageParts {
   std::vector<std::string_view> reasons;
   /// Where in the message DefaultPreemption's part begins.
   std::optional<std::size_t> preemption_at;
+  /// Where DynamicResources' PostFilter only says that it had nothing to do.
+  TextSpan idle_text;
 };
 
 /// Builds kube-scheduler's "0/3 nodes are available: 1 this, 2 that." Follows FitError in

@@ -36,6 +36,14 @@ struct Outcome {
   std::string_view cause() const {
     return std::string_view(message).substr(0, parts.preemption_at ? *parts.preemption_at - 1 : message.size());
   }
+  /// For people: cause() without the idle text and the ", " after it.
+  std::string readable_cause() const {
+    std::string text(cause());
+    if (parts.idle_text.length == 0 || parts.idle_text.begins_at > text.size()) return text;
+    text.erase(parts.idle_text.begins_at, parts.idle_text.length + 2);
+    if (text.ends_with(' ')) text.pop_back();
+    return text;
+  }
   /// The end of the message from "preemption: " on, or nothing.
   std::string_view preemption() const {
     return std::string_view(message).substr(parts.preemption_at.value_or(message.size()));

@@ -55,6 +55,8 @@ struct PostFilterResult {
     bool counts_nodes;
   };
   std::optional<PreemptionText> preemption;
+  /// The part of the message in which a plugin only says that it had nothing to do.
+  TextSpan idle_text;
 };
 
 struct PermitResult {

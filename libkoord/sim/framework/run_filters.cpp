@@ -139,7 +139,9 @@ PostFilterResult Handle::run_post_filters(Attempt& attempt, const Diagnosis& dia
     record_call(attempt, Point::post_filter, slot.name, result.status);
     if (result.status.ok() || result.status.code == Code::unresolvable) return result;
     if (result.status.code != Code::unschedulable) {
-      return {.status = Status::error(std::move(result.status.message)), .preemption = result.preemption};
+      result.status.code = Code::error;
+      result.nominated.reset();
+      return result;
     }
     if (result.nominated) merged.nominated = result.nominated;
     if (result.status.message.empty()) continue;
@@ -147,6 +149,9 @@ PostFilterResult Handle::run_post_filters(Attempt& attempt, const Diagnosis& dia
     if (result.preemption) {
       merged.preemption = result.preemption;
       merged.preemption->begins_at += merged.status.message.size();
+    }
+    if (result.idle_text.length > 0) {
+      merged.idle_text = {merged.status.message.size() + result.idle_text.begins_at, result.idle_text.length};
     }
     merged.status.message += result.status.message;
   }

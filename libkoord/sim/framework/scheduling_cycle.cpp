@@ -193,6 +193,7 @@ SchedulingCycle::Choice SchedulingCycle::give_up(Handle& handle, Attempt& attemp
   if (said.empty()) return choice;
   message += ' ';
   if (result.preemption) choice.parts.preemption_at = message.size() + result.preemption->begins_at;
+  choice.parts.idle_text = {message.size() + result.idle_text.begins_at, result.idle_text.length};
   message += said;
   if (result.preemption && result.preemption->counts_nodes) said = said.substr(0, result.preemption->begins_at);
   if (!said.empty()) choice.parts.reasons.push_back(world.keep(said));

@@ -26,6 +26,11 @@ constexpr std::string_view name_of(Code code) {
   return "Skip";
 }
 
+/// A part of a message. It may be empty.
+struct TextSpan {
+  std::size_t begins_at = 0, length = 0;
+};
+
 struct Status {
   Code code = Code::success;
   std::string message;

@@ -100,7 +100,15 @@ class NodeAffinity : public Plugin {
 
 PluginFactory configure_node_affinity(const doc::Field& args, kube::Notes&) {
   allow_args(args, {"addedAffinity"});
-  return with_args<NodeAffinity>(kube::NodeAffinity::decode(args["addedAffinity"]));
+  const kube::NodeAffinity added = kube::NodeAffinity::decode(args["addedAffinity"]);
+  // In a pod, such a term only matches no node. Here kube-scheduler refuses it.
+  const auto check = [&](const kube::NodeTerm& term) {
+    if (term.expressions.empty() || term.can_match()) return;
+    args["addedAffinity"].fail("has a value that is no label value, or for Gt or Lt no integer");
+  };
+  if (added.required) std::ranges::for_each(added.required->terms, check);
+  for (const kube::NodeAffinity::Preference& preference : added.preferred) check(preference.term);
+  return with_args<NodeAffinity>(added);
 }
 
 }  // namespace

@@ -33,6 +33,7 @@ SpreadDefaults SpreadDefaults::decode(const doc::Field& args) {
   }
   for (const doc::Field constraint : list.items()) {
     if (constraint["labelSelector"]) constraint["labelSelector"].fail("may not be set: it is worked out for each pod");
+    if (!kube::is_label_key(constraint["topologyKey"].string())) constraint["topologyKey"].fail("is not a label key");
   }
   return {kube::SpreadConstraint::decode_all(list), false};
 }

@@ -77,7 +77,10 @@ PostFilterResult Caller::post_filter(const Function& function, Attempt& attempt,
                  if (!lua_isnil(state, 2))
                    result.nominated = lua_toboolean(state, 2) != 0 ? runtime.node_at(state, 2) : no_node;
                });
-  if (own != nullptr && result.status.message != own->status.message) result.preemption.reset();
+  if (own != nullptr && result.status.message != own->status.message) {
+    // What the plugin said about the parts of its own message no longer holds.
+    return {result.status, result.nominated};
+  }
   return result;
 }
 

@@ -1,1 +1,1 @@
-unit_test_sources += files()
+unit_test_sources += files('annotations_test.cpp', 'classes_test.cpp')

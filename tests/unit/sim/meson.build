@@ -1,1 +1,1 @@
-unit_test_sources += files()
+unit_test_sources += files('kernels_test.cpp', 'node_scan_test.cpp', 'pickers_test.cpp', 'queue_test.cpp', 'scores_test.cpp')

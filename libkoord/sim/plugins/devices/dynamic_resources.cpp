@@ -60,8 +60,8 @@ class DynamicResources : public Plugin {
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis&) override {
     // If an earlier plugin ended PreFilter, this one has no state. Upstream then fails here, which stops preemption.
-    if (serial_ != attempt.serial) return {Status::error("not found")};
-    if (claims_.empty()) return {Status::unschedulable("no new claims to deallocate")};
+    if (serial_ != attempt.serial) return did_nothing(Status::error("not found"));
+    if (claims_.empty()) return did_nothing(Status::unschedulable("no new claims to deallocate"));
     for (const Allocated& claim : allocated_) {
       const std::vector<std::string>& users = manager().status_of(*claim.claim).reserved_for;
       if (!claim.was_in_the_way || std::ranges::count(users, attempt.pod.meta.name) != std::ssize(users)) continue;
@@ -69,7 +69,7 @@ class DynamicResources : public Plugin {
       world_.activate(attempt.id);
       return {Status::unschedulable("deallocation of ResourceClaim completed")};
     }
-    return {Status::unschedulable("still not schedulable")};
+    return did_nothing(Status::unschedulable("still not schedulable"));
   }
 
   /// There is no Unreserve: the manager frees a pod's claims when it leaves its node.
@@ -91,6 +91,11 @@ class DynamicResources : public Plugin {
     NodeSet nodes;
     bool was_in_the_way = false;
   };
+
+  static PostFilterResult did_nothing(Status status) {
+    const TextSpan all{0, status.message.size()};
+    return {.status = std::move(status), .idle_text = all};
+  }
 
   DeviceManager& manager() { return world_.shared<DeviceManager>(); }
 
