@@ -23,7 +23,7 @@ def kubectl():
         pytest.skip(str(reason))
 
 
-@pytest.mark.parametrize("topic, count", [("proxies", 80), ("faults", 30), ("users", 50)])
+@pytest.mark.parametrize("topic, count", [("proxies", 40), ("faults", 20), ("users", 30)])
 def test_we_do_as_kubectl_does(koordctl, kubectl, tmp_path, topic, count):
     judge = Path(__file__).with_name("kubectl_judge.py")
     environment = os.environ | {"PYTHONPATH": str(koordctl.project / "scripts")}

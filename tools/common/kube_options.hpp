@@ -15,12 +15,3 @@ void add_cluster_options(Command command, net::KubeAccess& access);
 void add_node_options(Command command, net::KubeAccess& access);
 
 }  // namespace koord::cli
-
-namespace koord::net {
-
-struct KubeOptions : KubeAccess {
-  void add_cluster_flags(cli::Command command) { cli::add_cluster_options(command, *this); }
-  void add_node_flags(cli::Command command) { cli::add_node_options(command, *this); }
-};
-
-}  // namespace koord::net
