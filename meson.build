@@ -3,7 +3,7 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity_size=12'],
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity_size=32'],
 )
 
 cpp = meson.get_compiler('cpp')

@@ -22,6 +22,8 @@ programs += executable(
     '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
     '-DKOORD_EXAMPLES_FROM_BIN="@0@"'.format(prefix_from_bin + examples_dir),
   ],
+  dependencies: tuning['cold']['dependency'],
+  override_options: tuning['cold']['options'],
   install: true,
 )
 
