@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 COMMAND_NAMES = "simulate|hook|health|device-plugin"
-BLOCK = re.compile(r"^(?:(?:<!--|;) not run: (?P<reason>.+?)(?: -->)?\n\n?)?"
+BLOCK = re.compile(r"^(?: *(?:<!--|;) not run: (?P<reason>.+?)(?: -->)?\n\n?)?"
                    r"^(?P<indent> *)```(?P<language>\w*)\n(?P<body>(?:.*\n)*?)(?P=indent)```$", re.MULTILINE)
 CONTINUED_LINE = r"((?:.*[\\|]\n)*.+)\n"
 CONSOLE_STEP = re.compile(rf"^ *\$ {CONTINUED_LINE}((?:(?! *\$ ).*\n)*)", re.MULTILINE)

@@ -112,7 +112,8 @@ def test_commands_that_cannot_run_here_use_options_that_exist(koordctl, page):
 
 def test_marks_are_read(tmp_path):
     page = tmp_path / "page.md"
-    page.write_text("```sh\na  # exit 1\nb \\\n  c\n```\n\n<!-- not run: why -->\n```sh\nd\n```\n\n"
+    page.write_text("```sh\na  # exit 1\nb \\\n  c\n```\n\n"
+                    "  <!-- not run: why -->\n  ```sh\n  d\n  ```\n\n"
                     "```yaml\ne: f\n```\n\n```console\n$ g  # varies\nh\n```\n")
     found = [(one.command[0], one.exit_codes, one.shown, one.reason_not_to_run) for one in examples_in(page)]
     assert found == [("a", (1,), None, None), ("b", (0,), None, None), ("d", (0,), None, "why"),
