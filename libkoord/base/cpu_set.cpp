@@ -66,11 +66,13 @@ std::vector<int> CpuSet::members() const {
 std::string CpuSet::text() const {
   const std::vector<int> cpus = members();
   std::string list;
-  for (std::size_t first = 0, last = 0; first < cpus.size(); first = ++last) {
+  for (std::size_t first = 0; first < cpus.size();) {
+    std::size_t last = first;
     while (last + 1 < cpus.size() && cpus[last + 1] == cpus[last] + 1) ++last;
     if (first > 0) list += ',';
     list += std::to_string(cpus[first]);
     if (last > first) list.append("-").append(std::to_string(cpus[last]));
+    first = last + 1;
   }
   return list;
 }

@@ -14,7 +14,10 @@ class Hash {
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
   }
 
-  Hash& add(std::uint64_t number) { return state_ = mix(state_, number), *this; }
+  Hash& add(std::uint64_t number) {
+    state_ = mix(state_, number);
+    return *this;
+  }
 
   Hash& add(std::string_view text) {
     std::uint64_t word = 0;

@@ -22,7 +22,8 @@ class HashIndex {
   }
 
   void add(std::uint64_t hash, std::uint32_t item) {
-    if (2 * ++count_ > slots_.size()) {
+    ++count_;
+    if (2 * count_ > slots_.size()) {
       std::vector<Slot> old(std::max<std::size_t>(16, 2 * slots_.size()));
       old.swap(slots_);
       for (const Slot& slot : old) {

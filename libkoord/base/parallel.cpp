@@ -28,7 +28,10 @@ void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work
       } catch (...) {
         next = count;
         const std::scoped_lock lock(mutex);
-        if (at < first_failed) first_failed = at, fault = std::current_exception();
+        if (at < first_failed) {
+          first_failed = at;
+          fault = std::current_exception();
+        }
       }
     }
   };

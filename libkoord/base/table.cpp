@@ -9,15 +9,28 @@ namespace {
 
 std::size_t width_of(std::string_view text) {
   const std::string shown = printable(text);
-  return std::count_if(shown.begin(), shown.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
+  // U+0300 to U+033F, which start with 0xcc, are accents that sit on the letter before them.
+  return std::ranges::count_if(shown, [](char byte) { return (byte & 0xc0) != 0x80 && byte != '\xcc'; });
+}
+
+int terminal_code(Colour colour) {
+  switch (colour) {
+    case Colour::bold: return 1;
+    case Colour::dim: return 2;
+    case Colour::red: return 31;
+    case Colour::green: return 32;
+    case Colour::yellow: return 33;
+    case Colour::none: break;
+  }
+  return 0;
 }
 
 }  // namespace
 
 std::string paint(const Output& out, Colour colour, std::string_view text) {
   if (colour == Colour::none || !out.wants_colour()) return printable(text);
-  constexpr int codes[] = {0, 1, 2, 31, 32, 33};
-  return fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<int>(colour)], printable(text));
+
+  return fmt::format("\x1b[{}m{}\x1b[0m", terminal_code(colour), printable(text));
 }
 
 Table::Table(const std::vector<std::string>& headings) {

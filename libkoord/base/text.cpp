@@ -54,7 +54,7 @@ std::string_view trim(std::string_view text) {
 std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> parts;
   if (text.empty()) return parts;
-  for (std::size_t at; (at = text.find(separator)) != std::string_view::npos;) {
+  for (std::size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
     parts.push_back(text.substr(0, at));
     text.remove_prefix(at + separator.size());
   }

@@ -14,13 +14,13 @@ namespace {
 constexpr std::size_t block_bytes = 64;
 
 /// One bit for each byte of a block.
-struct Marks {
+struct BlockBits {
   std::uint64_t quotes = 0, backslashes = 0, opens = 0, closes = 0;
 };
 
 /// With a loop over single bytes here or in its caller, a run on a large dump takes 1.7 times as long or more.
-Marks mark(std::string_view block) {
-  Marks marks;
+BlockBits classify(std::string_view block) {
+  BlockBits bits;
   std::size_t at = 0;
   // Setting bit 5 turns square brackets into braces, and nothing else.
 #ifdef __SSE2__
@@ -30,19 +30,19 @@ Marks mark(std::string_view block) {
     const auto equal = [at](__m128i these, char letter) {
       return static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(these, _mm_set1_epi8(letter)))) << at;
     };
-    marks.quotes |= equal(bytes, '"');
-    marks.backslashes |= equal(bytes, '\\');
-    marks.opens |= equal(braces, '{');
-    marks.closes |= equal(braces, '}');
+    bits.quotes |= equal(bytes, '"');
+    bits.backslashes |= equal(bytes, '\\');
+    bits.opens |= equal(braces, '{');
+    bits.closes |= equal(braces, '}');
   }
 #endif
   for (; at < block.size(); ++at) {
-    marks.quotes |= std::uint64_t{block[at] == '"'} << at;
-    marks.backslashes |= std::uint64_t{block[at] == '\\'} << at;
-    marks.opens |= std::uint64_t{(block[at] | 0x20) == '{'} << at;
-    marks.closes |= std::uint64_t{(block[at] | 0x20) == '}'} << at;
+    bits.quotes |= std::uint64_t{block[at] == '"'} << at;
+    bits.backslashes |= std::uint64_t{block[at] == '\\'} << at;
+    bits.opens |= std::uint64_t{(block[at] | 0x20) == '{'} << at;
+    bits.closes |= std::uint64_t{(block[at] | 0x20) == '}'} << at;
   }
-  return marks;
+  return bits;
 }
 
 std::size_t container_length(std::string_view text) {
@@ -50,11 +50,11 @@ std::size_t container_length(std::string_view text) {
   std::uint64_t starts_in_string = 0;  // all ones or all zeros
   bool starts_escaped = false;
   for (std::size_t base = 0; base < text.size(); base += block_bytes) {
-    const Marks marks = mark(text.substr(base, block_bytes));
+    const BlockBits bits = classify(text.substr(base, block_bytes));
 
     std::uint64_t escaped = starts_escaped ? 1 : 0;
     starts_escaped = false;
-    for (std::uint64_t rest = marks.backslashes; rest != 0; rest &= rest - 1) {
+    for (std::uint64_t rest = bits.backslashes; rest != 0; rest &= rest - 1) {
       const std::uint64_t bit = rest & -rest;
       if ((escaped & bit) != 0) continue;
       escaped |= bit << 1;
@@ -62,14 +62,14 @@ std::size_t container_length(std::string_view text) {
     }
 
     // A byte is in a string when an odd number of quotes lead up to it.
-    std::uint64_t in_string = marks.quotes & ~escaped;
+    std::uint64_t in_string = bits.quotes & ~escaped;
     for (std::size_t shift = 1; shift < block_bytes; shift *= 2) in_string ^= in_string << shift;
     in_string ^= starts_in_string;
     starts_in_string = -(in_string >> 63);
 
-    for (std::uint64_t rest = (marks.opens | marks.closes) & ~in_string; rest != 0; rest &= rest - 1) {
+    for (std::uint64_t rest = (bits.opens | bits.closes) & ~in_string; rest != 0; rest &= rest - 1) {
       const int at = std::countr_zero(rest);
-      depth += static_cast<std::int64_t>(marks.opens >> at & 1) * 2 - 1;
+      depth += static_cast<std::int64_t>(bits.opens >> at & 1) * 2 - 1;
       if (depth == 0) return base + at + 1;
     }
   }

@@ -26,23 +26,29 @@ std::uint32_t unsafe_in_yaml(std::string_view character) {
 
 Writer& Writer::signed_value(std::int64_t number) {
   char room[24];
-  return put_literal(spell(number, room)), *this;
+  put_literal(spell(number, room));
+  return *this;
 }
 
 Writer& Writer::unsigned_value(std::uint64_t number) {
   char room[24];
-  return put_literal(spell(number, room)), *this;
+  put_literal(spell(number, room));
+  return *this;
 }
 
 Writer& Writer::value(double number) {
   if (!std::isfinite(number)) return null();
-  return put_literal(fmt::format("{}", number)), *this;
+  put_literal(fmt::format("{}", number));
+  return *this;
 }
 
 Writer& Writer::value(const Value& tree) {
   if (tree.type() == Type::null) return null();
   if (tree.type() == Type::string) return value(tree.text());
-  if (!tree.is_container()) return put_literal(tree.text()), *this;
+  if (!tree.is_container()) {
+    put_literal(tree.text());
+    return *this;
+  }
   open(tree.type(), false);
   for (const Value& child : tree.children()) {
     if (tree.type() == Type::object) key(child.key());

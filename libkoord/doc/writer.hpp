@@ -16,14 +16,35 @@ class Writer {
   virtual ~Writer() = default;
 
   /// A `flat` container goes on one line in indented JSON.
-  Writer& begin_object(bool flat = false) { return open(Type::object, flat), *this; }
-  Writer& begin_array(bool flat = false) { return open(Type::array, flat), *this; }
-  Writer& end() { return close(), *this; }
-  Writer& key(std::string_view name) { return put_key(name), *this; }
+  Writer& begin_object(bool flat = false) {
+    open(Type::object, flat);
+    return *this;
+  }
+  Writer& begin_array(bool flat = false) {
+    open(Type::array, flat);
+    return *this;
+  }
+  Writer& end() {
+    close();
+    return *this;
+  }
+  Writer& key(std::string_view name) {
+    put_key(name);
+    return *this;
+  }
 
-  Writer& null() { return put_literal("null"), *this; }
-  Writer& value(std::string_view text) { return put_string(text), *this; }
-  Writer& value(std::same_as<bool> auto truth) { return put_literal(truth ? "true" : "false"), *this; }
+  Writer& null() {
+    put_literal("null");
+    return *this;
+  }
+  Writer& value(std::string_view text) {
+    put_string(text);
+    return *this;
+  }
+  Writer& value(std::same_as<bool> auto truth) {
+    put_literal(truth ? "true" : "false");
+    return *this;
+  }
   template <std::integral Integer>
     requires(!std::same_as<Integer, bool>)
   Writer& value(Integer number) {
@@ -48,10 +69,15 @@ class Writer {
   }
 
  protected:
+  /// Starts an object or an array, where a value is due.
   virtual void open(Type type, bool flat) = 0;
+  /// Ends the innermost one that is open.
   virtual void close() = 0;
+  /// Starts a member of the open object. One value follows.
   virtual void put_key(std::string_view name) = 0;
+  /// Writes any bytes as a string, quoted as the format needs.
   virtual void put_string(std::string_view text) = 0;
+  /// Writes a number, true, false or null, which is given in JSON's spelling.
   virtual void put_literal(std::string_view text) = 0;
 
  private:

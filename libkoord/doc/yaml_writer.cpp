@@ -88,7 +88,13 @@ class YamlWriter final : public Writer {
     if (std::exchange(cursor_, Cursor::line_start) == Cursor::after_key) out_.write(' ');
   }
 
-  void write_text(std::string_view text) { can_be_plain(text) ? out_.write(text) : write_quoted(out_, text); }
+  void write_text(std::string_view text) {
+    if (can_be_plain(text)) {
+      out_.write(text);
+    } else {
+      write_quoted(out_, text);
+    }
+  }
 
   enum class Cursor { line_start, after_key, after_dash };
 

@@ -1,3 +1,5 @@
+// Follows k8s.io/component-helpers/resource/helpers.go, and pkg/apis/core/v1/defaults.go for the defaults.
+
 #include "kube/api/requests.hpp"
 
 namespace koord::kube {
@@ -14,7 +16,9 @@ ResourceList sum_containers(const PodSpec& spec, Amounts amounts, const Resource
     return own;
   };
   if (spec.containers.size() == 1 && spec.init_containers.empty()) return of(spec.containers.front());
-  ResourceList running, sidecars, starting;
+  ResourceList running;
+  ResourceList sidecars;
+  ResourceList starting;
   for (const Container& container : spec.containers) running.add(of(container));
   for (const Container& container : spec.init_containers) {
     ResourceList needed = of(container);

@@ -7,19 +7,25 @@
 namespace koord::kube {
 namespace {
 
-Effect decode_effect(const doc::Field& field, int fallback) {
-  return static_cast<Effect>(field.choice({"NoSchedule", "PreferNoSchedule", "NoExecute"}, fallback));
+Effect decode_effect(const doc::Field& field) {
+  constexpr Effect effects[] = {Effect::no_schedule, Effect::prefer_no_schedule, Effect::no_execute};
+  return effects[field.choice({"NoSchedule", "PreferNoSchedule", "NoExecute"})];
 }
 
 }  // namespace
 
 std::string_view effect_name(Effect effect) {
-  constexpr std::string_view names[] = {"NoSchedule", "PreferNoSchedule", "NoExecute", ""};
-  return names[static_cast<int>(effect)];
+  switch (effect) {
+    case Effect::no_schedule: return "NoSchedule";
+    case Effect::prefer_no_schedule: return "PreferNoSchedule";
+    case Effect::no_execute: return "NoExecute";
+    case Effect::any: break;
+  }
+  return "";
 }
 
 Taint Taint::decode(const doc::Field& field) {
-  return {std::string(field["key"].string()), field["value"].text(), decode_effect(field["effect"], -1)};
+  return {std::string(field["key"].string()), field["value"].text(), decode_effect(field["effect"])};
 }
 
 std::string Taint::text() const {
@@ -29,7 +35,7 @@ std::string Taint::text() const {
 Toleration Toleration::decode(const doc::Field& field) {
   Toleration toleration{field["key"].text(), field["value"].text(),
                         field["operator"].choice({"Equal", "Exists"}, 0) == 1,
-                        decode_effect(field["effect"], static_cast<int>(Effect::any))};
+                        field["effect"].string("").empty() ? Effect::any : decode_effect(field["effect"])};
   if (const doc::Field seconds = field["tolerationSeconds"]) toleration.seconds = seconds.integer();
   if (toleration.key.empty() && !toleration.any_value) field["operator"].fail("must be Exists when there is no key");
   if (toleration.any_value && !toleration.value.empty()) field["value"].fail("must be empty with operator Exists");
