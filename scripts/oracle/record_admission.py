@@ -2,7 +2,8 @@
 """Offers each row of DIRECTORY/*.tsv to the real API server through kubectl, and writes the answers into the tables.
 
 A row's columns are `accepted` or `refused`; an apiVersion and a kind, or for a pod a namespace; and fields in YAML: an
-object's own, or those of a pod's spec. The words in SHORTHAND stand for longer texts.
+object's own, or those of a pod's spec. The words in SHORTHAND stand for longer texts. A refused row has a fourth
+column, which is not recorded: the field that koordctl must name.
 """
 
 import argparse
@@ -30,7 +31,7 @@ def is_row(line: str) -> bool:
 def manifest_text(row: str) -> str:
     for word, text in SHORTHAND.items():
         row = row.replace(word, text)
-    _, subject, fields = row.split("\t")
+    subject, fields = row.split("\t")[1:3]
     if " " in subject:
         version, kind = subject.split()
         metadata = "" if fields.startswith("metadata:") else "metadata: {name: p}, "

@@ -11,5 +11,9 @@ ROWS = [line for table in sorted(RECORDED.glob("*.tsv")) for line in table.read_
 
 @pytest.mark.parametrize("row", ROWS)
 def test_object_gets_the_api_servers_answer(koordctl, row):
-    codes = {"accepted": (0, 1), "refused": 2}[row.split("\t")[0]]
-    koordctl("simulate", "-f", RECORDED / "surroundings.yaml", "-f", "-", stdin=manifest_text(row), exit_code=codes)
+    answer, _, _, *field = row.split("\t")
+    done = koordctl("simulate", "-f", RECORDED / "surroundings.yaml", "-f", "-", stdin=manifest_text(row),
+                    exit_code={"accepted": (0, 1), "refused": 2}[answer])
+    if answer == "refused":
+        assert field, "a refused row needs the field in a fourth column"
+        assert "<stdin>:" in done.stderr and f": {field[0]}: " in done.stderr

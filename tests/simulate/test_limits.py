@@ -2,10 +2,12 @@
 import json
 import resource
 import subprocess
+from itertools import islice
 
 import pytest
 
 from manifests import manifest
+from needs import build_option
 from simulate.objects import node, placements, pod, simulate, text_of
 
 MEMORY_BYTES = 2 << 30
@@ -70,6 +72,8 @@ PAST_A_LIMIT = {
     "nesting through aliases": (lambda: ["a0: &a0 x\n", *(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(300))],
                                 "limit of 200"),
     "aliases": (lambda: laughs("[{}]"), "aliases expand"),
+    "aliases in all": (lambda: (f"---\napiVersion: v1\nkind: ConfigMap\n{''.join(islice(laughs('[{}]'), 6))}"
+                                for _ in range(200)), "aliases expand"),
     "merge keys": (lambda: laughs("{{<<: [{}]}}"), "aliases expand"),
     "aliases of a long text": (lambda: repeated("a: &a " + "x" * MIB + "\nb: [", "*a,", 10_000, "]"), "aliases expand"),
     "replicas": (lambda: with_nodes(workload("Deployment", replicas=2**31 - 1)), "1000000 pods"),
@@ -88,19 +92,14 @@ PAST_A_LIMIT = {
 }
 
 
-@pytest.fixture(scope="module")
-def cpu_seconds(koordctl):
-    options = json.loads((koordctl.build / "meson-info/intro-buildoptions.json").read_text())
-    chosen = {option["name"]: option["value"] for option in options}
-    if chosen["b_sanitize"] != "none":
-        pytest.skip("a sanitizer maps more memory than the cap allows")
-    return 60 if chosen["optimization"] in ("plain", "0") else 8
-
-
+@pytest.mark.needs("no-sanitizer")
 @pytest.mark.parametrize("command, limit", [("simulate -f", limit) for limit in PAST_A_LIMIT] + [
-    (command, limit) for command in ("hook plan -f", "health --config")
+    pytest.param(command, limit, marks=pytest.mark.needs(command.split()[0]))
+    for command in ("hook plan -f", "health --config")
     for limit in ("JSON size", "JSON values", "JSON nesting", "aliases")])
-def test_past_a_limit(koordctl, cpu_seconds, command, limit):
+def test_past_a_limit(koordctl, command, limit):
+    cpu_seconds = 60 if build_option("optimization") in ("plain", "0") else 8
+
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
         resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 import yaml
 
-from manifests import manifest
+from manifests import DEFAULT_CONFIG, manifest
 from simulate.objects import node, placements, pod, simulate, text_of, workload
 
 SECRET = "made-up-secret"
@@ -39,9 +39,11 @@ REFUSED = {
     "comments": ("---\n# Source: chart/templates/a.yaml\n---\n", "holds no objects"),
     "null": ("null\n", "holds no objects"),
     "empty object": ("{}", "holds no objects"),
-    "refusal": ({"apiVersion": "v1", "kind": "Status", "status": "Failure", "message": "pods is forbidden"}, "forbidden"),
+    "refusal": ({"apiVersion": "v1", "kind": "Status", "status": "Failure", "message": "pods is forbidden"},
+                "forbidden"),
     "table": ({"apiVersion": "meta.k8s.io/v1", "kind": "Table", "rows": []}, "only describes"),
-    "metadata only": ({"apiVersion": "meta.k8s.io/v1", "kind": "PartialObjectMetadataList", "items": [{}]}, "only describes"),
+    "metadata only": ({"apiVersion": "meta.k8s.io/v1", "kind": "PartialObjectMetadataList", "items": [{}]},
+                      "only describes"),
     "first page": (page(pod("web"), **{"continue": "x"}), "incomplete"),
     "count of the rest": (page(pod("web"), remainingItemCount=3), "incomplete"),
     "middle page": (text_of([page(pod("a"), remainingItemCount=2), page(pod("c"))]), "incomplete"),
@@ -51,7 +53,8 @@ REFUSED = {
     "cut JSON": (json.dumps(pod("web"))[:-9], "cut short"),
     "cut quotes": ('a: "b', "cut short"),
     "kubectl's error": ('Error from server (Forbidden): pods is forbidden: User "ci"\n', "command that failed"),
-    "kubectl's error after a list": (DUMP + 'Error from server (NotFound): pods "x" not found\n', "command that failed"),
+    "kubectl's error after a list": (DUMP + 'Error from server (NotFound): pods "x" not found\n',
+                                     "command that failed"),
     "no server": ("The connection to the server was refused - did you specify the right host?", "command that failed"),
     "helm's error": ("Error: chart requires kubeVersion\n", "command that failed"),
     "kubectl's table": ("NAME   READY   STATUS\nweb    1/1     Running\n", "-o yaml"),
@@ -68,7 +71,8 @@ REFUSED = {
     "Argo CD": (manifest("argoproj.io/v1alpha1", "Application", "web"), "argocd app manifests"),
     "template": ("{{- if .Values.enabled }}\n" + POD + "{{- end }}\n", "not rendered"),
     "template in a value": (POD.replace("app:1", "{{ .Values.image }}"), "not rendered"),
-    "conflict": (POD.replace("  name: web\n", "<<<<<<< HEAD\n  name: a\n=======\n  name: b\n>>>>>>> main\n"), "conflict"),
+    "conflict": (POD.replace("  name: web\n", "<<<<<<< HEAD\n  name: a\n=======\n  name: b\n>>>>>>> main\n"),
+                 "conflict"),
     "colours": (POD.replace("kind", "\x1b[36mkind\x1b[0m"), "colour"),
     "trailing comma": ('{"kind": "Pod",}', "comma"),
     "gzip": (gzip.compress(POD.encode()), "gzip"),
@@ -148,7 +152,7 @@ def test_linked_directories_are_read_once(koordctl, tmp_path):
     write(tmp_path / "release/node.yaml.orig", NODE)
     write(tmp_path / "common/POD.YML", POD)
     write(tmp_path / "common/POD.YML.tpl", "{{ rendered beside it }}")
-    for link, target in {"release/common": "../common", "release/again": "../common", "common/up": "../release"}.items():
+    for link, target in [("release/common", "../common"), ("release/again", "../common"), ("common/up", "../release")]:
         (tmp_path / link).symlink_to(target)
     assert placements(koordctl.json("simulate", "-f", tmp_path / "release")) == {"web": "a"}
 
@@ -172,8 +176,8 @@ def test_a_directory_with_nothing_to_read(koordctl, tmp_path, name):
 
 @pytest.mark.parametrize("option, text", [
     ("--expect", "expect: [{maxNodes: 0}]\nexpect: []\n"),
-    ("--config", "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\nprofiles: []\nprofiles: []\n"),
-    ("-f", "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\nprofiles: []\nprofiles: []\n"),
+    ("--config", yaml.safe_dump(DEFAULT_CONFIG) + "profiles: []\nprofiles: []\n"),
+    ("-f", yaml.safe_dump(DEFAULT_CONFIG) + "profiles: []\nprofiles: []\n"),
 ])
 def test_a_key_twice_in_a_configuration(koordctl, tmp_path, option, text):
     done = koordctl("simulate", "-f", "-", option, write(tmp_path / "given", text), stdin=NODE, exit_code=2)

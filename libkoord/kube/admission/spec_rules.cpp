@@ -1,7 +1,9 @@
 // The API server's refusals that turn on the parts of a pod's spec other than resources.
+// It follows pkg/apis/core/validation/validation.go. The rules for single fields are in kube/api/schema_table.cpp.
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <tuple>
 
@@ -12,11 +14,6 @@ namespace {
 
 [[noreturn]] void reject(std::string field, std::string message) {
   throw Error::bad_input(std::move(message), {.field = "spec." + std::move(field)});
-}
-
-void check_label(const char* field, std::string_view key, std::string_view value) {
-  if (!is_label_key(key)) reject(field, fmt::format("\"{}\" is not a valid label key", key));
-  if (!is_label_value(value)) reject(field, fmt::format("\"{}\" is not a valid label value", value));
 }
 
 void check_container_names(const PodSpec& spec) {
@@ -37,7 +34,6 @@ void check_ports(const PodSpec& spec) {
                            &port - container.ports.data(), field),
                std::move(message));
       };
-      if (port.container_port == 0) refuse_port("containerPort", "is missing");
       if (spec.host_network && port.host_port != port.container_port) {
         refuse_port("hostPort", "must equal containerPort with hostNetwork");
       }
@@ -48,19 +44,19 @@ void check_ports(const PodSpec& spec) {
   }
 }
 
-void check_node_choice(const PodSpec& spec) {
-  for (const auto& [key, value] : spec.node_selector) check_label("nodeSelector", key, value);
+void check_node_affinity(const PodSpec& spec) {
   if (!spec.node_affinity.required) return;
   for (const NodeTerm& term : spec.node_affinity.required->terms) {
     for (const Requirement& expression : term.expressions) {
-      for (const std::string& value : expression.values) check_label("affinity.nodeAffinity", expression.key, value);
+      if (std::ranges::all_of(expression.values, is_label_value)) continue;
+      reject("affinity.nodeAffinity",
+             fmt::format("each value for {} must be {}", expression.key, demand_of(NameRule::label_value)));
     }
   }
 }
 
 void check_tolerations(const Tolerations& tolerations) {
   for (const Toleration& toleration : tolerations) {
-    if (!toleration.key.empty()) check_label("tolerations", toleration.key, toleration.value);
     if (toleration.seconds && toleration.effect != Effect::no_execute) {
       reject(fmt::format("tolerations[{}].effect", &toleration - tolerations.data()),
              "must be NoExecute with tolerationSeconds");
@@ -70,7 +66,6 @@ void check_tolerations(const Tolerations& tolerations) {
 
 void check_label_keys(const char* field, const LabelSelector& selector, const std::vector<std::string>& keys) {
   if (!keys.empty() && selector.is_null) reject(field, "matchLabelKeys and mismatchLabelKeys need a labelSelector");
-  for (const std::string& key : keys) check_label(field, key, "");
 }
 
 void check_affinity(const char* field, const PodAffinity& affinity) {
@@ -99,7 +94,7 @@ void check_gates(const std::vector<std::string>& gates) {
 void validate_spec(const PodSpec& spec) {
   check_container_names(spec);
   check_ports(spec);
-  check_node_choice(spec);
+  check_node_affinity(spec);
   check_tolerations(spec.tolerations);
   check_affinity("affinity.podAffinity", spec.pod_affinity);
   check_affinity("affinity.podAntiAffinity", spec.pod_anti_affinity);

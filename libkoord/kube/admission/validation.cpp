@@ -1,3 +1,5 @@
+// Follows pkg/apis/core/validation/validation.go, and plugin/pkg/admission/limitranger/admission.go for a LimitRange.
+
 #include "kube/admission/validation.hpp"
 
 #include <fmt/core.h>

@@ -123,6 +123,11 @@ void check_port_or_name(const doc::Field& field) {
   }
 }
 
+void check_file_mode(const doc::Field& field) {
+  if (field.integer() < 0 || field.integer() > 0777)
+    field.fail("must be from 0 to 0777", "in YAML, octal starts with 0");
+}
+
 void check_key(const doc::Field& entry, NameRule rule) {
   if (!follows(rule, entry.key())) entry.fail(fmt::format("the key must be {}", demand_of(rule)));
 }
@@ -168,7 +173,10 @@ class ManifestChecker {
   void check_value(const doc::Field& field, const Member& member) {
     switch (member.type) {
       case Member::Type::string: check_string(field, member); break;
-      case Member::Type::integer: field.integer(); break;
+      case Member::Type::int32: field.integer_in(INT32_MIN, INT32_MAX); break;
+      case Member::Type::int64: field.integer(); break;
+      case Member::Type::count: field.integer_in(0, INT32_MAX); break;
+      case Member::Type::file_mode: check_file_mode(field); break;
       case Member::Type::boolean: field.boolean(); break;
       case Member::Type::amount:
         if (field.type() != doc::Type::string) field.quantity();

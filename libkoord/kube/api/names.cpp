@@ -1,6 +1,7 @@
 #include "kube/api/names.hpp"
 
 #include <algorithm>
+#include <string>
 
 namespace koord::kube {
 namespace {
@@ -48,6 +49,12 @@ bool is_qualified_name(std::string_view text, LetterCase prefix_letters) {
          is_label_word(text.substr(slash + 1));
 }
 
+bool is_config_key(std::string_view text) {
+  const std::string enclosed = "a" + std::string(text) + "a";
+  return text.size() <= longest_subdomain && text != "." && !text.starts_with("..") &&
+         is_word(enclosed, LetterCase::either, "-_.");
+}
+
 bool is_port_name(std::string_view text) {
   return text.size() <= 15 && is_dns_label(text) && text.find("--") == text.npos &&
          std::ranges::any_of(text, [](char letter) { return is_letter(letter, LetterCase::lower); });
@@ -61,9 +68,10 @@ bool follows(NameRule rule, std::string_view text) {
     case NameRule::dns_label: return is_dns_label(text);
     case NameRule::service: return is_dns_label(text) && is_letter(text.front(), LetterCase::lower);
     case NameRule::cron_job: return is_subdomain(text, LetterCase::lower, 52);
-    case NameRule::csi_driver: return is_subdomain(text, LetterCase::either, longest_label);
+    case NameRule::csi_driver: return is_subdomain(text, LetterCase::lower, longest_label);
     case NameRule::path_segment: return text != "." && text != ".." && text.find_first_of("/%") == text.npos;
     case NameRule::port: return is_port_name(text);
+    case NameRule::config_key: return is_config_key(text);
     case NameRule::label_key: return is_qualified_name(text, LetterCase::lower);
     case NameRule::label_value: return text.empty() || is_label_word(text);
     case NameRule::annotation_key: break;
@@ -77,10 +85,11 @@ std::string_view demand_of(NameRule rule) {
     case NameRule::dns_label: return "at most 63 lower-case letters and digits, with '-' between them";
     case NameRule::service: return "at most 63 lower-case letters and digits, with '-' between them and a letter first";
     case NameRule::cron_job: return "at most 52 lower-case letters and digits, with '-' or '.' between them";
-    case NameRule::csi_driver: return "at most 63 letters and digits, with '-' or '.' between them";
+    case NameRule::csi_driver: return "at most 63 lower-case letters and digits, with '-' or '.' between them";
     case NameRule::path_segment: return "a name without '/' or '%', and not '.' or '..'";
     case NameRule::port:
       return "at most 15 lower-case letters and digits, with single '-' between them, and not a number";
+    case NameRule::config_key: return "at most 253 letters, digits, '-', '_' or '.'";
     case NameRule::label_value: return "at most 63 letters and digits, with '-', '_' or '.' between them";
     case NameRule::label_key:
     case NameRule::annotation_key: break;

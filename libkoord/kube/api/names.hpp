@@ -10,9 +10,10 @@ enum class NameRule {
   dns_label,      // namespaces, containers, volumes
   service,        // a DNS label that starts with a letter
   cron_job,       // a DNS subdomain with room for the suffix of its Jobs
-  csi_driver,     // a short DNS subdomain, in either case
+  csi_driver,     // a short DNS subdomain
   path_segment,   // all that a URL demands
   port,
+  config_key,  // of a ConfigMap or a Secret
   label_key,
   label_value,
   annotation_key,

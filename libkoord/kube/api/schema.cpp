@@ -12,16 +12,23 @@ namespace {
 using Structs = std::map<std::string_view, Struct>;
 
 constexpr std::pair<std::string_view, Member::Type> type_words[] = {
-    {"string", Member::Type::string}, {"int", Member::Type::integer},
-    {"bool", Member::Type::boolean},  {"amount", Member::Type::amount},
-    {"port", Member::Type::port},     {"portOrName", Member::Type::port_or_name},
-    {"labels", Member::Type::labels}, {"annotations", Member::Type::annotations},
+    {"string", Member::Type::string},
+    {"int", Member::Type::int32},
+    {"long", Member::Type::int64},
+    {"count", Member::Type::count},
+    {"mode", Member::Type::file_mode},
+    {"bool", Member::Type::boolean},
+    {"amount", Member::Type::amount},
+    {"port", Member::Type::port},
+    {"portOrName", Member::Type::port_or_name},
+    {"labels", Member::Type::labels},
+    {"annotations", Member::Type::annotations},
     {"any", Member::Type::anything},
 };
 
 constexpr std::pair<std::string_view, NameRule> rule_words[] = {
-    {"subdomain", NameRule::dns_subdomain}, {"label", NameRule::dns_label},        {"portName", NameRule::port},
-    {"key", NameRule::label_key},           {"labelValue", NameRule::label_value},
+    {"subdomain", NameRule::dns_subdomain}, {"label", NameRule::dns_label},      {"portName", NameRule::port},
+    {"key", NameRule::label_key},           {"configKey", NameRule::config_key}, {"labelValue", NameRule::label_value},
 };
 
 void set_type(Member& member, std::string_view word, Structs& structs) {

@@ -13,7 +13,21 @@ struct Struct;
 
 struct Member {
   enum class Holds { one, list, map };
-  enum class Type { string, integer, boolean, amount, port, port_or_name, labels, annotations, structure, anything };
+  enum class Type {
+    string,
+    int32,
+    int64,
+    count,
+    file_mode,
+    boolean,
+    amount,
+    port,
+    port_or_name,
+    labels,
+    annotations,
+    structure,
+    anything
+  };
 
   std::string_view name;
   Holds holds = Holds::one;

@@ -8,8 +8,8 @@ namespace koord::kube::schema {
 // tests/system/test_schema.py holds the names and types against the API server's.
 const std::string_view table = R"(
 ObjectMeta: !name !namespace !labels:labels annotations:annotations uid resourceVersion creationTimestamp
-  !ownerReferences:[OwnerReference] generateName generation:int finalizers:[string] managedFields:any
-  deletionTimestamp deletionGracePeriodSeconds:int selfLink
+  !ownerReferences:[OwnerReference] generateName generation:long finalizers:[string] managedFields:any
+  deletionTimestamp deletionGracePeriodSeconds:long selfLink
 OwnerReference: apiVersion kind name uid controller:bool blockOwnerDeletion:bool
 Object: !apiVersion !kind !metadata:ObjectMeta
 Name: name
@@ -32,33 +32,33 @@ PodAffinity: !requiredDuringSchedulingIgnoredDuringExecution:[PodAffinityTerm]
 Affinity: !nodeAffinity:NodeAffinity !podAffinity:PodAffinity !podAntiAffinity:PodAffinity
 SpreadConstraint: !maxSkew:int !topologyKey !whenUnsatisfiable !labelSelector:LabelSelector !minDomains:int
   !nodeAffinityPolicy !nodeTaintsPolicy !matchLabelKeys:[key]
-Toleration: !key:key !operator !effect !tolerationSeconds:int !value:labelValue
+Toleration: !key:key !operator !effect !tolerationSeconds:long !value:labelValue
 
 # Containers
 FieldSelector: apiVersion fieldPath*
 ResourceSelector: containerName resource* divisor:amount
-KeySelector: name:subdomain* key* optional:bool
+KeySelector: name:subdomain* key:configKey* optional:bool
 FileKeySelector: volumeName* path* key* optional:bool
 EnvSource: fieldRef:FieldSelector resourceFieldRef:ResourceSelector configMapKeyRef:KeySelector
   secretKeyRef:KeySelector fileKeyRef:FileKeySelector
 EnvVar: name* value valueFrom:EnvSource
-EnvObject: name* optional:bool
+EnvObject: name:subdomain* optional:bool
 EnvFrom: prefix configMapRef:EnvObject secretRef:EnvObject
 Exec: command:[string]*
 Header: name* value
 HttpGet: path port:portOrName* host scheme:HTTP|HTTPS httpHeaders:[Header]
 TcpSocket: port:portOrName* host
 Grpc: port:port* service
-Sleep: seconds:int
-Probe: exec:Exec httpGet:HttpGet tcpSocket:TcpSocket grpc:Grpc initialDelaySeconds:int timeoutSeconds:int
-  periodSeconds:int successThreshold:int failureThreshold:int terminationGracePeriodSeconds:int
+Sleep: seconds:long
+Probe: exec:Exec httpGet:HttpGet tcpSocket:TcpSocket grpc:Grpc initialDelaySeconds:count timeoutSeconds:count
+  periodSeconds:count successThreshold:count failureThreshold:count terminationGracePeriodSeconds:long
 LifecycleHandler: exec:Exec httpGet:HttpGet tcpSocket:TcpSocket sleep:Sleep
 Lifecycle: postStart:LifecycleHandler preStop:LifecycleHandler stopSignal
 Capabilities: add:[string] drop:[string]
 SeLinuxOptions: user role type level
 WindowsOptions: gmsaCredentialSpecName gmsaCredentialSpec runAsUserName hostProcess:bool
 Profile: type:Localhost|RuntimeDefault|Unconfined* localhostProfile
-Identity: runAsUser:int runAsGroup:int runAsNonRoot:bool seLinuxOptions:SeLinuxOptions windowsOptions:WindowsOptions
+Identity: runAsUser:long runAsGroup:long runAsNonRoot:bool seLinuxOptions:SeLinuxOptions windowsOptions:WindowsOptions
   seccompProfile:Profile appArmorProfile:Profile
 SecurityContext: +Identity capabilities:Capabilities privileged:bool readOnlyRootFilesystem:bool
   allowPrivilegeEscalation:bool procMount:Default|Unmasked
@@ -114,19 +114,19 @@ PodRbd: +Rbd secretRef:Name
 PodScaleIo: +ScaleIo secretRef:Name
 PodStorageOs: +StorageOs secretRef:Name
 PodCsi: +Disk driver* volumeAttributes:{string} nodePublishSecretRef:Name
-KeyToPath: key* path* mode:int
-DownwardFile: path* fieldRef:FieldSelector resourceFieldRef:ResourceSelector mode:int
+KeyToPath: key* path* mode:mode
+DownwardFile: path* fieldRef:FieldSelector resourceFieldRef:ResourceSelector mode:mode
 ProjectedKeys: name* items:[KeyToPath] optional:bool
 ProjectedDownward: items:[DownwardFile]
-ProjectedToken: audience expirationSeconds:int path*
+ProjectedToken: audience expirationSeconds:long path*
 ProjectedTrust: name signerName labelSelector:LabelSelector optional:bool path
 ProjectedCertificate: signerName keyType maxExpirationSeconds:int credentialBundlePath keyPath certificateChainPath
 Projection: serviceAccountToken:ProjectedToken configMap:ProjectedKeys downwardAPI:ProjectedDownward
   secret:ProjectedKeys clusterTrustBundle:ProjectedTrust podCertificate:ProjectedCertificate
-Projected: sources:[Projection] defaultMode:int
-ConfigMapVolume: +ProjectedKeys defaultMode:int
-SecretVolume: secretName* items:[KeyToPath] optional:bool defaultMode:int
-DownwardVolume: +ProjectedDownward defaultMode:int
+Projected: sources:[Projection] defaultMode:mode
+ConfigMapVolume: +ProjectedKeys defaultMode:mode
+SecretVolume: secretName* items:[KeyToPath] optional:bool defaultMode:mode
+DownwardVolume: +ProjectedDownward defaultMode:mode
 EmptyDir: medium sizeLimit:amount
 GitRepo: repository revision directory
 ImageVolume: reference pullPolicy
@@ -145,7 +145,7 @@ Volume: name:label* projected:Projected configMap:ConfigMapVolume secret:SecretV
 
 # Pods and nodes
 Setting: name* value
-PodSecurityContext: +Identity fsGroup:int fsGroupChangePolicy:OnRootMismatch|Always supplementalGroups:[int]
+PodSecurityContext: +Identity fsGroup:long fsGroupChangePolicy:OnRootMismatch|Always supplementalGroups:[long]
   supplementalGroupsPolicy:Merge|Strict sysctls:[Setting] seLinuxChangePolicy
 DnsConfig: nameservers:[string] searches:[string] options:[Setting]
 HostAlias: ip* hostnames:[string]
@@ -156,22 +156,22 @@ PodClaim: !name:label* !resourceClaimName:subdomain !resourceClaimTemplateName:s
 PodSpec: !containers:[Container] !nodeName:subdomain !tolerations:[Toleration] !volumes:[Volume]
   dnsPolicy:ClusterFirst|ClusterFirstWithHostNet|Default|None enableServiceLinks:bool !preemptionPolicy !priority:int
   restartPolicy:Always|OnFailure|Never !schedulerName securityContext:PodSecurityContext serviceAccount:subdomain
-  serviceAccountName:subdomain terminationGracePeriodSeconds:int !affinity:Affinity !nodeSelector:labels
+  serviceAccountName:subdomain terminationGracePeriodSeconds:long !affinity:Affinity !nodeSelector:labels
   !topologySpreadConstraints:[SpreadConstraint] !initContainers:[Container] !priorityClassName:subdomain
   !hostNetwork:bool !runtimeClassName:subdomain !overhead:{amount} !resources:Resources !resourceClaims:[PodClaim]
   !schedulingGates:[SchedulingGate] imagePullSecrets:[Name] automountServiceAccountToken:bool hostname:label
-  subdomain:label activeDeadlineSeconds:int dnsConfig:DnsConfig ephemeralContainers:[EphemeralContainer]
+  subdomain:label activeDeadlineSeconds:long dnsConfig:DnsConfig ephemeralContainers:[EphemeralContainer]
   hostAliases:[HostAlias] hostIPC:bool hostPID:bool hostUsers:bool hostnameOverride os:PodOs
   readinessGates:[ReadinessGate] setHostnameAsFQDN:bool shareProcessNamespace:bool
 # Of a later release. The decoder raises a gap for it.
   workloadRef:any
 PodStatus: phase conditions:any containerStatuses:any initContainerStatuses:any ephemeralContainerStatuses:any
-  hostIP hostIPs:any podIP podIPs:any qosClass startTime message reason nominatedNodeName observedGeneration:int resize
+  hostIP hostIPs:any podIP podIPs:any qosClass startTime message reason nominatedNodeName observedGeneration:long resize
   resourceClaimStatuses:any extendedResourceClaimStatus:any
 Pod: +Object !spec:PodSpec status:PodStatus
 Taint: !key:key !value:labelValue !effect timeAdded
 NodeSpec: !taints:[Taint] !unschedulable:bool podCIDR podCIDRs:[string] providerID configSource:any externalID
-NodeImage: names:[string] sizeBytes:int
+NodeImage: names:[string] sizeBytes:long
 NodeStatus: !allocatable:{amount} !capacity:{amount} !images:[NodeImage] addresses:any conditions:any
   daemonEndpoints:any nodeInfo:any features:any runtimeHandlers:any volumesInUse:any volumesAttached:any config:any
   phase
@@ -181,15 +181,15 @@ Node: +Object !spec:NodeSpec !status:NodeStatus
 PodTemplate: !metadata:ObjectMeta !spec:PodSpec
 Surge: !maxSurge:amount !maxUnavailable:amount
 DeploymentStrategy: !type !rollingUpdate:Surge
-ReplicaSetSpec: !replicas:int !selector:LabelSelector !template:PodTemplate minReadySeconds:int
+ReplicaSetSpec: !replicas:int !selector:LabelSelector !template:PodTemplate minReadySeconds:count
 ReplicaSet: +Object !spec:ReplicaSetSpec !status:any
-DeploymentSpec: +ReplicaSetSpec !strategy:DeploymentStrategy !paused:bool revisionHistoryLimit:int
+DeploymentSpec: +ReplicaSetSpec !strategy:DeploymentStrategy !paused:bool revisionHistoryLimit:count
   progressDeadlineSeconds:int
 Deployment: +Object !spec:DeploymentSpec !status:any
-ControllerSpec: !replicas:int !selector:labels !template:PodTemplate minReadySeconds:int
+ControllerSpec: !replicas:int !selector:labels !template:PodTemplate minReadySeconds:count
 ReplicationController: +Object !spec:ControllerSpec !status:any
 PersistentVolumeClaim: +Object !spec:ClaimSpec status:any
-Partition: partition:int maxUnavailable:amount
+Partition: partition:count maxUnavailable:amount
 StatefulSetStrategy: type:RollingUpdate|OnDelete rollingUpdate:Partition
 Retention: whenDeleted:Retain|Delete whenScaled:Retain|Delete
 Ordinals: !start:int
@@ -198,7 +198,7 @@ StatefulSetSpec: +ReplicaSetSpec !volumeClaimTemplates:[PersistentVolumeClaim] !
   persistentVolumeClaimRetentionPolicy:Retention
 StatefulSet: +Object !spec:StatefulSetSpec !status:any
 DaemonSetStrategy: type:RollingUpdate|OnDelete rollingUpdate:Surge
-DaemonSetSpec: !selector:LabelSelector !template:PodTemplate updateStrategy:DaemonSetStrategy minReadySeconds:int
+DaemonSetSpec: !selector:LabelSelector !template:PodTemplate updateStrategy:DaemonSetStrategy minReadySeconds:count
   revisionHistoryLimit:int
 DaemonSet: +Object !spec:DaemonSetSpec !status:any
 FailureCodes: containerName operator:In|NotIn* values:[int]*
@@ -208,20 +208,20 @@ FailurePolicy: rules:[FailureRule]
 SuccessRule: succeededIndexes succeededCount:int
 SuccessPolicy: rules:[SuccessRule]
 JobSpec: !parallelism:int !completions:int !selector:LabelSelector !template:PodTemplate !suspend:bool !completionMode
-  !managedBy activeDeadlineSeconds:int podFailurePolicy:FailurePolicy successPolicy:SuccessPolicy backoffLimit:int
-  backoffLimitPerIndex:int maxFailedIndexes:int manualSelector:bool ttlSecondsAfterFinished:int
+  !managedBy activeDeadlineSeconds:long podFailurePolicy:FailurePolicy successPolicy:SuccessPolicy backoffLimit:count
+  backoffLimitPerIndex:count maxFailedIndexes:count manualSelector:bool ttlSecondsAfterFinished:count
   podReplacementPolicy:TerminatingOrFailed|Failed
 Job: +Object !spec:JobSpec !status:any
 JobTemplate: metadata:ObjectMeta !spec:JobSpec
-CronJobSpec: !jobTemplate:JobTemplate !suspend:bool schedule* timeZone startingDeadlineSeconds:int
-  concurrencyPolicy:Allow|Forbid|Replace successfulJobsHistoryLimit:int failedJobsHistoryLimit:int
+CronJobSpec: !jobTemplate:JobTemplate !suspend:bool schedule* timeZone startingDeadlineSeconds:long
+  concurrencyPolicy:Allow|Forbid|Replace successfulJobsHistoryLimit:count failedJobsHistoryLimit:count
 CronJob: +Object !spec:CronJobSpec !status:any
 
 # Policies
 NamespaceSpec: finalizers:[string]
 Namespace: +Object spec:NamespaceSpec status:any
 ServicePort: name:label protocol:TCP|UDP|SCTP appProtocol port:port* targetPort:portOrName nodePort:int
-ClientIpAffinity: timeoutSeconds:int
+ClientIpAffinity: timeoutSeconds:count
 SessionAffinity: clientIP:ClientIpAffinity
 ServiceSpec: !selector:labels ports:[ServicePort] type:ClusterIP|NodePort|LoadBalancer|ExternalName clusterIP
   clusterIPs:[string] externalIPs:[string] sessionAffinity:None|ClientIP sessionAffinityConfig:SessionAffinity
@@ -273,10 +273,10 @@ VolumeLimit: !count:int
 NodeDriver: !name !allocatable:VolumeLimit nodeID topologyKeys:[key]
 CsiNodeSpec: !drivers:[NodeDriver]
 CSINode: +Object !spec:CsiNodeSpec
-TokenRequest: audience expirationSeconds:int
+TokenRequest: audience expirationSeconds:long
 CsiDriverSpec: !storageCapacity:bool attachRequired:bool podInfoOnMount:bool volumeLifecycleModes:[string]
   fsGroupPolicy tokenRequests:[TokenRequest] requiresRepublish:bool seLinuxMount:bool
-  nodeAllocatableUpdatePeriodSeconds:int
+  nodeAllocatableUpdatePeriodSeconds:long
 CSIDriver: +Object !spec:CsiDriverSpec
 CSIStorageCapacity: +Object !storageClassName:subdomain !nodeTopology:LabelSelector !capacity:amount
   !maximumVolumeSize:amount
@@ -291,7 +291,7 @@ Opaque: driver parameters:any
 ClassConfig: opaque:Opaque
 DeviceClassSpec: !selectors:[DeviceSelector] config:[ClassConfig] extendedResourceName
 DeviceClass: +Object !spec:DeviceClassSpec
-Attribute: !string !int:int !bool:bool !version
+Attribute: !string !int:long !bool:bool !version
 Counter: value:amount
 ValidRange: min:amount max:amount step:amount
 RequestPolicy: default:amount validValues:[amount] validRange:ValidRange
@@ -302,12 +302,12 @@ DeviceTaint: key value effect timeAdded
 Device: !name:label !attributes:{Attribute} !capacity:{DeviceCapacity} consumesCounters:[Consumption] nodeName
   nodeSelector:NodeSelector allNodes:bool taints:[DeviceTaint] bindsToNode:bool bindingConditions:[string]
   bindingFailureConditions:[string] allowMultipleAllocations:bool
-Pool: !name !generation:int !resourceSliceCount:int
+Pool: !name !generation:long !resourceSliceCount:long
 SliceSpec: !driver !pool:Pool !nodeName:subdomain !nodeSelector:NodeSelector !allNodes:bool !devices:[Device]
   !perDeviceNodeSelection:bool sharedCounters:[CounterSet]
 ResourceSlice: +Object !spec:SliceSpec
 CapacityRequests: requests:{amount}
-DeviceChoice: !deviceClassName:subdomain !selectors:[DeviceSelector] !allocationMode !count:int
+DeviceChoice: !deviceClassName:subdomain !selectors:[DeviceSelector] !allocationMode !count:long
   tolerations:[Toleration] !capacity:CapacityRequests
 ExactRequest: +DeviceChoice !adminAccess:bool
 SubRequest: +DeviceChoice !name:label

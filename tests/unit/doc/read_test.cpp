@@ -41,9 +41,15 @@ TEST_CASE("YAML scalars resolve as in kubectl") {
   CHECK(as_json("a: 1:30\nb: 2025-01-01\non: 1") == R"({"a":"1:30","b":"2025-01-01","true":1})");
 }
 
-TEST_CASE("the last duplicate key wins, and a later merge overrides") {
-  CHECK(as_json("a: 1\na: 2") == R"({"a":2})");
-  CHECK(as_json(R"({"a": 1, "a": 2})") == R"({"a":2})");
+TEST_CASE("a stream keeps the last of a repeated key, and a single document refuses it") {
+  CHECK(streamed("a: 1\na: 2") == R"(1:{"a":2} )");
+  CHECK(streamed(R"({"a": 1, "a": 2})") == R"(1:{"a":2} )");
+  for (const char* text : {"b:\n  a: 1\n  a: 2", "b:\n\n  {a: 1, a: 1}", "{\"b\":\n{\"a\": 1,\n\"a\": 2}}"}) {
+    CHECK_THROWS_WITH_AS(as_json(text), doctest::Contains("in:3: b.a: the key is repeated"), Error);
+  }
+}
+
+TEST_CASE("a key that overrides a merged one is not repeated, and the later wins") {
   CHECK(as_json("x: &x {a: 1}\nz:\n  a: 2\n  <<: *x") == R"({"x":{"a":1},"z":{"a":1}})");
   CHECK(as_json("x: &x {a: 1}\nz:\n  <<: *x\n  a: 2") == R"({"x":{"a":1},"z":{"a":2}})");
 }
@@ -60,6 +66,39 @@ TEST_CASE("encodings and line ends make no difference") {
   CHECK(as_json("\xef\xbb\xbf{\"a\": 1}\r\n") == R"({"a":1})");
   CHECK(as_json("\xff\xfe\x61\0:\0 \0\x31\0\r\0\n\0"sv) == R"({"a":1})");
   CHECK(as_json("{a: 1}") == R"({"a":1})");
+}
+
+TEST_CASE("UTF-16 keeps a character that takes two units, and is refused if cut between them") {
+  using namespace std::string_view_literals;
+  const std::string_view text = "\xfe\xff\0a\0:\0 \xd8\x3d\xde\x00"sv;
+  CHECK(as_json(text) == "{\"a\":\"\U0001f600\"}");
+  CHECK(fault_in(text.substr(0, text.size() - 1)) == "in");
+  CHECK(fault_in(text.substr(0, text.size() - 2)) == "in");
+}
+
+TEST_CASE("a colon inside brackets is read as kubectl reads it, wherever the text is cut into pieces") {
+  CHECK(as_json("[a:, b:]") == R"(["a:","b:"])");
+  CHECK(as_json("--- {\"a\":[1], b: 'c:,', d: \"e:\ufdd0\"}") == "{\"a\":[1],\"b\":\"c:,\",\"d\":\"e:\ufdd0\"}");
+  for (std::size_t length = 4080; length < 4100; ++length) {
+    const std::string word(length, 'x');
+    CHECK(as_json("[" + word + ":, b]") == "[\"" + word + ":\",\"b\"]");
+    CHECK(streamed("# " + word + "\n\ufeffa: 1") == R"(2:{"a":1} )");
+  }
+}
+
+TEST_CASE("the first key decides between JSON and YAML") {
+  CHECK(as_json("[{a: b}]") == R"([{"a":"b"}])");
+  CHECK(fault_in(R"({"a": b})") == "in:1");
+  CHECK(streamed("{\"a\": 1}\n---\n{\"a\": b}") == R"(1:{"a":1} 3:{"a":"b"} )");
+}
+
+TEST_CASE("aliases are counted over all the streams that share a count") {
+  std::string text = "a0: &a0 [1, 1]\n";
+  for (int level = 1; level < 17; ++level) text += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", level, level - 1);
+  doc::AliasCount aliases;
+  const doc::Sink sink{.on_document = [](const doc::Field&) {}, .aliases = &aliases};
+  doc::read_text_stream(text, "first", sink);
+  CHECK_THROWS_WITH_AS(doc::read_text_stream(text, "second", sink), doctest::Contains("aliases"), Error);
 }
 
 TEST_CASE("a syntax fault names its line") {

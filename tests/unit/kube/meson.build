@@ -1,1 +1,1 @@
-unit_test_sources += files()
+unit_test_sources += files('requests_test.cpp', 'validation_test.cpp')
