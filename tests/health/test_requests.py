@@ -61,6 +61,11 @@ def test_an_empty_file_beside_the_node_is_not_a_node_without_pods(health, tmp_pa
     assert "pods.json" in done.stderr
 
 
+def test_a_snapshot_without_pods_is_not_a_node_without_pods(health):
+    snapshot = {"apiVersion": "koordctl/v1", "kind": "List", "items": [node()], "skipped": ["pods"]}
+    assert "without pods" in health("--only", "podNum", "-f", "-", stdin=json.dumps(snapshot), exit_code=2).stderr
+
+
 def test_a_doubtful_value_is_logged_once(koordctl, tree, tmp_path):
     dump = tmp_path / "dump.json"
     dump.write_text(json.dumps({"kind": "List", "items": [node(), pod("a", container("1", "512m"))]}))

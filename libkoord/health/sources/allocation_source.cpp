@@ -37,6 +37,8 @@ class AllocationSource {
         kubelet_(kube_.kubelet_if_asked()),
         files_may_change_(std::ranges::all_of(files_, can_be_read_again)),
         back_off_(refresh) {
+    // How a pod was scheduled does not change what it requests.
+    notes_.accept("workload-scheduling");
     from_files_ = read_files();
     log_new_warnings();
   }
@@ -58,10 +60,15 @@ class AllocationSource {
   Allocation read_files() {
     if (files_.empty()) return {};
     AllocationBuilder builder(notes_);
-    kube::read_objects(files_, [&](const kube::Object& object) {
+    const kube::Coverage coverage = kube::read_objects(files_, [&](const kube::Object& object) {
       if (object.is_core("Node")) builder.add_node(object.field);
       if (object.is_core("Pod")) builder.add_pod(object.field);
     });
+    for (const kube::Coverage::Skipped& skipped : coverage.missing()) {
+      if (skipped.resource != "pods" || api_ || kubelet_) continue;
+      throw Error::bad_input("this snapshot was taken without pods, so their requests cannot be counted", skipped.place,
+                             "take one with them");
+    }
     const std::vector<std::string> nodes = builder.node_names();
     const std::string node = kube_.node.empty() && nodes.size() == 1 ? nodes.front() : kube_.node_name();
     if (!nodes.empty() && std::ranges::count(nodes, node) == 0) {
