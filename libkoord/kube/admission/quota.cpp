@@ -5,7 +5,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
+#include <utility>
 
 #include "base/text.hpp"
 #include "kube/api/qos.hpp"

@@ -295,7 +295,7 @@ VolumeClaim applied_over(const VolumeClaim& manifest, const VolumeClaim& live) {
     refuse("storageClassName");
   }
   if (after.access_modes != 0 && after.access_modes != before.access_modes) refuse("accessModes");
-  if (after.is_block && !before.is_block) refuse("volumeMode");
+  if (manifest.names_volume_mode && after.is_block != before.is_block) refuse("volumeMode");
   if (!after.selector.is_null && after.selector != before.selector) refuse("selector");
   if (!after.volume_name.empty() && !before.volume_name.empty() && after.volume_name != before.volume_name) {
     refuse("volumeName");

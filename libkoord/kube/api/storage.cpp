@@ -23,6 +23,7 @@ VolumeClaim VolumeClaim::decode(const doc::Field& object, Notes& notes) {
                     object["status"]["phase"].string("") == "Lost"};
   if (const std::string* name = claim.meta.annotations.find(class_annotation)) claim.spec.storage_class = *name;
   if (const doc::Field capacity = object["status"]["capacity"]["storage"]) claim.capacity = capacity.quantity();
+  claim.names_volume_mode = static_cast<bool>(object["spec"]["volumeMode"]);
   return claim;
 }
 

@@ -20,6 +20,8 @@ struct VolumeClaim {
   Meta meta;
   ClaimSpec spec;
   bool lost = false;
+  /// A manifest that leaves volumeMode out does not ask the cluster's claim to change it.
+  bool names_volume_mode = false;
   /// From its status.
   std::optional<Quantity> capacity;
   std::optional<Expansion> expands_to;

@@ -41,6 +41,7 @@ constexpr FieldRule field_rules[] = {
     {"metadata", "", Storage::embedded},
     {"labels", "", Storage::strings},
     {"annotations", "", Storage::strings},
+    {"deletionGracePeriodSeconds", "", Storage::pointer},
     {"controller", "ownerReferences", Storage::pointer},
     {"blockOwnerDeletion", "ownerReferences", Storage::pointer},
     {"$patch", "", Storage::dropped},  // a ControllerRevision's data is a patch
@@ -261,6 +262,8 @@ class FormWriter {
         write_object(item, array.key(), Storage::plain);
       } else if (item.type() == Type::array) {
         write_array(item);
+      } else if (scalar_text(item).empty()) {
+        form_ += "{}";  // null stands for the empty value of whatever type the items have
       } else {
         write_scalar(item.type(), scalar_text(item));
       }

@@ -7,8 +7,9 @@
 #include "doc/value.hpp"
 
 /// Compares parts of manifests as the API server would store them: defaults filled in, empty members dropped, amounts
-/// in one form, and members in one order. It knows the types of a pod template. A field that it does not know counts as
-/// written, since a newer Kubernetes may store it. Nothing here throws: a value of a wrong type is just another value.
+/// in one form, and members in one order. It knows the types of a pod template. A field that it does not know, or that
+/// is behind a feature gate, counts as written, since the cluster may store it. Nothing here throws: a value of a wrong
+/// type is just another value.
 namespace koord::kube {
 
 struct StoredFormOptions {

@@ -48,11 +48,7 @@ std::vector<std::string_view> template_path(std::string_view kind) {
 
 doc::Field template_of(const doc::Field& object, std::string_view kind) {
   doc::Field field = object;
-  for (const std::string_view key : template_path(kind)) {
-    // The revisions of other controllers may hold anything.
-    if (field && field.type() != doc::Type::object) return {};
-    field = field[key];
-  }
+  for (const std::string_view key : template_path(kind)) field = field[key];
   return field;
 }
 
