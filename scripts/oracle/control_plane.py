@@ -3,6 +3,7 @@
 Needs `etcd` and `openssl` on PATH, and finds or fetches Kubernetes as the testbed does.
 """
 
+import contextlib
 import http.client
 import json
 import shutil
@@ -13,7 +14,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,8 @@ CLUSTER_SCOPED = {
     "Node", "Namespace", "PriorityClass", "RuntimeClass", "PersistentVolume", "StorageClass",
     "CSINode", "VolumeAttachment", "CSIDriver", "DeviceClass", "ResourceSlice",
 }
+# Each of these admission plugins waits for something, or adds something, that only a controller provides or removes.
+NEEDS_CONTROLLERS = ("ServiceAccount", "TaintNodesByCondition", "StorageObjectInUseProtection")
 
 
 def find_program(name: str) -> str:
@@ -55,9 +58,13 @@ def wait_for(what: str, ready: Callable[[], Any], seconds: float = 120, step: fl
     raise TimeoutError(f"gave up waiting for {what}")
 
 
+def plural_of(kind: str) -> str:
+    return kind.lower()[:-1] + {"s": "ses", "y": "ies"}.get(kind[-1], kind[-1] + "s")
+
+
 def collection_path(obj: Json) -> str:
     kind, version = obj["kind"], obj["apiVersion"]
-    plural = kind.lower()[:-1] + {"s": "ses", "y": "ies"}.get(kind[-1], kind[-1] + "s")
+    plural = plural_of(kind)
     root = "/api/v1" if version == "v1" else f"/apis/{version}"
     if kind in CLUSTER_SCOPED:
         return f"{root}/{plural}"
@@ -69,11 +76,14 @@ def object_path(obj: Json) -> str:
 
 
 class ApiError(Exception):
-    pass
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 class ControlPlane:
-    def __init__(self) -> None:
+    def __init__(self, *api_flags: str, disabled_admission: Sequence[str] = NEEDS_CONTROLLERS) -> None:
+        self._api_flags = [*api_flags, "--disable-admission-plugins=" + ",".join(disabled_admission)]
         self.dir = Path(tempfile.mkdtemp(prefix="oracle-"))
         self.kubeconfig = self.dir / "kubeconfig"
         self.port = free_port()
@@ -99,10 +109,11 @@ class ControlPlane:
         process.kill()
         process.wait()
 
+    def kubectl_command(self, *arguments: str) -> list[str]:
+        return [find_program("kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.dir}/cache", *arguments]
+
     def kubectl(self, *arguments: str) -> str:
-        return subprocess.check_output(
-            [find_program("kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.dir}/cache", *arguments],
-            text=True)
+        return subprocess.check_output(self.kubectl_command(*arguments), text=True)
 
     def log(self, program: str) -> Path:
         return self.dir / f"{program}.log"
@@ -128,8 +139,7 @@ class ControlPlane:
             "--endpoint-reconciler-type=none", "--service-cluster-ip-range=127.1.0.0/16",
             f"--token-auth-file={tokens}", "--enable-priority-and-fairness=false",
             "--service-account-issuer=oracle", f"--service-account-key-file={key}",
-            f"--service-account-signing-key-file={key}",
-            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection")
+            f"--service-account-signing-key-file={key}", *self._api_flags)
         wait_for("kube-apiserver", lambda: self._send("GET", "/api/v1/namespaces/default")[0] == 200, step=0.2)
         self.kubeconfig.write_text(json.dumps({
             "apiVersion": "v1", "kind": "Config", "current-context": "c",
@@ -139,22 +149,24 @@ class ControlPlane:
             "contexts": [{"name": "c", "context": {"cluster": "c", "user": "c"}}]}))
 
     def start_scheduler(self, config: Json, *flags: str) -> None:
-        """Starts kube-scheduler with `config`, unthrottled, logging JSON lines."""
+        """Starts kube-scheduler with `config`, unthrottled, logging JSON lines, and waits until it is ready."""
+        self.spawn_scheduler(
+            config, *flags, "--bind-address=127.0.0.1", f"--secure-port={self.scheduler_port}",
+            "--authorization-always-allow-paths=/metrics,/readyz")
+        wait_for("kube-scheduler", lambda: self._ask_scheduler("/readyz")[0] == 200, step=0.1)
+
+    def spawn_scheduler(self, config: Json, *flags: str) -> None:
         path = self.dir / "scheduler.json"
         path.write_text(json.dumps(config | {
             "leaderElection": {"leaderElect": False},
             "clientConnection": {"kubeconfig": str(self.kubeconfig), "qps": 10000, "burst": 10000}}))
-        self._spawn(
-            "kube-scheduler", f"--config={path}", "--logging-format=json", *flags,
-            "--bind-address=127.0.0.1", f"--secure-port={self.scheduler_port}",
-            "--authorization-always-allow-paths=/metrics,/readyz")
-        wait_for("kube-scheduler", lambda: self._ask_scheduler("/readyz")[0] == 200, step=0.1)
+        self._spawn("kube-scheduler", f"--config={path}", "--logging-format=json", *flags)
 
-    def start_controllers(self, names: list[str]) -> None:
+    def start_controllers(self, names: list[str], *flags: str) -> None:
         self._spawn(
             "kube-controller-manager", f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0",
             "--controllers=" + ",".join(f"{name}-controller" for name in names),
-            "--kube-api-qps=10000", "--kube-api-burst=10000")
+            "--kube-api-qps=10000", "--kube-api-burst=10000", *flags)
 
     def scheduler_metric(self, prefix: str) -> float:
         lines = self._ask_scheduler("/metrics")[1].splitlines()
@@ -183,8 +195,16 @@ class ControlPlane:
     def call(self, method: str, path: str, body: Json = None) -> Json:
         status, text = self._send(method, path, body)
         if status >= 300:
-            raise ApiError(f"{method} {path}: {json.loads(text).get('message')}")
+            raise ApiError(status, f"{method} {path}: {json.loads(text).get('message')}")
         return json.loads(text)
+
+    def watch(self, path: str) -> Iterator[Json]:
+        """Gives an ADDED event for each object that exists, and then each change, until the server ends."""
+        connection = self._connect(self.port)
+        connection.request("GET", f"{path}?watch=true&resourceVersion=0&timeoutSeconds=86400", None,
+                           {"Authorization": f"Bearer {TOKEN}"})
+        with contextlib.suppress(OSError, http.client.HTTPException):
+            yield from map(json.loads, connection.getresponse())
 
     def create(self, obj: Json) -> Json:
         """Creates `obj`, then writes its status, which a plain create would drop."""
