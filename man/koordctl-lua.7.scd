@@ -217,7 +217,7 @@ An error in a script ends the command with exit code 2, and names the script's l
 
 - 100,000,000 instructions in one call of a script's function, with all that it calls
 - 512 MiB for all the scripts of one run, counting the events, annotations and messages that they leave
-- 5 seconds in one function of Lua's library, such as a pattern that backtracks
+- 5 seconds of CPU time in one function of Lua's library, such as a pattern that backtracks
 - 8 levels of scripts and the handle calling each other
 
 # SEE ALSO

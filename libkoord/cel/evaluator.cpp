@@ -1,5 +1,4 @@
-// Walks a checked tree. A run-time error is a Value, worded as cel-go words it, since kube-scheduler's messages quote
-// it.
+// Walks a checked tree. A run-time error is a Value in cel-go's words, since kube-scheduler's messages quote it.
 #include <fmt/core.h>
 
 #include <algorithm>

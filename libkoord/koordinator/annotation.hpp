@@ -49,8 +49,7 @@ std::optional<Annotation> read_annotation(const doc::Field& object) {
 }
 
 /// The member that Go's encoding/json would put in a struct's field of this name: the last whose key is the same but
-/// for its letter case. The keys of a Go map, such as resource names, match only exactly, so use `object[key]` for
-/// those.
+/// for its letter case. The keys of a Go map, such as resource names, match only exactly, so index those.
 doc::Field field_of(const doc::Field& object, std::string_view name);
 
 /// A list such as "0-3,8". Empty when absent.

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from manifests import DEFAULT_CONFIG
-from simulate.objects import config, node, pod, simulate, text_of
+from simulate.objects import config, node, pod, simulate
 
 
 def effective(koordctl, written):

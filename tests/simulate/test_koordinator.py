@@ -43,7 +43,7 @@ def crowded(priority):
 
 
 JOB_PREEMPTION = {"Coscheduling": {"enablePreemption": True}}
-METRIC = manifest("slo.koordinator.sh/v1alpha1", "NodeMetric", "a")
+METRIC = manifest("slo.koordinator.sh/v1alpha1", "NodeMetric", "a", status={"updateTime": "2026-01-01T00:00:00Z"})
 GPU_LOAD = {"LoadAwareScheduling": {"usageThresholds": {K + "gpu-core": 50}}}
 NUMA_NODE = node("numa", labels={NODE + "numa-topology-policy": "SingleNUMANode"})
 GANG = "gang.scheduling.koordinator.sh/"

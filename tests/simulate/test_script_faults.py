@@ -52,7 +52,7 @@ def test_the_outside_is_out_of_reach(scripted, name):
     ("while true do pcall(function() while true do end end) end", "instructions"),
     ("local text = ('x'):rep(1 << 30)", "limit of 512 MiB"),
     ("local text = ('x'):rep(1 << 24) while true do handle.event(pod, 'Normal', '', text) end", "limit of 512 MiB"),
-    ("return koord.unschedulable(('x'):rep(300 << 20))", "limit of 512 MiB"),
+    ("return koord.unschedulable(('x'):rep(1 << 20):rep(200))", "limit of 512 MiB"),
     ("local function deep() return 1 + deep() end deep()", "stack overflow"),
     ("setmetatable({}, {__gc = function() while true do end end})", "__gc is not available"),
     ("string.find(('a'):rep(100000), '.-.-.-.-b')", "seconds in one library function"),

@@ -117,7 +117,7 @@ void check_same_queue_sort(const doc::Field& first, const std::string& first_sor
     return names_and_weights(first["plugins"]["queueSort"][key]) == names_and_weights(lists[key]);
   };
   if (first_sorter != other_sorter || !is_written_alike("enabled") || !is_written_alike("disabled")) {
-    lists.fail("must be the same in all profiles");
+    lists.fail("the queueSort plugins must be the same in all profiles");
   }
   if (!are_equal(args_of(first, first_sorter), args_of(other, other_sorter))) {
     other["pluginConfig"].fail(

@@ -10,7 +10,7 @@ namespace koord::sim {
 void annotation_gap(std::string_view code, const kube::Meta& pod, std::string_view key, std::string_view what,
                     kube::Notes& notes);
 
-/// The base of Koordinator's plugins. Having any of them marks the scheduler as koord-scheduler, which rewrites some
+/// The base of Koordinator's plugins. A scheduler that has any of them is koord-scheduler, which rewrites some
 /// objects before its plugins see them (pkg/util/transformer). That is not modelled, so such objects are gaps.
 class KoordinatorPlugin : public Plugin {
  public:

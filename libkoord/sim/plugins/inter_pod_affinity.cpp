@@ -143,8 +143,7 @@ class InterPodAffinity : public Plugin {
 
  private:
   struct Requirements {
-    /// The pods that its affinity matches, those that its anti-affinity matches, and those whose anti-affinity matches
-    /// it.
+    /// The pods that its affinity and its anti-affinity match, and those whose anti-affinity matches it.
     std::vector<const DomainCounts*> affinity, anti_affinity, existing_anti_affinity;
     bool matches_itself = false;
   };

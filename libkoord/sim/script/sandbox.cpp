@@ -1,6 +1,7 @@
 #include "sim/script/sandbox.hpp"
 
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <condition_variable>
 #include <cstdlib>
@@ -44,6 +45,12 @@ dofile, loadfile, load, collectgarbage, xpcall, warn, string.dump = nil
 
 Error out_of_memory(const Place& place) {
   return Error::bad_input(fmt::format("the script passes the limit of {} MiB", limits::bytes >> 20), place);
+}
+
+std::chrono::nanoseconds time_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 int print_to_log(lua_State* state) {
@@ -149,13 +156,15 @@ void Sandbox::watch(const std::stop_token& stop, const StallHandler& on_stall) {
   std::condition_variable_any alarm;
   std::unique_lock lock(mutex);
   std::uint64_t last_beat = 0;
-  int stalled_seconds = 0;
+  std::chrono::nanoseconds last_beat_seen_at{};
   while (!alarm.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
-    const std::uint64_t beat = heartbeat_;
     const Place* place = running_;
-    stalled_seconds = place != nullptr && beat == last_beat ? stalled_seconds + 1 : 0;
+    const std::uint64_t beat = heartbeat_;
+    if (place == nullptr) continue;
+    const std::chrono::nanoseconds now = time_on(cpu_clock_);
+    if (beat != last_beat) last_beat_seen_at = now;
     last_beat = beat;
-    if (stalled_seconds < limits::stalled_seconds) continue;
+    if (now - last_beat_seen_at < std::chrono::seconds(limits::stalled_seconds)) continue;
     on_stall(Error::bad_input(
         fmt::format("the script passes the limit of {} seconds in one library function", limits::stalled_seconds),
         *place));
@@ -174,10 +183,15 @@ void Sandbox::protect(const Place& place, const std::function<void(lua_State*)>&
     throw Error::bad_input(fmt::format("scripts and the handle call each other more than {} deep", limits::depth),
                            place);
   }
-  if (depth_ == 0) instructions_ = 0;
+  if (depth_ == 0) {
+    instructions_ = 0;
+    clockid_t clock{};
+    pthread_getcpuclockid(pthread_self(), &clock);
+    cpu_clock_.store(clock, std::memory_order_relaxed);
+  }
   ++depth_;
-  const Place* outer = running_.exchange(&place, std::memory_order_acq_rel);
   heartbeat_.fetch_add(1, std::memory_order_relaxed);
+  const Place* outer = running_.exchange(&place, std::memory_order_acq_rel);
   fault_place_ = {};
   const int base = lua_gettop(state_);
   lua_pushcfunction(state_, note_fault);
@@ -241,7 +255,10 @@ void Sandbox::push_function(std::function<int(lua_State*)> body) {
         struct Pause {
           Sandbox& sandbox;
           const Place* place;
-          ~Pause() { sandbox.running_.store(place, std::memory_order_release); }
+          ~Pause() {
+            sandbox.heartbeat_.fetch_add(1, std::memory_order_relaxed);
+            sandbox.running_.store(place, std::memory_order_release);
+          }
         } const pause{sandbox, sandbox.running_.exchange(nullptr, std::memory_order_acq_rel)};
         return sandbox.keeping_faults([&] { return own(state); });
       },

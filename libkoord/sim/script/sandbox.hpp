@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <ctime>
 #include <deque>
 #include <functional>
 #include <lua.hpp>
@@ -24,7 +25,8 @@ namespace limits {
 /// For one call of a script's function, with all that it calls.
 constexpr std::int64_t instructions = 100'000'000;
 constexpr std::size_t bytes = 512 << 20;
-/// Inside one function of Lua's own library, where no instruction is counted.
+/// Inside one function of Lua's own library, where no instruction is counted. It is CPU time, so that a busy machine
+/// changes no result.
 constexpr int stalled_seconds = 5;
 /// Scripts that have the scheduler call scripts.
 constexpr int depth = 8;
@@ -74,6 +76,8 @@ class Sandbox {
   /// For the watchdog: the place of the script that is running, if one is, and a count that rises while it gets on.
   std::atomic<const Place*> running_ = nullptr;
   std::atomic<std::uint64_t> heartbeat_ = 0;
+  /// The CPU clock of the thread that runs it.
+  std::atomic<clockid_t> cpu_clock_{};
   std::jthread watchdog_;
 };
 
