@@ -72,8 +72,8 @@ Of a cluster, koordctl reads *server*, *certificate-authority*, *certificate-aut
 Of a user, it reads *client-certificate* and *client-key* (or their *-data* forms), *token*, *tokenFile*, *username*,
 *password*, *exec*, *auth-provider*, and the impersonation fields *as*, *as-uid*, *as-groups* and *as-user-extra*.
 
-A token file and the files of a client certificate are read for each request, so they may be rotated. They must be ASCII
-or UTF-8. A token file wins over a *token*, which serves when the file cannot be read.
+A token file and the files of a client certificate are read for each request, so they may be rotated. A token file wins
+over a *token*, which serves when the file cannot be read.
 
 The only *auth-provider* is oidc. koordctl sends its *id-token* and does not renew it. When the token has expired, run
 any kubectl command, which writes a new one into the file.

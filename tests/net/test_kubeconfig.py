@@ -50,9 +50,10 @@ def test_the_home_config_is_the_default_but_no_fallback_for_a_mistyped_list(snap
     assert tokens_seen(server) == ["Bearer home"]
 
 
-def test_a_token_file_is_relative_to_its_config_and_beats_a_token(snapshot, server, write_config):
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+def test_a_token_file_is_relative_to_its_config_and_beats_a_token(snapshot, server, write_config, encoding):
     config = write_config({"token": "stale", "tokenFile": "token"}, name="elsewhere/config")
-    config.with_name("token").write_text("\ufefffresh\r\n")
+    config.with_name("token").write_text("fresh\r\n", encoding)
     snapshot("--kubeconfig", config)
     assert tokens_seen(server) == ["Bearer fresh"]
 
