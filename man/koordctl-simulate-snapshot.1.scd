@@ -55,8 +55,8 @@ configuration is not an API object: give it to *simulate* with *--config*.
 # WHAT IS READ
 
 Workloads
-	pods (but not those that have succeeded or failed), services, replicationcontrollers, replicasets, deployments,
-	statefulsets, daemonsets, jobs, poddisruptionbudgets
+	pods, services, replicationcontrollers, replicasets, deployments, statefulsets, daemonsets, controllerrevisions,
+	jobs, cronjobs, poddisruptionbudgets. Of the pods that have succeeded or failed, only those of StatefulSets are read.
 
 The cluster
 	nodes, namespaces, priorityclasses, runtimeclasses, limitranges, resourcequotas
@@ -76,14 +76,35 @@ _deploy/snapshot-reader_ grants just these.
 
 # WHAT IS LEFT OUT
 
-Only fields that scheduling reads are kept. So there are no environment variables, commands, arguments, probes, mounts,
-service accounts, pod or node addresses, status messages, StorageClass parameters, CSI attributes or device
-configuration. Secrets and ConfigMaps are never requested. A volume that the scheduler ignores keeps only its name.
+Only the fields that the scheduler, admission and the controllers read are kept. So there are no environment variables,
+commands, arguments, mounts, service accounts, pod or node addresses, status messages, StorageClass parameters, CSI
+attributes or device configuration. Secrets and ConfigMaps are never requested. A volume that the scheduler ignores
+keeps at most its name and its type. A pod template also keeps what Pod Security admission looks at: parts of each
+securityContext, and the host that a probe or a lifecycle handler names.
 
 Annotations are kept only under koordinator.sh, scheduling.sigs.k8s.io, and the Kubernetes domains for scheduling,
-volumes and resource claims.
+volumes and resource claims. So are the few that controllers and Pod Security admission read, such as restartedAt.
 
 Names, labels, image names and disk identifiers remain, so treat the file as internal.
+
+# WHAT IS ADDED
+
+Two annotations let *simulate* apply a manifest over a snapshot as it would over the whole objects.
+
+_koordctl.koordinator.sh/template-digest_
+	On each pod template, the SHA-256 digest of the whole template and that of what is left of it. A manifest rolls out
+	if its digest differs, even by one environment value. A template that you edit in the snapshot counts as changed.
+
+_koordctl.koordinator.sh/last-applied_
+	On an object that *kubectl apply* manages, the names of the fields that its last manifest set, and the digest of that
+	manifest's template. The next apply removes those fields if it leaves them out.
+
+A digest does not show what it stands for. But someone who knows all the rest of a template can test guesses at one
+value against it, so a weak password belongs in a Secret and not in an environment value.
+
+A snapshot from release 0.1 has neither annotation, nor the update strategies of StatefulSets and DaemonSets, nor any
+security settings. It can still be read. Its templates cannot be compared with a manifest's, and are not held against
+Pod Security.
 
 # FILE FORMAT
 

@@ -16,7 +16,9 @@ using kube::SnapshotKind;
 
 std::vector<std::string> skipped_resources(const std::vector<std::string>& lists) {
   std::vector<std::string_view> known;
-  for (const SnapshotKind& kind : kube::listed_snapshot_kinds()) known.push_back(kind.resource);
+  for (const SnapshotKind& kind : kube::listed_snapshot_kinds()) {
+    if (known.empty() || known.back() != kind.resource) known.push_back(kind.resource);
+  }
   std::vector<std::string> skipped;
   for (const std::string& list : lists) {
     for (const std::string_view word : split(list, ",")) {
@@ -96,7 +98,10 @@ class KindLister {
 
   static std::string list_path(const SnapshotKind& kind, const std::string& api_version) {
     const std::string path = fmt::format("/{}/{}/{}", kind.group.empty() ? "api" : "apis", api_version, kind.resource);
-    return kind.field_selector.empty() ? path : path + "?fieldSelector=" + url_escaped(kind.field_selector);
+    std::vector<std::string> query;
+    if (!kind.field_selector.empty()) query.push_back("fieldSelector=" + url_escaped(kind.field_selector));
+    if (!kind.label_selector.empty()) query.push_back("labelSelector=" + url_escaped(kind.label_selector));
+    return query.empty() ? path : path + "?" + join(query, "&");
   }
 
   /// A group may be served without one of its kinds. But a proxy, or a server that is starting, answers 404 too, so
@@ -133,7 +138,10 @@ SnapshotSummary take_snapshot(const SnapshotOptions& options) {
   for (const SnapshotKind& kind : kube::listed_snapshot_kinds()) {
     if (std::ranges::count(summary.skipped, kind.resource) > 0) continue;
     const std::size_t count = lister.write_objects(*out, kind);
-    if (count > 0) summary.counts.push_back({kind.resource, count});
+    if (count == 0) continue;
+    if (summary.counts.empty() || summary.counts.back().resource != kind.resource)
+      summary.counts.push_back({kind.resource, 0});
+    summary.counts.back().objects += count;
   }
   out->end().end();
   file.finish();

@@ -61,25 +61,28 @@ class Policies:
         chance = self.dice.choice([0.03, 0.1, 0.25])
 
         def container(container_name: str) -> Json:
-            handler = {self.dice.choice(["httpGet", "tcpSocket"]): {"port": 80, "host": self.dice.choice(["a", "b", ""])}}
+            action = self.dice.choice(["httpGet", "tcpSocket"])
+            handler = {action: {"port": 80, "host": self.dice.choice(["a", "b", ""])}}
             port = self.dice.randint(1, 2000)
-            return {"name": container_name, "image": "app", "securityContext": CONFINED | self.some(OF_CONTAINERS, chance)} | self.some({
-                "ports": [[{"containerPort": port}], [{"containerPort": port, "hostPort": port}]],
-                "lifecycle": [{"preStop": handler}]}, chance) | self.some({"livenessProbe": [handler]}, chance / 2)
+            own: Json = {"name": container_name, "image": "app",
+                         "securityContext": CONFINED | self.some(OF_CONTAINERS, chance)}
+            own |= self.some({"ports": [[{"containerPort": port}], [{"containerPort": port, "hostPort": port}]],
+                              "lifecycle": [{"preStop": handler}]}, chance)
+            return own | self.some({"livenessProbe": [handler]}, chance / 2)
 
         sysctls = [{"name": sysctl, "value": "1"} for sysctl in self.dice.sample(SYSCTLS, 2)]
         context = {"runAsNonRoot": True, "seccompProfile": PROFILES[0]}
-        spec = {"containers": [container(one) for one in "za"[:self.dice.randint(1, 2)]],
-                "securityContext": context | self.some(OF_BOTH | {"sysctls": [sysctls, sysctls[:1]]}, chance)}
+        spec: Json = {"containers": [container(one) for one in "za"[:self.dice.randint(1, 2)]],
+                      "securityContext": context | self.some(OF_BOTH | {"sysctls": [sysctls, sysctls[:1]]}, chance)}
         volumes = [{"name": f"v{at}"} | source for at, source in enumerate(self.dice.sample(VOLUME_SOURCES, 2))]
         volumes = [volume for volume in volumes if "ephemeral" not in volume and "downwardAPI" not in str(volume)]
         spec |= self.some({"initContainers": [[container("m")]], "volumes": [volumes]}, 0.3)
         spec |= self.some({key: [True] for key in ("hostNetwork", "hostPID", "hostIPC")}, chance / 2)
         if "Unmasked" in str(spec):
-            spec["hostUsers"] = False  # type: ignore[assignment]
+            spec["hostUsers"] = False
         if self.dice.random() < 0.1:
             windows = self.some({"runAsNonRoot": [True], "windowsOptions": [{"hostProcess": True}]}, 0.6)
-            spec = {"os": {"name": "windows"}, "hostNetwork": "windowsOptions" in windows,  # type: ignore[dict-item]
+            spec = {"os": {"name": "windows"}, "hostNetwork": "windowsOptions" in windows,
                     "securityContext": windows, "containers": [{"name": "z", "image": "app"}]}
         pod = manifest("v1", "Pod", name, namespace, spec=spec)
         pod["metadata"] |= self.some({"annotations": ANNOTATIONS}, chance)
@@ -87,7 +90,7 @@ class Policies:
 
     def limits(self, namespace: str) -> list[Json]:
         """One quota, since the server looks at several in no fixed order, and perhaps a LimitRange on claims."""
-        spec = {"hard": self.some(HARD, 0.25) or {"pods": 2}}
+        spec: Json = {"hard": self.some(HARD, 0.25) or {"pods": 2}}
         if self.dice.random() < 0.2:
             spec = {"hard": {"pods": 1}, "scopes": [self.dice.choice(["BestEffort", "NotBestEffort", "Terminating"])]}
         objects = [manifest("v1", "ResourceQuota", "quota", namespace, spec=spec)]

@@ -1,6 +1,5 @@
 """Random pod templates, and random edits of them that follow the API server's own schema."""
 
-import copy
 import random
 from collections.abc import Iterator
 
@@ -17,12 +16,15 @@ TEXTS_BY_FIELD = {
     "schedulerName": ["default-scheduler", "other"], "terminationMessagePath": ["/dev/termination-log", "/log"],
     "fsType": ["ext4", "xfs"], "pool": ["rbd", "a"], "user": ["admin", "a"], "keyring": ["/etc/ceph/keyring", "/a"],
     "iscsiInterface": ["default", "a"], "storageMode": ["ThinProvisioned", "ThickProvisioned"],
-    "restartPolicy": ["Always", "NotRequired"], "resourceName": ["cpu"], "recursiveReadOnly": ["Disabled"],
+    "restartPolicy": ["Always"], "recursiveReadOnly": ["Disabled"],
     "seLinuxChangePolicy": ["Recursive"],
 }
 NUMBERS = [0, 1, 2, 3, 10, 30, 80, 420, 3600]
 # These are for the server or for a controller to set.
 UNTOUCHED = {"ephemeralContainers", "managedFields", "creationTimestamp", "deletionTimestamp"}
+# The server drops these while their feature gates are off. A digest counts them, as a cluster may have them on.
+UNTOUCHED |= {"stopSignal", "restartPolicyRules", "clusterTrustBundle", "podCertificate", "fileKeyRef",
+              "hostnameOverride"}
 
 SECRET = {"name": "a"}
 FIELD_REF, RESOURCE_REF = {"fieldPath": "metadata.name"}, {"containerName": "main", "resource": "limits.cpu"}
@@ -73,12 +75,12 @@ class Templates:
         self.dice, self.schemas = dice, schemas
 
     def fresh(self) -> Json:
-        container = {"name": "main", "image": self.dice.choice(IMAGES)}
+        container: Json = {"name": "main", "image": self.dice.choice(IMAGES)}
         spec: Json = {"containers": [container]}
         focus = self.dice.choice(["container", "pod", "volume"])
         if focus == "volume":
             spec["volumes"] = [{"name": "v"} | self.dice.choice(VOLUME_SOURCES)]
-            container["volumeMounts"] = [{"name": "v", "mountPath": "/v"}]  # type: ignore[assignment]
+            container["volumeMounts"] = [{"name": "v", "mountPath": "/v"}]
         for _ in range(self.dice.randint(1, 2)):
             if focus == "container":
                 container |= self.dice.choice(CONTAINER_PARTS)
@@ -92,7 +94,9 @@ class Templates:
         holder, fields = self.dice.choice(list(self._objects(template, "io.k8s.api.core.v1.PodTemplateSpec")))
         present = [key for key in holder if key in fields]
         key = self.dice.choice(present if present and self.dice.random() < 0.3 else sorted(set(fields) - UNTOUCHED))
-        holder[key] = self._value(key, fields[key])
+        # So are image volumes, and a restartPolicy on any container but an init container.
+        if not (key == "image" and "emptyDir" in fields) and (key, holder.get("name")) != ("restartPolicy", "main"):
+            holder[key] = self._value(key, fields[key])
         return self._shuffled(template)
 
     def _resolve(self, schema: Json) -> tuple[str, Json]:
@@ -123,6 +127,8 @@ class Templates:
             return {entry: self._value(entry, schema["additionalProperties"]) or ""}
         if "properties" in schema:
             keys = schema.get("required") or [self.dice.choice(sorted(set(schema["properties"]) - UNTOUCHED))]
+            if name.endswith("ContainerResizePolicy"):
+                return {"resourceName": "cpu", "restartPolicy": "NotRequired"}
             return {inner: self._value(inner, schema["properties"][inner]) for inner in keys}
         if schema["type"] == "array":
             return [self._value(key, schema["items"])]
@@ -141,4 +147,4 @@ def json_copy(value: Json) -> Json:
     """Unlike a deep copy, it shares no part with another."""
     if isinstance(value, list):
         return [json_copy(item) for item in value]
-    return {key: json_copy(member) for key, member in value.items()} if isinstance(value, dict) else copy.copy(value)
+    return {key: json_copy(member) for key, member in value.items()} if isinstance(value, dict) else value

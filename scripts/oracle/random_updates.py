@@ -15,7 +15,8 @@ def claim_templates(size: str = "1Gi", labels: Json = None, **more: Json) -> Jso
 
 
 LABELS = {"app": "a", "part": "b"}
-TEMPLATE = {"metadata": {"labels": LABELS}, "spec": {"containers": [{"name": "main", "image": "app:1"}]}}
+TEMPLATE: Json = {"metadata": {"labels": LABELS}, "spec": {"containers": [{"name": "main", "image": "app:1"}]}}
+JOB_TEMPLATE = {"spec": TEMPLATE["spec"] | {"restartPolicy": "Never"}}
 MAIN = "containers.0."
 # For each path, the values that it may take. None leaves the field out.
 OF_PODS: Json = {
@@ -44,7 +45,7 @@ KINDS: Json = {
         "spec.volumeClaimTemplates": [
             None, claim_templates(), claim_templates("1024Mi", volumeMode="Filesystem"), claim_templates("2Gi"),
             claim_templates(labels={"chart": "1"}), claim_templates(storageClassName="fixed")]} | REPLICAS),
-    "Job": ("batch/v1", {"spec": {"template": {"spec": TEMPLATE["spec"] | {"restartPolicy": "Never"}}}}, OF_TEMPLATES | {  # type: ignore[operator]
+    "Job": ("batch/v1", {"spec": {"template": JOB_TEMPLATE}}, OF_TEMPLATES | {
         "spec.completions": [None, 1, 2], "spec.parallelism": [None, 1, 2], "spec.backoffLimit": [None, 0],
         "spec.completionMode": [None, "NonIndexed", "Indexed"], "spec.suspend": [None, None, True],
         "spec.podFailurePolicy": [None] + [{"rules": [{"action": action, "onPodConditions": DISRUPTED}]}

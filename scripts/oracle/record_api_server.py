@@ -29,6 +29,10 @@ def refusal_of(plane: ControlPlane, obj: Json, query: str = "") -> str | None:
     return None
 
 
+def reason_in(refusal: str | None) -> str | None:
+    return refusal and refusal.split("forbidden: ", 1)[1]
+
+
 def dumped(obj: Json) -> Json:
     obj["metadata"].pop("managedFields", None)
     return obj
@@ -137,7 +141,7 @@ def record_security(plane: ControlPlane, dice: random.Random, count: int) -> lis
         pod = policies.secured_pod(f"p{len(cases)}", namespace["metadata"]["name"])
         refusal = refusal_of(plane, pod, "?dryRun=All")
         if refusal is None or "violates PodSecurity" in refusal:
-            cases.append({"namespace": namespace, "pod": pod, "refusal": refusal and refusal.split("forbidden: ", 1)[1]})
+            cases.append({"namespace": namespace, "pod": pod, "refusal": reason_in(refusal)})
     return cases
 
 
@@ -164,7 +168,7 @@ def record_quotas(plane: ControlPlane, dice: random.Random, count: int) -> list[
         offered = [policies.counted_object(f"new{at}", name) for at in range(10)]
         refusals = [refusal_of(plane, obj) for obj in offered]
         cases.append({"dump": dump, "manifests": offered,
-                      "refusals": [refusal and refusal.split("forbidden: ", 1)[1] for refusal in refusals]})
+                      "refusals": [reason_in(refusal) for refusal in refusals]})
     return cases
 
 

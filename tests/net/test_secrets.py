@@ -191,8 +191,9 @@ def objects_with(marker):
                "replicationcontrollers": workload, "persistentvolumeclaims": claim | {"status": failure},
                "persistentvolumes": {"spec": disks | {"mountOptions": [marker]}, "status": failure},
                "namespaces": {"status": failure}, "limitranges": {}, "resourcequotas": {}},
-        "apps/v1": dict.fromkeys(["deployments", "replicasets", "statefulsets", "daemonsets"], workload),
-        "batch/v1": {"jobs": workload},
+        "apps/v1": dict.fromkeys(["deployments", "replicasets", "statefulsets", "daemonsets"], workload) | {
+            "controllerrevisions": {"data": workload | {"key": marker}}},
+        "batch/v1": {"jobs": workload, "cronjobs": {"spec": {"jobTemplate": {"metadata": metadata} | workload}}},
         "policy/v1": {"poddisruptionbudgets": {"status": failure}},
         "scheduling.k8s.io/v1": {"priorityclasses": {"description": marker}},
         "storage.k8s.io/v1": {

@@ -84,6 +84,14 @@ def test_a_namespace_keeps_the_labels_that_its_manifest_leaves_out(koordctl):
     assert placements(simulate(koordctl, objects, exit_code=1)) == {"shy": None}
 
 
+@pytest.mark.parametrize("labels, chosen", [({}, None), ({"app.kubernetes.io/managed-by": "Helm"}, "a")])
+def test_helm_removes_a_limit_that_kubectl_would_leave(koordctl, labels, chosen):
+    live = dumped(quota(pods=5, cpu="500m"))
+    live["metadata"]["labels"] = labels
+    result = simulate(koordctl, [node("a"), live, quota(pods=5), pod("new")], exit_code=(0, 1))
+    assert placements(result) == {"new": chosen}
+
+
 @pytest.mark.parametrize("name, placed", [("limits.example.com/gpu", 2), ("example.com/gpu", 2),
                                           ("requests.example.com/gpu", 1)])
 def test_a_quota_counts_only_the_requests_of_an_extended_resource(koordctl, name, placed):
@@ -99,4 +107,5 @@ def test_a_pod_past_its_grace_period_uses_no_quota(koordctl, now, chosen):
     machine, old = node("a"), dumped(bound(pod("old"), "a"))
     machine["status"]["conditions"] = [{"type": "Ready", "status": "True", "lastHeartbeatTime": now}]
     old["metadata"] |= {"deletionTimestamp": "2020-01-01T00:00:00Z", "deletionGracePeriodSeconds": 30}
-    assert placements(simulate(koordctl, [machine, quota(pods=1), old, pod("new")], exit_code=(0, 1))) == {"new": chosen}
+    result = simulate(koordctl, [machine, quota(pods=1), old, pod("new")], exit_code=(0, 1))
+    assert placements(result) == {"new": chosen}

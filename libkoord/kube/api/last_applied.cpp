@@ -67,6 +67,28 @@ LastApplied parse_kubectl_annotation(std::string_view text, const doc::Field& li
   }
 }
 
+/// Helm and Flux remember the last manifest where no dump shows it. It is taken to have set those fields that hardly
+/// anyone sets by hand. Replicas, pausing and a StatefulSet's partition often are.
+LastApplied presumed_of_release_tools(const doc::Field& live) {
+  constexpr std::string_view set_by_manifests[] = {
+      "allowedTopologies", "globalDefault",      "overhead",      "scheduling",
+      "spec.backoffLimit", "spec.hard",          "spec.ordinals", "spec.persistentVolumeClaimRetentionPolicy",
+      "spec.strategy",     "spec.updateStrategy"};
+  const doc::Field labels = live["metadata"]["labels"];
+  LastApplied last;
+  if (labels["app.kubernetes.io/managed-by"].string("") != "Helm" && !labels["kustomize.toolkit.fluxcd.io/name"])
+    return last;
+  const bool is_partitioned = live["spec"]["updateStrategy"]["rollingUpdate"]["partition"].integer(0) > 0;
+  add_paths(live.value(), "", last.fields);
+  std::erase_if(last.fields, [&](std::string_view path) {
+    if (is_partitioned && path.starts_with("spec.updateStrategy")) return true;
+    return std::ranges::none_of(set_by_manifests, [&](std::string_view field) {
+      return path == field || (path.starts_with(field) && path[field.size()] == '.');
+    });
+  });
+  return last;
+}
+
 /// Builds a tree out of parts of others.
 class Patcher {
  public:
@@ -138,7 +160,7 @@ LastApplied LastApplied::of_live(const doc::Field& live, std::string_view kind) 
   if (!live["metadata"]["uid"]) return of_manifest(live, kind);
   if (const doc::Field text = annotations[kubectl_annotation])
     return parse_kubectl_annotation(text.string(), live, kind);
-  return {};
+  return presumed_of_release_tools(live);
 }
 
 std::string LastApplied::text() const { return fmt::format("{}:{}", template_digest, join(fields, " ")); }

@@ -19,7 +19,8 @@ struct LastApplied {
   std::string template_digest;
 
   static LastApplied of_manifest(const doc::Field& manifest, std::string_view kind);
-  /// It is empty for an object that kubectl did not apply. One without a uid is its own last manifest.
+  /// An object without a uid is its own last manifest. For one of Helm or Flux it is a guess, and for any other that
+  /// kubectl did not apply it is empty.
   static LastApplied of_live(const doc::Field& live, std::string_view kind);
 
   std::string text() const;

@@ -9,7 +9,9 @@ namespace {
 constexpr std::string_view snapshot_table = R"(
 parts:
 - &object
-  metadata: {name, namespace, uid, labels, annotations, ownerReferences, creationTimestamp, deletionTimestamp}
+  metadata: {
+    name, namespace, uid, labels, annotations, ownerReferences, creationTimestamp, deletionTimestamp,
+    deletionGracePeriodSeconds}
 # The disks that the scheduler tells apart or counts, whether a pod names them or a PersistentVolume does.
 - &disks {
     gcePersistentDisk: {pdName, readOnly}, awsElasticBlockStore: {volumeID, readOnly}, iscsi: {iqn, readOnly},
@@ -20,34 +22,56 @@ parts:
   spec: {accessModes, selector, resources, volumeName, storageClassName, volumeMode, volumeAttributesClassName}
 - &container {name, image, resources, restartPolicy, ports: {containerPort, hostPort, hostIP, protocol}}
 - &container_status {name, resources, allocatedResources}
-- &pod
-  <<: *object
-  spec: {
+- &volume {<<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}, emptyDir: {}}
+- &pod_spec {
     nodeName, nodeSelector, affinity, tolerations, topologySpreadConstraints, schedulerName, schedulingGates,
     priority, priorityClassName, preemptionPolicy, runtimeClassName, overhead, resources, resourceClaims,
     hostNetwork, restartPolicy, activeDeadlineSeconds, os, workloadRef,
-    containers: *container, initContainers: *container,
-    volumes: {<<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}}}
-- &workload {selector, replicas, template: *pod}
-- &job {<<: *workload, parallelism, completions, completionMode, suspend, managedBy}
+    containers: *container, initContainers: *container, volumes: *volume}
+- &pod {<<: *object, spec: *pod_spec}
+# The pods of a template have yet to pass Pod Security admission. Of most volumes, that needs only the type.
+- &security {
+    privileged, allowPrivilegeEscalation, runAsNonRoot, runAsUser, procMount, capabilities, sysctls: {name},
+    seccompProfile: {type}, appArmorProfile: {type}, seLinuxOptions: {type, user, role}, windowsOptions: {hostProcess}}
+- &handler {httpGet: {host}, tcpSocket: {host}}
+- &template_container {
+    <<: *container, securityContext: *security, livenessProbe: *handler, readinessProbe: *handler,
+    startupProbe: *handler, lifecycle: {postStart: *handler, preStop: *handler}}
+- &template
+  <<: *object
+  spec: {
+    <<: *pod_spec, hostPID, hostIPC, hostUsers, securityContext: *security,
+    containers: *template_container, initContainers: *template_container,
+    volumes: {
+      <<: *volume, hostPath: {}, nfs: {}, gitRepo: {}, glusterfs: {}, flexVolume: {}, cephfs: {}, flocker: {}, fc: {},
+      quobyte: {}, photonPersistentDisk: {}, scaleIO: {}, storageos: {}}}
+- &workload {selector, replicas, minReadySeconds, template: *template}
+- &job {
+    <<: *workload, parallelism, completions, completionMode, suspend, managedBy, backoffLimit, backoffLimitPerIndex,
+    maxFailedIndexes, podFailurePolicy, successPolicy, podReplacementPolicy}
 - &device_claim {<<: *object, spec: {devices: {requests, constraints}}}
 - &whole {<<: *object, spec, status}
 
 kinds:
 - is: [Pod, pods, v1]
   where: status.phase!=Succeeded,status.phase!=Failed
-  keep:
+  keep: &pod_with_status
     <<: *pod
     status: {
       phase, qosClass, startTime, nominatedNodeName, resize, resourceClaimStatuses, conditions: {type, status, reason},
       containerStatuses: *container_status, initContainerStatuses: *container_status}
+# A finished pod holds nothing, but a StatefulSet's holds its name.
+- is: [Pod, pods, v1]
+  where: status.phase!=Pending,status.phase!=Running,status.phase!=Unknown
+  labelled: statefulset.kubernetes.io/pod-name
+  keep: *pod_with_status
 - is: [Node, nodes, v1]
   keep:
     <<: *object
     spec: {taints, unschedulable}
-    status: {capacity, allocatable, images, conditions: {type, status}}
+    status: {capacity, allocatable, images, conditions: {type, status, lastHeartbeatTime}}
 - is: [Service, services, v1]
-  keep: {<<: *object, spec: {selector}}
+  keep: {<<: *object, spec: {selector, type, allocateLoadBalancerNodePorts, ports: {port, nodePort}}}
 - is: [ReplicationController, replicationcontrollers, v1]
   keep: {<<: *object, spec: *workload}
 - is: [ReplicaSet, replicasets, apps/v1]
@@ -55,14 +79,23 @@ kinds:
 - is: [Deployment, deployments, apps/v1]
   keep: {<<: *object, spec: {<<: *workload, strategy, paused}}
 - is: [StatefulSet, statefulsets, apps/v1]
-  keep: {<<: *object, spec: {<<: *workload, ordinals, podManagementPolicy, volumeClaimTemplates: *volume_claim}}
+  keep:
+    <<: *object
+    spec: {
+      <<: *workload, ordinals, podManagementPolicy, serviceName, updateStrategy, volumeClaimTemplates: *volume_claim,
+      persistentVolumeClaimRetentionPolicy}
+    status: {currentRevision, updateRevision}
 - is: [DaemonSet, daemonsets, apps/v1]
-  keep: {<<: *object, spec: *workload}
+  keep: {<<: *object, spec: {<<: *workload, updateStrategy}}
+- is: [ControllerRevision, controllerrevisions, apps/v1]
+  keep: {<<: *object, revision, data: {spec: {template: *template}}}
 - is: [Job, jobs, batch/v1]
   keep:
     <<: *object
     spec: *job
-    status: {active, succeeded, failed, conditions: {type, status}}
+    status: {active, succeeded, failed, completedIndexes, failedIndexes, startTime, conditions: {type, status}}
+- is: [CronJob, cronjobs, batch/v1]
+  keep: {<<: *object, spec: {schedule, timeZone, suspend, concurrencyPolicy, jobTemplate: {<<: *object, spec: *job}}}
 - is: [PodDisruptionBudget, poddisruptionbudgets, policy/v1]
   keep: {<<: *object, spec, status: {disruptionsAllowed, disruptedPods, currentHealthy, desiredHealthy, expectedPods}}
 - is: [PriorityClass, priorityclasses, scheduling.k8s.io/v1]
@@ -75,7 +108,7 @@ kinds:
   keep: *whole
 
 - is: [PersistentVolumeClaim, persistentvolumeclaims, v1]
-  keep: {<<: *volume_claim, status: {phase}}
+  keep: {<<: *volume_claim, status: {phase, capacity}}
 - is: [VolumeAttachment, volumeattachments, storage.k8s.io/v1]
   keep: {<<: *object, spec: {attacher, nodeName, source: {persistentVolumeName}}}
 - is: [PersistentVolume, persistentvolumes, v1]
@@ -83,10 +116,10 @@ kinds:
     <<: *object
     spec: {
       <<: *disks, capacity, accessModes, claimRef, storageClassName, volumeMode, volumeAttributesClassName,
-      nodeAffinity}
+      nodeAffinity, persistentVolumeReclaimPolicy}
     status: {phase}
 - is: [StorageClass, storageclasses, storage.k8s.io/v1]
-  keep: {<<: *object, provisioner, volumeBindingMode, allowedTopologies}
+  keep: {<<: *object, provisioner, volumeBindingMode, allowedTopologies, reclaimPolicy, allowVolumeExpansion}
 - is: [CSINode, csinodes, storage.k8s.io/v1]
   keep: *whole
 - is: [CSIDriver, csidrivers, storage.k8s.io/v1]
@@ -122,10 +155,6 @@ kinds:
 - is: [Namespace, namespaces, v1]
   keep: {<<: *object, status: {phase}}
 
-# These come only from manifests. A running cluster has a CronJob's Jobs instead.
-unlisted:
-  CronJob: {<<: *object, spec: {schedule, timeZone, suspend, concurrencyPolicy, jobTemplate: {<<: *object, spec: *job}}}
-
 any other: *object
 )";
 
@@ -142,7 +171,8 @@ SnapshotKind decode_snapshot_kind(const doc::Field& entry) {
           .resource = names[1].string(),
           .group = slash == std::string_view::npos ? "" : api_version.substr(0, slash),
           .version = api_version.substr(slash + 1),
-          .field_selector = entry["where"].string("")};
+          .field_selector = entry["where"].string(""),
+          .label_selector = entry["labelled"].string("")};
 }
 
 }  // namespace
@@ -157,8 +187,7 @@ const doc::Value& snapshot_fields_of(std::string_view kind) {
   for (const doc::Field entry : table["kinds"].items()) {
     if (entry["is"].items()[0].string() == kind) return entry["keep"].value();
   }
-  const doc::Field unlisted = table["unlisted"][kind];
-  return unlisted ? unlisted.value() : table["any other"].value();
+  return table["any other"].value();
 }
 
 }  // namespace koord::kube

@@ -15,9 +15,10 @@ struct SnapshotKind {
   std::string_view group;     // empty for the core group
   std::string_view version;
   std::string_view field_selector;
+  std::string_view label_selector;
 };
 
-/// In the order to list them.
+/// In the order to list them. A kind may come twice in a row, with other selectors.
 const std::vector<SnapshotKind>& listed_snapshot_kinds();
 
 /// The fields to keep besides apiVersion and kind, as a tree: `{spec: {a, b: {c}}}` means all of spec.a, and of spec.b
