@@ -44,6 +44,8 @@ bool is_in_procfs(const std::string& directory) {
 
 /// The rule of Linux's fs.protected_symlinks and fs.protected_regular, which a rename does not go through.
 bool is_planted(const struct stat& entry, const std::string& directory) {
+  // Only root makes a device, though in a user namespace it shows as a stranger's.
+  if (S_ISCHR(entry.st_mode)) return false;
   struct stat parent{};
   if (::stat(directory.c_str(), &parent) != 0) return false;
   const bool is_shared = (parent.st_mode & S_ISVTX) != 0 && (parent.st_mode & (S_IWOTH | S_IWGRP)) != 0;

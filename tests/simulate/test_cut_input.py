@@ -95,7 +95,7 @@ def test_simulate(koordctl, example, form):
 
 @pytest.mark.parametrize("name", ["state.yaml", "state.json"])
 def test_a_written_state(koordctl, tmp_path, name):
-    koordctl("simulate", "-f", "-", "--write-state", tmp_path / name, stdin=joined(SIMULATED["shop"]))
+    koordctl("simulate", "-f", "-", "--write-state", tmp_path / name, stdin=joined(SIMULATED["shop"]), exit_code=1)
     answer = answering(koordctl, "simulate", members=["pods", "resources"])
     check_cuts(answer, (tmp_path / name).read_text(), True, name)
 

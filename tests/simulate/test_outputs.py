@@ -116,9 +116,11 @@ def test_no_option_takes_an_empty_value(koordctl, tmp_path, command):
     rows = [line.split("\t") for line in koordctl(*command.split(), "--list-options").stdout.splitlines()]
     options = [name for name, value, _ in rows if name.startswith("--") and value != "-"]
     assert options
-    # Were one taken, the command would find nothing to act on.
-    harmless = [] if command.startswith("simulate") else ["--root", tmp_path]
+    # Were one taken, the command would find nothing to act on, and ask no server.
+    harmless = {"simulate": [], "hook": [("--root", tmp_path), ("--state-dir", tmp_path)],
+                "health": [("--root", tmp_path), ("--only", "load5")]}[command.split()[0]]
     for option in options:
+        others = [word for pair in harmless if pair[0] != option for word in pair]
         for words in ([option, ""], [f"{option}=", "--help"]):
-            rest = ["--state-dir", tmp_path] if option == "--root" and command.startswith("hook") else harmless
-            assert option in koordctl(*command.split(), *rest, *words, exit_code=2).stderr
+            message = koordctl(*command.split(), *others, *words, exit_code=2).stderr
+            assert f"{option}: the value is empty" in message or f'{option}: "" is not one of' in message

@@ -60,7 +60,12 @@ void check_environment(const Field& container) {
     if (source && !variable["value"].string("").empty()) source.fail("may not be set beside a value");
     check_variable_source(source);
   }
-  for (const Field source : container["envFrom"].items()) demand_one_of(source, {"configMapRef", "secretRef"});
+  for (const Field source : container["envFrom"].items()) {
+    demand_one_of(source, {"configMapRef", "secretRef"});
+    const Field name = source[source["secretRef"] ? "secretRef" : "configMapRef"]["name"];
+    // The API server checks it as it does a generateName, so it may end in a dash.
+    check_name(name, name.text() + (name.string().ends_with('-') ? "a" : ""), NameRule::dns_subdomain);
+  }
 }
 
 void check_lifecycle(const Field& lifecycle, const Field& pod_spec) {
@@ -202,6 +207,15 @@ void check_quota_names(const Field& hard) {
   }
 }
 
+void check_taints(const Field& taints) {
+  std::set<std::pair<std::string_view, std::string_view>> seen;
+  for (const Field taint : taints.items()) {
+    if (!seen.emplace(taint["key"].string(""), taint["effect"].string("")).second) {
+      taint.fail("has the key and the effect of an earlier one");
+    }
+  }
+}
+
 void check_service_spec(const Field& spec) {
   const Field ports = spec["ports"];
   const bool is_headless =
@@ -232,6 +246,8 @@ void check_manifest_rules(const Field& object, std::string_view kind) {
     check_quota_names(spec["hard"]);
   } else if (kind == "StorageClass") {
     check_name(object["provisioner"], object["provisioner"].string(), NameRule::annotation_key);
+  } else if (kind == "Node") {
+    check_taints(spec["taints"]);
   } else if (kind == "Service") {
     check_service_spec(spec);
   } else if (spec["template"]) {

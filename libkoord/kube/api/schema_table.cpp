@@ -42,7 +42,7 @@ FileKeySelector: volumeName* path* key* optional:bool
 EnvSource: fieldRef:FieldSelector resourceFieldRef:ResourceSelector configMapKeyRef:KeySelector
   secretKeyRef:KeySelector fileKeyRef:FileKeySelector
 EnvVar: name* value valueFrom:EnvSource
-EnvObject: name:subdomain* optional:bool
+EnvObject: name* optional:bool
 EnvFrom: prefix configMapRef:EnvObject secretRef:EnvObject
 Exec: command:[string]*
 Header: name* value
