@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <unordered_map>
+#include <utility>
 
 #include "doc/limits.hpp"
 #include "doc/yaml_events.hpp"
