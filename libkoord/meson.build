@@ -9,7 +9,7 @@ if 'hook' in commands or 'health' in commands
 endif
 if 'simulate' in commands
   folders += ['cel', 'sim', 'sim/extender', 'sim/koordinator', 'sim/script']
-  folders += ['sim/result', 'sim/scenario', 'sim/state', 'sim/report', 'sim/commands']
+  folders += ['sim/result', 'sim/engine', 'sim/scenario', 'sim/state', 'sim/report', 'sim/commands']
 endif
 if 'hook' in commands
   folders += 'hook'
@@ -18,7 +18,7 @@ if 'health' in commands
   folders += 'health'
 endif
 
-hot_folders = ['base', 'doc', 'kube', 'cel', 'host', 'sim', 'sim/koordinator', 'hook', 'health']
+hot_folders = ['base', 'doc', 'kube', 'cel', 'host', 'sim', 'sim/engine', 'sim/koordinator', 'hook', 'health']
 
 # A folder's meson.build adds to libkoord_sources and libkoord_deps. Its compiler flags depend on no other folder, so
 # turning on a command or a feature leaves what is already compiled alone.

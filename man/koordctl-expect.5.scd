@@ -26,6 +26,9 @@ The file of *koordctl simulate --expect* is YAML or JSON. *apiVersion* and *kind
 *expect* selects pods, running ones too, and gives one property or more. Each property gets a verdict of its own, on the
 cluster as it is at the end of the run.
 
+The verdicts decide the exit status for all pods, and for the rollouts and drains of the pods that some entry selects.
+Any other rollout or drain that cannot finish, and any object that a quota refuses, fails the run.
+
 A selector is text in kubectl's syntax, a map of labels, or an object with *matchLabels* and *matchExpressions*.
 
 # SELECTING PODS
@@ -40,20 +43,24 @@ A selector is text in kubectl's syntax, a map of labels, or an object with *matc
 # PROPERTIES
 
 *allPlaced*: true
-	Each that had to be placed has a node, and keeps it. None is lost to *--drain*.
+	Each that had to be placed has a node, starts there, and keeps it. None is lost, and no rollout or drain is stuck
+	on one of them.
 
 *noVictims*: true
 	None is evicted by preemption.
 
 *onlyOn*, *neverOn*: _selector_
-	Each that has a node has one with, or without, such labels.
+	Each that has a node has one with, or without, such labels. A selector that rules out no node of the cluster fails,
+	as it is most likely a slip, unless the entry has *allowNoNodes*: true.
 
 *maxSkew*: _N_, *topologyKey*: _label_
 	Their numbers in any two values of the label differ by at most _N_. As in a spread constraint, values with no pod
-	count if the pods' node selectors and affinities allow a node there.
+	count if the pods' node selectors and affinities allow a node there that was not drained or lost.
 
 *maxNodes*: _N_
 	They are on at most _N_ nodes. Without *pods*, DaemonSet and static pods are not counted.
+
+The last three fail if none of the selected pods has a node, as nothing would then be checked.
 
 # SEE ALSO
 

@@ -2,7 +2,7 @@ koordctl-simulate(1)
 
 # NAME
 
-koordctl-simulate - decide where pods would land, as kube-scheduler does, from files
+koordctl-simulate - work out what a cluster would do, from files
 
 # SYNOPSIS
 
@@ -14,12 +14,15 @@ koordctl-simulate - decide where pods would land, as kube-scheduler does, from f
 
 *koordctl simulate drill* *-f* _PATH_... *--each* _LABEL_ [_OPTIONS_]
 
+*koordctl simulate upgrade* *-f* _PATH_... *--nodes* _SELECTOR_ [*--surge* _N_] [*--to* _TEMPLATE_] [_OPTIONS_]
+
 *koordctl simulate config* [_FILE_] [*--wrapped*] [*-o* _FORMAT_]
 
 # EXAMPLES
 
-Would this release fit on that cluster?
+Will this release go out on that cluster?
 
+; not run: it needs a cluster and Helm
 ```
 koordctl simulate snapshot > cluster.json
 helm template shop | koordctl simulate -f cluster.json -f -
@@ -28,19 +31,19 @@ helm template shop | koordctl simulate -f cluster.json -f -
 Why did one pod go where it went, or nowhere?
 
 ```
-koordctl simulate -f "$(koordctl --examples)/shop" --explain shop/postgres-0
+koordctl simulate -f "$(koordctl --examples)/shop" --explain shop/postgres-0  # exit 1
 ```
 
 # DESCRIPTION
 
-Reads nodes, pods and whatever else bears on scheduling, does what the API server and the controllers would do with
-them, and then places every pending pod with the plugins, scores and messages of kube-scheduler 1.34. No cluster is
-needed. Input that needs something that is not modelled ends the run with status 3. What had to be assumed is listed in
-the result.
+Reads a cluster and the manifests that are to be applied to it, and runs the API server's admission, the controllers,
+kube-scheduler and the kubelets of Kubernetes 1.34 on them until nothing more can happen. No cluster is needed. The
+result says where pods land, and of whatever is stuck, what it waits for.
 
-# OPTIONS
+If the answer depends on something that is not modelled, or not in the input, the run ends with status 3. What had to
+be assumed is listed in the result. See *koordctl-codes*(7).
 
-*diff*, *capacity* and *drill* take the options down to *--output-file* too.
+# OPTIONS OF EVERY QUESTION
 
 *-f*, *--file* _PATH_
 	Manifests or a cluster dump. See INPUT.
@@ -50,35 +53,65 @@ the result.
 	the default.
 
 *--feature-gates* _NAME_=_BOOL_,...
-	kube-scheduler's feature gates. A value that is not modelled is status 3.
+	kube-scheduler's feature gates. An unknown or locked one is status 2.
+
+*--extended-resource-toleration*
+	Run the admission plugin ExtendedResourceToleration, as most managed clusters do: a pod that requests an extended
+	resource tolerates the NoSchedule taint of that name.
 
 *--plugin* _FILE.lua_
-	A script that wraps plugins, or defines new ones for the configuration to enable. May be repeated. The reference is
-	docs/lua.md in the source.
+	A script that wraps plugins, or defines new ones for the configuration to enable. May be repeated. See
+	*koordctl-lua*(7).
 
 *--allow-extenders*
-	Call the configuration's HTTP extenders to filter, prioritize and preempt, but never to bind. They get whole pods and
-	nodes. Without it, an extender is status 3, or a warning if it is ignorable.
+	Call the configuration's HTTP extenders to filter, prioritize and preempt, but never to bind. Without it, a pod that
+	reaches one is status 3. See EXTENDERS in *koordctl-kubernetes*(7).
+
+*--assume* _CODE_
+	Accept the gap, or silence the warning, that has this code. May be repeated, and takes commas.
+
+*--strict*
+	Status 1 on any other warning.
 
 *--arrival* *together*|*one-by-one*
 	*together*, the default, queues all pending pods by priority, then input order, and retries failures until nothing
-	changes. *one-by-one* gives each pod one verdict, preemption included, in input order; a pod that fails is withdrawn.
+	changes. *one-by-one* gives each pod one verdict, preemption included, in input order. A pod that fails is then
+	withdrawn, a pod that is bound counts as running, victims are not made again, and no time passes.
 
 *--seed* _N_
 	kube-scheduler picks at random among the nodes with the best score. Here the seed picks (default 0), so a rerun
 	gives the same bytes.
 
+*--scale* [_KIND_/]_NAMESPACE_/_NAME_=_N_
+	Give a Deployment, StatefulSet, ReplicaSet or ReplicationController this many replicas. Like the next four, it may
+	be repeated, and is status 2 if it matches nothing.
+
+*--restart* [_KIND_/]_NAMESPACE_/_NAME_
+	Roll a Deployment, StatefulSet or DaemonSet out as it is.
+
+*--delete* _KIND_/[_NAMESPACE_/]_NAME_
+	Delete an object, and all that it owns.
+
+*--prune* _SELECTOR_
+	Delete the dump's objects with these labels that no manifest has, as *helm upgrade* does. Nodes, Namespaces,
+	PersistentVolumes and what controllers made are left alone.
+
 *--drain* _SELECTOR_
-	First remove the nodes that match this label selector, or the node of this name. May be repeated. The pods that a
-	controller would make again are placed under their old names, with the pending ones. A pod that nothing makes again
-	is lost, which is a bad verdict.
+	Take the nodes that match this label selector, or the node of this name, out of use.
+
+*--loss* *cordoned*|*removed*|*unreachable*
+	What becomes of those nodes. *cordoned*, the default, is *kubectl drain*, forced, and with no regard for DaemonSets
+	or emptyDir data: all are cordoned, and then each is emptied in turn, as far as budgets allow. *removed*
+	deletes the Nodes with their pods. *unreachable* leaves them in the cluster, tainted, with their pods gone and their
+	disks free, as after the out-of-service taint. For *drill* it is the kind of each loss, and *unreachable* by default.
 
 *--afresh*
 	Take the running pods off their nodes, and place them too. DaemonSet and static pods stay, as do those
-	whose template names a node.
+	whose template names a node. The old pods of a changed workload go at once.
 
 *--plain*
-	Use no cache and no vector loop. It is slower, and the result must be the same: a difference is a bug.
+	Use no vector loops, work out afresh what the plugins would keep, and recount everything after each round. It is
+	slower, and the result must be the same: a difference is a bug.
 
 *-o*, *--output* _FORMAT_
 	*text* (the default) is a short report: what landed, what did not and why, and how full the cluster is. *wide* has a
@@ -93,6 +126,8 @@ the result.
 *--output-file* _FILE_
 	Write the result here, whole or not at all.
 
+# OPTIONS OF SIMULATE ITSELF
+
 *--prefer* _RESULT_
 	Break ties, and only ties, towards the node that each pod has in this earlier *-o json* result.
 
@@ -101,42 +136,65 @@ the result.
 	that is not placed, also show the nearest nodes and all that each lacks. May be repeated.
 
 *--expect* _FILE_
-	Check the properties in this file, which then decide the exit status alone. See *koordctl-expect*(5).
+	Check the properties in this file, which then decide the exit status. See *koordctl-expect*(5).
 
 *--seeds* _N_
 	Check them with _N_ seeds from *--seed* up, on all cores. Without *--expect*, check that every pod is placed. The
 	rest of the result is the first seed's.
 
-*--rollout*
-	For each Deployment that a manifest replaces, keep the old pods, and replace them step by step within its maxSurge
-	and maxUnavailable. A rollout that gets stuck is a bad verdict.
+*--steps* _FILE_
+	Make several changes one after the other, each run to rest. See *koordctl-steps*(5).
 
-*--restart* _NAMESPACE_/_NAME_
-	Also roll this running Deployment out, as it is. May be repeated.
+*--rollout*
+	Status 2 unless some workload of the cluster is applied over, scaled or restarted. A changed workload rolls out with
+	or without it.
 
 *--write-state* _FILE_
-	Save the resulting cluster as a List for a later *-f*: JSON if the name ends in .json, else YAML. Placed pods are on
-	their nodes, claims are bound and allocated, and victims are gone. The List's _metadata.resourceVersion_ is the
-	version of this form, koordctl/v1.
+	Save the resulting cluster as a List for a later *-f*: JSON if the name ends in .json, else YAML. It has only what a
+	snapshot keeps, so no environment value or command. The List's _metadata.resourceVersion_ is the version of this
+	form, koordctl/v1.
 
 # INPUT
 
 Documents, Lists, typed lists, concatenated JSON and kube-scheduler-simulator's snapshot export may be mixed, in any
-order. Empty documents and kinds that do not bear on scheduling are passed over. These kinds are read:
+order. Input that is empty, cut short, not rendered, or that the API server would refuse as invalid, is status 2. Kinds
+that do not bear on scheduling only count towards quotas. These kinds are read:
 
 - Node, Pod, Namespace, Service, PriorityClass, RuntimeClass, LimitRange, ResourceQuota, PodDisruptionBudget
-- Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet, Job, CronJob
+- Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet, ControllerRevision, Job, CronJob
 - PersistentVolumeClaim, PersistentVolume, StorageClass, CSINode, CSIDriver, CSIStorageCapacity, VolumeAttachment
 - DeviceClass, ResourceSlice, ResourceClaim, ResourceClaimTemplate
 
 An object without _metadata.uid_ is a raw manifest. It gets the API server's defaulting, validation and admission, also
 when it is already on a node. One with a uid is from a dump, and is taken as it is.
 
-A workload becomes the pods that its controller would make, less those that the input already has. A raw workload
-replaces a dumped one of the same name, whose pods go first, and whose _replicas_ it keeps if it sets none. A
-PodDisruptionBudget keeps its status, or has it computed if there is none.
+A manifest is applied over the dumped object of its name as *kubectl apply* would, and so is an edited export that has
+the same uid. An update that the API server would refuse is status 2.
 
-An unknown field is an error if it looks like a misspelt or misplaced one that scheduling reads, and a warning otherwise.
+# WHAT RUNS
+
+*Admission*
+	LimitRange, PriorityClass, RuntimeClass, Pod Security by the labels of the namespace, and ResourceQuota, on pods,
+	claims and numbers of objects. A pod that is evicted or preempted is made again from its template, and admitted
+	again.
+
+*Controllers*
+	A workload whose template has changed rolls out by its strategy, and one whose template has not is left alone. A Job
+	counts a disrupted pod as failed, unless its _podFailurePolicy_ says otherwise. NoExecute taints evict. A claim that
+	waits for its pod gets a volume in that pod's zone, as the CSINodes tell.
+
+*Kubelets*
+	A kubelet refuses a pod for another operating system. If a pod names its node, the kubelet also checks its room, host
+	ports, node affinity and NoExecute taints. A ReadWriteOnce disk is attached to one node at a time.
+
+*Time*
+	A pod is ready as soon as it starts, and gone as soon as it is deleted. No pod ends by itself, and one that is not
+	ready in the dump stays so. The clock moves only when all else is at rest: to a wait at Permit that times out, to the
+	end of the input's terminating pods, or to a toleration that runs out.
+
+*Names*
+	New pods are called _WORKLOAD_-_N_, and a DaemonSet's _WORKLOAD_-_NODE_. A pod that is made in place of an evicted
+	one keeps its name.
 
 # PLUGINS
 
@@ -157,9 +215,14 @@ object needs them. See docs/koordinator.md in the source.
 	The numbers of *nodes*, and of *pending*, *placed* and *unplaced* pods and of *victims*.
 
 *pods*
-	An entry for each pod that was pending: *namespace*, *name* and *node* (or null). An unplaced pod has a *reason* and
-	kube-scheduler's *message*. *victims* lists the pods that it evicted, *evictedBy* names the pod that later evicted
-	it, and *annotations* has what plugins added to it.
+	An entry for each pod that was pending, or that a controller wanted: *namespace*, *name*, *workload* and *node* (or
+	null). *victims* lists the pods that it evicted, *evictedBy* names the pod that later evicted it for good, and
+	*annotations* has what plugins added to it.
+
+	A pod that does not run has the *message* of the component that stopped it, and a *reason*. That is Unschedulable,
+	SchedulerError or SchedulingGated, as in Kubernetes; NoProfile, for another scheduler's pod; NotCreated, if admission
+	refuses it or its StatefulSet waits for another; RefusedByKubelet; or CannotStart, if it has a node and waits there for
+	ever, as for a disk.
 
 	An explained pod also has *filters* (node, then the plugin that rejected it, then why; empty for a node that passed),
 	*scores* and *rawScores* (node, then plugin; skipped plugins are absent) and *tied*. Nodes that sampling did not reach
@@ -173,11 +236,24 @@ object needs them. See docs/koordinator.md in the source.
 *events*, *assumptions*, *warnings*
 	What plugins recorded, what was taken for granted, and what looked wrong.
 
+*notes*, *accepted*
+	Each assumption, warning and accepted gap with its *kind*, *code* and *message*; and the codes that were accepted.
+
 *drain*
-	With *--drain*: the *nodes*, the number of *displaced* pods, the *lost* ones, and *budgetsExceeded*.
+	If nodes were lost: the *nodes*, the kind of *loss*, whether it *finished*, the number of *displaced* pods, the *lost*
+	ones, those *notEvicted*, those whose emptyDir data goes (*emptyDirLost*), and *budgetsExceeded*.
 
 *rollouts*
-	For each *deployment*: whether it *finished*, whether its *surgeFits*, and its *steps*.
+	For each *workload* that replaces its pods: whether it *finished*, whether its *surgeFits*, and its *steps*. A
+	Deployment's name is also in *deployment*.
+
+*stuck*
+	For each rollout or eviction that can never finish: *what* it is, what it *waitsFor*, and a *remedy*. It is absent if
+	there is none, and so is *refused*.
+
+*lost*, *refused*
+	The pods that were ended and that nothing makes again; and each *object* that a quota or a LimitRange refuses, with
+	its *message*.
 
 *expectations*
 	For each: its *name*, whether it is *met*, a *message*, the number of *seeds* and the *failedSeeds*.
@@ -185,11 +261,11 @@ object needs them. See docs/koordinator.md in the source.
 # SIMULATE DIFF
 
 ```
-koordctl simulate diff -f cluster.json --config now.yaml --against next.yaml --afresh
+koordctl simulate diff -f examples/shop --against examples/diff/pack.yaml  # exit 1
 ```
 
 Runs twice, with ties broken towards each other, and lists the pods whose outcome differs, each with the plugin that is
-responsible.
+responsible. If two configurations are compared and no pod is pending, the running pods are placed afresh.
 
 *--against* _FILE_
 	The configuration of the second run, or the word *default*.
@@ -207,7 +283,7 @@ packing, spread and stranded GPUs, each *before* and *after*.
 # SIMULATE CAPACITY
 
 ```
-koordctl simulate capacity -f cluster.json --copies-of web.yaml
+koordctl simulate capacity -f examples/shop --copies-of examples/capacity/worker.yaml
 ```
 
 *--copies-of* _FILE_
@@ -225,12 +301,34 @@ koordctl simulate capacity -f cluster.json --copies-of web.yaml
 # SIMULATE DRILL
 
 ```
-koordctl simulate drill -f cluster.json --each topology.kubernetes.io/zone
+koordctl simulate drill -f examples/shop --each topology.kubernetes.io/zone  # exit 1
 ```
 
-Places the pending pods, and then tries the loss of the nodes with each value of the label *--each*, on all cores. Status
-1 if any loss leaves a pod without a node. In JSON, *losses* has the worst first, each with its *value*, the members of
-*drain*, the *stranded* pods, the *victims*, and their sum with the lost ones as *harm*.
+Brings the input to rest, and then tries the loss of the nodes with each value of the label *--each*, on all cores.
+Status 1 if the manifests do not fit even before, or if any loss does harm. In JSON, *losses* has the worst first, each
+with its *value*, the members of *drain*, the *stranded* pods, the *victims* and what is *stuck*. *harm* is the sum of
+those three and of the lost pods.
+
+# SIMULATE UPGRADE
+
+```
+koordctl simulate upgrade -f examples/shop/cluster.yaml --nodes pool=general --surge 2
+```
+
+Replaces nodes in the order of their names, as a node pool's upgrade does: new nodes join and get their DaemonSets'
+pods, as many old ones are drained as with *--drain*, and then those are deleted. It stops at a drain that cannot finish.
+Status 1 if it stops, or if a pod is lost or has no node at the end. JSON has *finished*, the number of nodes *replaced*,
+and the *batches*, beside the members under RESULT.
+
+*--nodes* _SELECTOR_
+	The nodes to replace.
+
+*--surge* _N_
+	The size of a batch. The default is 1. With 0, each old node goes before its successor joins.
+
+*--to* _TEMPLATE_
+	A Node that the new ones are copies of, each in the zone of the one that it replaces. Without it, each is a copy of
+	that one.
 
 # SIMULATE CONFIG
 
@@ -242,9 +340,9 @@ in order and with their weights. Without _FILE_ it shows the default. *-o* takes
 
 # EXIT STATUS
 
-0 if every pending pod is placed, 1 if one is not or another verdict above is bad, 2 for bad usage or input, and 3 if
-the input needs something that is not modelled.
+0 if every pod runs and every rollout and drain finishes. 1 if not, if a pod is lost or a manifest refused by admission,
+or if another verdict above is bad. 2 and 3 are as in *koordctl*(1).
 
 # SEE ALSO
 
-*koordctl*(1), *koordctl-expect*(5), *koordctl-simulate-snapshot*(1)
+*koordctl*(1), *koordctl-codes*(7), *koordctl-expect*(5), *koordctl-steps*(5), *koordctl-simulate-snapshot*(1)

@@ -15,7 +15,7 @@ koordctl - simulate kube-scheduler, run Koordinator's runtime hooks, and check n
 # COMMANDS
 
 *simulate*
-	Decide where pods would land, from files. See *koordctl-simulate*(1).
+	Work out what a cluster would do with a release, a drain or an upgrade, from files. See *koordctl-simulate*(1).
 
 *hook*
 	Plan, apply, undo or serve Koordinator's runtime hooks. See *koordctl-hook*(1).

@@ -5,6 +5,7 @@ endif
 
 pages = [
   'koordctl.1',
+  'koordctl-codes.7',
   'koordctl-device-plugin.1',
   'koordctl-expect.5',
   'koordctl-health.1',
@@ -18,6 +19,7 @@ pages = [
   'koordctl-lua.7',
   'koordctl-simulate.1',
   'koordctl-simulate-snapshot.1',
+  'koordctl-steps.5',
 ]
 
 foreach page : pages

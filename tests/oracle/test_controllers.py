@@ -23,6 +23,14 @@ def simulate(koordctl):
     return run
 
 
+@pytest.fixture(scope="module")
+def at_rest(koordctl, tmp_path_factory):
+    """The manifests, with the pods that the controllers make of them."""
+    state = tmp_path_factory.mktemp("controllers") / "state.json"
+    koordctl("simulate", "-f", RECORDED / "manifests.yaml", "--write-state", state, exit_code=1)
+    return json.loads(state.read_text())
+
+
 def real_counts():
     return Counter(pod["metadata"]["namespace"] for pod in REAL_PENDING)
 
@@ -67,9 +75,9 @@ def test_pods_have_the_labels_that_the_controllers_gave(simulate):
 
 @pytest.mark.parametrize("budget", [obj for obj in DUMPED if obj["kind"] == "PodDisruptionBudget"],
                          ids=lambda budget: "{namespace}/{name}".format(**budget["metadata"]))
-def test_a_budget_allows_what_the_disruption_controller_does(simulate, budget):
+def test_a_budget_allows_what_the_disruption_controller_does(simulate, at_rest, budget):
     name = "PodDisruptionBudget {namespace}/{name} ".format(**budget["metadata"])
-    assumption = next(line for line in simulate(WRITTEN)["assumptions"] if line.startswith(name))
+    assumption = next(line for line in simulate(at_rest)["assumptions"] if line.startswith(name))
     assert int(re.search(r"allows (\d+)", assumption)[1]) == budget["status"]["disruptionsAllowed"]
 
 

@@ -32,7 +32,7 @@ def workload_of(pod):
 @recorded("drain")
 def test_drained_pods_land_on_the_same_nodes(koordctl, tmp_path, case):
     expected = read_json(case / "expected.json")
-    command = ["simulate", *input_options(case, tmp_path), "--drain", expected["drain"]]
+    command = ["simulate", *input_options(case, tmp_path), "--drain", expected["drain"], "--loss", "removed"]
     result = koordctl.json(*command, exit_code=(0, 1))
     pods = result["pods"]
     assert Counter(map(workload_of, pods)) == {name: len(nodes) for name, nodes in expected["nodes"].items()}

@@ -37,3 +37,24 @@ def scripted(koordctl, saved):
 def koord(koordctl, tmp_path):
     """Schedules objects as koord-scheduler would."""
     return partial(Run, koordctl, tmp_path / "state.json")
+
+
+@pytest.fixture
+def running(koordctl, saved):
+    """Gives the file of the state in which these objects come to rest."""
+    def state_of(objects):
+        state = saved("")
+        koordctl("simulate", "-f", saved(objects), "--write-state", state)
+        return state
+    return state_of
+
+
+@pytest.fixture
+def ask(koordctl, saved):
+    """Runs simulate on files and lists of objects. --plain must give the same, and recounts after each round."""
+    def result_of(inputs, *options, command=(), exit_code=0):
+        files = [word for each in inputs for word in ("-f", saved(each) if isinstance(each, list) else each)]
+        result = koordctl.json("simulate", *command, *files, *options, exit_code=exit_code)
+        assert koordctl.json("simulate", *command, *files, *options, "--plain", exit_code=exit_code) == result
+        return result
+    return result_of

@@ -1,4 +1,5 @@
 """Small manifests, and a way to simulate them."""
+import copy
 import json
 
 from manifests import DEFAULT_CONFIG, HOST, manifest
@@ -32,6 +33,31 @@ def workload(kind, name, replicas=None, **pod_options):
     return manifest("apps/v1", kind, name, "default", spec=spec | ({} if replicas is None else {"replicas": replicas}))
 
 
+def cautious(deployment):
+    deployment["spec"]["strategy"] = {"rollingUpdate": {"maxUnavailable": 0}}
+    return deployment
+
+
+def changed(obj):
+    """The same workload with one more environment value, which scheduling does not read."""
+    obj = copy.deepcopy(obj)
+    obj["spec"]["template"]["spec"]["containers"][0]["env"] = [{"name": "MODE", "value": "new"}]
+    return obj
+
+
+def with_spec(obj, **fields):
+    return obj | {"spec": obj["spec"] | fields}
+
+
+def budget(name, app, **spec):
+    return manifest("policy/v1", "PodDisruptionBudget", name, "default",
+                    spec=spec | {"selector": {"matchLabels": {"app": app}}})
+
+
+def quota(**hard):
+    return manifest("v1", "ResourceQuota", "quota", "default", spec={"hard": hard})
+
+
 def priority_class(name, value):
     return manifest("scheduling.k8s.io/v1", "PriorityClass", name, value=value)
 
@@ -50,3 +76,8 @@ def simulate(koordctl, objects, *options, exit_code=0):
 
 def placements(result):
     return {entry["name"]: entry["node"] for entry in result["pods"]}
+
+
+def messages(result):
+    """Of the pods that do not run."""
+    return "\n".join(entry.get("message", "") for entry in result["pods"])

@@ -40,7 +40,7 @@ def test_junit_has_a_case_for_each_expectation_or_loss(koordctl, saved):
         "all: none evicted": None, "all: on at most 0 nodes": "on 1 node\n"}
     assert list(junit_cases(koordctl("simulate", "drill", "-f", saved(MIXED), "--each", HOST, "-o", "junit",
                                      exit_code=1))) == ["the manifests fit before any loss",
-                                                         f"survives the loss of {HOST}=a"]
+                                                        f"survives the loss of {HOST}=a"]
 
 
 def test_a_name_stays_text_in_junit(koordctl, saved):
@@ -53,8 +53,9 @@ def test_a_name_stays_text_in_markdown(koordctl, saved):
     assert r"""| **default/\<b\>\&"'\|\*x\*\[a\](b)\`\\x1b""" in text
 
 
-def annotations(koordctl, saved, objects, *options):
-    item, = json.loads(koordctl("simulate", "-f", saved(objects), "-o", "annotations", *options).stdout)["items"]
+def annotations(koordctl, saved, objects, *options, exit_code=0):
+    done = koordctl("simulate", "-f", saved(objects), "-o", "annotations", *options, exit_code=exit_code)
+    item, = json.loads(done.stdout)["items"]
     return item, {key.removeprefix(PREFIX): value for key, value in item["metadata"]["annotations"].items()}
 
 
@@ -77,7 +78,7 @@ def test_annotations_have_the_simulators_keys_and_shapes(koordctl, saved):
 def test_the_history_shows_a_preemption(koordctl, saved):
     objects = [node("a"), priority_class("high", 1), bound(pod("old", cpu="4"), "a"),
                pod("web", priorityClassName="high")]
-    first, second = json.loads(annotations(koordctl, saved, objects)[1]["result-history"])
+    first, second = json.loads(annotations(koordctl, saved, objects, exit_code=1)[1]["result-history"])
     assert first[PREFIX + "postfilter-result"] == '{"a":{"DefaultPreemption":"preemption victim"}}'
     assert (first[PREFIX + "selected-node"], second[PREFIX + "selected-node"]) == ("", "a")
 

@@ -134,4 +134,4 @@ def test_a_pod_that_has_left_its_node_keeps_no_card_in_the_state(koord):
     before = koord([*gpu_node("a"), member])
     after = koord(before.state, "--drain", "a", exit_code=1)
     assert before.annotation("train-0", "device-allocated") and not after.annotation("train-0", "device-allocated")
-    assert any("retries left" in text for text in after.result["assumptions"])
+    assert any("made again as it was" in text for text in after.result["assumptions"])

@@ -2,23 +2,9 @@
 import pytest
 
 from manifests import HOST, ZONE, manifest
-from simulate.objects import bound, node, placements, pod, priority_class, simulate, workload
+from simulate.objects import bound, cautious, changed, node, placements, pod, priority_class, simulate, workload
 
 ZONED = [node(name, labels={ZONE: name[0]}) for name in ("a1", "a2", "b1")]
-
-
-def cautious(deployment):
-    deployment["spec"]["strategy"] = {"rollingUpdate": {"maxUnavailable": 0}}
-    return deployment
-
-
-@pytest.fixture
-def running(koordctl, tmp_path):
-    """The state in which these objects end up."""
-    def state_of(objects):
-        simulate(koordctl, objects, "--write-state", tmp_path / "state.yaml")
-        return tmp_path / "state.yaml"
-    return state_of
 
 
 def test_only_what_a_controller_makes_again_is_placed(koordctl, running):
@@ -29,9 +15,12 @@ def test_only_what_a_controller_makes_again_is_placed(koordctl, running):
     assert (result["drain"]["nodes"], result["drain"]["lost"]) == (["a1", "a2"], ["default/bare"])
 
 
-def test_a_new_daemon_set_gets_no_pod_for_a_drained_node(koordctl):
-    result = simulate(koordctl, ZONED + [workload("DaemonSet", "agent")], "--drain", "a1", "--drain", "b1")
-    assert placements(result) == {"agent-a2": "a2"}
+@pytest.mark.parametrize("loss, nodes", [
+    ("cordoned", {"a1", "a2", "b1"}), ("removed", {"a2"}), ("unreachable", {"a2"})])
+def test_a_new_daemon_set_gets_a_pod_only_where_it_can_run(koordctl, loss, nodes):
+    result = simulate(koordctl, ZONED + [workload("DaemonSet", "agent")],
+                      "--drain", "a1", "--drain", "b1", "--loss", loss)
+    assert set(placements(result).values()) == nodes
 
 
 def test_a_budget_that_would_hold_a_drain_up_is_named(koordctl, running):
@@ -89,7 +78,7 @@ def test_a_drill_suggests_the_whole_label(koordctl, saved):
 def test_a_rollout_step_by_step(koordctl, running, saved, replicas, strategy, finished, surge_fits, created):
     state, web = running([node("a"), workload("Deployment", "web", replicas)]), workload("Deployment", "web", replicas)
     web["spec"]["strategy"] = strategy
-    result = koordctl.json("simulate", "-f", state, "-f", saved(web), "--rollout", exit_code=int(not finished))
+    result = koordctl.json("simulate", "-f", state, "-f", saved(changed(web)), exit_code=int(not finished))
     rollout, = result["rollouts"]
     assert (rollout["finished"], rollout["surgeFits"]) == (finished, surge_fits)
     assert [step["created"] for step in rollout["steps"]] == created
@@ -122,9 +111,11 @@ def test_a_template_that_names_its_node_is_not_placed_afresh(koordctl, running):
 
 def test_a_changed_template_does_not_join_the_old_replica_set(koordctl, running, saved):
     def web(action):
-        return workload("Deployment", "web", 6, topologySpreadConstraints=[{
+        deployment = workload("Deployment", "web", 6, topologySpreadConstraints=[{
             "maxSkew": 1, "topologyKey": HOST, "whenUnsatisfiable": action,
             "labelSelector": {"matchLabels": {"app": "web"}}}])
+        deployment["spec"]["strategy"] = {"type": "Recreate"}
+        return deployment
     state = running([node("a", "8"), node("b", "1"), web("ScheduleAnyway")])
     result = koordctl.json("simulate", "-f", state, "-f", saved(web("DoNotSchedule")), exit_code=1)
     assert result["summary"]["placed"] == 3
@@ -133,7 +124,8 @@ def test_a_changed_template_does_not_join_the_old_replica_set(koordctl, running,
 @pytest.mark.parametrize("dump_first", [True, False])
 @pytest.mark.parametrize("replicas, wanted", [(None, 3), (1, 1)])
 def test_a_manifest_without_replicas_keeps_the_running_number(koordctl, running, saved, dump_first, replicas, wanted):
-    state, web = running([node("a"), workload("Deployment", "web", 3)]), saved(workload("Deployment", "web", replicas))
+    state = running([node("a"), workload("Deployment", "web", 3)])
+    web = saved(changed(workload("Deployment", "web", replicas)))
     first, second = (state, web) if dump_first else (web, state)
     later = saved("")
     assert len(koordctl.json("simulate", "-f", first, "-f", second, "--write-state", later)["pods"]) == wanted

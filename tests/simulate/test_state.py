@@ -31,7 +31,7 @@ def test_a_victim_of_a_controller_is_pending_in_the_next_run(koordctl, tmp_path)
 def test_a_state_has_a_version_and_only_what_scheduling_reads(koordctl, tmp_path):
     web = pod("web")
     web["spec"]["containers"][0]["env"] = [{"name": "MODE", "value": "no"}]
-    simulate(koordctl, [node("a"), node("b"), bound(pod("old"), "b"), web], "--drain", "b",
+    simulate(koordctl, [node("a"), node("b"), bound(pod("old"), "b"), web], "--drain", "b", "--loss", "removed",
              "--write-state", tmp_path / "state.json", exit_code=1)
     state = json.loads((tmp_path / "state.json").read_text())
     assert state["metadata"] == {"resourceVersion": "koordctl/v1"}

@@ -13,11 +13,13 @@ void define_place(cli::Command command) {
   command.option("--prefer", "RESULT", options.prefer_file,
                  "Break ties towards the nodes of an earlier -o json result");
   command.option("--explain", "all|NS/NAME", options.explained, "Show each node's filter verdict and scores for a pod");
-  command.flag("--rollout", options.rollout, "Replace the pods of changed Deployments step by step");
-  command.option("--restart", "NS/NAME", options.restarted, "Roll this Deployment out as it is");
+  command.flag("--rollout", options.rollout, "Refuse an input in which no manifest meets a workload of the cluster");
+  const cli::Option steps =
+      command.option("--steps", "FILE", options.steps_file, "Changes to make one after the other, each run to rest");
   command.option("--expect", "FILE", options.expect_file, "Properties that the result must have");
   command.option("--seeds", "N", options.seeds, "Check them however ties fall, with this many seeds")
-      .between(1, 100'000);
+      .between(1, 100'000)
+      .excludes(steps);
   command.output_file("--write-state", options.state_file, "Save the resulting cluster as manifests",
                       &question.files());
   command.footer(
@@ -64,6 +66,17 @@ void define_drill(cli::Command command) {
   command.action([] { return question.run([](const auto& common) { return sim::drill(common, label); }); });
 }
 
+void define_upgrade(cli::Command command) {
+  static Question question;
+  static sim::UpgradeOptions options;
+  question.add_to(command);
+  command.option("--nodes", "SELECTOR", options.nodes, "The nodes to replace").required();
+  command.option("--surge", "N", options.surge, "How many new nodes join before as many old ones are drained")
+      .between(0, 100'000);
+  command.option("--to", "TEMPLATE", options.node_file, "The Node that the new ones are copies of");
+  command.action([] { return question.run([](const auto& common) { return sim::upgrade(common, options); }); });
+}
+
 void define_config(cli::Command command) {
   static sim::ConfigOptions options;
   static bool wrapped = false;
@@ -87,6 +100,7 @@ void define(cli::Command command) {
   define_capacity(command.subcommand("capacity", "Count the pods that still fit, or the nodes that are missing"));
   define_diff(command.subcommand("diff", "Compare two configurations, or two sets of manifests"));
   define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
+  define_upgrade(command.subcommand("upgrade", "Replace nodes a few at a time, and see whether that finishes"));
   define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
   // The dispatcher runs it as a binary of its own.
   command.subcommand("snapshot", "Read a live cluster into one file");
@@ -97,6 +111,6 @@ void define(cli::Command command) {
 
 int main(int argc, char** argv) {
   koord::simulate::prefer_huge_pages();
-  return koord::cli::run(argc, argv, "koordctl simulate",
-                         "Decide where pods would land, as kube-scheduler does, from files", koord::simulate::define);
+  return koord::cli::run(argc, argv, "koordctl simulate", "Work out what a cluster would do, from files",
+                         koord::simulate::define);
 }

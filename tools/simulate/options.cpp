@@ -29,8 +29,16 @@ void Question::add_to(cli::Command command, const std::vector<std::string>& more
               "Queue all pods by priority and retry, or give each one verdict in turn")
       .one_of({"together", "one-by-one"});
   command.option("--seed", "N", options_.seed, "Decides how ties fall");
-  command.option("--drain", "SELECTOR", options_.drained,
-                 "First lose these nodes, and place the pods that controllers make again");
+  command.option("--scale", "NS/NAME=N", options_.scaled, "Give this workload that many replicas");
+  command.option("--restart", "NS/NAME", options_.restarted, "Roll this workload out as it is");
+  command.option("--delete", "KIND/NS/NAME", options_.deleted, "Delete this object, and all that it owns");
+  command.option("--prune", "SELECTOR", options_.pruned,
+                 "Delete the dump's objects with these labels that no manifest has");
+  command.option("--drain", "SELECTOR", options_.drained, "Drain these nodes, as kubectl drain does");
+  command.option("--loss", "KIND", options_.loss, "What becomes of the nodes that are lost")
+      .one_of({"cordoned", "removed", "unreachable"});
+  command.flag("--extended-resource-toleration", options_.tolerates_extended_resources,
+               "Admit pods as the plugin ExtendedResourceToleration does");
   command.flag("--afresh", options_.afresh, "Take the running pods off their nodes, and place them too");
   command.flag("--allow-extenders", options_.allow_extenders,
                "Call the configuration's HTTP extenders, except to bind");

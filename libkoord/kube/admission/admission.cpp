@@ -67,15 +67,6 @@ void for_each_term(Spec& spec, Visit visit) {
   }
 }
 
-bool reads_own_labels(const PodSpec& spec) {
-  bool reads = false;
-  for_each_term(spec, [&](const AffinityTerm& term) {
-    reads = reads || !term.match_label_keys.empty() || !term.mismatch_label_keys.empty();
-  });
-  for (const SpreadConstraint& constraint : spec.spread) reads = reads || !constraint.match_label_keys.empty();
-  return reads;
-}
-
 void merge_label_keys(PodSpec& spec, const Labels& labels) {
   using enum Requirement::Operator;
   for_each_term(spec, [&](AffinityTerm& term) {
@@ -88,6 +79,27 @@ void merge_label_keys(PodSpec& spec, const Labels& labels) {
 }
 
 }  // namespace
+
+bool reads_own_labels(const PodSpec& spec) {
+  bool reads = false;
+  for_each_term(spec, [&](const AffinityTerm& term) {
+    reads = reads || !term.match_label_keys.empty() || !term.mismatch_label_keys.empty();
+  });
+  for (const SpreadConstraint& constraint : spec.spread) reads = reads || !constraint.match_label_keys.empty();
+  return reads;
+}
+
+std::int32_t bound_on_priority(const PodSpec& spec, const Inventory& inventory) {
+  if (spec.priority_class.empty()) {
+    std::int32_t highest = 0;
+    for (const PriorityClass& known : inventory.priority_classes) {
+      if (known.is_default) highest = std::max(highest, known.value);
+    }
+    return highest;
+  }
+  const PriorityClass* named = inventory.priority_classes.find(spec.priority_class);
+  return named != nullptr ? named->value : INT32_MAX;
+}
 
 /// A dump may leave classes out. One that has no PriorityClass at all does, as every cluster has the two built-in ones.
 /// What a class gives is then read off a dumped pod that has it.

@@ -8,6 +8,11 @@
 
 namespace koord::kube {
 
+/// Whether admission copies some of the pod's labels into its spec, as for matchLabelKeys.
+bool reads_own_labels(const PodSpec& spec);
+/// Admission gives a pod of this template no higher priority.
+std::int32_t bound_on_priority(const PodSpec& spec, const Inventory& inventory);
+
 /// What the API server does to a new pod: defaulting, LimitRange, PriorityClass, default tolerations, RuntimeClass,
 /// label keys, validation and Pod Security. Quotas are in quota.hpp.
 class Admission {

@@ -193,11 +193,11 @@ QuotaLedger::QuotaLedger(const Inventory& inventory) {
   for (const ResourceQuota& quota : inventory.quotas) start->quotas[quota.meta.ns].push_back(&quota);
 
   for (const Pod& pod : inventory.pods) {
-    const bool is_new = pod.generated || (pod.meta.is_raw() && pod.is_pending());
-    if (!is_new && has_quota(pod.meta.ns)) add(pod.meta.ns, usage_of(pod));
+    const bool is_new = pod.planned || (pod.meta.is_raw() && pod.is_pending());
+    if (!is_new) count(pod);
   }
   for (const VolumeClaim& claim : inventory.volume_claims) {
-    if (!claim.meta.is_raw() && has_quota(claim.meta.ns)) add(claim.meta.ns, usage_of(claim));
+    if (!claim.meta.is_raw()) count(claim);
   }
   for (const CountedObject& object : counted_objects(inventory, [&](std::string_view ns) { return has_quota(ns); })) {
     add(object.meta->ns, {object.amounts_before()});
@@ -241,6 +241,14 @@ void QuotaLedger::add(std::string_view ns, const Usage& usage) {
       if (quota->hard.find(name) != nullptr) used.set(name, std::max(Quantity(), used[name] + amount));
     }
   }
+}
+
+void QuotaLedger::count(const Pod& pod) {
+  if (has_quota(pod.meta.ns)) add(pod.meta.ns, usage_of(pod));
+}
+
+void QuotaLedger::count(const VolumeClaim& claim) {
+  if (has_quota(claim.meta.ns)) add(claim.meta.ns, usage_of(claim));
 }
 
 void QuotaLedger::subtract(std::string_view ns, Usage usage) {
@@ -354,15 +362,6 @@ std::vector<RefusedObject> refused_by_count_quotas(const Inventory& inventory, N
     }
   }
   return refused;
-}
-
-void enforce_quotas(Inventory& inventory) {
-  if (inventory.quotas.empty()) return;
-  QuotaLedger ledger(inventory);
-  for (Pod& pod : inventory.pods) {
-    if (!pod.generated && !(pod.meta.is_raw() && pod.is_pending())) continue;
-    if (auto refusal = ledger.charge(pod)) pod.change_extras().refusal = std::move(*refusal);
-  }
 }
 
 }  // namespace koord::kube

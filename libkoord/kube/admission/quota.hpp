@@ -35,6 +35,13 @@ class QuotaLedger {
   void release(const VolumeClaim& claim);
   void release_object(std::string_view ns, std::string_view resource);
 
+  // Each takes the usage, whether or not it fits.
+  void count(const Pod& pod);
+  void count(const VolumeClaim& claim);
+
+  /// What the quota's status.used would say.
+  const ResourceList& used_of(const ResourceQuota& quota) const;
+
  private:
   struct Start;
   /// What one object uses, and what a quota's scopes may ask about it.
@@ -48,7 +55,6 @@ class QuotaLedger {
 
   bool has_quota(std::string_view ns) const;
   std::vector<const ResourceQuota*> quotas_over(std::string_view ns, const Usage& usage) const;
-  const ResourceList& used_of(const ResourceQuota& quota) const;
   std::optional<std::string> charge(std::string_view ns, const Usage& usage);
   void add(std::string_view ns, const Usage& usage);
   void subtract(std::string_view ns, Usage usage);
@@ -64,8 +70,5 @@ class QuotaLedger {
 /// load balancer, and claims that grow. The input may lack the objects that a quota's status counts, as a snapshot
 /// lacks ConfigMaps. A manifest that may be one of those is not refused, and gets a warning in `notes`.
 std::vector<RefusedObject> refused_by_count_quotas(const Inventory& inventory, Notes* notes = nullptr);
-
-/// Marks the new pods that a ResourceQuota would refuse. Call it once the pods are admitted.
-void enforce_quotas(Inventory& inventory);
 
 }  // namespace koord::kube

@@ -54,12 +54,6 @@ struct Inventory {
   /// A KubeSchedulerConfiguration among the objects, as a simulator snapshot has.
   doc::Document scheduler_config;
 
-  /// Workloads that took the place of a dumped one, or whose running pods have another template.
-  struct Replacement {
-    Workload::Kind kind;
-    std::string ns, name;
-  };
-  std::vector<Replacement> replacements;
   std::uint32_t objects_read = 0;
   /// The latest moment that the input tells of, in seconds since 1970, or 0. It stands for the present.
   std::int64_t newest_timestamp = 0;

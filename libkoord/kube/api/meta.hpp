@@ -44,6 +44,8 @@ struct Meta {
   bool is_update = false;
   /// Helm and Argo CD delete the cluster's object before they apply a hook.
   bool is_hook = false;
+  /// A planned pod that would take the name of an existing one. Looking that name up finds the existing one.
+  bool is_namesake = false;
   Source source;
   /// The object as read, or the template that it was made from. It may be empty unless the loader was asked to keep it.
   doc::Document document;

@@ -20,6 +20,8 @@ struct Node {
   /// One entry for each name of each image.
   std::vector<Image> images;
   ResourceList capacity;
+  /// It is not in the cluster until a run adds it.
+  bool planned = false;
 
   static Node decode(const doc::Field& object, Notes& notes);
 };

@@ -27,9 +27,9 @@ class ObjectList {
   const T* find(std::string_view name) const { return find("", name); }
   T* find(std::string_view name) { return find("", name); }
 
-  /// Its name must be new.
+  /// Its name must be new, unless it is a namesake.
   T& add(T object) {
-    index_.add(hash_of(object.meta.ns, object.meta.name), items_.size());
+    add_to_index(object.meta, items_.size());
     return items_.emplace_back(std::move(object));
   }
 
@@ -57,9 +57,13 @@ class ObjectList {
  private:
   static std::uint64_t hash_of(std::string_view ns, std::string_view name) { return Hash().add(ns).add(name).value(); }
 
+  void add_to_index(const Meta& meta, std::size_t position) {
+    if (!meta.is_namesake) index_.add(hash_of(meta.ns, meta.name), position);
+  }
+
   void rebuild_index() {
     index_ = {};
-    for (std::size_t at = 0; at < size(); ++at) index_.add(hash_of(items_[at].meta.ns, items_[at].meta.name), at);
+    for (std::size_t at = 0; at < size(); ++at) add_to_index(items_[at].meta, at);
   }
 
   std::deque<T> items_;

@@ -20,6 +20,7 @@ void add_container_statuses(const doc::Field& list, ContainerStatuses& statuses,
 void decode_status(const doc::Field& status, Pod& pod, SpecPool& specs, Notes& notes) {
   const std::string_view phase = status["phase"].string("");
   pod.finished = phase == "Succeeded" || phase == "Failed";
+  pod.is_running = phase != "Pending";
   if (const doc::Field start = status["startTime"]) pod.start_time = start.timestamp();
   if (const doc::Field node = status["nominatedNodeName"]) pod.change_extras().nominated_node = node.string();
   for (const doc::Field claim : status["resourceClaimStatuses"].items()) {

@@ -35,6 +35,8 @@ struct ContainerStatuses {
 
 /// What few pods have. Keeping it apart keeps the other 150,000 small.
 struct PodExtras {
+  enum class Deletion : std::uint8_t { none, by_user, with_its_owner };
+
   std::string nominated_node;
   /// The spec with the requests that a pod holds while it is being resized.
   SharedSpec resized_spec;
@@ -42,12 +44,14 @@ struct PodExtras {
   std::optional<ContainerStatuses> statuses;
   /// From the name in spec.resourceClaims to the claim made for it; an empty one means that none is needed.
   Labels generated_claims;
-  /// The pod of its StatefulSet that must run before this one is created.
-  std::string created_after;
-  /// Why the API server would refuse to create it.
+  /// Why admission, quotas aside, would refuse to create it.
   std::string refusal;
   /// It is terminating because the scheduler chose it as a victim.
   bool preempted = false;
+  /// It is of an earlier template than its workload's.
+  bool is_outdated = false;
+  /// Whether it is deleted at the start of a run.
+  Deletion deletion = Deletion::none;
 };
 
 struct Pod {
@@ -60,6 +64,10 @@ struct Pod {
   bool finished = false;
   /// False only if a condition says so.
   bool ready = true;
+  /// False only if its phase is Pending, or it is planned.
+  bool is_running = true;
+  /// It does not exist until a run creates it.
+  bool planned = false;
   /// Made from a workload's template, which is then what `meta.document` holds.
   bool generated = false;
   /// Its template is one that an API server has accepted.

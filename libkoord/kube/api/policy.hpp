@@ -89,9 +89,8 @@ struct DisruptionBudget {
   LabelSelector selector;
   std::optional<CountOrPercent> min_available;
   std::optional<CountOrPercent> max_unavailable;
-  /// From its status. Without one, the budget allows as many as are healthy beyond `desired_healthy`.
+  /// From its status.
   std::optional<std::int32_t> allowed;
-  std::int64_t desired_healthy = 0;
   std::vector<std::string> disrupted_pods;
   /// From its status: how many pods its controllers want.
   std::optional<std::int64_t> expected_pods;

@@ -78,9 +78,14 @@ bool StorageClass::is_default() const {
          meta.annotations["storageclass.beta.kubernetes.io/is-default-class"] == "true";
 }
 
+std::string_view StorageClass::csi_driver() const {
+  return is_csi_driver_name(provisioner) ? std::string_view(provisioner) : InTreeDisk::driver_of(provisioner);
+}
+
 CsiNode CsiNode::decode(const doc::Field& object, Notes& notes) {
   CsiNode node{decode_meta(object, "CSINode", notes)};
   for (const doc::Field driver : object["spec"]["drivers"].items()) {
+    node.topology_keys[driver["name"].text()] = driver["topologyKeys"].strings();
     if (const doc::Field count = driver["allocatable"]["count"]) {
       node.limits.emplace_back(driver["name"].string(), count.integer_in(0, INT32_MAX));
     }
@@ -94,7 +99,8 @@ bool CsiNode::has_migrated(std::string_view in_tree_plugin) const {
 }
 
 CsiDriver CsiDriver::decode(const doc::Field& object, Notes& notes) {
-  return {decode_meta(object, "CSIDriver", notes), object["spec"]["storageCapacity"].boolean(false)};
+  return {decode_meta(object, "CSIDriver", notes), object["spec"]["storageCapacity"].boolean(false),
+          object["spec"]["attachRequired"].boolean(true)};
 }
 
 StorageCapacity StorageCapacity::decode(const doc::Field& object, Notes& notes) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "kube/api/meta.hpp"
 #include "kube/api/node_affinity.hpp"
 #include "kube/api/volume.hpp"
@@ -25,6 +27,8 @@ struct VolumeClaim {
   /// From its status.
   std::optional<Quantity> capacity;
   std::optional<Expansion> expands_to;
+  /// It does not exist until a run creates it, with its pod.
+  bool planned = false;
 
   static VolumeClaim decode(const doc::Field& object, Notes& notes);
   bool is_bound() const { return !spec.volume_name.empty() && meta.annotations.find(bind_completed_annotation); }
@@ -67,11 +71,18 @@ struct StorageClass {
   static StorageClass decode(const doc::Field& object, Notes& notes);
   bool is_default() const;
   bool can_provision() const { return !provisioner.empty() && provisioner != "kubernetes.io/no-provisioner"; }
+  /// The CSI driver that makes its volumes, also for an in-tree provisioner that has moved to one. Or empty.
+  std::string_view csi_driver() const;
 };
+
+/// Provisioners that are no CSI drivers have names such as "rancher.io/local-path".
+inline bool is_csi_driver_name(std::string_view name) { return !name.empty() && name.find('/') == name.npos; }
 
 struct CsiNode {
   Meta meta;
   std::vector<std::pair<std::string, std::int64_t>> limits;  // volumes, by driver
+  /// By driver: the node's labels that say which volumes it can reach.
+  std::map<std::string, std::vector<std::string>, std::less<>> topology_keys;
 
   static CsiNode decode(const doc::Field& object, Notes& notes);
   bool has_migrated(std::string_view in_tree_plugin) const;
@@ -80,6 +91,7 @@ struct CsiNode {
 struct CsiDriver {
   Meta meta;
   bool reports_capacity = false;
+  bool requires_attach = true;
 
   static CsiDriver decode(const doc::Field& object, Notes& notes);
 };

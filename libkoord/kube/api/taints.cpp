@@ -53,4 +53,16 @@ const Taint* forbidding_taint(const std::vector<Taint>& taints, const Toleration
   return nullptr;
 }
 
+const Taint& cordon_taint() {
+  static const Taint taint{"node.kubernetes.io/unschedulable"};
+  return taint;
+}
+
+const std::vector<Taint>& lost_node_taints() {
+  static const std::vector<Taint> taints{{std::string(unreachable_taint_key), "", Effect::no_schedule},
+                                         {std::string(unreachable_taint_key), "", Effect::no_execute},
+                                         {std::string(out_of_service_taint_key), "nodeshutdown", Effect::no_execute}};
+  return taints;
+}
+
 }  // namespace koord::kube

@@ -24,6 +24,14 @@ struct Taint {
   bool operator==(const Taint&) const = default;
 };
 
+constexpr std::string_view unreachable_taint_key = "node.kubernetes.io/unreachable";
+constexpr std::string_view out_of_service_taint_key = "node.kubernetes.io/out-of-service";
+
+/// What the node lifecycle controller adds to a node that is cordoned.
+const Taint& cordon_taint();
+/// Those of a node that has stopped answering, and that someone has declared out of service.
+const std::vector<Taint>& lost_node_taints();
+
 struct Toleration {
   std::string key;
   std::string value;

@@ -10,6 +10,8 @@ namespace koord::kube {
 /// One bit for each access mode, in the order of `access_mode_names`.
 using AccessModes = unsigned;
 constexpr std::string_view access_mode_names[] = {"ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"};
+constexpr AccessModes read_only_many = 1U << 1;
+constexpr AccessModes read_write_many = 1U << 2;
 constexpr AccessModes read_write_once_pod = 1U << 3;
 AccessModes decode_access_modes(const doc::Field& list);
 

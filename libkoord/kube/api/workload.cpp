@@ -81,12 +81,9 @@ void decode_stateful_set(const doc::Field& object, Workload& workload) {
   });
 }
 
-bool has_ended(const doc::Field& job_status) {
-  for (const doc::Field condition : job_status["conditions"].items()) {
-    const std::string_view type = condition["type"].string("");
-    const bool is_final =
-        type == "Complete" || type == "Failed" || type == "FailureTarget" || type == "SuccessCriteriaMet";
-    if (is_final && condition["status"].value().text() != "False") return true;
+bool has_condition(const doc::Field& status, std::string_view type) {
+  for (const doc::Field condition : status["conditions"].items()) {
+    if (condition["type"].string("") == type && condition["status"].value().text() != "False") return true;
   }
   return false;
 }
@@ -124,6 +121,7 @@ void decode_job_failures(const doc::Field& spec, const doc::Field& status, Workl
   if (const doc::Field limit = spec["maxFailedIndexes"]) job.max_failed_indexes = count_at(limit, 0);
   job.backoff_limit = count_at(spec["backoffLimit"], job.backoff_limit_per_index ? INT32_MAX : job.backoff_limit);
   job.failed_pods = count_at(status["failed"], 0);
+  job.has_failed = has_condition(status, "Failed") || has_condition(status, "FailureTarget");
   job.on_disruption = decode_on_disruption(spec["podFailurePolicy"]);
 }
 
@@ -138,7 +136,9 @@ void decode_job(const doc::Field& spec, const doc::Field& status, Workload& work
   // Without completions, the first success ends the making of pods.
   std::int64_t left = succeeded > 0 ? 0 : parallelism;
   if (workload.completions) left = *workload.completions - succeeded - failed_indexes;
-  const bool is_idle = spec["suspend"].boolean(false) || has_ended(status);
+  const bool has_ended =
+      workload.has_failed || has_condition(status, "Complete") || has_condition(status, "SuccessCriteriaMet");
+  const bool is_idle = spec["suspend"].boolean(false) || has_ended;
   workload.replicas = is_idle ? 0 : std::clamp<std::int64_t>(left, 0, parallelism);
   workload.is_indexed = spec["completionMode"].choice({"NonIndexed", "Indexed"}, 0) == 1;
   if (workload.is_indexed && spec["parallelism"] && !spec["completions"]) {

@@ -77,6 +77,7 @@ struct Workload {
   std::int64_t backoff_limit = 6;
   std::optional<std::int64_t> backoff_limit_per_index, max_failed_indexes;
   std::int64_t failed_pods = 0;
+  bool has_failed = false;
   /// The indexes that have completed or failed, as sorted inclusive ranges.
   std::vector<std::pair<std::int64_t, std::int64_t>> ended_indexes;
   OnDisruption on_disruption = OnDisruption::count;

@@ -1,8 +1,13 @@
 libkoord_sources += files(
-  'budgets.cpp',
-  'claim_controllers.cpp',
+  'claims.cpp',
+  'deletion.cpp',
+  'edits.cpp',
+  'owners.cpp',
+  'plan_replicas.cpp',
+  'plan_revisions.cpp',
+  'planner.cpp',
   'pod_maker.cpp',
   'settle.cpp',
   'size_limits.cpp',
-  'workload_pods.cpp',
+  'spare_nodes.cpp',
 )

@@ -2,20 +2,66 @@
 
 #include <span>
 
-#include "kube/api/inventory.hpp"
+#include "kube/admission/admission.hpp"
 
 namespace koord::kube {
 
-/// A raw pod from the workload's template, named as the workload is.
-Pod template_pod(const Workload& workload);
+/// Containers that a webhook has evidently added to a workload's running pods.
+struct InjectedContainers {
+  std::vector<Container> containers, init_containers;
 
-/// The nodes that should run a pod of this DaemonSet.
-std::vector<const Node*> daemon_nodes(const Workload& daemon_set, const Inventory& inventory);
-/// The node that a DaemonSet's pod is on, or is tied to while it is pending. Empty if there is none.
-std::string_view daemon_target(const Pod& pod);
+  /// Those of `pod` that none of the templates has.
+  static InjectedContainers of(const Pod& pod, std::span<const Workload* const> templates);
+  bool empty() const { return containers.empty() && init_containers.empty(); }
+};
 
-/// Adds the pods that the workload's controller would make beside `existing`, and the ReplicaSet and claims that go
-/// with them. Real names are random; these are `<workload>-<n>`, and a DaemonSet's `<workload>-<node>`.
-void make_missing_pods(const Workload& workload, std::span<const Pod* const> existing, Inventory& inventory);
+/// Plans the pods of one template. Real names are random; these are `<workload>-<n>`, and a DaemonSet's
+/// `<workload>-<node>`.
+class PodMaker {
+ public:
+  /// The template, whose pods get these further labels.
+  struct Template {
+    /// A ReplicaSet, a Job, a StatefulSet, a DaemonSet, or a revision of one of the last two.
+    Workload& holder;
+    /// The controller of its pods, and the workload that users know them by.
+    const Workload& controller;
+    const Workload& top;
+    Labels labels;
+    bool is_outdated = false;
+  };
+
+  /// Admits the template. If admission refuses its pods, the holder's template says why.
+  PodMaker(const Template& pods, const InjectedContainers& injected, Admission& admission, Inventory& inventory);
+
+  void plan_replicas(std::int64_t count);
+  /// For an Indexed Job.
+  void plan_index(std::int64_t index);
+  /// With the claims that it lacks. `existing` is the pod of that ordinal, or null. Nothing is planned if that pod can
+  /// come back as it is.
+  void plan_ordinal(std::int64_t ordinal, const Pod* existing);
+  void plan_daemon(const Node& node);
+  /// Plans the pod that would take the place of a ReplicaSet's or a Job's, unless that can come back as it is.
+  void plan_successor(const Pod& pod);
+
+ private:
+  void admit(Pod& pod, const SharedSpec& written);
+  void set_own_label(Pod& pod, std::string_view key, std::string_view value);
+  bool is_left_to_a_stateful_set(const std::string& name) const;
+  std::string free_name(std::string name) const;
+  void mount_own_claims(Pod& pod);
+  void add_in_place_of(const Pod& existing, Pod successor);
+
+  const Workload& controller_;
+  const Workload& top_;
+  const InjectedContainers& injected_;
+  Admission& admission_;
+  Inventory& inventory_;
+  SharedSpec written_;
+  Pod model_;
+};
+
+/// The value of pod-template-hash or controller-revision-hash for a new template. It stands in for upstream's, which
+/// hashes a Go structure.
+std::string template_hash(const Workload& workload, int collisions);
 
 }  // namespace koord::kube

@@ -1,9 +1,12 @@
+#include "kube/controllers/settle.hpp"
+
 #include <fmt/core.h>
 
+#include <set>
+
 #include "base/parallel.hpp"
-#include "kube/admission/admission.hpp"
-#include "kube/admission/quota.hpp"
-#include "kube/controllers/controllers.hpp"
+#include "kube/controllers/claims.hpp"
+#include "kube/controllers/planner.hpp"
 
 namespace koord::kube {
 namespace {
@@ -22,24 +25,55 @@ void check_default_priority(const Inventory& inventory) {
   }
 }
 
-void admit_raw_pods(Inventory& inventory, std::size_t first, std::size_t last) {
-  Admission admission(inventory);
-  for (std::size_t at = first; at < last; ++at) {
-    Pod& pod = inventory.pods[at];
-    if (!pod.meta.is_raw()) continue;
-    pod.spec = admission.admit(pod);
-    if (const auto& statuses = pod.extras().statuses) {
-      pod.change_extras().resized_spec = statuses->applied_to(*pod.spec, inventory.specs);
-    }
+/// A new Pod that may be refused is left for the run to create, which then says why.
+void admit_raw_pod(Pod& pod, Admission& admission, Inventory& inventory) {
+  const bool is_new = pod.is_pending() && !pod.meta.controller;
+  if (const std::optional<std::string> refusal = is_new ? admission.pod_security_refusal(pod) : std::nullopt) {
+    pod.change_extras().refusal = *refusal;
+    pod.planned = true;
   }
+  const bool lacks_its_node = !pod.node_name.empty() && inventory.nodes.find(pod.node_name) == nullptr;
+  if (is_new && !inventory.quotas.empty()) pod.planned = true;
+  if (lacks_its_node && is_active(pod) && !pod.meta.controller) pod.planned = true;
+  pod.spec = admission.admit(pod);
+  if (const auto& statuses = pod.extras().statuses)
+    pod.change_extras().resized_spec = statuses->applied_to(*pod.spec, inventory.specs);
 }
 
 void admit_raw_pods(Inventory& inventory) {
   constexpr std::size_t worth_a_thread = 4000;
-  const std::size_t pods = inventory.pods.size(),
-                    parts = std::clamp<std::size_t>(pods / worth_a_thread, 1, usable_cores());
-  in_parallel(parts,
-              [&](std::size_t part) { admit_raw_pods(inventory, pods * part / parts, pods * (part + 1) / parts); });
+  const std::size_t pods = inventory.pods.size();
+  const std::size_t parts = std::clamp<std::size_t>(pods / worth_a_thread, 1, usable_cores());
+  in_parallel(parts, [&](std::size_t part) {
+    Admission admission(inventory);
+    for (std::size_t at = pods * part / parts; at < pods * (part + 1) / parts; ++at) {
+      if (inventory.pods[at].meta.is_raw()) admit_raw_pod(inventory.pods[at], admission, inventory);
+    }
+  });
+}
+
+void drop_refused_objects(const std::vector<RefusedObject>& refused, Inventory& inventory) {
+  if (refused.empty()) return;
+  std::set<std::string_view> titles;
+  for (const RefusedObject& object : refused) titles.insert(object.object);
+  for (ObjectList<Workload>& list : inventory.workloads) {
+    list.erase_if([&](const Workload& workload) { return titles.contains(workload.title()); });
+  }
+}
+
+/// The manifests' claims, and the pending pods that were written by hand with a controller.
+void charge_manifests(Inventory& inventory, Admitted& admitted) {
+  if (inventory.quotas.empty() && inventory.limit_ranges.empty()) return;
+  inventory.volume_claims.erase_if([&](const VolumeClaim& claim) {
+    if (!claim.meta.is_raw()) return false;
+    std::optional<std::string> refusal = claim_limit_refusal(claim, inventory);
+    if (!refusal) refusal = admitted.quotas.charge(claim);
+    if (refusal) admitted.refused_objects.push_back({"PersistentVolumeClaim " + claim.meta.key(), *refusal});
+    return refusal.has_value();
+  });
+  for (Pod& pod : inventory.pods) {
+    if (pod.meta.is_raw() && pod.is_pending() && !pod.planned && admitted.quotas.charge(pod)) pod.planned = true;
+  }
 }
 
 void add_missing_namespaces(Inventory& inventory) {
@@ -51,35 +85,54 @@ void add_missing_namespaces(Inventory& inventory) {
   }
 }
 
-void warn_of_oddities(Inventory& inventory) {
+void warn_of_oddities(Inventory& inventory, const SettleOptions& options) {
   for (const Node& node : inventory.nodes) {
     if (node.allocatable.find("pods") != nullptr) continue;
     inventory.notes.warn("node-without-pods", node.meta.place("Node", "status.allocatable"),
                          "has no entry for pods, so it has room for none");
   }
-  for (const Pod& pod : inventory.pods) {
-    if (pod.node_name.empty() || pod.finished || inventory.nodes.find(pod.node_name) != nullptr) continue;
-    if (inventory.notes.has("node-not-in-input")) break;
-    inventory.notes.warn("node-not-in-input", pod.meta.place("Pod", "spec.nodeName"),
-                         fmt::format("node {} is not in the input; pods on such nodes are left out", pod.node_name));
+  if (options.places_afresh) return;
+  const auto stray = std::ranges::find_if(inventory.pods, [&](const Pod& pod) {
+    return !pod.node_name.empty() && !pod.finished && !pod.planned && inventory.nodes.find(pod.node_name) == nullptr;
+  });
+  if (stray == inventory.pods.end()) return;
+  inventory.notes.warn("node-not-in-input", stray->meta.place("Pod", "spec.nodeName"),
+                       fmt::format("node {} is not in the input; pods on such nodes are left out", stray->node_name));
+}
+
+void list_deleted_pods(const Inventory& inventory, Admitted& admitted) {
+  for (std::uint32_t at = 0; at < inventory.pods.size(); ++at) {
+    const Pod& pod = inventory.pods[at];
+    if (pod.extras().deletion == PodExtras::Deletion::none || pod.planned) continue;
+    if (pod.extras().deletion == PodExtras::Deletion::by_user) {
+      admitted.deleted_pods.push_back(at);
+    } else {
+      admitted.collected_pods.push_back(at);
+    }
   }
 }
 
 }  // namespace
 
-void settle(Inventory& inventory, const SettleOptions& options) {
+Admitted settle(Inventory& inventory, const SettleOptions& options) {
   // A scheduler that starts up lists its nodes by name.
   inventory.nodes.sort([](const Node& left, const Node& right) { return left.meta.name < right.meta.name; });
   check_default_priority(inventory);
-  make_workload_pods(inventory, options);
+  // Before admission, which would miss a skipped PriorityClass, and again once the workloads' pods are known.
   check_skipped_kinds(inventory, options.scope);
   admit_raw_pods(inventory);
+  std::vector<RefusedObject> refused = refused_by_count_quotas(inventory, &inventory.notes);
+  drop_refused_objects(refused, inventory);
+  Admitted admitted{QuotaLedger(inventory), std::move(refused)};
+  charge_manifests(inventory, admitted);
+  plan_workloads(inventory, options, admitted);
+  check_skipped_kinds(inventory, options.scope);
   add_missing_namespaces(inventory);
-  enforce_quotas(inventory);
   make_pod_claims(inventory);
   bind_volume_claims(inventory);
-  compute_budgets(inventory);
-  warn_of_oddities(inventory);
+  warn_of_oddities(inventory, options);
+  list_deleted_pods(inventory, admitted);
+  return admitted;
 }
 
 }  // namespace koord::kube

@@ -40,9 +40,8 @@ T replace_whole(const T& manifest, const T& /*live*/, const Loading& /*loading*/
 }
 
 /// A manifest is applied over a dumped object of its name, in either order, and so is a later export with the same uid.
-/// Returns whether a manifest met a dumped object.
 template <typename T>
-bool store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> apply = replace_whole<T>) {
+void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> apply = replace_whole<T>) {
   Meta& meta = decoded.meta;
   meta.source.order = loading.inventory.objects_read;
   if (meta.name.empty()) {
@@ -53,19 +52,18 @@ bool store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> appl
   T* earlier = list.find(meta.ns, meta.name);
   if (earlier == nullptr) {
     list.add(std::move(decoded));
-    return false;
+    return;
   }
   note_repeat(earlier->meta, meta, loading);
   const bool met_dumped = earlier->meta.is_raw() != meta.is_raw();
   const bool is_export = !meta.is_raw() && meta.uid == earlier->meta.uid;
   if (!met_dumped && !is_export && !(meta.is_raw() && earlier->meta.is_update)) {
     *earlier = std::move(decoded);
-    return false;
+    return;
   }
   const bool manifest_came_first = met_dumped && !meta.is_raw();
   *earlier = manifest_came_first ? apply(*earlier, decoded, loading) : apply(decoded, *earlier, loading);
   earlier->meta.is_update = true;
-  return met_dumped;
 }
 
 /// Whether the cluster's object is gone by the time that the manifest takes effect.
@@ -191,11 +189,7 @@ void load_node(const Loading& loading) {
 template <Workload::Kind kind>
 void load_workload(const Loading& loading) {
   Inventory& inventory = loading.inventory;
-  Workload workload = take_decoded(loading, decode_workload<kind>);
-  Inventory::Replacement name{kind, workload.meta.ns, workload.meta.name};
-  if (store(std::move(workload), inventory.workloads_of(kind), loading, apply_workload)) {
-    inventory.replacements.push_back(name);
-  }
+  store(take_decoded(loading, decode_workload<kind>), inventory.workloads_of(kind), loading, apply_workload);
 }
 
 void load_revision(const Loading& loading) {

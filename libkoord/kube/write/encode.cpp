@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/timestamp.hpp"
 #include "kube/api/qos.hpp"
 #include "kube/write/encode_spec.hpp"
 
@@ -35,7 +36,7 @@ bool is_allocation(std::string_view key) {
 }
 
 void put_metadata(doc::Writer& out, const Meta& meta, std::string_view uid, const Labels& added_annotations,
-                  bool has_left_its_node = false) {
+                  bool has_left_its_node = false, std::optional<std::int64_t> deleted = {}) {
   const doc::Field written = meta.document.root()["metadata"];
   Labels annotations;
   const auto keep = [&](std::string_view key, std::string_view value) {
@@ -51,7 +52,11 @@ void put_metadata(doc::Writer& out, const Meta& meta, std::string_view uid, cons
   put_labels(out, "labels", meta.labels);
   put_labels(out, "annotations", annotations);
   put_owners(out, meta, written["ownerReferences"]);
-  if (meta.terminating) put_text(out, "deletionTimestamp", written["deletionTimestamp"].string(""));
+  if (deleted) {
+    out.member("deletionTimestamp", timestamp_text(*deleted));
+  } else if (meta.terminating) {
+    put_text(out, "deletionTimestamp", written["deletionTimestamp"].string(""));
+  }
   copy_members_except(
       out, written,
       {"name", "namespace", "uid", "labels", "annotations", "ownerReferences", "deletionTimestamp", "managedFields"});
@@ -59,8 +64,9 @@ void put_metadata(doc::Writer& out, const Meta& meta, std::string_view uid, cons
 }
 
 void put_conditions(doc::Writer& out, const doc::Field& written, bool has_new_verdict, const PodOverrides& overrides) {
-  if (written.items().empty() && overrides.failure_message.empty()) return;
+  if (written.items().empty() && overrides.failure_message.empty() && !overrides.is_stuck) return;
   out.key("conditions").begin_array();
+  if (overrides.is_stuck) out.begin_object().member("type", "Ready").member("status", "False").end();
   for (const doc::Field condition : written.items()) {
     if (!has_new_verdict || condition["type"].string("") != "PodScheduled") out.value(condition.value());
   }
@@ -76,15 +82,16 @@ void put_pod_status(doc::Writer& out, const Pod& pod, std::string_view node_name
   const std::string_view written_node = root["spec"]["nodeName"].string("");
   const bool has_moved = node_name != written_node;
   // What a kubelet reported is not true of a pod that has left its node.
-  const doc::Field written = has_moved && !written_node.empty() ? doc::Field() : root["status"];
+  const bool is_stale = (has_moved && !written_node.empty()) || overrides.is_made_again || overrides.is_stuck;
+  const doc::Field written = is_stale ? doc::Field() : root["status"];
+  const bool is_pending = overrides.as_created || overrides.is_stuck;
   const std::string nominated = node_name.empty() ? overrides.nominated_node.value_or(pod.extras().nominated_node) : "";
   const Labels& claims = pod.extras().generated_claims;
-  if (!written && !overrides.as_created && nominated.empty() && claims.empty() && overrides.failure_message.empty())
-    return;
+  if (!written && !is_pending && nominated.empty() && claims.empty() && overrides.failure_message.empty()) return;
 
   out.key("status").begin_object();
   copy_members_except(out, written, {"conditions", "nominatedNodeName", "resourceClaimStatuses"});
-  if (overrides.as_created && !written["phase"]) out.member("phase", "Pending");
+  if (is_pending && !written["phase"]) out.member("phase", "Pending");
   if (overrides.as_created && !written["qosClass"]) out.member("qosClass", name_of(qos_class_of(*pod.spec)));
   put_conditions(out, written["conditions"], has_moved || !overrides.failure_message.empty(), overrides);
   put_text(out, "nominatedNodeName", nominated);
@@ -118,7 +125,7 @@ void write_pod(doc::Writer& out, const Pod& pod, const PodOverrides& overrides) 
   const std::string node_name = overrides.node_name.value_or(pod.node_name);
   out.begin_object().member("apiVersion", "v1").member("kind", "Pod");
   encoding::put_metadata(out, pod.meta, overrides.uid.empty() ? pod.meta.uid : overrides.uid, overrides.annotations,
-                         !pod.node_name.empty() && node_name != pod.node_name);
+                         !pod.node_name.empty() && node_name != pod.node_name, overrides.deleted);
   encoding::write_spec(out.key("spec"), *pod.spec, node_name, pod.meta.document.root()["spec"]);
   encoding::put_pod_status(out, pod, node_name, overrides);
   out.end();

@@ -23,6 +23,12 @@ struct PodOverrides {
   std::string failure_reason = "Unschedulable";
   /// Adds the phase and the QoS class that the API server gives a pod when it creates it, where the pod has none.
   bool as_created = false;
+  /// It stands for a new pod that has the name of an earlier one, so that one's status is not its own.
+  bool is_made_again = false;
+  /// It is on its node, and cannot start.
+  bool is_stuck = false;
+  /// In seconds since 1970, if it is to be written as terminating.
+  std::optional<std::int64_t> deleted;
 };
 
 void write_pod(doc::Writer& out, const Pod& pod, const PodOverrides& overrides = {});

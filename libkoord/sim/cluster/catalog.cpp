@@ -76,6 +76,7 @@ void Catalog::classify_pods() {
       models.push_back(&pod);
       sizes.push_back(0);
     }
+    if (pod.meta.is_namesake) namesakes_[find_pod(pod.meta.ns, pod.meta.name)] = class_ids_.size();
     class_ids_.push_back(*id);
     ++sizes[*id];
   }
@@ -182,12 +183,9 @@ PodId Catalog::find_pod(std::string_view ns, std::string_view name) const {
   return inventory_.pods.index_of(ns, name).value_or(no_pod);
 }
 
-std::vector<PodId> Catalog::pending_pods() const {
-  std::vector<PodId> pending;
-  for (PodId id = 0; id < pod_count(); ++id) {
-    if (pod(id).is_pending()) pending.push_back(id);
-  }
-  return pending;
+PodId Catalog::successor_of(PodId pod) const {
+  const auto namesake = namesakes_.find(pod);
+  return namesake != namesakes_.end() ? namesake->second : pod;
 }
 
 std::optional<ResourceId> Catalog::find_resource(std::string_view name) const {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <mutex>
 #include <typeindex>
+#include <unordered_map>
 #include <utility>
 
 #include "base/arena.hpp"
@@ -48,12 +49,13 @@ class Catalog {
 
   std::uint32_t pod_count() const { return class_ids_.size(); }
   const kube::Pod& pod(PodId id) const { return inventory_.pods[id]; }
-  /// Or `no_pod`.
+  /// Or `no_pod`. Of two with that name, it is the input's.
   PodId find_pod(std::string_view ns, std::string_view name) const;
+  /// The pod that its controller makes in its place: the planned one of its name, or else itself.
+  PodId successor_of(PodId pod) const;
   ClassId class_id(PodId id) const { return class_ids_[id]; }
   const PodClass& class_of(PodId id) const { return classes_[class_ids_[id]]; }
   std::span<const PodClass> classes() const { return classes_; }
-  std::vector<PodId> pending_pods() const;
 
   std::uint32_t resource_count() const { return resources_.size(); }
   const Allocatable& allocatable(ResourceId id) const { return resources_[id]; }
@@ -83,6 +85,7 @@ class Catalog {
   std::vector<ClassId> class_ids_;
   std::vector<PodClass> classes_;
   std::vector<PodId> pods_by_class_;
+  std::unordered_map<PodId, PodId> namesakes_;
   std::vector<Allocatable> resources_;
   Arena amounts_;
   mutable std::recursive_mutex mutex_;

@@ -6,6 +6,9 @@ Cluster::Cluster(const Catalog& catalog)
     : catalog_(&catalog),
       nodes_(catalog.all_nodes()),
       node_count_(catalog.node_count()),
+      cordoned_(catalog.no_nodes()),
+      unreachable_(catalog.no_nodes()),
+      existing_pods_(catalog.pod_count()),
       node_of_(catalog.pod_count(), no_node),
       pods_on_(catalog.node_count()),
       revisions_(catalog.node_count()) {
@@ -14,8 +17,13 @@ Cluster::Cluster(const Catalog& catalog)
     usage_.push_back(
         {std::vector<__int128>(length), catalog.allocatable(resource).amount, std::vector<double>(length)});
   }
+  for (NodeId node = 0; node < catalog.node_count(); ++node) {
+    if (catalog.node(node).planned) remove_empty_node(node);
+  }
   for (PodId id = 0; id < catalog.pod_count(); ++id) {
     const kube::Pod& pod = catalog.pod(id);
+    if (pod.planned) continue;
+    existing_pods_.set(id);
     if (pod.finished || pod.node_name.empty()) continue;
     if (const NodeId node = catalog.find_node(pod.node_name); node != no_node) add(id, node);
   }
@@ -37,7 +45,70 @@ void Cluster::remove(PodId pod) {
 void Cluster::remove_empty_node(NodeId node) {
   if (!nodes_.test(node)) return;
   nodes_.reset(node);
+  cordoned_.reset(node);
+  unreachable_.reset(node);
   --node_count_;
+  ++node_changes_;
+}
+
+void Cluster::add_node(NodeId node) {
+  nodes_.set(node);
+  ++node_count_;
+  ++node_changes_;
+}
+
+void Cluster::cordon(NodeId node) {
+  cordoned_.set(node);
+  ++node_changes_;
+}
+
+void Cluster::make_unreachable(NodeId node) {
+  unreachable_.set(node);
+  ++node_changes_;
+}
+
+NodeSet Cluster::newly_forbidding(const kube::Tolerations& tolerations) const {
+  NodeSet nodes = catalog_->no_nodes();
+  if (node_changes_ == 0) return nodes;
+  if (!kube::tolerates(tolerations, kube::cordon_taint())) nodes |= cordoned_;
+  if (kube::forbidding_taint(kube::lost_node_taints(), tolerations) != nullptr) nodes |= unreachable_;
+  return nodes;
+}
+
+bool Cluster::added_taints_forbid(NodeId node, const kube::Tolerations& tolerations) const {
+  return (cordoned_.test(node) && !kube::tolerates(tolerations, kube::cordon_taint())) ||
+         (unreachable_.test(node) && kube::forbidding_taint(kube::lost_node_taints(), tolerations) != nullptr);
+}
+
+void Cluster::set_exists(PodId pod, bool exists) {
+  if (exists) {
+    existing_pods_.set(pod);
+  } else {
+    existing_pods_.reset(pod);
+  }
+}
+
+PodId Cluster::find_pod(std::string_view ns, std::string_view name) const {
+  const PodId first = catalog_->find_pod(ns, name);
+  if (first == no_pod || exists(first)) return first;
+  const PodId successor = catalog_->successor_of(first);
+  return exists(successor) ? successor : no_pod;
+}
+
+bool Cluster::usage_agrees_with_pods() const {
+  std::size_t on_nodes = 0;
+  for (NodeId node = 0; node < catalog_->node_count(); ++node) {
+    std::vector<__int128> sums(usage_.size());
+    for (const PodId pod : pods_on_[node]) {
+      if (node_of_[pod] != node || !exists(pod) || !nodes_.test(node)) return false;
+      for (const auto [resource, value] : catalog_->class_of(pod).holds) sums[resource] += value;
+      ++on_nodes;
+    }
+    for (ResourceId resource = 0; resource < usage_.size(); ++resource) {
+      if (usage_[resource].used[node] != sums[resource]) return false;
+    }
+  }
+  return on_nodes + std::ranges::count(node_of_, no_node) == node_of_.size();
 }
 
 void Cluster::add_to_node_info(PodId pod, NodeId node) {

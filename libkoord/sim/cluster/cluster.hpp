@@ -21,9 +21,22 @@ class Cluster {
   explicit Cluster(const Catalog& catalog);
 
   const Catalog& catalog() const { return *catalog_; }
-  /// The catalog's, without those that were removed.
+  /// The catalog's, without those that were removed, or are only planned.
   const NodeSet& nodes() const { return nodes_; }
   std::uint32_t node_count() const { return node_count_; }
+  /// The nodes that were cordoned in this run, and those that were lost. Both have taints that the input does not show.
+  const NodeSet& cordoned() const { return cordoned_; }
+  const NodeSet& unreachable() const { return unreachable_; }
+  /// The nodes of those two kinds whose new taints keep a pod with these tolerations away.
+  NodeSet newly_forbidding(const kube::Tolerations& tolerations) const;
+  bool added_taints_forbid(NodeId node, const kube::Tolerations& tolerations) const;
+  /// Goes up whenever a node comes, goes, or gets a taint.
+  std::uint32_t node_changes() const { return node_changes_; }
+
+  /// False for a pod that has not been created yet, or is deleted.
+  bool exists(PodId pod) const { return existing_pods_.test(pod); }
+  /// The pod that has this name now, or `no_pod`.
+  PodId find_pod(std::string_view ns, std::string_view name) const;
   /// Or `no_node`.
   NodeId node_of(PodId pod) const { return node_of_[pod]; }
   /// In no particular order.
@@ -39,6 +52,13 @@ class Cluster {
   void remove(PodId pod);
   /// The node must hold no pod: World::remove_node takes them off first. One that is gone already is ignored.
   void remove_empty_node(NodeId node);
+  void add_node(NodeId node);
+  void cordon(NodeId node);
+  void make_unreachable(NodeId node);
+  void set_exists(PodId pod, bool exists);
+
+  /// Whether each node's usage is the sum of its pods', and those are the pods that name it.
+  bool usage_agrees_with_pods() const;
 
   /// For a NodeTrial. They change the node's pods and its usage, and leave node_of() and revision() as they are.
   void add_to_node_info(PodId pod, NodeId node);
@@ -49,6 +69,9 @@ class Cluster {
   const Catalog* catalog_;
   NodeSet nodes_;
   std::uint32_t node_count_;
+  NodeSet cordoned_, unreachable_;
+  std::uint32_t node_changes_ = 0;
+  Bitset existing_pods_;
   std::vector<NodeId> node_of_;
   std::vector<std::vector<PodId>> pods_on_;
   std::vector<Usage> usage_;

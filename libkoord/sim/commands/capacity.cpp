@@ -10,16 +10,17 @@ Answer measure_capacity(const CommonOptions& common, const CapacityOptions& opti
   if (options.copies_file.empty() && options.node_file.empty()) {
     throw Error::bad_input("give --copies-of FILE or --add-node TEMPLATE");
   }
-  const Scenario scenario = scenario_of(common);
+
   Answer answer;
-  const auto& input = answer.keep<Input>(Input::read(common));
-  kube::SettleOptions settling{.scope = scope_of(common, input.config)};
+  auto& input = answer.keep<Input>(Input::read(common));
+  input.edit(common);
+  kube::SettleOptions settling = input.settle_options();
   settling.scope.adds_nodes = !options.node_file.empty();
-  const Question question{input.inventory, path_of(common), settling, input.config, input.run_options, scenario};
+  const Question question{input.inventory, path_of(common), settling, input.config, input.run_options, input.scenario};
   auto& last = answer.keep<SeparateRun>();
   if (options.copies_file.empty()) {
     NewNodes nodes = count_new_nodes(question, options.node_file, load_options(common), last);
-    nodes.run = result_of(*last.experiment, most_groups_advised(common.format));
+    nodes.run = result_of(*last.engine, most_groups_advised(common.format));
     answer.is_good_result = nodes.is_enough;
     answer.result = std::move(nodes);
   } else {
@@ -27,7 +28,7 @@ Answer measure_capacity(const CommonOptions& common, const CapacityOptions& opti
     answer.is_good_result = std::cmp_greater_equal(copies.count, options.at_least);
     answer.result = std::move(copies);
   }
-  answer.notes = notes_of(last.experiment->run).all();
+  answer.notes = notes_of(*last.engine).all();
   answer.is_strict = common.strict;
   return answer;
 }

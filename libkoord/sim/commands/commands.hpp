@@ -15,6 +15,9 @@ Answer diff(const CommonOptions& common, const DiffOptions& options);
 /// Loses the nodes of each value of `label` in turn.
 Answer drill(const CommonOptions& common, const std::string& label);
 
+/// Replaces nodes a few at a time, each drained as kubectl does.
+Answer upgrade(const CommonOptions& common, const UpgradeOptions& options);
+
 /// Checks a configuration and writes it out as text, JSON or YAML, with XWrapped names if `wrapped`. Returns its notes.
 kube::Notes show_config(Output& out, const ConfigOptions& options, Format format, bool wrapped);
 

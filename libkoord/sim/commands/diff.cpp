@@ -7,7 +7,6 @@
 #include "sim/commands/commands.hpp"
 #include "sim/commands/input.hpp"
 #include "sim/scenario/results.hpp"
-#include "sim/scenario/settled_input.hpp"
 
 namespace koord::sim {
 namespace {
@@ -43,7 +42,7 @@ Answer diff(const CommonOptions& common, const DiffOptions& options) {
   if (!configs_differ && !files_differ) {
     throw Error::bad_input("there is nothing to compare", {}, "give --against, --before or --after");
   }
-  Scenario scenario = scenario_of(common);
+
   const doc::Document against = configs_differ ? read_other_config(options.against_file) : doc::Document();
 
   Answer answer;
@@ -55,29 +54,36 @@ Answer diff(const CommonOptions& common, const DiffOptions& options) {
   if (configs_differ) second.configure(common, against.root());
   add_own_files(first, options.before_files, !common.config_file.empty(), common);
   add_own_files(second, options.after_files, !common.config_file.empty() || configs_differ, common);
-  const auto& before = answer.keep<SettledInput>(std::move(first.inventory), path_of(common),
-                                                 kube::SettleOptions{.scope = scope_of(common, first.config)});
-  const auto& after = files_differ
-                          ? answer.keep<SettledInput>(std::move(second.inventory), path_of(common),
-                                                      kube::SettleOptions{.scope = scope_of(common, second.config)})
-                          : before;
+  first.edit(common);
+  second.scenario = first.scenario;
+  if (files_differ) second.edit(common);
+  const auto settle = [&](Input& input) -> const SettledInput& {
+    const kube::SettleOptions settling = input.settle_options();
+    return answer.keep<SettledInput>(std::move(input.inventory), path_of(common), settling);
+  };
+  const SettledInput& before = settle(first);
+  const SettledInput& after = files_differ ? settle(second) : before;
 
-  const bool decides_nothing = !scenario.afresh && scenario.drained.empty() && before.catalog.pending_pods().empty() &&
-                               after.catalog.pending_pods().empty();
-  if (decides_nothing && configs_differ) scenario.afresh = true;
-  const Side earlier{side_name(config_name(common.config_file, first.config), configs_differ, options.before_files),
-                     before.cluster, first.config, first.run_options};
-  const Side later{side_name(config_name(options.against_file, second.config), configs_differ, options.after_files),
-                   after.cluster, second.config, second.run_options};
-  auto& runs = answer.keep<Diff>(compare(earlier, later, scenario));
+  Side earlier{side_name(config_name(common.config_file, first.config), configs_differ, options.before_files), before,
+               first.config, first.run_options, first.scenario};
+  Side later{side_name(config_name(options.against_file, second.config), configs_differ, options.after_files), after,
+             second.config, second.run_options, second.scenario};
+  auto& runs = answer.keep<Diff>(compare(earlier, later));
+  const auto decides_nothing = [&] { return runs.before->tried_count() + runs.after->tried_count() == 0; };
+  const bool places_afresh = configs_differ && decides_nothing() && !common.afresh && common.drained.empty();
+  if (places_afresh) {
+    earlier.scenario.afresh = true;
+    later.scenario.afresh = true;
+    runs = compare(earlier, later);
+  }
 
-  kube::Notes notes = notes_of(runs.before->run);
-  notes.add_all(notes_of(runs.after->run));
+  kube::Notes notes = notes_of(*runs.before);
+  notes.add_all(notes_of(*runs.after));
   if (!files_differ) notes.add_all(second.inventory.notes);
-  if (runs.before->queue.empty() && runs.after->queue.empty()) {
+  if (decides_nothing()) {
     if (configs_differ) throw Error::bad_input("the input has no pod to place, so the configurations decide nothing");
     notes.warn("nothing-compared", "no pod is pending, so no decision was compared: --afresh places the running pods");
-  } else if (decides_nothing && configs_differ) {
+  } else if (places_afresh) {
     notes.assume("placed-afresh", "no pod is pending, so the running pods are placed afresh");
   }
   const std::vector<PodChange>& changes = runs.comparison.changes;

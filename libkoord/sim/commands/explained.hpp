@@ -1,14 +1,17 @@
 #pragma once
 
-#include "sim/scenario/experiment.hpp"
+#include "sim/cluster/catalog.hpp"
+#include "sim/result/run_result.hpp"
 
 namespace koord::sim {
 
 using PodTest = std::function<bool(PodId)>;
 
-/// The pods that `--explain` names.
-PodTest named_pods(const std::vector<std::string>& keys, const Experiment& experiment);
-/// The first pod of each of the first few workloads, for a report that shows some scores unasked.
-PodTest sample_pods(const Experiment& experiment);
+/// The pods that `--explain` names, with their successors.
+PodTest named_pods(const std::vector<std::string>& keys, const Catalog& catalog);
+/// After the run: it is bad input to have named a pod that was never pending.
+void check_named_pods(const std::vector<std::string>& keys, const RunResult& run);
+/// The first pod that is asked about, of each of the first few workloads, for a report that shows some scores unasked.
+PodTest sample_pods(const Catalog& catalog);
 
 }  // namespace koord::sim

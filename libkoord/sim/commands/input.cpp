@@ -10,6 +10,15 @@
 #include "sim/script/scripts.hpp"
 
 namespace koord::sim {
+namespace {
+
+std::vector<kube::Edits::Text> texts_of(const char* option, const std::vector<std::string>& values) {
+  std::vector<kube::Edits::Text> texts;
+  for (const std::string& value : values) texts.push_back({value, {.field = option}});
+  return texts;
+}
+
+}  // namespace
 
 kube::Notes accepting_notes(const ConfigOptions& options) {
   kube::Notes notes;
@@ -42,6 +51,7 @@ Input Input::read(const CommonOptions& options, bool writes_objects) {
   input.inventory.notes = accepting_notes(options);
   input.run_options.arrival = options.arrival == "together" ? Arrival::together : Arrival::one_by_one;
   input.run_options.ties.seed = options.seed;
+  input.inventory.tolerates_extended_resources = options.tolerates_extended_resources;
   // A fault in the config should not wait for a large dump to be read.
   if (!options.config_file.empty()) input.configure(options, doc::read_file(options.config_file).root());
   kube::load_objects(options.files, load_options(options, writes_objects), input.inventory);
@@ -59,38 +69,39 @@ kube::LoadOptions load_options(const CommonOptions& options, bool writes_objects
   return {.keep_documents = writes_objects || options.allow_extenders || !options.plugin_files.empty()};
 }
 
-kube::QuestionScope scope_of(const CommonOptions& options, const Config& config) {
+void Input::edit(const CommonOptions& options) {
+  const kube::Edits edits{.deleted = texts_of("--delete", options.deleted),
+                          .pruned = texts_of("--prune", options.pruned),
+                          .scaled = texts_of("--scale", options.scaled),
+                          .restarted = texts_of("--restart", options.restarted)};
+  scenario = {.drained = texts_of("--drain", options.drained),
+              .loss = loss_named(options.loss),
+              .deleted_nodes = kube::apply_edits(edits, inventory),
+              .afresh = options.afresh};
+}
+
+kube::SettleOptions Input::settle_options() const {
   constexpr std::string_view reading_koordinator_objects[] = {"Coscheduling",        "DeviceShare",      "ElasticQuota",
                                                               "LoadAwareScheduling", "NodeNUMAResource", "Reservation"};
-  kube::QuestionScope scope{.moves_running_pods = options.afresh || !options.drained.empty(),
-                            .evicts = !options.drained.empty()};
+  const bool loses_nodes = !scenario.drained.empty() || !scenario.deleted_nodes.empty();
+  kube::SettleOptions options{
+      .any_pod_may_go = loses_nodes,
+      .places_afresh = scenario.afresh,
+      .scope = {.moves_running_pods = loses_nodes || scenario.afresh, .evicts = !scenario.drained.empty()}};
   for (const Profile& profile : config.profiles) {
     for (const ConfiguredPlugin& plugin : profile.plugins) {
-      if (std::ranges::count(reading_koordinator_objects, plugin.kind.name) > 0) scope.runs_koordinator = true;
+      if (std::ranges::count(reading_koordinator_objects, plugin.kind.name) > 0) options.scope.runs_koordinator = true;
     }
   }
-  return scope;
+  return options;
 }
 
-Scenario scenario_of(const CommonOptions& options) {
-  Scenario scenario{.afresh = options.afresh};
-  for (const std::string& selector : options.drained) {
-    if (trim(selector).empty()) throw Error::bad_input("is empty, which would select every node", {.field = "--drain"});
-    try {
-      scenario.drained.push_back(kube::LabelSelector::parse(selector));
-    } catch (const Error& error) {
-      throw error.within({.field = "--drain"});
-    }
-  }
-  return scenario;
-}
-
-void run_to_the_end(Experiment& experiment, const CommonOptions& options) {
+void run_to_rest(Engine& engine, const CommonOptions& options) {
   if (options.on_progress) {
-    experiment.options.on_progress = [&](std::uint64_t done) { options.on_progress(done, experiment.queue.size()); };
+    engine.options().on_progress = [&](std::uint64_t done) { options.on_progress(done, engine.tried_count()); };
   }
-  experiment.finish();
-  experiment.options.on_progress = nullptr;
+  engine.run();
+  engine.options().on_progress = nullptr;
 }
 
 }  // namespace koord::sim

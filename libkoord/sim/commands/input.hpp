@@ -3,7 +3,7 @@
 #include "kube/read/load.hpp"
 #include "kube/read/skipped_kinds.hpp"
 #include "sim/commands/options.hpp"
-#include "sim/scenario/experiment.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace koord::sim {
 
@@ -18,20 +18,22 @@ struct Input {
   kube::Inventory inventory;
   Config config;
   RunOptions run_options;
+  Scenario scenario;
 
   /// `writes_objects` is for a command that writes objects out again.
   static Input read(const CommonOptions& options, bool writes_objects = false);
   /// Takes another configuration. `document` may be absent.
   void configure(const CommonOptions& options, const doc::Field& document);
+  /// Makes the changes that the options ask for. Call it once, after the last file is loaded.
+  void edit(const CommonOptions& options);
+  /// What the scenario and the configuration make the question depend on.
+  kube::SettleOptions settle_options() const;
 };
 
 kube::LoadOptions load_options(const CommonOptions& options, bool writes_objects = false);
-/// What the options and the configuration make the question depend on.
-kube::QuestionScope scope_of(const CommonOptions& options, const Config& config);
-Scenario scenario_of(const CommonOptions& options);
 inline Path path_of(const CommonOptions& options) { return options.plain ? Path::plain : Path::tuned; }
 
-/// Finishes the experiment, and reports its progress.
-void run_to_the_end(Experiment& experiment, const CommonOptions& options);
+/// Runs the engine, and reports its progress.
+void run_to_rest(Engine& engine, const CommonOptions& options);
 
 }  // namespace koord::sim

@@ -7,4 +7,6 @@ libkoord_sources += files(
   'note_codes.cpp',
   'place.cpp',
   'show_config.cpp',
+  'steps_file.cpp',
+  'upgrade.cpp',
 )

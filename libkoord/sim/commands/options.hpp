@@ -27,7 +27,10 @@ struct CommonOptions : ConfigOptions {
   std::vector<std::string> files;
   std::string arrival = "together";
   std::int64_t seed = 0;
-  std::vector<std::string> drained;
+  std::vector<std::string> drained, scaled, deleted, pruned, restarted;
+  /// Empty for the question's default.
+  std::string loss;
+  bool tolerates_extended_resources = false;
   bool afresh = false;
   bool allow_extenders = false;
   bool plain = false;
@@ -38,8 +41,8 @@ struct CommonOptions : ConfigOptions {
 };
 
 struct PlaceOptions {
-  std::string prefer_file, expect_file, state_file;
-  std::vector<std::string> explained, restarted;
+  std::string prefer_file, expect_file, state_file, steps_file;
+  std::vector<std::string> explained;
   std::int64_t seeds = 1;
   bool rollout = false;
 };
@@ -48,6 +51,14 @@ struct CapacityOptions {
   /// Exactly one of these.
   std::string copies_file, node_file;
   std::int64_t at_least = 1;
+};
+
+struct UpgradeOptions {
+  /// A selector, or a node's name.
+  std::string nodes;
+  std::int64_t surge = 1;
+  /// Without it, each new node is a copy of the one that it replaces.
+  std::string node_file;
 };
 
 struct DiffOptions {

@@ -14,8 +14,8 @@ struct Outcome {
     unschedulable,
     error,         // a plugin or an extender failed
     not_enqueued,  // held back at PreEnqueue, as by a scheduling gate
-    not_created,   // by a quota, or by its StatefulSet
-    ignored,       // no profile has its schedulerName
+
+    ignored,  // no profile has its schedulerName
   };
 
   PodId pod = no_pod;

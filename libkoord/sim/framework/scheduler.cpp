@@ -14,11 +14,11 @@ Fate fate_of_failure(const Status& status) { return status.code == Code::error ?
 
 }  // namespace
 
-Scheduler::Scheduler(Cluster cluster, const Config& config, const RunOptions& options)
-    : world_(std::move(cluster), options.ties), config_(config), options_(options) {}
+Scheduler::Scheduler(Cluster cluster, const Config& config, const RunOptions& options, Listener& listener)
+    : world_(std::move(cluster), options.ties), config_(config), options_(options), listener_(listener) {}
 
-Scheduler::Scheduler(const World& earlier, const Config& config, const RunOptions& options)
-    : world_(earlier, options.ties), config_(config), options_(options) {}
+Scheduler::Scheduler(const World& earlier, const Config& config, const RunOptions& options, Listener& listener)
+    : world_(earlier, options.ties), config_(config), options_(options), listener_(listener) {}
 
 std::vector<std::unique_ptr<Handle>> Scheduler::make_handles() {
   std::vector<std::unique_ptr<Handle>> handles;
@@ -46,17 +46,23 @@ Attempt Scheduler::new_attempt(PodId pod, AttemptRecord* record) {
           .runs_post_filters = preempts_};
 }
 
-void Scheduler::schedule(std::span<const PodId> pods) {
-  for (const PodId pod : pods) {
-    if (slots_[pod] == no_slot) {
-      slots_[pod] = outcomes_.size();
-      outcomes_.emplace_back();
-    }
-    outcome(pod) = {.pod = pod};
+const Outcome* Scheduler::outcome_of(PodId pod) const {
+  return slots_[pod] != no_slot && outcomes_[slots_[pod]].pod == pod ? &outcomes_[slots_[pod]] : nullptr;
+}
+
+void Scheduler::reset_outcome(PodId pod) {
+  if (slots_[pod] == no_slot) {
+    slots_[pod] = outcomes_.size();
+    outcomes_.emplace_back();
   }
+  outcome(pod) = {.pod = pod};
+}
+
+void Scheduler::schedule(std::span<const PodId> pods) {
+  for (const PodId pod : pods) reset_outcome(pod);
   std::vector<PodId> admitted;
   for (const PodId pod : pods) {
-    if (!admit(pod)) continue;
+    if (outcome_of(pod) == nullptr || !admit(pod)) continue;
     if (options_.arrival == Arrival::together) {
       admitted.push_back(pod);
     } else {
@@ -73,33 +79,32 @@ void Scheduler::schedule(std::span<const PodId> pods) {
     world_.nominate(pod, no_node);
     world_.announce_failure(pod, outcome(pod).cause(), true);
   }
-  stateful_sets_.clear();
+}
+
+void Scheduler::enqueue(PodId pod) {
+  reset_outcome(pod);
+  if (admit(pod)) queue_.add(pod);
 }
 
 void Scheduler::forget(PodId pod) {
   if (slots_[pod] == no_slot) return;
-  const std::uint32_t slot = std::exchange(slots_[pod], no_slot);
-  for (auto later = outcomes_.erase(outcomes_.begin() + slot); later != outcomes_.end(); ++later) --slots_[later->pod];
+  outcome(pod).pod = no_pod;
+  world_.nominate(pod, no_node);
+  if (queue_.remove(pod)) world_.announce_failure(pod, "", /*is_withdrawn=*/true);
+  if (WaitingPod* waiting = world_.waiting_pod(pod)) waiting->rejection = Status::unschedulable("removed");
 }
 
-/// Whether the pod exists and is this scheduler's to place. If not, its outcome says why.
+/// Whether the pod is this scheduler's to place. If not, its outcome says why.
 bool Scheduler::admit(PodId id) {
   const kube::Pod& pod = catalog().pod(id);
   const kube::PodExtras& extras = pod.extras();
-  const auto refuse = [&](Fate fate, std::string message) {
-    outcome(id).fate = fate;
-    outcome(id).message = std::move(message);
-    return false;
-  };
-  if (!extras.refusal.empty()) return refuse(Fate::not_created, extras.refusal);
-  if (stateful_sets_.hold_back(id, world_)) {
-    return refuse(Fate::not_created, "its StatefulSet does not create it until the pod before it runs");
-  }
   if (handle_for(id) == nullptr) {
     std::string message = fmt::format("no profile has schedulerName \"{}\"", pod.spec->scheduler_name);
     world_.notes().warn("no-profile",
                         message + ", so its pods stay pending: give that scheduler's configuration with --config");
-    return refuse(Fate::ignored, std::move(message));
+    outcome(id).fate = Fate::ignored;
+    outcome(id).message = std::move(message);
+    return false;
   }
   report_gaps(id);
   if (!extras.nominated_node.empty()) {
@@ -202,8 +207,7 @@ void Scheduler::finish(Handle& handle, Attempt& attempt, NodeId node, Status sta
   placed.node = node;
   placed.message.clear();
   placed.parts = {};
-  const PodId successor = stateful_sets_.take_successor(pod);
-  if (successor != no_pod && admit(successor)) queue_.add(successor);
+  listener_.pod_bound(pod);
 }
 
 void Scheduler::fail(PodId pod, Fate fate, std::string message, MessageParts parts, bool was_unreserved) {
@@ -212,7 +216,8 @@ void Scheduler::fail(PodId pod, Fate fate, std::string message, MessageParts par
   failed.message = std::move(message);
   failed.parts = std::move(parts);
   // A pod that PreEnqueue holds back, as it does a gang's first, has had no verdict yet.
-  const bool is_withdrawn = options_.arrival == Arrival::one_by_one && fate != Fate::not_enqueued;
+  const bool is_withdrawn =
+      (options_.arrival == Arrival::one_by_one && fate != Fate::not_enqueued) || failed.pod == no_pod;
   if (is_withdrawn) {
     world_.nominate(pod, no_node);
   } else {
@@ -229,6 +234,7 @@ void Scheduler::note_evictions() {
     if (slots_[eviction.victim] != no_slot && outcome(eviction.victim).fate == Fate::placed) {
       outcome(eviction.victim).evicted_by = eviction.preemptor;
     }
+    listener_.pod_preempted(eviction.victim);
   }
 }
 
@@ -260,7 +266,7 @@ void Scheduler::activate_requested_pods() {
 bool Scheduler::retry_parked_pods() {
   if (options_.arrival == Arrival::one_by_one) return false;
   std::vector<PodId> pods = queue_.take_worth_retrying();
-  std::ranges::sort(pods, {}, [&](PodId pod) { return slots_[pod]; });
+  std::ranges::sort(pods);
   queue_.add_all(std::move(pods));
   return !queue_.active().empty();
 }

@@ -3,7 +3,6 @@
 #include "sim/framework/outcome.hpp"
 #include "sim/framework/scheduling_cycle.hpp"
 #include "sim/framework/scheduling_queue.hpp"
-#include "sim/framework/stateful_set_order.hpp"
 
 namespace koord::sim {
 
@@ -28,22 +27,33 @@ struct RunOptions {
 /// outcomes. The config and the options must outlive it. Follows ScheduleOne in pkg/scheduler/schedule_one.go.
 class Scheduler {
  public:
-  Scheduler(Cluster cluster, const Config& config, const RunOptions& options);
+  /// Both are called between attempts, and may call enqueue() and forget(), or move pods in world().
+  class Listener {
+   public:
+    virtual void pod_bound(PodId pod) = 0;
+    /// The victim is off its node already.
+    virtual void pod_preempted(PodId victim) = 0;
+
+   protected:
+    ~Listener() = default;
+  };
+
+  Scheduler(Cluster cluster, const Config& config, const RunOptions& options, Listener& listener);
   /// Goes on from where a finished run left the cluster.
-  Scheduler(const World& earlier, const Config& config, const RunOptions& options);
+  Scheduler(const World& earlier, const Config& config, const RunOptions& options, Listener& listener);
 
   /// Takes pods that are on no node, in their order of arrival, and returns when nothing more can happen. It may be
   /// called again with more pods, or with the same after world() has changed; earlier failures stay withdrawn.
   void schedule(std::span<const PodId> pods);
-  /// Drops the outcome of a pod that was deleted while it had no node. Pointers to outcomes are stale afterwards.
+  /// Adds a pod to the queue of the schedule() that is running.
+  void enqueue(PodId pod);
+  /// For a pod that is deleted before it is bound: it leaves the queue, and loses its outcome.
   void forget(PodId pod);
   /// From now on, a pod that does not fit evicts none.
   void stop_preempting() { preempts_ = false; }
 
-  /// In the order in which pods were first given.
-  const std::deque<Outcome>& outcomes() const { return outcomes_; }
-  /// Null for a pod that was never given.
-  const Outcome* outcome_of(PodId pod) const { return slots_[pod] == no_slot ? nullptr : &outcomes_[slots_[pod]]; }
+  /// Of its last try. Null for a pod that was never given.
+  const Outcome* outcome_of(PodId pod) const;
   World& world() { return world_; }
   const World& world() const { return world_; }
   const Cluster& cluster() const { return world_.cluster(); }
@@ -59,6 +69,7 @@ class Scheduler {
 
   Outcome& outcome(PodId pod) { return outcomes_[slots_[pod]]; }
   std::vector<std::unique_ptr<Handle>> make_handles();
+  void reset_outcome(PodId pod);
   bool admit(PodId pod);
   void report_gaps(PodId pod);
   void prefetch(PodId next, PodId after_next) const;
@@ -76,11 +87,12 @@ class Scheduler {
   World world_;
   const Config& config_;
   const RunOptions& options_;
+  Listener& listener_;
   std::vector<std::unique_ptr<Handle>> handles_ = make_handles();
   SchedulingCycle cycle_{catalog()};
   /// All profiles have the same QueueSort plugin.
   SchedulingQueue queue_{*handles_.front()->plugins_at(Point::queue_sort).front().plugin};
-  StatefulSetOrder stateful_sets_;
+
   std::deque<Outcome> outcomes_;
   /// By PodId, into outcomes_.
   std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(catalog().pod_count(), no_slot);

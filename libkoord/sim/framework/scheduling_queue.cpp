@@ -37,8 +37,7 @@ void SchedulingQueue::activate(PodId pod) {
 }
 
 void SchedulingQueue::move_to_front(PodId pod) {
-  const bool was_queued = unpark(pod) || std::erase(active_, pod) > 0;
-  if (was_queued) active_.push_front(pod);
+  if (remove(pod)) active_.push_front(pod);
 }
 
 void SchedulingQueue::pod_was_bound() {

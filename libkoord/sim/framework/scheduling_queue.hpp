@@ -34,6 +34,8 @@ class SchedulingQueue {
   void activate(PodId pod);
   /// Makes an active or a parked pod the first active one. Any other pod is ignored.
   void move_to_front(PodId pod);
+  /// Returns whether the pod was active or parked.
+  bool remove(PodId pod) { return unpark(pod) || std::erase(active_, pod) > 0; }
 
   // The changes that may let a parked pod fit.
   void pod_was_bound();

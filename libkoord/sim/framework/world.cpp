@@ -16,6 +16,11 @@ void World::remove_node(NodeId node) {
   cluster_.remove_empty_node(node);
 }
 
+void World::set_exists(PodId pod, bool exists) {
+  cluster_.set_exists(pod, exists);
+  if (!exists && !annotations_.empty()) annotations_.erase(pod);
+}
+
 void World::place(PodId pod, NodeId node) {
   cluster_.add(pod, node);
   for (const auto& [type, state] : shared_) state->pod_added(pod, node);

@@ -61,8 +61,13 @@ class World {
   void place(PodId pod, NodeId node);
   /// Takes a pod off its node, if it is on one.
   void remove(PodId pod);
-  /// Removes the node's pods, and then the node. Only before the first attempt, as plugins count the nodes once.
+  /// Removes the node's pods, and then the node. Like the next three, it is for the time between attempts.
   void remove_node(NodeId node);
+  void add_node(NodeId node) { cluster_.add_node(node); }
+  void cordon(NodeId node) { cluster_.cordon(node); }
+  void make_unreachable(NodeId node) { cluster_.make_unreachable(node); }
+  /// A pod that is deleted must be off its node first.
+  void set_exists(PodId pod, bool exists);
   /// Removes a victim; one that is waiting at Permit is rejected too.
   void evict(PodId victim, PodId preemptor, std::string_view plugin);
   const std::vector<Eviction>& evictions() const { return evictions_; }

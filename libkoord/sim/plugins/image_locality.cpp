@@ -45,9 +45,8 @@ class ImageLocality : public Plugin {
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     if (images_.by_name.empty() || attempt.has_bare_nodes) return {};
     const kube::PodSpec& spec = attempt.spec();
-    for (const auto& [holders, bytes] : by_class_.get(attempt.pod_class, [&] { return held_images(spec); })) {
-      scores.add_to(sample, *holders, bytes);
-    }
+    const Held& held = by_class_.get(attempt.pod_class, [&] { return held_images(spec); }, cluster_.node_changes());
+    for (const auto& [holders, bytes] : held) scores.add_to(sample, *holders, bytes);
     if (scores.uniform()) return {};
     constexpr double mebibyte = 1 << 20, least = 23 * mebibyte;
     const double most = 1000 * mebibyte * static_cast<double>(spec.containers.size() + spec.init_containers.size());

@@ -8,19 +8,28 @@ namespace {
 class NodeUnschedulable : public Plugin {
  public:
   explicit NodeUnschedulable(Handle& handle)
-      : cordoned_(handle.catalog().derived<NodeIndex>().cordoned()), has_any_(!cordoned_.none()) {}
+      : cluster_(handle.cluster()),
+        cordoned_(handle.catalog().derived<NodeIndex>().cordoned()),
+        has_any_(!cordoned_.none()) {}
 
   bool filters_locally() const override { return true; }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
-    static const kube::Taint cordon{"node.kubernetes.io/unschedulable"};
-    if (!has_any_ || kube::tolerates(attempt.spec().tolerations, cordon)) return;
+    if (node_changes_ != cluster_.node_changes()) {
+      node_changes_ = cluster_.node_changes();
+      cordoned_ |= cluster_.cordoned();
+      has_any_ = !cordoned_.none();
+    }
+    if (!has_any_ || kube::tolerates(attempt.spec().tolerations, kube::cordon_taint())) return;
     batch.reject(cordoned_, Code::unresolvable, "node(s) were unschedulable");
   }
 
  private:
-  const NodeSet& cordoned_;
+  const Cluster& cluster_;
+  /// The input's, and those of this run up to `node_changes_`.
+  NodeSet cordoned_;
   bool has_any_;
+  std::uint32_t node_changes_ = 0;
 };
 
 }  // namespace

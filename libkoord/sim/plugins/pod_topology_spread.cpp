@@ -48,7 +48,11 @@ struct Check {
 class PodTopologySpread : public Plugin {
  public:
   PodTopologySpread(Handle& handle, const SpreadDefaults& defaults)
-      : catalog_(handle.catalog()), maker_(handle.world(), defaults), hard_rules_(catalog_), soft_rules_(catalog_) {}
+      : catalog_(handle.catalog()),
+        cluster_(handle.cluster()),
+        maker_(handle.world(), defaults),
+        hard_rules_(catalog_),
+        soft_rules_(catalog_) {}
 
   Status pre_filter(Attempt& attempt) override {
     const SpreadRules& hard = rules_of(attempt.pod_class, true);
@@ -125,7 +129,8 @@ class PodTopologySpread : public Plugin {
   const SpreadRules& rules_of(const PodClass& pod_class, bool hard) {
     static const SpreadRules none;
     if (!maker_.may_have_rules(pod_class, hard)) return none;
-    return (hard ? hard_rules_ : soft_rules_).get(pod_class, [&] { return maker_.make(pod_class, hard); });
+    return (hard ? hard_rules_ : soft_rules_)
+        .get(pod_class, [&] { return maker_.make(pod_class, hard); }, cluster_.node_changes());
   }
 
   /// The nodes of the sample that are not ignored for lack of a key.
@@ -176,6 +181,7 @@ class PodTopologySpread : public Plugin {
   }
 
   const Catalog& catalog_;
+  const Cluster& cluster_;
   SpreadRuleMaker maker_;
   PerClass<SpreadRules> hard_rules_, soft_rules_;
   std::vector<Check> checks_;

@@ -68,7 +68,8 @@ SpreadRules SpreadRuleMaker::make(const PodClass& pod_class, bool hard) {
   if (shared_selector.matches_everything()) return {};
 
   SpreadRules made;
-  NodeSet with_all_keys = world_.cluster().nodes();
+  // An absent node has no pods. Leaving it in lets the counters serve while nodes come and go.
+  NodeSet with_all_keys = world_.catalog().all_nodes();
   for (const kube::SpreadConstraint& constraint : has_own ? pod_class.spec->spread : defaults_.constraints) {
     if (constraint.is_hard != hard) continue;
     SpreadRule& rule = made.rules.emplace_back(SpreadRule{&constraint, has_own ? constraint.selector : shared_selector,
@@ -81,7 +82,7 @@ SpreadRules SpreadRuleMaker::make(const PodClass& pod_class, bool hard) {
                           fmt::format("no node has the label {}, which pods are spread by", constraint.topology_key));
     }
   }
-  if ((has_own || !defaults_.are_system_defaults) && with_all_keys != world_.cluster().nodes()) {
+  if ((has_own || !defaults_.are_system_defaults) && with_all_keys != world_.catalog().all_nodes()) {
     made.with_all_keys = world_.shared<DomainCounter>().keep(std::move(with_all_keys));
   }
   for (SpreadRule& rule : made.rules) attach_counts(rule, pod_class, made.with_all_keys);
@@ -99,9 +100,12 @@ void SpreadRuleMaker::attach_counts(SpreadRule& rule, const PodClass& pod_class,
     return;
   }
 
-  NodeSet included = with_all_keys != nullptr ? *with_all_keys : world_.cluster().nodes();
+  NodeSet included = with_all_keys != nullptr ? *with_all_keys : world_.catalog().all_nodes();
   if (constraint.honours_node_affinity) included &= nodes_.selected_by(*pod_class.spec);
-  if (constraint.honours_taints) included -= nodes_.forbidding(pod_class.spec->tolerations);
+  if (constraint.honours_taints) {
+    included -= nodes_.forbidding(pod_class.spec->tolerations);
+    included -= world_.cluster().newly_forbidding(pod_class.spec->tolerations);
+  }
   const NodeSet* eligible = counter.keep(included);
   rule.counts = &counter.counts(classes, *rule.topology, eligible);
   if (!constraint.is_hard) {
@@ -113,10 +117,13 @@ void SpreadRuleMaker::attach_counts(SpreadRule& rule, const PodClass& pod_class,
   }
 
   rule.matches_self = rule.selector.matches(pod_class.meta->labels);
+  const Cluster& cluster = world_.cluster();
+  if (std::exchange(node_changes_, cluster.node_changes()) != cluster.node_changes()) domain_counts_.clear();
   const auto [known, is_new] = domain_counts_.try_emplace({rule.topology, eligible});
   if (is_new) {
     known->second = std::ranges::count_if(rule.topology->domains, [&](const NodeGroup& domain) {
-      return std::ranges::any_of(domain.nodes(), [&](NodeId node) { return eligible->test(node); });
+      return std::ranges::any_of(domain.nodes(),
+                                 [&](NodeId node) { return eligible->test(node) && cluster.nodes().test(node); });
     });
   }
   rule.domain_count = known->second;

@@ -50,6 +50,8 @@ class SpreadRuleMaker {
   const NodeIndex& nodes_;
   SpreadDefaults defaults_;
   std::map<std::pair<const Topology*, const NodeSet*>, std::int32_t> domain_counts_;
+  /// The cluster's, when those were counted.
+  std::uint32_t node_changes_ = 0;
 };
 
 }  // namespace koord::sim

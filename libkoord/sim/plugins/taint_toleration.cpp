@@ -9,7 +9,7 @@ namespace {
 class TaintToleration : public Plugin {
  public:
   explicit TaintToleration(Handle& handle)
-      : index_(handle.catalog().derived<NodeIndex>()), forbidding_(handle.catalog()) {
+      : cluster_(handle.cluster()), index_(handle.catalog().derived<NodeIndex>()), forbidding_(handle.catalog()) {
     for (const NodeIndex::Tainted& tainted : index_.taints()) {
       if (!tainted.taint->forbids()) discouraging_.push_back(&tainted);
     }
@@ -18,10 +18,15 @@ class TaintToleration : public Plugin {
   bool filters_locally() const override { return true; }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
-    if (index_.taints().size() == discouraging_.size()) return;
+    if (index_.taints().size() == discouraging_.size() && cluster_.node_changes() == 0) return;
     if (serial_ != attempt.serial) {
       serial_ = attempt.serial;
-      forbidden_ = &forbidding_.get(attempt.pod_class, [&] { return index_.forbidding(attempt.spec().tolerations); });
+      const auto find_forbidding = [&] {
+        NodeSet nodes = index_.forbidding(attempt.spec().tolerations);
+        nodes |= cluster_.newly_forbidding(attempt.spec().tolerations);
+        return nodes;
+      };
+      forbidden_ = &forbidding_.get(attempt.pod_class, find_forbidding, cluster_.node_changes());
     }
     batch.reject(*forbidden_, Code::unresolvable, "node(s) had untolerated taint(s)");
   }
@@ -41,6 +46,7 @@ class TaintToleration : public Plugin {
   }
 
  private:
+  const Cluster& cluster_;
   const NodeIndex& index_;
   std::vector<const NodeIndex::Tainted*> discouraging_;
   PerClass<NodeSet> forbidding_;

@@ -160,7 +160,7 @@ void write_annotated_pods(doc::Writer& out, const RunResult& run) {
     if (!pod.was_created) continue;
     list.add(*pod.pod, {.node_name = pod.node != no_node ? run.cluster.node_name(pod.node) : "",
                         .annotations = annotations_of(pod, run.cluster),
-                        .failure_message = std::string(pod.message),
+                        .failure_message = pod.node == no_node ? pod.message : "",
                         .failure_reason = std::string(pod.reason)});
   }
   list.finish();

@@ -21,11 +21,47 @@ void write_note_texts(doc::Writer& out, NoteList notes) {
   }
 }
 
+void write_text_or_null(doc::Writer& out, std::string_view key, const std::string& text) {
+  if (text.empty()) {
+    out.key(key).null();
+  } else {
+    out.member(key, text);
+  }
+}
+
+void write_workload(doc::Writer& out, const WorkloadResult& workload) {
+  out.begin_object(true).member("workload", workload.title).member("ready", workload.ready);
+  out.member("pending", workload.pending).member("starting", workload.starting);
+  out.member("updated", workload.updated).member("created", workload.created);
+  write_text_or_null(out, "refusal", workload.refusal);
+  if (workload.is_rolled_out) {
+    out.member("rolledOut", *workload.is_rolled_out);
+  } else {
+    out.key("rolledOut").null();
+  }
+  out.member("failed", workload.has_failed).end();
+}
+
+void write_step(doc::Writer& out, const StepResult& step) {
+  out.begin_object().member("name", step.name).member("finished", step.run.obstacles.empty());
+  out.member("good", step.run.is_good()).member("victims", step.run.summary.victims);
+  out.key("workloads").begin_array();
+  for (const WorkloadResult& workload : step.workloads) write_workload(out, workload);
+  out.end();
+  write_scenario(out, step.run);
+  out.end();
+}
+
 void write_members(doc::Writer& out, const Placement& placement, NoteList notes) {
   out.member("kind", "SimulationResult");
   write_run(out, placement.run);
   write_note_texts(out, notes);
   write_scenario(out, placement.run);
+  if (!placement.steps.empty()) {
+    out.key("steps").begin_array();
+    for (const StepResult& step : placement.steps) write_step(out, step);
+    out.end();
+  }
   if (placement.verdicts.empty()) return;
   out.key("expectations").begin_array();
   for (const Verdict& verdict : placement.verdicts) {
@@ -70,18 +106,11 @@ void write_members(doc::Writer& out, const Drill& drill, NoteList notes) {
     }
     out.end();
     write_pod_keys(out, "victims", damage.victims);
+    write_obstacles(out, damage.obstacles);
     out.end();
   }
   out.end();
   write_note_texts(out, notes);
-}
-
-void write_text_or_null(doc::Writer& out, std::string_view key, const std::string& text) {
-  if (text.empty()) {
-    out.key(key).null();
-  } else {
-    out.member(key, text);
-  }
 }
 
 void write_members(doc::Writer& out, const Comparison& comparison, NoteList notes) {
@@ -104,6 +133,20 @@ void write_members(doc::Writer& out, const Comparison& comparison, NoteList note
   }
   out.end();
   write_note_texts(out, notes);
+}
+
+void write_members(doc::Writer& out, const Upgrade& upgrade, NoteList notes) {
+  out.member("kind", "UpgradeResult").member("finished", upgrade.is_finished());
+  out.member("nodes", upgrade.nodes).member("replaced", upgrade.replaced).member("surge", upgrade.surge);
+  out.key("batches").begin_array();
+  for (const Upgrade::Batch& batch : upgrade.batches) {
+    out.begin_object(true).array_member("oldNodes", batch.old_nodes).array_member("newNodes", batch.new_nodes);
+    out.member("evicted", batch.evicted).member("waiting", batch.waiting).end();
+  }
+  out.end();
+  write_run(out, upgrade.run);
+  write_note_texts(out, notes);
+  write_scenario(out, upgrade.run);
 }
 
 std::string_view kind_name(kube::Note::Kind kind) {

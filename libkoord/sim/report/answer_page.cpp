@@ -8,9 +8,34 @@
 namespace koord::sim {
 namespace {
 
+/// The last step is told in full after it, so only an earlier one needs its faults here.
+Section step_section(const StepResult& step, bool is_last) {
+  Section section{"Step: " + step.name};
+  section.add_line(headline_of(step.run), step.run.is_good() ? Colour::green : Colour::red);
+  Grid grid{{"Workload", "Ready", "Pending", "Starting", "Created", "Refusal"}};
+  for (const WorkloadResult& workload : step.workloads) {
+    if (workload.created + workload.pending + workload.starting == 0 && workload.refusal.empty()) continue;
+    grid.rows.push_back({workload.title, std::to_string(workload.ready), std::to_string(workload.pending),
+                         std::to_string(workload.starting), std::to_string(workload.created), workload.refusal});
+  }
+  section.add(std::move(grid));
+  if (is_last) return section;
+  if (!step.run.lost.empty()) section.add_line("Lost: " + some_pods(step.run.lost), Colour::red);
+  for (const RefusalResult& refused : step.run.refused_objects) {
+    section.add_line(fmt::format("{} is refused: {}", refused.object, refused.message), Colour::red);
+  }
+  std::ranges::move(obstacle_section(step.run.obstacles).blocks, std::back_inserter(section.blocks));
+  return section;
+}
+
+std::string steps_headline(const std::vector<StepResult>& steps) {
+  const auto good = std::ranges::count_if(steps, [](const StepResult& step) { return step.run.is_good(); });
+  return fmt::format("{} of {} went well.", good, counted(steps.size(), "step"));
+}
+
 Page result_page(const Placement& placement, Layout layout) {
   const std::vector<Verdict>& verdicts = placement.verdicts;
-  Page page{headline_of(placement.run)};
+  Page page{placement.steps.empty() ? headline_of(placement.run) : steps_headline(placement.steps)};
   if (!verdicts.empty()) {
     const std::size_t runs = verdicts.front().runs;
     page.headline += fmt::format(" {} of {} met{}.", std::ranges::count_if(verdicts, &Verdict::holds),
@@ -23,6 +48,7 @@ Page result_page(const Placement& placement, Layout layout) {
                          verdict.title, verdict.text()});
   }
   page.add(grid_section("Expectations", std::move(grid)));
+  for (const StepResult& step : placement.steps) page.add(step_section(step, &step == &placement.steps.back()));
   add_scenario_sections(page, placement.run);
   add_placement_sections(page, placement.run, layout);
   return page;
@@ -44,7 +70,7 @@ Page result_page(const Copies& copies, Layout) {
   for (const auto& [name, count] : ranked) nodes.rows.push_back({std::string(name), std::to_string(count)});
   page.add(grid_section("Where they go", std::move(nodes)));
   Section limit{"What stops the next"};
-  limit.add_line(std::string(copies.next.message));
+  limit.add_line(copies.next.message);
   limit.add(remedy_grid(copies.nearest, copies.run.cluster));
   page.add(std::move(limit));
   page.add(requested_section(copies.run.cluster));
@@ -79,7 +105,10 @@ Page result_page(const NewNodes& nodes, Layout layout) {
 std::string drill_headline(const Drill& drill) {
   const std::string values = fmt::format("{} of {}", counted(drill.damages.size(), "value"), drill.label);
   if (drill.harmful() > 0) {
-    return fmt::format("Of {}, the loss of {} would leave pods without a node.", values, drill.harmful());
+    const bool any_is_stuck =
+        std::ranges::any_of(drill.damages, [](const Damage& damage) { return !damage.obstacles.empty(); });
+    return fmt::format("Of {}, the loss of {} would leave pods without a node{}.", values, drill.harmful(),
+                       any_is_stuck ? ", or never finish" : "");
   }
   if (drill.unplaced_release.empty()) return fmt::format("The cluster can lose any one of {}.", values);
   return fmt::format("Even before any loss, there is no node for {} of the manifests.",
@@ -125,7 +154,31 @@ Page result_page(const Drill& drill, Layout) {
     example.add_line(worst.stranded.front().readable_message);
     page.add(std::move(example));
   }
+  page.add(obstacle_section(drill.damages.front().obstacles));
   page.node_maps.push_back({"Before any loss", &drill.before.cluster});
+  return page;
+}
+
+std::string upgrade_headline(const Upgrade& upgrade) {
+  const std::string nodes = counted(upgrade.nodes, "node");
+  if (!upgrade.is_finished()) {
+    return fmt::format("The upgrade gets stuck at {}, after {} of {}.", some_of(upgrade.batches.back().old_nodes),
+                       upgrade.replaced, nodes);
+  }
+  return fmt::format("The upgrade of {} finishes{}.", nodes,
+                     upgrade.run.is_good() ? "" : ", but not every pod runs afterwards");
+}
+
+Page result_page(const Upgrade& upgrade, Layout layout) {
+  Page page{upgrade_headline(upgrade)};
+  Grid batches{{"Old nodes", "New nodes", "Evicted", "Waiting"}};
+  for (const Upgrade::Batch& batch : upgrade.batches) {
+    batches.rows.push_back({some_of(batch.old_nodes), some_of(batch.new_nodes), std::to_string(batch.evicted),
+                            count_cell(batch.waiting, Colour::yellow)});
+  }
+  page.add(grid_section(fmt::format("With a surge of {}", upgrade.surge), std::move(batches)));
+  add_scenario_sections(page, upgrade.run);
+  add_placement_sections(page, upgrade.run, layout);
   return page;
 }
 

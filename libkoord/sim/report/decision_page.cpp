@@ -145,7 +145,7 @@ Section decision_section(const PodResult& pod, const ClusterResult& cluster, Lay
   const Explanation& explanation = *pod.explanation;
   const std::string verdict = pod.node != no_node ? "goes to " + cluster.node_name(pod.node) : "is not placed";
   Section section{fmt::format("{} {}", pod.pod->meta.key(), verdict)};
-  if (!pod.message.empty()) section.add_line(std::string(pod.message));
+  if (!pod.message.empty()) section.add_line(pod.message);
   const AttemptRecord* record = deciding_attempt(explanation.attempts);
   if (record == nullptr) return section;
   add_pre_filters(section, *record);

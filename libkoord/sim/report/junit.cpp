@@ -23,25 +23,36 @@ std::vector<TestCase> cases_by_workload(const RunResult& run) {
     std::vector<std::string>& own = faults[workload_title(*pod.pod, *run.inventory)];
     if (!pod.is_running()) own.push_back(pod.pod->meta.key() + ": " + pod.why_not_running());
   }
-  if (run.drain) {
-    for (const kube::Pod* pod : run.drain->lost) {
-      faults[workload_title(*pod, *run.inventory)].push_back(pod->meta.key() + ": lost with its node");
-    }
+  for (const kube::Pod* pod : run.lost) {
+    faults[workload_title(*pod, *run.inventory)].push_back(pod->meta.key() + ": lost, as nothing makes it again");
   }
   std::vector<TestCase> cases;
   for (auto& [title, own] : faults) cases.push_back({title + " is placed", std::move(own)});
+  for (const RefusalResult& refused : run.refused_objects)
+    cases.push_back({refused.object + " is admitted", {refused.message}});
+  // The obstacles of the rollouts come first, in their order.
+  auto obstacle = run.obstacles.begin();
   for (const Rollout& rollout : run.rollouts) {
-    cases.push_back({rollout.deployment->title() + " rolls out"});
-    if (!rollout.is_finished) cases.back().faults.emplace_back("new pods wait, and no more old ones may go");
+    cases.push_back({rollout.workload->title() + " rolls out"});
+    if (rollout.is_finished) continue;
+    cases.back().faults.push_back(obstacle->waits_for);
+    ++obstacle;
   }
+  if (obstacle != run.obstacles.end()) cases.push_back({"the drain finishes"});
+  for (; obstacle != run.obstacles.end(); ++obstacle) cases.back().faults.push_back(obstacle->text());
   // Jenkins fails a build whose report has no test.
   if (cases.empty()) cases.push_back({"no pod is pending"});
   return cases;
 }
 
 std::vector<TestCase> test_cases(const Placement& placement) {
-  if (placement.verdicts.empty()) return cases_by_workload(placement.run);
+  if (placement.verdicts.empty() && placement.steps.empty()) return cases_by_workload(placement.run);
   std::vector<TestCase> cases;
+  for (const StepResult& step : placement.steps) {
+    if (&step == &placement.steps.back() && !placement.verdicts.empty()) break;
+    for (const TestCase& test : cases_by_workload(step.run))
+      cases.push_back({step.name + ": " + test.name, test.faults});
+  }
   for (const Verdict& verdict : placement.verdicts) {
     cases.push_back({verdict.title});
     if (!verdict.holds()) cases.back().faults.push_back(verdict.text());

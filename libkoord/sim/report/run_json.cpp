@@ -63,13 +63,16 @@ void write_explanation(doc::Writer& out, AttemptRecords attempts, const ClusterR
   out.end();
 }
 
-void write_pod_result(doc::Writer& out, const PodResult& pod, const ClusterResult& cluster) {
+void write_pod_result(doc::Writer& out, const PodResult& pod, const std::string& workload,
+                      const ClusterResult& cluster) {
   out.begin_object(/*flat=*/!pod.explanation).member("namespace", pod.pod->meta.ns).member("name", pod.pod->meta.name);
+  out.member("workload", workload);
   if (pod.node != no_node) {
     out.member("node", cluster.node_name(pod.node));
   } else {
-    out.key("node").null().member("reason", pod.reason).member("message", pod.message);
+    out.key("node").null();
   }
+  if (!pod.reason.empty()) out.member("reason", pod.reason).member("message", pod.message);
   if (!pod.victims.empty()) write_pod_keys(out, "victims", pod.victims);
   if (pod.evicted_by != nullptr) out.member("evictedBy", pod.evicted_by->meta.key());
   if (pod.annotations != nullptr) {
@@ -85,7 +88,10 @@ void write_pod_result(doc::Writer& out, const PodResult& pod, const ClusterResul
 }
 
 void write_rollout(doc::Writer& out, const Rollout& rollout) {
-  out.begin_object().member("deployment", rollout.deployment->meta.key()).member("finished", rollout.is_finished);
+  const kube::Workload& workload = *rollout.workload;
+  out.begin_object().member("workload", workload.title());
+  if (workload.kind == kube::Workload::Kind::deployment) out.member("deployment", workload.meta.key());
+  out.member("finished", rollout.is_finished);
   out.member("surgeFits", rollout.surge_fits());
   out.member("maxSurge", rollout.max_surge).member("maxUnavailable", rollout.max_unavailable);
   out.key("steps").begin_array();
@@ -104,7 +110,8 @@ void write_run(doc::Writer& out, const RunResult& run) {
   out.key("summary").begin_object(true).member("nodes", run.cluster.present.count()).member("pending", summary.pending);
   out.member("placed", summary.placed).member("unplaced", summary.unplaced()).member("victims", summary.victims).end();
   out.key("pods").begin_array();
-  for (const PodResult& pod : run.pods) write_pod_result(out, pod, run.cluster);
+  for (const PodResult& pod : run.pods)
+    write_pod_result(out, pod, workload_title(*pod.pod, *run.inventory), run.cluster);
   out.end();
   write_resources(out, run.cluster);
   out.key("events").begin_array();
@@ -121,9 +128,28 @@ void write_scenario(doc::Writer& out, const RunResult& run) {
     write_loss(out.key("drain").begin_object(), *run.drain);
     out.end();
   }
+  write_pod_keys(out, "lost", run.lost);
+  if (!run.refused_objects.empty()) {
+    out.key("refused").begin_array();
+    for (const RefusalResult& refused : run.refused_objects) {
+      out.begin_object(true).member("object", refused.object).member("message", refused.message).end();
+    }
+    out.end();
+  }
+  write_obstacles(out, run.obstacles);
   if (run.rollouts.empty()) return;
   out.key("rollouts").begin_array();
   for (const Rollout& rollout : run.rollouts) write_rollout(out, rollout);
+  out.end();
+}
+
+void write_obstacles(doc::Writer& out, std::span<const Obstacle> obstacles) {
+  if (obstacles.empty()) return;
+  out.key("stuck").begin_array();
+  for (const Obstacle& obstacle : obstacles) {
+    out.begin_object().member("what", obstacle.subject).member("waitsFor", obstacle.waits_for);
+    out.member("remedy", obstacle.remedy).end();
+  }
   out.end();
 }
 
@@ -144,7 +170,9 @@ void write_loss(doc::Writer& out, const LossResult& loss) {
     out.begin_object(true).member("budget", exceeded.budget->meta.key());
     out.member("allowed", exceeded.allowed).member("disrupted", exceeded.disrupted).end();
   }
-  out.end();
+  out.end().member("loss", name_of(loss.kind)).member("finished", loss.is_finished);
+  write_pod_keys(out, "notEvicted", loss.not_evicted);
+  write_pod_keys(out, "emptyDirLost", loss.with_empty_dirs);
 }
 
 void write_pod_keys(doc::Writer& out, std::string_view key, const PodList& pods) {

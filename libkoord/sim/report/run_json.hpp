@@ -8,9 +8,10 @@ namespace koord::sim {
 
 /// summary, pods, resources and events.
 void write_run(doc::Writer& out, const RunResult& run);
-/// drain and rollouts, if there were any.
+/// lost; and drain, refused, stuck and rollouts, each only if there is any.
 void write_scenario(doc::Writer& out, const RunResult& run);
 
+void write_obstacles(doc::Writer& out, std::span<const Obstacle> obstacles);
 void write_resources(doc::Writer& out, const ClusterResult& cluster);
 void write_loss(doc::Writer& out, const LossResult& loss);
 void write_pod_keys(doc::Writer& out, std::string_view key, const PodList& pods);

@@ -14,28 +14,42 @@ namespace {
 constexpr std::size_t longest_terminal_list = 12;
 
 Section drain_section(const LossResult& loss) {
-  Section section{"Drained"};
+  Section section{loss.kind == Loss::cordoned ? "Drained" : fmt::format("Lost ({})", name_of(loss.kind))};
   section.add_line(fmt::format("{}: {}", counted(loss.nodes.size(), "node"), some_of(loss.nodes)));
   section.add_line(fmt::format("{} of the {} that controllers make again found a node", loss.placed_again,
                                counted(loss.displaced, "pod")),
                    loss.placed_again < loss.displaced ? Colour::red : Colour::none);
-  if (!loss.lost.empty()) section.add_line("Lost, as nothing makes them again: " + some_pods(loss.lost), Colour::red);
+  if (!loss.not_evicted.empty()) section.add_line("Never evicted: " + some_pods(loss.not_evicted), Colour::red);
+  if (!loss.with_empty_dirs.empty()) {
+    section.add_line("The emptyDir data of these pods goes with them: " + some_pods(loss.with_empty_dirs),
+                     Colour::yellow);
+  }
   for (const ExceededBudget& exceeded : loss.exceeded_budgets) {
-    section.add_line(fmt::format("PodDisruptionBudget {} allows {} at a time and loses {}, so kubectl drain would wait",
-                                 exceeded.budget->meta.key(), exceeded.allowed, exceeded.disrupted),
+    section.add_line(fmt::format("PodDisruptionBudget {} allows {} at a time and loses {}{}",
+                                 exceeded.budget->meta.key(), exceeded.allowed, exceeded.disrupted,
+                                 loss.kind == Loss::cordoned ? ", so kubectl drain waits" : ""),
                      Colour::yellow);
   }
   return section;
 }
 
+Section refusal_section(const RunResult& run) {
+  Section section{"Refused"};
+  for (const RefusalResult& refused : run.refused_objects) {
+    section.add_line(refused.object, Colour::red);
+    section.add(Paragraph{.text = refused.message, .is_detail = true});
+  }
+  return section;
+}
+
 Table::Cell rollout_verdict(const Rollout& rollout) {
-  if (!rollout.is_finished) return {"it gets stuck: new pods wait, and no more old ones may go", Colour::red};
+  if (!rollout.is_finished) return {"it gets stuck", Colour::red};
   if (rollout.surge_fits()) return {"it finishes, and no new pod waits", Colour::green};
   return {"it finishes, but new pods wait for old ones to go", Colour::yellow};
 }
 
 Section rollout_section(const Rollout& rollout) {
-  Section section{"Rollout of " + rollout.deployment->title()};
+  Section section{"Rollout of " + rollout.workload->title()};
   const Table::Cell verdict = rollout_verdict(rollout);
   section.add_line(fmt::format("With a surge of {} and {} unavailable, {}.", rollout.max_surge, rollout.max_unavailable,
                                verdict.text),
@@ -114,18 +128,23 @@ std::vector<std::string> advice_lines(const UnplacedGroup& group, const RunResul
   return lines;
 }
 
+std::string unplaced_heading(const RunResult& run) {
+  const auto cannot_start = [](const PodResult& pod) { return pod.node != no_node && !pod.reason.empty(); };
+  return std::ranges::any_of(run.pods, cannot_start) ? "Not running" : "Not placed";
+}
+
 Section unplaced_table(const RunResult& run) {
   Grid grid{{"Pods", "Why", "What would help"}};
   for (const UnplacedGroup& group : run.unplaced_groups) {
     grid.rows.push_back({group_title(group, run), run.pods[group.members.front()].why_not_running(),
                          join(advice_lines(group, run), ". ")});
   }
-  return grid_section("Not placed", std::move(grid));
+  return grid_section(unplaced_heading(run), std::move(grid));
 }
 
 /// The scheduler's messages are too long for the columns of a terminal.
 Section unplaced_list(const RunResult& run) {
-  Section section{"Not placed"};
+  Section section{unplaced_heading(run)};
   const std::size_t shown = std::min(run.unplaced_groups.size(), longest_terminal_list);
   const auto add_detail = [&](std::string_view text, Colour colour) {
     if (!text.empty()) section.add(Paragraph{.text = {std::string(text), colour}, .is_detail = true});
@@ -148,8 +167,7 @@ Section every_pod_and_node(const RunResult& run) {
   Grid pods{.columns = {"Namespace", "Name", "Priority", "Node", "Message"}, .stands_apart = true};
   for (const PodResult& pod : run.pods) {
     const Table::Cell node = pod.node != no_node ? cluster.node_name(pod.node) : Table::Cell("<none>", Colour::red);
-    pods.rows.push_back(
-        {pod.pod->meta.ns, pod.pod->meta.name, std::to_string(pod.priority), node, std::string(pod.message)});
+    pods.rows.push_back({pod.pod->meta.ns, pod.pod->meta.name, std::to_string(pod.priority), node, pod.message});
   }
   Grid nodes{.columns = {"Node", "Zone"}, .stands_apart = true};
   for (const ResourceUse& resource : cluster.resources) nodes.named_columns.emplace_back(resource.name);
@@ -196,15 +214,42 @@ std::string headline_of(const RunResult& run) {
                                                         counted(summary.pending, "pending pod"), cluster);
   if (summary.victims > 0) text += ", evicting " + counted(summary.victims, "pod");
   text += ".";
-  if (run.drain && !run.drain->lost.empty()) {
-    text += fmt::format(" The drain loses {}.", counted(run.drain->lost.size(), "pod"));
+  if (!run.lost.empty())
+    text += fmt::format(" The {} loses {}.", run.drain ? "drain" : "cluster", counted(run.lost.size(), "pod"));
+  const auto stuck =
+      std::ranges::count_if(run.pods, [](const PodResult& pod) { return pod.node != no_node && !pod.reason.empty(); });
+  if (stuck > 0) text += fmt::format(" {} of them cannot start.", stuck);
+  if (!run.refused_objects.empty())
+    text += fmt::format(" Admission refuses {}.", counted(run.refused_objects.size(), "object"));
+  if (const auto rollouts = std::ranges::count(run.rollouts, false, &Rollout::is_finished); rollouts > 0) {
+    text += fmt::format(" {} cannot finish.", counted(rollouts, "rollout"));
   }
+  if (run.drain && !run.drain->is_finished) text += " The drain cannot finish.";
   return text;
+}
+
+Section obstacle_section(std::span<const Obstacle> obstacles) {
+  Section section{"Stuck"};
+  const std::size_t shown = std::min(obstacles.size(), longest_terminal_list);
+  for (const Obstacle& obstacle : obstacles.first(shown)) {
+    section.add_line(obstacle.subject, Colour::red);
+    section.add(Paragraph{.text = obstacle.waits_for, .is_detail = true});
+    section.add(Paragraph{.text = "To free it, " + obstacle.remedy + ".", .is_detail = true});
+  }
+  if (shown < obstacles.size()) section.add_line(fmt::format("... and {} more: see -o json", obstacles.size() - shown));
+  return section;
 }
 
 void add_scenario_sections(Page& page, const RunResult& run) {
   if (run.drain) page.add(drain_section(*run.drain));
   for (const Rollout& rollout : run.rollouts) page.add(rollout_section(rollout));
+  if (!run.lost.empty()) {
+    Section lost;
+    lost.add_line("Lost, as nothing makes them again: " + some_pods(run.lost), Colour::red);
+    page.add(std::move(lost));
+  }
+  page.add(refusal_section(run));
+  page.add(obstacle_section(run.obstacles));
 }
 
 void add_placement_sections(Page& page, const RunResult& run, Layout layout) {

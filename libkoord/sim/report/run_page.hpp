@@ -12,7 +12,9 @@ std::size_t most_groups_advised(Layout layout);
 /// "Placed 11 of 12 pending pods in a cluster of 6 nodes."
 std::string headline_of(const RunResult& run);
 
-/// The drain and the rollouts, if there were any.
+/// Who waits for what, and what would free it.
+Section obstacle_section(std::span<const Obstacle> obstacles);
+/// The drain and the rollouts, and what was lost, refused or stuck.
 void add_scenario_sections(Page& page, const RunResult& run);
 /// What was placed, evicted and left without a node, how full the cluster is, and the explained decisions.
 void add_placement_sections(Page& page, const RunResult& run, Layout layout);

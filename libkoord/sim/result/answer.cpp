@@ -19,6 +19,7 @@ std::string Damage::text() const {
   if (!stranded_pods.empty()) parts.push_back("no node for " + some_pods(stranded_pods));
   if (!loss.lost.empty()) parts.push_back("lost: " + some_pods(loss.lost));
   if (!victims.empty()) parts.push_back("evicted: " + some_pods(victims));
+  if (!loss.not_evicted.empty()) parts.push_back("cannot evict " + some_pods(loss.not_evicted));
   return join(parts, "; ");
 }
 

@@ -22,10 +22,19 @@ struct Verdict {
   std::string text() const;
 };
 
+/// One step of --steps, at rest.
+struct StepResult {
+  std::string name;
+  RunResult run;
+  std::vector<WorkloadResult> workloads;
+};
+
 /// Where the pending pods go.
 struct Placement {
+  /// With steps, it is the last one's.
   RunResult run;
-  /// If there are any, they alone decide whether the run is good.
+  std::vector<StepResult> steps;
+  /// If there are any, they decide whether `run` is good.
   std::vector<Verdict> verdicts;
 };
 
@@ -67,8 +76,10 @@ struct Damage {
   std::vector<StrandedPod> stranded;
   /// The pods that are evicted to make room for the others.
   PodList victims;
+  /// One for each pod that a drain cannot evict.
+  std::vector<Obstacle> obstacles;
 
-  std::size_t harm() const { return stranded.size() + loss.lost.size() + victims.size(); }
+  std::size_t harm() const { return stranded.size() + loss.lost.size() + victims.size() + obstacles.size(); }
   /// "no node for shop/a, shop/b; lost: shop/c"
   std::string text() const;
 };
@@ -87,10 +98,26 @@ struct Drill {
   std::size_t harmful() const;
 };
 
+/// The replacement of some nodes, a few at a time.
+struct Upgrade {
+  struct Batch {
+    std::vector<std::string> old_nodes, new_nodes;
+    /// The pods that were on the old nodes, and how many more pods than at the start had no node after their drain.
+    std::size_t evicted = 0, waiting = 0;
+  };
+
+  std::size_t nodes = 0, surge = 0, replaced = 0;
+  /// If it is not finished, the last one is stuck.
+  std::vector<Batch> batches;
+  RunResult run;
+
+  bool is_finished() const { return replaced == nodes; }
+};
+
 /// The result of any question, with its verdict.
 class Answer {
  public:
-  std::variant<Placement, Copies, NewNodes, Drill, Comparison> result;
+  std::variant<Placement, Copies, NewNodes, Drill, Comparison, Upgrade> result;
   /// The verdict, warnings aside.
   bool is_good_result = true;
   std::vector<kube::Note> notes;
@@ -107,6 +134,10 @@ class Answer {
     const auto object = std::make_shared<T>(std::forward<Args>(args)...);
     kept_.push_front(object);
     return *object;
+  }
+  template <typename T>
+  T& adopt(std::unique_ptr<T> object) {
+    return *keep<std::unique_ptr<T>>(std::move(object));
   }
 
  private:

@@ -24,6 +24,23 @@ std::string PodResult::why_not_running() const {
   return fmt::format("{} {}", filter_message, preemption_message);
 }
 
+Loss loss_named(std::string_view name) {
+  if (name == "removed") return Loss::removed;
+  return name == "unreachable" ? Loss::unreachable : Loss::cordoned;
+}
+
+std::string_view name_of(Loss loss) {
+  if (loss == Loss::removed) return "removed";
+  return loss == Loss::unreachable ? "unreachable" : "cordoned";
+}
+
+std::string Obstacle::text() const { return fmt::format("{} cannot finish: {}", subject, waits_for); }
+
+const PodResult* RunResult::find(PodId pod) const {
+  const auto found = std::ranges::lower_bound(pods, pod, {}, &PodResult::id);
+  return found != pods.end() && found->id == pod ? &*found : nullptr;
+}
+
 bool Rollout::surge_fits() const {
   return std::ranges::all_of(steps, [](const Step& step) { return step.waiting == 0; });
 }

@@ -15,16 +15,19 @@ std::string workload_title(const kube::Pod& pod, const kube::Inventory& inventor
 /// "shop/a, shop/b, shop/c and 4 more"
 std::string some_pods(const PodList& pods);
 
-/// What became of a pod that was pending.
+/// What became of a pod that was pending, or that a controller wanted.
 struct PodResult {
+  PodId id = no_pod;
   const kube::Pod* pod = nullptr;
   std::int32_t priority = 0;
   /// Where it was bound, even if it was evicted later.
   NodeId node = no_node;
-  /// False if a quota refused it, or its StatefulSet never got to it.
+  /// False if admission refused it, or its StatefulSet never got to it. `waits_for_another` tells those apart.
   bool was_created = true;
-  /// Those of its PodScheduled condition. Both are empty if it was bound.
-  std::string_view reason, message;
+  bool waits_for_another = false;
+  /// Those of its PodScheduled condition, or of whatever refused it. Both are empty if it was bound and has started.
+  std::string_view reason;
+  std::string message;
   /// That message for people, in two parts: what the filters found, and what preemption did.
   std::string filter_message;
   std::string_view preemption_message;
@@ -35,7 +38,7 @@ struct PodResult {
   /// Null unless one was asked for.
   std::shared_ptr<const Explanation> explanation;
 
-  bool is_running() const { return node != no_node && evicted_by == nullptr; }
+  bool is_running() const { return node != no_node && evicted_by == nullptr && reason.empty(); }
   /// Its message for people, or who evicted it.
   std::string why_not_running() const;
 };
@@ -63,7 +66,7 @@ struct EvictionResult {
 struct EventResult {
   const kube::Pod* pod;
   bool is_warning;
-  std::string_view reason, message;
+  std::string reason, message;
   Duration time;
 };
 
@@ -73,18 +76,34 @@ struct ExceededBudget {
   std::int64_t allowed, disrupted;
 };
 
+/// What becomes of the nodes that are lost.
+enum class Loss {
+  cordoned,     // kubectl drain: they stay, and their pods are evicted as budgets allow
+  removed,      // the Nodes are deleted, with their pods
+  unreachable,  // they stay, tainted, and their pods are gone and their disks free
+};
+/// `name` is one of those three.
+Loss loss_named(std::string_view name);
+std::string_view name_of(Loss loss);
+
 /// What went with some nodes.
 struct LossResult {
+  Loss kind = Loss::cordoned;
+  /// No pod is left to evict.
+  bool is_finished = true;
   /// Sorted.
   std::vector<std::string> nodes;
   /// The pods that controllers make again, and of those, the ones that found a node.
   std::size_t displaced = 0, placed_again = 0;
   /// Pods that nothing makes again.
   PodList lost;
+  PodList not_evicted;
+  /// The pods whose emptyDir volumes went with them.
+  PodList with_empty_dirs;
   std::vector<ExceededBudget> exceeded_budgets;
 };
 
-/// How one Deployment replaced its pods.
+/// How one Deployment, StatefulSet or DaemonSet replaced its pods.
 struct Rollout {
   struct Step {
     std::size_t created = 0, placed = 0, removed = 0;
@@ -92,7 +111,7 @@ struct Rollout {
     std::size_t old_pods = 0, new_pods = 0, waiting = 0;
   };
 
-  const kube::Workload* deployment;
+  const kube::Workload* workload;
   std::int64_t max_surge = 0, max_unavailable = 0;
   std::vector<Step> steps;
   bool is_finished = false;
@@ -101,28 +120,66 @@ struct Rollout {
   bool surge_fits() const;
 };
 
-struct Summary {
-  std::size_t pending = 0, placed = 0, victims = 0;
-  /// Of the placed pods, those that a later one evicted.
-  std::size_t evicted = 0;
+/// Why a rollout or a drain can never finish.
+struct Obstacle {
+  /// The pod that it hangs on.
+  const kube::Pod* pod = nullptr;
+  std::string subject;  // "The rollout of Deployment shop/web"
+  std::string waits_for;
+  std::string remedy;
 
-  std::size_t unplaced() const { return pending - placed; }
-  bool all_run() const { return unplaced() == 0 && evicted == 0; }
+  /// "The rollout of Deployment shop/web cannot finish: ..."
+  std::string text() const;
 };
 
-/// One run of the scheduler, from its start to its end.
+/// A manifest, or an object that a controller wants, that a quota or a LimitRange refuses. Pods are not among these.
+struct RefusalResult {
+  std::string object, message;
+};
+
+/// The pods of one workload, at rest.
+struct WorkloadResult {
+  std::string title;
+  std::optional<bool> is_rolled_out;
+  bool has_failed = false;
+  /// `pending` ones have no node, and `starting` ones have a node and are not ready.
+  std::int64_t ready = 0, pending = 0, starting = 0;
+  /// Those of the newest template, and those that were made in this run.
+  std::int64_t updated = 0, created = 0;
+  /// Why admission or a kubelet refuses its next pod, or empty.
+  std::string refusal;
+};
+
+struct Summary {
+  std::size_t pending = 0, placed = 0, victims = 0;
+  /// Of the placed pods, those that cannot start, and those that were evicted for good.
+  std::size_t not_running = 0;
+
+  std::size_t unplaced() const { return pending - placed; }
+  bool all_run() const { return unplaced() == 0 && not_running == 0; }
+};
+
+/// One run, from its start until it is at rest.
 struct RunResult {
   const kube::Inventory* inventory = nullptr;
   ClusterResult cluster;
   Summary summary;
-  /// In the order in which they were first queued.
+  /// In the input's order, which is that of their ids.
   std::vector<PodResult> pods;
   /// The largest first. Empty unless the report needs them.
   std::vector<UnplacedGroup> unplaced_groups;
   std::vector<EvictionResult> evictions;
   std::vector<EventResult> events;
+  /// Pods that were evicted, preempted or lost with their node, and that nothing makes again.
+  PodList lost;
+  std::vector<RefusalResult> refused_objects;
   std::optional<LossResult> drain;
   std::vector<Rollout> rollouts;
+  std::vector<Obstacle> obstacles;
+
+  /// Null if it is not among `pods`.
+  const PodResult* find(PodId pod) const;
+  bool is_good() const { return summary.all_run() && lost.empty() && refused_objects.empty() && obstacles.empty(); }
 };
 
 }  // namespace koord::sim

@@ -63,7 +63,9 @@ void blame_scores(PodChange& change, const Testimony& before, const Testimony& a
     for (const auto& [plugin, score] : said->to.scores) {
       const std::int64_t swing = lead_of(plugin, after) - lead_of(plugin, before);
       const std::pair gravity(differing.contains(plugin), swing);
-      if (swing > 0 && gravity > gravest) gravest = gravity, change.plugin = plugin;
+      if (swing <= 0 || gravity <= gravest) continue;
+      gravest = gravity;
+      change.plugin = plugin;
     }
   }
   if (change.plugin.empty()) {

@@ -2,8 +2,7 @@
 
 #include "kube/read/load.hpp"
 #include "sim/result/answer.hpp"
-#include "sim/scenario/experiment.hpp"
-#include "sim/scenario/settled_input.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace koord::sim {
 
@@ -20,16 +19,18 @@ struct Question {
 /// A run, with an input of its own.
 struct SeparateRun {
   std::unique_ptr<SettledInput> input;
-  std::unique_ptr<Experiment> experiment;
+  std::unique_ptr<Engine> engine;
 
-  /// The experiment is not finished yet.
+  /// The engine has not run yet.
   static SeparateRun of(kube::Inventory edited, const Question& question) {
     auto input = std::make_unique<SettledInput>(std::move(edited), question.path, question.settling);
-    auto experiment =
-        std::make_unique<Experiment>(input->cluster, question.config, question.options, question.scenario);
-    return {std::move(input), std::move(experiment)};
+    std::unique_ptr<Engine> engine = start_run(*input, question.config, question.options, question.scenario);
+    return {std::move(input), std::move(engine)};
   }
 };
+
+/// The Nodes of a file, as they would be when they have just joined.
+std::vector<kube::Node> read_node_templates(const std::string& file, const kube::LoadOptions& loading);
 
 /// `file` holds one Pod or workload, and whatever else that needs. The result points into `last`.
 Copies count_copies(const Question& question, const std::string& file, const kube::LoadOptions& loading,

@@ -24,7 +24,9 @@ class Original {
       throw Error::bad_input(fmt::format("must hold one Pod or workload to copy, but holds {}", candidates()),
                              {.file = file});
     }
-    for (const auto& list : own_.workloads) workload_ = list.empty() ? workload_ : &list[0];
+    for (const auto& list : own_.workloads) {
+      if (!list.empty()) workload_ = &list[0];
+    }
     if (workload_ != nullptr && workload_->kind == kube::Workload::Kind::daemon_set) {
       throw Error::bad_input("has one pod on each node, so there is nothing to count",
                              workload_->meta.place("DaemonSet"));
@@ -62,18 +64,24 @@ class Original {
       while (inventory.workloads_of(copy.kind).find(copy.meta.ns, copy.meta.name) != nullptr) copy.meta.name += "x";
       copy.replicas = static_cast<std::int64_t>(count);
       copy.pod.node_name.clear();
-      copy.is_paused = copy.starts_in_order = false;
+      copy.live = nullptr;
+      copy.is_paused = false;
+      copy.starts_in_order = false;
+      copy.is_indexed = false;
       copy.managed_by.clear();
       inventory.workloads_of(workload_->kind).add(std::move(copy));
       return order;
     }
-    kube::Pod model{own_.pods[0].meta, own_.pods[0].spec};
+    kube::Pod model{
+        .meta = own_.pods[0].meta, .spec = own_.pods[0].spec, .planned = true, .security = own_.pods[0].security};
     kube::SizeLimits(inventory).add(model, count);
     renew(model.meta, order);
     for (std::size_t number = 0; count > 0; ++number) {
       kube::Pod copy = model;
       copy.meta.name += fmt::format("-{}", number);
-      if (inventory.pods.find(copy.meta.ns, copy.meta.name) == nullptr) inventory.pods.add(std::move(copy)), --count;
+      if (inventory.pods.find(copy.meta.ns, copy.meta.name) != nullptr) continue;
+      inventory.pods.add(std::move(copy));
+      --count;
     }
     return order;
   }
@@ -107,49 +115,55 @@ class Original {
 
 /// Moves those that are placed to the front, and returns their number. They come one by one, unless they wait for each
 /// other, as a gang's pods do: then in batches, which double until one is large enough.
-std::size_t place_copies(Scheduler& run, std::span<PodId> pods) {
-  const auto is_running = [&](PodId pod) { return run.outcome_of(pod)->is_running(); };
+std::size_t place_copies(Engine& engine, std::span<PodId> pods) {
+  const auto is_running = [&](PodId pod) { return engine.api().phase(pod) == Phase::ready; };
+  const Scheduler& scheduler = engine.scheduler();
   std::size_t placed = 0;
   for (std::size_t size = 1; placed < pods.size();) {
     const std::span<PodId> batch = pods.subspan(placed, std::min(size, pods.size() - placed));
-    const Duration start = run.world().now();
-    run.schedule(batch);
+    const Duration start = scheduler.world().now();
+    engine.place_withheld(batch);
     const std::size_t failed = batch.end() - std::stable_partition(batch.begin(), batch.end(), is_running);
     placed += batch.size() - failed;
     if (failed < batch.size()) continue;
+    const Outcome* first = scheduler.outcome_of(batch.front());
     const bool waited =
-        run.outcome_of(batch.front())->fate == Outcome::Fate::not_enqueued || run.world().now() != start;
+        (first != nullptr && first->fate == Outcome::Fate::not_enqueued) || scheduler.world().now() != start;
     if (!waited || placed + failed == pods.size()) break;
     size *= 2;
   }
   return placed;
 }
 
-/// Leaves `next` without a pod if all the copies fit.
+/// Leaves `next` without a reason if all the copies fit.
 Copies try_copies(const Question& question, const Original& original, std::size_t count, SeparateRun& last) {
   kube::Inventory edited = question.written;
   const std::uint32_t order = original.add_to(edited, count);
-  last.experiment.reset();
+  last.engine.reset();
   last = SeparateRun::of(std::move(edited), question);
-  Copies copies{.title = original.title()};
-  Experiment& experiment = *last.experiment;
-  Scheduler& run = experiment.run;
+  Engine& engine = *last.engine;
+  const Catalog& catalog = engine.catalog();
   std::vector<PodId> waiting;
-  std::erase_if(experiment.queue, [&](PodId pod) {
-    return run.catalog().pod(pod).meta.source.order == order && (waiting.push_back(pod), true);
-  });
-  experiment.finish();
-  copies.left_pending = std::ranges::count_if(run.outcomes(), [](const Outcome& one) { return !one.is_running(); });
-
-  run.stop_preempting();
-  copies.count = place_copies(run, waiting);
-  for (const PodId pod : std::span(waiting).first(copies.count)) {
-    ++copies.by_node[run.catalog().node_name(run.outcome_of(pod)->node)];
+  for (PodId pod = 0; pod < catalog.pod_count(); ++pod) {
+    if (catalog.pod(pod).meta.source.order == order) waiting.push_back(pod);
   }
-  if (copies.count == waiting.size()) return copies;
-  copies.next = result_of(*run.outcome_of(waiting[copies.count]), run);
-  copies.nearest = remedies_for(waiting[copies.count], run);
-  copies.run = result_of(experiment, 0);
+  engine.withhold(waiting);
+  engine.run();
+  const Summary before = outcome_of(engine).summary;
+  Copies copies{.title = original.title(), .left_pending = before.unplaced() + before.not_running};
+
+  copies.count = place_copies(engine, waiting);
+  for (const PodId pod : std::span(waiting).first(copies.count))
+    ++copies.by_node[catalog.node_name(engine.cluster().node_of(pod))];
+  if (copies.count == count) return copies;
+  copies.run = result_of(engine, 0);
+  if (waiting.empty()) {
+    // A quota on the number of objects has refused the workload itself.
+    copies.next = {.reason = "NotCreated", .message = copies.run.refused_objects.back().message};
+    return copies;
+  }
+  copies.next = *copies.run.find(waiting[copies.count]);
+  copies.nearest = remedies_for(waiting[copies.count], engine.scheduler());
   return copies;
 }
 
@@ -163,7 +177,7 @@ Copies count_copies(const Question& question, const std::string& file, const kub
   // A configuration that ignores a resource lets more fit than requests suggest.
   for (std::size_t count = original.likely_bound(question.written);; count *= 8) {
     Copies copies = try_copies(question, original, std::min(count, most), last);
-    if (copies.next.pod != nullptr) return copies;
+    if (!copies.next.reason.empty()) return copies;
     if (count >= most) {
       throw Error::bad_input(fmt::format("at least {} copies fit, and more would pass the limit of {} pods",
                                          copies.count, kube::most_pods),

@@ -21,56 +21,59 @@ namespace {
                                               : did_you_mean(label, std::vector(keys.begin(), keys.end())));
 }
 
-void assess(const Scheduler& run, Damage& damage) {
-  for (const Outcome& outcome : run.outcomes()) {
-    if (outcome.fate == Outcome::Fate::placed) continue;
-    const PodResult pod = result_of(outcome, run);
-    damage.stranded.push_back({pod.pod, outcome.message, pod.why_not_running()});
+/// What was wrong before the loss is no part of its damage.
+Damage damage_of(const Engine& trial, const RunResult& before) {
+  const RunResult after = outcome_of(trial);
+  Damage damage{.loss = *after.drain};
+  damage.loss.lost = after.lost;
+  for (const PodResult& pod : after.pods) {
+    const PodResult* earlier = before.find(pod.id);
+    const bool failed_before = earlier != nullptr && !earlier->is_running();
+    if (!pod.is_running() && !failed_before) damage.stranded.push_back({pod.pod, pod.message, pod.why_not_running()});
   }
-  for (const Eviction& eviction : run.world().evictions())
-    damage.victims.push_back(&run.catalog().pod(eviction.victim));
+  for (const EvictionResult& eviction : after.evictions) damage.victims.push_back(eviction.victim);
+  for (const PodId pod : trial.evictions().awaited()) damage.obstacles.push_back(trial.evictions().obstacle_to(pod));
+  return damage;
 }
 
 PodList unplaced_release(const RunResult& run) {
   PodList pods;
   for (const PodResult& result : run.pods) {
-    if (result.node != no_node || !result.pod->meta.is_raw()) continue;
+    if (result.is_running() || !result.pod->meta.is_raw()) continue;
     const kube::Workload* workload = run.inventory->top_controller_of(result.pod->meta);
-    if (workload == nullptr || workload->meta.is_raw()) pods.push_back(result.pod);
+    if (workload == nullptr || workload->meta.is_raw() || workload->live != nullptr) pods.push_back(result.pod);
   }
   return pods;
 }
 
 }  // namespace
 
-Drill run_drill(Experiment& experiment, const Config& config, const RunOptions& options, const std::string& label,
-                kube::Notes& notes) {
-  const World& base = experiment.run.world();
+Drill run_drill(Engine& base, const std::string& label, Loss loss, kube::Notes& notes) {
   const Catalog& catalog = base.catalog();
   const Topology& topology = catalog.derived<NodeIndex>().topology(label);
-  std::vector<std::vector<NodeId>> groups;
-  Drill drill{.before = result_of(experiment, 0), .label = label};
+  Drill drill{.before = result_of(base, 0), .label = label, .unlabelled_nodes = base.cluster().node_count()};
   drill.unplaced_release = unplaced_release(drill.before);
-  drill.unlabelled_nodes = base.cluster().node_count();
+  std::vector<std::pair<DomainId, std::vector<NodeId>>> groups;
   for (DomainId domain = 0; domain < topology.domains.size(); ++domain) {
     std::vector<NodeId> nodes;
     std::ranges::copy_if(topology.domains[domain].nodes(), std::back_inserter(nodes),
                          [&](NodeId node) { return base.cluster().nodes().test(node); });
-    if (nodes.empty()) continue;
     drill.unlabelled_nodes -= nodes.size();
-    drill.damages.push_back({*topology.values[domain]});
-    groups.push_back(std::move(nodes));
+    if (!nodes.empty()) groups.emplace_back(domain, std::move(nodes));
   }
   if (groups.empty()) refuse_label(label, catalog);
 
+  const RunOptions& like = base.options();
   std::vector<kube::Notes> trial_notes(groups.size());
+  drill.damages.resize(groups.size());
   in_parallel(groups.size(), [&](std::size_t at) {
-    Scheduler run(base, config, options);
-    const Loss loss = lose_nodes(run.world(), groups[at]);
-    run.schedule(loss.displaced);
-    drill.damages[at].loss = result_of(loss, run);
-    assess(run, drill.damages[at]);
-    trial_notes[at] = run.world().notes();
+    const auto& [domain, nodes] = groups[at];
+    Engine trial(base, RunOptions{.arrival = like.arrival, .ties = {like.ties.seed}, .extenders = like.extenders});
+    trial.lose_nodes(nodes, loss);
+    trial.run();
+    drill.damages[at] = damage_of(trial, drill.before);
+    drill.damages[at].value = *topology.values[domain];
+    trial_notes[at] = trial.scheduler().world().notes();
   });
   for (const kube::Notes& trial : trial_notes) notes.add_all(trial);
   std::sort(drill.damages.begin(), drill.damages.end(), [](const Damage& left, const Damage& right) {

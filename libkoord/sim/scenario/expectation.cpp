@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "kube/controllers/owners.hpp"
 #include "sim/cluster/node_index.hpp"
 #include "sim/scenario/results.hpp"
 
@@ -17,13 +18,16 @@ struct Finding {
 
 class Judge {
  public:
-  Judge(const Expectation& expectation, const Experiment& experiment)
-      : expectation_(expectation), experiment_(experiment), run_(experiment.run), catalog_(run_.catalog()) {
+  Judge(const Expectation& expectation, const Engine& engine, const RunResult& result)
+      : expectation_(expectation), run_(engine), result_(result), catalog_(engine.catalog()) {
     for (const PodClass& pod_class : catalog_.classes()) {
       if (!selects(*pod_class.meta)) continue;
       for (const PodId pod : pod_class.pods) {
-        selects_any_ = selects_any_ || !catalog_.pod(pod).finished;
-        if (run_.cluster().node_of(pod) != no_node) running_.push_back(pod);
+        const bool is_of_the_input = !catalog_.pod(pod).planned && !catalog_.pod(pod).finished &&
+                                     catalog_.pod(pod).extras().deletion == kube::PodExtras::Deletion::none;
+        const bool has_node = run_.cluster().node_of(pod) != no_node;
+        selects_any_ = selects_any_ || is_of_the_input || has_node || result.find(pod) != nullptr;
+        if (has_node) running_.push_back(pod);
       }
     }
     std::ranges::sort(running_);
@@ -45,42 +49,43 @@ class Judge {
     }
     NodeSet used = catalog_.no_nodes();
     for (const PodId pod : running_) {
-      if (expectation_.pods || !belongs_to_its_node(catalog_.pod(pod))) used.set(run_.cluster().node_of(pod));
+      if (expectation_.pods || !kube::belongs_to_its_node(catalog_.pod(pod).meta))
+        used.set(run_.cluster().node_of(pod));
     }
     return {used.count() <= expectation_.limit, "on " + counted(used.count(), "node")};
   }
 
  private:
-  bool selects(const kube::Meta& pod) const {
-    return !pod.terminating && (expectation_.ns.empty() || pod.ns == expectation_.ns) &&
-           (!expectation_.pods || expectation_.pods->matches(pod.labels));
-  }
+  bool selects(const kube::Meta& pod) const { return !pod.terminating && expectation_.selects(pod); }
 
   Finding find_unplaced() const {
     std::vector<std::string> names;
     std::string why;
-    const auto add = [&](PodId pod, const std::string& reason) {
-      if (!selects(catalog_.pod(pod).meta)) return;
+    const auto add = [&](const kube::Pod& pod, const std::string& reason) {
+      if (!selects(pod.meta)) return;
       if (names.empty()) why = reason;
-      names.push_back(catalog_.pod(pod).meta.key());
+      names.push_back(pod.meta.key());
     };
-    for (const Outcome& outcome : run_.outcomes()) {
-      if (outcome.is_running()) continue;
-      add(outcome.pod, result_of(outcome, run_).why_not_running());
+    for (const PodResult& pod : result_.pods) {
+      if (!pod.is_running()) add(*pod.pod, pod.why_not_running());
     }
-    if (experiment_.loss) {
-      for (const PodId pod : experiment_.loss->lost) add(pod, "lost with its node, and nothing makes it again");
+    for (const kube::Pod* pod : result_.lost) {
+      const auto is_listed = [&](const PodResult& listed) { return listed.pod == pod; };
+      if (std::ranges::none_of(result_.pods, is_listed)) add(*pod, "lost, and nothing makes it again");
     }
-    if (names.empty()) return {true, counted(running_.size(), "pod") + " on nodes"};
-    return {false, fmt::format("without a node: {} ({})", some_of(names), why)};
+    if (!names.empty()) return {false, fmt::format("without a node: {} ({})", some_of(names), why)};
+    for (const Obstacle& obstacle : result_.obstacles) {
+      if (expectation_.selects(obstacle.pod->meta)) return {false, obstacle.text()};
+    }
+    return {true, counted(running_.size(), "pod") + " on nodes"};
   }
 
   Finding find_victims() const {
-    std::vector<std::string> names;
-    for (const Eviction& eviction : run_.world().evictions()) {
-      if (selects(catalog_.pod(eviction.victim).meta)) names.push_back(catalog_.pod(eviction.victim).meta.key());
+    PodList victims;
+    for (const EvictionResult& eviction : result_.evictions) {
+      if (selects(eviction.victim->meta)) victims.push_back(eviction.victim);
     }
-    return {names.empty(), names.empty() ? "none evicted" : "evicted: " + some_of(names)};
+    return {victims.empty(), victims.empty() ? "none evicted" : "evicted: " + some_pods(victims)};
   }
 
   Finding find_strays() const {
@@ -129,7 +134,10 @@ class Judge {
       }
       ++counts[*topology.values[topology.domain_of[node]]];
     }
-    (allowed &= run_.cluster().nodes()) &= topology.labelled;
+    allowed &= run_.cluster().nodes();
+    allowed &= topology.labelled;
+    allowed -= run_.cluster().cordoned();
+    allowed -= run_.cluster().unreachable();
     allowed.for_each([&](NodeId node) { counts.try_emplace(*topology.values[topology.domain_of[node]]); });
 
     const auto [least, most] = std::ranges::minmax_element(counts, {}, [](const auto& entry) { return entry.second; });
@@ -140,36 +148,53 @@ class Judge {
   }
 
   const Expectation& expectation_;
-  const Experiment& experiment_;
-  const Scheduler& run_;
+  const Engine& run_;
+  const RunResult& result_;
   const Catalog& catalog_;
   bool selects_any_ = false;
   std::vector<PodId> running_;
 };
 
-Verdict judge(const Expectation& expectation, const Experiment& experiment) {
-  Finding finding = Judge(expectation, experiment).find();
-  Verdict verdict{expectation.title, std::move(finding.text)};
-  if (!finding.holds) verdict.failed_seeds.push_back(experiment.options.ties.seed);
-  return verdict;
+Finding find_unspoken_faults(std::span<const Expectation> expectations, const RunResult& result) {
+  if (!result.refused_objects.empty()) {
+    const RefusalResult& refused = result.refused_objects.front();
+    return {false, fmt::format("{}: {}", refused.object, refused.message)};
+  }
+  for (const Obstacle& obstacle : result.obstacles) {
+    const auto selects_it = [&](const Expectation& expectation) { return expectation.selects(obstacle.pod->meta); };
+    if (std::ranges::none_of(expectations, selects_it)) return {false, obstacle.text()};
+  }
+  return {true, ""};
+}
+
+/// One for each expectation, and last, one for all that they leave out.
+std::vector<Verdict> judge(std::span<const Expectation> expectations, const Engine& engine) {
+  const RunResult result = outcome_of(engine);
+  std::vector<Verdict> verdicts;
+  const auto add = [&](const std::string& title, Finding finding) {
+    verdicts.push_back({title, std::move(finding.text)});
+    if (!finding.holds) verdicts.back().failed_seeds.push_back(engine.options().ties.seed);
+  };
+  for (const Expectation& expectation : expectations) add(expectation.title, Judge(expectation, engine, result).find());
+  add("nothing else is stuck or refused", find_unspoken_faults(expectations, result));
+  return verdicts;
 }
 
 }  // namespace
 
-std::vector<Verdict> judge_seeds(std::span<const Expectation> expectations, const Experiment& first, std::size_t seeds,
-                                 const Cluster& start, const Config& config, const Scenario& scenario) {
+std::vector<Verdict> judge_seeds(std::span<const Expectation> expectations, const Engine& first, std::size_t seeds,
+                                 const Scenario& scenario) {
   std::vector<std::vector<Verdict>> by_seed(seeds);
   in_parallel(seeds, [&](std::size_t at) {
-    std::optional<Experiment> other;
+    std::unique_ptr<Engine> other;
     if (at > 0) {
-      const RunOptions& like = first.options;
-      other.emplace(start, config,
-                    RunOptions{.arrival = like.arrival, .ties = {like.ties.seed + at}, .extenders = like.extenders},
-                    scenario);
-      other->finish();
+      const RunOptions& like = first.options();
+      other =
+          start_run(first.input(), first.config(),
+                    {.arrival = like.arrival, .ties = {like.ties.seed + at}, .extenders = like.extenders}, scenario);
+      other->run();
     }
-    for (const Expectation& expectation : expectations)
-      by_seed[at].push_back(judge(expectation, other ? *other : first));
+    by_seed[at] = judge(expectations, other ? *other : first);
   });
   std::vector<Verdict>& merged = by_seed.front();
   for (const std::vector<Verdict>& later : std::span(by_seed).subspan(1)) {
@@ -180,6 +205,7 @@ std::vector<Verdict> judge_seeds(std::span<const Expectation> expectations, cons
       merged[at].failed_seeds.push_back(later[at].failed_seeds.front());
     }
   }
+  if (merged.back().holds()) merged.pop_back();
   return merged;
 }
 

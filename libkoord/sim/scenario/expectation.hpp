@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/result/answer.hpp"
-#include "sim/scenario/experiment.hpp"
+#include "sim/scenario/scenario.hpp"
 
 namespace koord::sim {
 
@@ -23,6 +23,10 @@ struct Expectation {
   /// It can hold although the cluster has none of the nodes that it rules out.
   bool allows_no_nodes = false;
 
+  bool selects(const kube::Meta& pod) const {
+    return (ns.empty() || pod.ns == ns) && (!pods || pods->matches(pod.labels));
+  }
+
   /// What --seeds checks without a file.
   static Expectation every_pod_is_placed() { return {.title = "every pod is placed", .allows_no_pods = true}; }
 
@@ -30,8 +34,9 @@ struct Expectation {
   static std::vector<Expectation> decode_all(const doc::Field& root);
 };
 
-/// Judges `first`, and runs with the `seeds - 1` seeds after its own, on all cores.
-std::vector<Verdict> judge_seeds(std::span<const Expectation> expectations, const Experiment& first, std::size_t seeds,
-                                 const Cluster& start, const Config& config, const Scenario& scenario);
+/// Judges `first`, and runs the same scenario with the `seeds - 1` seeds after its own, on all cores. If something is
+/// stuck or refused that no expectation speaks of, one more verdict says so.
+std::vector<Verdict> judge_seeds(std::span<const Expectation> expectations, const Engine& first, std::size_t seeds,
+                                 const Scenario& scenario);
 
 }  // namespace koord::sim

@@ -1,8 +1,9 @@
 #include "sim/scenario/measures.hpp"
 
+#include "kube/controllers/owners.hpp"
 #include "sim/cluster/node_index.hpp"
 #include "sim/koordinator/gpu_ledger.hpp"
-#include "sim/scenario/loss.hpp"
+
 #include "sim/scenario/results.hpp"
 
 namespace koord::sim {
@@ -11,9 +12,9 @@ namespace {
 /// Fills in `before`.
 class Surveyor {
  public:
-  explicit Surveyor(const Scheduler& run)
-      : cluster_(run.cluster()), catalog_(run.catalog()), ledger_(run.world().shared_if_made<GpuLedger>()) {
-    const Summary tally = summary_of(run);
+  explicit Surveyor(const Engine& run)
+      : cluster_(run.cluster()), catalog_(run.catalog()), ledger_(run.scheduler().world().shared_if_made<GpuLedger>()) {
+    const Summary tally = outcome_of(run).summary;
     add("unplaced", "pods without a node", tally.unplaced());
     add("victims", "pods evicted", tally.victims);
     survey_packing();
@@ -31,14 +32,16 @@ class Surveyor {
   void survey_packing() {
     std::vector<NodeId> used;
     cluster_.nodes().for_each([&](NodeId node) {
-      const auto is_guest = [&](PodId pod) { return !belongs_to_its_node(catalog_.pod(pod)); };
+      const auto is_guest = [&](PodId pod) { return !kube::belongs_to_its_node(catalog_.pod(pod).meta); };
       if (std::ranges::any_of(cluster_.pods_on(node), is_guest)) used.push_back(node);
     });
     add("nodesInUse", "nodes in use", used.size());
     for (const ResourceId id : {resource::cpu, resource::memory}) {
       double requested = 0, whole = 0;
-      for (const NodeId node : used)
-        requested += cluster_.usage(id).real_used[node], whole += catalog_.allocatable(id).real[node];
+      for (const NodeId node : used) {
+        requested += cluster_.usage(id).real_used[node];
+        whole += catalog_.allocatable(id).real[node];
+      }
       const std::string& name = catalog_.allocatable(id).name;
       add(name + "Packing", name + " requested on nodes in use", whole > 0 ? 100 * requested / whole : 0, true);
     }
@@ -49,7 +52,7 @@ class Surveyor {
     std::map<std::string, std::vector<NodeId>> replicas;
     for (const PodClass& pod_class : catalog_.classes()) {
       const kube::Pod& model = catalog_.pod(pod_class.pods.front());
-      if (!model.meta.controller || belongs_to_its_node(model)) continue;
+      if (!model.meta.controller || kube::belongs_to_its_node(model.meta)) continue;
       std::vector<NodeId>& nodes = replicas[workload_title(model, catalog_.inventory())];
       for (const PodId pod : pod_class.pods) {
         if (cluster_.node_of(pod) != no_node) nodes.push_back(cluster_.node_of(pod));
@@ -114,7 +117,7 @@ class Surveyor {
 
 }  // namespace
 
-std::vector<Measure> measures_of(const Scheduler& before, const Scheduler& after) {
+std::vector<Measure> measures_of(const Engine& before, const Engine& after) {
   std::vector<Measure> measures = Surveyor(before).measures;
   for (Measure& later : Surveyor(after).measures) {
     auto known = std::ranges::find(measures, later.key, &Measure::key);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "sim/framework/scheduler.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/result/comparison.hpp"
 
 namespace koord::sim {
 
 /// Packing, spread and stranded GPUs at the end of two runs.
-std::vector<Measure> measures_of(const Scheduler& before, const Scheduler& after);
+std::vector<Measure> measures_of(const Engine& before, const Engine& after);
 
 }  // namespace koord::sim

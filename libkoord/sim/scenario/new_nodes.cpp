@@ -1,30 +1,15 @@
 #include <fmt/core.h>
 
+#include "kube/controllers/owners.hpp"
+#include "kube/controllers/spare_nodes.hpp"
 #include "sim/scenario/capacity.hpp"
+#include "sim/scenario/results.hpp"
 
 namespace koord::sim {
 namespace {
 
 /// As many as Kubernetes supports in one cluster.
 constexpr std::size_t most_new_nodes = 5000;
-
-std::vector<kube::Node> read_templates(const std::string& file, const kube::LoadOptions& loading) {
-  kube::Inventory own;
-  kube::read_objects({file}, [&](const kube::Object& object) {
-    if (object.kind != "Node") object.field["kind"].fail("only Nodes can be templates for new nodes");
-    kube::load_object(object, loading, own);
-  });
-  if (own.nodes.empty()) throw Error::bad_input("holds no Node", {.file = file});
-  std::vector<kube::Node> templates(own.nodes.begin(), own.nodes.end());
-  for (kube::Node& node : templates) {
-    if (node.meta.is_raw()) continue;
-    // The state that a running node is in is not a new one's.
-    node.unschedulable = false;
-    node.images.clear();
-    std::erase_if(node.taints, [](const kube::Taint& taint) { return taint.key.starts_with("node.kubernetes.io/"); });
-  }
-  return templates;
-}
 
 std::vector<std::string> add_nodes(const std::vector<kube::Node>& templates, std::size_t count,
                                    kube::Inventory& inventory) {
@@ -58,60 +43,92 @@ void note_what_new_nodes_lack(World& world) {
 struct NodeTry {
   SeparateRun run;
   NewNodes result;
-  /// Pods without a node or evicted, those of the new nodes' DaemonSets aside.
+  /// Pods that do not run or were evicted, those of the new nodes' DaemonSets aside.
+  std::size_t short_pods;
+  /// Those, and the old pods that a rollout or a drain cannot get rid of.
   std::size_t shortfall;
 };
+
+std::size_t pods_held_up(const RunResult& run) {
+  std::size_t pods = run.drain ? run.drain->not_evicted.size() : 0;
+  for (const Rollout& rollout : run.rollouts) {
+    if (!rollout.is_finished && !rollout.steps.empty()) pods += rollout.steps.back().old_pods;
+  }
+  return pods;
+}
 
 NodeTry try_nodes(const Question& question, const std::vector<kube::Node>& templates, std::size_t count) {
   kube::Inventory edited = question.written;
   std::vector<std::string> names = add_nodes(templates, count, edited);
   SeparateRun separate = SeparateRun::of(std::move(edited), question);
-  NewNodes result{.names = std::move(names)};
-  Experiment& experiment = *separate.experiment;
-  Scheduler& run = experiment.run;
-  NodeSet added = run.catalog().no_nodes();
-  for (const std::string& name : result.names) added.set(run.catalog().find_node(name));
-
-  if (NodeSet left = added; (left &= run.cluster().nodes()).count() < count) {
+  Engine& engine = *separate.engine;
+  const Catalog& catalog = engine.catalog();
+  const std::set<std::string, std::less<>> added(names.begin(), names.end());
+  for (const NodeLoss& loss : engine.losses()) {
+    if (std::ranges::none_of(loss.nodes, [&](NodeId node) { return added.contains(catalog.node_name(node)); }))
+      continue;
     throw Error::bad_input("would remove the new nodes too", {.field = "--drain"},
                            "give their template labels that it does not select");
   }
+  const auto is_new_daemon = [&](PodId pod) {
+    return kube::belongs_to_its_node(catalog.pod(pod).meta) && added.contains(kube::daemon_target(catalog.pod(pod)));
+  };
   // A node's daemons start before any other pod comes.
-  std::vector<PodId> daemons;
-  std::erase_if(experiment.queue, [&](PodId pod) {
-    const NodeId target = daemon_target(pod, run.catalog());
-    return target != no_node && added.test(target) && (daemons.push_back(pod), true);
-  });
-  run.schedule(daemons);
-  experiment.finish();
-  result.daemon_pods = daemons.size();
-  if (count > 0) note_what_new_nodes_lack(run.world());
-  const auto is_unplaced = [&](PodId pod) { return run.outcome_of(pod)->fate != Outcome::Fate::placed; };
-  const std::size_t shortfall = std::ranges::count_if(experiment.queue, is_unplaced) + run.world().evictions().size();
-  result.is_enough = experiment.is_good() && run.world().evictions().empty();
-  return {std::move(separate), std::move(result), shortfall};
+  engine.schedule_first(is_new_daemon);
+  engine.run();
+  engine.schedule_first(nullptr);
+  if (count > 0) note_what_new_nodes_lack(engine.scheduler().world());
+
+  const RunResult run = outcome_of(engine);
+  NewNodes result{.names = std::move(names), .is_enough = run.is_good() && run.evictions.empty()};
+  std::set<std::string> short_pods;
+  for (const EvictionResult& eviction : run.evictions) short_pods.insert(eviction.victim->meta.key());
+  for (const PodResult& pod : run.pods) {
+    if (is_new_daemon(pod.id)) {
+      ++result.daemon_pods;
+    } else if (!pod.is_running()) {
+      short_pods.insert(pod.pod->meta.key());
+    }
+  }
+  return {std::move(separate), std::move(result), short_pods.size(), short_pods.size() + pods_held_up(run)};
 }
 
 }  // namespace
 
+std::vector<kube::Node> read_node_templates(const std::string& file, const kube::LoadOptions& loading) {
+  kube::Inventory own;
+  kube::read_objects({file}, [&](const kube::Object& object) {
+    if (object.kind != "Node") object.field["kind"].fail("only Nodes can be templates for new nodes");
+    kube::load_object(object, loading, own);
+  });
+  if (own.nodes.empty()) throw Error::bad_input("holds no Node", {.file = file});
+  std::vector<kube::Node> templates;
+  for (const kube::Node& node : own.nodes) templates.push_back(kube::as_new(node));
+  return templates;
+}
+
 NewNodes count_new_nodes(const Question& question, const std::string& file, const kube::LoadOptions& loading,
                          SeparateRun& last) {
-  const std::vector<kube::Node> templates = read_templates(file, loading);
+  const std::vector<kube::Node> templates = read_node_templates(file, loading);
   const auto attempt = [&](std::size_t count) { return try_nodes(question, templates, count); };
   NodeTry as_it_is = attempt(0);
-  const std::size_t short_before = as_it_is.shortfall;
-  if (short_before == 0) {
+  if (as_it_is.shortfall == 0) {
     last = std::move(as_it_is.run);
     return as_it_is.result;
   }
   // Pods that fit elsewhere take new nodes too. One of each template for each pod is as good as any number.
-  std::size_t enough = std::min(as_it_is.run.experiment->queue.size() * templates.size(), most_new_nodes);
+  const std::size_t pods = as_it_is.run.engine->tried_pods().size() + as_it_is.shortfall;
+  std::size_t enough = std::min(pods * templates.size(), most_new_nodes);
   const std::size_t reachable = attempt(enough).shortfall;
-  if (reachable >= short_before) enough = 0;
+  if (reachable >= as_it_is.shortfall) enough = 0;
   std::size_t too_few = 0;
   while (too_few + 1 < enough) {
     const std::size_t count = std::min(2 * too_few + 1, too_few + (enough - too_few) / 2);
-    (attempt(count).shortfall <= reachable ? enough : too_few) = count;
+    if (attempt(count).shortfall <= reachable) {
+      enough = count;
+    } else {
+      too_few = count;
+    }
   }
   // The scheduler is greedy, so one node more is not always better. Look a little below the edge.
   constexpr std::size_t nearby = 4;
@@ -120,7 +137,7 @@ NewNodes count_new_nodes(const Question& question, const std::string& file, cons
   }
   NodeTry best = attempt(enough);
   last = std::move(best.run);
-  best.result.short_before = short_before;
+  best.result.short_before = as_it_is.short_pods;
   return best.result;
 }
 

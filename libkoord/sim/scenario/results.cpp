@@ -1,9 +1,9 @@
 #include "sim/scenario/results.hpp"
 
-#include <unordered_map>
-
-#include "base/text.hpp"
+#include "kube/controllers/owners.hpp"
+#include "sim/scenario/obstacles.hpp"
 #include "sim/scenario/remedy.hpp"
+#include "sim/scenario/unplaced_groups.hpp"
 
 namespace koord::sim {
 namespace {
@@ -30,7 +30,6 @@ std::string_view reason_of(Outcome::Fate fate) {
     case Outcome::Fate::unschedulable: return "Unschedulable";
     case Outcome::Fate::error: return "SchedulerError";
     case Outcome::Fate::not_enqueued: return "SchedulingGated";
-    case Outcome::Fate::not_created: return "NotCreated";
     case Outcome::Fate::ignored: return "NoProfile";
   }
   return "";
@@ -42,66 +41,117 @@ PodList pod_list(std::span<const PodId> pods, const Catalog& catalog) {
   return list;
 }
 
-/// Pods of one class differ only in name, so they have the same nearest node. Only the first few classes are asked.
-std::vector<UnplacedGroup::Advice> advice_for(const UnplacedGroup& group, Scheduler& run) {
-  constexpr std::size_t most_classes = 6;
-  std::vector<UnplacedGroup::Advice> all;
-  std::map<ClassId, std::optional<std::size_t>> advice_by_class;
-  const auto position_of_advice = [&](PodId pod) -> std::optional<std::size_t> {
-    std::vector<Remedy> nearest = remedies_for(pod, run, 1);
-    if (nearest.empty()) return std::nullopt;
-    for (std::size_t at = 0; at < all.size(); ++at) {
-      if (all[at].nearest.node == nearest[0].node && all[at].nearest.text() == nearest[0].text()) return at;
-    }
-    all.push_back({.nearest = std::move(nearest[0])});
-    return all.size() - 1;
+PodResult new_result(PodId id, const Catalog& catalog) {
+  return {.id = id, .pod = &catalog.pod(id), .priority = catalog.class_of(id).priority};
+}
+
+void set_failure(PodResult& pod, std::string_view reason, const std::string& message) {
+  pod.reason = reason;
+  pod.message = message;
+  pod.filter_message = message;
+}
+
+/// Nothing for a pod that is of no more interest: one that its controller has deleted again, or that runs on the node
+/// which it named itself.
+std::optional<PodResult> result_of_tried(PodId id, const Engine& engine) {
+  const Outcome* outcome = engine.scheduler().outcome_of(id);
+  const Phase phase = engine.api().phase(id);
+  PodResult pod = new_result(id, engine.catalog());
+  if (const Kubelets::Problem* problem = engine.kubelets().problem_of(id)) {
+    // A node that is down needs no daemon.
+    const bool is_needless =
+        problem->kind == Kubelets::Problem::Kind::node_unreachable && kube::belongs_to_its_node(pod.pod->meta);
+    if (is_needless) return std::nullopt;
+    pod.node = engine.cluster().node_of(id);
+    set_failure(pod, pod.node == no_node ? "RefusedByKubelet" : "CannotStart", problem->message);
+    return pod;
+  }
+  if (outcome == nullptr) return std::nullopt;
+  const bool has_no_successor =
+      engine.options().arrival == Arrival::one_by_one || engine.api().ownership().owner_of(id) == no_owner;
+  const bool is_evicted = outcome->evicted_by != no_pod && has_no_successor;
+  if (!is_active(phase) && !is_evicted) return std::nullopt;
+  pod.node = outcome->node;
+  if (is_evicted) pod.evicted_by = &engine.catalog().pod(outcome->evicted_by);
+  if (outcome->fate != Outcome::Fate::placed) {
+    pod.reason = reason_of(outcome->fate);
+    pod.message = outcome->message;
+    pod.filter_message = outcome->readable_cause();
+    pod.preemption_message = outcome->preemption();
+  }
+  return pod;
+}
+
+std::vector<PodResult> pod_results(const Engine& engine) {
+  std::vector<PodResult> pods;
+  const std::vector<PodId> tried = engine.tried_pods();
+  pods.reserve(tried.size());
+  for (const PodId id : tried) {
+    if (std::optional<PodResult> pod = result_of_tried(id, engine)) pods.push_back(std::move(*pod));
+  }
+  const std::size_t existing = pods.size();
+  for (const MissingPod& missing : engine.missing_pods()) {
+    PodResult& pod = pods.emplace_back(new_result(missing.pod, engine.catalog()));
+    pod.was_created = false;
+    pod.waits_for_another = !missing.is_refused;
+    set_failure(pod, "NotCreated", missing.reason);
+  }
+  if (pods.size() > existing) std::ranges::stable_sort(pods, {}, &PodResult::id);
+
+  const World& world = engine.scheduler().world();
+  const auto find = [&](PodId id) {
+    const auto found = std::ranges::lower_bound(pods, id, {}, &PodResult::id);
+    return found != pods.end() && found->id == id ? &*found : nullptr;
   };
-  for (const std::size_t member : group.members) {
-    const PodId pod = run.outcomes()[member].pod;
-    const ClassId pod_class = run.catalog().class_id(pod);
-    if (!advice_by_class.contains(pod_class)) {
-      if (advice_by_class.size() == most_classes) continue;
-      advice_by_class[pod_class] = position_of_advice(pod);
-    }
-    if (const auto position = advice_by_class[pod_class]) all[*position].pods.push_back(&run.catalog().pod(pod));
+  for (const Eviction& eviction : world.evictions()) {
+    if (PodResult* preemptor = find(eviction.preemptor))
+      preemptor->victims.push_back(&engine.catalog().pod(eviction.victim));
   }
-  return all;
+  for (const auto& [id, annotations] : world.annotations()) {
+    if (PodResult* pod = find(id)) pod->annotations = &annotations;
+  }
+  return pods;
 }
 
-/// Equal for pods that fail for the same reasons, whatever the number of nodes behind each.
-std::string grouping_key(const Outcome& outcome) {
-  return outcome.parts.reasons.empty() ? outcome.message : join(outcome.parts.reasons, "\n");
-}
-
-std::vector<UnplacedGroup> group_unplaced(Scheduler& run, std::size_t groups_advised) {
-  std::vector<UnplacedGroup> groups;
-  std::unordered_map<std::string, std::size_t> positions;
-  for (std::size_t at = 0; at < run.outcomes().size(); ++at) {
-    const Outcome& outcome = run.outcomes()[at];
-    if (outcome.fate == Outcome::Fate::placed) continue;
-    const auto [position, is_new] = positions.try_emplace(grouping_key(outcome), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[position->second].members.push_back(at);
-  }
-  std::ranges::stable_sort(groups, std::greater(), [](const UnplacedGroup& group) { return group.members.size(); });
-  for (UnplacedGroup& group : std::span(groups).first(std::min(groups_advised, groups.size()))) {
-    group.advice = advice_for(group, run);
-  }
-  return groups;
-}
-
-}  // namespace
-
-Summary summary_of(const Scheduler& run) {
-  Summary summary{.pending = run.outcomes().size(), .victims = run.world().evictions().size()};
-  for (const Outcome& outcome : run.outcomes()) {
-    if (outcome.fate == Outcome::Fate::placed) ++summary.placed;
-    if (outcome.evicted_by != no_pod) ++summary.evicted;
+Summary summary_of(const RunResult& result) {
+  Summary summary{.pending = result.pods.size(), .victims = result.evictions.size()};
+  for (const PodResult& pod : result.pods) {
+    if (pod.node == no_node) continue;
+    ++summary.placed;
+    if (!pod.is_running()) ++summary.not_running;
   }
   return summary;
 }
 
-ClusterResult result_of(const Cluster& cluster) {
+/// All the losses of the run, as one.
+LossResult loss_result(const Engine& engine, const RunResult& run) {
+  const Catalog& catalog = engine.catalog();
+  const std::set<PodId> lost(engine.api().lost().begin(), engine.api().lost().end());
+  LossResult result{.kind = engine.losses().back().kind, .is_finished = !engine.is_draining()};
+  for (const NodeLoss& loss : engine.losses()) {
+    for (const NodeId node : loss.nodes) result.nodes.push_back(catalog.node_name(node));
+    std::ranges::copy(loss.exceeded_budgets, std::back_inserter(result.exceeded_budgets));
+    for (const PodId id : loss.pods) {
+      const bool has_stayed = is_active(engine.api().phase(id)) && !engine.has_tried(id);
+      if (!has_stayed && catalog.pod(id).spec->has_empty_dir) result.with_empty_dirs.push_back(&catalog.pod(id));
+      if (has_stayed) {
+        result.not_evicted.push_back(&catalog.pod(id));
+      } else if (lost.contains(id)) {
+        result.lost.push_back(&catalog.pod(id));
+      } else {
+        const PodResult* successor = run.find(catalog.successor_of(id));
+        ++result.displaced;
+        if (successor == nullptr || successor->is_running()) ++result.placed_again;
+      }
+    }
+  }
+  std::ranges::sort(result.nodes);
+  return result;
+}
+
+}  // namespace
+
+ClusterResult cluster_result(const Cluster& cluster) {
   const Catalog& catalog = cluster.catalog();
   ClusterResult result{.present = cluster.nodes()};
   for (NodeId node = 0; node < catalog.node_count(); ++node) result.nodes.push_back(&catalog.node(node));
@@ -116,60 +166,80 @@ ClusterResult result_of(const Cluster& cluster) {
   return result;
 }
 
-PodResult result_of(const Outcome& outcome, const Scheduler& run) {
-  const Catalog& catalog = run.catalog();
-  PodResult pod{.pod = &catalog.pod(outcome.pod),
-                .priority = catalog.class_of(outcome.pod).priority,
-                .node = outcome.node,
-                .was_created = outcome.fate != Outcome::Fate::not_created,
-                .reason = reason_of(outcome.fate),
-                .message = outcome.message,
-                .filter_message = std::string(outcome.cause()),
-                .preemption_message = outcome.preemption(),
-                .victims = pod_list(outcome.victims, catalog)};
-  if (outcome.evicted_by != no_pod) pod.evicted_by = &catalog.pod(outcome.evicted_by);
-  const auto added = run.world().annotations().find(outcome.pod);
-  if (added != run.world().annotations().end()) pod.annotations = &added->second;
-  return pod;
-}
-
-LossResult result_of(const Loss& loss, const Scheduler& run) {
-  LossResult result{.displaced = loss.displaced.size(),
-                    .lost = pod_list(loss.lost, run.catalog()),
-                    .exceeded_budgets = loss.exceeded_budgets};
-  for (const NodeId node : loss.nodes) result.nodes.push_back(run.catalog().node_name(node));
-  std::ranges::sort(result.nodes);
-  result.placed_again = std::ranges::count_if(
-      loss.displaced, [&](PodId pod) { return run.outcome_of(pod) != nullptr && run.outcome_of(pod)->is_running(); });
-  return result;
-}
-
-RunResult result_of(Experiment& experiment, std::size_t groups_advised) {
-  Scheduler& run = experiment.run;
-  const Catalog& catalog = run.catalog();
-  RunResult result{&catalog.inventory(), result_of(run.cluster()), summary_of(run)};
-  result.pods.reserve(run.outcomes().size());
-  for (const Outcome& outcome : run.outcomes()) {
-    PodResult& pod = result.pods.emplace_back(result_of(outcome, run));
-    if (!run.explains(outcome.pod)) continue;
-    pod.explanation = std::make_shared<Explanation>(Explanation{outcome.attempts, remedies_for(outcome.pod, run)});
-  }
-  if (groups_advised > 0) result.unplaced_groups = group_unplaced(run, groups_advised);
-  for (const Eviction& eviction : run.world().evictions()) {
+RunResult outcome_of(const Engine& engine) {
+  const Catalog& catalog = engine.catalog();
+  const World& world = engine.scheduler().world();
+  RunResult result{.inventory = &catalog.inventory(), .pods = pod_results(engine)};
+  for (const Eviction& eviction : world.evictions()) {
     result.evictions.push_back({&catalog.pod(eviction.victim), &catalog.pod(eviction.preemptor), eviction.node});
   }
-  for (const Event& event : run.world().events()) {
+  for (const Event& event : world.events()) {
     result.events.push_back({&catalog.pod(event.pod), event.is_warning, event.reason, event.message, event.time});
   }
-  if (experiment.loss) result.drain = result_of(*experiment.loss, run);
-  result.rollouts = experiment.rollouts;
+  result.summary = summary_of(result);
+  std::vector<PodId> lost = engine.api().lost();
+  std::ranges::sort(lost);
+  result.lost = pod_list(lost, catalog);
+  for (const kube::RefusedObject& refused : engine.input().admitted.refused_objects) {
+    result.refused_objects.push_back({refused.object, refused.message});
+  }
+  if (!engine.losses().empty()) result.drain = loss_result(engine, result);
+  for (const Controller* controller : engine.controllers().active_controllers()) {
+    if (std::optional<Rollout> rollout = controller->rollout()) result.rollouts.push_back(std::move(*rollout));
+  }
+  result.obstacles = obstacles_in(engine, result);
   return result;
 }
 
-kube::Notes notes_of(const Scheduler& run) {
-  kube::Notes notes = run.catalog().inventory().notes;
-  notes.add_all(run.world().notes());
+RunResult result_of(Engine& engine, std::size_t groups_advised) {
+  RunResult result = outcome_of(engine);
+  result.cluster = cluster_result(engine.cluster());
+  Scheduler& scheduler = engine.scheduler();
+  for (PodResult& pod : result.pods) {
+    if (!scheduler.explains(pod.id)) continue;
+    Explanation explanation;
+    if (const Outcome* outcome = pod.was_created ? scheduler.outcome_of(pod.id) : nullptr) {
+      explanation = {outcome->attempts, remedies_for(pod.id, scheduler)};
+    }
+    pod.explanation = std::make_shared<Explanation>(std::move(explanation));
+  }
+  if (groups_advised > 0) result.unplaced_groups = group_unplaced(result.pods, engine, groups_advised);
+  return result;
+}
+
+kube::Notes notes_of(const Engine& engine) {
+  kube::Notes notes = engine.catalog().inventory().notes;
+  notes.add_all(engine.scheduler().world().notes());
   return notes;
+}
+
+std::vector<WorkloadResult> workload_results(const Engine& engine) {
+  const ApiServer& api = engine.api();
+  std::vector<WorkloadResult> workloads;
+  for (OwnerId owner = 0; owner < api.ownership().owners().size(); ++owner) {
+    const Controller& controller = engine.controllers().controller(owner);
+    if (controller.owner().workload == nullptr) continue;
+    WorkloadResult workload{.title = controller.owner().workload->title(),
+                            .is_rolled_out = controller.is_rolled_out(),
+                            .has_failed = controller.status().has_failed || controller.owner().workload->has_failed};
+    if (engine.pods_created().contains(owner)) workload.created = engine.pods_created().at(owner);
+    for (const MissingPod& missing : controller.missing_pods(api)) {
+      if (missing.is_refused && workload.refusal.empty()) workload.refusal = missing.reason;
+    }
+    for (const Ownership::Group& group : controller.owner().groups) {
+      for (const PodId pod : group.pods) {
+        const Phase phase = api.phase(pod);
+        if (phase == Phase::ready) ++workload.ready;
+        if (phase == Phase::pending) ++workload.pending;
+        if (phase == Phase::starting) ++workload.starting;
+        if (phase == Phase::refused) workload.refusal = engine.kubelets().problem_of(pod)->message;
+        if (is_active(phase) && phase != Phase::refused && !engine.catalog().pod(pod).extras().is_outdated)
+          ++workload.updated;
+      }
+    }
+    workloads.push_back(std::move(workload));
+  }
+  return workloads;
 }
 
 }  // namespace koord::sim

@@ -70,13 +70,13 @@ void add_snapshot(Runtime& runtime) {
     for (PodId id = 0; id < catalog.pod_count(); ++id) {
       const kube::Pod& pod = catalog.pod(id);
       const bool is_evicted = victims.contains(id) && runtime.world.cluster().node_of(id) == no_node;
-      if (pod.finished || is_evicted || !pod.extras().refusal.empty()) continue;
+      if (pod.finished || is_evicted || !runtime.world.cluster().exists(id)) continue;
       if (lua_isnoneornil(state, 1) || pod.meta.ns == text_at(state, 1)) pods.push_back(id);
     }
     push_each(state, pods, [&](PodId pod) { runtime.push_pod(state, pod); });
   });
   define_query(runtime, "pod", [&](lua_State* state) {
-    runtime.push_pod(state, runtime.current(state).handle.catalog().find_pod(text_at(state, 1), text_at(state, 2)));
+    runtime.push_pod(state, runtime.current(state).handle.cluster().find_pod(text_at(state, 1), text_at(state, 2)));
   });
 }
 

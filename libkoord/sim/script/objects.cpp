@@ -76,7 +76,7 @@ const Member node_members[] = {
     {"name", KOORD_MEMBER { push(state, node_of(runtime, id).meta.name); }},
     {"labels", KOORD_MEMBER { push_map(state, node_of(runtime, id).meta.labels); }},
     {"annotations", KOORD_MEMBER { push_annotations(state, node_of(runtime, id).meta); }},
-    {"unschedulable", KOORD_MEMBER { push(state, node_of(runtime, id).unschedulable); }},
+    {"unschedulable", KOORD_MEMBER { push(state, node_of(runtime, id).unschedulable || runtime.world.cluster().cordoned().test(id)); }},
     {"taints", KOORD_MEMBER {
        push_each(state, node_of(runtime, id).taints, [&](const kube::Taint& taint) {
          lua_newtable(state);
@@ -173,7 +173,7 @@ PodId Runtime::pod_at(lua_State* state, int index) const {
   if (lua_type(state, index) != LUA_TSTRING) return id_at(state, index, pod_type);
   const std::string_view key = text_at(state, index);
   const std::size_t slash = key.find('/');
-  const PodId pod = world.catalog().find_pod(key.substr(0, slash), key.substr(slash + 1));
+  const PodId pod = world.cluster().find_pod(key.substr(0, slash), key.substr(slash + 1));
   if (pod == no_pod) luaL_error(state, "there is no pod %s", key.data());
   return pod;
 }

@@ -35,8 +35,8 @@ Json reservations_of(const kube::ResourceClaim& claim, const std::vector<std::st
 }
 
 /// The manager is made when a pending pod first needs it. Until then, claims only lose the pods that are gone.
-DeviceManager::Status final_status(const kube::ResourceClaim& claim, const Scheduler& run) {
-  if (const auto* manager = run.world().shared_if_made<DeviceManager>()) return manager->status_of(claim);
+DeviceManager::Status final_status(const kube::ResourceClaim& claim, const Engine& run) {
+  if (const auto* manager = run.scheduler().world().shared_if_made<DeviceManager>()) return manager->status_of(claim);
   DeviceManager::Status status{claim.allocation, claim.reserved_for};
   const std::size_t gone = std::erase_if(status.reserved_for, [&](const std::string& name) {
     const PodId pod = run.catalog().find_pod(claim.meta.ns, name);
@@ -45,7 +45,19 @@ DeviceManager::Status final_status(const kube::ResourceClaim& claim, const Sched
   return gone > 0 && status.reserved_for.empty() ? DeviceManager::Status() : status;
 }
 
-void add_device_claim(StateList& list, const kube::ResourceClaim& claim, const Scheduler& run) {
+/// It was made for a pod of this name other than the one that exists.
+bool is_of_a_namesake(const kube::ResourceClaim& claim, const Engine& run) {
+  if (claim.meta.controller.kind != "Pod") return false;
+  const PodId first = run.catalog().find_pod(claim.meta.ns, claim.meta.controller.name);
+  const PodId owner = run.cluster().find_pod(claim.meta.ns, claim.meta.controller.name);
+  if (owner == no_pod || run.catalog().successor_of(first) == first) return false;
+  return std::ranges::none_of(run.catalog().pod(owner).extras().generated_claims, [&](const auto& entry) {
+    const auto& [reference, name] = entry;
+    return name == claim.meta.name;
+  });
+}
+
+void add_device_claim(StateList& list, const kube::ResourceClaim& claim, const Engine& run) {
   Json patch{{"status", nullptr}};
   for (const kube::ResourceClaimTemplate& model : run.catalog().inventory().claim_templates) {
     if (model.spec == claim.spec) patch["spec"] = kube::json_of(model.meta.document.root()["spec"]["spec"].value());
@@ -59,13 +71,13 @@ void add_device_claim(StateList& list, const kube::ResourceClaim& claim, const S
 
 }  // namespace
 
-void add_devices(StateList& list, const Scheduler& run) {
+void add_devices(StateList& list, const Engine& run) {
   const kube::Inventory& inventory = run.catalog().inventory();
   add_unchanged(list, {device_group, "DeviceClass"}, inventory.device_classes);
   add_unchanged(list, {device_group, "ResourceSlice"}, inventory.resource_slices);
   add_unchanged(list, {device_group, "ResourceClaimTemplate"}, inventory.claim_templates);
   for (const kube::ResourceClaim& claim : inventory.resource_claims) {
-    if (!is_collected(claim.meta, run)) add_device_claim(list, claim, run);
+    if (!is_collected(claim.meta, run) && !is_of_a_namesake(claim, run)) add_device_claim(list, claim, run);
   }
 }
 

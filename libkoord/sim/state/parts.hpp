@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kube/write/state_list.hpp"
-#include "sim/framework/scheduler.hpp"
+#include "sim/engine/engine.hpp"
 
 /// What the files that write a state share.
 namespace koord::sim::state {
@@ -15,15 +15,15 @@ void add_unchanged(StateList& list, StateList::Kind kind, const Objects& objects
 }
 
 /// False for a pod that was evicted, never created, or taken off its node for good.
-bool pod_remains(PodId pod, const Scheduler& run);
+bool pod_remains(PodId pod, const Engine& run);
 /// The garbage collector deletes a claim with the pod that it was made for.
-bool is_collected(const kube::Meta& claim, const Scheduler& run);
+bool is_collected(const kube::Meta& claim, const Engine& run);
 
 Json json_of(const kube::Requirements& requirements);
 Json json_of(const kube::NodeSelector& selector);
 
-void add_workloads(StateList& list, const Scheduler& run);
-void add_storage(StateList& list, const Scheduler& run);
-void add_devices(StateList& list, const Scheduler& run);
+void add_workloads(StateList& list, const Engine& run);
+void add_storage(StateList& list, const Engine& run);
+void add_devices(StateList& list, const Engine& run);
 
 }  // namespace koord::sim::state

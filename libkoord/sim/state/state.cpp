@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "doc/read.hpp"
+#include "kube/controllers/edits.hpp"
 #include "sim/scenario/results.hpp"
 #include "sim/state/parts.hpp"
 
@@ -9,38 +11,69 @@ namespace koord::sim {
 namespace state {
 namespace {
 
-void add_pods(StateList& list, const Scheduler& run) {
+void add_pods(StateList& list, const Engine& run) {
   const Catalog& catalog = run.catalog();
+  const RunResult result = outcome_of(run);
   for (PodId id = 0; id < catalog.pod_count(); ++id) {
     if (!pod_remains(id, run)) continue;
     const kube::Pod& pod = catalog.pod(id);
+    const Phase phase = run.api().phase(id);
+    const NodeId node = run.cluster().node_of(id);
     kube::PodOverrides overrides{.uid = kube::uid_or_stand_in(pod.meta, "Pod")};
-    if (const Outcome* outcome = run.outcome_of(id)) {
-      overrides.node_name = outcome->node != no_node ? catalog.node_name(outcome->node) : "";
-      // No scheduler has looked at a pod that is not this one's.
-      if (outcome->fate != Outcome::Fate::ignored) {
-        overrides.nominated_node = "";
-        overrides.failure_message = outcome->message;
-        overrides.failure_reason = result_of(*outcome, run).reason;
-      }
+    if (run.has_tried(id)) {
+      overrides.node_name = node != no_node ? catalog.node_name(node) : "";
+      overrides.is_made_again = !pod.node_name.empty();
+      overrides.is_stuck = phase == Phase::starting;
+    } else if (phase == Phase::ready && !pod.ready) {
+      // It has got the disk that it was waiting for.
+      overrides.is_made_again = true;
+    } else if (run.kubelets().problem_of(id) != nullptr) {
+      overrides.is_stuck = true;
     }
-    const auto added = run.world().annotations().find(id);
-    if (added != run.world().annotations().end() && run.cluster().node_of(id) != no_node) {
-      overrides.annotations = added->second;
+    if (phase == Phase::terminating && !pod.meta.terminating) overrides.deleted = catalog.inventory().newest_timestamp;
+    // No scheduler has looked at a pod that is not this one's.
+    if (const Outcome* outcome = run.scheduler().outcome_of(id);
+        outcome != nullptr && outcome->fate != Outcome::Fate::ignored) {
+      overrides.nominated_node = "";
+      overrides.failure_message = outcome->message;
+      if (phase == Phase::pending) overrides.failure_reason = result.find(id)->reason;
     }
+    const auto added = run.scheduler().world().annotations().find(id);
+    if (added != run.scheduler().world().annotations().end() && node != no_node) overrides.annotations = added->second;
     list.add(pod, overrides);
   }
 }
 
+void add_nodes(StateList& list, const Engine& run) {
+  const Cluster& cluster = run.cluster();
+  for (const NodeId id : run.catalog().nodes_by_name()) {
+    if (!cluster.nodes().test(id)) continue;
+    kube::Node node = run.catalog().node(id);
+    if (cluster.cordoned().test(id)) kube::set_unschedulable(node, true);
+    for (const kube::Taint& taint : kube::lost_node_taints()) {
+      if (cluster.unreachable().test(id) && std::ranges::count(node.taints, taint) == 0) node.taints.push_back(taint);
+    }
+    list.add(node);
+  }
+}
+
+void add_quotas(StateList& list, const Engine& run) {
+  for (const kube::ResourceQuota& quota : run.catalog().inventory().quotas) {
+    Json patch = Json::object();
+    for (const auto& [name, amount] : quota.used)
+      patch["status"]["used"][name] = run.api().quotas().used_of(quota)[name].text();
+    list.add({"v1", "ResourceQuota"}, quota.meta, patch);
+  }
+}
+
 /// A status that counted pods which have since come or gone is dropped, so that the next run computes it.
-void add_budgets(StateList& list, const Scheduler& run) {
+void add_budgets(StateList& list, const Engine& run) {
   const Catalog& catalog = run.catalog();
   std::set<ClassId> moved;
   for (PodId pod = 0; pod < catalog.pod_count(); ++pod) {
-    const bool was_placed = run.outcome_of(pod) != nullptr && run.outcome_of(pod)->is_running();
-    if (was_placed || (!catalog.pod(pod).node_name.empty() && !pod_remains(pod, run))) {
-      moved.insert(catalog.class_id(pod));
-    }
+    const bool has_node = run.cluster().node_of(pod) != no_node;
+    const bool had_node = run.input().cluster.node_of(pod) != no_node;
+    if (has_node != had_node) moved.insert(catalog.class_id(pod));
   }
   for (const kube::DisruptionBudget& budget : catalog.inventory().budgets) {
     const bool is_stale = std::ranges::any_of(moved, [&](ClassId id) {
@@ -55,20 +88,18 @@ void add_budgets(StateList& list, const Scheduler& run) {
 
 }  // namespace
 
-bool pod_remains(PodId id, const Scheduler& run) {
-  if (const Outcome* outcome = run.outcome_of(id)) {
-    if (outcome->fate == Outcome::Fate::placed) return run.cluster().node_of(id) != no_node;
-    return outcome->fate != Outcome::Fate::not_created;
-  }
-  const kube::Pod& pod = run.catalog().pod(id);
-  if (pod.is_pending()) return false;
-  return pod.finished || run.cluster().node_of(id) != no_node || run.catalog().find_node(pod.node_name) == no_node;
+bool pod_remains(PodId id, const Engine& run) {
+  const Phase phase = run.api().phase(id);
+  if (phase == Phase::absent || phase == Phase::refused) return false;
+  // With --arrival one-by-one, a victim only leaves its node.
+  const bool had_node = run.has_tried(id) || run.input().cluster.node_of(id) != no_node;
+  return phase == Phase::pending || !had_node || run.cluster().node_of(id) != no_node;
 }
 
-bool is_collected(const kube::Meta& claim, const Scheduler& run) {
-  if (claim.controller.kind != "Pod") return false;
-  const PodId owner = run.catalog().find_pod(claim.ns, claim.controller.name);
-  return owner != no_pod && !pod_remains(owner, run);
+bool is_collected(const kube::Meta& claim, const Engine& run) {
+  if (claim.controller.kind != "Pod" || run.catalog().find_pod(claim.ns, claim.controller.name) == no_pod) return false;
+  const PodId owner = run.cluster().find_pod(claim.ns, claim.controller.name);
+  return owner == no_pod || !pod_remains(owner, run);
 }
 
 Json json_of(const kube::Requirements& requirements) {
@@ -95,7 +126,7 @@ Json json_of(const kube::NodeSelector& selector) {
 
 }  // namespace state
 
-void write_state(doc::Writer& out, const Scheduler& run) {
+void write_state(doc::Writer& out, const Engine& run) {
   using state::add_unchanged;
   const kube::Inventory& inventory = run.catalog().inventory();
   kube::StateList list(out);
@@ -106,11 +137,9 @@ void write_state(doc::Writer& out, const Scheduler& run) {
   add_unchanged(list, {"scheduling.k8s.io/v1", "PriorityClass"}, inventory.priority_classes);
   add_unchanged(list, {"node.k8s.io/v1", "RuntimeClass"}, inventory.runtime_classes);
   add_unchanged(list, {"v1", "LimitRange"}, inventory.limit_ranges);
-  add_unchanged(list, {"v1", "ResourceQuota"}, inventory.quotas);
+  state::add_quotas(list, run);
   add_unchanged(list, {"v1", "Service"}, inventory.services);
-  for (const NodeId node : run.catalog().nodes_by_name()) {
-    if (run.cluster().nodes().test(node)) list.add(run.catalog().node(node));
-  }
+  state::add_nodes(list, run);
   for (const auto& [kind, objects] : inventory.custom) {
     for (const kube::CustomObject& object : objects) list.add({object.api_version, kind}, object.meta);
   }
@@ -123,6 +152,30 @@ void write_state(doc::Writer& out, const Scheduler& run) {
   std::vector<std::string> skipped;
   for (const auto& [resource, place] : inventory.coverage.missing()) skipped.emplace_back(resource);
   list.finish(skipped);
+}
+
+kube::Inventory state_of(const Engine& run, const kube::LoadOptions& loading) {
+  const kube::Inventory& before = run.catalog().inventory();
+  kube::Inventory state;
+  state.notes = before.notes.with_same_acceptance();
+  state.coverage = before.coverage;
+  state.newest_timestamp = before.newest_timestamp;
+  state.tolerates_extended_resources = before.tolerates_extended_resources;
+  state.others = before.others;
+  for (auto& [kind, objects] : state.others) {
+    for (kube::CustomObject& object : objects) {
+      object.meta.uid = kube::uid_or_stand_in(object.meta, kind);
+      object.meta.is_update = false;
+    }
+  }
+  Output text = Output::to_memory();
+  write_state(*doc::json_writer(text), run);
+  const auto load = [&](const doc::Field& item) {
+    kube::load_object({item["apiVersion"].string(), item["kind"].string(), item}, loading, state);
+  };
+  doc::read_text_stream(text.take(), "the state after the step before",
+                        {.on_document = [](const doc::Field&) {}, .on_item = load});
+  return state;
 }
 
 }  // namespace koord::sim

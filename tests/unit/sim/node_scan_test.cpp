@@ -4,7 +4,7 @@
 
 #include "base/cpu_set.hpp"
 #include "sim/config/config.hpp"
-#include "sim/framework/scheduler.hpp"
+#include "sim/engine/engine.hpp"
 #include "small_cluster.hpp"
 
 namespace koord::sim {
@@ -14,14 +14,14 @@ using Scans = std::vector<std::string>;
 
 /// For each pod in turn, the nodes that the filters were asked about, as a list such as "0-3,8".
 Scans scans_of(const kube::Inventory& inventory, Path path) {
-  const Catalog catalog(inventory, path);
+  const SettledInput input(inventory, path, {});
   kube::Notes notes;
   const Config config = decode_config({}, {}, notes);
-  const RunOptions options{.explains = [](PodId) { return true; }};
-  Scheduler scheduler(Cluster(catalog), config, options);
-  scheduler.schedule(catalog.pending_pods());
+  Engine engine(input, config, {.explains = [](PodId) { return true; }});
+  engine.run();
   Scans scans;
-  for (const Outcome& outcome : scheduler.outcomes()) {
+  for (const PodId pod : engine.tried_pods()) {
+    const Outcome& outcome = *engine.scheduler().outcome_of(pod);
     CpuSet scanned;
     outcome.attempts.front()->scanned.for_each([&](NodeId node) { scanned.add(static_cast<int>(node)); });
     scans.push_back(scanned.text());
@@ -60,14 +60,13 @@ TEST_CASE("an unplaced pod's message comes with its parts") {
   kube::Inventory inventory = test::small_cluster(2, 1);
   inventory.nodes[0].unschedulable = true;
   inventory.nodes[1].allocatable.set("pods", {});
-  const Catalog catalog(inventory);
+  const SettledInput input(inventory, Path::tuned, {});
   kube::Notes notes;
   const Config config = decode_config({}, {}, notes);
-  const RunOptions options;
-  Scheduler scheduler(Cluster(catalog), config, options);
-  scheduler.schedule(catalog.pending_pods());
+  Engine engine(input, config, {});
+  engine.run();
 
-  const Outcome& outcome = scheduler.outcomes().front();
+  const Outcome& outcome = *engine.scheduler().outcome_of(0);
   const std::string counted = "0/2 nodes are available: 1 Too many pods, 1 node(s) were unschedulable.";
   CHECK(outcome.readable_cause() == counted);
   CHECK(outcome.cause() == counted + " no new claims to deallocate,");

@@ -14,7 +14,7 @@ inline kube::Inventory small_cluster(int node_count, int pod_count = 0) {
   }
   const auto spec = std::make_shared<const kube::PodSpec>(kube::PodSpec{.scheduler_name = "default-scheduler"});
   for (int at = 0; at < pod_count; ++at) {
-    inventory.pods.add({.meta = {.name = "pod-" + std::to_string(at), .ns = "default"}, .spec = spec});
+    inventory.pods.add({.meta = {.name = "pod-" + std::to_string(at), .ns = "default", .uid = "dumped"}, .spec = spec});
   }
   return inventory;
 }

@@ -84,6 +84,10 @@ DeviceManager::DeviceManager(World& world)
       const auto claims = resource_claims_of(catalog_.pod(pod), catalog_.inventory());
       if (claims && std::ranges::all_of(*claims, [](const Claim* claim) { return claim->allocation.has_value(); }))
         continue;
+      if (!catalog_.pod(pod).meta.is_raw()) {
+        unknown_holders_.emplace(world.cluster().node_of(pod), pod);
+        continue;
+      }
       world.notes().assume(
           "pod-holds-no-device",
           fmt::format("pod {} is on a node, but the input has no allocation for its claims: it holds no device",
@@ -124,7 +128,18 @@ void DeviceManager::release(const Claim& claim, std::string_view pod_name) {
   if (was_user && users.empty()) deallocate(claim);
 }
 
-void DeviceManager::pod_removed(PodId id, NodeId) {
+void DeviceManager::check_holders_are_known(NodeId node, kube::Notes& notes) const {
+  const auto first = unknown_holders_.lower_bound({node, 0});
+  if (first == unknown_holders_.end() || first->first != node) return;
+  notes.gap(
+      "claims-not-in-input", catalog_.pod(first->second).meta.place("Pod", "spec.resourceClaims"),
+      fmt::format("the input has no allocation for its claims, so it does not show which devices of node {} are free",
+                  catalog_.node_name(node)),
+      "add the cluster's resourceclaims to the dump");
+}
+
+void DeviceManager::pod_removed(PodId id, NodeId node) {
+  unknown_holders_.erase({node, id});
   const kube::Pod& pod = catalog_.pod(id);
   if (pod.spec->resource_claims.empty()) return;
   if (const auto claims = resource_claims_of(pod, catalog_.inventory())) {

@@ -53,6 +53,8 @@ class DeviceManager : public SharedState {
   /// Adds the pod to the claim's reservedFor.
   void reserve(const Claim& claim, PodId pod);
   void pod_removed(PodId pod, NodeId node) override;
+  /// It is a gap to allocate on a node where a pod of the dump runs whose claims the input lacks.
+  void check_holders_are_known(NodeId node, kube::Notes& notes) const;
 
  private:
   void hold(const kube::DeviceAllocation& allocation, int change);
@@ -63,6 +65,7 @@ class DeviceManager : public SharedState {
   std::unordered_map<const Claim*, Status> statuses_;
   std::vector<std::int32_t> holders_;  // by identity
   std::map<std::string_view, Selector> selectors_;
+  std::set<std::pair<NodeId, PodId>> unknown_holders_;
 };
 
 /// A pod's claims, each once, or why they cannot be used yet.

@@ -77,6 +77,7 @@ class DynamicResources : public Plugin {
     if (serial_ != attempt.serial) return {};
     if (allocator_) {
       if (Status status = allocator_->search(node); !status.ok()) return status;
+      manager().check_holders_are_known(node, world_.notes());
       std::vector<kube::DeviceAllocation> made = allocator_->allocations();
       for (std::size_t at = 0; at < made.size(); ++at)
         manager().allocate(*allocator_->claims()[at], std::move(made[at]));

@@ -1,8 +1,54 @@
 #include "sim/plugins/preemption/budgets.hpp"
 
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/text.hpp"
 #include "sim/cluster/limits.hpp"
 
 namespace koord::sim {
+namespace {
+
+/// Nothing if a DaemonSet or a Job has some of the pods: those have no replicas, and the disruption controller gives
+/// up.
+std::optional<std::int64_t> expected_pods(const kube::DisruptionBudget& budget, const ClassSet& classes,
+                                          const Catalog& catalog) {
+  std::int64_t expected = 0;
+  bool lacks_a_controller = false;
+  std::set<const kube::Workload*> controllers;
+  for (const ClassId id : classes.ids) {
+    const PodClass& pod_class = catalog.classes()[id];
+    const kube::Owner& owner = pod_class.meta->controller;
+    const auto stays = [&](PodId pod) {
+      return catalog.pod(pod).extras().deletion != kube::PodExtras::Deletion::with_its_owner;
+    };
+    if (!owner || std::ranges::none_of(pod_class.pods, stays)) continue;
+    if (owner.api_version == "batch/v1" || (owner.api_version == "apps/v1" && owner.kind == "DaemonSet"))
+      return std::nullopt;
+    const kube::Workload* controller = catalog.inventory().top_controller_of(*pod_class.meta);
+    if (controller == nullptr) {
+      lacks_a_controller = true;
+      expected += std::ranges::count_if(pod_class.pods, [&](PodId pod) { return !catalog.pod(pod).finished; });
+    } else if (controllers.insert(controller).second) {
+      expected += controller->replicas;
+    }
+  }
+  return lacks_a_controller ? budget.expected_pods.value_or(expected) : expected;
+}
+
+Budgets::Demand demand_for(const kube::DisruptionBudget& budget, std::optional<std::int64_t> expected) {
+  if (budget.min_available && !budget.min_available->is_percent)
+    return {budget.min_available->number, expected.value_or(0)};
+  if (!budget.min_available && !budget.max_unavailable)
+    return {.obstacle = "it has neither minAvailable nor maxUnavailable"};
+  if (!expected) return {.obstacle = "only a number in minAvailable works for the pods of a DaemonSet or a Job"};
+  if (*expected == 0) return {.obstacle = "none of its pods has a controller with replicas"};
+  if (budget.min_available) return {budget.min_available->rounded_up(*expected), *expected};
+  return {std::max<std::int64_t>(0, *expected - budget.max_unavailable->rounded_up(*expected)), *expected};
+}
+
+}  // namespace
 
 Budgets::Budgets(const Catalog& catalog) {
   std::size_t matches = 0;
@@ -13,6 +59,7 @@ Budgets::Budgets(const Catalog& catalog) {
     by_class_.resize(catalog.classes().size());
     for (const ClassId id : classes.ids) by_class_[id].push_back(covered_.size());
     covered_.push_back(&classes);
+    demands_.push_back(demand_for(budget, expected_pods(budget, classes, catalog)));
   }
 }
 
@@ -20,13 +67,30 @@ std::int64_t Budgets::allowed(std::uint32_t index, const Cluster& cluster) const
   const Catalog& catalog = cluster.catalog();
   const kube::DisruptionBudget& budget = catalog.inventory().budgets[index];
   if (budget.allowed) return *budget.allowed;
+  if (!demands_[index].obstacle.empty()) return 0;
   std::int64_t healthy = 0;
   for (const ClassId id : covered_[index]->ids) {
     for (const PodId pod : catalog.classes()[id].pods) {
       healthy += cluster.node_of(pod) != no_node && catalog.pod(pod).ready && !catalog.pod(pod).meta.terminating;
     }
   }
-  return std::max<std::int64_t>(0, healthy - budget.desired_healthy);
+  return std::max<std::int64_t>(0, healthy - demands_[index].healthy_pods);
+}
+
+void note_computed_budgets(const Cluster& cluster, kube::Notes& notes) {
+  const kube::ObjectList<kube::DisruptionBudget>& all = cluster.catalog().inventory().budgets;
+  for (std::uint32_t index = 0; index < all.size(); ++index) {
+    if (all[index].allowed) continue;
+    const auto& budgets = cluster.catalog().derived<Budgets>();
+    const Budgets::Demand& demand = budgets.demand_of(index);
+    const std::string outcome =
+        demand.obstacle.empty()
+            ? fmt::format("it wants {}, and allows {} at the start", counted(demand.healthy_pods, "healthy pod"),
+                          counted(budgets.allowed(index, cluster), "disruption"))
+            : fmt::format("it allows 0 disruptions, as {}", demand.obstacle);
+    notes.assume("budget-computed", fmt::format("PodDisruptionBudget {} has no status, so it is computed: {}",
+                                                all[index].meta.key(), outcome));
+  }
 }
 
 }  // namespace koord::sim

@@ -8,7 +8,19 @@ namespace koord::sim {
 /// Which PodDisruptionBudgets cover which pods. Get it from Catalog::derived.
 class Budgets {
  public:
+  /// What a budget asks for. Follows getExpectedPodCount in pkg/controller/disruption/disruption.go.
+  struct Demand {
+    std::int64_t healthy_pods = 0;
+    /// The sum of its pods' controllers' replicas. A bare pod adds nothing.
+    std::int64_t expected_pods = 0;
+    /// Why it allows nothing however many pods are healthy, or empty.
+    std::string_view obstacle;
+  };
+
   explicit Budgets(const Catalog& catalog);
+
+  const Demand& demand_of(std::uint32_t budget) const { return demands_[budget]; }
+  std::span<const ClassId> classes_of(std::uint32_t budget) const { return covered_[budget]->ids; }
 
   /// Positions in the inventory's budgets, of those whose selector matches.
   std::span<const std::uint32_t> covering(ClassId id) const {
@@ -20,6 +32,10 @@ class Budgets {
  private:
   std::vector<const ClassSet*> covered_;
   std::vector<std::vector<std::uint32_t>> by_class_;
+  std::vector<Demand> demands_;
 };
+
+/// Says what is worked out for each budget that has no status.
+void note_computed_budgets(const Cluster& cluster, kube::Notes& notes);
 
 }  // namespace koord::sim

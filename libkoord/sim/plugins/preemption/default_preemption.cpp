@@ -51,9 +51,6 @@ class DefaultPreemption : public Plugin {
     for (const PodId rival : world_.nominated_to(chosen.node)) {
       if (catalog_.class_of(rival).priority < attempt.pod_class.priority) world_.nominate(rival, no_node);
     }
-    world_.notes().assume(
-        "victims-not-replaced",
-        "victims of preemption are gone at once, and the pods that would replace them are not scheduled");
     return {{}, chosen.node};
   }
 

@@ -1,6 +1,7 @@
 // Follows pkg/scheduler/framework/plugins/volumebinding/binder.go, and FindMatchingVolume in
 // k8s.io/component-helpers/storage/volume/pv_helpers.go.
 #include "sim/plugins/volumes/volume_binder.hpp"
+#include "kube/controllers/claims.hpp"
 #include "sim/cluster/node_index.hpp"
 
 namespace koord::sim {
@@ -53,12 +54,13 @@ const VolumeBinder::Binding* VolumeBinder::binding_of(const Claim& claim) const 
 
 std::string_view VolumeBinder::volume_name(const Claim& claim) const {
   const Binding* binding = binding_of(claim);
-  return binding != nullptr && binding->volume != nullptr ? binding->volume->meta.name : claim.spec.volume_name;
+  if (binding != nullptr && binding->volume != nullptr) return binding->volume->meta.name;
+  return was_unbound(claim) ? std::string_view() : claim.spec.volume_name;
 }
 
 std::string_view VolumeBinder::selected_node(const Claim& claim) const {
   const Binding* binding = binding_of(claim);
-  if (binding == nullptr) return claim.meta.annotations[kube::selected_node_annotation];
+  if (binding == nullptr) return was_unbound(claim) ? "" : claim.meta.annotations[kube::selected_node_annotation];
   return binding->volume == nullptr ? catalog_.node_name(binding->node) : std::string_view();
 }
 
@@ -81,7 +83,8 @@ VolumeBinder::Delayed VolumeBinder::find_candidates(const Claim& claim, const ku
   Delayed delayed{&claim, &storage, {}, catalog_.no_nodes()};
   if (!selected_node(claim).empty()) return delayed;
   const std::string key = claim.meta.key();
-  for (auto [at, end] = index.reserved.equal_range(key); at != end && delayed.candidates.empty(); ++at) {
+  for (auto [at, end] = index.reserved.equal_range(key); at != end && delayed.candidates.empty() && !was_unbound(claim);
+       ++at) {
     if (at->second->is_reserved_for(claim) && at->second->suits(claim)) delayed.candidates = {at->second};
   }
   const auto unclaimed = index.unclaimed.find(storage.meta.name);
@@ -99,9 +102,12 @@ VolumeBinder::PodClaims VolumeBinder::sort_claims(PodId pod) {
   for (const Claim* claim : claims_of(pod)) {
     if (claim == nullptr) continue;
     const kube::StorageClass* storage = catalog_.inventory().storage_classes.find(claim->class_name());
-    if (claim->is_bound() || (claim->spec.volume_name.empty() && !volume_name(*claim).empty())) {
+    const bool names_no_volume = claim->spec.volume_name.empty() || was_unbound(*claim);
+    // A claim that is made again in the run gets its volume with its pod, whatever its class's binding mode.
+    const bool is_delayed = storage != nullptr && (storage->waits_for_consumer || was_unbound(*claim));
+    if (names_no_volume ? !volume_name(*claim).empty() : claim->is_bound()) {
       sorted.bound.push_back(claim);
-    } else if (claim->spec.volume_name.empty() && storage != nullptr && storage->waits_for_consumer) {
+    } else if (names_no_volume && is_delayed) {
       if (std::ranges::count(sorted.delayed, claim, &Delayed::claim) == 0) {
         sorted.delayed.push_back(find_candidates(*claim, *storage));
       }
@@ -129,6 +135,10 @@ VolumeBinder::Plan VolumeBinder::plan_for(const PodClaims& claims, NodeId node) 
   for (const Delayed& delayed : claims.delayed) {
     const std::string_view selected = selected_node(*delayed.claim);
     if (selected.empty()) continue;
+    if (const Binding* binding = binding_of(*delayed.claim); binding != nullptr && binding->topology) {
+      if (!catalog_.node(node).meta.labels.includes(*binding->topology)) return {.is_out_of_reach = true};
+      continue;
+    }
     if (selected != catalog_.node_name(node)) return {.lacks_volumes = true};
     to_provision.push_back(&delayed);
   }
@@ -163,6 +173,27 @@ void VolumeBinder::assume(PodId pod, NodeId node, const Plan& plan) {
     bindings_.try_emplace(claim, Binding{pod, node, volume});
     if (volume != nullptr) taken_.insert(volume);
   }
+}
+
+std::vector<const VolumeBinder::Claim*> VolumeBinder::commit(PodId pod) {
+  std::vector<const Claim*> provisioned;
+  for (const Claim* claim : claims_of(pod)) {
+    const auto at = bindings_.find(claim);
+    if (at == bindings_.end() || at->second.pod != pod) continue;
+    Binding& binding = at->second;
+    binding.pod = no_pod;
+    if (binding.volume != nullptr) continue;
+    const kube::Inventory& inventory = catalog_.inventory();
+    binding.topology =
+        kube::topology_of(catalog_.node(binding.node), *inventory.storage_classes.find(claim->class_name()), inventory);
+    provisioned.push_back(claim);
+  }
+  return provisioned;
+}
+
+void VolumeBinder::unbind(const Claim& claim) {
+  bindings_.erase(&claim);
+  unbound_.insert(&claim);
 }
 
 void VolumeBinder::revert(PodId pod) {

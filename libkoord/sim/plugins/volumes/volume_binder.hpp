@@ -32,6 +32,8 @@ class VolumeBinder : public SharedState {
     std::vector<std::pair<const Claim*, const Volume*>> bindings;
     bool lacks_volumes = false;
     bool lacks_capacity = false;
+    /// A volume that was provisioned in this run is in another zone.
+    bool is_out_of_reach = false;
   };
 
   explicit VolumeBinder(World& world) : catalog_(world.catalog()) {}
@@ -54,10 +56,19 @@ class VolumeBinder : public SharedState {
   /// Takes back what assume() bound for this pod.
   void revert(PodId pod);
 
+  /// Makes what assume() bound for this pod last. Returns the claims that are provisioned for it.
+  std::vector<const Claim*> commit(PodId pod);
+  /// The claim is deleted. If one of its name is made again, that needs a new volume.
+  void unbind(const Claim& claim);
+  bool was_unbound(const Claim& claim) const { return unbound_.contains(&claim); }
+
   struct Binding {
+    /// The pod that it is assumed for, or `no_pod` once that is bound.
     PodId pod;
     NodeId node;
     const Volume* volume;  // null if it is provisioned
+    /// For a provisioned one, the labels of the nodes that reach it. Without them, only `node` is known to.
+    std::optional<kube::Labels> topology;
   };
   /// Null for a claim that this run has not bound.
   const Binding* binding_of(const Claim& claim) const;
@@ -70,6 +81,7 @@ class VolumeBinder : public SharedState {
   std::unordered_map<PodId, std::vector<const Claim*>> claims_;
   std::unordered_map<const Claim*, Binding> bindings_;
   std::set<const Volume*> taken_;
+  std::set<const Claim*> unbound_;
   std::unordered_map<const Volume*, NodeSet> reach_;
 };
 

@@ -59,7 +59,7 @@ class VolumeBinding : public Plugin {
         if (holds) refuse(Code::unresolvable, reason);
       };
       const VolumeBinder::Plan plan = claims_.delayed.empty() ? VolumeBinder::Plan() : binder_.plan_for(claims_, node);
-      add(!reached.test(node), "node(s) didn't match PersistentVolume's node affinity");
+      add(!reached.test(node) || plan.is_out_of_reach, "node(s) didn't match PersistentVolume's node affinity");
       add(plan.lacks_volumes, "node(s) didn't find available persistent volumes to bind");
       add(plan.lacks_capacity, "node(s) did not have enough free storage");
       add(lacks_a_volume && reached.test(node),
@@ -79,13 +79,13 @@ class VolumeBinding : public Plugin {
 
   Status pre_bind(Attempt& attempt, NodeId node) override {
     if (attempt.spec().volumes.empty()) return {};
-    for (const kube::VolumeClaim* claim : binder_.claims_of(attempt.id)) {
-      const VolumeBinder::Binding* binding = claim != nullptr ? binder_.binding_of(*claim) : nullptr;
-      if (binding == nullptr || binding->pod != attempt.id || binding->volume != nullptr) continue;
+    for (const kube::VolumeClaim* claim : binder_.commit(attempt.id)) {
+      const std::optional<kube::Labels>& topology = binder_.binding_of(*claim)->topology;
       world_.notes().assume(
           "volume-provisioned",
-          fmt::format("PersistentVolumeClaim {} is taken as provisioned for node {}, and reachable from it alone",
-                      claim->meta.key(), world_.catalog().node_name(node)));
+          fmt::format("PersistentVolumeClaim {} is taken as provisioned for node {}, and reachable from {}",
+                      claim->meta.key(), world_.catalog().node_name(node),
+                      topology ? "the nodes with " + kube::LabelSelector::of(*topology).text() : "it alone"));
     }
     return {};
   }

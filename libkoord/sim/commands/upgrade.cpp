@@ -1,0 +1,58 @@
+#include "sim/scenario/upgrade.hpp"
+
+#include "kube/controllers/spare_nodes.hpp"
+#include "sim/commands/commands.hpp"
+#include "sim/commands/input.hpp"
+#include "sim/scenario/capacity.hpp"
+#include "sim/scenario/results.hpp"
+
+namespace koord::sim {
+namespace {
+
+std::vector<Replacement> plan_replacements(const CommonOptions& common, const UpgradeOptions& options, Input& input) {
+  const std::vector<kube::Node> templates = options.node_file.empty()
+                                                ? std::vector<kube::Node>()
+                                                : read_node_templates(options.node_file, load_options(common));
+  if (templates.size() > 1)
+    throw Error::bad_input("must hold one Node, which all new ones are copies of", {.file = options.node_file});
+  std::vector<std::string> names = kube::select_nodes({options.nodes, {.field = "--nodes"}}, input.inventory);
+  std::erase_if(names,
+                [&](const std::string& name) { return std::ranges::count(input.scenario.deleted_nodes, name) > 0; });
+  std::ranges::sort(names);
+  std::vector<Replacement> replacements;
+  for (const std::string& name : names) {
+    const kube::Node& old = *input.inventory.nodes.find(name);
+    replacements.push_back(
+        {name, kube::plan_replacement(old, templates.empty() ? old : templates.front(), input.inventory)});
+  }
+  return replacements;
+}
+
+}  // namespace
+
+Answer upgrade(const CommonOptions& common, const UpgradeOptions& options) {
+  Answer answer;
+  auto& input = answer.keep<Input>(Input::read(common));
+  input.edit(common);
+  const std::vector<Replacement> replacements = plan_replacements(common, options, input);
+  kube::SettleOptions settling = input.settle_options();
+  settling.any_pod_may_go = true;
+  settling.scope.moves_running_pods = true;
+  settling.scope.evicts = true;
+  settling.scope.adds_nodes = true;
+  const auto& settled = answer.keep<SettledInput>(std::move(input.inventory), path_of(common), settling);
+  Engine& engine = answer.adopt(start_run(settled, input.config, input.run_options, input.scenario));
+  run_to_rest(engine, common);
+
+  Upgrade result = run_upgrade(engine, replacements, options.surge);
+  result.run = result_of(engine, most_groups_advised(common.format));
+  // The batches tell of the drains.
+  result.run.drain.reset();
+  answer.is_good_result = result.is_finished() && result.run.is_good();
+  answer.result = std::move(result);
+  answer.notes = notes_of(engine).all();
+  answer.is_strict = common.strict;
+  return answer;
+}
+
+}  // namespace koord::sim

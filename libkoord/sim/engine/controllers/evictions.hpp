@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "sim/engine/api/api_server.hpp"
+#include "sim/result/run_result.hpp"
+
+namespace koord::sim {
+
+/// The eviction API with its disruption budgets, and a client that asks until it may, as kubectl drain does.
+/// Follows pkg/registry/core/pod/storage/eviction.go and pkg/controller/disruption/disruption.go.
+class Evictions {
+ public:
+  explicit Evictions(ApiServer& api) : api_(api) {}
+
+  void request(PodId pod);
+  void pod_changed(const PodEvent& event);
+
+  bool has_work() const { return !untried_.empty() || !woken_.empty(); }
+  /// Evicts the requested pods that their budgets allow now.
+  void evict_allowed();
+
+  /// The requested pods that are still there.
+  const std::set<PodId>& awaited() const { return awaited_; }
+  /// Whether it is still asking or waiting for any. It gives up on a pod that the API answers with an error.
+  bool is_retrying() const { return awaited_.size() > given_up_.size(); }
+  /// For one of those, at rest: what it waits for, and what would free it.
+  Obstacle obstacle_to(PodId pod) const;
+
+  /// The budgets that would be overdrawn if these pods all went at once.
+  std::vector<ExceededBudget> exceeded_by(std::span<const PodId> pods);
+  /// Whether its counts of healthy pods agree with a recount.
+  bool counts_agree() const;
+
+ private:
+  std::int64_t count_healthy(std::uint32_t budget) const;
+  std::int64_t healthy(std::uint32_t budget);
+  std::int64_t disruptions_allowed(std::uint32_t budget);
+  bool allows(std::uint32_t budget, PodId pod);
+
+  ApiServer& api_;
+  std::set<PodId> awaited_, given_up_;
+  std::vector<PodId> untried_;
+  /// By budget: the pods that it has refused, with those that are not ready first, as they are let go sooner.
+  std::map<std::uint32_t, std::deque<PodId>> refused_;
+  /// Budgets that have refused a pod, and have had a change since.
+  std::set<std::uint32_t> woken_;
+  /// By budget, from its first use on.
+  std::unordered_map<std::uint32_t, std::int64_t> healthy_;
+};
+
+}  // namespace koord::sim

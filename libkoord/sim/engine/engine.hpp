@@ -1,0 +1,130 @@
+#pragma once
+
+#include "sim/engine/controllers/controller_manager.hpp"
+#include "sim/engine/controllers/evictions.hpp"
+#include "sim/engine/controllers/taint_eviction.hpp"
+#include "sim/engine/kubelet/kubelets.hpp"
+#include "sim/engine/pending_pods.hpp"
+#include "sim/engine/settled_input.hpp"
+#include "sim/framework/scheduler.hpp"
+
+namespace koord::sim {
+
+/// Nodes that were taken out of use together.
+struct NodeLoss {
+  Loss kind;
+  std::vector<NodeId> nodes;
+  /// Those that were on them, but for DaemonSets' and static ones.
+  std::vector<PodId> pods;
+  std::vector<ExceededBudget> exceeded_budgets;
+};
+
+/// A control plane with its nodes. A question makes events happen, and calls run() to see what comes of them.
+///
+/// A run goes in rounds: evictions, controllers, the scheduler until it is idle, and kubelets. Only when a round brings
+/// nothing new does the clock move on to the next timer.
+class Engine final : ApiServer::Watcher, Scheduler::Listener {
+ public:
+  /// The input and the config must outlive it.
+  Engine(const SettledInput& input, const Config& config, RunOptions options);
+  /// A fork of a run that is at rest, and that must outlive it. The pods that were pending there are not tried again,
+  /// and what it reports is only what happens from here on.
+  Engine(const Engine& earlier, RunOptions options);
+  Engine(const Engine&) = delete;
+
+  // Events.
+  /// Cordons the nodes and then drains them in turn, as kubectl does; or takes them away at once, with their pods.
+  void lose_nodes(std::span<const NodeId> nodes, Loss kind);
+  /// For a planned node.
+  void add_node(NodeId node);
+  /// Takes the running pods off their nodes, so that the scheduler places them too. Only before the first run().
+  void place_afresh();
+
+  enum class Until {
+    rest,   // nothing more can happen
+    pause,  // only timers are left, and the last try of the pods that keep failing
+  };
+  void run(Until until = Until::rest);
+
+  // For the search for capacity.
+  /// The pods for which this holds are scheduled before all others of their round.
+  void schedule_first(std::function<bool(PodId)> test) { goes_first_ = std::move(test); }
+  /// Keeps these planned pods, and their controller, out of run().
+  void withhold(std::span<const PodId> pods);
+  /// Makes some of those and places them, without evicting any pod or trying any other again.
+  void place_withheld(std::span<const PodId> pods);
+
+  /// What a run reads of them may be set until it starts.
+  RunOptions& options() { return options_; }
+  const RunOptions& options() const { return options_; }
+  const SettledInput& input() const { return input_; }
+  const Config& config() const { return config_; }
+  const Catalog& catalog() const { return input_.catalog; }
+  const Cluster& cluster() const { return scheduler_.cluster(); }
+  Scheduler& scheduler() { return scheduler_; }
+  const Scheduler& scheduler() const { return scheduler_; }
+  const ApiServer& api() const { return api_; }
+  const Kubelets& kubelets() const { return kubelets_; }
+  const Evictions& evictions() const { return evictions_; }
+  const ControllerManager& controllers() const { return controllers_; }
+
+  const std::vector<NodeLoss>& losses() const { return losses_; }
+  /// The cordoned nodes whose turn has not come, as a pod of an earlier one cannot be evicted.
+  const std::deque<NodeId>& undrained_nodes() const { return undrained_; }
+  bool is_draining() const { return !evictions_.awaited().empty() || !undrained_.empty(); }
+  /// Those that the scheduler has failed to place.
+  std::size_t pending_count() const { return pending_.size(); }
+  /// Whether the pod was pending or new at some time in this run.
+  bool has_tried(PodId pod) const { return has_tried_[pod]; }
+  /// Those pods, in the input's order.
+  std::vector<PodId> tried_pods() const;
+  std::size_t tried_count() const { return tried_.size(); }
+  /// The pods that a controller wants and lacks, and the manifests' Pods that admission refuses.
+  std::vector<MissingPod> missing_pods() const;
+  /// How many pods were made in this run, by OwnerId.
+  const std::map<OwnerId, std::int64_t>& pods_created() const { return pods_created_; }
+
+ private:
+  void pod_changed(const PodEvent& event) override;
+  void pod_bound(PodId pod) override;
+  void pod_preempted(PodId victim) override;
+
+  void start();
+  void drain_next_node();
+  void note_tried(PodId pod);
+  /// Hands the new pods that name a node to its kubelet, and returns the others.
+  std::vector<PodId> take_new_pods();
+  bool has_work() const;
+  void run_round(bool tries_all_pending);
+  void schedule(std::vector<PodId> pods);
+  bool is_waiting() const;
+  bool fire_next_timer();
+  void evict_for_taints(std::int64_t seconds);
+  void check_counts() const;
+
+  const SettledInput& input_;
+  const Config& config_;
+  RunOptions options_;
+  Scheduler scheduler_;
+  ApiServer api_;
+  Kubelets kubelets_;
+  Evictions evictions_{api_};
+  ControllerManager controllers_;
+  PendingPods pending_;
+
+  /// Pods for the scheduler's next round, and those that joined the round that it is in.
+  std::vector<PodId> unscheduled_, joined_;
+  std::vector<NodeLoss> losses_;
+  std::deque<NodeId> undrained_;
+  std::vector<PodId> tried_;
+  std::vector<bool> has_tried_, is_withheld_;
+  std::map<OwnerId, std::int64_t> pods_created_;
+  std::vector<MissingPod> refused_pods_;
+  std::function<bool(PodId)> goes_first_;
+  /// The timers: pods of the input that are terminating, and those that tolerate a taint for a while.
+  std::vector<PodId> terminating_;
+  std::vector<TaintEviction> taint_evictions_;
+  bool has_started_ = false;
+};
+
+}  // namespace koord::sim

@@ -1,0 +1,296 @@
+koordctl-codes(7)
+
+# NAME
+
+koordctl-codes - the codes of koordctl's gaps, warnings and assumptions
+
+# DESCRIPTION
+
+Whatever *koordctl simulate* says besides its answer has a code, which it prints in square brackets. A code keeps its
+meaning in later releases, and the text beside it may change. *--assume* _CODE_ accepts a gap or a warning, and the
+result then lists it as accepted.
+
+# GAPS
+
+A gap is something that this answer depends on, and that is not modelled or not in the input. It ends the run with
+status 3, unless it is accepted.
+
+*skipped-nodes*, *skipped-pods*, *skipped-admission*, *skipped-workloads*
+	A snapshot says that it could not read these objects, and the answer depends on them. Admission's are limit ranges,
+	quotas, and priority and runtime classes. If accepted, there are taken to be none.
+
+*skipped-services*, *skipped-namespaces*, *skipped-budgets*, *skipped-storage*, *skipped-devices*, *skipped-koordinator*
+	The same, for these kinds.
+
+*unknown-workload*
+	A manifest of an add-on's kind holds a pod template. If accepted, it makes no pods.
+
+*workload-scheduling*
+	A pod has _spec.workloadRef_. If accepted, it is scheduled alone.
+
+*old-device-api*
+	A pod claims devices, and the input has objects of resource.k8s.io from before v1beta2. If accepted, those are left
+	out.
+
+*claims-not-in-input*
+	A device is to be allocated on a node where a pod of the dump runs whose ResourceClaims the input lacks. If
+	accepted, that pod holds no device.
+
+*disk-zone-unknown*
+	A StorageClass makes a new claim's disk at once, in a zone of its own choice, and the pod can run in only some of
+	the zones. If accepted, the disk is reachable from every node.
+
+*feature-gate*
+	A feature gate has a value that is not modelled, and could bear on a pod that is to be placed. If accepted, its
+	default applies.
+
+*cel-feature*
+	A device selector uses CEL that is not modelled. If accepted, it matches every device.
+
+*device-request-feature*, *device-feature*
+	A claim that is to be allocated, or a device that matches it, has a field that is behind a feature gate. If
+	accepted, the field is ignored.
+
+*extender-not-called*
+	A pod reaches an HTTP extender, and *--allow-extenders* is not given. If accepted, the extender changes nothing.
+
+*extender-failed*
+	An extender that is not ignorable does not answer its filter or preempt verb. If accepted, that verb changes
+	nothing.
+
+*extender-unverified*
+	An extender's server cannot be verified, so no pod is sent to it. If accepted, it changes nothing.
+
+*extender-changes-nodes*
+	An extender returns nodes with other labels, taints or resources. If accepted, those changes are ignored.
+
+## Koordinator
+
+These come only if the configuration enables Koordinator's plugins, and there is a pod to place.
+
+*koordinator-reservation*
+	There is a Reservation that has not ended, or a pod has reservation-affinity. If accepted, Reservations hold
+	nothing.
+
+*koordinator-quota*
+	A pod is in an ElasticQuota with a limit, or is marked as not preemptible. If accepted, no quota applies.
+
+*koordinator-preemption*
+	Preemption by Coscheduling, Reservation or ElasticQuota could make room. If accepted, that plugin evicts nothing.
+
+*koordinator-score*
+	NodeResourcesFitPlus or ScarceResourceAvoidance is to score several nodes. If accepted, it scores 0.
+
+*koordinator-scheduling-hint*, *koordinator-numa-policy*, *koordinator-network-topology*, *koordinator-device-hint*
+	A pod, its gang or a node that it reaches has a scheduling hint, a NUMA topology policy, a network topology, or a
+	hint for allocating or partitioning GPUs. If accepted, that is ignored.
+
+*koordinator-cpu-amplification*
+	A pod that requests cpu reaches a node with an amplification ratio. If accepted, the ratio is 1.
+
+*koordinator-device-type*
+	A pod asks for RDMA, an FPGA or an NPU. If accepted, only the node's allocatable counts.
+
+*koordinator-gpu-template*
+	The args apply templates to GPUs, and a pod asks for a shared one. If accepted, the request is taken as written.
+
+*koordinator-many-gpus*
+	A pod that asks for a GPU reaches a node with more than 64. If accepted, the 64 lowest minors are used.
+
+*koordinator-gpu-without-resource*
+	A card reports none of a resource that a pod asks for. If accepted, that card has no room for the pod.
+
+*koordinator-partial-coscheduling*
+	Coscheduling is not enabled at each of preEnqueue, preFilter and permit. If accepted, a gang's pods are placed one
+	by one.
+
+*koordinator-load-setting*
+	LoadAwareScheduling has args for other resources, or estimatedSecondsAfterInitialized. If accepted, they are
+	ignored.
+
+*koordinator-load-estimate*
+	A pod has its own estimate of its load, and the args allow that. If accepted, the args' estimate is used.
+
+*koordinator-node-reservation*
+	A node's reservation annotation lowers its allocatable. If accepted, the allocatable is taken as written.
+
+*koordinator-deprecated-resource*
+	A pod uses a deprecated resource name. If accepted, the name is taken as written.
+
+*koordinator-scheduler-label*
+	A pod's scheduler-name label differs from its spec. If accepted, _spec.schedulerName_ decides.
+
+# WARNINGS
+
+A warning is a doubt about the input. With *--strict*, one that is not accepted makes the status 1.
+
+*unknown-field*
+	A field that Kubernetes 1.34 lacks is ignored, where the API server would ignore it too.
+
+*repeated-key*
+	A key is written twice in one object. As with kubectl, its last value counts.
+
+*object-replaced*
+	Two manifests have the same kind and name, and the later one counts.
+
+*replicas-reset*
+	The manifest that was last applied set _replicas_ and this one does not, so applying it scales the workload to 1.
+
+*millibytes*
+	An amount of memory or storage is a fraction of a byte, as when _m_ is written for _Mi_.
+
+*not-a-sidecar*
+	An init container has a _restartPolicy_ other than Always, which is ignored.
+
+*node-without-pods*
+	A Node has no _pods_ in its allocatable, so it has room for none.
+
+*node-not-in-input*
+	A pod of the dump is on a node that the input lacks. It is left out.
+
+*revision-unread*
+	The template of a ControllerRevision cannot be read, so the revision is left out.
+
+*quota-may-refuse*
+	A quota on a number of objects is full, and the input does not show whether a manifest's object exists already.
+
+*unknown-controller*
+	A dumped object of an add-on's kind has a pod template. Only its pods that are in the input count.
+
+*daemonset-not-in-input*
+	The input has a DaemonSet's pods without the DaemonSet, so new nodes get none.
+
+*unknown-topology-key*
+	No node has the label that a spread constraint or a pod affinity uses.
+
+*hpa-not-run*, *scaled-object-not-run*, *vpa-not-run*
+	The input has such an autoscaler. Replicas and requests are taken as written.
+
+*webhook-not-called*, *mutating-policy-not-run*, *validating-policy-not-run*, *colocation-profile-not-run*
+	The input has such a webhook, admission policy or Koordinator profile. It changes and refuses no pod.
+
+*device-taints-ignored*
+	The input has a DeviceTaintRule, whose feature gate is off by default.
+
+*nodes-not-provisioned*
+	The input has a Karpenter NodePool. Only the Nodes of the input exist.
+
+*no-profile*
+	No profile has a pod's _schedulerName_, so the pod stays pending.
+
+*unknown-plugin*
+	The configuration disables a plugin that does not exist, or has args for one.
+
+*plugin-weight-drops*
+	A default plugin is listed without a weight, so its weight drops to 1.
+
+*script-not-called*, *script-not-enabled*
+	A script has a function for a point at which its plugin does not run, or defines a plugin that is not enabled.
+
+*extender-passed-over*, *extender-gave-no-scores*
+	An ignorable extender failed and was passed over, or an extender's prioritize verb failed.
+
+*extender-returns-nodes*
+	An extender returns whole Nodes, so kube-scheduler scores them as if they were empty.
+
+*node-without-device*
+	A pod that asks for a GPU is on a node without Koordinator's Device object, so it gets no card.
+
+*nothing-compared*
+	*simulate diff* had no pod to place on either side.
+
+# ASSUMPTIONS
+
+An assumption says what was worked out, or taken for granted. It never changes the status.
+
+*replicas-kept*
+	A manifest does not set _replicas_, so the workload keeps the cluster's number.
+
+*missing-pods-made*
+	A workload of the dump lacks pods, and its controller makes them.
+
+*template-not-comparable*
+	A snapshot has too little of a template to compare it with a manifest's, so it counts as changed.
+
+*injected-containers*
+	New pods get the containers that a webhook has evidently added to their workload's running pods.
+
+*deployment-paused*, *updates-on-delete*
+	A workload is paused, or has the strategy OnDelete, so its old pods stay.
+
+*cronjob-runs-one-job*
+	A manifest's CronJob is running one Job.
+
+*job-managed-elsewhere*
+	A Job has _managedBy_, and that controller makes no pods.
+
+*controller-not-in-input*
+	A pod whose controller is not in the input is made again as it was.
+
+*pruned*
+	*--prune* deletes this object.
+
+*terminating-pods-end*
+	Something waits for the pods that are terminating in the input, and they end.
+
+*taint-eviction*
+	A NoExecute taint evicts the pods that do not tolerate it for ever.
+
+*victims-not-replaced*
+	With *--arrival one-by-one*, the victims of preemption are not made again.
+
+*other-scheduler-pods-stay*
+	With *--afresh*, the pods of a scheduler that has no profile stay where they are.
+
+*placed-afresh*
+	*simulate diff* found no pending pod, so it placed the running ones.
+
+*budget-computed*
+	A PodDisruptionBudget has no status, and this is what it allows.
+
+*claim-bound*, *volume-provisioned*
+	A claim gets this free volume, or a new one that these nodes can reach.
+
+*pod-holds-no-device*
+	A manifest's Pod is on a node, and the input has no allocation for its claims.
+
+*new-nodes-are-bare*
+	The nodes of *--add-node* have no CSINode, ResourceSlice or Koordinator object.
+
+*extender-not-asked-to-bind*
+	An extender is never asked to bind, and would accept every pod.
+
+*koordinator-unverified*
+	Koordinator's plugins ran. They follow its source, and are not checked against a live koord-scheduler.
+
+*time-of-newest-metric*
+	For LoadAwareScheduling, the present is the time of the newest NodeMetric.
+
+*further-warnings*
+	There were too many warnings to list, and others with the same codes are left out.
+
+# FAILURES
+
+Any command may end with status 3 and one of these, which cannot be accepted.
+
+*could-not-run*
+	The command could not do its work, for the reason that it gives.
+
+*not-modelled*
+	The input needs something that is not modelled, and no answer is possible without it.
+
+*cannot-write*
+	An output could not be written.
+
+*out-of-memory*
+	There was not enough memory.
+
+*not-built*
+	This build of koordctl lacks the command.
+
+*internal-fault*
+	koordctl has a bug. Please report it.
+
+# SEE ALSO
+
+*koordctl*(1), *koordctl-simulate*(1)
