@@ -98,7 +98,8 @@ def apply_all(plane: ControlPlane, objects: list[Json]) -> set[str]:
         [find_program("kubectl"), f"--kubeconfig={plane.kubeconfig}", f"--cache-dir={plane.dir}/cache", "apply",
          "--validate=false", "-o", "name", "-f", "-"],
         input=json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}), capture_output=True, text=True)
-    plane.call("GET", "/version")  # A server that has died has refused nothing.
+    # A server that has died has refused nothing. One that lives may have closed our idle connection.
+    wait_for("kube-apiserver", lambda: plane.call("GET", "/version"), seconds=10)
     return {line.rpartition("/")[2] for line in done.stdout.splitlines()}
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from manifests import manifest
 from net.snapshots import snapshot_of
-from simulate.objects import bound, node, pod, text_of, workload
+from simulate.objects import bound, node, pod, simulate, text_of, workload
 
 pytestmark = pytest.mark.needs("curl")
 DIGEST = "koordctl.koordinator.sh/template-digest"
@@ -16,6 +16,13 @@ def dumped(obj):
     obj = copy.deepcopy(obj)
     obj["metadata"]["uid"] = "uid-" + obj["metadata"]["name"]
     return obj
+
+
+def owned(obj, name, owner):
+    reference = {key: owner[key] for key in ("apiVersion", "kind")} | {"controller": True}
+    reference |= {key: owner["metadata"][key] for key in ("name", "uid")}
+    obj["metadata"] |= {"name": name, "ownerReferences": [reference]}
+    return dumped(obj)
 
 
 def with_password(obj, password):
@@ -71,3 +78,25 @@ def test_another_controllers_revision_shows_nothing_and_does_no_harm(koordctl, t
     items = snapshot_of(koordctl, [node("a"), revision], tmp_path)
     assert "password" not in json.dumps(items)
     assert koordctl("simulate", "-f", "-", stdin=text_of(items + [pod("new")])).stderr == ""
+
+
+@pytest.mark.parametrize("password, made", [("one", 0), ("two", 1)])
+def test_one_environment_value_rolls_out_from_a_snapshot(koordctl, tmp_path, password, made):
+    live = dumped(with_password(workload("Deployment", "web", 1), "one"))
+    replica_set = owned(with_password(workload("ReplicaSet", "web", 1), "one"), "web-1", live)
+    running = owned(bound(pod("web", labels={"app": "web"}), "a"), "web-1-a", replica_set)
+    items = snapshot_of(koordctl, [dumped(node("a")), live, replica_set, running], tmp_path)
+    release = with_password(workload("Deployment", "web", 1), password)
+    assert len(simulate(koordctl, items + [release])["pods"]) == made
+
+
+def test_pod_security_sees_a_snapshots_template(koordctl, tmp_path):
+    namespace = dumped(manifest("v1", "Namespace", "default"))
+    namespace["metadata"]["labels"] = {"pod-security.kubernetes.io/enforce": "baseline"}
+    live = dumped(workload("StatefulSet", "db", 1, hostPID=True, volumes=[{"name": "v", "hostPath": {"path": "/x"}}]))
+    live["spec"]["template"]["spec"]["containers"][0]["securityContext"] = {"privileged": True}
+    objects = [dumped(node("a")), namespace, live]
+    [whole], [trimmed] = (simulate(koordctl, items, exit_code=1)["pods"]
+                          for items in (objects, snapshot_of(koordctl, objects, tmp_path)))
+    assert trimmed["message"] == whole["message"]
+    assert all(words in whole["message"] for words in ("hostPID=true", "hostPath volumes", "privileged=true"))

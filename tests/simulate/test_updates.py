@@ -109,3 +109,21 @@ def test_a_pod_past_its_grace_period_uses_no_quota(koordctl, now, chosen):
     old["metadata"] |= {"deletionTimestamp": "2020-01-01T00:00:00Z", "deletionGracePeriodSeconds": 30}
     result = simulate(koordctl, [machine, quota(pods=1), old, pod("new")], exit_code=(0, 1))
     assert placements(result) == {"new": chosen}
+
+
+def test_a_manifest_that_may_exist_already_is_not_refused_by_a_count(koordctl):
+    """The status counts one ConfigMap that the input lacks, so only one of the two manifests is surely new."""
+    maps = [manifest("v1", "ConfigMap", name, "default") for name in "ab"]
+    cluster = [node("a"), quota(used={"configmaps": 1}, configmaps=1)]
+    assert "quota-may-refuse" in koordctl("simulate", "-f", "-", stdin=text_of(cluster + maps[:1])).stderr
+    refused = simulate(koordctl, cluster + maps, exit_code=1)["refused"]
+    assert [entry["object"] for entry in refused] == ["ConfigMap default/b"]
+
+
+@pytest.mark.parametrize("options, chosen", [([], None), (["--extended-resource-toleration"], "a")])
+def test_a_pod_may_tolerate_the_taint_of_a_resource_that_it_asks_for(koordctl, options, chosen):
+    machine, train = node("a", taints=[{"key": "example.com/gpu", "effect": "NoSchedule"}]), pod("train")
+    machine["status"]["allocatable"]["example.com/gpu"] = 1
+    container_of(train)["resources"]["limits"] = {"example.com/gpu": 1}
+    result = simulate(koordctl, [machine, train, pod("plain")], *options, exit_code=1)
+    assert placements(result) == {"train": chosen, "plain": None}
