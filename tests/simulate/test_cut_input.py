@@ -27,7 +27,7 @@ Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
 
 def objects_in(text):
     documents = [document for document in yaml.load_all(text, Loader) if document]
-    return [item for document in documents for item in document.get("items", [document])]
+    return [item for document in documents for item in document.get("items", [document]) or []]
 
 
 def joined(files):

@@ -155,7 +155,11 @@ def long_list(change=None):
 def test_a_list_read_on_threads_gives_what_single_documents_give(koordctl, change, exit_code):
     as_list, as_documents = (koordctl("simulate", "-f", "-", "-o", "json", stdin=text, exit_code=exit_code)
                              for text in long_list(change))
-    assert (as_list.stdout, as_list.stderr) == (as_documents.stdout, as_documents.stderr)
+    assert as_list.stdout == as_documents.stdout
+    # A slow run also logs its progress.
+    list_log, documents_log = ([line for line in done.stderr.splitlines() if ": info: " not in line]
+                               for done in (as_list, as_documents))
+    assert list_log == documents_log
 
 
 @pytest.mark.parametrize("old, new", [('"Pod"', "Pod"), ("}}]}}", "}}]}} x"), ("}}]}}", "}}]}},")])

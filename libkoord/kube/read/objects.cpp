@@ -203,7 +203,8 @@ class ObjectReader {
     refuse_other_version(list);
     if (list.value().find("items") == nullptr) list["items"].fail("is missing", "is the file cut short?");
     const ItemType type = item_type_of(list);
-    has_answer_ = true;
+    // A server may say "none" with null. In a plain List, that is what a cut just after "items:" leaves.
+    has_answer_ |= list["items"] || !type.kind.empty();
     pages_.add(list, streamed_items + list["items"].items().size());
     if (!type.kind.empty()) coverage_.add_supplied(type.kind);
     if (koordctl_version_of(list)) {
