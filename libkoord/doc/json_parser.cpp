@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <cstring>
+#include <optional>
 
 #include "doc/input.hpp"
 #include "doc/json_syntax.hpp"
