@@ -276,8 +276,8 @@ responsible. If two configurations are compared and no pod is pending, the runni
 *--fail-on* *change*|*harm*
 	Status 1 on any change (the default), or only if a pod newly fails or is evicted.
 
-In JSON, each of *changes* has *namespace*, *name*, *workload*, *from*, *to*, *plugin*, *why*, *knockOn* (the plugin is
-set up alike on both sides) and a *change*: fails, evicted, moved, fits, spared, added or removed. *measures* has
+In JSON, each of *changes* has *namespace*, *name*, *workload*, *from*, *to*, *plugin*, *why*, *knockOn* (the plugin's
+settings are the same on both sides) and a *change*: fails, evicted, moved, fits, spared, added or removed. *measures* has
 packing, spread and stranded GPUs, each *before* and *after*.
 
 # SIMULATE CAPACITY

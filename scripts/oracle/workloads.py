@@ -115,6 +115,23 @@ def owned(obj: Json) -> Json:
     return obj
 
 
+def deployments(count: int, size: int, styles: list[str], **spec: Json) -> list[Json]:
+    """Each has `size` replicas, and a budget that lets one go at a time."""
+    objects = []
+    for number in range(count):
+        app, friend = f"app-{number}", f"app-{number ^ 1}"
+        rules = {"plain": {}, "spread": spread_rules(app), "affinity": affinity_rules(app, friend)}
+        model = pod(app, app, size_of(number), **rules[styles[number % len(styles)]])
+        selector = {"selector": {"matchLabels": {"app": app}}}
+        template = {"metadata": {"labels": {"app": app}}, "spec": model["spec"]}
+        objects += [
+            manifest("apps/v1", "Deployment", app, "default",
+                     spec=selector | {"replicas": size, "template": template} | spec),
+            manifest("policy/v1", "PodDisruptionBudget", app, "default", spec=selector | {"maxUnavailable": 1})]
+    return objects
+
+
+ONE_AT_A_TIME = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
 EVERY_STYLE = ["plain", "spread", "plain", "affinity"]
 WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
     "openb": lambda _: openb(),
@@ -128,6 +145,9 @@ WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
     "ceiling": lambda n: fleet(n) + replicas(30 * n, EVERY_STYLE),
     "ceiling-tenth": lambda n: fleet(n // 10) + replicas(3 * n, EVERY_STYLE),
     "drill": lambda n: fleet(n // 5) + [owned(obj) for obj in replicas(6 * n, EVERY_STYLE)],
+    "rollout": lambda n: fleet(n // 5) + deployments(n * 4 // 50, 50, EVERY_STYLE),
+    "slow-rollout": lambda n: fleet(n // 5) + deployments(1, 4 * n, ["spread"], strategy=ONE_AT_A_TIME),
+    "upgrade": lambda n: fleet(n // 5) + deployments(n * 6 // 50, 50, EVERY_STYLE),
     "dump": lambda n: as_dumped(fleet(n), replicas(30 * n, EVERY_STYLE), pending=replicas(n // 5, EVERY_STYLE)),
 }
 

@@ -10,7 +10,12 @@ from manifests import read_json, write_expected
 CASES = Path(__file__).resolve().parent / "cases"
 
 
-@pytest.mark.parametrize("name", sorted(case.name for case in CASES.iterdir()))
+def with_its_needs(case):
+    calls_extenders = "extenders" in read_json(case / "config.json")
+    return pytest.param(case.name, marks=[pytest.mark.needs("curl")] if calls_extenders else [])
+
+
+@pytest.mark.parametrize("name", map(with_its_needs, sorted(CASES.iterdir())))
 def test_case_agrees(koordctl, name):
     assert compare.differences(str(koordctl.path), CASES / name) == []
 

@@ -37,3 +37,10 @@ def test_a_state_has_a_version_and_only_what_scheduling_reads(koordctl, tmp_path
     assert state["metadata"] == {"resourceVersion": "koordctl/v1"}
     assert [item["metadata"]["name"] for item in state["items"]] == ["a", "web"]
     assert set(state["items"][1]["spec"]["containers"][0]) == {"name", "image", "resources"}
+
+
+def test_a_state_keeps_a_node_slo_for_the_hooks(koordctl, tmp_path):
+    slo = {"apiVersion": "slo.koordinator.sh/v1alpha1", "kind": "NodeSLO", "metadata": {"name": "a"},
+           "spec": {"resourceQOSStrategy": {"beClass": {"cpuQOS": {"enable": True, "groupIdentity": -1}}}}}
+    simulate(koordctl, [node("a"), slo], "--write-state", tmp_path / "state.json")
+    assert json.loads((tmp_path / "state.json").read_text())["items"][-1]["spec"] == slo["spec"]

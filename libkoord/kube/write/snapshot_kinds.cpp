@@ -155,6 +155,9 @@ kinds:
 - is: [Namespace, namespaces, v1]
   keep: {<<: *object, status: {phase}}
 
+# A snapshot does not ask for these, but a written state keeps them for `hook plan`.
+others:
+  NodeSLO: *whole
 any other: *object
 )";
 
@@ -187,7 +190,8 @@ const doc::Value& snapshot_fields_of(std::string_view kind) {
   for (const doc::Field entry : table["kinds"].items()) {
     if (entry["is"].items()[0].string() == kind) return entry["keep"].value();
   }
-  return table["any other"].value();
+  const doc::Field other = table["others"][kind];
+  return other ? other.value() : table["any other"].value();
 }
 
 }  // namespace koord::kube

@@ -74,11 +74,15 @@ void blame_scores(PodChange& change, const Testimony& before, const Testimony& a
     change.is_knock_on = saw_both;
     return;
   }
-  const auto text_of = [&](const Testimony& said) {
-    return said.from.scores.empty() || said.to.scores.empty() ? "not compared"
-                                                              : fmt::format("{:+}", lead_of(change.plugin, said));
+  const auto text_of = [&](const Testimony& said) -> std::optional<std::string> {
+    if (said.from.scores.empty() || said.to.scores.empty()) return std::nullopt;
+    const std::int64_t lead = lead_of(change.plugin, said);
+    return fmt::format("{} {}", std::abs(lead), lead < 0 ? "below" : "above");
   };
-  change.why = fmt::format("the new node's lead: {} before, {} now", text_of(before), text_of(after));
+  const std::optional<std::string> now = text_of(after);
+  change.why = fmt::format("{}; before, {}",
+                           now ? fmt::format("scores {} {} {}", change.to, *now, change.from) : "does not score both nodes",
+                           text_of(before).value_or("not both were scored"));
 }
 
 }  // namespace
