@@ -71,12 +71,9 @@ const Value& Field::value() const {
   return found_ && value_ != nullptr ? *value_ : null;
 }
 
-Field Field::operator[](std::string_view key) const {
-  if (!found_ || value_ == nullptr) return *this;
+Field Field::member(std::string_view key) const {
   if (*this && type() != Type::object) fail_type("an object");
-  for (const Value& member : value_->children()) {
-    if (member.key() == key) return {origin_, &member};
-  }
+  if (const Value* found = value_->find(key)) return {origin_, found};
   Field missing = *this;
   missing.found_ = false;
   missing.missing_key_ = key;

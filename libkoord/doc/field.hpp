@@ -41,7 +41,7 @@ class Field {
   std::string_view key() const { return found_ ? value().key() : missing_key_; }
 
   /// A member of an object. Every member of an absent object is absent.
-  Field operator[](std::string_view key) const;
+  Field operator[](std::string_view key) const { return found_ && value_ != nullptr ? member(key) : *this; }
 
   // Without a fallback, absence is a fault.
   std::string_view string() const;
@@ -89,6 +89,7 @@ class Field {
 
  private:
   Field(const Origin* origin, const Value* value) : origin_(origin), value_(value) {}
+  Field member(std::string_view key) const;
   [[noreturn]] void fail_type(std::string_view wanted) const;
 
   const Origin* origin_ = nullptr;

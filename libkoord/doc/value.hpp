@@ -11,6 +11,11 @@ namespace koord::doc {
 
 enum class Type : std::uint8_t { null, boolean, number, string, array, object };
 
+/// Keys of one length mostly differ in their first letter, and seeing that saves a call of memcmp.
+inline bool is_same_key(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && (left.empty() || (left.front() == right.front() && left == right));
+}
+
 /// One node of a JSON or YAML tree. It points into memory that a Document or a reader owns.
 /// To decode input, use Field, which checks types and names the place of a fault.
 class Value {
@@ -41,7 +46,7 @@ class Value {
   const Value* find(std::string_view key) const {
     if (type_ != Type::object) return nullptr;
     for (const Value& member : children()) {
-      if (member.key() == key) return &member;
+      if (is_same_key(member.key(), key)) return &member;
     }
     return nullptr;
   }

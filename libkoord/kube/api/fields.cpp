@@ -142,8 +142,8 @@ class ManifestChecker {
       if (member == nullptr) field.fail("unknown field", guess_at(field.key(), structure).hint);
       check_member(field, *member);
     }
-    for (const Member& member : structure.members) {
-      if (member.is_required && is_unset(object[member.name])) object[member.name].fail("is missing");
+    for (const std::string_view name : structure.required) {
+      if (is_unset(object[name])) object[name].fail("is missing");
     }
   }
 

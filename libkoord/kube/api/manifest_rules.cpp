@@ -69,6 +69,7 @@ void check_environment(const Field& container) {
 }
 
 void check_lifecycle(const Field& lifecycle, const Field& pod_spec) {
+  if (!lifecycle) return;
   const std::int64_t grace_period = pod_spec["terminationGracePeriodSeconds"].integer(30);
   for (const Field handler : {lifecycle["postStart"], lifecycle["preStop"]}) {
     demand_one_of(handler, {"exec", "httpGet", "tcpSocket", "sleep"});
@@ -106,6 +107,7 @@ void check_image(const Field& image) {
 }
 
 void check_privileges(const Field& context) {
+  if (!context) return;
   for (const char* key : {"runAsUser", "runAsGroup", "fsGroup"}) context[key].integer_in(0, INT32_MAX, 0);
   if (context["privileged"].boolean(false) && !context["allowPrivilegeEscalation"].boolean(true)) {
     context["allowPrivilegeEscalation"].fail("may not be false in a privileged container");

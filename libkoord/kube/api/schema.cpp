@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
+#include "doc/value.hpp"
 
 namespace koord::kube::schema {
 namespace {
@@ -78,13 +79,19 @@ Structs parse_table() {
       }
     }
   }
+  for (auto& [name, structure] : structs) {
+    for (const Member& member : structure.members) {
+      if (member.is_required) structure.required.push_back(member.name);
+    }
+  }
   return structs;
 }
 
 }  // namespace
 
 const Member* Struct::find(std::string_view name) const {
-  const auto found = std::ranges::find(members, name, &Member::name);
+  const auto found =
+      std::ranges::find_if(members, [&](const Member& member) { return doc::is_same_key(member.name, name); });
   return found == members.end() ? nullptr : &*found;
 }
 

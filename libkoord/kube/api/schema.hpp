@@ -42,6 +42,8 @@ struct Member {
 
 struct Struct {
   std::vector<Member> members;
+  /// The names of those that are required.
+  std::vector<std::string_view> required;
 
   /// Null if there is none.
   const Member* find(std::string_view name) const;

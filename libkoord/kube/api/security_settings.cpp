@@ -71,6 +71,7 @@ class SettingsDecoder {
     }
     for (const doc::Field& handler : {container["livenessProbe"], container["readinessProbe"],
                                       container["startupProbe"], lifecycle["postStart"], lifecycle["preStop"]}) {
+      if (!handler) continue;
       add(Field::probe_host, name, handler["httpGet"]["host"]);
       add(Field::probe_host, name, handler["tcpSocket"]["host"]);
     }

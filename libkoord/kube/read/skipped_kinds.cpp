@@ -75,7 +75,7 @@ std::vector<KindsRule> rules_for(const Inventory& inventory, const QuestionScope
       {"skipped-workloads", {"daemonsets"}, uses(daemon_set, "DaemonSet") || scope.adds_nodes},
       {"skipped-workloads", {"jobs"}, uses(job, "Job")},
       {"skipped-services", {"services"}, needs.default_spreading},
-      {"skipped-namespaces", {"namespaces"}, needs.any && needs.namespace_labels},
+      {"skipped-namespaces", {"namespaces"}, needs.admission || (needs.any && needs.namespace_labels)},
       {"skipped-budgets", {"poddisruptionbudgets"}, scope.evicts},
       {"skipped-storage",
        {"persistentvolumeclaims", "persistentvolumes", "storageclasses", "csidrivers", "csistoragecapacities"},
