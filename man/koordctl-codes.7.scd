@@ -203,6 +203,9 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 
 An assumption says what was worked out, or taken for granted. It never changes the status.
 
+*ready-at-once*
+	In a rollout, a new pod is ready as soon as it starts. Probes, image pulls and crashes are not seen.
+
 *replicas-kept*
 	A manifest does not set _replicas_, so the workload keeps the cluster's number.
 

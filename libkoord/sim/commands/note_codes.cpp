@@ -69,6 +69,7 @@ std::span<const std::string_view> note_codes() {
       "pod-holds-no-device",
       "pruned",
       "quota-may-refuse",
+      "ready-at-once",
       "repeated-key",
       "replicas-kept",
       "replicas-reset",

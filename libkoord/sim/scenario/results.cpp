@@ -210,6 +210,11 @@ RunResult result_of(Engine& engine, std::size_t groups_advised) {
 kube::Notes notes_of(const Engine& engine) {
   kube::Notes notes = engine.catalog().inventory().notes;
   notes.add_all(engine.scheduler().world().notes());
+  const auto rolls_out = [](const Controller* controller) { return controller->rollout().has_value(); };
+  if (std::ranges::any_of(engine.controllers().active_controllers(), rolls_out)) {
+    notes.assume("ready-at-once",
+                 "in a rollout, a new pod is ready as soon as it starts, and an old one is gone at once");
+  }
   return notes;
 }
 
