@@ -122,24 +122,9 @@ void Scheduler::report_gaps(PodId pod) {
   for (const std::unique_ptr<Handle>& handle : handles_) handle->run_before_first_pod();
 }
 
-/// In a large input, the first look at each pod is a cache miss. A class must be at hand before its spec can be found.
-void Scheduler::prefetch(PodId next, PodId after_next) const {
-  const auto fetch = [](const auto& object) {
-    constexpr std::size_t cache_line = 64;
-    for (std::size_t at = 0; at < sizeof object; at += cache_line)
-      __builtin_prefetch(reinterpret_cast<const char*>(&object) + at);
-  };
-  fetch(catalog().class_of(after_next));
-  fetch(catalog().pod(next));
-  fetch(*catalog().class_of(next).spec);
-  __builtin_prefetch(catalog().class_of(next).scored.data());
-  __builtin_prefetch(catalog().class_of(next).holds.data());
-}
-
 void Scheduler::run_active_pods() {
   while (!queue_.active().empty()) {
     const PodId pod = queue_.pop();
-    if (queue_.active().size() > 1) prefetch(queue_.active()[0], queue_.active()[1]);
     try_pod(pod);
     if (options_.on_recorded && !outcome(pod).attempts.empty()) {
       options_.on_recorded(outcome(pod));

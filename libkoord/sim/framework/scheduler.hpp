@@ -72,7 +72,6 @@ class Scheduler {
   void reset_outcome(PodId pod);
   bool admit(PodId pod);
   void report_gaps(PodId pod);
-  void prefetch(PodId next, PodId after_next) const;
   void run_active_pods();
   void try_pod(PodId pod);
   AttemptRecord* new_record(PodId pod);
