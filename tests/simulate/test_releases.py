@@ -171,3 +171,22 @@ def test_expectations_decide_only_for_the_rollouts_that_they_select(ask, running
     web = workload("Deployment", "web", 1, cpu="3")
     state = running([node("a"), web, workload("Deployment", "other", 1)])
     ask([state, [changed(web)]], "--expect", saved(json.dumps({"expect": [selected]})), exit_code=exit_code)
+
+
+def test_a_daemon_set_that_changes_again_drops_the_pods_of_its_stuck_surge(ask, running, saved):
+    def agent(cpu):
+        return with_spec(workload("DaemonSet", "agent", cpu=cpu),
+                         updateStrategy={"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}})
+
+    steps = saved(json.dumps({"steps": [{"apply": str(saved(agent(cpu)))} for cpu in ("3", "3500m", "1")]}))
+    result = ask([running([node("a"), agent("2")])], "--steps", steps, exit_code=1)
+    assert [(step["workloads"][0]["pending"], step["good"]) for step in result["steps"]] == [
+        (1, False), (1, False), (0, True)]
+
+
+def test_a_successor_gets_the_quota_before_a_controller_that_was_refused(ask, running):
+    other = manifest("v1", "Pod", "urgent", "other", spec=pod("urgent", cpu="4", priorityClassName="high")["spec"])
+    state = running([node("a"), quota(pods="1"), priority_class("high", 1), workload("Deployment", "web", 1)])
+    result = ask([[workload("Deployment", "waiting", 1)], state, [other]], exit_code=1)
+    assert {entry["name"]: entry.get("reason") for entry in result["pods"]} == {
+        "waiting-0": "NotCreated", "web-0": "Unschedulable", "urgent": None}

@@ -62,7 +62,7 @@ void ControllerManager::pod_changed(const PodEvent& event) {
     for (const std::string_view ns : {std::string_view(api_.catalog().pod(event.pod).meta.ns), any_namespace}) {
       const auto waiting = refused_.extract(ns);
       if (waiting.empty()) continue;
-      for (const OwnerId owner : waiting.mapped()) make_due(owner);
+      retrying_.insert(waiting.mapped().begin(), waiting.mapped().end());
     }
   }
   const OwnerId owner = api_.ownership().owner_of(event.pod);
@@ -92,8 +92,11 @@ void ControllerManager::sync() {
   std::ranges::sort(owners);
   for (const OwnerId owner : owners) {
     is_due_[owner] = false;
+    retrying_.erase(owner);
     sync(owner);
   }
+  // A controller that was refused is in its back-off, so one that an event wakes gets to the quota first.
+  for (const OwnerId owner : std::exchange(retrying_, {})) sync(owner);
 }
 
 void ControllerManager::sync_after_bind(PodId pod) {

@@ -19,7 +19,7 @@ class ControllerManager {
   /// Keeps a controller from making or deleting any pod.
   void suspend(OwnerId owner) { suspended_ = owner; }
 
-  bool has_work() const { return !due_.empty(); }
+  bool has_work() const { return !due_.empty() || !retrying_.empty(); }
   /// Gives each controller that has work one turn, in the input's order.
   void sync();
   /// Gives the pod's controller a turn now, if it is one that acts on each bind.
@@ -43,6 +43,7 @@ class ControllerManager {
   std::vector<bool> is_due_;
   /// Controllers whose last pod was refused, by namespace. They try again when a pod leaves its quota.
   std::map<std::string_view, std::set<OwnerId>> refused_;
+  std::set<OwnerId> retrying_;
   OwnerId suspended_ = no_owner;
 };
 

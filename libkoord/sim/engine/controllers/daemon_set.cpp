@@ -18,10 +18,18 @@ class DaemonSetController : public Controller {
       const NodeId node = target_of(id, api);
       if (node == no_node) continue;
       OnNode& here = nodes_[node];
-      if (is_active(api.phase(id))) place_of(id, api) = id;
+      if (is_active(api.phase(id))) keep_the_older(place_of(id, api), id, api);
       if (pod.planned || (here.next == no_pod && is_active(api.phase(id)) && !pod.extras().is_outdated)) here.next = id;
     }
-    for (NodeId node = 0; node < nodes_.size(); ++node) node_changed(node, api);
+    for (NodeId node = 0; node < nodes_.size(); ++node) {
+      OnNode& here = nodes_[node];
+      // Without a surge, a node has one pod in all.
+      if (workload().rollout.max_surge.number == 0 && here.old_pod != no_pod && here.new_pod != no_pod) {
+        PodId& younger = is_older(here.new_pod, here.old_pod, api) ? here.old_pod : here.new_pod;
+        duplicates_.push_back(std::exchange(younger, no_pod));
+      }
+      node_changed(node, api);
+    }
     rolls_out_ = !workload().rollout.on_delete && outdated().active > 0;
     log_.start_with(updated());
   }
@@ -44,6 +52,9 @@ class DaemonSetController : public Controller {
   }
 
   bool sync(ApiServer& api) override {
+    for (const PodId pod : std::exchange(duplicates_, {})) {
+      if (is_active(api.phase(pod))) api.remove(pod, Deleter::controller);
+    }
     std::int64_t removed = remove_old_pods(in(State::misplaced), api);
     // Those that are still misplaced have a new pod.
     for (const NodeId node : in(State::misplaced)) api.remove(nodes_[node].new_pod, Deleter::controller);
@@ -110,6 +121,20 @@ class DaemonSetController : public Controller {
 
   static NodeId target_of(PodId pod, const ApiServer& api) {
     return api.catalog().find_node(kube::daemon_target(api.catalog().pod(pod)));
+  }
+
+  /// A pod that has its node counts as older than one that waits for it.
+  static bool is_older(PodId left, PodId right, const ApiServer& api) {
+    const auto rank = [&](PodId pod) {
+      const std::int64_t created = api.catalog().pod(pod).meta.created;
+      return std::pair(api.phase(pod) == Phase::pending, created > 0 ? created : INT64_MAX);
+    };
+    return rank(left) < rank(right);
+  }
+
+  void keep_the_older(PodId& kept, PodId pod, const ApiServer& api) {
+    if (kept == no_pod || is_older(pod, kept, api)) std::swap(kept, pod);
+    if (pod != no_pod) duplicates_.push_back(pod);
   }
 
   PodId& place_of(PodId pod, const ApiServer& api) {
@@ -201,6 +226,8 @@ class DaemonSetController : public Controller {
   /// The template's, with the tolerations that every daemon gets.
   std::shared_ptr<const kube::PodSpec> spec_;
   std::vector<OnNode> nodes_;  // by NodeId
+  /// Pods of the input beyond those that their nodes may keep.
+  std::vector<PodId> duplicates_;
   /// Without the settled ones.
   std::map<State, std::set<NodeId>> by_state_;
   /// The nodes that should run a pod.

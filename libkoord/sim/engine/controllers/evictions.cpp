@@ -21,10 +21,8 @@ void Evictions::request(PodId pod) {
 }
 
 void Evictions::pod_changed(const PodEvent& event) {
-  if (event.to == Phase::absent) {
-    awaited_.erase(event.pod);
-    given_up_.erase(event.pod);
-  }
+  // An error stands, even if something else deletes the pod later.
+  if (event.to == Phase::absent && !given_up_.contains(event.pod)) awaited_.erase(event.pod);
   if (healthy_.empty() || (event.from == Phase::ready) == (event.to == Phase::ready)) return;
   for (const std::uint32_t budget : budgets_over(event.pod, api_)) {
     const auto count = healthy_.find(budget);

@@ -21,7 +21,7 @@ class Evictions {
   /// Evicts the requested pods that their budgets allow now.
   void evict_allowed();
 
-  /// The requested pods that are still there.
+  /// The requested pods that are still there, and those that it has given up on.
   const std::set<PodId>& awaited() const { return awaited_; }
   /// Whether it is still asking or waiting for any. It gives up on a pod that the API answers with an error.
   bool is_retrying() const { return awaited_.size() > given_up_.size(); }
