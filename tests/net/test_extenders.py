@@ -85,11 +85,11 @@ def test_scores_are_read_as_go_reads_them(place, extender, reply, expected):
     assert (result["node"], "cannot decode" in log) == (expected, expected == "idle")
 
 
-@pytest.mark.parametrize("violations, exit_code", [(0, 0), (0.0, 1)])
-def test_an_extender_chooses_the_victim(place, extender, violations, exit_code):
+@pytest.mark.parametrize("violations, chosen", [(0, "b"), (0.0, None)])
+def test_an_extender_chooses_the_victim(place, extender, violations, chosen):
     extender.usual = {"NodeNameToMetaVictims": {"b": {"Pods": [{"UID": "uid-on-b"}], "NumPDBViolations": violations}}}
-    result, _ = place(extender.url, PREEMPT, objects=[*FULL_CLUSTER, URGENT], exit_code=exit_code)
-    assert result["node"] == ("b" if exit_code == 0 else None)
+    result, _ = place(extender.url, PREEMPT, objects=[*FULL_CLUSTER, URGENT], exit_code=1)
+    assert result["node"] == chosen
 
 
 @pytest.mark.parametrize("code, method", [(307, "POST"), (308, "POST"), (301, "GET"), (302, "GET"), (303, "GET")])
@@ -180,7 +180,9 @@ def test_an_extender_that_is_not_allowed_matters_once_a_pod_reaches_it(place, ex
     _, log = place(extender.url, config, objects=objects, allow=False, exit_code=exit_code)
     assert ("--allow-extenders" in log) == (exit_code == 3)
     if exit_code == 3:
-        assert place(extender.url, config, "--assume", "extender-not-called", objects=objects, allow=False)[0]["node"]
+        accepted, _ = place(extender.url, config, "--assume", "extender-not-called", objects=objects, allow=False,
+                            exit_code=int(URGENT in objects))
+        assert accepted["node"]
     assert extender.requests == []
 
 

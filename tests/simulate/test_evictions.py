@@ -75,6 +75,13 @@ def test_an_indexed_job_goes_on_to_its_next_index(ask, running):
     assert (result["lost"], placements(result)) == (["default/train-0"], {"train-1": "b"})
 
 
+def test_the_failures_of_an_index_add_up(ask, running, saved):
+    job = with_spec(workload("Job", "train", 1), completions=1, completionMode="Indexed", backoffLimitPerIndex=1)
+    steps = saved(json.dumps({"steps": [{"drain": "a"}, {"drain": "b", "uncordon": "a"}]}))
+    result = ask([running(ON_A + [job]), SPARE], "--steps", steps, exit_code=1)
+    assert [step["lost"] for step in result["steps"]] == [[], ["default/train-0"]]
+
+
 def test_a_drain_names_the_empty_dir_data_that_goes(ask, running):
     cache = workload("Deployment", "cache", 1, volumes=[{"name": "scratch", "emptyDir": {}}])
     result = ask([running(ON_A + [cache, workload("Deployment", "web", 1)]), SPARE], "--drain", "a")

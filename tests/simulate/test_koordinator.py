@@ -96,10 +96,11 @@ NEEDS = [
 
 
 def assert_is_a_gap(koordctl, code, words, objects):
-    """It ends the run. Once it is accepted, the pod p is placed."""
+    """It ends the run. Once it is accepted, the pod p is placed, though a bare victim is then lost."""
     done = koordctl("simulate", "-f", "-", stdin=text_of(objects), exit_code=3)
     assert words in done.stderr and f"--assume koordinator-{code} " in done.stderr and done.stdout == ""
-    assert placements(simulate(koordctl, objects, "--assume", f"koordinator-{code}"))["p"]
+    result = simulate(koordctl, objects, "--assume", f"koordinator-{code}", exit_code=int(code == "preemption"))
+    assert placements(result)["p"]
 
 
 @pytest.mark.parametrize("code, words, cluster, args", NEEDS, ids=[case[0] for case in NEEDS])

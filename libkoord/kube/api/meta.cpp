@@ -89,7 +89,8 @@ bool scheduling_reads(std::string_view annotation) {
   const auto covers = [&](std::string_view known) {
     return domain == known || (domain.ends_with(known) && domain[domain.size() - known.size() - 1] == '.');
   };
-  return annotation == "kubernetes.io/config.mirror" || std::ranges::any_of(domains, covers);
+  return annotation == "kubernetes.io/config.mirror" || annotation == "batch.kubernetes.io/job-index-failure-count" ||
+         std::ranges::any_of(domains, covers);
 }
 
 Source source_of(const doc::Field& object) {

@@ -11,6 +11,7 @@ constexpr std::string_view template_hash_label = "pod-template-hash";
 constexpr std::string_view revision_hash_label = "controller-revision-hash";
 constexpr std::string_view template_generation_label = "pod-template-generation";
 constexpr std::string_view job_index_label = "batch.kubernetes.io/job-completion-index";
+constexpr std::string_view index_failures_annotation = "batch.kubernetes.io/job-index-failure-count";
 
 /// The workloads whose controllers decide their own number of pods, in the input's order: not a Deployment's
 /// ReplicaSets, not one that is being deleted, and of a CronJob only its Jobs.

@@ -4,6 +4,7 @@
 
 #include "doc/read.hpp"
 #include "kube/controllers/edits.hpp"
+#include "kube/controllers/owners.hpp"
 #include "sim/scenario/results.hpp"
 #include "sim/state/parts.hpp"
 
@@ -14,6 +15,12 @@ namespace {
 void add_pods(StateList& list, const Engine& run) {
   const Catalog& catalog = run.catalog();
   const RunResult result = outcome_of(run);
+  std::map<PodId, std::int64_t> index_failures;
+  for (const Controller* controller : run.controllers().active_controllers()) {
+    const kube::Workload* workload = controller->owner().workload;
+    if (workload != nullptr && workload->backoff_limit_per_index)
+      index_failures.merge(controller->status().index_failures);
+  }
   for (PodId id = 0; id < catalog.pod_count(); ++id) {
     if (!pod_remains(id, run)) continue;
     const kube::Pod& pod = catalog.pod(id);
@@ -40,6 +47,8 @@ void add_pods(StateList& list, const Engine& run) {
     }
     const auto added = run.scheduler().world().annotations().find(id);
     if (added != run.scheduler().world().annotations().end() && node != no_node) overrides.annotations = added->second;
+    if (index_failures.contains(id))
+      overrides.annotations.set(kube::index_failures_annotation, std::to_string(index_failures[id]));
     list.add(pod, overrides);
   }
 }

@@ -17,21 +17,18 @@ std::string trimmed_json(std::string_view kind, std::string_view yaml) {
 }  // namespace
 
 TEST_CASE("the trimmer keeps listed fields at any depth, and whole values below them") {
-  CHECK(trimmed_json("CronJob", R"(
-kind: CronJob
-status: {active: [{name: a}]}
+  CHECK(trimmed_json("Reservation", R"(
+kind: Reservation
+status: {conditions: [{type: a}]}
 spec:
-  suspend: false
-  jobTemplate:
-    kind: Job
+  allocateOnce: false
+  template:
+    kind: Pod
     spec:
-      parallelism: 2
-      template:
-        spec:
-          nodeSelector: {env: null}
-          containers: [{env: [{name: a}], name: main, resources: {limits: {cpu: 1.5}}}, {args: [[a]]}]
-)") == R"({"kind":"CronJob","spec":{"suspend":false,"jobTemplate":{"spec":{"parallelism":2,"template":{"spec":)"
-       R"({"nodeSelector":{"env":null},"containers":[{"name":"main","resources":{"limits":{"cpu":1.5}}},{}]}}}}}})");
+      nodeSelector: {env: null}
+      containers: [{env: [{name: a}], name: main, resources: {limits: {cpu: 1.5}}}, {args: [[a]]}]
+)") == R"({"kind":"Reservation","status":{},"spec":{"allocateOnce":false,"template":{"spec":)"
+       R"({"nodeSelector":{"env":null},"containers":[{"name":"main","resources":{"limits":{"cpu":1.5}}},{}]}}}})");
 }
 
 TEST_CASE("the trimmer writes annotations only if it keeps one") {

@@ -4,11 +4,12 @@
 
 namespace koord::sim::test {
 
-/// Nodes in one zone, so that a NodeId is a position in the input, and pending pods that request nothing.
+/// Nodes in one zone and in the order of their names, so that a NodeId is a position in the input, and pending pods
+/// that request nothing.
 inline kube::Inventory small_cluster(int node_count, int pod_count = 0) {
   kube::Inventory inventory;
   for (int at = 0; at < node_count; ++at) {
-    kube::Node node{.meta = {.name = "node-" + std::to_string(at)}};
+    kube::Node node{.meta = {.name = "node-" + std::to_string(10000 + at)}};
     node.allocatable.set("pods", Quantity::of_units(110));
     inventory.nodes.add(std::move(node));
   }

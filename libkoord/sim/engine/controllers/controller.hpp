@@ -36,6 +36,8 @@ struct ControllerStatus {
   std::int64_t failed_pods = 0;
   std::vector<std::string_view> failed_indexes;
   bool has_failed = false;
+  /// Of a Job: for each pod that replaces a failed one, how often its index has failed.
+  std::map<PodId, std::int64_t> index_failures;
 };
 
 /// Writes down the steps of a rollout. A step is one round: pods are made, placed, and old ones removed.

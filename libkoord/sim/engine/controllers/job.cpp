@@ -1,4 +1,5 @@
 // Follows pkg/controller/job/job_controller.go. No pod of a Job ends by itself here.
+#include "base/text.hpp"
 #include "kube/controllers/owners.hpp"
 #include "sim/engine/controllers/replica_set.hpp"
 
@@ -51,13 +52,15 @@ class JobController : public Controller {
     if (action == OnDisruption::ignore) return;
     ++status_.failed_pods;
     const PodId successor = api.catalog().successor_of(event.pod);
-    ++failures_of_index_[successor];
+    const std::string_view earlier = api.catalog().pod(event.pod).meta.annotations[kube::index_failures_annotation];
+    std::int64_t& failures =
+        status_.index_failures.try_emplace(successor, parse_integer(earlier).value_or(0)).first->second;
+    ++failures;
     if (action == OnDisruption::fail_job || job.failed_pods + status_.failed_pods > job.backoff_limit) {
       status_.has_failed = true;
       pods_.replicas = 0;
       api.report_lost(event.pod);
-    } else if (action == OnDisruption::fail_index ||
-               failures_of_index_[successor] > job.backoff_limit_per_index.value_or(INT64_MAX)) {
+    } else if (action == OnDisruption::fail_index || failures > job.backoff_limit_per_index.value_or(INT64_MAX)) {
       pods_.give_up_last_pod();
       status_.failed_indexes.push_back(api.catalog().pod(event.pod).meta.labels[kube::job_index_label]);
       if (std::ssize(status_.failed_indexes) > job.max_failed_indexes.value_or(INT64_MAX)) {
@@ -70,8 +73,6 @@ class JobController : public Controller {
 
   ReplicaSet pods_;
   ControllerStatus status_;
-  /// By the pod that stands for the index.
-  std::map<PodId, std::int64_t> failures_of_index_;
 };
 
 }  // namespace
