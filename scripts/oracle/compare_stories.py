@@ -23,7 +23,8 @@ from story_file import NAME, read_story, seed_range
 SOURCES = ("dump", "snapshot")
 TRIES = 24
 # What comes before these words names a pod, whose name is random.
-REFUSAL = re.compile(r"(exceeded quota|failed quota|violates PodSecurity|(maximum|minimum) \w+ usage).*")
+# Validation's own words are not compared.
+REFUSAL = re.compile(r"(exceeded quota|failed quota|violates PodSecurity|(maximum|minimum) \w+ usage).*|is invalid")
 COUNTS = ("ready", "pending", "starting", "created")
 
 Facts = dict[str, Json]
@@ -43,17 +44,58 @@ def workload_facts(workloads: list[Json]) -> Facts:
     return facts
 
 
-def real_facts(rest: Json) -> Facts:
+def real_facts(recorded: Json) -> Facts:
+    rest = recorded["rest"]
     if "invalid" in rest:
         return {"exit 2": True}
-    facts = {"victims": rest["victims"], "lost": rest["lostBarePods"], "drain finished": rest.get("drainFinished")}
-    return workload_facts(rest["workloads"]) | {key: value for key, value in facts.items() if value}
+    facts = {"victims": rest["victims"], "lost": rest["lostBarePods"],
+             "drain finished": "loss" in recorded["step"] or rest.get("drainFinished")}
+    facts = workload_facts(rest["workloads"]) | {key: value for key, value in facts.items() if value}
+    return comparable(facts | real_verdicts(rest), recorded)
+
+
+def real_verdicts(rest: Json) -> Facts:
+    """`finished` and `good`, each only if the state at rest leaves no doubt about it."""
+    workloads = rest["workloads"]
+    if rest.get("drainFinished") is False:
+        return {"finished": False, "good": False}
+    verdicts: Facts = {}
+    if all(each["rolledOut"] is not False for each in workloads):
+        verdicts["finished"] = True
+    if rest["lostBarePods"] or "refusedObjects" in rest or any(each["pending"] or each["refusal"] for each in workloads):
+        verdicts["good"] = False
+    elif verdicts and all(line.endswith(" ready") for line in rest["pods"]) and not any(
+            each["failed"] for each in workloads):
+        verdicts["good"] = True
+    return verdicts
 
 
 def simulated_facts(step: Json, bare_pods: set[str]) -> Facts:
     facts = {"victims": step["victims"], "lost": sorted(bare_pods.intersection(step["lost"])),
              "drain finished": step.get("drain") and step["drain"]["finished"]}
-    return workload_facts(step["workloads"]) | {key: value for key, value in facts.items() if value}
+    verdicts = {key: step[key] for key in ("finished", "good")}
+    return workload_facts(step["workloads"]) | {key: value for key, value in facts.items() if value} | verdicts
+
+
+def has_passing_pods(recorded: Json) -> bool:
+    """When nodes and workloads change at once, a controller may make a pod and delete it again, or see both in time.
+
+    A loss is such a step too, as its nodes and their pods reach the controllers by separate watches.
+    """
+    keys = recorded["step"].keys()
+    changes_workloads = keys & {"delete", "scale", "restart"} or any(
+        obj["kind"] not in ("Node", "CSINode") for obj in recorded["manifests"])
+    return bool("loss" in keys or (changes_workloads and keys & {"drain", "taint"}))
+
+
+def comparable(facts: Facts, recorded: Json) -> Facts:
+    """Leaves out what this step's recording cannot decide."""
+    if "invalid" in recorded["rest"]:
+        return facts
+    left_out = {"finished", "good"} - real_verdicts(recorded["rest"]).keys()
+    if has_passing_pods(recorded):
+        left_out |= {key for key in facts if key.endswith(" created")}
+    return {key: value for key, value in facts.items() if key not in left_out}
 
 
 def differences(real: Facts, simulated: Facts) -> list[str]:
@@ -91,9 +133,9 @@ class Trial:
 
     def check(self, source: str, start: int, step: int, least: int = 1, most: int = TRIES) -> Check:
         """The real outcome must be, as a whole, that of one of the tries."""
-        check, real = Check(source, start, step), real_facts(self.steps[step]["rest"])
+        check, real = Check(source, start, step), real_facts(self.steps[step])
         for attempt in range(most):
-            facts = self._facts(source, start, step, attempt)
+            facts = comparable(self._facts(source, start, step, attempt), self.steps[step])
             if facts not in check.outcomes:
                 check.outcomes.append(facts)
             if attempt + 1 >= least and (real in check.outcomes or "error" in facts and start == step):
@@ -156,7 +198,7 @@ def show(trial: Trial, check: Check) -> None:
     recorded = trial.steps[check.step]
     print("   ", shlex.join(trial.command(check.source, check.start, check.step, 0)))
     for facts in check.outcomes if check.faults else []:
-        print("    an outcome:", *differences(real_facts(recorded["rest"]), facts), sep="\n        ")
+        print("    an outcome:", *differences(real_facts(recorded), facts), sep="\n        ")
 
 
 def tell(steps: list[Json]) -> None:

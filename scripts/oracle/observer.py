@@ -73,7 +73,7 @@ class Observer:
             log.seek(self._audit_offset)
             lines = [line for line in log if line.endswith(b"\n")]
         self._audit_offset += sum(map(len, lines))
-        entries = (json.loads(line) for line in lines if b'"code":403' in line)
+        entries = (json.loads(line) for line in lines if b'"code":403' in line or b'"code":422' in line)
         return {app_of(entry["requestObject"]): entry["responseStatus"]["message"] for entry in entries
                 if entry["userAgent"].startswith("kube-controller-manager")}
 

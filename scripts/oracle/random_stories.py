@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from manifests import HOST, REQUIRED, ZONE, Json, manifest
 from observer import Observer, app_of, condition, owner_kind
-from stand_ins import DRIVER
+from stand_ins import DRIVERS
 
 T = TypeVar("T")
 TAINT = "example.com/maintenance"
@@ -18,10 +18,9 @@ THEMES = ("plain", "preemption", "admission", "disks", "jobs", "budgets", "daemo
 RESTRICTED = {"allowPrivilegeEscalation": False, "runAsNonRoot": True, "capabilities": {"drop": ["ALL"]},
               "seccompProfile": {"type": "RuntimeDefault"}}
 STORAGE = [
-    manifest("storage.k8s.io/v1", "CSIDriver", DRIVER, spec={"attachRequired": True}),
-    manifest("storage.k8s.io/v1", "StorageClass", "zonal", provisioner=DRIVER,
-             volumeBindingMode="WaitForFirstConsumer"),
-    manifest("storage.k8s.io/v1", "StorageClass", "regional", provisioner=DRIVER, volumeBindingMode="Immediate")]
+    *(manifest("storage.k8s.io/v1", "CSIDriver", name, spec={"attachRequired": True}) for name in DRIVERS.values()),
+    *(manifest("storage.k8s.io/v1", "StorageClass", name, provisioner=DRIVERS[name], volumeBindingMode=mode)
+      for name, mode in (("zonal", "WaitForFirstConsumer"), ("regional", "Immediate")))]
 
 
 @dataclass
@@ -48,8 +47,9 @@ def millicores(pod: Json) -> int:
 
 def csi_node(node: Json) -> Json:
     name = node["metadata"]["name"]
-    return manifest("storage.k8s.io/v1", "CSINode", name,
-                    spec={"drivers": [{"name": DRIVER, "nodeID": name, "topologyKeys": [ZONE]}]})
+    return manifest("storage.k8s.io/v1", "CSINode", name, spec={"drivers": [
+        {"name": DRIVERS["zonal"], "nodeID": name, "topologyKeys": [ZONE]},
+        {"name": DRIVERS["regional"], "nodeID": name}]})
 
 
 class Author:
@@ -489,6 +489,14 @@ class Author:
         return bool(closed) and self.add(step, "uncordon", self.pick(*closed))
 
     def drain(self, step: Step) -> bool:
+        """Not together with what changes a budget's status: the first evictions would race with its controller."""
+        def moves_budgets(obj: Json) -> bool:
+            live = self.live(obj)
+            return obj["kind"] == "PodDisruptionBudget" or bool(
+                live and obj["spec"].get("replicas") not in (None, live["spec"].get("replicas")))
+
+        if step.keys.keys() & {"delete", "prune", "scale"} or any(map(moves_budgets, step.manifests)):
+            return False
         return self.add(step, "drain", self.some_nodes())
 
     def lose(self, step: Step) -> bool:

@@ -45,6 +45,8 @@ class Rounds:
         plane.start_controllers(CONTROLLERS, *CONTROLLER_FLAGS)
         self.brake = SchedulerBrake(plane)
         self._nudges = 0
+        self._scheduled_at: int | None = None
+        self._backoff_end = 0.0
         self._waited_for = {"ended": 0, "jobs": 0, "volumes": 0}
 
     def await_idle(self, *others: int) -> None:
@@ -97,6 +99,7 @@ class Rounds:
                 return
             retried_at = pending
             self.brake.restart()
+            self._scheduled_at, self._backoff_end = None, 0
             self._schedulers_turn()
             if self.seen.progress == before:
                 return
@@ -148,11 +151,19 @@ class Rounds:
         self.refusals = self.seen.new_refusals()
 
     def _schedulers_turn(self) -> None:
-        if all("nodeName" in pod["spec"] for pod in self.seen.all("Pod")):
+        pending = [pod for pod in self.seen.all("Pod") if "nodeName" not in pod["spec"]]
+        if not pending or self._scheduled_at == self.seen.progress:
             return
+        # A pod that failed and is still backing off would come after all new pods, whatever their priority.
+        templates = {str(pod["metadata"]["labels"]) for pod in pending}
+        if len(templates) > 1 and any(pod["status"].get("conditions") for pod in pending):
+            self._pause(max(0, self._backoff_end - time.time()))
         self.brake.release()
         self.await_idle()
         self.brake.hold()
+        self._scheduled_at = self.seen.progress
+        # The back-off is one second, and the queue ends it at the next whole second.
+        self._backoff_end = int(time.time()) + 2.05
 
     def _kubelets_turn(self) -> None:
         if not self._disks_are_settled():

@@ -35,6 +35,7 @@ class SchedulerBrake:
         threading.Thread(target=server.serve_forever, args=(3600,), daemon=True).start()
         nothing = {"disabled": [{"name": "*"}]}
         self._config = DEFAULT_CONFIG | {
+            "podInitialBackoffSeconds": 1, "podMaxBackoffSeconds": 1,
             "profiles": [{"schedulerName": "default-scheduler"}, {"schedulerName": "brake", "plugins": {
                 point: nothing for point in ("preFilter", "filter", "postFilter")}}],
             "extenders": [{

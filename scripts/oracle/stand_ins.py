@@ -8,7 +8,8 @@ from control_plane import ApiError, ControlPlane, object_path
 from manifests import ZONE, Json, manifest, node_selector
 from observer import Observer, condition
 
-DRIVER = "disk.example.com"
+# The CSI driver of each storage class.
+DRIVERS = {"zonal": "zonal.example.com", "regional": "regional.example.com"}
 SELECTED_NODE = "volume.kubernetes.io/selected-node"
 # The Job controller's back-off counts from the end of a pod's containers, so an early end spares the wait.
 LONG_AGO = "2020-01-01T00:00:00Z"
@@ -111,12 +112,13 @@ class StandIns:
         if ("volume.kubernetes.io/storage-provisioner" not in notes or "volumeName" in spec
                 or self.seen.find("PersistentVolume", name)):
             return
+        driver = DRIVERS[spec["storageClassName"]]
         volume = manifest("v1", "PersistentVolume", name, spec={
             "accessModes": spec["accessModes"], "capacity": spec["resources"]["requests"],
             "storageClassName": spec["storageClassName"], "persistentVolumeReclaimPolicy": "Delete",
             "claimRef": {"kind": "PersistentVolumeClaim"} | {key: meta[key] for key in ("namespace", "name", "uid")},
-            "csi": {"driver": DRIVER, "volumeHandle": name}})
-        volume["metadata"]["annotations"] = {"pv.kubernetes.io/provisioned-by": DRIVER}
+            "csi": {"driver": driver, "volumeHandle": name}})
+        volume["metadata"]["annotations"] = {"pv.kubernetes.io/provisioned-by": driver}
         if spec["storageClassName"] == "zonal":
             zone = self.seen.find("Node", notes[SELECTED_NODE])["metadata"]["labels"][ZONE]
             volume["spec"]["nodeAffinity"] = {"required": node_selector(ZONE, zone)}
