@@ -62,10 +62,13 @@ def real_verdicts(rest: Json) -> Facts:
     verdicts: Facts = {}
     if all(each["rolledOut"] is not False for each in workloads):
         verdicts["finished"] = True
-    if rest["lostBarePods"] or "refusedObjects" in rest or any(each["pending"] or each["refusal"] for each in workloads):
+    lacks_pods = any(each["pending"] or each["refusal"] for each in workloads)
+    # A Job that loses a pod may give up its work, or a part of it, and then lacks no pod.
+    jobs = tuple(each["workload"].partition("/")[2] + "-" for each in workloads if each["workload"].startswith("Job"))
+    disturbs_a_job = any(line.startswith(jobs) for line in rest["deletedPods"])
+    if lacks_pods or rest["lostBarePods"] or "refusedObjects" in rest:
         verdicts["good"] = False
-    elif verdicts and all(line.endswith(" ready") for line in rest["pods"]) and not any(
-            each["failed"] for each in workloads):
+    elif verdicts and not disturbs_a_job and all(line.endswith(" ready") for line in rest["pods"]):
         verdicts["good"] = True
     return verdicts
 
@@ -86,6 +89,22 @@ def has_passing_pods(recorded: Json) -> bool:
     changes_workloads = keys & {"delete", "scale", "restart"} or any(
         obj["kind"] not in ("Node", "CSINode") for obj in recorded["manifests"])
     return bool("loss" in keys or (changes_workloads and keys & {"drain", "taint"}))
+
+
+def has_quota_race(recorded: Json) -> bool:
+    """Whether a quota ran out while several controllers wanted pods. Their timers decide who gets the last of it."""
+    rest = recorded["rest"]
+    for refused in rest.get("workloads", []):
+        if "exceeded quota" not in (refused["refusal"] or ""):
+            continue
+        namespace = refused["workload"].split()[1].partition("/")[0]
+        makers = [each for each in rest["workloads"] if each["created"] and f" {namespace}/" in each["workload"]]
+        # An old ReplicaSet that is robbed of a pod is a rival of the new one.
+        is_own_rival = refused["workload"].startswith("Deployment") and bool(
+            rest["victims"] or recorded["step"].keys() & {"drain", "taint"})
+        if any(each is not refused or is_own_rival for each in makers):
+            return True
+    return False
 
 
 def comparable(facts: Facts, recorded: Json) -> Facts:
@@ -183,9 +202,12 @@ class Trial:
 
 
 def checks(trial: Trial, source: str, least: int = 1, most: int = TRIES) -> Iterator[Check]:
-    """Each step from the state just before it; and, as long as those agree, each from the story's first state."""
+    """Each step from the state just before it, and also from the first state until a step fails or has a race."""
     agrees = True
-    for step in range(len(trial.steps)):
+    for step, recorded in enumerate(trial.steps):
+        if has_quota_race(recorded):
+            agrees = False
+            continue
         for start in (step, 0) if step and agrees else (step,):
             check = trial.check(source, start, step, least, most)
             yield check
@@ -216,8 +238,10 @@ def main(koordctl: str, directory: Path, seeds: list[range], source: list[str] |
     stories = [seed for each in seeds for seed in each if (directory / str(seed) / NAME).exists()]
     wrong = set()
     made: list[Check] = []
+    races = 0
     for seed in stories:
         steps = read_story(directory / str(seed))
+        races += sum(map(has_quota_race, steps))
         if detail:
             (detail / str(seed)).mkdir(parents=True)
             tell(steps)
@@ -239,6 +263,7 @@ def main(koordctl: str, directory: Path, seeds: list[range], source: list[str] |
         some = [check for check in made if (check.start == check.step) == is_single]
         print(f"{len(some)} checks {label}: {sum(bool(check.faults) for check in some)} disagree, "
               f"{sum(len(check.outcomes) > 1 for check in some)} met more than one outcome")
+    print(f"{races} steps are left out, as controllers raced for a quota")
     return 0 if stories and not wrong else 1
 
 

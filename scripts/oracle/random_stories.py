@@ -80,6 +80,7 @@ class Author:
         self.revision = 1
         self.workloads: dict[str, Json] = {}
         self.policies: list[Json] = []
+        self.limits: list[Json] = []
 
     def pick(self, *choices: T) -> T:
         return self.random.choice(choices)
@@ -117,8 +118,8 @@ class Author:
 
     def first_release(self) -> list[Json]:
         kinds = ["Deployment", self.pick("Deployment", "StatefulSet")]
-        kinds += {"preemption": ["Deployment"], "disks": ["StatefulSet"], "jobs": ["Job", "Job"],
-                  "daemons": ["DaemonSet"]}.get(self.theme, [])
+        kinds += {"preemption": ["Deployment"], "disks": ["StatefulSet"], "admission": ["StatefulSet"],
+                  "jobs": ["Job", "Job"], "daemons": ["DaemonSet"]}.get(self.theme, [])
         kinds += [kind for kind, share in (("StatefulSet", 0.4), ("DaemonSet", 0.35), ("Job", 0.25),
                                            ("ReplicaSet", 0.1), ("Pod", 0.35)) if self.chance(share)]
         return [obj for kind in kinds for obj in self.new_workload(kind)]
@@ -293,6 +294,7 @@ class Author:
                                {"type": "PersistentVolumeClaim", "max": {"storage": "8Gi"}})
             objects.append(manifest("v1", "LimitRange", "limits", self.pick(*self.namespaces),
                                     spec={"limits": [limits]}))
+        self.limits = list(objects)
         if self.chance(0.12, admission=0.25):
             objects.append(manifest("v1", "Namespace", self.pick(*self.namespaces)))
             objects[-1]["metadata"]["labels"] = {
@@ -307,11 +309,11 @@ class Author:
         pods, claims, spare = existing("Pod"), existing("PersistentVolumeClaim"), self.pick(-1, 0, 0, 0, 1, 1)
         storage = sum(int(claim["spec"]["resources"]["requests"]["storage"][:-2]) for claim in claims)
         choices = [("pods", len(pods) + spare, ""), ("requests.cpu", sum(map(millicores, pods)) + 1000 * spare, "m")]
-        choices += [*choices, self.pick(("count/replicasets.apps", len(existing("ReplicaSet")) + spare, ""),
-                                        ("count/deployments.apps", len(existing("Deployment")), ""))]
+        choices += [("count/replicasets.apps", len(existing("ReplicaSet")), ""),
+                    ("count/deployments.apps", len(existing("Deployment")), "")]
         if claims:
-            choices += 2 * [("requests.storage", storage + 5 * spare, "Gi"),
-                            ("persistentvolumeclaims", len(claims) + spare, "")]
+            choices += [("requests.storage", storage + 5 * spare, "Gi"),
+                        ("persistentvolumeclaims", len(claims) + spare, "")]
         resource, amount, unit = self.pick(*choices)
         return manifest("v1", "ResourceQuota", "quota", namespace, spec={"hard": {resource: f"{max(amount, 0)}{unit}"}})
 
@@ -330,7 +332,7 @@ class Author:
         of_workloads = [self.change] * 8 + [self.scale, self.restart] * 2 + [
             self.apply_unchanged, self.add_workload, self.delete, self.delete_pod, self.prune, self.change_policy]
         of_nodes = [self.drain] * 5 + [self.lose] * 3 + [self.taint, self.uncordon] * 2 + [self.cordon, self.add_node]
-        of_workloads += {"admission": [self.scale, self.add_workload] * 3 + [self.change_policy] * 2,
+        of_workloads += {"admission": [self.meet_a_limit] * 16 + [self.change_policy] * 2,
                          "preemption": [self.scale, self.add_workload] * 3,
                          "disks": [self.scale, self.restart] * 2}.get(self.theme, [])
         of_nodes += [self.drain] * 10 if self.theme == "budgets" else []
@@ -412,10 +414,25 @@ class Author:
         step.names.append("apply unchanged")
         return bool(self.workloads)
 
-    def add_workload(self, step: Step) -> bool:
-        step.manifests += self.new_workload(self.pick("Deployment", "Deployment", "StatefulSet", "DaemonSet", "Job"))
+    def add_workload(self, step: Step, *kinds: str) -> bool:
+        kinds = kinds or ("Deployment", "Deployment", "StatefulSet", "DaemonSet", "Job")
+        step.manifests += self.new_workload(self.pick(*kinds))
         step.names.append(f"add {app_of(step.manifests[-1])}")
         return True
+
+    def meet_a_limit(self, step: Step) -> bool:
+        """Asks for more of what a quota or a limit range of the story restricts."""
+        limits = str([obj["spec"] for obj in self.limits])
+        if "deployments" in limits:
+            return self.add_workload(step, "Deployment")
+        if "replicasets" in limits:
+            return self.restart(step, "Deployment")
+        if "storage" in limits or "claims" in limits:
+            workload = self.some_workload("StatefulSet")
+            if not workload or "volumeClaimTemplates" not in workload["spec"] or self.chance(0.4):
+                return self.add_workload(step, "StatefulSet")
+            return self.add(step, "scale", f"{reference(workload)}={self.live(workload)['spec']['replicas'] + 2}")
+        return self.scale(step) if self.chance(0.5) else self.restart(step)
 
     def change_policy(self, step: Step) -> bool:
         if not self.policies:
@@ -460,8 +477,8 @@ class Author:
         workload = self.some_workload("Deployment", "StatefulSet", "ReplicaSet")
         return bool(workload) and self.add(step, "scale", f"{reference(workload)}={self.replicas_for(workload)}")
 
-    def restart(self, step: Step) -> bool:
-        workload = self.some_workload("Deployment", "StatefulSet", "DaemonSet")
+    def restart(self, step: Step, *kinds: str) -> bool:
+        workload = self.some_workload(*kinds or ("Deployment", "StatefulSet", "DaemonSet"))
         return bool(workload) and not workload["spec"].get("paused") and self.add(step, "restart", reference(workload))
 
     def add(self, step: Step, key: str, value: str) -> bool:

@@ -248,8 +248,8 @@ def new_recorder() -> Iterator[Recorder]:
             yield Recorder(plane, log)
 
 
-def main(seeds: range, directory: Path) -> int:
-    todo = [seed for seed in seeds if not (directory / str(seed) / NAME).exists()]
+def main(seeds: list[range], directory: Path) -> int:
+    todo = [seed for each in seeds for seed in each if not (directory / str(seed) / NAME).exists()]
     failures = 0
     while todo:
         with new_recorder() as recorder:
@@ -269,7 +269,7 @@ def main(seeds: range, directory: Path) -> int:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", type=seed_range, help="such as 1-40; a story that is already there is kept")
+    parser.add_argument("seeds", nargs="+", type=seed_range, help="such as 1-40; a story that is already there is kept")
     parser.add_argument("directory", type=Path)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     # The Go programs use less CPU time with one thread each, and if they collect garbage less often.

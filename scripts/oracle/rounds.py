@@ -18,9 +18,10 @@ CONTROLLERS = [
     "deployment", "replicaset", "statefulset", "daemonset", "job", "disruption", "resourcequota", "garbage-collector",
     "node-lifecycle", "taint-eviction", "ephemeral-volume", "persistentvolume-binder", "persistentvolume-attach-detach",
     "persistentvolume-protection", "persistentvolumeclaim-protection"]
-# No kubelet sends heartbeats. The binder retries after a conflict only when it syncs everything.
+# No kubelet sends heartbeats. Only a sync of everything makes the binder retry after a conflict, and corrects a quota
+# that was charged for a pod whose creation then failed.
 CONTROLLER_FLAGS = ["--node-monitor-grace-period=24h", "--node-startup-grace-period=24h", "--node-monitor-period=1h",
-                    "--pvclaimbinder-sync-period=1s"]
+                    "--pvclaimbinder-sync-period=1s", "--resource-quota-sync-period=1s"]
 # The Job controller gathers changes for a second, and the scheduler looks each second for the volumes it asked for.
 TIMER_S = 1.1
 # Longer than a controller's first retries after a conflict, which come after 5 and 10 ms.
@@ -187,7 +188,7 @@ class Rounds:
         before = self.seen.progress
         with self.controllers_running():
             if not self._wait_once("jobs", self.seen.job_changes):
-                self._pause(LAST_LOOK_S)
+                self._pause(TIMER_S if self.seen.all("ResourceQuota") else LAST_LOOK_S)
             if self.seen.progress == before and self._has_expiring_toleration():
                 self.await_condition("a toleration to run out", lambda: self.seen.progress != before)
         return self.seen.progress != before
