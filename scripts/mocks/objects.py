@@ -39,7 +39,8 @@ def pod(name: str, qos: str = "", containers: Json = None, annotations: Json = N
         "apiVersion": "v1", "kind": "Pod",
         "metadata": {"name": name, "namespace": "default", "uid": f"{name}-uid", "annotations": as_text(annotations),
                      "labels": ({QOS: qos} if qos else {}) | (labels or {})},
-        "spec": {"containers": [{"name": key, "image": "app", "resources": value} for key, value in containers.items()]},
+        "spec": {"containers": [{"name": key, "image": "app", "resources": value}
+                                for key, value in containers.items()]},
         "status": {"phase": "Running", "qosClass": kube_qos or ("BestEffort" if qos == "BE" else "Burstable"),
                    "containerStatuses": [{"name": key, "containerID": f"{runtime}://{name}-{key}"}
                                          for key in containers]}}
