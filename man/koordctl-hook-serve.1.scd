@@ -34,6 +34,10 @@ flags of *koordctl-kubernetes*(7).
 	On connecting, containers that were created meanwhile are updated, and those that missed their GPU variables are
 	reported. A lost or absent socket is tried again for ever. While the link is down, the runtime goes on without us.
 
+	A call waits for the journal for at most half of the runtime's request timeout. After that, the pod's cgroup is
+	written later; a container that needs a HAMi-core cache fails, and the kubelet tries it again. On cgroup v1 without
+	swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it.
+
 *The runtime proxy*
 	The same for koord-runtime-proxy, over gRPC, on a socket that only root can open. The file koordlet.json tells the
 	proxy of it. The proxy cannot add mounts, and its containers are reconciled only with a list of pods.
@@ -47,9 +51,9 @@ flags of *koordctl-kubernetes*(7).
 No list of pods is needed under NRI. One adds what a runtime does not see: labels that change, batch resources that are
 only in the spec, and the CPU limits from which CPUNormalization scales a pod's own cgroup.
 
-A changed file takes effect within about two seconds. Input that cannot be read keeps its last good value, and an empty
-list from the kubelet is ignored. The reconciler writes nothing until each server has answered once. Changed flags need
-a restart.
+A changed file takes effect within about two seconds. Input that cannot be read keeps its last good value, as do files
+that have lost their Node, NodeSLO or NodeResourceTopology. An empty list from the kubelet is ignored. The reconciler
+writes nothing until each server has answered once. Changed flags need a restart.
 
 SIGTERM and SIGINT end it with status 0. What it set stays, until *koordctl hook undo*. Only one daemon runs at a time,
 apart from dry runs.
@@ -70,7 +74,8 @@ Those that koordlet has go by its names, with one dash or two.
 	once.
 
 *--runtime-hooks-plugin-failure-policy* *Ignore* | *Fail*
-	Under *Fail*, a pod with a problem, such as a malformed annotation, does not start. Under *Ignore*, the default, the
+	Under *Fail*, a pod with a problem, such as a malformed annotation or an empty
+	CPU pool, does not start. Under *Ignore*, the default, the
 	other hooks still apply. A refused write never fails a call.
 
 *--runtime-hooks-disable-stages* _STAGE_

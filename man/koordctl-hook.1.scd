@@ -63,7 +63,8 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 	Puts back the journal's values. It leaves alone what someone else has changed since, and forgets cgroups that have
 	gone. A cookie that we set is cleared, as an earlier one cannot be made again. A cpuset that was empty gets all
 	CPUs, as the kernel will not empty one that is in use. A container's HAMi-core cache is removed once its pod has
-	gone. *--pod* limits it to one pod, and *--dry-run* only shows the changes.
+	gone. *--pod* limits it to one pod, and *--dry-run* only shows the changes. While *hook serve* runs, *--pod* also
+	pauses the pod, and *undo* without it exits with 3.
 
 *pause*, *resume*
 	While a pod is paused, *apply* and *serve* leave its cgroups alone, so a value set by hand stays. The pause goes by
@@ -106,7 +107,13 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 	Takes only this node's objects, from files that hold a cluster. A name that the files or the kubelet's pods do not
 	have is refused.
 
-An object in a file counts before a server's. Without a NodeSLO, koordlet's defaults apply, which enable no class.
+An object in a file counts before a server's. Files that have Nodes must have this one. If the API server has no
+NodeSLO, koordlet's defaults apply, which turn every class off. With no NodeSLO and no API server, the values that a
+NodeSLO governs are left alone. A misspelt field or kind in a file's NodeSLO is refused.
+
+A NodeSLO may enable suppression, eviction, CPU burst, memory QoS, block I/O, resctrl or tc. Only koordlet enforces
+those, so they are reported as unsupported unless it runs: a pod has a container named koordlet, or the BestEffort
+cgroup has a quota.
 
 Pods and Nodes are checked as *koordctl-simulate*(1) checks them, apart from the pods' fields that only the scheduler
 reads. If the input has pods and none of them has a cgroup on this node, *plan* and *apply* refuse it.
@@ -118,7 +125,9 @@ text.
 # OPTIONS
 
 *--feature-gates* _NAME_=_BOOL_,...
-	Turns *HOOKS* on or off. *AllBeta* stands for the three that are on by default, and *AllAlpha* for the rest.
+	Turns *HOOKS* on or off. *AllBeta* stands for the three that are on by default, and *AllAlpha* for the rest. The
+	gates of koordlet's other parts are passed over. Turning on one of its hooks that koordctl lacks (OOMScoreAdj,
+	RDMADeviceInject, Resctrl or TCNetworkQoS) is exit 3.
 
 *--disable-unset-cpu-quota*
 	Keeps the quota of a pod that has CPUs of its own.
@@ -141,28 +150,30 @@ text.
 	The kubelet's cgroupRoot. It is needed only if there are several, or kubepods is over three levels down.
 
 cgroup v1, hybrid and v2 are told apart, as are the cgroupfs and systemd layouts of containerd, Docker and CRI-O.
+Where crun has made a cgroup inside a container's, both are written.
 
 # HOOKS
 
 A pod's class is its label koordinator.sh/qosClass. The feature gate of a hook's name turns it on. Hooks run in this
-order, and the last to set a value has its way. A feature that the kernel lacks is reported as unsupported.
+order, and the last to set a value has its way. Each quota is worked out for the CFS period of its own cgroup.
 
 ## BatchResource (on)
 
 Turns a BE pod's kubernetes.io/batch-cpu, which counts millicores, and kubernetes.io/batch-memory into shares, a quota
 and a memory limit, for each container and for the pod. They come from the pod's spec, or else from its annotation
-node.koordinator.sh/extended-resource-spec. One container without a limit makes the pod unlimited. The quota is divided
-by the Node's normalization ratio, and is lifted while the NodeSLO suppresses BE pods by cfsQuota. Quotas assume a
-period of 100 ms.
+node.koordinator.sh/extended-resource-spec. The pod gets the most that can run at once, counting init containers and
+sidecars as the kubelet does. One container without a limit makes the pod unlimited. The quota is divided by the Node's
+normalization ratio, and is lifted while koordlet runs and the NodeSLO suppresses BE pods by cfsQuota.
 
 ## CPUNormalization (off)
 
 Divides the quota of LS pods, and of unlabelled pods without a cpuset, by the Node's annotation
 node.koordinator.sh/cpu-normalization-ratio, if that is above 1. To go back, set the ratio to 1, or use *undo*.
+It sets no quota where the kubelet enforces none, and leaves the quotas alone while a resize is pending.
 
 ## CPUSetAllocator (on)
 
-Gives containers and sandboxes the first of these that applies:
+Gives sandboxes and containers, ephemeral ones too, the first of these that applies:
 
 . The cpuset in the annotation scheduling.koordinator.sh/resource-status. The quota is lifted.
 . The shared pools of the NUMA nodes in that annotation. A BE pod gets the BE pools if *BECPUManager* is on.
@@ -172,8 +183,13 @@ Gives containers and sandboxes the first of these that applies:
 . All shared pools.
 
 The pools are the NodeResourceTopology's, if a file has one. Otherwise they are the online CPUs, less the Node's
-annotation node.koordinator.sh/reservation, an exclusive system cpuset, and what the kubelet has pinned. The shared
-pools also lose every pod's own cpuset, and the BE pools those of LSE pods.
+annotation node.koordinator.sh/reservation and an exclusive system cpuset. Either way they lose what the kubelet has
+pinned or strictly reserved. The shared pools also lose the cpuset of each pod that has not finished, and the BE pools
+those of LSE pods.
+
+No cpuset is widened on missing facts. It gains no CPU to which a pod that the input lacks is confined, and none at all
+while the kubelet's cpu_manager_state cannot be read. That last case is a problem, as is a pod's cpuset that reaches
+beyond the node's CPUs or leaves a pool empty.
 
 ## GroupIdentity (on)
 
@@ -213,6 +229,9 @@ The JSON of *plan*, *apply* and *undo* has:
 *environment*
 	The variables that *hook serve* would set: *subject*, *name*, *value*, *gate*, *reason*.
 
+*mounts*
+	Only if *hook serve* would add any: *subject*, *source*, *destination*, *emptied*, *gate*, *reason*.
+
 *notes*
 	*kind* (problem, unsupported, warning, skipped or assumed), *subject*, *gate*, *message*. They are logged too.
 
@@ -225,16 +244,18 @@ unsupported or failed), *message* and *fix*.
 # EXIT STATUS
 
 *0*
-	Done. What is unsupported or skipped does not count against it.
+	Done. Warnings and what is skipped do not count against it.
 
 *1*
-	A write was refused, a pod has a problem, or *--check* found a difference.
+	A write was refused, there is a problem, a pod or the NodeSLO asks for what is unsupported here, or *--check* found
+	a difference.
 
 *2*
 	Bad usage or input, or a damaged journal. Nothing was changed.
 
 *3*
-	The cgroups, a server or the state directory could not be used, or the result could not be written.
+	The cgroups, a server or the state directory could not be used, the result could not be written, or the command
+	was refused as described above.
 
 # SEE ALSO
 

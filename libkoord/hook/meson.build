@@ -3,6 +3,7 @@ libkoord_sources += files(
   'model/inputs.cpp',
   'model/node_objects.cpp',
   'model/node_slo.cpp',
+  'model/node_slo_fields.cpp',
   'model/pod.cpp',
   'model/pod_object.cpp',
   'model/sources.cpp',
@@ -22,6 +23,7 @@ libkoord_sources += files(
   'plan/plan.cpp',
   'plan/planner.cpp',
   'plan/target_node.cpp',
+  'plan/unlisted_pods.cpp',
   'apply/apply.cpp',
   'apply/command_class.cpp',
   'apply/exec.cpp',
@@ -44,5 +46,6 @@ libkoord_sources += files(
   'daemon/runtime_objects.cpp',
   'daemon/settings.cpp',
   'daemon/synchronize.cpp',
+  'daemon/timed_writer.cpp',
   'daemon/watcher.cpp',
 )

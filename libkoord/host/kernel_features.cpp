@@ -68,6 +68,8 @@ KernelFeatures KernelFeatures::detect(const CgroupTree& tree, const CgroupLayout
   features.bvt =
       has_file(CgroupFile::bvt, kubepods) || has_file(CgroupFile::bvt, "") || features.state(Switch::group_identity);
   features.cpu_idle = has_file(CgroupFile::idle, kubepods);
+  features.lacks_swap_limit = tree.version() == CgroupVersion::v1 && tree.read(CgroupFile::memory, kubepods) &&
+                              !tree.read(CgroupFile::memory_and_swap, kubepods);
 
   const Expected<Cookie> probe = cookie_of(0);
   if (!tree.is_kernel()) {

@@ -36,6 +36,8 @@ std::string_view cookie_obstacle(CookieSupport support);
 struct KernelFeatures {
   bool bvt = false;
   bool cpu_idle = false;
+  /// cgroup v1 has no memsw files, as with swap accounting off.
+  bool lacks_swap_limit = false;
   CookieSupport cookies = CookieSupport::not_in_kernel;
   std::optional<bool> switch_states[std::size(switches)];
 

@@ -16,7 +16,8 @@ class NodeTree:
     def __init__(self, root: Path, version: int = 1, kubepods: str = "kubepods", bvt: bool = False) -> None:
         self.root, self.version, self.kubepods = root, version, kubepods
         self.files = ({"cpu.shares": "1024", "cpu.cfs_quota_us": "-1", "cpu.cfs_period_us": "100000",
-                       "memory.limit_in_bytes": NO_V1_MEMORY_LIMIT, "cpuset.cpus": "0-15"} if version == 1 else
+                       "memory.limit_in_bytes": NO_V1_MEMORY_LIMIT, "memory.memsw.limit_in_bytes": NO_V1_MEMORY_LIMIT,
+                       "cpuset.cpus": "0-15"} if version == 1 else
                       {"cpu.weight": "100", "cpu.max": "max 100000", "cpu.max.burst": "0", "cpu.idle": "0",
                        "memory.max": "max", "cpuset.cpus": ""}) | ({"cpu.bvt_warp_ns": "0"} if bvt else {})
         if version == 2:
@@ -72,6 +73,18 @@ class NodeTree:
         """Makes the cgroups of a pod from objects.pod(), and returns it."""
         for container in ("", "sandbox", *(status["name"] for status in pod["status"]["containerStatuses"])):
             self.make_cgroup(self.cgroup(pod, container))
+        return pod
+
+    def enforce_limits(self, pod: Json, *containers: str, quota: int = 200000, period: int = 100000) -> Json:
+        """Starts the pod, with the quota that a kubelet gives it and these containers."""
+        self.start(pod)
+        for container in ("", *containers):
+            cgroup = self.cgroup(pod, container)
+            if self.version == 2:
+                self.write(cgroup, "cpu.max", f"{quota} {period}")
+            else:
+                self.write(cgroup, "cpu.cfs_quota_us", quota)
+                self.write(cgroup, "cpu.cfs_period_us", period)
         return pod
 
     def snapshot(self) -> dict[str, str]:

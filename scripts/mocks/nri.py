@@ -16,11 +16,12 @@ class CallError(Exception):
     """The plugin answered with a status: its code, and its message."""
 
 
-def resources(shares: Json = None, quota: Json = None, memory: Json = None, cpus: Json = None) -> Fields:
+def resources(shares: Json = None, quota: Json = None, memory: Json = None, cpus: Json = None,
+              period: Json = None) -> Fields:
     def optional(value: Json) -> Json:
         return None if value is None else {1: value}
 
-    return {1: {1: optional(memory)}, 2: {1: optional(shares), 2: optional(quota), 6: cpus}}
+    return {1: {1: optional(memory)}, 2: {1: optional(shares), 2: optional(quota), 3: optional(period), 6: cpus}}
 
 
 def values(message: Message) -> Json:
@@ -70,10 +71,10 @@ class Link:
             raise ConnectionError(f"not a registration: {call.encoded!r}")
         self.plugin = f"{call[3].text(2)}-{call[3].text(1)}"
 
-    def configure(self, config: str = "") -> int:
+    def configure(self, config: str = "", timeout_ms: int = 60000) -> int:
         """Returns the event mask."""
         self.socket.sendall(frames(2, 1, 2, b""))
-        return self.call("Configure", {1: config, 2: "mock", 3: "1.0"}).number(2)
+        return self.call("Configure", {1: config, 2: "mock", 3: "1.0", 5: timeout_ms}).number(2)
 
     def shake_hands(self, pods: Json = (), containers: Json = (), config: str = "") -> Json:
         """Returns the updates."""

@@ -85,14 +85,17 @@ def make_node(koordctl, require):
 
 
 @pytest.fixture
-def kubelet(require):
-    """It lists `pods`, or fails while that is None. A `body` is sent in place of the list."""
+def kubelet(require, tmp_path):
+    """It lists `pods`, or fails while that is None. A `body` is sent in place of the list.
+
+    With `kubeconfig` it stands for an API server that has no NodeSLO.
+    """
     require("curl")
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             body = (server.body or json.dumps({"kind": "PodList", "apiVersion": "v1", "items": server.pods})).encode()
-            self.send_response(500 if server.pods is None else 200)
+            self.send_response(404 if "nodeslos" in self.path else 500 if server.pods is None else 200)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body)
@@ -102,7 +105,11 @@ def kubelet(require):
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.pods = server.body = None
-        server.flag = f"--kubelet-url=http://127.0.0.1:{server.server_port}"
+        url = f"http://127.0.0.1:{server.server_port}"
+        server.flag, server.kubeconfig = f"--kubelet-url={url}", tmp_path / "kubeconfig"
+        server.kubeconfig.write_text(json.dumps({
+            "current-context": "c", "contexts": [{"name": "c", "context": {"cluster": "c"}}],
+            "clusters": [{"name": "c", "cluster": {"server": url}}]}))
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
         yield server
         server.shutdown()

@@ -76,6 +76,9 @@ def test_no_name_leads_a_write_out_of_the_cgroups(v1, where):
     (cpu_qos("ls", groupIdentity=3), "lsClass.cpuQOS.groupIdentity"),
     (cpu_qos("ls", policy="coresched"), 'did you mean "coreSched"'),
     (node_slo({}) | {"kind": "nodeslo"}, 'did you mean "NodeSLO"'),
+    (node_slo({}) | {"kind": "NodeSLOs"}, 'did you mean "NodeSLO"'),
+    (node_slo({"resourceQOSStrategy": {"beClass": {"cpuQos": {}}}}), 'did you mean "cpuQOS"'),
+    (node_slo({"resourceQOSStrategy": {"lsClass": {"cpuQOS": {"enabled": True}}}}), 'did you mean "enable"'),
     (pod("p") | {"kind": "Pod "}, "is not a kind"),
     (pod("p") | {"apiVersion": "apps/v1"}, "must be v1"),
     (pod("p", "BE", {"a": {"limit": {}}}), 'did you mean "limits"'),
@@ -88,10 +91,11 @@ def test_bad_input_is_named_and_changes_nothing(v1, item, message):
     assert v1.snapshot() == before
 
 
-def test_a_misspelt_field_of_the_node_slo_is_pointed_out(v1):
-    slo = node_slo({"resourceQOSStrategy": {"beClass": {"cpuQos": {"enable": True}, "memoryQOS": {}}}})
-    notes = v1.apply(slo)["notes"]
-    assert [(note["kind"], 'did you mean "cpuQOS"' in note["message"]) for note in notes] == [("warning", True)]
+def test_the_node_slos_other_fields_are_no_slips(v1):
+    v1.apply(node_slo({"extensions": {"enabled": True}, "newerStrategy": {},
+                       "resourceUsedThresholdWithBE": {"cpuEvictPolicy": "x", "cpuSuppressMinPercent": 5},
+                       "resourceQOSStrategy": {"systemClass": {}, "beClass": {"memoryQOS": {}, "blkioQOS": {}}}}),
+             {"apiVersion": "example.com/v1", "kind": "Mode", "metadata": {"name": "m"}})
 
 
 DEPLOYMENT = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}}
@@ -155,6 +159,8 @@ def test_feature_gates(v1):
     assert v1.apply(JOB, gates="AllBeta=false")["changes"] == []
     assert len(v1.apply(JOB, gates="AllBeta=false,BatchResource=true")["changes"]) == 6
     assert 'did you mean "CoreSched"' in v1.run("plan", gates="CoreShed=true", exit_code=2).stderr
+    v1.run("plan", "--check", gates="BECPUEvict=true,CPUBurst=false,Resctrl=false")
+    assert "lacks koordlet's hook Resctrl" in v1.run("plan", gates="Resctrl=true", exit_code=3).stderr
 
 
 def test_a_root_without_cgroups_cannot_be_planned_for(koordctl, v1):

@@ -1,5 +1,6 @@
 """CPUSetAllocator, and the pools that it hands out."""
 import json
+import shutil
 
 import pytest
 
@@ -16,7 +17,8 @@ def on_numa(*nodes, resource="cpu"):
 
 def topology(pools):
     annotations = as_text({"node.koordinator.sh/cpu-shared-pools": pools})
-    return {"kind": "NodeResourceTopology", "metadata": {"name": "node1", "annotations": annotations}}
+    return {"apiVersion": "topology.node.k8s.io/v1alpha1", "kind": "NodeResourceTopology",
+            "metadata": {"name": "node1", "annotations": annotations}}
 
 
 def set_static_policy(tree, entries):
@@ -66,16 +68,78 @@ def test_a_topology_object_decides_the_pools_and_an_empty_one_leaves_no_stray_co
     assert v1.value(web, "main", "cpuset.cpus") == "12-15"
 
 
-def test_with_no_cpu_left_a_pod_is_left_alone_with_a_warning(v1):
+@pytest.mark.parametrize("cpus, blamed", [("0-15", "web"), ("14-17", "db")])
+def test_cpus_that_cannot_be_kept_exclusive_are_a_bad_verdict(v1, cpus, blamed):
     web = pod("web", "LS")
-    notes = v1.apply(web, pinned_pod("all", "0-15"))["notes"]
+    notes = v1.apply(web, pinned_pod("db", cpus), exit_code=1)["notes"]
     assert v1.value(web, "main", "cpuset.cpus") == UNTOUCHED
-    assert [(note["kind"], note["subject"]) for note in notes] == [("warning", "pod default/web")]
+    assert [(note["kind"], note["subject"]) for note in notes] == [("problem", f"pod default/{blamed}")]
 
 
-def test_a_stale_topology_object_is_pointed_out(v1):
-    notes = v1.apply(pinned_pod("lsr", "2-3"), topology([{"node": 0, "cpuset": "0-7"}]))["notes"]
-    assert "overlap its cpuset 2-3" in notes[0]["message"]
+def test_a_missing_cpuset_controller_counts_only_once_a_pod_has_cpus_of_its_own(v1):
+    web, db = v1.start(pod("web", "LS")), v1.start(pinned_pod("db", "2-3"))
+    shutil.rmtree(v1.path("/sys/fs/cgroup/cpuset"))
+    for pods, exit_code in (([web], 0), ([web, db], 1)):
+        v1.give(*pods)
+        v1.run("apply", exit_code=exit_code)
+
+
+def test_a_stale_topology_objects_pools_lose_the_pods_own_cpus(v1):
+    web = pod("web", "LS")
+    v1.apply(web, pinned_pod("lsr", "2-3"), topology([{"node": 0, "cpuset": "0-7"}]))
+    assert v1.value(web, "main", "cpuset.cpus") == "0-1,4-7"
+
+
+def test_a_finished_pods_cpus_return_to_the_pool(v1):
+    web, db = pod("web", "LS"), pinned_pod("db", "2-3")
+    v1.apply(web, db)
+    db["status"]["phase"] = "Succeeded"
+    v1.apply(web, db)
+    assert v1.value(web, "main", "cpuset.cpus") == "0-15"
+
+
+@pytest.mark.parametrize("mishap", ["left out", "malformed"])
+def test_no_cpuset_is_widened_onto_a_pod_whose_cpus_are_not_known(v1, mishap):
+    web, db, gone = pod("web", "LS"), pinned_pod("db", "2-3"), pinned_pod("gone", "4-5")
+    v1.apply(web, db, gone)
+    v1.remove_cgroup(v1.cgroup(gone))
+    db["metadata"]["annotations"][RESOURCE_STATUS] = "{"
+    others = [db] if mishap == "malformed" else []
+    v1.apply(web, pinned_pod("new", "8"), *others, exit_code=len(others))
+    assert v1.value(web, "main", "cpuset.cpus") == "0-1,4-7,9-15"
+
+
+def test_cpusets_only_narrow_while_the_kubelets_state_cannot_be_read(v1):
+    web = pod("web", "LS")
+    set_static_policy(v1, {"kubelets-uid": {"main": "14-15"}})
+    v1.apply(web)
+    v1.put("/var/lib/kubelet/cpu_manager_state", '{"policyName": "sta')
+    v1.apply(web, pinned_pod("db", "0-1"), exit_code=1)
+    assert v1.value(web, "main", "cpuset.cpus") == "2-13"
+    v1.run("apply", gates="CPUSetAllocator=false")
+
+
+def test_the_kubelets_strict_reservation_is_in_no_pool(v1):
+    web = pod("web", "LS")
+    v1.put("/var/lib/kubelet/cpu_manager_state",
+           json.dumps({"policyName": "static", "defaultCpuSet": "2-13", "entries": {"web-uid": {"main": "14-15"}}}))
+    v1.apply(web)
+    assert v1.value(web, "main", "cpuset.cpus") == "2-15"
+
+
+def test_another_nodes_node_does_not_stand_for_this_ones(v1):
+    web = v1.start(pod("web", "LS"))
+    web["spec"]["nodeName"] = "node1"
+    v1.give(web, node(name="node2"))
+    assert "none of the input's Nodes is node1" in v1.run("apply", "--node=node1", exit_code=2).stderr
+
+
+def test_an_ephemeral_container_gets_its_pods_cpus(v1):
+    web = v1.start(pod("web", "LS"))
+    web["status"]["ephemeralContainerStatuses"] = [{"name": "debugger", "containerID": "containerd://web-debugger"}]
+    v1.make_cgroup(v1.cgroup(web, "debugger"))
+    v1.apply(web, pinned_pod("db", "0-3"))
+    assert [v1.value(web, name, "cpuset.cpus") for name in ("sandbox", "main", "debugger")] == ["4-15"] * 3
 
 
 def test_cpusets_compare_as_sets(v1):

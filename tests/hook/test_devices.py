@@ -39,6 +39,15 @@ def test_hami_limits_a_share_and_not_a_whole_gpu(v1):
     assert environment(v1, shared_gpu(memory_ratio=50), exit_code=1) == {}
 
 
+def test_the_plan_shows_mounts(v1):
+    gates = "GPUEnvInject=true,HamiCoreVGPUMonitor=true"
+    mounts = v1.apply(shared_gpu(memory_ratio=50, memory="8Gi"), gates=gates)["mounts"]
+    assert [(mount["source"], mount["emptied"]) for mount in mounts] == [
+        ("/usr/local/vgpu/containers/p-uid_main", True), ("/usr/local/vgpu/libvgpu.so", False),
+        ("/tmp/vgpulock", False)]
+    assert "p-uid_main (emptied, mode 0777) at /usr/local/vgpu" in v1.run("plan", gates=gates).stdout
+
+
 @pytest.mark.parametrize("limit, bytes_a_second", [("500M", 62500000), (40, 500000000)])
 def test_terways_limits_are_in_bytes_however_they_are_given(v1, limit, bytes_a_second):
     v1.apply(terway(limit), gates=TERWAY)

@@ -1,5 +1,7 @@
 """hook serve as an NRI plugin, against a mock runtime. The real containerd is in tests/system."""
+import fcntl
 import json
+import os
 import select
 import socket
 import struct
@@ -87,6 +89,7 @@ def test_neighbours_leave_a_pinned_pods_cpus_at_once_and_come_back(v1):
     link.event(nri.RUN_SANDBOX, pinned)
     assert created(link, v1, pod("new", "LS")) == {"cpus": "0-1,4-15"}
     wait_for("the smaller pool", lambda: v1.value(WEB, "main", "cpuset.cpus") == "0-1,4-15")
+    v1.remove_cgroup(v1.cgroup(pinned_pod("db", "2-3")))
     link.event(nri.STOP_SANDBOX, pinned)
     wait_for("the whole pool", lambda: v1.value(WEB, "main", "cpuset.cpus") == "0-15")
 
@@ -224,6 +227,60 @@ def test_a_malformed_annotation_under_each_policy(v1, policy):
     else:
         assert created(link, v1, odd) == JOB_VALUES
     assert created(link, v1, JOB) == JOB_VALUES
+
+
+def test_quotas_are_in_the_runtimes_period(v1):
+    v1.give(node({RATIO: "1.5"}))
+    _, link = connect(v1, gates=NORMALIZE)
+    assert created(link, v1, JOB, period=10000)["quota"] == 6666
+    assert "quota" not in created(link, v1, batch_pod("tiny", main=batch(50, 50)), period=10000)
+    assert created(link, v1, WEB, quota=20000, period=10000) == {"quota": 13333}
+    fields = sandbox(v1, WEB), container(v1, WEB, quota=13333, period=10000)
+    assert link.update(*fields, quota=13333, period=10000) == {}
+    assert link.update(*fields, quota=30000) == {"web-main": {"quota": 20000}}
+
+
+def test_no_memory_limit_is_asked_for_that_a_runtime_would_refuse(v1):
+    daemon, link = connect(v1)
+    assert created(link, v1, batch_pod("p", main=batch(500, 1000)), memory=4096) == {"shares": 512, "quota": 100000}
+    del v1.files["memory.memsw.limit_in_bytes"]
+    v1.path(v1.host_path("kubepods", "memory.memsw.limit_in_bytes")).unlink()
+    daemon.wait_for_passes()
+    assert "memory" not in created(link, v1, v1.start(JOB))
+    wait_for("the limit", lambda: v1.value(JOB, "main", "memory.limit_in_bytes") == str(1 << 30))
+
+
+def test_a_new_container_keeps_off_unknown_cpus_while_the_kubelets_state_cannot_be_read(v1):
+    v1.put("/var/lib/kubelet/cpu_manager_state", "{")
+    v1.give(node({SYSTEM_CPUS: {"cpuset": "0"}}))
+    _, link = connect(v1)
+    assert created(link, v1, WEB, cpus="0-7") == {"cpus": "1-7"}
+
+
+def test_a_busy_journal_holds_up_no_answer(v1):
+    _, link = connect(v1, gates=HAMI_MONITOR)
+    link.configure(timeout_ms=100)
+    with v1.journal.with_name("hook.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        link.event(nri.RUN_SANDBOX, sandbox(v1, v1.start(JOB)))
+        assert created(link, v1, JOB) == JOB_VALUES and v1.value(JOB, "", "cpu.cfs_quota_us") == "-1"
+        with pytest.raises(CallError, match="journal is busy"):
+            created(link, v1, SHARED_GPU)
+    wait_for("the pod's quota", lambda: v1.value(JOB, "", "cpu.cfs_quota_us") == "100000")
+
+
+def test_a_cgroup_that_the_runtime_has_yet_to_fill_in_is_no_drift(v1):
+    daemon, link = connect(v1)
+    with v1.journal.with_name("hook-paused.json").open("w") as paused:
+        # No pass runs while this file is damaged, so the next one finds the whole cgroup.
+        wait_for("the passes to stop", lambda: daemon.metric("failed_passes_total") > 0)
+        v1.start(JOB)
+        created(link, v1, JOB, shares=2)
+        os.unlink(paused.name)
+    wait_for("the repair", lambda: v1.value(JOB, "main", "cpu.shares") == "512")
+    assert daemon.stop() == 0 and "drift" not in daemon.log()
+    v1.run("undo")
+    assert v1.value(JOB, "main", "cpu.shares") == "2"
 
 
 def test_disabled_stages_hold_under_nri(v1):

@@ -2,7 +2,7 @@
 import pytest
 
 from mocks.node_tree import TIERS
-from mocks.objects import cpu_qos, node_slo, pod
+from mocks.objects import cpu_qos, node, node_slo, pod
 
 BVT = "cpu.bvt_warp_ns"
 IDENTITY_SWITCH, COOKIE_SWITCH = "/proc/sys/kernel/sched_group_identity_enabled", "/proc/sys/kernel/sched_core"
@@ -49,9 +49,28 @@ def test_host_applications_get_their_class(anolis):
 
 
 def test_a_kernel_without_the_feature_is_reported_and_nothing_is_applied(v1):
-    result = v1.apply(pod("job", "BE"), cpu_qos(*EVERY_CLASS))
+    result = v1.apply(pod("job", "BE"), cpu_qos(*EVERY_CLASS), exit_code=1)
     assert result["changes"] == []
     assert [(note["kind"], note["gate"]) for note in result["notes"]] == [("unsupported", "GroupIdentity")]
+
+
+def test_only_a_node_slo_turns_a_class_off(make_node):
+    tree, job, gates = make_node(version=2, bvt=True), pod("job", "BE"), "CoreSched=true,TerwayQoS=true"
+    slo = cpu_qos("be")
+    slo["spec"]["resourceQOSStrategy"]["policies"]["netQOSPolicy"] = "terway-qos"
+    tree.apply(job, slo, gates=gates)
+    tree.write(tree.tier("BestEffort"), "cpu.idle", 1)
+    assert tree.apply(job, gates=gates)["changes"] == []
+    changes = tree.apply(job, node_slo({}), gates=gates)["changes"]
+    assert {change["gate"] for change in changes} == {"GroupIdentity", "CoreSched", "TerwayQoS"}
+
+
+def test_so_does_an_api_server_that_has_none(anolis, kubelet):
+    anolis.apply(cpu_qos("be"))
+    anolis.give(node())
+    kubelet.pods = []
+    anolis.run("apply", "--kubeconfig", kubelet.kubeconfig, "--kube-node=node1")
+    assert anolis.read(anolis.tier("BestEffort"), BVT) == "0"
 
 
 def test_the_two_schedulers_are_never_on_together(anolis):
@@ -81,7 +100,7 @@ def test_nothing_is_written_while_no_class_is_enabled_and_the_switch_is_off(anol
 
 def test_idle_classes_need_the_core_sched_policy(v2):
     def idle(policy):
-        v2.apply(cpu_qos("be", policy=policy, schedIdle=1), gates="CoreSched=true")
+        v2.apply(cpu_qos("be", policy=policy, schedIdle=1), gates="CoreSched=true,GroupIdentity=false")
         return [v2.read(v2.tier(tier), "cpu.idle") for tier in TIERS]
 
     assert idle("coreSched") == ["0", "0", "1"]
@@ -99,6 +118,6 @@ def test_cookie_groups(koordctl, v2):
 
 
 def test_a_plain_trees_process_ids_get_no_cookie(v2):
-    result = v2.apply(pod("job", "BE"), cpu_qos("be", policy="coreSched"), gates="CoreSched=true")
+    result = v2.apply(pod("job", "BE"), cpu_qos("be", policy="coreSched"), gates="CoreSched=true", exit_code=1)
     assert result["changes"] == []
     assert [note["kind"] for note in result["notes"]] == ["unsupported"]

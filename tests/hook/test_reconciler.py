@@ -42,6 +42,31 @@ def test_a_changed_file_takes_effect_and_a_broken_one_does_not(v1):
     wait_for_quota(v1, 25000)
 
 
+@pytest.mark.parametrize("text", ["", '{"apiVersion": "v1", "kind": "List", "items": []}'])
+def test_a_file_that_has_lost_the_node_does_not_take_effect(v1, text):
+    file = v1.input.with_name("node.json")
+    file.write_text(json.dumps(node({RATIO: "2"})))
+    v1.give(v1.start(JOB))
+    daemon = v1.serve("-f", file)
+    wait_for_quota(v1, 50000)
+    file.write_text(text)
+    daemon.wait_for_log("what was read last still holds")
+    daemon.wait_for_passes()
+    assert v1.value(JOB, "main", QUOTA) == "50000"
+
+
+def test_undo_beside_the_daemon_lasts_or_is_refused(v1):
+    v1.give(v1.start(JOB))
+    daemon = v1.serve()
+    daemon.wait_for_passes()
+    assert "stop it first" in v1.run("undo", exit_code=3).stderr and v1.value(JOB, "main", QUOTA) == "100000"
+    assert "also pauses default/job" in v1.run("undo", "--pod", "job").stderr
+    daemon.wait_for_passes()
+    assert v1.value(JOB, "main", QUOTA) == "-1"
+    v1.run("resume", "job")
+    wait_for_quota(v1, 100000)
+
+
 def test_a_paused_pod_is_not_reverted_until_it_is_resumed(v1):
     v1.give(v1.start(JOB))
     daemon = v1.serve()

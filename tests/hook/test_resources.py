@@ -63,11 +63,77 @@ def test_one_unlimited_container_makes_the_pod_unlimited(v1):
     assert [v1.value(job, name, "memory.limit_in_bytes") for name in ("", "a", "b")] == ["-1", "1073741824", "-1"]
 
 
-def test_suppression_by_quota_lifts_the_pods_own(v1):
+SUPPRESSION = node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSuppressPolicy": "cfsQuota"}})
+
+
+@pytest.mark.parametrize("sign", ["its pod", "its quota"])
+def test_suppression_by_quota_lifts_the_pods_own_while_koordlet_runs(v1, sign):
     job = two_jobs()
     v1.apply(job)
-    v1.apply(job, node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSuppressPolicy": "cfsQuota"}}))
+    if sign == "its quota":
+        v1.write(v1.tier("BestEffort"), QUOTA, 400000)
+    v1.apply(job, SUPPRESSION, pod("agent", containers={"koordlet" if sign == "its pod" else "other": {}}))
     assert quotas(v1, job) == [-1, -1, -1]
+
+
+def test_no_limit_is_lifted_for_a_suppression_that_nobody_performs(v1):
+    job = two_jobs()
+    slo = node_slo(SUPPRESSION["spec"] | {"cpuBurstStrategy": {"policy": "auto"}, "resourceQOSStrategy": {
+        "beClass": {"memoryQOS": {"enable": True}, "resctrlQOS": {"enable": False}}}})
+    [note] = v1.apply(job, slo, exit_code=1)["notes"]
+    assert "resourceUsedThresholdWithBE, cpuBurstStrategy, beClass.memoryQOS, and" in note["message"]
+    assert quotas(v1, job) == [150000, 100000, 50000]
+
+
+@pytest.mark.parametrize("init_containers, quota, mebibytes", [
+    ([("init", 2000, "16Mi")], 200000, 32),
+    ([("init", 100, "64Mi")], 50000, 64),
+    ([("sidecar", 200, "256Mi")], 70000, 288),
+    ([("sidecar", 200, "1Mi"), ("init", 1000, "1Mi")], 120000, 33),
+    ([("init", 1000, "1Mi"), ("sidecar", 200, "1Mi")], 100000, 33)])
+def test_a_batch_pod_has_room_for_its_init_containers_and_sidecars(v1, init_containers, quota, mebibytes):
+    job = batch_pod("p", a=batch(500, 500, "32Mi"))
+    job["spec"]["initContainers"] = [
+        {"name": name, "resources": batch(cpu, cpu, memory)} | ({"restartPolicy": "Always"} if name != "init" else {})
+        for name, cpu, memory in init_containers]
+    v1.apply(job)
+    assert [int(v1.value(job, "", file)) for file in (QUOTA, "memory.limit_in_bytes")] == [quota, mebibytes << 20]
+
+
+@pytest.mark.parametrize("version, file", [(1, QUOTA), (2, "cpu.max")])
+def test_each_quota_is_for_its_own_cgroups_period(make_node, version, file):
+    tree = make_node(version=version)
+    web = tree.enforce_limits(pod("web", "LS", {"a": cpu_limit("500m")}), "a", quota=5000, period=10000)
+    job = tree.enforce_limits(batch_pod("job", a=batch(500, 500)), "a", quota=1000, period=10000)
+    tree.make_cgroup(tree.cgroup(job))
+    tree.apply(web, job, node({RATIO: "1.25"}), gates=NORMALIZE)
+    assert [tree.value(item, name, file) for item in (web, job) for name in ("", "a")] == [
+        "4000", "4000", "40000", "4000"]
+
+
+def test_normalization_sets_no_quota_where_the_kubelet_enforces_none(v1):
+    assert v1.apply(pod("web", "LS", {"a": cpu_limit(2)}), node({RATIO: "2"}), gates=NORMALIZE)["changes"] == []
+
+
+@pytest.mark.parametrize("status", [{"conditions": [{"type": "PodResizePending", "reason": "Infeasible"}]},
+                                    {"conditions": [{"type": "PodResizePending", "reason": "Deferred"}]},
+                                    {"observedGeneration": 1}])
+def test_a_resize_that_is_not_granted_raises_no_quota(v1, status):
+    web = v1.enforce_limits(pod("web", "LS", {"a": cpu_limit(100)}), "a", quota=40000)
+    web["metadata"]["generation"] = 2
+    web["status"] |= status
+    assert v1.apply(web, node({RATIO: "1.25"}), gates=NORMALIZE)["changes"] == []
+
+
+def test_cruns_inner_cgroup_is_written_too(v2):
+    job = v2.start(batch_pod("p", a=batch(500, 500)))
+    inner = v2.cgroup(job, "a") + "/container"
+    v2.make_cgroup(inner)
+    before = v2.snapshot()
+    v2.apply(job)
+    assert v2.read(inner, "cpu.max") == v2.value(job, "a", "cpu.max") == "50000"
+    v2.run("undo", "--pod", "p")
+    assert v2.snapshot() == before
 
 
 def test_an_annotation_with_no_containers_sets_no_memory_limit_of_zero(v1):
@@ -90,20 +156,21 @@ def test_cores_given_as_batch_cpu_are_millicores_with_a_warning(v1):
 @pytest.mark.parametrize("limit, ratio, quota", [
     (2, "1.5", 133334), ("2300m", "1.15", 200001), ("10m", "1.5", 1000), (2, "0.8", 200000)])
 def test_normalization_divides_the_quota_but_not_below_the_kernels_least(v1, limit, ratio, quota):
-    web = pod("web", "LS", {"a": cpu_limit(limit)})
+    web = v1.enforce_limits(pod("web", "LS", {"a": cpu_limit(limit)}), "a")
     v1.apply(web, node({RATIO: ratio}), gates=NORMALIZE)
     assert quotas(v1, web, ("", "a")) == [quota, quota]
     assert v1.apply(web, node({RATIO: ratio}), gates=NORMALIZE)["changes"] == []
 
 
 def test_normalization_leaves_a_pod_with_an_unlimited_container_unlimited(v1):
-    web = pod("web", "LS", {"a": cpu_limit(2), "b": {}})
+    web = v1.start(pod("web", "LS", {"a": cpu_limit(2), "b": {}}))
+    v1.write(v1.cgroup(web, "a"), QUOTA, 200000)
     v1.apply(web, node({RATIO: "2"}), gates=NORMALIZE)
     assert quotas(v1, web) == [-1, 100000, -1]
 
 
 def test_normalization_counts_sidecars_init_containers_and_overhead(v1):
-    web = pod("web", "LS", {"a": cpu_limit(1)})
+    web = v1.enforce_limits(pod("web", "LS", {"a": cpu_limit(1)}), "a", quota=220000)
     web["spec"] |= {"overhead": {"cpu": "200m"}, "initContainers": [
         {"name": "proxy", "restartPolicy": "Always", "resources": cpu_limit("500m")},
         {"name": "setup", "resources": cpu_limit("1500m")}]}
@@ -117,7 +184,7 @@ def test_a_v1_pod_keeps_room_for_a_container_that_has_yet_to_start(v1):
     v1.remove_cgroup(v1.cgroup(web, "a"))
     v1.apply(web, node({RATIO: "1.2"}), gates=NORMALIZE)
     assert quotas(v1, web, [""]) == [200000]
-    v1.make_cgroup(v1.cgroup(web, "a"))
+    v1.enforce_limits(web, "a")
     v1.apply(web, node({RATIO: "1.2"}), gates=NORMALIZE)
     assert quotas(v1, web, ("", "a")) == [166667, 166667]
 

@@ -186,4 +186,9 @@ def test_the_node_and_its_slo_come_from_the_api_server_and_a_resize_is_scaled_on
     slos = "/apis/slo.koordinator.sh/v1alpha1/nodeslos"
     wait_for("the new kind", lambda: bed.api("GET", slos))
     bed.api("POST", slos, node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSuppressPolicy": "cfsQuota"}}))
+    wait_for("the NodeSLO", lambda: "only koordlet enforces" in bed.log("hook"))
+    assert cluster.quota("job") == 37500
+    # As koordlet's suppression does.
+    pods_quota = cluster.file("job", "quota", "pod")
+    (pods_quota.parent.parent / pods_quota.name).write_text("100000")
     wait_for("the NodeSLO's effect", lambda: cluster.quota("job") == -1)

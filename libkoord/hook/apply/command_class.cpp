@@ -16,9 +16,9 @@ using host::Controller;
 NodeState node_for(const TargetNode& target, const Inputs& inputs, const CommandRequest& request) {
   Diagnostics diagnostics;
   const Settings settings{.feature_gates = parse_feature_gates({"CoreSched=true"})};
-  NodeState node =
-      describe_node(settings, inputs, list_of(inputs.pods), target, target.cpu_facts(diagnostics), diagnostics);
+  NodeState node = describe_node(settings, inputs, list_of(inputs.pods), target, target.cpu_facts(), diagnostics);
   if (inputs.slo) return node;
+  node.knows_slo = true;
   node.slo.cpu_policy = request.group ? CpuPolicy::core_sched : CpuPolicy::group_identity;
   node.slo.lsr.cpu = default_cpu_qos(QosClass::lsr);
   node.slo.ls.cpu = default_cpu_qos(QosClass::ls);
@@ -75,8 +75,7 @@ CommandClass::CommandClass(const TargetNode& target, const Inputs& inputs, const
     if (request.qos == QosClass::ls) cpus = node_.pools->all_shared;
     if (request.qos == QosClass::system) cpus = node_.pools->system;
   }
-  Diagnostics unused;
-  if (const CpuSet online = host::ids_of(target.cpu_facts(unused).cpus); !online.empty() && !online.contains(cpus)) {
+  if (const CpuSet online = host::ids_of(target.cpu_facts().cpus); !online.empty() && !online.contains(cpus)) {
     throw Error::bad_input(fmt::format("the CPUs {} are not among this machine's, {}", cpus.text(), online.text()));
   }
 

@@ -51,7 +51,7 @@ void require_real_check(const TargetNode& target, const Settings& settings, cons
   if (std::ranges::none_of(hooks(), [&](const Hook& hook) { return settings.feature_gates.is_on(hook.name); })) {
     throw Error::bad_input("--check: --feature-gates turns every hook off, so nothing would be checked");
   }
-  if (has_pod_on(target, inputs) || first_problem(plan.diagnostics) != nullptr) return;
+  if (has_pod_on(target, inputs) || plan.has_failed()) return;
   if (const std::size_t count = target.pod_cgroups().size(); count > 0) {
     throw Error::bad_input(fmt::format("--check: this node has {}, and the input has none", counted(count, "pod")), {},
                            "add them with -f, --kubelet-url or --kube-api");
@@ -62,7 +62,7 @@ void require_real_check(const TargetNode& target, const Settings& settings, cons
 Plan plan_for(const TargetNode& target, const Settings& settings, const Inputs& inputs) {
   Diagnostics diagnostics;
   const PodList pods = list_of(inputs.pods);
-  const NodeState node = describe_node(settings, inputs, pods, target, target.cpu_facts(diagnostics), diagnostics);
+  const NodeState node = describe_node(settings, inputs, pods, target, target.cpu_facts(), diagnostics);
   const PausedPods paused = target.is_assumed ? PausedPods() : read_paused_pods(target.paths.state_directory());
   Plan plan = plan_node(target, node, pods, paused);
   plan.diagnostics.merge(diagnostics);

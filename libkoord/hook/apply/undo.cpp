@@ -58,7 +58,7 @@ bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNod
   if (target.cgroup_file_at(where) == host::CgroupFile::cpus && trim(*entry.before).empty() &&
       target.tree.is_kernel() && !target.tree.processes(where.cgroup).empty()) {
     // v2 narrows this to the parent's CPUs, as it does the empty set.
-    change.to = host::ids_of(target.cpu_facts(plan.diagnostics).cpus).text();
+    change.to = host::ids_of(target.cpu_facts().cpus).text();
     change.reason = "all CPUs, as the kernel lets no cpuset with processes be emptied";
     if (target.same(where, change.from, change.to)) return true;
   }
@@ -109,11 +109,20 @@ Plan undo_journal(const TargetNode& target, const std::optional<std::string>& po
 
 Plan undo(const TargetNode& target, const std::optional<std::string>& pod, bool is_dry_run) {
   if (pod) require_known_pod(target.paths, *pod);
-  Plan plan = undo_journal(target, pod, is_dry_run);
   const std::string directory = target.paths.state_directory();
-  if (is_daemon_running(directory) && !(pod && read_paused_pods(directory).contains(*pod))) {
-    plan.diagnostics.insert({Diagnostic::Kind::warning, "", "",
-                             "hook serve is running, and will make its changes again; stop it, or pause the pod"});
+  const bool would_not_last = is_daemon_running(directory) && !(pod && read_paused_pods(directory).contains(*pod));
+  if (would_not_last && !is_dry_run) {
+    if (!pod) {
+      throw Error::could_not_run("hook serve is running, and would make its changes again",
+                                 "stop it first, or undo one pod with --pod");
+    }
+    StateLock(directory).set_paused(*pod, true);
+  }
+  Plan plan = undo_journal(target, pod, is_dry_run);
+  if (would_not_last) {
+    const std::string consequence =
+        pod ? fmt::format("undo also pauses {}, until hook resume", *pod) : "it must be stopped first";
+    plan.diagnostics.insert({Diagnostic::Kind::warning, "", "", "hook serve is running, so " + consequence});
   }
   return plan;
 }

@@ -13,11 +13,19 @@ std::optional<std::vector<Change>> Handovers::Entry::changes(const Pod& pod, con
   const std::string cgroup = host::child_path(parent, name.value_or(""));
   if (!name || !pod.fault.empty() || !target.has_cgroup(cgroup)) return std::nullopt;
 
+  // In v1, the runtime makes the cgroup in one hierarchy after another.
+  for (const host::Controller controller : {host::Controller::cpuset, host::Controller::memory}) {
+    if (target.tree.exists(controller, parent) && !target.tree.exists(controller, cgroup)) return std::nullopt;
+  }
+
   const host::CgroupVersion version = target.tree.version();
   const bool is_v1 = version == host::CgroupVersion::v1;
   std::vector<Change> changes;
   const auto add = [&](CgroupFile file, const auto& wanted, std::string from, std::string to, Content or_else = {}) {
-    if (host::same_value(file, from, to) || !target.tree.read(file, cgroup)) return;
+    const Expected<std::string> current = target.tree.read(file, cgroup);
+    if (!current || host::same_value(file, from, to)) return;
+    // The runtime may have made the cgroup and not yet filled it in. That is no drift.
+    if (!host::same_value(file, *current, to)) or_else = *current;
     changes.push_back({{Location::Kind::cgroup_file, cgroup, std::string(host::file_name(file, version))},
                        std::move(from),
                        std::move(to),

@@ -6,7 +6,7 @@ namespace koord::hook {
 
 void KnownNode::update_state(const Settings& settings) {
   static const Inputs no_inputs;
-  diagnostics = target_diagnostics;
+  diagnostics.clear();
   state = describe_node(settings, inputs ? *inputs : no_inputs, pods.unmerged(), *target, cpu_facts, diagnostics);
 }
 
@@ -19,14 +19,12 @@ void NodeCache::refresh() {
   auto target = std::make_shared<const TargetNode>(settings_.paths);
   PausedPods paused = read_paused_pods(settings_.paths.state_directory());
   const CpuFacts known{.cpus = lock()->cpu_facts.cpus};
-  Diagnostics diagnostics;
-  CpuFacts facts = target->cpu_facts(diagnostics, &known);
+  CpuFacts facts = target->cpu_facts(&known);
 
   const Locked node = lock();
   node->target = target;
   node->paused = std::move(paused);
   node->cpu_facts = std::move(facts);
-  node->target_diagnostics = std::move(diagnostics);
   if (node->runtime != KnownNode::Runtime::synchronized) {
     node->pods.keep_sandboxes(
         [&](const Sandbox& sandbox) { return target->has_cgroup(cgroup_of(sandbox.pod, target->layout)); });

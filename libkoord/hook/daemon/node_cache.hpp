@@ -18,7 +18,6 @@ struct KnownNode {
 
   std::shared_ptr<const TargetNode> target;
   CpuFacts cpu_facts;
-  Diagnostics target_diagnostics;
   PausedPods paused;
   /// Without the pods. Nothing until every source has been read once.
   std::optional<Inputs> inputs;

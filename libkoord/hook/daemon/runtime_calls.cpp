@@ -17,6 +17,21 @@ Container with_spec(Container container, Pod& pod) {
   return container;
 }
 
+bool has_scaled_quota(const Resources& values, std::int64_t original, const NodeState& node) {
+  return values.quota == values.in_own_period(normalized_quota(original, node.ratio.value_or(1)));
+}
+
+/// Returns what went wrong, or nothing.
+std::string apply_for_call(const TargetNode& target, const std::function<Plan()>& make_plan, Counters& counters) {
+  try {
+    const Plan plan = apply(target, make_plan);
+    report_changes(plan.changes, target, counters);
+    return plan.count(Change::Status::refused) > 0 ? "a write was refused" : "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
 std::string answer_text(const Desired& desired) {
   std::vector<std::string> parts;
   if (desired.shares) parts.push_back(fmt::format("shares {}", desired.shares->value));
@@ -65,20 +80,15 @@ void RuntimeCalls::judge_call(const Diagnostics& diagnostics) const {
   if (problem != nullptr && settings_.fails_calls && !settings_.is_dry_run) throw Error::bad_input(problem->text());
 }
 
-void RuntimeCalls::make_empty_dirs(const TargetNode& target, const Pod& pod, const std::string& container,
-                                   const Desired& desired) const {
-  Diagnostics diagnostics;
-  const auto fail = [&](std::string message) {
-    diagnostics.insert({Diagnostic::Kind::problem, Subject::of(pod).text, "", std::move(message)});
-  };
-  try {
-    const Plan plan = apply(target, [&] { return plan_empty_dirs(target, pod, container, desired); });
-    report_changes(plan.changes, target, counters_);
-    if (plan.has_failed()) fail("a directory that it mounts cannot be made");
-  } catch (const Error& error) {
-    fail(error.what());
-  }
-  judge_call(diagnostics);
+void RuntimeCalls::make_empty_dirs(std::shared_ptr<const TargetNode> target, const Pod& pod,
+                                   const std::string& container, const Desired& desired) {
+  const auto fault = std::make_shared<std::string>();
+  const bool is_in_time = writer_.run([=, &counters = counters_] {
+    *fault = apply_for_call(*target, [&] { return plan_empty_dirs(*target, pod, container, desired); }, counters);
+  });
+  // A directory that is emptied late would be taken from under the container. The kubelet tries again.
+  if (!is_in_time) throw Error::could_not_run("the journal is busy, so the container's cache is not ready");
+  if (!fault->empty()) judge_call({{Diagnostic::Kind::problem, Subject::of(pod).text, "", *fault}});
 }
 
 Desired RuntimeCalls::hand_over(KnownNode& node, Desired desired, const Pod& pod, const std::string& container,
@@ -113,15 +123,15 @@ void RuntimeCalls::run_pod_sandbox(Sandbox sandbox) {
     state = node->state;
     target = node->target;
   }
-  const auto make_plan = [&] { return plan_new_pod(*target, state, pod); };
+  const Plan plan = plan_new_pod(*target, state, pod);
   ++counters_.calls;
-  judge_call(make_plan().diagnostics);
-  if (settings_.is_dry_run) return;
-  try {
-    report_changes(apply(*target, make_plan).changes, *target, counters_);
-  } catch (const Error& error) {
-    log::error("pod {}: {}", pod.full_name(), error.what());
-  }
+  judge_call(plan.diagnostics);
+  if (settings_.is_dry_run || plan.changes.empty()) return;
+  const bool is_in_time = writer_.run([=, &counters = counters_] {
+    const std::string fault = apply_for_call(*target, [&] { return plan_new_pod(*target, state, pod); }, counters);
+    if (!fault.empty()) log::error("pod {}: {}", pod.full_name(), fault);
+  });
+  if (!is_in_time) log::warning("pod {}: the journal is busy, so its cgroup is written later", pod.full_name());
 }
 
 void RuntimeCalls::stop_pod_sandbox(const std::string& uid, const std::string& sandbox_id) {
@@ -138,19 +148,19 @@ Desired RuntimeCalls::create_container(Sandbox sandbox, const RuntimeContainer& 
     pod = learn(*node, std::move(sandbox));
     // With the proxy in front of a runtime that has NRI, a container comes by twice.
     const Container* known = pod.container_named(container.name);
-    const std::optional<std::int64_t> quota = container.resources.quota;
-    const bool is_scaled = known != nullptr && quota == normalized_quota(known->quota, node->state.ratio.value_or(1));
-    const Container told = container.with_quota(is_scaled ? known->quota : quota.value_or(0));
+    const bool is_scaled = known != nullptr && has_scaled_quota(container.resources, known->quota, node->state);
+    const Container told = container.with_quota(is_scaled ? known->quota : container.resources.usual_quota());
 
     Diagnostics diagnostics;
     Desired desired = decide(*node, Trigger::create_container, pod, with_spec(told, pod), diagnostics);
     judge_call(diagnostics);
     node->pods.add_container(pod.uid, told);
-    drop_what_holds(desired, container.resources, true);
+    fit_to_runtime(desired, container.resources, node->state, Trigger::create_container);
     answer = hand_over(*node, std::move(desired), pod, container.name, container.resources);
     target = node->target;
   }
-  if (!answer.mounts.empty()) make_empty_dirs(*target, pod, container.name, answer);
+  const auto is_empty_dir = [](const DesiredValue<Mount>& mount) { return mount.value.is_empty_dir; };
+  if (std::ranges::any_of(answer.mounts, is_empty_dir)) make_empty_dirs(target, pod, container.name, answer);
   return answer;
 }
 
@@ -159,21 +169,22 @@ Desired RuntimeCalls::update_container(Sandbox sandbox, const RuntimeContainer& 
   Pod pod = learn(*node, std::move(sandbox));
   const Container* known = pod.container_named(container.name);
   const std::int64_t original = known != nullptr ? known->quota : 0;
+  const Resources coming = container.resources.updated_by(requested);
   // A kubelet may send back the quota that it read from the runtime, which we have scaled already.
-  const std::int64_t scaled = normalized_quota(original, node->state.ratio.value_or(1));
-  const bool is_echo = known != nullptr && (requested.quota == container.resources.quota || requested.quota == scaled);
+  const bool is_echo = known != nullptr && (requested.quota == container.resources.quota ||
+                                            has_scaled_quota(coming, original, node->state));
   const bool is_resize = requested.quota && !is_echo;
-  Container told = container.with_quota(is_resize ? *requested.quota : original);
+  Container told = container.with_quota(is_resize ? coming.usual_quota() : original);
 
   Diagnostics diagnostics;
   Desired desired = decide(*node, Trigger::update_container, pod, with_spec(told, pod), diagnostics);
   judge_call(diagnostics);
   // It may be a resize to just that value, which the next list will show.
-  if (!is_resize && requested.quota && requested.quota != original && node->pods.is_listed(pod.uid)) told.quota = 0;
+  if (!is_resize && requested.quota && coming.usual_quota() != original && node->pods.is_listed(pod.uid))
+    told.quota = 0;
   node->pods.add_container(pod.uid, std::move(told));
 
-  const Resources coming = container.resources.updated_by(requested);
-  drop_what_holds(desired, coming, false);
+  fit_to_runtime(desired, coming, node->state, Trigger::update_container);
   return hand_over(*node, std::move(desired), pod, container.name, coming);
 }
 

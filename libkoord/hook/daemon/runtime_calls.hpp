@@ -2,6 +2,7 @@
 
 #include "hook/daemon/counters.hpp"
 #include "hook/daemon/node_cache.hpp"
+#include "hook/daemon/timed_writer.hpp"
 
 namespace koord::hook {
 
@@ -19,14 +20,17 @@ class RuntimeCalls {
   RuntimeCalls(const DaemonSettings& settings, NodeCache& cache, Counters& counters)
       : settings_(settings), cache_(cache), counters_(counters) {}
 
+  /// How long the runtime waits for an answer.
+  void set_request_timeout(Duration timeout) { writer_.set_request_timeout(timeout); }
+
   /// Takes the runtime's whole list of pods, and returns what its running containers lack. It never throws.
   std::vector<ContainerUpdate> synchronize(const std::vector<RunningPod>& running);
 
-  /// Writes to the pod's cgroup. A write that fails is logged, and left to the reconciler.
+  /// Writes to the pod's cgroup. A write that fails or is slow is left to the reconciler.
   void run_pod_sandbox(Sandbox sandbox);
   /// `sandbox_id` is empty under the proxy, which has none.
   void stop_pod_sandbox(const std::string& uid, const std::string& sandbox_id);
-  /// Also makes the directories that the answer mounts.
+  /// Also makes the directories that the answer mounts, and throws an Error under any policy if that is slow.
   Desired create_container(Sandbox sandbox, const RuntimeContainer& container);
   /// `container` has the values from before the update, if the runtime tells them.
   Desired update_container(Sandbox sandbox, const RuntimeContainer& container, const Resources& requested);
@@ -41,8 +45,8 @@ class RuntimeCalls {
   const Diagnostic* log_problem(const Diagnostics& diagnostics) const;
   /// The same, and under `fails_calls` it throws that problem.
   void judge_call(const Diagnostics& diagnostics) const;
-  void make_empty_dirs(const TargetNode& target, const Pod& pod, const std::string& container,
-                       const Desired& desired) const;
+  void make_empty_dirs(std::shared_ptr<const TargetNode> target, const Pod& pod, const std::string& container,
+                       const Desired& desired);
   /// Returns the answer, and remembers it for the journal.
   Desired hand_over(KnownNode& node, Desired desired, const Pod& pod, const std::string& container,
                     const Resources& before) const;
@@ -51,6 +55,7 @@ class RuntimeCalls {
   const DaemonSettings& settings_;
   NodeCache& cache_;
   Counters& counters_;
+  TimedWriter writer_;
 };
 
 }  // namespace koord::hook

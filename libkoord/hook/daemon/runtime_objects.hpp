@@ -1,7 +1,6 @@
 #pragma once
 
-#include "hook/gates/desired.hpp"
-#include "hook/model/pod.hpp"
+#include "hook/gates/hooks.hpp"
 
 /// What a runtime tells of pods and containers, whether through NRI or through the runtime proxy.
 namespace koord::hook {
@@ -10,9 +9,16 @@ namespace koord::hook {
 struct Resources {
   std::optional<std::int64_t> shares, quota, memory;
   std::optional<CpuSet> cpus;
+  /// Of the quota.
+  std::optional<std::int64_t> period;
 
   /// To a runtime, 0 and the empty text mean "not set".
-  static Resources from_message(std::int64_t shares, std::int64_t quota, std::int64_t memory, std::string_view cpus);
+  static Resources from_message(std::int64_t shares, std::int64_t quota, std::int64_t period, std::int64_t memory,
+                                std::string_view cpus);
+  /// The quota as the hooks count it. 0 if there is none.
+  std::int64_t usual_quota() const;
+  /// One of the hooks' quotas, as this runtime counts it.
+  std::int64_t in_own_period(std::int64_t usual_quota) const;
   /// These values, with those that `update` sets in their place.
   Resources updated_by(const Resources& update) const;
 };
@@ -57,8 +63,8 @@ struct RunningPod {
   std::int64_t quota = 0;  // the sum of the limits in the pod's spec
 };
 
-/// Takes from `desired` the resources that the container has already. One that is being created and has no limit yet
-/// is still told that it is unlimited.
-void drop_what_holds(Desired& desired, const Resources& values, bool is_new);
+/// Turns `desired` into the answer for a container that has, or is about to get, `values`. The quota is put into its
+/// period. What it has already is dropped, and what a runtime would refuse is left to the reconciler.
+void fit_to_runtime(Desired& desired, const Resources& values, const NodeState& node, Trigger trigger);
 
 }  // namespace koord::hook

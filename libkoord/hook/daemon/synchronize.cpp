@@ -29,7 +29,7 @@ void learn_running_pod(KnownPods& pods, const RunningPod& running) {
   for (const RuntimeContainer& container : running.containers) {
     const Container* same = earlier.container_named(container.name);
     const std::int64_t remembered = same != nullptr && same->id == container.id ? same->quota : 0;
-    pods.add_container(uid, container.with_quota(is_unscaled ? container.resources.quota.value_or(0) : remembered));
+    pods.add_container(uid, container.with_quota(is_unscaled ? container.resources.usual_quota() : remembered));
   }
 }
 
@@ -70,7 +70,7 @@ Desired RuntimeCalls::catch_up(KnownNode& node, const Pod& pod, const Container&
     log::warning("{}: its quota is left alone, as it may be scaled already; a list of pods would tell",
                  Subject::container_of(pod, live.name).text);
   }
-  drop_what_holds(desired, live.resources, false);
+  fit_to_runtime(desired, live.resources, node.state, Trigger::update_container);
   return hand_over(node, std::move(desired), pod, live.name, live.resources);
 }
 

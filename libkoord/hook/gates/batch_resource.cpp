@@ -31,19 +31,41 @@ BatchResources sum_of(const BatchResources& left, const BatchResources& right) {
           .memory_limit = sum_of_limits(left.memory_limit, right.memory_limit)};
 }
 
+BatchResources larger_of(const BatchResources& left, const BatchResources& right) {
+  const auto larger_limit = [](std::int64_t a, std::int64_t b) { return a > 0 && b > 0 ? std::max(a, b) : 0; };
+  return {.cpu_request = std::max(left.cpu_request, right.cpu_request),
+          .cpu_limit = larger_limit(left.cpu_limit, right.cpu_limit),
+          .memory_limit = larger_limit(left.memory_limit, right.memory_limit)};
+}
+
+/// The most that can run at once, by the kubelet's rule: each init container runs beside the sidecars before it, and
+/// the other containers beside all of them. koordlet sums only the latter, which can keep a pod from starting.
 std::optional<BatchResources> batch_of_pod(const Pod& pod) {
-  std::optional<BatchResources> total;
-  const auto add = [&](const BatchResources& part) { total = total ? sum_of(*total, part) : part; };
+  std::optional<BatchResources> lasting;
+  std::optional<BatchResources> largest_start;
+  const auto with_lasting = [&](const BatchResources& part) { return lasting ? sum_of(*lasting, part) : part; };
+  bool has_spec = false;
   for (const Container& container : pod.containers) {
-    if (container.batch && !container.is_init) add(*container.batch);
+    if (!container.batch) continue;
+    has_spec |= !container.is_init;
+    const BatchResources running = with_lasting(*container.batch);
+    if (container.is_init && !container.is_sidecar) {
+      largest_start = largest_start ? larger_of(*largest_start, running) : running;
+    } else {
+      lasting = running;
+    }
   }
-  if (total || pod.batch_spec.get() == nullptr) return total;
-  for (const auto& [name, part] : pod.batch_spec.get()->containers) add(part);
-  return total;
+  if (!has_spec) {
+    const koordinator::ExtendedResourceSpec* annotated = pod.batch_spec.get();
+    // What only an init container asks for must not bound the others.
+    if (annotated == nullptr || annotated->containers.empty()) return std::nullopt;
+    for (const auto& [name, part] : annotated->containers) lasting = with_lasting(part);
+  }
+  return largest_start ? larger_of(*largest_start, *lasting) : lasting;
 }
 
 void choose_quota(const NodeState& node, std::int64_t limit, std::string_view scope, Desired& desired) {
-  if (node.slo.suppresses_be_by_quota) {
+  if (node.slo.suppresses_be_by_quota && node.has_koordlet) {
     desired.set(desired.quota, unlimited, "the NodeSLO suppresses BE pods by cfsQuota");
   } else if (limit == 0) {
     desired.set(desired.quota, unlimited, "a container has no batch-cpu limit");

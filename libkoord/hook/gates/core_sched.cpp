@@ -58,6 +58,7 @@ void choose_cookie(const NodeState& node, const Pod& pod, Desired& desired) {
 
 void core_sched(const Context& context, Desired& desired) {
   const NodeState& node = context.node;
+  if (!node.knows_slo) return;
   if (context.level == Level::node) {
     if (uses_core_sched(node)) switch_core_sched_on(node, desired);
     return;

@@ -11,9 +11,10 @@ namespace {
 /// An empty pool would ask for no restriction at all.
 void choose_pool(CpuSet cpus, std::string reason, Desired& desired) {
   if (cpus.empty()) {
-    desired.report(Diagnostic::Kind::warning, "its cpuset is left alone, as no CPU is in " + reason);
+    desired.report(Diagnostic::Kind::problem, "its cpuset is left alone, as no CPU is in " + reason);
   } else {
     desired.set(desired.cpus, std::move(cpus), std::move(reason));
+    desired.cpus_are_shared = true;
   }
 }
 
@@ -33,7 +34,7 @@ void choose_numa_pools(const CpusByNumaNode& pools, const std::vector<int>& node
 void choose_shared_cpus(const NodeState& node, const Pod& pod, Desired& desired) {
   if (!node.pools) {
     if (pod.kube_qos == KubeQos::best_effort && pod.qos != QosClass::ls) return;
-    desired.report(Diagnostic::Kind::unsupported,
+    desired.report(Diagnostic::Kind::warning,
                    "the node's CPUs are not known, so pods without a cpuset of their own are left alone");
     return;
   }
@@ -78,6 +79,7 @@ void cpuset_allocator(const Context& context, Desired& desired) {
   const bool is_exclusive = pod.qos == QosClass::lse || pod.qos == QosClass::lsr || pod.qos == QosClass::none;
   if (!context.node.settings.keeps_quota_with_cpuset && (is_exclusive || context.trigger != Trigger::reconcile)) {
     desired.set(desired.quota, host::unlimited, "the pod has CPUs of its own, where a quota would only throttle");
+    desired.quota_is_scaled = false;
   }
 }
 

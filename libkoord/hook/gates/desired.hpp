@@ -46,11 +46,16 @@ struct TerwayFile {
 constexpr std::string_view terway_global_file = "global_bps_config";
 constexpr std::string_view terway_pod_file = "pod.json";
 
-/// The state that the hooks want for one Context. What is absent is left alone. Numbers are in cgroup v1's units.
+/// The state that the hooks want for one Context. What is absent is left alone. Numbers are in cgroup v1's units, and
+/// the quota is for the usual period.
 struct Desired {
   std::optional<DesiredValue<std::int64_t>> shares, quota, memory, bvt, idle;
   /// The empty set asks for the parent's CPUs, which only the runtime proxy can pass on.
   std::optional<DesiredValue<CpuSet>> cpus;
+  /// `cpus` is a pool, and so is right only if all the exclusive CPUs are known.
+  bool cpus_are_shared = false;
+  /// `quota` is the kubelet's, scaled. Where the kubelet enforces none, none is to be set.
+  bool quota_is_scaled = false;
   /// The group whose cookie the tasks share, or nothing for no cookie.
   std::optional<DesiredValue<std::optional<std::string>>> cookie;
   std::vector<DesiredValue<Variable>> environment;

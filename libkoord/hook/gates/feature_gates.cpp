@@ -11,6 +11,36 @@
 namespace koord::hook {
 namespace {
 
+/// Those of koordlet's other parts, from Koordinator's pkg/features/koordlet_features.go. They change nothing here.
+constexpr std::string_view other_gates[] = {"Accelerators",
+                                            "AuditEvents",
+                                            "AuditEventsHTTPHandler",
+                                            "BECPUEvict",
+                                            "BECPUSuppress",
+                                            "BEMemoryEvict",
+                                            "BlkIOReconcile",
+                                            "CPICollector",
+                                            "CPUAllocatableEvict",
+                                            "CPUBurst",
+                                            "CPUEvict",
+                                            "CgroupReconcile",
+                                            "ColdPageCollector",
+                                            "HugePageReport",
+                                            "Libpfm4",
+                                            "MemoryAllocatableEvict",
+                                            "MemoryEvict",
+                                            "NodeMetricPromMetrics",
+                                            "NodeTopologyReport",
+                                            "PSICollector",
+                                            "PerCPUMetric",
+                                            "PodResourcesProxy",
+                                            "RDMADevices",
+                                            "RdtResctrl",
+                                            "ResctrlCollector",
+                                            "SystemConfig"};
+/// koordlet's hooks that we lack.
+constexpr std::string_view missing_hooks[] = {"OOMScoreAdj", "RDMADeviceInject", "Resctrl", "TCNetworkQoS"};
+
 /// Go's spellings.
 std::optional<bool> parse_bool(std::string_view word) {
   for (const std::string_view yes : {"1", "t", "T", "true", "True", "TRUE"}) {
@@ -24,14 +54,17 @@ std::optional<bool> parse_bool(std::string_view word) {
 
 std::map<std::string_view, bool> parse_gate_settings(const std::vector<std::string>& words,
                                                      const std::vector<std::string_view>& known) {
+  std::vector<std::string_view> accepted = known;
+  accepted.insert(accepted.end(), std::begin(other_gates), std::end(other_gates));
+  accepted.insert(accepted.end(), std::begin(missing_hooks), std::end(missing_hooks));
   std::map<std::string_view, bool> given;
   for (const std::string& word : words) {
     for (const std::string_view setting : split(word, ",")) {
       if (trim(setting).empty()) continue;
       const std::size_t equals = setting.find('=');
       const std::string_view name = trim(setting.substr(0, equals));
-      if (std::ranges::count(known, name) == 0) {
-        const std::string guess = did_you_mean(name, known);
+      if (std::ranges::count(accepted, name) == 0) {
+        const std::string guess = did_you_mean(name, accepted);
         throw Error::bad_input(fmt::format("--feature-gates: unknown gate \"{}\"", name), {},
                                guess.empty() ? "there are " + join(known, ", ") : guess);
       }
@@ -52,6 +85,11 @@ FeatureGates parse_feature_gates(const std::vector<std::string>& words) {
   for (const auto& [name, on] : defaults) known.push_back(name);
 
   const std::map<std::string_view, bool> given = parse_gate_settings(words, known);
+  for (const auto& [name, is_on] : given) {
+    if (!is_on || std::ranges::count(missing_hooks, name) == 0) continue;
+    throw Error::not_modelled(fmt::format("--feature-gates: koordctl lacks koordlet's hook {}", name), {},
+                              "leave that hook to koordlet, and take it off this list");
+  }
   FeatureGates gates;
   for (const auto& [name, by_default] : defaults) {
     auto setting = given.find(name);

@@ -13,6 +13,7 @@ using host::Switch;
 struct Identity {
   int value = 0;
   std::string_view source;
+  bool is_pods_own = false;  // it owes nothing to the NodeSLO
 };
 
 Identity identity_of_class(const ClassQos* qos) {
@@ -22,7 +23,8 @@ Identity identity_of_class(const ClassQos* qos) {
 Identity identity_of_pod(const NodeSlo& slo, const Pod& pod) {
   const koordinator::PodCpuQos* own = pod.cpu_qos.get();
   if (own == nullptr || pod.qos != QosClass::ls) return identity_of_class(&slo.class_of(pod));
-  return {own->enable ? own->group_identity.value_or(slo.ls.cpu.group_identity) : 0, "the cpuQOS annotation"};
+  return {own->enable ? own->group_identity.value_or(slo.ls.cpu.group_identity) : 0, "the cpuQOS annotation",
+          !own->enable || own->group_identity.has_value()};
 }
 
 Identity identity_of(const Context& context) {
@@ -49,6 +51,7 @@ void group_identity(const Context& context, Desired& desired) {
     return;
   }
   Identity identity = identity_of(context);
+  if (!node.knows_slo && !identity.is_pods_own) return;
   if (node.slo.cpu_policy == CpuPolicy::core_sched) identity = {0, "the cpuPolicy coreSched"};
   if (!node.kernel.bvt) {
     if (identity.value != 0) desired.report(Diagnostic::Kind::unsupported, "the kernel has no cpu.bvt_warp_ns");

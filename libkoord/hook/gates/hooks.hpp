@@ -15,6 +15,10 @@ namespace koord::hook {
 struct NodeState {
   Settings settings;
   NodeSlo slo;
+  /// False if `slo` is only the defaults, for want of input. What a real one may have set is then left alone.
+  bool knows_slo = true;
+  /// Whether koordlet runs, and so enforces the NodeSLO's other fields.
+  bool has_koordlet = true;
   std::optional<double> ratio;
   std::optional<Pools> pools;
   host::KernelFeatures kernel;
@@ -57,7 +61,8 @@ struct Hook {
 /// In the order in which they run. The last to set a value has its way.
 std::span<const Hook> hooks();
 
-/// Each word is "Name=bool,...". AllAlpha and AllBeta set the gates that are not named. Throws a bad-input Error.
+/// Each word is "Name=bool,...". AllAlpha and AllBeta set the gates that are not named. Those of koordlet's
+/// other parts are passed over. Throws an Error for an unknown name, or if a hook that we lack is turned on.
 FeatureGates parse_feature_gates(const std::vector<std::string>& words);
 
 /// Runs the hooks that are on. One that throws leaves a problem in `diagnostics`, and the others go on.

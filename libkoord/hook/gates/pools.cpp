@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace koord::hook {
 namespace {
 
@@ -32,10 +34,10 @@ std::vector<host::Cpu> cpus_of(const Inputs& inputs, const CpuFacts& facts, Diag
 
 /// What a pod takes from the pools. CPUs that the node lacks show a wrong annotation, which must not starve others.
 const CpuSet* cpus_held_by(const Pod& pod, const CpuSet& existing, Diagnostics& diagnostics) {
-  if (!pod.has_own_cpus() || !pod.fault.empty()) return nullptr;
+  if (!pod.has_own_cpus() || pod.has_ended || !pod.fault.empty()) return nullptr;
   const CpuSet& cpus = pod.resource_status.value->cpus;
   if (existing.empty() || existing.contains(cpus)) return &cpus;
-  diagnostics.insert({Diagnostic::Kind::warning, "pod " + pod.full_name(), pools_hook,
+  diagnostics.insert({Diagnostic::Kind::problem, "pod " + pod.full_name(), pools_hook,
                       fmt::format("its cpuset {} is not within the node's CPUs {}, so the pools do not lose it",
                                   cpus.text(), existing.text())});
   return nullptr;
@@ -61,17 +63,13 @@ void remove_pods(Pools& pools, std::span<const Pod* const> pods, const CpuSet& e
   }
 }
 
-void warn_if_stale(const Pools& pools, std::span<const Pod* const> pods, Diagnostics& diagnostics) {
-  const CpuSet shared = union_of(pools.shared);
-  for (const Pod* pod : pods) {
-    const CpuSet* held = cpus_held_by(*pod, {}, diagnostics);
-    if (held == nullptr || (*held & shared).empty()) continue;
-    diagnostics.insert(
-        {Diagnostic::Kind::warning, "pod " + pod->full_name(), pools_hook,
-         fmt::format("the NodeResourceTopology's shared pools overlap its cpuset {}; leave that object out "
-                     "to have the pools worked out afresh",
-                     held->text())});
-  }
+/// Under strict-cpu-reservation, the kubelet's reserved CPUs are neither shared nor pinned.
+void remove_kubelets_reserve(Pools& pools, const CpuManagerState& kubelet) {
+  if (!kubelet.is_static || kubelet.shared.empty()) return;
+  CpuSet for_pods = kubelet.shared;
+  for (const auto& [uid, cpus] : kubelet.cpus_by_pod_uid) for_pods |= cpus;
+  for (auto& [node, pool] : pools.shared) pool &= for_pods;
+  for (auto& [node, pool] : pools.best_effort) pool &= for_pods;
 }
 
 }  // namespace
@@ -86,11 +84,17 @@ std::optional<Pools> work_out_pools(const Inputs& inputs, std::span<const Pod* c
     pools.source = "the NodeResourceTopology";
     pools.shared = *topology.shared_pools;
     pools.best_effort = topology.be_pools;
-    if (facts.is_assumed) remove_pods(pools, pods, host::ids_of(topology.cpus), facts, diagnostics);
-    warn_if_stale(pools, pods, diagnostics);
+    // The object may be older than the pods.
+    remove_pods(pools, pods, host::ids_of(facts.cpus.empty() ? topology.cpus : facts.cpus), facts, diagnostics);
   } else {
     const std::vector<host::Cpu> cpus = cpus_of(inputs, facts, diagnostics);
-    if (cpus.empty()) return std::nullopt;
+    if (cpus.empty()) {
+      if (!facts.is_assumed && std::ranges::any_of(pods, &Pod::has_own_cpus)) {
+        diagnostics.insert({Diagnostic::Kind::problem, "", pools_hook,
+                            "the node's CPUs are not known, so no pod's own CPUs can be kept from the others"});
+      }
+      return std::nullopt;
+    }
     pools.source = "the node's CPUs less those reserved or allocated";
     for (const host::Cpu& cpu : cpus) pools.shared[cpu.node].add(cpu.id);
     remove_from(pools.shared, node.reservation.cpus.empty() ? host::take_by_topology(cpus, node.reservation.cpu_count)
@@ -99,7 +103,9 @@ std::optional<Pools> work_out_pools(const Inputs& inputs, std::span<const Pod* c
     pools.best_effort = pools.shared;
     remove_pods(pools, pods, host::ids_of(cpus), facts, diagnostics);
   }
+  remove_kubelets_reserve(pools, facts.kubelet);
   pools.all_shared = union_of(pools.shared);
+  if (!facts.kubelet_fault.empty()) pools.doubtful = pools.all_shared | union_of(pools.best_effort);
   return pools;
 }
 

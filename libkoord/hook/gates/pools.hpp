@@ -13,6 +13,8 @@ struct Pools {
   CpusByNumaNode best_effort;
   CpuSet all_shared;
   CpuSet system;
+  /// Those that may be exclusive for all we know. No cpuset is widened onto them.
+  CpuSet doubtful;
   bool kubelet_is_static = false;
   std::string_view source;  // for a reason
 
@@ -23,11 +25,14 @@ struct Pools {
 struct CpuFacts {
   std::vector<host::Cpu> cpus;  // none if not known
   CpuManagerState kubelet;
-  /// The pods need not be running yet, so even a NodeResourceTopology's pools may not have lost their CPUs.
+  /// Why its state cannot be read, if it cannot. It may then have pinned any CPU.
+  std::string kubelet_fault;
+  /// The host is not at hand.
   bool is_assumed = false;
 };
 
-/// The NodeResourceTopology's pools, or else those that koordlet would put there. Nothing if the CPUs are not known.
+/// The NodeResourceTopology's pools, or else those that koordlet would put there, less the pods' own CPUs. Nothing if
+/// the CPUs are not known.
 std::optional<Pools> work_out_pools(const Inputs& inputs, std::span<const Pod* const> pods, const CpuFacts& facts,
                                     Diagnostics& diagnostics);
 

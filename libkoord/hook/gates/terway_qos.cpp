@@ -65,6 +65,7 @@ std::string pod_config(const Context& context) {
 }  // namespace
 
 void terway_qos(const Context& context, Desired& desired) {
+  if (!context.node.knows_slo) return;
   const NodeSlo& slo = context.node.slo;
   // A malformed annotation is reported as its pod's problem, and drops only that pod from the file.
   if (context.level == Level::pod && slo.uses_terway) context.pod->bandwidth.get();

@@ -44,6 +44,12 @@ bool Diagnostic::operator<(const Diagnostic& other) const {
   return std::tie(subject, hook, message) < std::tie(other.subject, other.hook, other.message);
 }
 
+bool has_bad_verdict(const Diagnostics& diagnostics) {
+  return std::ranges::any_of(diagnostics, [](const Diagnostic& diagnostic) {
+    return diagnostic.kind == Diagnostic::Kind::problem || diagnostic.kind == Diagnostic::Kind::unsupported;
+  });
+}
+
 const Diagnostic* first_problem(const Diagnostics& diagnostics) {
   const auto found = std::ranges::find(diagnostics, Diagnostic::Kind::problem, &Diagnostic::kind);
   return found == diagnostics.end() ? nullptr : &*found;

@@ -9,8 +9,8 @@ namespace koord::hook {
 /// Something to tell the operator, other than a change. The JSON lists them as `notes`.
 struct Diagnostic {
   enum class Kind {
-    problem,      // a hook could not decide, so the verdict is bad
-    unsupported,  // this kernel cannot do what is asked
+    problem,      // a hook could not decide, or a pod cannot get what it was promised
+    unsupported,  // a pod or the NodeSLO asks for what this node cannot do
     warning,
     skipped,  // left alone on purpose
     assumed,
@@ -33,6 +33,8 @@ struct Diagnostic {
 /// Each once.
 using Diagnostics = std::set<Diagnostic>;
 
+/// Whether any is a problem, or is unsupported.
+bool has_bad_verdict(const Diagnostics& diagnostics);
 /// Null if there is none.
 const Diagnostic* first_problem(const Diagnostics& diagnostics);
 

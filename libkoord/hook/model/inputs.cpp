@@ -9,6 +9,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "hook/model/pod_object.hpp"
+#include "koordinator/node_slo.hpp"
 #include "kube/read/objects.hpp"
 
 namespace koord::hook {
@@ -17,18 +18,20 @@ namespace {
 using doc::Field;
 
 constexpr std::string_view our_kinds[] = {"Pod", "Node", "NodeSLO", "NodeResourceTopology"};
+constexpr std::string_view our_groups[] = {"", koordinator::slo_group, "topology.node.k8s.io"};
 
 /// A misspelt kind would be passed over like any other, and the plan be wrong in silence.
-void check_other_kind(std::string_view kind, const Field& object) {
+void check_other_kind(const kube::Object& object) {
+  const std::string_view kind = object.kind;
   const auto is_ours = [&](std::string_view ours) {
     return ours.size() == kind.size() && ::strncasecmp(ours.data(), kind.data(), kind.size()) == 0;
   };
+  const auto is_alphanumeric = [](unsigned char letter) { return std::isalnum(letter) != 0; };
   const std::string guess = did_you_mean(kind, our_kinds);
-  if (std::ranges::any_of(our_kinds, is_ours) ||
-      !std::ranges::all_of(kind, [](unsigned char letter) { return std::isalnum(letter) != 0; })) {
-    object["kind"].fail("is not a kind", guess);
+  const bool is_slip = !guess.empty() && std::ranges::count(our_groups, object.group()) > 0;
+  if (is_slip || std::ranges::any_of(our_kinds, is_ours) || !std::ranges::all_of(kind, is_alphanumeric)) {
+    object.field["kind"].fail("is not a kind", guess);
   }
-  if (!guess.empty()) log::warning("{}: the kind {} is passed over; {}", object.place().text(), kind, guess);
 }
 
 /// Longhorn, for one, has a kind Node of its own. The group of a custom resource always has a dot.
@@ -44,7 +47,7 @@ class InputReader {
 
   void take(const kube::Object& object) {
     if (std::ranges::count(our_kinds, object.kind) == 0) {
-      if (other_kinds_.emplace(object.kind).second) check_other_kind(object.kind, object.field);
+      if (other_kinds_.emplace(object.kind).second) check_other_kind(object);
     } else if (is_add_ons_kind(object)) {
       other_kinds_.insert(fmt::format("{}.{}", object.kind, object.group()));
     } else if (object.kind == "Pod") {
@@ -60,7 +63,10 @@ class InputReader {
     for (const auto& [kind, name, document] : node_objects_) {
       if (!name.empty() && name != inputs.node_name) continue;
       if (kind == "Node") inputs.node = read_node(document.root());
-      if (kind == "NodeSLO") inputs.slo = decode_node_slo(document.root());
+      if (kind == "NodeSLO") {
+        check_node_slo_fields(document.root());
+        inputs.slo = decode_node_slo(document.root());
+      }
       if (kind == "NodeResourceTopology") inputs.topology = decode_topology(document.root());
     }
     // As with kubectl apply, the last of two manifests of one pod counts.
@@ -71,7 +77,10 @@ class InputReader {
       if (is_new) inputs.pods.emplace_back();
       inputs.pods[position->second] = std::move(pod);
     }
-    if (has_any_node_ && !inputs.node) log::warning("none of the input's Nodes is {}", inputs.node_name);
+    if (has_any_node_ && !inputs.node) {
+      throw Error::bad_input("none of the input's Nodes is " + inputs.node_name, {},
+                             "its reserved CPUs are not known without it");
+    }
     if (unplaced_ > 0) log::info("left out {} on no node", counted(unplaced_, "pod"));
     return inputs;
   }
@@ -144,7 +153,12 @@ class InputReader {
 
 Inputs read_inputs(const std::vector<std::string>& paths, const NodeChoice& choice) {
   InputReader reader(choice);
-  kube::read_objects(paths, [&](const kube::Object& object) { reader.take(object); });
+  const auto coverage = kube::read_objects(paths, [&](const kube::Object& object) { reader.take(object); });
+  for (const auto& [resource, place] : coverage.missing()) {
+    if (resource != "pods" && resource != "nodes") continue;
+    throw Error::bad_input(fmt::format("the snapshot has no {}, so the CPUs to keep free are not known", resource),
+                           place);
+  }
   return reader.finish();
 }
 

@@ -16,6 +16,8 @@ struct Inputs {
   std::vector<Pod> pods;
   std::optional<NodeObject> node;
   std::optional<NodeSlo> slo;
+  /// Only this, or a NodeSLO, can turn a class off.
+  bool api_server_has_no_slo = false;
   std::optional<TopologyObject> topology;
 
   bool operator==(const Inputs&) const = default;

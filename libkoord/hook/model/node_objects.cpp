@@ -34,7 +34,8 @@ TopologyObject decode_topology(const doc::Field& object) {
 }
 
 CpuManagerState decode_cpu_manager_state(const doc::Field& root) {
-  CpuManagerState state{.is_static = root["policyName"].string("") == "static"};
+  CpuManagerState state{.is_static = root["policyName"].string("") == "static",
+                        .shared = koordinator::decode_cpu_list(root["defaultCpuSet"])};
   for (const doc::Field pod : root["entries"].members()) {
     for (const doc::Field container : pod.members()) {
       state.cpus_by_pod_uid[std::string(pod.key())] |= koordinator::decode_cpu_list(container);

@@ -35,6 +35,8 @@ struct TopologyObject {
 
 struct CpuManagerState {
   bool is_static = false;
+  /// What the kubelet gives to containers that it has not pinned. Empty if it does not say.
+  CpuSet shared;
   std::map<std::string, CpuSet, std::less<>> cpus_by_pod_uid;
 };
 

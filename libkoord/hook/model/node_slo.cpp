@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "doc/field.hpp"
 #include "koordinator/words.hpp"
 
@@ -61,25 +60,19 @@ HostApplication decode_application(const Field& field) {
   return application;
 }
 
-/// A NodeSLO has many fields for koordlet's other parts, so an unknown one is no fault.
-void find_slips(const Field& field, std::vector<std::string>& warnings) {
-  static const std::vector<std::string_view> known = split(
-      "resourceQOSStrategy policies cpuPolicy netQOSPolicy lsrClass lsClass beClass cpuQOS enable groupIdentity "
-      "schedIdle coreExpeller networkQOS egressRequest egressLimit ingressRequest ingressLimit systemStrategy "
-      "totalNetworkBandwidth resourceUsedThresholdWithBE cpuSuppressPolicy hostApplications name qos cgroupPath base "
-      "parentDir relativePath",
-      " ");
-  if (field.type() == doc::Type::array) {
-    for (const Field item : field.items()) find_slips(item, warnings);
-  }
-  if (field.type() != doc::Type::object) return;
-  for (const Field member : field.members()) {
-    if (std::ranges::count(known, member.key()) > 0) {
-      find_slips(member, warnings);
-    } else if (const std::string guess = did_you_mean(member.key(), known); !guess.empty()) {
-      warnings.push_back(fmt::format("{} is ignored; {}", member.place().text(), guess));
+std::vector<std::string> fields_for_koordlet(const Field& spec, bool uses_terway) {
+  std::vector<std::string> fields;
+  if (spec["resourceUsedThresholdWithBE"]["enable"].boolean(false)) fields.emplace_back("resourceUsedThresholdWithBE");
+  const std::string_view burst = spec["cpuBurstStrategy"]["policy"].string("");
+  if (!burst.empty() && burst != "none") fields.emplace_back("cpuBurstStrategy");
+  for (const std::string_view name : {"memoryQOS", "blkioQOS", "resctrlQOS", "networkQOS"}) {
+    if (name == "networkQOS" && uses_terway) continue;
+    for (const char* qos : {"lsrClass", "lsClass", "beClass", "systemClass", "cgroupRoot"}) {
+      if (spec["resourceQOSStrategy"][qos][name]["enable"].boolean(false))
+        fields.push_back(fmt::format("{}.{}", qos, name));
     }
   }
+  return fields;
 }
 
 }  // namespace
@@ -126,7 +119,7 @@ NodeSlo decode_node_slo(const Field& object) {
   decode_class(slo.lsr, strategy, QosClass::lsr, slo.uses_terway);
   decode_class(slo.ls, strategy, QosClass::ls, slo.uses_terway);
   decode_class(slo.be, strategy, QosClass::be, slo.uses_terway);
-  find_slips(spec, slo.warnings);
+  slo.fields_for_koordlet = fields_for_koordlet(spec, slo.uses_terway);
   return slo;
 }
 

@@ -61,8 +61,8 @@ struct NodeSlo {
   bool suppresses_be_by_quota = false;
   std::int64_t total_bandwidth = 0;  // bits a second
   std::vector<HostApplication> host_applications;
-  /// Of fields that are ignored, and look like a slip for one that is read.
-  std::vector<std::string> warnings;
+  /// The fields that are enabled, and that only koordlet's other parts enforce.
+  std::vector<std::string> fields_for_koordlet;
 
   bool enables_any_class() const { return lsr.cpu.enable || ls.cpu.enable || be.cpu.enable; }
   /// Null for None and SYSTEM.
@@ -78,5 +78,7 @@ struct NodeSlo {
 CpuQos default_cpu_qos(QosClass qos);
 
 NodeSlo decode_node_slo(const doc::Field& object);
+/// For a NodeSLO that no API server has checked: throws a bad-input Error for a misspelt field.
+void check_node_slo_fields(const doc::Field& object);
 
 }  // namespace koord::hook

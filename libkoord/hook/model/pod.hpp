@@ -39,7 +39,8 @@ struct Container {
   std::string id;           // "containerd://ID"
   std::string cgroup_name;  // if a runtime has told us
   bool is_init = false;
-  bool has_ended = false;  // and will not run again
+  bool is_sidecar = false;  // an init container that goes on running
+  bool has_ended = false;   // and will not run again
   std::optional<BatchResources> batch;
   /// What the kubelet asks of the runtime, before any hook. 0 if unlimited or not known.
   std::int64_t quota = 0;

@@ -41,6 +41,7 @@ Container view_of(const kube::NodePod& source, const kube::Container& spec, bool
   const std::int64_t own_limit = spec.limits["cpu"].millis();
   Container container{.name = spec.name,
                       .is_init = is_init,
+                      .is_sidecar = is_init && spec.restarts_always,
                       .batch = BatchResources::of(spec.requests, spec.limits),
                       .quota = limited_quota(own_limit > 0 ? own_limit : source.spec.limits["cpu"].millis())};
   const auto status = std::ranges::find(source.container_statuses, spec.name, &kube::NodePod::ContainerStatus::name);
@@ -48,6 +49,13 @@ Container view_of(const kube::NodePod& source, const kube::Container& spec, bool
   container.id = status->container_id;
   container.has_ended = status->exit_code && will_not_restart(source, spec, is_init, *status->exit_code);
   return container;
+}
+
+/// While a resize is pending, the spec has what was asked for, and not what the kubelet granted. The status is no help,
+/// as it may show a quota that we have scaled.
+void forget_quotas(Pod& pod) {
+  pod.quota = 0;
+  for (Container& container : pod.containers) container.quota = 0;
 }
 
 /// The API server's copy of a static pod has a uid of its own, which names no cgroup.
@@ -68,6 +76,12 @@ Pod view_of(kube::NodePod source, const doc::Field& object) {
   pod.set_uid(cgroup_uid(source.meta));
   for (const kube::Container& spec : source.spec.init_containers) pod.containers.push_back(view_of(source, spec, true));
   for (const kube::Container& spec : source.spec.containers) pod.containers.push_back(view_of(source, spec, false));
+  for (const kube::NodePod::ContainerStatus& status : source.container_statuses) {
+    if (!status.is_ephemeral) continue;
+    pod.containers.push_back(
+        {.name = status.name, .id = status.container_id, .has_ended = status.exit_code.has_value()});
+  }
+  if (source.resize_is_pending) forget_quotas(pod);
   for (const auto& [key, value] : source.meta.labels) pod.take_label(key, value);
   for (const auto& [key, value] : source.meta.annotations) pod.take_annotation(key, value);
   return pod;

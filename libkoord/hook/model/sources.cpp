@@ -25,7 +25,17 @@ Sources::Sources(std::vector<std::string> paths, NodeChoice choice, std::optiona
     : paths_(std::move(paths)), choice_(std::move(choice)), api_(std::move(api)), kubelet_(std::move(kubelet)) {}
 
 void Sources::read_files() {
-  if (!paths_.empty()) from_files_ = read_inputs(paths_, choice_);
+  if (paths_.empty()) return;
+  Inputs inputs = read_inputs(paths_, choice_);
+  // A job that refreshes a file may fail, and leave an empty list.
+  const auto require_kept = [](const auto& earlier, const auto& now, std::string_view kind) {
+    if (!earlier || now) return;
+    throw Error::bad_input(fmt::format("the {} is no longer there", kind), {}, "restart the daemon to go without it");
+  };
+  require_kept(from_files_.node, inputs.node, "Node");
+  require_kept(from_files_.slo, inputs.slo, "NodeSLO");
+  require_kept(from_files_.topology, inputs.topology, "NodeResourceTopology");
+  from_files_ = std::move(inputs);
 }
 
 void Sources::read_node() {
@@ -38,6 +48,7 @@ void Sources::read_slo() {
   const std::optional<doc::Document> slo =
       api_->find(cached_object_path(koordinator::node_slos_path, choice_.fallback));
   from_servers_.slo = slo ? std::optional(decode_node_slo(slo->root())) : std::nullopt;
+  from_servers_.api_server_has_no_slo = !slo;
 }
 
 void Sources::read_pods() {
@@ -62,6 +73,7 @@ Inputs Sources::inputs() const {
   Inputs inputs = from_files_;
   if (!inputs.node) inputs.node = from_servers_.node;
   if (!inputs.slo) inputs.slo = from_servers_.slo;
+  inputs.api_server_has_no_slo = from_servers_.api_server_has_no_slo;
   std::set<std::string> uids;
   for (const Pod& pod : inputs.pods) uids.insert(pod.uid);
   for (const Pod& pod : from_servers_.pods) {

@@ -28,6 +28,19 @@ inline std::int64_t quota_of(std::int64_t millicores) {
   return std::max(millicores * per_millicore, host::least_quota);
 }
 
+/// The hooks work out quotas for the usual period. This gives the same share of a CPU in another period.
+inline std::int64_t quota_for_period(std::int64_t quota, std::int64_t period) {
+  if (quota <= 0 || period <= 0) return quota;
+  const __int128 scaled = __int128{quota} * period / host::usual_period;
+  return scaled > host::most_quota ? unlimited : std::max(static_cast<std::int64_t>(scaled), host::least_quota);
+}
+
+/// The other way round.
+inline std::int64_t quota_for_usual_period(std::int64_t quota, std::int64_t period) {
+  if (quota <= 0 || period <= 0) return quota;
+  return static_cast<std::int64_t>(std::min<__int128>(__int128{quota} * host::usual_period / period, INT64_MAX));
+}
+
 /// On CPUs that are `ratio` times as fast as the standard one.
 inline std::int64_t normalized_quota(std::int64_t quota, double ratio) {
   if (quota <= 0 || ratio <= 1) return quota;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "hook/model/units.hpp"
+
 namespace koord::hook {
 
 using host::CgroupFile;
@@ -9,9 +11,9 @@ using host::CgroupFile;
 bool Comparison::compare_cgroup(const std::string& path, const Desired& desired, const DescribeSubject& subject) {
   Cgroup cgroup{path, subject};
   compare_number(CgroupFile::shares, desired.shares, cgroup);
-  compare_number(CgroupFile::quota, desired.quota, cgroup);
+  compare_quota(desired, cgroup);
   compare_number(CgroupFile::memory, desired.memory, cgroup);
-  if (desired.cpus && !desired.cpus->value.empty()) compare_cpus(*desired.cpus, cgroup);
+  if (desired.cpus && !desired.cpus->value.empty()) compare_cpus(*desired.cpus, desired.cpus_are_shared, cgroup);
   compare_number(CgroupFile::bvt, desired.bvt, cgroup);
   compare_number(CgroupFile::idle, desired.idle, cgroup);
   return cgroup.exists;
@@ -27,7 +29,7 @@ void Comparison::compare_node(const Desired& desired) {
   }
 }
 
-Content Comparison::read(CgroupFile file, std::string_view hook, Cgroup& cgroup) {
+Content Comparison::read(CgroupFile file, std::string_view hook, bool is_promised, Cgroup& cgroup) {
   Expected<std::string> text = target_.tree.read(file, cgroup.path);
   ++plan_.files_read;
   if (text) return std::move(*text);
@@ -40,7 +42,7 @@ Content Comparison::read(CgroupFile file, std::string_view hook, Cgroup& cgroup)
     cgroup.exists = false;
   } else {
     plan_.diagnostics.insert(
-        {Diagnostic::Kind::unsupported, "", std::string(hook),
+        {is_promised ? Diagnostic::Kind::unsupported : Diagnostic::Kind::warning, "", std::string(hook),
          fmt::format("a cgroup has no {}; the {} controller is off there, or the kernel lacks the file",
                      host::file_name(file, target_.tree.version()), host::controller_name(controller))});
   }
@@ -50,15 +52,48 @@ Content Comparison::read(CgroupFile file, std::string_view hook, Cgroup& cgroup)
 void Comparison::compare_number(CgroupFile file, const std::optional<DesiredValue<std::int64_t>>& wanted,
                                 Cgroup& cgroup) {
   if (!wanted) return;
-  Content current;
   if (target_.is_assumed) {
     if (wanted->value == 0) return;  // as in any new cgroup
-  } else {
-    current = read(file, wanted->hook, cgroup);
-    if (!current || already_holds(file, wanted->value, *current) || !make_way(file, *wanted, *current, cgroup)) return;
+    add(file, {}, host::kernel_text(file, target_.tree.version(), wanted->value), wanted->hook, wanted->reason, cgroup);
+    return;
   }
-  add(file, current, host::kernel_text(file, target_.tree.version(), wanted->value), wanted->hook, wanted->reason,
-      cgroup);
+  const bool is_promised = wanted->value != (file == CgroupFile::memory ? host::unlimited : 0);
+  if (const Content current = read(file, wanted->hook, is_promised, cgroup))
+    change_number(file, *wanted, *current, cgroup);
+}
+
+void Comparison::compare_quota(const Desired& desired, Cgroup& cgroup) {
+  if (!desired.quota || target_.is_assumed) {
+    compare_number(CgroupFile::quota, desired.quota, cgroup);
+    return;
+  }
+  const std::int64_t quota = desired.quota->value;
+  const bool is_promised = quota != host::unlimited && !desired.quota_is_scaled;
+  const Content current = read(CgroupFile::quota, desired.quota->hook, is_promised, cgroup);
+  if (!current) return;
+  if (desired.quota_is_scaled && host::parse_number(CgroupFile::quota, *current) == host::unlimited) return;
+  const std::int64_t period = quota == host::unlimited ? host::usual_period : period_of(*current, cgroup);
+  if (period == host::usual_period) {
+    change_number(CgroupFile::quota, *desired.quota, *current, cgroup);
+  } else {
+    const std::string reason = fmt::format("{}, for the CFS period {}", desired.quota->reason, period);
+    change_number(CgroupFile::quota, {quota_for_period(quota, period), desired.quota->hook, reason}, *current, cgroup);
+  }
+}
+
+std::int64_t Comparison::period_of(const std::string& quota_text, const Cgroup& cgroup) {
+  if (target_.tree.version() == host::CgroupVersion::v2) {
+    return host::parse_period(quota_text).value_or(host::usual_period);
+  }
+  ++plan_.files_read;
+  const std::string text = target_.tree.read(CgroupFile::period, cgroup.path).value_or("");
+  return host::parse_number(CgroupFile::period, text).value_or(host::usual_period);
+}
+
+void Comparison::change_number(CgroupFile file, const DesiredValue<std::int64_t>& wanted, const std::string& current,
+                               Cgroup& cgroup) {
+  if (already_holds(file, wanted.value, current) || !make_way(file, wanted, cgroup)) return;
+  add(file, current, host::kernel_text(file, target_.tree.version(), wanted.value), wanted.hook, wanted.reason, cgroup);
 }
 
 bool Comparison::already_holds(CgroupFile file, std::int64_t value, const std::string& text) const {
@@ -68,8 +103,7 @@ bool Comparison::already_holds(CgroupFile file, std::int64_t value, const std::s
          host::parse_number(file, text) == host::quadratic_weight(value);
 }
 
-bool Comparison::make_way(CgroupFile file, const DesiredValue<std::int64_t>& wanted, const std::string& current,
-                          Cgroup& cgroup) {
+bool Comparison::make_way(CgroupFile file, const DesiredValue<std::int64_t>& wanted, Cgroup& cgroup) {
   const auto other = [&](CgroupFile neighbour) { return target_.tree.read(neighbour, cgroup.path).value_or(""); };
   const std::string text = std::to_string(wanted.value);
   if (file == CgroupFile::shares && host::parse_number(CgroupFile::idle, other(CgroupFile::idle)) == 1) {
@@ -82,13 +116,6 @@ bool Comparison::make_way(CgroupFile file, const DesiredValue<std::int64_t>& wan
         host::parse_number(CgroupFile::burst, burst) > wanted.value) {
       add(CgroupFile::burst, burst, text, wanted.hook, "a burst may not exceed the quota", cgroup);
     }
-    std::optional<std::int64_t> period = host::parse_period(current);
-    if (!period) period = host::parse_number(CgroupFile::period, other(CgroupFile::period));
-    if (period && *period != host::usual_period) {
-      report(Diagnostic::Kind::warning, wanted.hook,
-             fmt::format("its CFS period is {}, but quotas are worked out for {}", *period, host::usual_period),
-             cgroup);
-    }
   }
   if (file == CgroupFile::memory) {
     const std::string with_swap = other(CgroupFile::memory_and_swap);
@@ -100,13 +127,26 @@ bool Comparison::make_way(CgroupFile file, const DesiredValue<std::int64_t>& wan
   return true;
 }
 
-void Comparison::compare_cpus(const DesiredValue<CpuSet>& wanted, Cgroup& cgroup) {
-  Content current;
-  if (!target_.is_assumed) {
-    current = read(CgroupFile::cpus, wanted.hook, cgroup);
-    if (!current || CpuSet::parse(*current) == wanted.value) return;
+void Comparison::compare_cpus(const DesiredValue<CpuSet>& wanted, bool is_shared, Cgroup& cgroup) {
+  if (target_.is_assumed) {
+    add(CgroupFile::cpus, {}, wanted.value.text(), wanted.hook, wanted.reason, cgroup);
+    return;
   }
-  add(CgroupFile::cpus, current, wanted.value.text(), wanted.hook, wanted.reason, cgroup);
+  const Content current = read(CgroupFile::cpus, wanted.hook, !is_shared, cgroup);
+  if (!current) return;
+  const CpuSet now = CpuSet::parse(*current).value_or(CpuSet());
+  CpuSet cpus = wanted.value;
+  // An empty cpuset has all its parent's CPUs.
+  if (is_shared && !now.empty() && !now.contains(cpus)) {
+    const CpuSet withheld = (cpus - now) & doubtful_cpus_();
+    cpus -= withheld;
+    if (!withheld.empty()) {
+      report(cpus.empty() ? Diagnostic::Kind::problem : Diagnostic::Kind::skipped, wanted.hook,
+             fmt::format("it does not gain the CPUs {}, which may belong to a pod that is not known", withheld.text()),
+             cgroup);
+    }
+  }
+  if (!cpus.empty() && cpus != now) add(CgroupFile::cpus, current, cpus.text(), wanted.hook, wanted.reason, cgroup);
 }
 
 void Comparison::compare_file(Location where, Content wanted, std::string_view hook, const std::string& reason) {

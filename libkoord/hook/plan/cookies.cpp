@@ -24,8 +24,7 @@ void CookiePlanner::add(const std::string& cgroup, Subject subject,
   // To prctl, pid 0 is the caller.
   const bool is_hidden = std::ranges::count(pids, 0) > 0;
   if (is_hidden || (pids.empty() && wanted.value && target_.tree.version() == host::CgroupVersion::v1)) {
-    plan.diagnostics.insert({is_hidden ? Diagnostic::Kind::problem : Diagnostic::Kind::warning, "",
-                             std::string(wanted.hook),
+    plan.diagnostics.insert({Diagnostic::Kind::problem, "", std::string(wanted.hook),
                              "a container's processes cannot be seen; cookies need the host's PID namespace"});
     return;
   }

@@ -47,16 +47,22 @@ struct PlannedVariable {
   DesiredValue<Variable> variable;
 };
 
+struct PlannedMount {
+  std::string subject;
+  DesiredValue<Mount> mount;
+};
+
 struct Plan {
   /// In the order in which to write them.
   std::vector<Change> changes;
   std::vector<PlannedVariable> environment;
+  std::vector<PlannedMount> mounts;
   Diagnostics diagnostics;
   std::size_t files_read = 0;
 
   std::size_t count(Change::Status status) const;
-  /// Whether a hook could not decide, or a write was refused.
-  bool has_failed() const { return first_problem(diagnostics) != nullptr || count(Change::Status::refused) > 0; }
+  /// Whether something that was asked for cannot be had, or a write was refused.
+  bool has_failed() const { return has_bad_verdict(diagnostics) || count(Change::Status::refused) > 0; }
 };
 
 /// Sorts so that the kernel accepts every state on the way: what loosens goes top-down, then what tightens bottom-up.

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "base/text.hpp"
 #include "hook/plan/comparison.hpp"
 #include "hook/plan/cookies.hpp"
+#include "hook/plan/unlisted_pods.hpp"
 
 namespace koord::hook {
 namespace {
@@ -14,15 +18,32 @@ Subject subject_of_class(KubeQos qos) {
   return {qos == KubeQos::guaranteed ? "all pods" : fmt::format("{} pods", kube_qos_name(qos))};
 }
 
+/// Its container has that name in Koordinator's manifests. One that is not a pod shows by the quota with which it
+/// suppresses the BestEffort cgroup.
+bool runs_koordlet(const TargetNode& target, const PodList& pods) {
+  const auto is_koordlet = [](const Pod* pod) {
+    return !pod->has_ended && std::ranges::count(pod->containers, "koordlet", &Container::name) > 0;
+  };
+  if (std::ranges::any_of(pods, is_koordlet)) return true;
+  const auto quota = target.tree.read(host::CgroupFile::quota, target.layout.qos_cgroup(KubeQos::best_effort));
+  return quota && host::parse_number(host::CgroupFile::quota, *quota) > 0;
+}
+
 class Planner {
  public:
-  Planner(const TargetNode& target, const NodeState& node, SandboxNames* sandboxes)
-      : target_(target), node_(node), comparison_(target, plan_), cookies_(target), sandboxes_(sandboxes) {
+  Planner(const TargetNode& target, const NodeState& node, const PodList& pods, SandboxNames* sandboxes)
+      : target_(target),
+        node_(node),
+        pods_(pods),
+        comparison_(
+            target, [this]() -> const CpuSet& { return doubtful_cpus(); }, plan_),
+        cookies_(target),
+        sandboxes_(sandboxes) {
     if (sandboxes_ != nullptr) known_sandboxes_.swap(*sandboxes_);
   }
 
-  void add_node(const PodList& pods) {
-    comparison_.compare_node(run_hooks({.node = node_, .level = Level::node, .pods = pods}, plan_.diagnostics));
+  void add_node() {
+    comparison_.compare_node(run_hooks({.node = node_, .level = Level::node, .pods = pods_}, plan_.diagnostics));
     for (const KubeQos kube_qos : host::kube_qos_classes) {
       compare(node_.layout.qos_cgroup(kube_qos),
               run_hooks({.node = node_, .level = Level::kube_qos, .kube_qos = kube_qos}, plan_.diagnostics),
@@ -75,6 +96,22 @@ class Planner {
     return true;
   }
 
+  /// With systemd on cgroup v2, crun keeps a container's processes, and a copy of its limits, one level further down.
+  bool compare_container(const std::string& cgroup, const Desired& desired,
+                         const Comparison::DescribeSubject& subject) {
+    if (!compare(cgroup, desired, subject)) return false;
+    if (target_.tree.version() != host::CgroupVersion::v2 || !node_.layout.is_systemd()) return true;
+    if (const std::string inner = child_path(cgroup, "container"); target_.has_cgroup(inner)) {
+      comparison_.compare_cgroup(inner, desired, subject);
+    }
+    return true;
+  }
+
+  const CpuSet& doubtful_cpus() {
+    if (!doubtful_cpus_) doubtful_cpus_ = node_.pools.value().doubtful | cpus_of_unlisted_pods(target_, pods_);
+    return *doubtful_cpus_;
+  }
+
   void add_application(const HostApplication& application) {
     const std::string subject = "host application " + application.name;
     const std::optional<std::string> path = host::cleaned_path(application.path);
@@ -118,7 +155,7 @@ class Planner {
     if (desired.cpus && desired.cpus->value.empty()) desired.cpus.reset();
     if (!desired.concerns_cgroup()) return;
     const auto is_at = [&](const std::string& name) {
-      return compare(child_path(cgroup, name), desired, [&] { return Subject::sandbox_of(pod); });
+      return compare_container(child_path(cgroup, name), desired, [&] { return Subject::sandbox_of(pod); });
     };
     if (auto known = known_sandboxes_.extract(cgroup); known && is_at(known.mapped())) {
       sandboxes_->insert(std::move(known));
@@ -134,6 +171,7 @@ class Planner {
         run_hooks({.node = node_, .level = Level::container, .pod = &pod, .container = &container}, plan_.diagnostics);
     const auto subject = [&] { return Subject::container_of(pod, container.name); };
     for (auto& variable : desired.environment) plan_.environment.push_back({subject().text, std::move(variable)});
+    for (auto& mount : desired.mounts) plan_.mounts.push_back({subject().text, std::move(mount)});
     if (desired.cpus && desired.cpus->value.empty()) desired.cpus.reset();
     if (!desired.concerns_cgroup()) return;
 
@@ -142,7 +180,7 @@ class Planner {
     if (!name && !container.id.empty()) {
       report(Diagnostic::Kind::problem, pod,
              fmt::format("the id of the container {} names no cgroup of containerd, Docker or CRI-O", container.name));
-    } else if (!name || !compare(child_path(cgroup, *name), desired, subject)) {
+    } else if (!name || !compare_container(child_path(cgroup, *name), desired, subject)) {
       report_absent(pod, cgroup, &container);
     }
   }
@@ -155,6 +193,8 @@ class Planner {
 
   const TargetNode& target_;
   const NodeState& node_;
+  const PodList& pods_;
+  std::optional<CpuSet> doubtful_cpus_;
   Plan plan_;
   Comparison comparison_;
   CookiePlanner cookies_;
@@ -166,21 +206,36 @@ class Planner {
 
 NodeState describe_node(const Settings& settings, const Inputs& inputs, const PodList& pods, const TargetNode& target,
                         const CpuFacts& facts, Diagnostics& diagnostics) {
-  const NodeSlo slo = inputs.slo.value_or(NodeSlo());
-  for (const std::string& warning : slo.warnings) diagnostics.insert({Diagnostic::Kind::warning, "", "", warning});
-  const bool needs_pools = settings.feature_gates.is_on("CPUSetAllocator");
-  return {.settings = settings,
-          .slo = slo,
-          .ratio = inputs.node ? inputs.node->ratio : std::nullopt,
-          .pools = needs_pools ? work_out_pools(inputs, pods, facts, diagnostics) : std::nullopt,
-          .kernel = target.kernel,
-          .layout = target.layout};
+  NodeState node{.settings = settings,
+                 .slo = inputs.slo.value_or(NodeSlo()),
+                 .knows_slo = inputs.slo || inputs.api_server_has_no_slo || target.is_assumed,
+                 .ratio = inputs.node ? inputs.node->ratio : std::nullopt,
+                 .kernel = target.kernel,
+                 .layout = target.layout};
+  const FeatureGates& gates = settings.feature_gates;
+  if (gates.is_on("CPUSetAllocator")) {
+    if (!facts.kubelet_fault.empty()) {
+      diagnostics.insert({Diagnostic::Kind::problem, "", "CPUSetAllocator",
+                          facts.kubelet_fault + "; no cpuset is widened, as the kubelet may have pinned any CPU"});
+    }
+    node.pools = work_out_pools(inputs, pods, facts, diagnostics);
+  }
+  if (!node.knows_slo && (target.kernel.bvt || gates.is_on("CoreSched") || gates.is_on("TerwayQoS"))) {
+    diagnostics.insert({Diagnostic::Kind::skipped, "", "", "there is no NodeSLO, so what one would set is left alone"});
+  }
+  if (!node.slo.fields_for_koordlet.empty() && !target.is_assumed && !runs_koordlet(target, pods)) {
+    node.has_koordlet = false;
+    diagnostics.insert({Diagnostic::Kind::unsupported, "", "",
+                        fmt::format("only koordlet enforces the NodeSLO's {}, and it is not among the pods",
+                                    join(node.slo.fields_for_koordlet, ", "))});
+  }
+  return node;
 }
 
 Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& pods, const PausedPods& paused,
                SandboxNames* sandboxes) {
-  Planner planner(target, node, sandboxes);
-  planner.add_node(pods);
+  Planner planner(target, node, pods, sandboxes);
+  planner.add_node();
   for (const Pod* pod : pods) {
     if (!paused.empty() && paused.contains(pod->full_name())) {
       planner.report(Diagnostic::Kind::skipped, *pod, "it is paused");
@@ -192,7 +247,8 @@ Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& p
 }
 
 Plan plan_new_pod(const TargetNode& target, const NodeState& node, const Pod& pod) {
-  Planner planner(target, node, nullptr);
+  const PodList pods = {&pod};
+  Planner planner(target, node, pods, nullptr);
   planner.add_pod(pod, Trigger::run_pod_sandbox);
   return planner.finish();
 }

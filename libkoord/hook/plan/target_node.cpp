@@ -74,11 +74,10 @@ void TargetNode::require_kubepods() const {
                              "start the kubelet, or see --kubelet-cgroup-root; plan --node NAME needs no host");
 }
 
-CpuFacts TargetNode::cpu_facts(Diagnostics& diagnostics, const CpuFacts* known) const {
+CpuFacts TargetNode::cpu_facts(const CpuFacts* known) const {
   CpuFacts facts{.is_assumed = is_assumed};
   if (is_assumed) return facts;
-  const Expected<std::string> online = host::read_file(switch_files.sys + "/devices/system/cpu/online");
-  if (known != nullptr && online && CpuSet::parse(*online) == host::ids_of(known->cpus)) {
+  if (known != nullptr && !known->cpus.empty() && online_cpus() == host::ids_of(known->cpus)) {
     facts.cpus = known->cpus;
   } else {
     facts.cpus = host::read_cpu_topology(switch_files.sys).value_or(std::vector<host::Cpu>());
@@ -91,10 +90,14 @@ CpuFacts TargetNode::cpu_facts(Diagnostics& diagnostics, const CpuFacts* known) 
   } catch (const Error& error) {
     // The cautious guess, as it leaves alone the pods that the kubelet may have pinned.
     facts.kubelet.is_static = true;
-    diagnostics.insert(
-        {Diagnostic::Kind::warning, "", "", fmt::format("{}; taking the kubelet's policy as static", error.what())});
+    facts.kubelet_fault = error.what();
   }
   return facts;
+}
+
+CpuSet TargetNode::online_cpus() const {
+  const std::string text = host::read_file(switch_files.sys + "/devices/system/cpu/online").value_or("");
+  return CpuSet::parse(text).value_or(CpuSet());
 }
 
 std::vector<std::string> TargetNode::pod_cgroups() const {

@@ -33,7 +33,9 @@ class TargetNode {
   void require_kubepods() const;
 
   /// Reading every CPU's files is slow, so `known` is used while the same CPUs are online.
-  CpuFacts cpu_facts(Diagnostics& diagnostics, const CpuFacts* known = nullptr) const;
+  CpuFacts cpu_facts(const CpuFacts* known = nullptr) const;
+  /// Empty if they are not known.
+  CpuSet online_cpus() const;
   /// Of the pods that the kubelet has now, in the order of their kube-QoS classes.
   std::vector<std::string> pod_cgroups() const;
   bool has_cgroup(std::string_view cgroup) const { return tree.exists(host::Controller::cpu, cgroup); }

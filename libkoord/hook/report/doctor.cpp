@@ -50,14 +50,13 @@ Finding examine_file(const TargetNode& target, host::CgroupFile cgroup_file, std
 }
 
 Finding examine_topology(const TargetNode& target) {
-  Diagnostics diagnostics;
-  const CpuFacts facts = target.cpu_facts(diagnostics);
+  const CpuFacts facts = target.cpu_facts();
   if (facts.cpus.empty()) {
     return {"topology", Status::unsupported, "sysfs lists no CPUs, so there are no pools",
             "see --sys-root-dir, or give a NodeResourceTopology"};
   }
-  if (!diagnostics.empty()) {
-    return {"topology", Status::unsupported, diagnostics.begin()->message, "run as root, or see --var-lib-kubelet-dir"};
+  if (!facts.kubelet_fault.empty()) {
+    return {"topology", Status::unsupported, facts.kubelet_fault, "run as root, or see --var-lib-kubelet-dir"};
   }
   std::set<int> nodes;
   for (const host::Cpu& cpu : facts.cpus) nodes.insert(cpu.node);

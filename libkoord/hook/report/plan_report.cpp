@@ -74,7 +74,7 @@ void write_changes(Output& out, const std::vector<const Change*>& changes, const
 }
 
 void write_environment(Output& out, const Plan& plan) {
-  if (plan.environment.empty()) return;
+  if (plan.environment.empty() && plan.mounts.empty()) return;
   out.print("{}\n", paint(out, Colour::bold, "Set by hook serve when a container is created"));
   Table table;
   for (const auto& [subject, variable] : plan.environment) {
@@ -82,7 +82,23 @@ void write_environment(Output& out, const Plan& plan) {
                {variable.value.name + "=" + variable.value.value, Colour::green},
                fmt::format("{}: {}", variable.hook, variable.reason)});
   }
+  for (const auto& [subject, mount] : plan.mounts) {
+    const std::string text =
+        fmt::format("{}{} at {}", mount.value.source, mount.value.is_empty_dir ? " (emptied, mode 0777)" : "",
+                    mount.value.destination);
+    table.add({subject, {"mount " + text, Colour::green}, fmt::format("{}: {}", mount.hook, mount.reason)});
+  }
   table.write(out, "  ");
+}
+
+void write_mounts(doc::Writer& json, const Plan& plan) {
+  json.key("mounts").begin_array();
+  for (const auto& [subject, mount] : plan.mounts) {
+    json.begin_object(true).member("subject", subject).member("source", mount.value.source);
+    json.member("destination", mount.value.destination).member("emptied", mount.value.is_empty_dir);
+    json.member("gate", mount.hook).member("reason", mount.reason).end();
+  }
+  json.end();
 }
 
 std::string summary(const Plan& plan, const TargetNode& target) {
@@ -135,7 +151,9 @@ void write_plan_json(Output& out, const Plan& plan, const TargetNode& target) {
     json.begin_object(true).member("subject", subject).member("name", variable.value.name);
     json.member("value", variable.value.value).member("gate", variable.hook).member("reason", variable.reason).end();
   }
-  json.end().key("notes").begin_array();
+  json.end();
+  if (!plan.mounts.empty()) write_mounts(json, plan);
+  json.key("notes").begin_array();
   for (const Diagnostic& diagnostic : plan.diagnostics) {
     json.begin_object(true).member("kind", diagnostic.kind_name()).member("subject", diagnostic.subject);
     json.member("gate", diagnostic.hook).member("message", diagnostic.message).end();

@@ -29,8 +29,8 @@ hook::Sandbox sandbox_of(const wire::PodSandbox& pod) {
 
 hook::Resources resources_of(const wire::Resources& resources) {
   const wire::Resources::Cpu& cpu = resources.cpu();
-  return hook::Resources::from_message(cpu.shares().value(), cpu.quota().value(), resources.memory().limit().value(),
-                                       cpu.cpus());
+  return hook::Resources::from_message(cpu.shares().value(), cpu.quota().value(), cpu.period().value(),
+                                       resources.memory().limit().value(), cpu.cpus());
 }
 
 hook::RuntimeContainer container_of(const wire::Container& container) {

@@ -150,6 +150,9 @@ PluginConfig PluginConfig::decode(std::string_view payload) {
     throw Error::bad_input("the runtime's Configure request cannot be decoded");
   }
   PluginConfig config{.runtime = fmt::format("{} {}", request.runtime_name(), request.runtime_version())};
+  if (const std::int64_t timeout = request.request_timeout_milliseconds(); timeout > 0) {
+    config.request_timeout = std::chrono::milliseconds(std::min<std::int64_t>(timeout, 60'000));
+  }
   const auto take = [&](const doc::Field& root) {
     root.allow_only({"args", "events"});
     config.arguments = root["args"].strings();
@@ -186,6 +189,7 @@ Answer Plugin::configure(std::string_view payload) {
   try {
     const PluginConfig config = PluginConfig::decode(payload);
     runtime_ = config.runtime;
+    if (config.request_timeout) daemon_.calls().set_request_timeout(*config.request_timeout);
     wire::ConfigureResponse response;
     response.set_events(config.event_mask.value_or(default_event_mask()));
     return {Answer::Code::ok, response.SerializeAsString()};

@@ -10,6 +10,8 @@ struct PluginConfig {
   std::vector<std::string> arguments;
   std::optional<int> event_mask;
   std::string runtime;  // "containerd 1.7.24"
+  /// Older runtimes do not say.
+  std::optional<Duration> request_timeout;
 
   /// From the payload of Configure. Throws a bad-input Error.
   static PluginConfig decode(std::string_view payload);

@@ -116,7 +116,8 @@ class HookService final : public wire::RuntimeHookService::Service {
     auto sandbox = hook::Sandbox::from_message(request.pod(), request.pod_labels(), request.pod_annotations(),
                                                request.cgroup_parent());
     const wire::Resources& asked = request.resources();
-    const auto resources = hook::Resources::from_message(asked.shares(), asked.quota(), asked.memory(), asked.cpus());
+    const auto resources =
+        hook::Resources::from_message(asked.shares(), asked.quota(), asked.period(), asked.memory(), asked.cpus());
     const std::string& name = request.container().name();
     const hook::Desired desired =
         trigger == hook::Trigger::update_container
