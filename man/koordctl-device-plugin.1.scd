@@ -32,7 +32,7 @@ pods that ask for one go elsewhere or stay Pending.
 
 The checks run every *--interval*. It takes *--unhealthy-after* critical sweeps in a row to make the devices Unhealthy,
 and *--healthy-after* better ones to make them Healthy. Warnings and unknowns change nothing, but losing sight of a
-critical fault is no recovery. Checks of load count only if the config names them: see *koordctl-health*(5). Each change is logged with its
+critical fault is no recovery. Checks of load count only if the config says so: see *koordctl-health*(5). Each change is logged with its
 reason.
 
 The config is read again when it changes. A bad one is logged, and the old one stays.
@@ -58,8 +58,6 @@ in that time fails in the same way.
 
 *Devices are not shared*, so *--devices* caps the containers that ask. Never lower it on a node where they run.
 
-*A restarted plugin starts Healthy*, until enough sweeps say otherwise. With *--state* it carries on where it stopped.
-
 # OPTIONS
 
 *--resource-name* _NAME_
@@ -79,10 +77,14 @@ in that time fails in the same way.
 *--status-address* [_IP_:]_PORT_
 	Serve the pages below over HTTP: _PORT_ on the loopback, :_PORT_ on every interface, or _IP_:_PORT_.
 
+*--state* _FILE_
+	What lets a restarted plugin carry on where it stopped. The default is _/run/koordctl/device-plugin.json_ under
+	*--root*, and for another resource, _device-plugin-SOCKET.json_ there.
+
 *--interval* _DURATION_, *--unhealthy-after* _N_, *--healthy-after* _N_
 	The defaults are 10s, 3 and 2.
 
-*--config*, *--only*, *--root*, *--timeout*, *--sample*, *--state*, *-f*, *--file*, *--publish*, *--taint*, *--heartbeat*, *--kube-refresh*
+*--config*, *--only*, *--root*, *--timeout*, *--sample*, *-f*, *--file*, *--publish*, *--taint*, *--heartbeat*, *--kube-refresh*
 	As in *koordctl-health*(1).
 
 *--kube-api*, *--kubeconfig*, *--kube-context*, *--kube-node*, *--kube-timeout*, *--kube-insecure-skip-tls-verify*, *--kubelet-url*, *--kubelet-ca*, *--kubelet-token-file*, *--kubelet-insecure-skip-tls-verify*

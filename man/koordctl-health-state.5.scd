@@ -7,7 +7,8 @@ koordctl-health-state - what one health sweep leaves for the next
 # DESCRIPTION
 
 The file of *--state* is one JSON object, replaced atomically after each sweep. Only its owner can read it, as
-it quotes the kernel's log. Its directories are made if need be. Removing it is safe: the next run takes two samples. Give each job a file of its own.
+it quotes the kernel's log. Its directories are made if need be. If it is removed, the next run takes
+two samples, and lasting faults are forgotten. Give each job a file of its own.
 
 *apiVersion*, *kind*
 	*koordctl/v1* and *HealthState*. A file with other values, or that is something else, is left alone, and the command
@@ -24,6 +25,11 @@ it quotes the kernel's log. Its directories are made if need be. Removing it is 
 *trends*
 	For each check: its *recent* statuses, the *settled* status that the device plugin and *--publish* follow, and that
 	status's *message* and *culprits*.
+
+*kernelLog*
+	The *position* up to which the kernel's log has been read, when that was (*readAt*), and how far the log's clock lags
+	(*clockLag*). Also the *lasting* faults, the position up to which they are *acknowledged*, and the failed devices that
+	held only pods' volumes (*podDevices*). Times are in nanoseconds since the boot.
 
 # SEE ALSO
 

@@ -10,6 +10,8 @@ koordctl-health - say whether a node is well, and what is wrong with it
 
 *koordctl health list* [*--config* _FILE_] [*-o* text|json]
 
+*koordctl health ack* *--state* _FILE_
+
 *koordctl health fleet* [_OPTIONS_]
 
 # EXAMPLES
@@ -36,11 +38,15 @@ _sweep_. It needs Linux 4.18 or later.
 thresholds that a config gives, without running them, so it also tries a config out. For *health fleet*, see
 *koordctl-health-fleet*(1).
 
+*health ack* ends the lasting faults of the kernel's log that a state holds, such as a lost GPU, once you have dealt
+with them. A daemon that uses the state follows within a few sweeps. It prints the faults, and exits with 1 if there
+were none.
+
 Each check has one of these statuses, and the node has the worst of them:
 
 *critical*, *warning*
-	A threshold is passed, or a fault was seen. The message names the process, pod, mount or device, where the kernel
-	tells which. For *load5*, *cpuIdleTime*, *pressure* and *conntrack* it gives only the figures.
+	A threshold is passed, or a fault was seen. The message names the mount, the device, or the process with its pod
+	or systemd unit. For *load5*, *cpuIdleTime*, *pressure* and *conntrack* it gives only the figures.
 
 *unknown*
 	The check could not read what it needs. It ranks between critical and warning.
@@ -76,8 +82,7 @@ the last run's, so there is no wait, and the figure covers the whole time betwee
 
 Mount the node's / in the container, with *HostToContainer* propagation, and name it with *--root*. Processes, mounts
 and network cards are then the node's. *kubelet* also needs the node's network namespace, *kernelLog* needs
-CAP_SYSLOG or /dev/kmsg, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are *skipped*, or
-*unknown* if you name them. A /proc mounted with *hidepid* makes the counts of processes *unknown*.
+CAP_SYSLOG or /dev/kmsg, *processNum* may need the node's PID namespace, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are *skipped* or *unknown*. A /proc mounted with *hidepid* makes the counts of processes *unknown*.
 
 *--root* may also be a copy of some files of /proc and /sys. Space and inodes are then those of the disk that holds it.
 
@@ -147,6 +152,7 @@ API server or else the files, and the Pods from the kubelet or else the API serv
 *--taint*
 	Also keep the taint *koordctl.koordinator.sh/unhealthy:NoSchedule* on the Node while a check is critical, unless
 	it is one that keeps no pods away (see *koordctl-health*(5)). It evicts nothing. It needs *--state* or *--watch*.
+	Under NodeRestriction, the kubelet's own kubeconfig may publish but may not taint.
 
 *--heartbeat* _DURATION_
 	The longest time between writes of an unchanged condition. The default is 10m, of which each wait is a random 75% to
@@ -154,7 +160,8 @@ API server or else the files, and the Pods from the kubelet or else the API serv
 
 *--unhealthy-after* _N_, *--healthy-after* _N_
 	How many sweeps in a row it takes for a worse status, and for a better one, to be published. The defaults are 3 and
-	2. A single run without *--state* publishes what it sees. The printed report is always that of the latest sweep.
+	2. A single run without *--state*, or that cannot save it, publishes what it sees.
+	The printed report is always that of the latest sweep.
 
 # OUTPUT
 

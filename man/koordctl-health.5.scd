@@ -40,13 +40,17 @@ other file it runs on its defaults. A file that leaves no check on is an error.
 While a check is critical, the device plugin's devices are Unhealthy and *--taint* keeps its taint on the Node, so that
 new pods go elsewhere. *health list* shows this role as CLOSES NODE, and as *closesNode* in JSON.
 
-The checks marked "load" below have that role only if the config or *--only* names them, because one busy hour would
-keep pods off every node at once. A file of booleans names all that it turns on.
+The checks marked "load" below do not have that role, because one busy hour would keep pods off every node at once.
+*closesNode* gives it or takes it away. In a file of only booleans, every check that is on has it. No threshold changes
+it.
 
 # KEYS OF A CHECK
 
 *enabled*
 	*false* turns the check off.
+
+*closesNode*
+	Whether the check keeps pods away while it is critical.
 
 *warning*, *critical*
 	A number, with or without its unit, or *none*. A value must pass it, not just reach it. Setting *critical* short of
@@ -57,7 +61,8 @@ keep pods off every node at once. A file of booleans names all that it turns on.
 	is unknown if nothing is selected, or if a path without wildcards is no mount point.
 
 *overrides*
-	A list of {*match*, *warning*, *critical*}: thresholds for the subjects that match. The first wins.
+	A list of {*match*, *warning*, *critical*}: thresholds for the subjects that match. The first wins. If *match*
+	is a directory that is no mount point, they hold for its filesystem, beside that filesystem's own.
 
 # CHECKS
 
@@ -96,7 +101,8 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	so a dead file server closes no node. Filters and overrides: mount points.
 
 *processNum*, above 80% / 90%
-	All threads, against the lower of kernel.pid_max and kernel.threads-max.
+	All threads, against the lower of kernel.pid_max and kernel.threads-max. From Linux 6.14, a pod needs *hostPID*
+	to see the first, and without it the check is unknown.
 
 *zProcessNum*, above 50 / 500
 	Zombies. Filters: their parents' names.
@@ -111,10 +117,7 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	Each user's instances and watches, against the limits. Only root's can be critical.
 
 *kernelLog*
-	The kernel's messages within *lookback* (default 5m). I/O and filesystem errors, oopses, fatal hardware errors and GPU
-	Xids are critical, except the Xids that blame a program (13, 31, 43, 45, 68, 109). Hung tasks, soft lockups and other
-	hardware reports are warnings. *criticalTexts* and *warningTexts* add texts to look for, and a message that holds a
-	text of *ignore* is passed over. A finding ends when its message is older than *lookback*, mended or not.
+	Faults in the kernel's log: see THE KERNEL'S LOG.
 
 *kubelet* (load)
 	Critical unless *url* (default http://127.0.0.1:10248/healthz) answers 200. Unless named, it is skipped where no
@@ -122,7 +125,7 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 
 *oomKills*, above 0 / none
 	Kills since the last sample, or in the kernel's log within *lookback* (default 5m), whichever are more. Pods that hit
-	their own limit count too.
+	their own limit count too. The log gives the names of the processes and of their pods.
 
 *pressure* (load)
 	The share of the last minute spent stalled (PSI): by some task for *cpu*, above 80% / none; by all for *io*, above
@@ -132,6 +135,30 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 *readOnlyMounts*
 	Critical for a filesystem that has turned read-only, or been shut down, under a writable mount. A path that *include*
 	spells out must be writable in any case. Filters: mount points.
+
+# THE KERNEL'S LOG
+
+*kernelLog* judges the messages within *lookback* (default 5m). With a state, or in a daemon, it also judges all that
+have come since the last sweep, however long ago that was and whatever the log's clock says. A logged fault needs no
+confirming, so *--unhealthy-after* does not delay it.
+
+Critical until a reboot, or until *koordctl health ack*
+	Oopses and hard lockups. Errors and shutdowns of ext4, XFS and btrfs. Uncorrected memory errors, and fatal ones that
+	the firmware reports. A GPU that is lost, or whose Xid calls for a reset. Only a run with a state, or a daemon, can
+	remember these.
+
+Critical
+	I/O errors of block devices, except loop devices and optical and floppy drives.
+
+Warning
+	Hung tasks, soft lockups, RCU stalls and stuck network devices. Corrected hardware errors, resets of NVMe controllers
+	and failed members of a RAID. Xids for which NVIDIA's catalog asks at most for a restart of the program, except those
+	that only blame it (13, 31, 43, 45, 68, 109). I/O and filesystem errors on a device that holds only pods' mounted
+	volumes.
+
+*criticalTexts* and *warningTexts* add texts to look for, anywhere in a message. A message that holds a text of *ignore*
+is passed over. The built-in rules match only from the start of a message, so a path that the kernel quotes cannot set
+them off.
 
 # COMMANDS
 
@@ -143,7 +170,7 @@ Under *commands*, each key names a check of your own, in letters, digits, - and 
 	the value, which keeps its digits and its unit. Standard error is dropped, and no message shows the arguments.
 
 *timeout*
-	After this, or at the run's deadline, its process group is killed and the check is unknown.
+	After this, or at the deadline of *--timeout* if that comes first, its process group is killed and the check is unknown.
 
 Whoever can write the config can therefore run programs as koordctl's user.
 

@@ -21,6 +21,8 @@ spec:
       - operator: Exists
       # For the checks kubelet and conntrack.
       hostNetwork: true
+      # For processNum: from Linux 6.14, each PID namespace has its own kernel.pid_max.
+      hostPID: true
       containers:
       - name: device-plugin
         image: localhost/koordctl:0.1.0

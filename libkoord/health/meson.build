@@ -51,6 +51,7 @@ libkoord_sources += files(
   'sources/allocation_builder.cpp',
   'sources/allocation_source.cpp',
   'sources/back_off.cpp',
+  'sources/block_devices.cpp',
   'sources/blocking_calls.cpp',
   'sources/descriptors.cpp',
   'sources/filesystems.cpp',
@@ -59,5 +60,6 @@ libkoord_sources += files(
   'sources/mount_probe.cpp',
   'sources/mounts.cpp',
   'sources/node_view.cpp',
+  'sources/owners.cpp',
   'sources/processes.cpp',
 )

@@ -42,10 +42,7 @@ std::optional<KernelRecords> read_syslog() {
   const int size = ::klogctl(syslog_action_read_all, text.data(), static_cast<int>(text.size()));
   if (size < 0) return std::nullopt;
   text.resize(size);
-  KernelRecords records;
-  for (const std::string_view line : split(text, "\n")) {
-    if (std::optional<KernelRecord> record = parse_syslog_line(line)) records.push_back(*std::move(record));
-  }
+  const KernelRecords records = parse_syslog(text);
   if (records.empty() && !text.empty()) return std::nullopt;
   return records;
 }
@@ -71,9 +68,27 @@ std::optional<KernelRecord> parse_kernel_record(std::string_view line) {
   const auto priority = parse_counter(head[0]);
   const auto microseconds = parse_counter(head[2]);
   if (!priority || !microseconds || *microseconds > INT64_MAX / 1000) return std::nullopt;
-  return KernelRecord{.since_boot = std::chrono::microseconds(*microseconds),
+  return KernelRecord{.sequence = parse_counter(head[1]),
+                      .since_boot = std::chrono::microseconds(*microseconds),
                       .from_kernel = is_kernel_priority(*priority),
                       .text = std::string(line.substr(semicolon + 1))};
+}
+
+std::vector<KernelRecord> parse_syslog(std::string_view text) {
+  KernelRecords records;
+  std::string_view last_prefix;
+  for (const std::string_view line : split(text, "\n")) {
+    std::optional<KernelRecord> record = parse_syslog_line(line);
+    if (!record) continue;
+    const std::string_view prefix = line.substr(0, line.size() - record->text.size());
+    if (prefix == last_prefix) {
+      records.back().text += "\\x0a" + record->text;
+    } else {
+      records.push_back(*std::move(record));
+    }
+    last_prefix = prefix;
+  }
+  return records;
 }
 
 std::optional<KernelRecord> parse_syslog_line(std::string_view line) {

@@ -11,6 +11,7 @@
 namespace koord::host {
 
 struct KernelRecord {
+  std::optional<std::uint64_t> sequence;  // syslog(2) gives none
   std::chrono::microseconds since_boot{};
   bool from_kernel = false;  // programs can write to the log too
   std::string text;
@@ -25,6 +26,10 @@ Expected<std::vector<KernelRecord>> read_kernel_log(const Root& root, bool is_ru
 /// The first line of a record of /dev/kmsg: "6,42,12000345,-;text". Nothing for any other line.
 /// The format is that of Documentation/ABI/testing/dev-kmsg.
 std::optional<KernelRecord> parse_kernel_record(std::string_view line);
+
+/// The text of syslog(2). That repeats a record's prefix after each line break in it, so lines with the same prefix are
+/// joined again, as /dev/kmsg shows them. Otherwise a quoted path could start what looks like a message.
+std::vector<KernelRecord> parse_syslog(std::string_view text);
 
 /// A line as syslog(2) gives it: "<6>[   12.000345] text". Nothing if it has no time, as without printk.time.
 std::optional<KernelRecord> parse_syslog_line(std::string_view line);

@@ -40,6 +40,21 @@ def test_the_verdict_is_published_though_its_report_cannot_be_written(health, tr
     assert api_server.condition()["reason"] == "HealthCritical"
 
 
+def test_a_run_that_cannot_save_its_state_publishes_what_it_sees(health, tree, api_server):
+    tree.set_free_memory(1)
+    health("--only", "freeMemory", *api_server.options(), "--publish", "--state", tree.root / "proc/stat/state",
+           exit_code=1)
+    assert api_server.condition()["reason"] == "HealthCritical"
+
+
+def test_a_refused_taint_names_node_restriction(health, tree, api_server):
+    api_server.script[NODE_PATH] = lambda request: (403, {}) if request.method == "PATCH" else api_server.node
+    tree.set_free_memory(1)
+    done = health("--only", "freeMemory", *api_server.options(), "--publish", "--taint", "--state", tree.state,
+                  "--unhealthy-after", "1", exit_code=1)
+    assert "NodeRestriction" in done.stderr
+
+
 @pytest.mark.parametrize("reply, status", [(None, "ok"), ((429, {}, ("Retry-After", "3000")), "unknown"),
                                            ((403, {}), "unknown")])
 def test_a_daemon_does_not_ask_at_every_sweep(koordctl, tree, api_server, reply, status):

@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
-from health.node_tree import FOURTEEN, UPTIME, by_name, stat_line
+from health.node_tree import FOURTEEN, by_name, stat_line
+
+UID = "11111111-2222-3333-4444-555555555555"
 
 
 def verdict(result):
@@ -152,53 +154,53 @@ def test_pressure(check, tree):
         "cpu": ("ok", 50), "io": ("warning", 25), "memory": ("critical", 21)}
 
 
-def log(tree, text, age=10, priority=3):
-    tree.write("dev/kmsg", f"{priority},1,{(UPTIME - age) * 10 ** 6},-;{text}\n SUBSYSTEM=block\n")
+def test_the_headline_is_the_fault_that_keeps_pods_away(health, tree):
+    tree.set_load(99)
+    tree.write("proc/sys/kernel/pid_max", "301\n")
+    assert health("-o", "npd", exit_code=1).stdout.startswith("processNum (+1 more): ")
 
 
-@pytest.mark.parametrize("text, status", [
-    ("INFO: task jbd2/sda1-8:312 blocked for more than 120 seconds.", "warning"),
-    ("INFO: task dd:77 blocked in I/O wait for more than 122 seconds.", "warning"),
-    ("watchdog: BUG: soft lockup - CPU#1 stuck for 22s! [java:9]", "warning"),
-    ("unregister_netdevice: waiting for eth0 to become free. Usage count = 1", "warning"),
-    ("mce: [Hardware Error]: Machine check events logged", "warning"),
-    ("{1}[Hardware Error]: event severity: fatal", "critical"),
-    ("I/O error, dev sdb, sector 2048 op 0x0:(READ) flags 0x0 phys_seg 1 prio class 0", "critical"),
-    ("blk_update_request: critical medium error, dev sdb, sector 8", "critical"),
-    ("Buffer I/O error on dev sdb1, logical block 0, async page read", "critical"),
-    ("EXT4-fs error (device sda1): ext4_lookup:1701: inode #2: comm ls: deleted inode referenced", "critical"),
-    ("EXT4-fs (sda1): Remounting filesystem read-only", "critical"),
-    ("XFS (sdc): Log I/O Error (0x2) detected at xlog_ioend_work.  Shutting down filesystem.", "critical"),
-    ("BTRFS info (device sdd): forced readonly", "critical"),
-    ("BUG: kernel NULL pointer dereference, address: 0000000000000008", "critical"),
-    ("kernel BUG at mm/slub.c:408!", "critical"),
-    ("NVRM: Xid (PCI:0000:18:00): 79, pid=1, GPU has fallen off the bus.", "critical"),
-    ("NVRM: Xid (PCI:0000:18:00): 31, pid=1, MMU Fault", "ok"),
-    ("I/O error, dev sr0, sector 0 op 0x0:(READ)", "ok"),
-    ("NVRM: Xid (:): [9]: segfault at 0 ip 1 sp 2 error 4 in NULL pointer dereference[1000+1000]", "ok"),
-    ("EXT4-fs error ( invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0", "ok"),
-    ("eth0: link up", "ok")])
-def test_kernel_log(check, tree, text, status):
-    log(tree, text)
-    result = check("kernelLog")
-    assert result["status"] == status
-    assert (text in result["message"]) == (status != "ok")
+@pytest.mark.parametrize("release, pids, status", [
+    ("6.14.0-1-generic", "4242\t1", "unknown"), ("7.0.1", "4242\t1", "unknown"), ("6.14.0", "4242", "ok"),
+    ("6.8.0-1-generic", "4242\t1", "ok")])
+def test_a_pid_namespace_hides_the_nodes_pid_max_from_linux_6_14(check, tree, release, pids, status):
+    tree.write("proc/sys/kernel/osrelease", f"{release}\n")
+    tree.write("proc/self/status", f"Name:\tkoordctl\nNSpid:\t{pids}\n")
+    assert check("processNum")["status"] == status
 
 
-def test_kernel_log_forgets_and_takes_the_users_texts(check, tree):
-    fault = "kernel BUG at mm/slub.c:408!"
-    log(tree, fault, priority=14)  # written by a program
-    assert check("kernelLog")["status"] == "ok"
-    log(tree, fault, age=400)
-    assert check("kernelLog")["status"] == "ok"
-    assert check("kernelLog", settings={"lookback": "10m"})["status"] == "critical"
-    assert check("kernelLog", settings={"lookback": "10m", "ignore": "slub.c"})["status"] == "ok"
-    log(tree, "mlx5_core: health compromised")
-    assert check("kernelLog", settings={"criticalTexts": ["health compromised"]})["status"] == "critical"
+@pytest.mark.parametrize("cgroup, owner", [
+    (f"0::/kubepods/burstable/pod{UID}/abc", "pod shop/web"),
+    (f"0::/../../kubepods-besteffort.slice/kubepods-besteffort-pod{UID.replace('-', '_')}.slice/cri-abc.scope",
+     "pod shop/web"),
+    (f"3:misc:/system.slice/containerd.service\n2:memory:/kubepods/pod{UID}/abc", "pod shop/web"),
+    (f"0::/kubepods/pod{'a' * 32}/abc", f"pod {'a' * 32}"), ("0::/system.slice/mysql.service", "unit mysql.service")])
+def test_a_process_is_named_with_its_pod_or_unit(check, tree, cgroup, owner):
+    (tree.root / f"var/log/pods/shop_web_{UID}").mkdir(parents=True)
+    tree.set_free_memory(4)
+    tree.add_process(70, "java", pages=200000, state="D")
+    tree.add_process(71, "child", state="Z", parent=70)
+    tree.write("proc/70/cgroup", f"{cgroup}\n")
+    for name, settings in (("freeMemory", None), ("dProcessNum", {"warning": 0}), ("zProcessNum", {"warning": 0})):
+        assert f"java (pid 70) in {owner}" in check(name, settings=settings)["message"]
 
 
-def test_oom_kills_name_the_victim(check, tree):
-    log(tree, "Out of memory: Killed process 812 (ja) va) total-vm:100kB, anon-rss:1kB")
-    result = check("oomKills")
-    assert verdict(result) == ("warning", 1)
-    assert result["message"].endswith("1 of ja) va")
+@pytest.mark.parametrize("point", [
+    "/var/snap/microk8s/common/run/containerd/io.containerd.grpc.v1.cri/sandboxes/0a1b/shm",
+    "/data/containerd-state/io.containerd.runtime.v2.task/k8s.io/0a1b/rootfs",
+    "/data/crio/overlay-containers/0a1b/userdata/shm", "/data/docker/containers/0a1b/mounts/shm",
+    f"/data/k8s/pods/{UID}/volumes/kubernetes.io~empty-dir/cache", "/data/k8s/plugins/kubernetes.io/csi/d/globalmount"])
+def test_a_pods_mount_is_not_the_nodes_wherever_it_is(check, tree, point):
+    snapshots = "/var/lib/containerd/io.containerd.snapshotter.v1.overlayfs"
+    tree.write("proc/1/mountinfo", f"20 1 8:1 / {snapshots} rw - ext4 /dev/sda1 rw\n"
+                                   f"21 1 0:61 / {point} rw - tmpfs shm rw\n")
+    assert [reading["subject"] for reading in check("mountpointStorage")["readings"]] == [snapshots]
+
+
+@pytest.mark.parametrize("directory, status", [("/data", "critical"), ("/data/", "critical"),
+                                               ("/data/containerd", "critical"), ("/data/absent", "ok")])
+def test_an_override_reaches_the_filesystem_of_its_directory(check, tree, directory, status):
+    tree.write("proc/1/mountinfo", "20 1 8:1 / /data rw - ext4 /dev/sda1 rw\n")
+    tree.write("data/containerd/file", "x")
+    settings = {"warning": "none", "critical": "none", "overrides": [{"match": directory, "critical": 0}]}
+    assert check("mountpointStorage", settings=settings)["status"] == status

@@ -76,6 +76,12 @@ def test_a_slow_command_is_killed_with_its_children(run, tmp_path):
     wait_for("the child to end", lambda: has_ended(tmp_path / "pid"))
 
 
+def test_a_command_that_the_runs_deadline_cuts_short_says_so(koordctl, tree):
+    config = tree.configure({"commands": {"slow": {"command": ["sleep", "600"], "timeout": "1h"}}})
+    done = koordctl("health", "--config", config, "--only", "slow", "--timeout", "3s", exit_code=3)
+    assert "at the deadline of --timeout" in done.stdout
+
+
 def test_ctrl_c_leaves_no_command_and_no_file(koordctl, tree, tmp_path):
     config = tree.configure({"commands": {"slow": {"command": ["sh", "-c", f"echo $$ > {tmp_path}/pid; sleep 600"]}}})
     (tmp_path / "out").mkdir()

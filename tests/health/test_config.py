@@ -34,11 +34,12 @@ def test_with_an_object_what_is_left_out_keeps_its_default(listed):
     assert (checks["load5"]["warning"], checks["load5"]["critical"]) == (3, 4)
 
 
-def test_a_check_of_load_closes_the_node_only_when_named(listed):
-    load = ["load5", "cpuIdleTime", "deviceIo", "bandWidth", "cpuRequest", "memRequest", "podNum", "pressure"]
-    checks = listed({"load5": {}})
-    assert [name for name in load if checks[name]["closesNode"]] == ["load5"]
-    assert checks["freeMemory"]["closesNode"]
+def test_only_closes_node_or_a_list_of_booleans_sets_a_checks_role(listed):
+    checks = listed({"load5": {"warning": 3}, "pressure": True, "cpuIdleTime": {"closesNode": True},
+                     "freeMemory": {"closesNode": False}, "processNum": {"warning": 1}})
+    roles = {"load5": False, "pressure": False, "cpuIdleTime": True, "freeMemory": False, "processNum": True}
+    assert {name: checks[name]["closesNode"] for name in roles} == roles
+    assert listed({"load5": True})["load5"]["closesNode"]
 
 
 def test_thresholds_decide(check):
@@ -58,6 +59,7 @@ def test_thresholds_decide(check):
     ("load5: {include: [a]}", ["include"]),
     ("freeMemory: {warning: 2Gi}", ["freeMemory.warning"]),
     ("mountpointStorage: {critical: 120}", ["percentage"]),
+    ("kernelLog:\n  criticalTexts: |\n    one\n    two\n", ["can never match"]),
     ("kernelLog: {lookback: 5}", ["duration"]),
     ("kubelet: {url: 'https://localhost/healthz'}", ["kubelet.url"]),
     ("commands: {ntp: {command: check_ntp -H x}}", ["sh, -c"]),

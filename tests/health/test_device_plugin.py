@@ -88,13 +88,15 @@ def test_load_closes_the_node_only_once_a_reloaded_config_names_it(start, kubele
     wait_for_health(kubelet, "Healthy")
 
 
-def test_with_a_state_a_sick_node_stays_closed_through_a_restart(start, kubelet, tree):
+@pytest.mark.parametrize("names_a_state", [True, False])
+def test_a_sick_node_stays_closed_through_a_restart(start, kubelet, tree, names_a_state):
+    state = ["--state", tree.state] if names_a_state else []
     tree.set_free_memory(1)
-    plugin = start("--state", tree.state)
+    plugin = start(*state)
     wait_for_health(kubelet, "Unhealthy")
     plugin.stop()
     kubelet.lists.clear()
-    start("--state", tree.state)
+    start(*state)
     assert set(kubelet.lists[0].values()) == {"Unhealthy"}
 
 

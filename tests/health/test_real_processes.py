@@ -1,11 +1,13 @@
 """Checks driven to a finding by real processes."""
 import ctypes
+import json
 import struct
 import subprocess
 import sys
 
 import pytest
 
+from health.node_tree import by_name
 from testbed import wait_for
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
@@ -108,6 +110,14 @@ def test_without_root(jail, live):
     results = live(dict.fromkeys(names, True), "--sample", "1ms", under=AS_NOBODY)
     assert [name for name, result in results.items() if result["status"] == "unknown"] == ["inotify"]
     assert "needs root" in results["inotify"]["message"]
+
+
+@pytest.mark.needs("curl")
+def test_a_dead_kubelet_is_critical_without_root_too(jail, koordctl):
+    jail.run("sh", "-ec", "mkdir -p /var/lib/kubelet/pods; chmod 750 /var/lib/kubelet")
+    done = jail.run(*AS_NOBODY, koordctl.path, "health", "--sample", "1ms", "--timeout", "60s", "-o", "json",
+                    check=False)
+    assert by_name(json.loads(done.stdout))["kubelet"]["status"] == "critical"
 
 
 def test_hidden_processes_are_not_counted_as_none(jail, live):

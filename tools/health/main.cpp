@@ -28,6 +28,7 @@ int main(int argc, char** argv) {
     health::define_check(command, plugin_exit_code);
     health::define_list(command.subcommand("list", "List the checks and their thresholds"));
     health::define_fleet(command.subcommand("fleet", "List the cluster's sick and silent nodes"));
+    health::define_ack(command.subcommand("ack", "Acknowledge the lasting faults of the kernel's log"));
   });
   // To Nagios, our code for bad usage would mean that the node is critical.
   const std::string_view format = plugin_format({argv, argv + argc});

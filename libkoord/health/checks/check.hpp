@@ -9,7 +9,8 @@
 
 namespace koord::health {
 
-/// A check that judges the node as it is now. Its constructor takes its CheckOptions. It keeps nothing between runs.
+/// A check that judges the node as it is now. Its constructor takes its CheckOptions. It keeps nothing between runs
+/// itself.
 class Check {
  public:
   virtual ~Check() = default;
@@ -43,6 +44,8 @@ struct CheckKind {
   bool is_load = false;
   Unit unit = Unit::percent;
   Thresholds default_thresholds;
+  /// See Result.
+  bool reports_events = false;
   /// It waits for an answer, so it gets a thread of its own.
   bool sleeps = false;
   /// Throws a bad-input Error for a bad option.

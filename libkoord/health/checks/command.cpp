@@ -40,7 +40,11 @@ class UserCommand final : public Check {
     if (result->end == ChildResult::End::signalled) {
       return unknown(fmt::format("{} died of signal {}", program(), result->code));
     }
-    if (result->end != ChildResult::End::exited) return unknown(program() + " took too long, and was killed");
+    if (result->end != ChildResult::End::exited) {
+      const bool is_own_timeout = timeout_ && *timeout_ <= left;
+      return unknown(program() + " took too long, and was killed" +
+                     (is_own_timeout ? "" : " at the deadline of --timeout"));
+    }
 
     const std::optional<Status> status = status_of_plugin_exit(result->code);
     Reading reading = parse_plugin_output(result->output);

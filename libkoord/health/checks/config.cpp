@@ -92,19 +92,21 @@ bool is_turned_on(const doc::Field& field) {
   return field.type() == doc::Type::boolean ? field.boolean() : field["enabled"].boolean(true);
 }
 
-ConfiguredCheck set_up_check(const ConfigEntry& entry, bool is_required) {
+ConfiguredCheck set_up_check(const ConfigEntry& entry, bool is_required, bool is_in_list_of_booleans) {
   const CheckKind& kind = *entry.kind;
   const bool is_named = is_required || entry.field.has_value();
   const bool has_options = entry.field && entry.field->type() == doc::Type::object;
   CheckOptions options(has_options ? *entry.field : doc::Field(), is_named, kind.unit, kind.default_thresholds);
   AnyCheck check = kind.make(options);
   options.take("enabled");
+  const bool is_listed = is_in_list_of_booleans && entry.field && entry.field->boolean();
+  const bool closes_node = options.take("closesNode").boolean(is_listed || !kind.is_load);
   options.refuse_other_keys();
   return {.name = std::string(entry.name),
           .kind = &kind,
           .check = std::move(check),
           .thresholds = options.thresholds(),
-          .closes_node = is_named || !kind.is_load,
+          .closes_node = closes_node,
           .is_required = is_required};
 }
 
@@ -113,12 +115,12 @@ ConfiguredCheck set_up_check(const ConfigEntry& entry, bool is_required) {
 Config decode_config(const doc::Field& root, const std::vector<std::string>& only) {
   const std::vector<ConfigEntry> entries = list_config_entries(root);
   const std::set<std::string_view> required = names_in_only(only, entries);
-  const bool is_on_by_default = !is_list_of_booleans(root);
+  const bool is_list = is_list_of_booleans(root);
   Config config;
   for (const ConfigEntry& entry : entries) {
     // A check that is off is set up too, so that a slip in its options shows.
-    ConfiguredCheck check = set_up_check(entry, required.contains(entry.name));
-    const bool is_on = entry.field ? is_turned_on(*entry.field) : is_on_by_default;
+    ConfiguredCheck check = set_up_check(entry, required.contains(entry.name), is_list);
+    const bool is_on = entry.field ? is_turned_on(*entry.field) : !is_list;
     if (required.empty() ? is_on : check.is_required) config.push_back(std::move(check));
   }
   if (config.empty()) root.fail("turns every check off", "turn at least one on");

@@ -56,10 +56,11 @@ class BlockedTasks final : public Check {
       std::erase_if(blocked, [&](const BlockedTask& task) { return !is_still_blocked(processes, task); });
     }
 
-    std::map<std::string, std::uint64_t> by_process;
-    for (const BlockedTask& task : blocked) ++by_process[task.process->label()];
+    std::map<const Process*, std::uint64_t> by_process;
+    for (const BlockedTask& task : blocked) ++by_process[task.process];
     std::string text = counted(blocked.size(), "blocked task");
-    if (!blocked.empty()) text += ": " + name_the_most({by_process.begin(), by_process.end()});
+    const bool is_finding = is_problem(thresholds_.status_of(blocked.size()));
+    if (!blocked.empty()) text += ": " + name_top_processes(node, by_process, is_finding);
     text += processes.caveat();
     Readings readings = {judged(thresholds_, "", blocked.size(), text)};
     report_missing_processes(node, filter_, readings);

@@ -7,9 +7,9 @@ namespace koord::health {
 namespace {
 
 std::string name_descriptor_holders(NodeView& node) {
-  std::vector<std::pair<std::string, std::uint64_t>> counts;
-  for (const OpenDescriptors& open : node.descriptors()) counts.emplace_back(open.process->label(), open.count);
-  return counts.empty() ? "" : ": " + name_the_most(std::move(counts));
+  std::map<const Process*, std::uint64_t> counts;
+  for (const OpenDescriptors& open : node.descriptors()) counts[open.process] = open.count;
+  return counts.empty() ? "" : ": " + name_top_processes(node, counts, true);
 }
 
 class FileDescriptors final : public Check {
@@ -42,10 +42,11 @@ class FileDescriptors final : public Check {
       const auto limits = node.root().read(fmt::format("/proc/{}/limits", open.process->pid));
       const std::uint64_t most = host::parse_open_files_limit(limits.value_or("")).value_or(0);
       if (most == 0) continue;
-      const std::string label = open.process->label();
-      Reading reading = judged(thresholds_, label, percent(open.count, most),
-                               fmt::format("{} has {} of its {} descriptors open", label, open.count, most));
-      if (reading.status == Status::ok) continue;
+      const double share = percent(open.count, most);
+      if (thresholds_.status_of(share) == Status::ok) continue;
+      Reading reading = judged(
+          thresholds_, open.process->label(), share,
+          fmt::format("{} has {} of its {} descriptors open", label_with_owner(node, *open.process), open.count, most));
       reading.status = Status::warning;
       readings.push_back(std::move(reading));
     }

@@ -14,7 +14,8 @@ std::string name_largest_process(NodeView& node) {
     const Process& largest = *std::ranges::max_element(node.processes().all, {}, &Process::resident_pages);
     if (largest.resident_pages == 0) return "";
     const auto bytes = static_cast<std::int64_t>(largest.resident_pages * ::getpagesize());
-    return fmt::format("; the largest process is {} with {}", largest.label(), approximate_bytes(bytes));
+    return fmt::format("; the largest process is {} with {}", label_with_owner(node, largest),
+                       approximate_bytes(bytes));
   } catch (const Error&) {
     return "";  // the finding stands without it
   }

@@ -10,9 +10,13 @@ namespace koord::health {
 struct KernelFault {
   std::string_view kind;  // "I/O error"
   Status status = Status::warning;
+  /// It does not heal by itself: it takes a reboot, a reset or a repair.
+  bool lasts = false;
+  /// The block device that it is about, if any: "sda1".
+  std::string device;
 };
 
-/// The fault that a message of the kernel reports, if any.
-std::optional<KernelFault> find_kernel_fault(const std::string& message);
+/// The fault that a message of the kernel reports, if any. What the kernel quotes of others' text never counts.
+std::optional<KernelFault> find_kernel_fault(std::string_view message);
 
 }  // namespace koord::health

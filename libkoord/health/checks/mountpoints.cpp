@@ -13,7 +13,9 @@ namespace {
 class MountpointCheck : public Check {
  public:
   explicit MountpointCheck(CheckOptions& options)
-      : thresholds_(options.take_thresholds()), overrides_(options.take_overrides()), filter_(options.take_filter()) {}
+      : thresholds_(options.take_thresholds()),
+        overrides_(options.take_mount_overrides()),
+        filter_(options.take_mount_filter()) {}
 
   Readings run(NodeView& node) const final {
     const std::vector<const host::Mount*> mounts = select_mounts(node);
@@ -26,6 +28,7 @@ class MountpointCheck : public Check {
         readings.push_back(judge(*mounts[i], filesystems[i].usage, overrides_.of(mounts[i]->point, thresholds_)));
       }
     }
+    add_directories_with_overrides(node, readings);
     report_missing_mounts(node, filter_, readings);
     return readings.empty() ? nothing_to_judge(filter_.is_given(), "no filesystem is selected") : readings;
   }
@@ -41,6 +44,26 @@ class MountpointCheck : public Check {
   }
 
  private:
+  /// An override may spell out a directory that has a disk of its own only on some nodes. On the others it holds for
+  /// the filesystem that has the directory, beside that filesystem's own thresholds.
+  void add_directories_with_overrides(NodeView& node, Readings& readings) const {
+    for (const Overrides::Entry& entry : overrides_.entries) {
+      const std::string& directory = entry.pattern;
+      const host::Mount* holder = nullptr;
+      for (const host::Mount& mount : node.mounts()) {
+        if (host::is_within(directory, mount.point)) holder = &mount;  // the longest comes last
+      }
+      if (holder == nullptr || holder->point == directory || may_have_server(*holder)) continue;
+      if (!filter_.selects(holder->point, holds_node_data(*holder))) continue;
+      const Filesystem filesystem = node.filesystems({holder}).front();
+      if (filesystem.failure || !node.root().exists(directory)) continue;
+      Reading reading = judge(*holder, filesystem.usage, entry.thresholds);
+      reading.subject = directory;
+      reading.text = fmt::format("{}, and holds {}", reading.text, directory);
+      readings.push_back(std::move(reading));
+    }
+  }
+
   /// One mount of each filesystem, and any other that an override spells out.
   std::vector<const host::Mount*> select_mounts(NodeView& node) const {
     std::set<std::pair<std::uint32_t, std::uint32_t>> seen_devices;

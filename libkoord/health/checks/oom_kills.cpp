@@ -10,11 +10,24 @@ namespace {
 
 /// From "... Killed process 812 (java) total-vm:...". The name may hold parentheses.
 std::optional<std::string> oom_victim_in(std::string_view text) {
+  // Tied to the start, as other messages quote paths that anyone can choose.
+  const bool is_kill = text.starts_with("Out of memory") || text.starts_with("Memory cgroup out of memory") ||
+                       text.starts_with("Killed process ");
+  if (!is_kill) return std::nullopt;
   const std::size_t open = text.find('(', text.find("Killed process "));
   if (open == std::string_view::npos) return std::nullopt;
   const std::string_view rest = text.substr(open + 1);
   const std::size_t close = rest.rfind(") total-vm");
   return std::string(rest.substr(0, close != std::string_view::npos ? close : rest.find(')')));
+}
+
+/// From "oom-kill:constraint=...,task_memcg=/kubepods/pod1234/abcd,task=sh,pid=1343,uid=0".
+std::optional<std::string_view> oom_cgroup_in(std::string_view text) {
+  constexpr std::string_view key = ",task_memcg=";
+  const std::size_t at = text.find(key);
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = text.substr(at + key.size());
+  return rest.substr(0, rest.find(",task="));
 }
 
 class OomKills final : public RateCheck {
@@ -50,9 +63,16 @@ class OomKills final : public RateCheck {
   std::map<std::string, std::uint64_t> logged_victims(NodeView& node) const {
     std::map<std::string, std::uint64_t> victims;
     if (!node.kernel_messages()) return victims;
-    for (const KernelMessage& message : *node.kernel_messages()) {
+    // The line with the victim's cgroup comes just before the one with its name.
+    std::optional<std::string_view> cgroup;
+    for (const KernelMessage& message : node.kernel_messages()->all) {
       if (message.age > lookback_) continue;
-      if (const std::optional<std::string> victim = oom_victim_in(message.text)) ++victims[*victim];
+      if (message.text.starts_with("oom-kill:")) cgroup = oom_cgroup_in(message.text);
+      const std::optional<std::string> victim = oom_victim_in(message.text);
+      if (!victim) continue;
+      const std::optional<std::string> owner = cgroup ? owner_of_cgroup(node, *cgroup) : std::nullopt;
+      ++victims[owner ? *victim + " in " + *owner : *victim];
+      cgroup.reset();
     }
     return victims;
   }

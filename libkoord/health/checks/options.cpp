@@ -40,6 +40,10 @@ Thresholds decode_thresholds(const doc::Field& entry, Thresholds thresholds, Uni
   return thresholds;
 }
 
+void drop_last_slashes(std::string& pattern) {
+  while (pattern.size() > 1 && pattern.ends_with('/')) pattern.pop_back();
+}
+
 }  // namespace
 
 const Thresholds& Overrides::of(const std::string& subject, const Thresholds& otherwise) const {
@@ -71,10 +75,27 @@ Overrides CheckOptions::take_overrides() {
 
 Filter CheckOptions::take_filter() { return {.include = take_texts("include"), .exclude = take_texts("exclude")}; }
 
+Overrides CheckOptions::take_mount_overrides() {
+  Overrides overrides = take_overrides();
+  for (Overrides::Entry& entry : overrides.entries) drop_last_slashes(entry.pattern);
+  return overrides;
+}
+
+Filter CheckOptions::take_mount_filter() {
+  Filter filter = take_filter();
+  for (std::string& pattern : filter.include) drop_last_slashes(pattern);
+  for (std::string& pattern : filter.exclude) drop_last_slashes(pattern);
+  return filter;
+}
+
 std::vector<std::string> CheckOptions::take_texts(std::string_view key) {
   const doc::Field field = take(key);
   std::vector<std::string> texts = field.type() == doc::Type::string ? std::vector{field.text()} : field.strings();
-  if (std::ranges::any_of(texts, &std::string::empty)) field.fail("must not hold an empty text");
+  for (std::string& text : texts) {
+    text.erase(text.find_last_not_of("\r\n") + 1);
+    if (text.empty()) field.fail("must not hold an empty text");
+    if (text.find('\n') != std::string::npos) field.fail("has a line break, so it can never match", "write a list");
+  }
   return texts;
 }
 

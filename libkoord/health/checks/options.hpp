@@ -36,7 +36,10 @@ class CheckOptions {
   Overrides take_overrides();
   /// `include` and `exclude`.
   Filter take_filter();
-  /// One text, or a list of them.
+  /// The same for mount points, which the kernel shows without the slash that a shell completes them with.
+  Overrides take_mount_overrides();
+  Filter take_mount_filter();
+  /// One text, or a list of them. The line break that ends a YAML block is dropped.
   std::vector<std::string> take_texts(std::string_view key);
   std::optional<Duration> take_duration(std::string_view key);
   /// `key` must outlive this object.

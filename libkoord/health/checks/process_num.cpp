@@ -1,7 +1,9 @@
 // Source: the count of threads in /proc/loadavg (fs/proc/loadavg.c), /proc/sys/kernel/pid_max (kernel/pid.c) and
 // /proc/sys/kernel/threads-max (kernel/fork.c).
 
+#include "base/text.hpp"
 #include "health/checks/check.hpp"
+#include "host/proc_text.hpp"
 #include "host/system_stats.hpp"
 
 namespace koord::health {
@@ -15,6 +17,24 @@ std::string name_thread_holders(NodeView& node) {
     return "";  // the finding stands without them
   }
   return ": " + name_the_most({by_name.begin(), by_name.end()});
+}
+
+/// From Linux 6.14, kernel.pid_max is that of the reader's PID namespace, through whichever /proc it is read. The
+/// node's own limit binds all the same.
+bool is_pid_max_hidden(const NodeView& node) {
+  const std::string release = node.root().read("/proc/sys/kernel/osrelease").value_or("");
+  const std::vector<std::string_view> numbers = split(release, ".");
+  if (numbers.size() < 2) return false;
+  if (std::pair(host::parse_counter(numbers[0]).value_or(0), host::parse_counter(numbers[1]).value_or(0)) <
+      std::pair<std::uint64_t, std::uint64_t>(6, 14)) {
+    return false;
+  }
+  // NSpid has our pid in the namespace of that /proc, and in each one below it.
+  const std::string status = node.root().read("/proc/self/status").value_or("");
+  for (const std::string_view line : split(status, "\n")) {
+    if (host::Words words(line); words.next() == "NSpid:") return !words.skip(1).next().empty();
+  }
+  return false;
 }
 
 class ProcessNum final : public Check {
@@ -31,7 +51,11 @@ class ProcessNum final : public Check {
     Reading reading =
         judged(thresholds_, "", percent(threads, most), fmt::format("{} threads of {} ({})", threads, most, sysctl));
     if (reading.status != Status::ok) reading.text += name_thread_holders(node);
-    return {reading};
+    if (!is_pid_max_hidden(node)) return {reading};
+    return {reading,
+            {.subject = "kernel.pid_max",
+             .status = Status::unknown,
+             .text = "the node's kernel.pid_max cannot be seen from this PID namespace: a pod needs hostPID"}};
   }
 
  private:

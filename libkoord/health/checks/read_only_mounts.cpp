@@ -24,7 +24,7 @@ std::optional<std::string_view> find_mount_fault(const host::Mount& mount, bool 
 
 class ReadOnlyMounts final : public Check {
  public:
-  explicit ReadOnlyMounts(CheckOptions& options) : filter_(options.take_filter()) {}
+  explicit ReadOnlyMounts(CheckOptions& options) : filter_(options.take_mount_filter()) {}
 
   Readings run(NodeView& node) const override {
     using Device = std::pair<std::uint32_t, std::uint32_t>;

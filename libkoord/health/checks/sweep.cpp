@@ -10,8 +10,8 @@ namespace {
 
 /// All that the checks' threads touch. Each of them shares it, as one that blocks outlives the sweep.
 struct RunningSweep {
-  RunningSweep(const Environment& environment, const Config& checks, const Samples& samples)
-      : node(environment), config(checks), sampler(node, samples), readings(checks.size()) {}
+  RunningSweep(const Environment& environment, const Config& checks, const State& state)
+      : node(environment, state.kernel_log), config(checks), sampler(node, state.samples), readings(checks.size()) {}
 
   NodeView node;
   const Config config;
@@ -76,9 +76,9 @@ void refuse_to_pass_on_nothing(Report& report, const Config& config) {
 
 }  // namespace
 
-Report run_sweep(const Environment& environment, const Config& config, Samples& samples) {
+Report run_sweep(const Environment& environment, const Config& config, State& state) {
   const Deadline deadline = Clock::now() + environment.timeout;
-  const auto sweep = std::make_shared<RunningSweep>(environment, config, samples);
+  const auto sweep = std::make_shared<RunningSweep>(environment, config, state);
 
   // The first samples come first and the checks of rates last, so that one thread and one wait serve all.
   std::vector<BlockingCall> calls;
@@ -101,10 +101,14 @@ Report run_sweep(const Environment& environment, const Config& config, Samples& 
   for (std::size_t i = 0; i < config.size(); ++i) {
     Readings readings = readings_after(states[call_of_check[i]], sweep->readings[i], environment.timeout);
     sort_worst_first(readings);
-    report.results.push_back({config[i].name, config[i].kind->unit, config[i].closes_node, std::move(readings)});
+    report.results.push_back({config[i].name, config[i].kind->unit, config[i].closes_node, std::move(readings),
+                              config[i].kind->reports_events});
+    // Only what has been reported counts as read.
+    const bool has_reported = config[i].kind->reports_events && states[call_of_check[i]] == CallState::finished;
+    if (has_reported) state.kernel_log = sweep->node.kept_log_memory().value_or(state.kernel_log);
   }
   refuse_to_pass_on_nothing(report, config);
-  samples = sweep->sampler.samples();
+  state.samples = sweep->sampler.samples();
   return report;
 }
 

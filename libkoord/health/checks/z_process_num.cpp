@@ -12,17 +12,18 @@ class Zombies final : public Check {
 
   Readings run(NodeView& node) const override {
     const Processes& processes = node.processes();
-    std::map<std::string, std::uint64_t> by_parent;
+    std::map<const Process*, std::uint64_t> by_parent;
     std::size_t zombies = 0;
     for (const Process& process : processes.all) {
       if (!process.is_zombie()) continue;
       const Process* parent = processes.find(process.parent);
       if (!filter_.selects(parent != nullptr ? parent->name : "")) continue;
       ++zombies;
-      ++by_parent["parent " + (parent != nullptr ? parent->label() : fmt::format("pid {}", process.parent))];
+      if (parent != nullptr) ++by_parent[parent];
     }
     std::string text = counted(zombies, "zombie");
-    if (zombies > 0) text += ": " + name_the_most({by_parent.begin(), by_parent.end()});
+    const bool is_finding = is_problem(thresholds_.status_of(zombies));
+    if (!by_parent.empty()) text += ": " + name_top_processes(node, by_parent, is_finding, "parent ");
     text += processes.caveat();
     Readings readings = {judged(thresholds_, "", zombies, text)};
     report_missing_processes(node, filter_, readings);

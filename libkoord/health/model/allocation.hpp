@@ -17,6 +17,7 @@ struct Allocation {
   struct Pod {
     std::string name;  // "namespace/name"
     Amounts requests;
+    std::string uid;
   };
 
   std::optional<Amounts> allocatable;  // absent without the Node

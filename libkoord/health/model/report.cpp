@@ -53,7 +53,6 @@ std::string Result::measured_text() const {
 }
 
 std::string Result::message() const {
-  constexpr std::size_t most_named = 3;
   const std::size_t problems = std::ranges::count_if(readings, is_problem, &Reading::status);
   std::string text = readings.front().text;
   for (std::size_t i = 1; i < std::min(problems, most_named); ++i) text += "; " + readings[i].text;
@@ -72,7 +71,8 @@ std::vector<const Result*> Report::problems() const {
   for (const Result& result : results) {
     if (is_problem(result.status())) found.push_back(&result);
   }
-  std::ranges::stable_sort(found, std::greater(), [](const Result* result) { return severity(result->status()); });
+  std::ranges::stable_sort(found, std::greater(),
+                           [](const Result* result) { return urgency(result->status(), result->closes_node); });
   return found;
 }
 

@@ -44,6 +44,8 @@ struct Result {
   /// While it is critical, the taint and the device plugin keep new pods away.
   bool closes_node = false;
   Readings readings;  // worst first, and never empty
+  /// Its findings are events, which the next sweep may no longer see, so they need no confirming.
+  bool reports_events = false;
 
   Status status() const { return readings.front().status; }
   /// The worst reading that has a value, or null.
@@ -60,7 +62,7 @@ struct Report {
   std::vector<Result> results;
 
   Status status() const;
-  /// The results that are worse than `ok`, worst first.
+  /// The results that are worse than `ok`, worst first. Of two that are critical, one that closes the node is first.
   std::vector<const Result*> problems() const;
   /// "1 critical, 17 ok, 4 skipped"
   std::string tally() const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "health/model/log_memory.hpp"
 #include "health/model/sample.hpp"
 #include "health/model/trend.hpp"
 
@@ -10,6 +11,7 @@ struct State {
   std::string boot_id;
   Samples samples;
   Trends trends;
+  LogMemory kernel_log;
 };
 
 }  // namespace koord::health

@@ -17,6 +17,10 @@ int severity(Status status);
 
 inline Status worse_of(Status a, Status b) { return severity(a) >= severity(b) ? a : b; }
 inline Status better_of(Status a, Status b) { return severity(a) <= severity(b) ? a : b; }
+/// The order of a headline: higher comes first.
+inline int urgency(Status status, bool closes_node) {
+  return severity(status) + (status == Status::critical && closes_node ? 1 : 0);
+}
 inline bool is_problem(Status status) { return severity(status) > severity(Status::ok); }
 
 }  // namespace koord::health

@@ -48,6 +48,7 @@ void add_to_trend(Trend& trend, const Result& result, SweepsInARow needed) {
 
   if (!trend.settled && seen != Status::critical) trend.settled = seen;
   move_settled_status(trend, needed);
+  if (result.reports_events && seen != Status::unknown) trend.settled = worse_of(trend.settled.value_or(seen), seen);
   if (trend.settled == seen || trend.message.empty()) trend.message = result.message();
   if (trend.settled == Status::ok) trend.message.clear();
 }
@@ -81,8 +82,9 @@ SettledVerdict settle(Trends& trends, const Report& report, SweepsInARow needed)
       verdict.problems.push_back({result.name, *trend.settled, result.closes_node, trend.message});
     }
   }
-  std::ranges::stable_sort(verdict.problems, std::greater(),
-                           [](const SettledVerdict::Problem& problem) { return severity(problem.status); });
+  std::ranges::stable_sort(verdict.problems, std::greater(), [](const SettledVerdict::Problem& problem) {
+    return urgency(problem.status, problem.closes_node);
+  });
   return verdict;
 }
 

@@ -28,7 +28,6 @@ std::string number_text(double value) {
 std::string value_text(double value, Unit unit) { return number_text(value).append(unit_symbol(unit)); }
 
 std::string name_the_most(std::vector<std::pair<std::string, std::uint64_t>> counts) {
-  constexpr std::size_t most_named = 3;
   std::ranges::stable_sort(counts, [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<std::string> names;
   for (std::size_t i = 0; i < std::min(counts.size(), most_named); ++i) {

@@ -12,6 +12,8 @@
 namespace koord::health {
 namespace {
 
+constexpr SweepsInARow at_once = {.to_worsen = 1, .to_recover = 1};
+
 /// In memory, as any disk may be the sick one.
 std::string probe_lock_path() {
   if (::geteuid() == 0 && ::access("/run", W_OK) == 0) return "/run/koordctl-health.lock";
@@ -75,7 +77,7 @@ Monitor::Monitor(MonitorOptions options, Mode mode)
     state_file_.emplace(options_.state_path);
     state_ = state_file_->load(read_boot_id(root));
   } else if (mode == Mode::once) {
-    options_.sweeps_in_a_row = {.to_worsen = 1, .to_recover = 1};  // there will be no second sweep
+    options_.sweeps_in_a_row = at_once;  // there will be no second sweep
   }
 }
 
@@ -93,9 +95,9 @@ void Monitor::reload_config() {
 
 Report Monitor::sweep() {
   if (mode_ == Mode::repeating) reload_config();
-  Report report = run_sweep(environment_, config_, state_.samples);
-  verdict_ = settle(state_.trends, report, options_.sweeps_in_a_row);
-  return report;
+  last_report_ = run_sweep(environment_, config_, state_);
+  verdict_ = settle(state_.trends, last_report_, options_.sweeps_in_a_row);
+  return last_report_;
 }
 
 bool Monitor::closes_node() const {
@@ -105,18 +107,25 @@ bool Monitor::closes_node() const {
   });
 }
 
-void Monitor::save_state() {
+bool Monitor::save_state() {
   try {
+    state_file_->take_up_acknowledgement(state_);
     state_file_->save(state_);
     logged_save_failure_.clear();
+    return true;
   } catch (const Error& error) {
     if (logged_save_failure_ != error.what()) log::warning("the state is not saved: {}", error.what());
     logged_save_failure_ = error.what();
+    return false;
   }
 }
 
 bool Monitor::save_and_publish() {
-  if (state_file_) save_state();
+  const bool is_unsaved = state_file_ && !save_state();
+  if (is_unsaved && mode_ == Mode::once) {
+    // The next run will not know of this sweep, so no status could ever settle.
+    verdict_ = settle(state_.trends, last_report_, at_once);
+  }
   if (!publisher_) return true;
   if (mode_ == Mode::once) return try_to_publish(*publisher_, verdict_);
   // A slow API server must not hold up the next sweep.

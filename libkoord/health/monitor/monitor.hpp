@@ -45,7 +45,8 @@ class Monitor {
 
  private:
   void reload_config();
-  void save_state();
+  /// False if it cannot.
+  bool save_state();
 
   MonitorOptions options_;
   const Mode mode_;
@@ -54,6 +55,7 @@ class Monitor {
   Environment environment_;
   std::optional<StateFile> state_file_;
   State state_;
+  Report last_report_;
   SettledVerdict verdict_;
   std::shared_ptr<Publisher> publisher_;
   std::string logged_save_failure_;

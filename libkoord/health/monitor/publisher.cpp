@@ -67,6 +67,7 @@ doc::Document Publisher::write_condition(const NodeCondition& condition) {
 }
 
 void Publisher::write_taint(doc::Document node, bool wanted) {
+  constexpr int forbidden = 403;
   constexpr int conflict = 409;
   constexpr int most_attempts = 5;
   for (int attempt = 1; has_health_taint(node.root()) != wanted; ++attempt) {
@@ -85,6 +86,11 @@ void Publisher::write_taint(doc::Document node, bool wanted) {
       api_.patch(node_path_, net::Patch::merge, patch);
       return;
     } catch (const net::ApiError& error) {
+      if (error.status() == forbidden) {
+        throw Error::could_not_run(error.message(),
+                                   "a role must grant patch on nodes; under NodeRestriction, a kubelet's own "
+                                   "credentials may never change taints");
+      }
       if (error.status() != conflict || attempt == most_attempts) throw;
     }
     node = api_.get(node_path_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/file_stamp.hpp"
 #include "health/model/state.hpp"
 
 namespace koord::health {
@@ -13,10 +14,21 @@ class StateFile {
   /// a file that is something else, or from a later release.
   State load(const std::string& boot_id);
   /// For its owner alone, as it quotes the kernel's log. Throws an Error if it cannot.
-  void save(const State& state) const;
+  void save(const State& state);
+
+  /// Marks all that the state has seen of the kernel's log as dealt with, and returns the lasting faults among it.
+  /// Throws an Error if there is no state.
+  std::vector<LastingMessage> acknowledge();
+  /// Takes over into `state` what acknowledge() has written since this object last wrote the file. Throws as
+  /// load() does.
+  void take_up_acknowledgement(State& state);
 
  private:
+  /// That of any boot. Nothing where load() gives an empty state for another reason.
+  std::optional<State> read();
+
   std::string path_;
+  FileStamp stamp_;
   /// Why load() could not tell what the file is, if it could not.
   std::optional<std::string> read_failure_;
 };

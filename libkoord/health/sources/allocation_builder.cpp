@@ -47,7 +47,8 @@ void AllocationBuilder::add_pod(const doc::Field& object) {
   if (pod.meta.is_raw()) kube::apply_pod_defaults(spec);
   Allocation::Amounts requests = amounts_of(kube::pod_requests(spec));
   requests.pods = 1;
-  pods_[pod.meta.key()] = {pod.node_name, {pod.meta.key(), requests}, pod.meta.is_raw(), pod.finished};
+  pods_[pod.meta.key()] = {
+      pod.node_name, {pod.meta.key(), requests, object["metadata"]["uid"].text()}, pod.meta.is_raw(), pod.finished};
 }
 
 std::vector<std::string> AllocationBuilder::node_names() const {

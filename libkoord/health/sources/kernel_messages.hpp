@@ -2,8 +2,9 @@
 
 #include <vector>
 
-#include "base/duration.hpp"
 #include "base/system.hpp"
+#include "health/model/log_memory.hpp"
+#include "host/kernel_log.hpp"
 
 namespace koord::health {
 
@@ -13,13 +14,24 @@ class NodeView;
 constexpr Duration default_log_lookback = std::chrono::minutes(5);
 
 struct KernelMessage {
+  LogPosition position;
   Duration age{};
+  /// It was logged after an earlier sweep had read the log.
+  bool is_new = false;
   std::string text;
 };
 
-/// The kernel's own messages, oldest first. What programs wrote to its log is left out.
-using KernelMessages = Expected<std::vector<KernelMessage>>;
+struct KernelMessages {
+  /// The kernel's own, oldest first. What programs wrote to its log is left out.
+  std::vector<KernelMessage> all;
+  LogCursor cursor;
+};
 
-KernelMessages read_kernel_messages(NodeView& node);
+Expected<KernelMessages> read_kernel_messages(NodeView& node);
+
+/// Dates the records of a read that began at `began` and ended at `ended`, by the system's clock. `last` is the cursor
+/// of the sweep before.
+KernelMessages date_kernel_records(const std::vector<host::KernelRecord>& records, const std::optional<LogCursor>& last,
+                                   Duration began, Duration ended);
 
 }  // namespace koord::health

@@ -16,16 +16,26 @@ constexpr std::string_view image_filesystems = "cramfs,erofs,fuse.snapfuse,fuse.
 constexpr std::string_view local_filesystems =
     "bcachefs,btrfs,exfat,ext2,ext3,ext4,f2fs,jfs,ntfs3,overlay,reiserfs,tmpfs,vfat,xfs,zfs";
 
-/// One pod that fills its volume, or one user's home in memory, must not keep all pods off the node.
+/// The kubelet's --root-dir may have any name, so these go by what it makes there too.
+constexpr const char* pod_volume_points[] = {
+    "*/kubelet/pods/*",           "*/kubelet/plugins/*",       "*/pods/*/volumes/kubernetes.io~*",
+    "*/pods/*/volume-subpaths/*", "*/plugins/kubernetes.io/*",
+};
+
+/// One container that fills its /dev/shm, or one user's home in memory, must not keep all pods off the node. MicroK8s,
+/// k3s and others move the runtimes' directories.
 constexpr const char* private_mount_points[] = {
-    "*/kubelet/pods/*",
-    "*/kubelet/plugins/*",
     "/run/*containerd/*",
+    "*/io.containerd.grpc.v1.cri/sandboxes/*",
+    "*/io.containerd.sandbox.*/*",
+    "*/io.containerd.runtime.*/*",
     "/var/lib/docker/*/*",
+    "*/containers/*/mounts/shm",
     "/run/containers/*",
+    "/var/lib/containers/storage/*/*",
+    "*/overlay-containers/*",
     "/run/user/*",
     "/run/credentials/*",
-    "/var/lib/containers/storage/*/*",
     "/proc/*",
     "/sys/*",
 };
@@ -52,10 +62,14 @@ std::vector<host::Mount> read_mounts(NodeView& node) {
 }
 
 bool holds_node_data(const host::Mount& mount) {
-  if (is_kernel_or_image(mount)) return false;
+  if (is_kernel_or_image(mount) || is_pod_volume(mount)) return false;
   // An overlay repeats the filesystem under it, except where it is all that a container has.
   if (mount.type == "overlay") return mount.point == "/";
   return std::ranges::none_of(private_mount_points, [&](const char* pattern) { return matches(pattern, mount.point); });
+}
+
+bool is_pod_volume(const host::Mount& mount) {
+  return std::ranges::any_of(pod_volume_points, [&](const char* pattern) { return matches(pattern, mount.point); });
 }
 
 bool is_in_memory(const host::Mount& mount) { return mount.type == "tmpfs"; }

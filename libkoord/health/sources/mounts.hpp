@@ -11,6 +11,8 @@ std::vector<host::Mount> read_mounts(NodeView& node);
 
 /// Whether a mount holds the node's own data: not the kernel's files, an image, or the volume of one pod or user.
 bool holds_node_data(const host::Mount& mount);
+/// Whether the kubelet, or a CSI driver for it, has mounted it for pods.
+bool is_pod_volume(const host::Mount& mount);
 bool is_in_memory(const host::Mount& mount);
 /// Whether a call to it may wait for a server, as with NFS and FUSE. Types that we do not know count as such.
 bool may_have_server(const host::Mount& mount);

@@ -13,9 +13,20 @@ Duration time_to_report(Duration timeout) { return std::min<Duration>(timeout / 
 
 }  // namespace
 
-NodeView::NodeView(Environment environment)
+NodeView::NodeView(Environment environment, LogMemory log_memory)
     : environment_(std::move(environment)),
-      deadline_(Clock::now() + environment_.timeout - time_to_report(environment_.timeout)) {}
+      deadline_(Clock::now() + environment_.timeout - time_to_report(environment_.timeout)),
+      earlier_log_memory_(std::move(log_memory)) {}
+
+void NodeView::keep_log_memory(LogMemory memory) {
+  const std::scoped_lock lock(log_memory_mutex_);
+  kept_log_memory_ = std::move(memory);
+}
+
+std::optional<LogMemory> NodeView::kept_log_memory() const {
+  const std::scoped_lock lock(log_memory_mutex_);
+  return kept_log_memory_;
+}
 
 bool NodeView::is_live() const {
   std::call_once(is_live_known_, [this] {

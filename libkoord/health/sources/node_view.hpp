@@ -11,6 +11,7 @@
 #include "health/sources/filesystems.hpp"
 #include "health/sources/kernel_messages.hpp"
 #include "health/sources/mounts.hpp"
+#include "health/sources/owners.hpp"
 #include "health/sources/processes.hpp"
 #include "host/root.hpp"
 
@@ -31,7 +32,7 @@ struct Environment {
 /// safe in threads, and those that cannot read throw an Error.
 class NodeView {
  public:
-  explicit NodeView(Environment environment);
+  NodeView(Environment environment, LogMemory log_memory);
 
   const Environment& environment() const { return environment_; }
   const host::Root& root() const { return environment_.root; }
@@ -63,12 +64,19 @@ class NodeView {
   std::vector<Filesystem> filesystems(const std::vector<const host::Mount*>& wanted) {
     return filesystems_.probe(*this, wanted);
   }
-  const KernelMessages& kernel_messages() { return kernel_messages_.get(*this, read_kernel_messages); }
+  const Expected<KernelMessages>& kernel_messages() { return kernel_messages_.get(*this, read_kernel_messages); }
+  const PodNames& pod_names() { return pod_names_.get(*this, read_pod_names); }
   bool has_allocation() const { return environment_.read_allocation != nullptr; }
   /// Only if has_allocation().
   const Allocation& allocation() {
     return allocation_.get(*this, [this](NodeView&) { return environment_.read_allocation(); });
   }
+
+  /// What the last sweep kept of the kernel's log.
+  const LogMemory& earlier_log_memory() const { return earlier_log_memory_; }
+  void keep_log_memory(LogMemory memory);
+  /// What this sweep has kept, if anything.
+  std::optional<LogMemory> kept_log_memory() const;
 
  private:
   /// A value that is read at most once. A failure is kept too.
@@ -103,8 +111,12 @@ class NodeView {
   ReadOnce<std::vector<OpenDescriptors>> descriptors_;
   ReadOnce<std::vector<host::Mount>> mounts_;
   FilesystemProbes filesystems_;
-  ReadOnce<KernelMessages> kernel_messages_;
+  ReadOnce<Expected<KernelMessages>> kernel_messages_;
   ReadOnce<Allocation> allocation_;
+  ReadOnce<PodNames> pod_names_;
+  const LogMemory earlier_log_memory_;
+  mutable std::mutex log_memory_mutex_;
+  std::optional<LogMemory> kept_log_memory_;
 };
 
 [[noreturn]] inline void cannot_read(const SystemError& error) {

@@ -24,6 +24,15 @@ std::string metrics_text(const DeviceHealth& devices, const PluginService& servi
   return out.take();
 }
 
+/// Without a state, a restart would make the devices of a sick node Healthy.
+health::MonitorOptions with_default_state(health::MonitorOptions monitor, const PluginOptions& plugin) {
+  if (!monitor.state_path.empty()) return monitor;
+  const bool is_usual_resource = plugin.resource_name == PluginOptions().resource_name;
+  const std::string name = is_usual_resource ? "device-plugin" : "device-plugin-" + plugin.socket_name;
+  monitor.state_path = host::Root(monitor.root).path("/run/koordctl/" + name + ".json");
+  return monitor;
+}
+
 net::Page probe_page(bool is_good, const char* otherwise) {
   return is_good ? net::Page{200, "ok\n"} : net::Page{503, otherwise};
 }
@@ -45,7 +54,7 @@ void serve(const ServeOptions& options) {
   // So that --state cannot name either socket, even before it exists.
   file_guard::add_output(plugin.socket_path());
   file_guard::add_output(plugin.kubelet_socket_path());
-  DeviceHealth devices(options.monitor);
+  DeviceHealth devices(with_default_state(options.monitor, plugin));
   const StopSignals stop(StopSignals::Hangup::ignored);
   log::show_timestamps();
 

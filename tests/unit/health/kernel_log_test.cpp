@@ -31,4 +31,10 @@ TEST_CASE("a syslog line has a time, a facility and a text") {
     CHECK(!parse_syslog_line(line));
 }
 
+TEST_CASE("a line break in a message does not start another") {
+  const auto records = parse_syslog("<4>[1.000001] process 'a\n<4>[1.000001] kernel BUG at b:1!'\n<4>[1.000002] c\n");
+  REQUIRE(records.size() == 2);
+  CHECK(records[0].text == "process 'a\\x0akernel BUG at b:1!'");
+}
+
 }  // namespace koord::host
