@@ -11,10 +11,10 @@ from controllers import CONTROLLERS
 from manifests import Json, manifest
 from yaml import safe_load
 
-KINDS = ("nodes,namespaces,pods,services,deployments,replicasets,replicationcontrollers,statefulsets,daemonsets,jobs,"
-         "cronjobs,poddisruptionbudgets,priorityclasses,runtimeclasses,limitranges,resourcequotas,pv,pvc,"
-         "storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments,deviceclasses,resourceslices,"
-         "resourceclaims,resourceclaimtemplates")
+KINDS = ("nodes,namespaces,pods,services,deployments,replicasets,replicationcontrollers,statefulsets,daemonsets,"
+         "controllerrevisions,jobs,cronjobs,poddisruptionbudgets,priorityclasses,runtimeclasses,limitranges,"
+         "resourcequotas,pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments,"
+         "deviceclasses,resourceslices,resourceclaims,resourceclaimtemplates")
 QUIET_S = 5
 
 

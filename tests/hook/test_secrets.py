@@ -25,7 +25,8 @@ NODE_ANNOTATIONS = {RESERVATION: {"reservedCPUs": "0"}, SYSTEM_CPUS: {"cpuset": 
                     RATIO: "1.5"}
 TOPOLOGY_ANNOTATIONS = {
     "node.koordinator.sh/cpu-shared-pools": [{"node": 0, "cpuset": "4-7"}],
-    "node.koordinator.sh/cpu-topology": {"detail": [{"id": 0, "core": 0, "socket": 0, "node": 0}]},
+    "node.koordinator.sh/cpu-topology": {"detail": [
+        {"id": cpu, "core": cpu, "socket": 0, "node": 0} for cpu in range(8)]},
     "kubelet.koordinator.sh/cpu-manager-policy": {"policy": "none"}}
 
 
