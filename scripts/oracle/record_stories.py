@@ -50,6 +50,7 @@ class Recorder:
         self.seen = Observer(plane, audit_log)
         self.rounds = Rounds(plane, self.seen)
         self.is_held = False
+        self.foundation: list[Json] = []
         for obj in STORAGE:
             plane.create(obj)
         # The quota controller and the garbage collector start last, when they have discovered the API.
@@ -87,7 +88,7 @@ class Recorder:
             step = author.step(is_last=number == count)
             steps.append({"dump": dump, "step": {"name": ", ".join(step.names)} | step.keys,
                           "manifests": step.manifests, "rest": self.take(step)})
-        self.wipe(foundation)
+        self.foundation = foundation
         return steps
 
     def take(self, step: Step) -> Json:
@@ -212,8 +213,9 @@ class Recorder:
                     return False
         return True
 
-    def wipe(self, foundation: list[Json]) -> None:
-        namespaces = [obj for obj in foundation if obj["kind"] == "Namespace"]
+    def wipe(self) -> None:
+        """Removes the last story's cluster."""
+        namespaces = [obj for obj in self.foundation if obj["kind"] == "Namespace"]
         for namespace in namespaces:
             for version, kind in WIPED_KINDS:
                 path = collection_path(manifest(version, kind, "", namespace["metadata"]["name"]))
@@ -223,7 +225,7 @@ class Recorder:
                 map(self.seen.all, ("Pod", "PersistentVolumeClaim", "PersistentVolume", "VolumeAttachment"))))
         self.plane.call("DELETE", "/api/v1/nodes")
         self.plane.call("DELETE", "/apis/storage.k8s.io/v1/csinodes")
-        for obj in foundation:
+        for obj in self.foundation:
             if obj["kind"] in ("Namespace", "PriorityClass"):
                 deleted = self.plane.call("DELETE", object_path(obj))
             if obj["kind"] == "Namespace":
@@ -264,6 +266,11 @@ def main(seeds: list[range], directory: Path) -> int:
                 write_story(directory / str(seed), steps)
                 print(f"{seed}: {time.monotonic() - started:.0f} s, {recorder.cpu_seconds() - cpu:.1f} s of CPU:",
                       "; ".join(each["step"]["name"] for each in steps), flush=True)
+                try:
+                    recorder.wipe()
+                except Restless as error:
+                    print(f"starting a new control plane: {error}", flush=True)
+                    break
     return 1 if failures else 0
 
 
