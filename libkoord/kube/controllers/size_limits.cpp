@@ -20,7 +20,7 @@ std::size_t bytes_of(const ClaimSpec& claim) {
   std::size_t bytes = sizeof claim + claim.storage_class.value_or("").size() + claim.attributes_class.size();
   for (const Requirement& requirement : claim.selector.requirements) {
     bytes += sizeof requirement + requirement.key.size();
-    for (const std::string& value : requirement.values) bytes += sizeof value + value.size();
+    for (const std::string& value : requirement.values) bytes += sizeof(std::string) + value.size();
   }
   return bytes;
 }

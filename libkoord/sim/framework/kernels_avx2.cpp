@@ -35,6 +35,7 @@ KOORD_AVX2 inline void for_each_four(const NodeSample& sample, Visit visit) {
 KOORD_AVX2 std::uint64_t below(const std::int64_t* amounts, std::int64_t request) {
   const __m256i wanted = _mm256_set1_epi64x(request);
   std::uint64_t bits = 0;
+#pragma GCC unroll 16
   for (std::uint32_t at = 0; at < word_bits; at += lanes) {
     const __m256i less = _mm256_cmpgt_epi64(wanted, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(amounts + at)));
     bits |= static_cast<std::uint64_t>(_mm256_movemask_pd(_mm256_castsi256_pd(less))) << at;
@@ -77,6 +78,7 @@ KOORD_AVX2 void balance(const NodeSample& sample, const Load& first, const Load&
 KOORD_AVX2 void add_weighted(const NodeSample& sample, const double* scores, double weight, double* totals) {
   for (const NodeSample::Word word : sample.words()) {
     const std::size_t first = std::size_t{word.index} * word_bits;
+#pragma GCC unroll 16
     for (std::size_t at = first; at < first + word_bits; at += lanes) {
       _mm256_storeu_pd(totals + at, load(totals + at) + load(scores + at) * weight);
     }
@@ -107,6 +109,7 @@ KOORD_AVX2 void rescale(const NodeSample& sample, const Rescale& rule, double* s
 
 KOORD_AVX2 std::uint64_t equal(const double* scores, double wanted) {
   std::uint64_t bits = 0;
+#pragma GCC unroll 16
   for (std::uint32_t at = 0; at < word_bits; at += lanes) {
     const Four same = _mm256_cmp_pd(load(scores + at), all(wanted), _CMP_EQ_OQ);
     bits |= static_cast<std::uint64_t>(_mm256_movemask_pd(same)) << at;
