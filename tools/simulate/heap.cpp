@@ -4,6 +4,7 @@
 #include <mimalloc.h>
 #include <sys/mman.h>
 
+#include <future>
 #include <memory>
 #include <new>
 
@@ -17,7 +18,7 @@ void* operator new(std::size_t bytes) {
 void* operator new[](std::size_t bytes) { return operator new(bytes); }
 
 // mimalloc's own option for this would first take pages from the machine's reserved pool, which belongs to pods.
-void koord::simulate::prefer_huge_pages() {
+static void offer_huge_pages() {
   // mi_manage_os_memory wants a region that is aligned as its segments are, and none is larger than this.
   constexpr std::size_t alignment = 64 << 20;
   constexpr std::size_t bytes = 256 << 20;
@@ -28,6 +29,11 @@ void koord::simulate::prefer_huge_pages() {
   ::madvise(region, bytes, MADV_HUGEPAGE);
   mi_manage_os_memory(region, bytes, /*is_committed=*/true, /*is_large=*/false, /*is_zero=*/true, /*numa_node=*/-1);
 }
+int koord::simulate::run_on_huge_pages(const std::function<int()>& program) {
+  offer_huge_pages();
+  // The main thread got its memory before main(), and a new one gets it from that region.
+  return std::async(program).get();
+}
 #else
-void koord::simulate::prefer_huge_pages() {}
+int koord::simulate::run_on_huge_pages(const std::function<int()>& program) { return program(); }
 #endif

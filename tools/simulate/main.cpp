@@ -110,7 +110,8 @@ void define(cli::Command command) {
 }  // namespace koord::simulate
 
 int main(int argc, char** argv) {
-  koord::simulate::prefer_huge_pages();
-  return koord::cli::run(argc, argv, "koordctl simulate", "Work out what a cluster would do, from files",
-                         koord::simulate::define);
+  return koord::simulate::run_on_huge_pages([&] {
+    return koord::cli::run(argc, argv, "koordctl simulate", "Work out what a cluster would do, from files",
+                           koord::simulate::define);
+  });
 }
