@@ -80,9 +80,10 @@ void blame_scores(PodChange& change, const Testimony& before, const Testimony& a
     return fmt::format("{} {}", std::abs(lead), lead < 0 ? "below" : "above");
   };
   const std::optional<std::string> now = text_of(after);
-  change.why = fmt::format("{}; before, {}",
-                           now ? fmt::format("scores {} {} {}", change.to, *now, change.from) : "does not score both nodes",
-                           text_of(before).value_or("not both were scored"));
+  change.why =
+      fmt::format("{}; before, {}",
+                  now ? fmt::format("scores {} {} {}", change.to, *now, change.from) : "does not score both nodes",
+                  text_of(before).value_or("not both were scored"));
 }
 
 }  // namespace
