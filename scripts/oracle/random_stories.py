@@ -332,11 +332,12 @@ class Author:
         of_workloads = [self.change] * 8 + [self.scale, self.restart] * 2 + [
             self.apply_unchanged, self.add_workload, self.delete, self.delete_pod, self.prune, self.change_policy]
         of_nodes = [self.drain] * 5 + [self.lose] * 3 + [self.taint, self.uncordon] * 2 + [self.cordon, self.add_node]
-        by_theme: dict[str, list[Callable[[Step], bool]]] = {
-            "admission": [self.meet_a_limit] * 16 + [self.change_policy] * 2,
-            "preemption": [self.scale, self.add_workload] * 3,
-            "disks": [self.scale, self.restart] * 2}
-        of_workloads += by_theme.get(self.theme, [])
+        if self.theme == "admission":
+            of_workloads += [self.meet_a_limit] * 16 + [self.change_policy] * 2
+        elif self.theme == "preemption":
+            of_workloads += [self.scale, self.add_workload] * 3
+        elif self.theme == "disks":
+            of_workloads += [self.scale, self.restart] * 2
         of_nodes += [self.drain] * 10 if self.theme == "budgets" else []
         groups = [of_nodes if self.chance(0.4, jobs=0.8, budgets=0.8, admission=0.25) else of_workloads]
         for actions in [of_workloads, of_nodes] if self.chance(0.12) else groups:

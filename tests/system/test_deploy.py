@@ -73,10 +73,9 @@ def test_a_batch_pod_gets_its_limits(bed):
 
 
 def test_the_operator_can_pause_a_pod_through_the_daemons_pod(bed, koordctl):
-    paused = "kube-system/" + pod_of(bed, "koordctl-device-plugin")
     bed.kubectl("exec", "--namespace=kube-system", pod_of(bed, "koordctl-hook"), "--",
-                "koordctl", "hook", "pause", "--root=/host", paused)
-    assert f"paused: {paused}" in bed.run(koordctl.path, "hook", "doctor").stdout
+                "koordctl", "hook", "pause", "--root=/host", "--force", "default/web")
+    assert "paused: default/web" in bed.run(koordctl.path, "hook", "doctor").stdout
 
 
 def test_the_device_plugins_pod_sees_what_root_on_the_node_sees(bed, koordctl):
