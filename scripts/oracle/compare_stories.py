@@ -38,7 +38,8 @@ def workload_facts(workloads: list[Json]) -> Facts:
         own = {count: each[count] for count in COUNTS} | {"failed": each.get("failed")}
         if name.split()[0] in ("Deployment", "StatefulSet", "DaemonSet"):
             own |= {"updated": each["updated"], "rolledOut": each["rolledOut"]}
-        if refusal := each["refusal"]:
+        # koordctl's `refusal` is of a pod or a claim. A refused ReplicaSet shows as a rollout that does not start.
+        if (refusal := each["refusal"]) and not refusal.startswith("replicasets.apps"):
             own["refusal"] = found[0] if (found := REFUSAL.search(refusal)) else refusal
         facts |= {f"{name} {key}": value for key, value in own.items() if value}
     return facts

@@ -133,6 +133,14 @@ class Rounds:
                     pass
                 before = self.seen.progress
                 self._retry_refused()
+            self._expire_disruptions()
+
+    def _expire_disruptions(self) -> None:
+        """If an evicted pod's namesake comes very soon, the budget counts it as disrupted for two more minutes."""
+        for budget in self.seen.all("PodDisruptionBudget"):
+            if budget["status"].get("disruptedPods"):
+                self.plane.set_status(budget, {"disruptedPods": None})
+                self.await_idle()
 
     def _retry_refused(self) -> None:
         """A refused controller backs off for up to 16 minutes. Any change of its object makes it try at once."""

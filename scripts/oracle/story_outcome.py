@@ -5,10 +5,17 @@ from observer import Observer, app_of, condition, owner_kind
 from stand_ins import has_ended
 
 
+def is_status_outdated(workload: Json) -> bool:
+    """A Deployment whose new ReplicaSet is refused keeps the status of its earlier template."""
+    return bool(workload["status"].get("observedGeneration", 0) < workload["metadata"]["generation"])
+
+
 def is_rolled_out(workload: Json) -> bool | None:
     """Whether `kubectl rollout status` would end with success; None for what it does not take."""
     kind, spec, status = workload["kind"], workload["spec"], workload["status"]
     if kind == "Deployment":
+        if is_status_outdated(workload):
+            return False
         updated = status.get("updatedReplicas", 0)
         return bool(max(spec["replicas"], status.get("replicas", 0)) <= updated <= status.get("availableReplicas", 0))
     if spec.get("updateStrategy", {}).get("type") != "RollingUpdate":
@@ -25,7 +32,7 @@ def is_rolled_out(workload: Json) -> bool | None:
 
 def updated_pods(seen: Observer, workload: Json, pods: list[Json]) -> int | None:
     if workload["kind"] == "Deployment":
-        return int(workload["status"].get("updatedReplicas", 0))
+        return 0 if is_status_outdated(workload) else int(workload["status"].get("updatedReplicas", 0))
     revisions = [each for each in seen.all("ControllerRevision") if app_of(each) == app_of(workload)]
     if not revisions:
         return None
