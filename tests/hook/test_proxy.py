@@ -129,6 +129,7 @@ def test_files_that_another_server_has_replaced_outlast_us(v1):
     assert [v1.path(path).read_text() for path in (REGISTRATION, SOCKET)] == ["theirs\n"] * 2
 
 
+@pytest.mark.needs("grpc")
 def test_it_serves_on_tcp_and_stops_while_a_client_is_connected(v1):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"

@@ -80,6 +80,7 @@ def test_the_failures_of_an_index_add_up(ask, running, saved):
     steps = saved(json.dumps({"steps": [{"drain": "a"}, {"drain": "b", "uncordon": "a"}]}))
     result = ask([running(ON_A + [job]), SPARE], "--steps", steps, exit_code=1)
     assert [step["lost"] for step in result["steps"]] == [[], ["default/train-0"]]
+    assert [step["workloads"][0]["failed"] for step in result["steps"]] == [False, True]
 
 
 def test_a_drain_names_the_empty_dir_data_that_goes(ask, running):

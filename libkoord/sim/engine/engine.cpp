@@ -33,6 +33,8 @@ Engine::Engine(const SettledInput& input, const Config& config, RunOptions optio
       controllers_(api_),
       has_tried_(catalog().pod_count()) {
   note_computed_budgets(input.cluster, scheduler_.world().notes());
+  // Before any event, which may end the pod that one of them is waiting for.
+  if (options_.arrival == Arrival::together) kubelets_.start_bound_pods();
   for (const PodId pod : input.admitted.deleted_pods) api_.remove(pod, Deleter::user);
   for (const PodId pod : input.admitted.collected_pods) api_.remove(pod, Deleter::controller);
 }
@@ -214,7 +216,6 @@ void Engine::start() {
     terminating_.clear();
     return;
   }
-  kubelets_.start_bound_pods();
   taint_evictions_ = taint_evictions(cluster());
   evict_for_taints(0);
 }
@@ -263,6 +264,8 @@ void Engine::run(Until until) {
 void Engine::run_round(bool tries_all_pending) {
   drain_next_node();
   controllers_.sync();
+  // A pod that is on its node already gets a freed disk before any that has yet to be scheduled.
+  kubelets_.sync();
   std::vector<PodId> pods = std::exchange(unscheduled_, {});
   std::erase_if(pods, [&](PodId pod) { return api_.phase(pod) != Phase::pending; });
   std::ranges::copy(take_new_pods(), std::back_inserter(pods));

@@ -63,7 +63,8 @@ class JobController : public Controller {
     } else if (action == OnDisruption::fail_index || failures > job.backoff_limit_per_index.value_or(INT64_MAX)) {
       pods_.give_up_last_pod();
       status_.failed_indexes.push_back(api.catalog().pod(event.pod).meta.labels[kube::job_index_label]);
-      if (std::ssize(status_.failed_indexes) > job.max_failed_indexes.value_or(INT64_MAX)) {
+      const bool has_too_many = std::ssize(status_.failed_indexes) > job.max_failed_indexes.value_or(INT64_MAX);
+      if (has_too_many || pods_.replicas == 0) {
         status_.has_failed = true;
         pods_.replicas = 0;
       }

@@ -143,8 +143,9 @@ void Kubelets::admit(PodId pod, std::string_view node_name) {
 }
 
 void Kubelets::pod_changed(const PodEvent& event) {
-  if (event.to != Phase::absent || problems_.empty()) return;
+  if (problems_.empty() || (event.to != Phase::absent && event.to != Phase::pending)) return;
   problems_.erase(event.pod);
+  if (event.to != Phase::absent) return;
   if (event.node != no_node) freed_nodes_.push_back(event.node);
   if (!disks_.of(api_.catalog().class_id(event.pod)).empty()) a_disk_was_freed_ = true;
 }
