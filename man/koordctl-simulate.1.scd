@@ -80,7 +80,7 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 
 *--seed* _N_
 	kube-scheduler picks at random among the nodes with the best score. Here the seed picks (default 0), so a rerun
-	gives the same bytes.
+	gives the same bytes. It also decides the race of two pods for a ReadWriteOnce disk that has just been freed.
 
 *--scale* [_KIND_/]_NAMESPACE_/_NAME_=_N_
 	Give a Deployment, StatefulSet, ReplicaSet or ReplicationController this many replicas. Like the next four, it may

@@ -60,7 +60,7 @@ def test_a_pod_of_the_input_starts_once_the_disk_that_it_waits_for_is_free(ask, 
     koordctl("simulate", "-f", running(cluster(["a1"]) + [claim, web]), "-f", saved(cluster(["a2"]) + [changed(web)]),
              "--write-state", stuck, exit_code=1)
     assert "Multi-Attach" in ask([stuck], exit_code=1)["stuck"][0]["waitsFor"]
-    assert ask([stuck], "--drain", "a1", "--loss", "removed")["rollouts"][0]["finished"]
+    assert ask([stuck], "--drain", "a1", "--loss", "removed", "--seed", 1)["rollouts"][0]["finished"]
 
 
 def test_a_pod_that_names_its_node_gets_no_disk_that_waits_for_the_scheduler(ask):

@@ -264,8 +264,9 @@ void Engine::run(Until until) {
 void Engine::run_round(bool tries_all_pending) {
   drain_next_node();
   controllers_.sync();
-  // A pod that is on its node already gets a freed disk before any that has yet to be scheduled.
-  kubelets_.sync();
+  // A pod that waits for a freed disk races with the successor of the pod that had it, so the seed decides. By default
+  // the successor wins, which is the outcome that leaves a rollout stuck.
+  if (options_.ties.seed % 2 == 1) kubelets_.sync();
   std::vector<PodId> pods = std::exchange(unscheduled_, {});
   std::erase_if(pods, [&](PodId pod) { return api_.phase(pod) != Phase::pending; });
   std::ranges::copy(take_new_pods(), std::back_inserter(pods));
