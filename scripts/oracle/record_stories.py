@@ -17,10 +17,11 @@ import idleness
 from control_plane import ApiError, ControlPlane, collection_path, object_path, wait_for
 from manifests import Json, manifest, write_list
 from observer import AUDIT_POLICY, Observer, owner_kind
-from random_stories import STORAGE, Author, Step, csi_node
+from random_stories import Author, Step
 from record_dump import KINDS
 from rounds import Restless, Rounds
 from stand_ins import unless_outdated
+from story_cluster import STORAGE, csi_node
 from story_file import NAME, seed_range, write_story
 from story_outcome import outcome
 
