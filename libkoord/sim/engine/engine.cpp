@@ -135,7 +135,7 @@ void Engine::lose_nodes(std::span<const NodeId> nodes, Loss kind) {
 /// kubectl goes on to the next node when it has no pod left to wait for. By then the successors of those have been made
 /// and tried, so a node that has pods takes a round.
 void Engine::drain_next_node() {
-  while (!undrained_.empty() && !evictions_.is_retrying()) {
+  while (can_drain_next_node()) {
     std::vector<PodId> pods(cluster().pods_on(undrained_.front()).begin(), cluster().pods_on(undrained_.front()).end());
     undrained_.pop_front();
     std::ranges::sort(pods);
@@ -156,8 +156,7 @@ void Engine::place_afresh() {
   for (PodId id = 0; id < catalog().pod_count(); ++id) {
     const kube::Pod& pod = catalog().pod(id);
     const Phase phase = api_.phase(id);
-    const bool has_node = phase == Phase::starting || phase == Phase::ready || phase == Phase::terminating;
-    if (!has_node || kube::belongs_to_its_node(pod.meta)) continue;
+    if (!is_bound(phase) || kube::belongs_to_its_node(pod.meta)) continue;
     const kube::Workload* workload = catalog().inventory().top_controller_of(pod.meta);
     if (workload != nullptr && !workload->pod.node_name.empty()) continue;
     if (scheduler_.handle_for(id) == nullptr) {
@@ -184,9 +183,7 @@ void Engine::place_withheld(std::span<const PodId> pods) {
   std::vector<PodId> batch;
   for (const PodId pod : pods) {
     if (api_.phase(pod) == Phase::pending) batch.push_back(pod);
-    if (api_.phase(pod) != Phase::absent) continue;
-    if (std::optional<std::string> refusal = api_.create(pod, &catalog().pod(pod)))
-      refused_pods_.push_back({pod, std::move(*refusal)});
+    if (api_.phase(pod) == Phase::absent) create_planned_pod(pod);
   }
   std::ranges::copy(take_new_pods(), std::back_inserter(batch));
   scheduler_.schedule(batch);
@@ -207,8 +204,7 @@ void Engine::start() {
       if (!stays) terminating_.push_back(id);
     } else if (pod.planned && !pod.generated && (is_withheld_.empty() || !is_withheld_[id])) {
       // A Pod of the manifests that admission refuses, or that names a node which does not exist.
-      if (std::optional<std::string> refusal = api_.create(id, &pod))
-        refused_pods_.push_back({id, std::move(*refusal)});
+      create_planned_pod(id);
     }
   }
   if (options_.arrival == Arrival::one_by_one) {
@@ -218,6 +214,11 @@ void Engine::start() {
   }
   taint_evictions_ = taint_evictions(cluster());
   evict_for_taints(0);
+}
+
+void Engine::create_planned_pod(PodId pod) {
+  if (std::optional<std::string> refusal = api_.create(pod, &catalog().pod(pod)))
+    refused_pods_.push_back({pod, std::move(*refusal)});
 }
 
 void Engine::note_tried(PodId pod) {
@@ -242,8 +243,8 @@ std::vector<PodId> Engine::take_new_pods() {
 }
 
 bool Engine::has_work() const {
-  const bool can_drain = !undrained_.empty() && !evictions_.is_retrying();
-  return can_drain || !unscheduled_.empty() || controllers_.has_work() || evictions_.has_work() || kubelets_.has_work();
+  return can_drain_next_node() || !unscheduled_.empty() || controllers_.has_work() || evictions_.has_work() ||
+         kubelets_.has_work();
 }
 
 void Engine::run(Until until) {
@@ -344,9 +345,7 @@ void Engine::check_counts() const {
   demand(cluster().usage_agrees_with_pods(), "the use of a node");
   demand(api_.quotas_agree(input_.admitted.quotas), "a quota");
   for (PodId pod = 0; pod < catalog().pod_count(); ++pod) {
-    const Phase phase = api_.phase(pod);
-    const bool may_have_node = phase == Phase::starting || phase == Phase::ready || phase == Phase::terminating;
-    demand(may_have_node || cluster().node_of(pod) == no_node, "the phase of a pod");
+    demand(is_bound(api_.phase(pod)) || cluster().node_of(pod) == no_node, "the phase of a pod");
   }
 }
 

@@ -90,7 +90,9 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   void pod_preempted(PodId victim) override;
 
   void start();
+  bool can_drain_next_node() const { return !undrained_.empty() && !evictions_.is_retrying(); }
   void drain_next_node();
+  void create_planned_pod(PodId pod);
   void note_tried(PodId pod);
   /// Hands the new pods that name a node to its kubelet, and returns the others.
   std::vector<PodId> take_new_pods();

@@ -20,6 +20,10 @@ constexpr bool is_active(Phase phase) {
   return phase == Phase::pending || phase == Phase::refused || phase == Phase::starting || phase == Phase::ready;
 }
 
+constexpr bool is_bound(Phase phase) {
+  return phase == Phase::starting || phase == Phase::ready || phase == Phase::terminating;
+}
+
 /// Who ended a pod.
 enum class Deleter : std::uint8_t {
   nobody,
