@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <string>
 #include <tl/expected.hpp>
 #include <utility>
@@ -24,6 +25,12 @@ using Expected = tl::expected<T, SystemError>;
 
 inline tl::unexpected<SystemError> system_error(std::string subject, int number = errno) {
   return tl::unexpected<SystemError>({number, std::move(subject)});
+}
+
+/// Empty if it is not set.
+inline std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 /// Owns a file descriptor.

@@ -62,11 +62,23 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return parts;
 }
 
+std::string ascii_lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_whole_text<std::int64_t>(text); }
 
 std::optional<double> parse_real(std::string_view text) {
   const auto value = parse_whole_text<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<bool> parse_go_bool(std::string_view text) {
+  if (is_one_of(text, {"1", "t", "T", "true", "True", "TRUE"})) return true;
+  if (is_one_of(text, {"0", "f", "F", "false", "False", "FALSE"})) return false;
+  return std::nullopt;
 }
 
 std::optional<std::string_view> closest_word(std::string_view word, std::span<const std::string_view> known) {

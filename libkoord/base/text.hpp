@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +14,11 @@ namespace koord {
 std::string_view trim(std::string_view text);
 /// Keeps empty parts; an empty text has none.
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
+std::string ascii_lower_case(std::string_view text);
+
+inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, text) != words.end();
+}
 
 template <typename Range>
 std::string join(const Range& parts, std::string_view separator) {
@@ -29,6 +36,8 @@ std::string join(const Range& parts, std::string_view separator) {
 std::optional<std::int64_t> parse_integer(std::string_view text);
 /// A finite decimal number, and nothing else.
 std::optional<double> parse_real(std::string_view text);
+/// With the spellings that Go's strconv.ParseBool takes.
+std::optional<bool> parse_go_bool(std::string_view text);
 
 /// The known word that `word` is most likely a slip for.
 std::optional<std::string_view> closest_word(std::string_view word, std::span<const std::string_view> known);

@@ -36,12 +36,7 @@ Value real_of_text(Arguments a) {
 }
 
 Value truth_of_text(Arguments a) {
-  for (const std::string_view word : {"1", "t", "T", "true", "True", "TRUE"}) {
-    if (a[0].text() == word) return true;
-  }
-  for (const std::string_view word : {"0", "f", "F", "false", "False", "FALSE"}) {
-    if (a[0].text() == word) return false;
-  }
+  if (const std::optional<bool> truth = parse_go_bool(a[0].text())) return *truth;
   return unconvertible(boolean);
 }
 

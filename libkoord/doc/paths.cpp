@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <set>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "doc/read.hpp"
 
 namespace koord::doc {
@@ -25,8 +25,7 @@ constexpr std::string_view packed_endings[] = {".gz", ".xz", ".bz2", ".zst", ".z
 constexpr std::string_view template_suffixes[] = {".j2", ".jinja", ".jinja2", ".erb", ".in", ".envsubst", ".template"};
 
 bool ends_in(const fs::path& path, std::span<const std::string_view> endings) {
-  std::string ending = path.extension();
-  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string ending = ascii_lower_case(path.extension().string());
   return std::ranges::count(endings, ending) > 0;
 }
 

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <climits>
-#include <cstdlib>
+
+#include "base/system.hpp"
+#include "base/text.hpp"
 
 namespace koord::net {
 namespace {
@@ -76,7 +78,7 @@ std::optional<ApiClient> KubeAccess::kubelet_if_asked() const {
 
 std::string KubeAccess::node_name() const {
   if (!node.empty()) return node;
-  if (const char* name = std::getenv("NODE_NAME"); name != nullptr && *name != '\0') return name;
+  if (std::string name = environment_variable("NODE_NAME"); !name.empty()) return name;
   char host[HOST_NAME_MAX + 1] = {};
   ::gethostname(host, sizeof host - 1);
   return ascii_lower_case(host);

@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include "base/file_guard.hpp"
+#include "base/system.hpp"
 #include "base/text.hpp"
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
@@ -17,11 +16,6 @@ namespace koord::net {
 namespace {
 
 using doc::Field;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 class Kubeconfig {
  public:
@@ -215,8 +209,8 @@ Endpoint endpoint_from_kubeconfig(const std::vector<std::string>& files, const s
 }
 
 std::vector<std::string> default_kubeconfig_files() {
-  const std::string listed = variable("KUBECONFIG");
-  const std::string candidates = listed.empty() ? variable("HOME") + "/.kube/config" : listed;
+  const std::string listed = environment_variable("KUBECONFIG");
+  const std::string candidates = listed.empty() ? environment_variable("HOME") + "/.kube/config" : listed;
   std::vector<std::string> files;
   for (const std::string_view file : split(candidates, ":")) {
     if (::access(std::string(file).c_str(), F_OK) == 0) files.emplace_back(file);
@@ -228,8 +222,8 @@ std::vector<std::string> default_kubeconfig_files() {
 }
 
 std::optional<Endpoint> endpoint_in_cluster() {
-  const std::string host = variable("KUBERNETES_SERVICE_HOST");
-  const std::string port = variable("KUBERNETES_SERVICE_PORT");
+  const std::string host = environment_variable("KUBERNETES_SERVICE_HOST");
+  const std::string port = environment_variable("KUBERNETES_SERVICE_PORT");
   if (host.empty() || port.empty()) return std::nullopt;
   const std::string account = "/var/run/secrets/kubernetes.io/serviceaccount";
   const bool is_ipv6 = host.find(':') != std::string::npos;

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/system.hpp"
 #include "base/text.hpp"
 
 namespace koord::net {
@@ -77,7 +77,7 @@ bool is_exempt(const Url& target, std::string_view no_proxy) {
 
 std::string proxy_variable(const char* upper_case_name) {
   for (const std::string& name : {std::string(upper_case_name), ascii_lower_case(upper_case_name)}) {
-    if (const char* value = std::getenv(name.c_str()); value != nullptr && *value != '\0') return value;
+    if (std::string value = environment_variable(name.c_str()); !value.empty()) return value;
   }
   return "";
 }

@@ -154,10 +154,4 @@ std::string url_escaped(std::string_view text) {
   return escaped;
 }
 
-std::string ascii_lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
 }  // namespace koord::net

@@ -58,9 +58,6 @@ std::string masked_url(std::string_view text);
 /// `text` made safe as one segment of a path, or as a value in a query.
 std::string url_escaped(std::string_view text);
 
-/// Host names and schemes compare in lower case.
-std::string ascii_lower_case(std::string_view text);
-
 }  // namespace koord::net
 
 template <>

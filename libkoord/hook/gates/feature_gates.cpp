@@ -41,17 +41,6 @@ constexpr std::string_view other_gates[] = {"Accelerators",
 /// koordlet's hooks that we lack.
 constexpr std::string_view missing_hooks[] = {"OOMScoreAdj", "RDMADeviceInject", "Resctrl", "TCNetworkQoS"};
 
-/// Go's spellings.
-std::optional<bool> parse_bool(std::string_view word) {
-  for (const std::string_view yes : {"1", "t", "T", "true", "True", "TRUE"}) {
-    if (word == yes) return true;
-  }
-  for (const std::string_view no : {"0", "f", "F", "false", "False", "FALSE"}) {
-    if (word == no) return false;
-  }
-  return std::nullopt;
-}
-
 std::map<std::string_view, bool> parse_gate_settings(const std::vector<std::string>& words,
                                                      const std::vector<std::string_view>& known) {
   std::vector<std::string_view> accepted = known;
@@ -68,7 +57,7 @@ std::map<std::string_view, bool> parse_gate_settings(const std::vector<std::stri
         throw Error::bad_input(fmt::format("--feature-gates: unknown gate \"{}\"", name), {},
                                guess.empty() ? "there are " + join(known, ", ") : guess);
       }
-      const auto on = equals == std::string_view::npos ? std::nullopt : parse_bool(trim(setting.substr(equals + 1)));
+      const auto on = equals == std::string_view::npos ? std::nullopt : parse_go_bool(trim(setting.substr(equals + 1)));
       if (!on) throw Error::bad_input(fmt::format("--feature-gates: write {0}=true or {0}=false", name));
       given[name] = *on;
     }

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <utility>
 
@@ -110,8 +109,7 @@ std::optional<std::string> overrun(const ResourceQuota& quota, const ResourceLis
 
 /// "ingresses.networking.k8s.io". The plural is the regular one, which nearly every kind has.
 std::string resource_name(std::string_view kind, std::string_view api_version) {
-  std::string name(kind);
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  std::string name = ascii_lower_case(kind);
   if (name.ends_with('y') && !name.ends_with("ay")) {
     name.replace(name.size() - 1, 1, "ies");
   } else if (name != "endpoints") {
@@ -315,10 +313,6 @@ void QuotaLedger::release(const Pod& pod) {
 
 void QuotaLedger::release(const VolumeClaim& claim) {
   if (has_quota(claim.meta.ns)) subtract(claim.meta.ns, usage_of(claim));
-}
-
-void QuotaLedger::release_object(std::string_view ns, std::string_view resource) {
-  if (has_quota(ns)) subtract(ns, {count_of(resource)});
 }
 
 std::vector<RefusedObject> refused_by_count_quotas(const Inventory& inventory, Notes* notes) {

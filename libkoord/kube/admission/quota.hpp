@@ -33,7 +33,6 @@ class QuotaLedger {
   // Each gives back what was charged, or counted at the start, for the same object.
   void release(const Pod& pod);
   void release(const VolumeClaim& claim);
-  void release_object(std::string_view ns, std::string_view resource);
 
   // Each takes the usage, whether or not it fits.
   void count(const Pod& pod);

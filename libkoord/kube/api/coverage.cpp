@@ -1,14 +1,15 @@
 #include "kube/api/coverage.hpp"
 
 #include <algorithm>
-#include <cctype>
+
+#include "base/text.hpp"
 
 namespace koord::kube {
 namespace {
 
 /// The rule of k8s.io/apimachinery's meta.UnsafeGuessKindToResource, which is right for all that a snapshot holds.
 std::string resource_of(std::string kind) {
-  for (char& letter : kind) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  kind = ascii_lower_case(kind);
   if (kind.ends_with('y')) return kind.substr(0, kind.size() - 1) + "ies";
   return kind + (kind.ends_with('s') ? "es" : "s");
 }

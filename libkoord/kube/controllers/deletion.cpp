@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
 #include <utility>
 
 #include "base/text.hpp"
@@ -31,12 +30,6 @@ std::map<std::string, ResourceList> use_by_listed_objects(Inventory& inventory) 
   return use;
 }
 
-std::string lower_case(std::string_view word) {
-  std::string lower(word);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lower;
-}
-
 }  // namespace
 
 bool names_kind(std::string_view word, std::string_view kind) {
@@ -58,8 +51,8 @@ bool names_kind(std::string_view word, std::string_view kind) {
                                                                         {"sc", "StorageClass"},
                                                                         {"sts", "StatefulSet"},
                                                                         {"svc", "Service"}};
-  const std::string name = lower_case(word.substr(0, word.find('.')));
-  const std::string singular = lower_case(kind);
+  const std::string name = ascii_lower_case(word.substr(0, word.find('.')));
+  const std::string singular = ascii_lower_case(kind);
   const auto short_name = short_names.find(name);
   return name == singular || name == singular + "s" || name == singular + "es" ||
          (short_name != short_names.end() && short_name->second == kind);

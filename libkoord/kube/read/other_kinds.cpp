@@ -4,14 +4,11 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "kube/api/fields.hpp"
 
 namespace koord::kube {
 namespace {
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 bool holds_pod_spec(const doc::Value& value) {
   if (const doc::Value* containers = value.find("containers"); containers && containers->type() == doc::Type::array) {
@@ -45,14 +42,14 @@ constexpr Caveat caveats[] = {
 bool is_built_in_group(std::string_view group) {
   // A group without a dot cannot be an add-on's, so a misspelt "app/v1" is caught too.
   return group.find('.') == std::string_view::npos ||
-         is_among(group, {"scheduling.k8s.io", "node.k8s.io", "storage.k8s.io", "resource.k8s.io",
-                          "kubescheduler.config.k8s.io"});
+         is_one_of(group, {"scheduling.k8s.io", "node.k8s.io", "storage.k8s.io", "resource.k8s.io",
+                           "kubescheduler.config.k8s.io"});
 }
 
 std::optional<Scope> scope_of_plugin_object(const Object& object) {
   const std::string_view group = object.group();
-  if (is_among(group, {"scheduling.sigs.k8s.io", "scheduling.x-k8s.io"})) return Scope::namespaced;
-  if (is_among(group, {"scheduling.koordinator.sh", "slo.koordinator.sh", "topology.node.k8s.io"}))
+  if (is_one_of(group, {"scheduling.sigs.k8s.io", "scheduling.x-k8s.io"})) return Scope::namespaced;
+  if (is_one_of(group, {"scheduling.koordinator.sh", "slo.koordinator.sh", "topology.node.k8s.io"}))
     return Scope::cluster;
   return std::nullopt;
 }

@@ -6,16 +6,12 @@
 
 #include "base/log.hpp"
 #include "base/stop_signals.hpp"
+#include "base/system.hpp"
 #include "base/text.hpp"
 #include "net/unix_socket.hpp"
 
 namespace koord::nri {
 namespace {
-
-std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 [[noreturn]] void serve_until_stop(Link& link, hook::Daemon& daemon, const std::stop_token& stop) {
   const std::stop_callback hang_up(stop, [&] { link.hang_up(); });

@@ -17,17 +17,6 @@ const KnownFeatureGate* find_known(std::string_view name) {
   return found != known.end() ? &*found : nullptr;
 }
 
-/// With the spellings that Go's strconv.ParseBool takes.
-std::optional<bool> parse_go_bool(std::string_view word) {
-  for (const std::string_view spelling : {"true", "True", "TRUE", "t", "T", "1"}) {
-    if (word == spelling) return true;
-  }
-  for (const std::string_view spelling : {"false", "False", "FALSE", "f", "F", "0"}) {
-    if (word == spelling) return false;
-  }
-  return std::nullopt;
-}
-
 [[noreturn]] void refuse_assignment(std::string message, std::string hint = {}) {
   throw Error::bad_input(std::move(message), {.field = "--feature-gates"}, std::move(hint));
 }

@@ -15,6 +15,12 @@ TEST_CASE("a slip gets the closest word, and an unrelated word gets none") {
   CHECK(!closest_word("volumes", known));
 }
 
+TEST_CASE("booleans read as Go's do") {
+  for (const char* word : {"1", "t", "T", "true", "True", "TRUE"}) CHECK(parse_go_bool(word) == true);
+  for (const char* word : {"0", "f", "F", "false", "False", "FALSE"}) CHECK(parse_go_bool(word) == false);
+  for (const char* word : {"", "yes", "tRUE", " true"}) CHECK(!parse_go_bool(word).has_value());
+}
+
 TEST_CASE("control characters and broken UTF-8 are made printable") {
   CHECK(printable("a\x1b[31m\n\xff\xc3\xa9") == "a\\x1b[31m\\x0a\\xff\xc3\xa9");
 }
