@@ -1,5 +1,6 @@
 #include "doc/value.hpp"
 
+#include <string>
 #include <unordered_map>
 
 namespace koord::doc {
@@ -18,12 +19,25 @@ bool surely_unique(std::span<const Value> members) {
 
 }  // namespace
 
+Value Value::respelled_number(std::string_view text, std::string_view spelling, std::uint32_t line, Arena& arena) {
+  const std::string both = std::string(text).append(spelling).append(1, '\0');
+  Value number(Type::number, arena.copy(both).substr(0, text.size()), line);
+  number.is_respelled_ = true;
+  return number;
+}
+
+std::string_view Value::spelling() const {
+  return is_respelled_ ? std::string_view(static_cast<const char*>(data_) + size_) : text();
+}
+
 Value deep_copy(const Value& value, Arena& arena) {
   Value copy;
   if (value.is_container()) {
     const std::span<Value> children = arena.copy(value.children());
     for (Value& child : children) child = deep_copy(child, arena);
     copy = Value(value.type(), children, value.line());
+  } else if (value.type() == Type::number && value.spelling() != value.text()) {
+    copy = Value::respelled_number(value.text(), value.spelling(), value.line(), arena);
   } else {
     copy = Value(value.type(), arena.copy(value.text()), value.line());
   }

@@ -27,6 +27,9 @@ class Value {
   Value(Type type, std::span<const Value> children, std::uint32_t line)
       : data_(children.data()), size_(static_cast<std::uint32_t>(children.size())), line_(line), type_(type) {}
 
+  /// A number that YAML spells otherwise than JSON, such as 0644. Both forms are copied into `arena`.
+  static Value respelled_number(std::string_view text, std::string_view spelling, std::uint32_t line, Arena& arena);
+
   Type type() const { return type_; }
   bool is_container() const { return type_ == Type::array || type_ == Type::object; }
   std::uint32_t line() const { return line_; }
@@ -35,6 +38,8 @@ class Value {
   std::string_view text() const {
     return is_container() ? std::string_view() : std::string_view(static_cast<const char*>(data_), size_);
   }
+  /// As text(), but a number is as it was typed: `1.10` and not `1.1`. It is for a number that stands for a word.
+  std::string_view spelling() const;
   /// An array's items or an object's members, in input order. Keys are unique.
   std::span<const Value> children() const {
     return is_container() ? std::span(static_cast<const Value*>(data_), size_) : std::span<const Value>();
@@ -70,6 +75,7 @@ class Value {
   std::uint32_t line_ = 0;
   Type type_ = Type::null;
   Writing writing_ = Writing::once;
+  bool is_respelled_ = false;  // the spelling then follows the text in memory, up to a zero byte
 };
 
 /// `value` with all that it points to copied into `arena`.

@@ -101,6 +101,9 @@ class YamlStream {
         tag.ends_with(":int") || tag.ends_with(":float") || tag.ends_with(":bool") || tag.ends_with(":null");
     if (typed || (tag.empty() && scalar.style == YAML_PLAIN_SCALAR_STYLE)) {
       const ResolvedScalar resolved = resolve_plain_scalar(text);
+      if (resolved.type == Type::number && resolved.text != text) {
+        return Value::respelled_number(resolved.text, text, events_.line(), *arena_);
+      }
       if (resolved.type != Type::string) return {resolved.type, arena_->copy(resolved.text), events_.line()};
     }
     // A long text counts as many values, or aliases could multiply it without limit.

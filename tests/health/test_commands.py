@@ -47,6 +47,16 @@ def test_a_command_that_fails_is_unknown(run, command, words):
     assert result["status"] == "unknown" and words in result["message"]
 
 
+def test_numbers_in_the_config_mean_what_was_typed(health, tree, tmp_path):
+    config = tmp_path / "typed.yaml"
+    config.write_text("commands:\n  mine:\n    command: [echo, 0644, 1.10, 1e3, +5, 0x1F, 1_000, 10]\n"
+                      "freeMemory: {warning: 070, critical: 1_0}\n")
+    done = health("--config", config, "--only", "mine,freeMemory", "-o", "json", exit_code=None)
+    memory, mine = json.loads(done.stdout)["checks"]
+    assert mine["message"] == "0644 1.10 1e3 +5 0x1F 1_000 10"
+    assert (memory["readings"][0]["warning"], memory["readings"][0]["critical"]) == (70, 10)
+
+
 def test_a_commands_figure_keeps_its_digits_and_its_unit(health, tree):
     config = tree.configure({"commands": {"ping": {"command": ["echo", "OK | time=0.00001234567s;1;2 size=9B"]}}})
 

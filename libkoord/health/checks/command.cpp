@@ -16,7 +16,7 @@ std::vector<std::string> decode_command(const doc::Field& field) {
   }
   std::vector<std::string> words;
   for (const doc::Field word : field.items()) {
-    words.emplace_back(word.type() == doc::Type::number ? word.value().text() : word.string());
+    words.emplace_back(word.type() == doc::Type::number ? word.value().spelling() : word.string());
   }
   return words;
 }

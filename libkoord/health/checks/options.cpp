@@ -16,7 +16,9 @@ std::optional<double> decode_threshold(const doc::Field& field, Unit unit) {
   std::string_view text = trim(field.value().text());
   if (text == "none") return std::nullopt;
   if (text.ends_with(unit_symbol(unit))) text.remove_suffix(unit_symbol(unit).size());
-  const std::optional<double> threshold = parse_real(trim(text));
+  // To YAML, 070 is octal.
+  std::optional<double> threshold = parse_real(field.value().spelling());
+  if (!threshold) threshold = parse_real(trim(text));
   if (!threshold) {
     field.fail("is not a threshold", fmt::format("write a number such as {}, or \"none\"", value_text(80, unit)));
   }

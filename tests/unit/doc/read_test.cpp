@@ -41,6 +41,16 @@ TEST_CASE("YAML scalars resolve as in kubectl") {
   CHECK(as_json("a: 1:30\nb: 2025-01-01\non: 1") == R"({"a":"1:30","b":"2025-01-01","true":1})");
 }
 
+TEST_CASE("a number keeps its spelling, also through an alias and a copy") {
+  const doc::Document parsed = doc::parse("[&mode 0644, 1.10, 1e3, +1, -0, 0x1F, 1_000, 7, '007', *mode]", "in");
+  const doc::Document copy(parsed.root());
+  std::string spellings;
+  for (const doc::Field item : copy.root().items()) spellings += fmt::format("{} ", item.value().spelling());
+  CHECK(spellings == "0644 1.10 1e3 +1 -0 0x1F 1_000 7 007 0644 ");
+  CHECK(copy.root().items()[0].integer() == 420);
+  CHECK(doc::parse_json("1.10", "in").root().value().spelling() == "1.10");
+}
+
 TEST_CASE("a stream keeps the last of a repeated key, and a single document refuses it") {
   CHECK(streamed("a: 1\na: 2") == R"(1:{"a":2} )");
   CHECK(streamed(R"({"a": 1, "a": 2})") == R"(1:{"a":2} )");
