@@ -45,15 +45,6 @@ bool holds_pods(const CgroupTree& tree, const CgroupLayout& layout) {
 
 }  // namespace
 
-std::string_view kube_qos_name(KubeQos qos) {
-  switch (qos) {
-    case KubeQos::guaranteed: return "Guaranteed";
-    case KubeQos::burstable: return "Burstable";
-    case KubeQos::best_effort: break;
-  }
-  return "BestEffort";
-}
-
 bool is_pod_cgroup_name(std::string_view name) {
   return name.starts_with("pod") || name.find("-pod") != std::string_view::npos;
 }

@@ -5,16 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/kube_qos.hpp"
+
 /// Where the kubelet and the runtimes put their cgroups. The pods' names follow pkg/kubelet/cm/cgroup_manager_linux.go
 /// and pod_container_manager_linux.go.
 namespace koord::host {
 
 class CgroupTree;
-
-enum class KubeQos { guaranteed, burstable, best_effort };
-constexpr KubeQos kube_qos_classes[] = {KubeQos::guaranteed, KubeQos::burstable, KubeQos::best_effort};
-/// As in a pod's status.
-std::string_view kube_qos_name(KubeQos qos);
 
 /// Of a child of a kube-QoS cgroup, under either driver.
 bool is_pod_cgroup_name(std::string_view name);

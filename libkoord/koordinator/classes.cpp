@@ -51,7 +51,7 @@ PriorityClass priority_class_of(const kube::Labels& labels, const kube::PodSpec&
   if (stated) return *stated;
   const QosClass qos = qos_class_of(labels);
   const bool is_best_effort =
-      qos == QosClass::be || (qos == QosClass::none && kube::qos_class_of(spec) == kube::QosClass::best_effort);
+      qos == QosClass::be || (qos == QosClass::none && kube::qos_class_of(spec) == KubeQos::best_effort);
   return is_best_effort ? PriorityClass::batch : PriorityClass::prod;
 }
 

@@ -31,7 +31,7 @@ void require_cookies(const TargetNode& target) {
     throw Error::could_not_run(fmt::format("--core-sched-group: {}", host::cookie_obstacle(target.kernel.cookies)),
                                "see koordctl hook doctor");
   }
-  for (const KubeQos kube_qos : host::kube_qos_classes) {
+  for (const KubeQos kube_qos : kube_qos_classes) {
     if (host::same_value(CgroupFile::bvt,
                          target.tree.read(CgroupFile::bvt, target.layout.qos_cgroup(kube_qos)).value_or("0"), "0"))
       continue;

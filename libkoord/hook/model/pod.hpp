@@ -15,7 +15,6 @@
 /// What the hooks know of a pod. It is filled from a Pod object, or from a runtime's call, which carries no spec.
 namespace koord::hook {
 
-using host::KubeQos;
 using koordinator::BatchResources;
 using koordinator::QosClass;
 

@@ -11,15 +11,6 @@ namespace {
 
 std::int64_t limited_quota(std::int64_t millicores) { return std::max<std::int64_t>(quota_of(millicores), 0); }
 
-KubeQos kube_qos_of(const kube::NodePod& source) {
-  switch (source.qos_class ? *source.qos_class : kube::qos_class_of(source.spec)) {
-    case kube::QosClass::guaranteed: return KubeQos::guaranteed;
-    case kube::QosClass::burstable: return KubeQos::burstable;
-    case kube::QosClass::best_effort: break;
-  }
-  return KubeQos::best_effort;
-}
-
 /// Follows ResourceConfigForPod in pkg/kubelet/cm/helpers_linux.go. 0 if the pod is unlimited.
 std::int64_t pod_quota(const kube::PodSpec& spec) {
   bool is_each_limited = true;
@@ -69,7 +60,7 @@ Pod view_of(kube::NodePod source, const doc::Field& object) {
   Pod pod{.ns = source.meta.ns,
           .name = source.meta.name.empty() ? object["metadata"]["generateName"].text() : source.meta.name,
           .node = source.node_name,
-          .kube_qos = kube_qos_of(source),
+          .kube_qos = source.qos_class ? *source.qos_class : kube::qos_class_of(source.spec),
           .has_ended = source.phase == "Succeeded" || source.phase == "Failed",
           .is_kata = source.spec.runtime_class.starts_with("kata"),
           .quota = pod_quota(source.spec)};

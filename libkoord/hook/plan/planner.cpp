@@ -44,7 +44,7 @@ class Planner {
 
   void add_node() {
     comparison_.compare_node(run_hooks({.node = node_, .level = Level::node, .pods = pods_}, plan_.diagnostics));
-    for (const KubeQos kube_qos : host::kube_qos_classes) {
+    for (const KubeQos kube_qos : kube_qos_classes) {
       compare(node_.layout.qos_cgroup(kube_qos),
               run_hooks({.node = node_, .level = Level::kube_qos, .kube_qos = kube_qos}, plan_.diagnostics),
               [&] { return subject_of_class(kube_qos); });

@@ -102,7 +102,7 @@ CpuSet TargetNode::online_cpus() const {
 
 std::vector<std::string> TargetNode::pod_cgroups() const {
   std::vector<std::string> cgroups;
-  for (const KubeQos qos : host::kube_qos_classes) {
+  for (const KubeQos qos : kube_qos_classes) {
     for (const std::string& name : tree.children(host::Controller::cpu, layout.qos_cgroup(qos))) {
       if (host::is_pod_cgroup_name(name)) cgroups.push_back(host::child_path(layout.qos_cgroup(qos), name));
     }

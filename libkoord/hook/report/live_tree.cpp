@@ -109,7 +109,7 @@ std::vector<LiveCgroup> read_live_tree(const TargetNode& target, const PodList& 
   std::map<std::string, const Pod*> pod_at;
   for (const Pod* pod : pods) pod_at[cgroup_of(*pod, target.layout)] = pod;
   std::vector<LiveCgroup> qos_cgroups;
-  for (const KubeQos qos : host::kube_qos_classes) {
+  for (const KubeQos qos : kube_qos_classes) {
     const std::string& parent = target.layout.qos_cgroup(qos);
     LiveCgroup& top = qos_cgroups.emplace_back(read_values(target, "class", std::string(kube_qos_name(qos)), parent));
     for (const std::string& name : target.tree.children(Controller::cpu, parent)) {

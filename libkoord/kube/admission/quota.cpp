@@ -30,8 +30,8 @@ bool is_in_scope(const Requirement& scope, const PodSpec& spec) {
   if (scope.key == "PriorityClass") return scope.accepts(spec.priority_class.empty() ? nullptr : &spec.priority_class);
   if (scope.key == "Terminating") return spec.has_deadline;
   if (scope.key == "NotTerminating") return !spec.has_deadline;
-  if (scope.key == "BestEffort") return qos_class_of(spec) == QosClass::best_effort;
-  if (scope.key == "NotBestEffort") return qos_class_of(spec) != QosClass::best_effort;
+  if (scope.key == "BestEffort") return qos_class_of(spec) == KubeQos::best_effort;
+  if (scope.key == "NotBestEffort") return qos_class_of(spec) != KubeQos::best_effort;
   return scope.key == "CrossNamespacePodAffinity" && looks_across_namespaces(spec);
 }
 

@@ -9,10 +9,9 @@ NodePod::RestartPolicy decode_restart_policy(const doc::Field& field) {
   return policies[field.choice({"Always", "OnFailure", "Never"}, 0)];
 }
 
-std::optional<QosClass> decode_qos_class(const doc::Field& field) {
+std::optional<KubeQos> decode_qos_class(const doc::Field& field) {
   if (field.string("").empty()) return std::nullopt;
-  constexpr QosClass classes[] = {QosClass::guaranteed, QosClass::burstable, QosClass::best_effort};
-  return classes[field.choice({"Guaranteed", "Burstable", "BestEffort"})];
+  return kube_qos_classes[field.choice({"Guaranteed", "Burstable", "BestEffort"})];
 }
 
 NodePod::ContainerStatus decode_container_status(const doc::Field& field, Notes& notes) {

@@ -28,7 +28,7 @@ struct NodePod {
   RestartPolicy restart_policy = RestartPolicy::always;
   std::string phase;
   /// As the status gives it. Without one, see qos_class_of().
-  std::optional<QosClass> qos_class;
+  std::optional<KubeQos> qos_class;
   /// Those of the init containers, then the others', then the ephemeral ones'.
   std::vector<ContainerStatus> container_statuses;
 

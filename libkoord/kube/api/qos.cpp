@@ -2,16 +2,7 @@
 
 namespace koord::kube {
 
-std::string_view name_of(QosClass qos) {
-  switch (qos) {
-    case QosClass::guaranteed: return "Guaranteed";
-    case QosClass::burstable: return "Burstable";
-    case QosClass::best_effort: break;
-  }
-  return "BestEffort";
-}
-
-QosClass qos_class_of(const PodSpec& spec) {
+KubeQos qos_class_of(const PodSpec& spec) {
   bool states_any = false;
   bool requests_equal_limits = true;
   const auto examine = [&](const auto& holder) {
@@ -28,8 +19,8 @@ QosClass qos_class_of(const PodSpec& spec) {
     requests_equal_limits = true;
     for_each_container(spec, examine);
   }
-  if (!states_any) return QosClass::best_effort;
-  return requests_equal_limits ? QosClass::guaranteed : QosClass::burstable;
+  if (!states_any) return KubeQos::best_effort;
+  return requests_equal_limits ? KubeQos::guaranteed : KubeQos::burstable;
 }
 
 }  // namespace koord::kube

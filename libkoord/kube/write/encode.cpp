@@ -92,7 +92,7 @@ void put_pod_status(doc::Writer& out, const Pod& pod, std::string_view node_name
   out.key("status").begin_object();
   copy_members_except(out, written, {"conditions", "nominatedNodeName", "resourceClaimStatuses"});
   if (is_pending && !written["phase"]) out.member("phase", "Pending");
-  if (overrides.as_created && !written["qosClass"]) out.member("qosClass", name_of(qos_class_of(*pod.spec)));
+  if (overrides.as_created && !written["qosClass"]) out.member("qosClass", kube_qos_name(qos_class_of(*pod.spec)));
   put_conditions(out, written["conditions"], has_moved || !overrides.failure_message.empty(), overrides);
   put_text(out, "nominatedNodeName", nominated);
   if (!claims.empty()) {

@@ -52,14 +52,14 @@ TEST_CASE("Kubernetes' QoS goes by cpu and memory, and by pod-level resources fi
   gpu.set("nvidia.com/gpu", Quantity::of_units(1));
 
   kube::PodSpec spec{.containers = {{.requests = gpu, .limits = gpu}}};
-  CHECK(kube::qos_class_of(spec) == kube::QosClass::best_effort);
+  CHECK(kube::qos_class_of(spec) == KubeQos::best_effort);
   spec.containers = {{.requests = both, .limits = both}};
-  CHECK(kube::qos_class_of(spec) == kube::QosClass::guaranteed);
+  CHECK(kube::qos_class_of(spec) == KubeQos::guaranteed);
   spec.init_containers = {{.name = "states-nothing"}};
-  CHECK(kube::qos_class_of(spec) == kube::QosClass::burstable);
+  CHECK(kube::qos_class_of(spec) == KubeQos::burstable);
   spec.requests = both;
   spec.limits = both;
-  CHECK(kube::qos_class_of(spec) == kube::QosClass::guaranteed);
+  CHECK(kube::qos_class_of(spec) == KubeQos::guaranteed);
 }
 
 }  // namespace
