@@ -83,7 +83,8 @@ keeps at most its name and its type. A pod template also keeps what Pod Security
 securityContext, and the host that a probe or a lifecycle handler names.
 
 Annotations are kept only under koordinator.sh, scheduling.sigs.k8s.io, and the Kubernetes domains for scheduling,
-volumes and resource claims. So are the few that controllers and Pod Security admission read, such as restartedAt.
+volumes, resource claims and cluster-autoscaler. So are the few that controllers and Pod Security admission read, such
+as restartedAt.
 
 Names, labels, image names and disk identifiers remain, so treat the file as internal.
 

@@ -18,6 +18,8 @@ struct CustomObject {
   std::string api_version;
 };
 
+struct NodePools;
+
 /// Every object of the input that bears on scheduling.
 struct Inventory {
   ObjectList<Node> nodes;
@@ -53,6 +55,8 @@ struct Inventory {
   std::map<std::string, ObjectList<CustomObject>, std::less<>> others;
   /// A KubeSchedulerConfiguration among the objects, as a simulator snapshot has.
   doc::Document scheduler_config;
+  /// The pools that an autoscaler may grow, or null.
+  std::shared_ptr<const NodePools> node_pools;
 
   std::uint32_t objects_read = 0;
   /// The latest moment that the input tells of, in seconds since 1970, or 0. It stands for the present.

@@ -84,6 +84,7 @@ bool scheduling_reads(std::string_view annotation) {
       "storageclass.kubernetes.io",
       "storageclass.beta.kubernetes.io",
       "resource.kubernetes.io",
+      "cluster-autoscaler.kubernetes.io",
   };
   const std::string_view domain = annotation.substr(0, annotation.find('/'));
   const auto covers = [&](std::string_view known) {

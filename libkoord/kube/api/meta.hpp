@@ -57,8 +57,9 @@ struct Meta {
   Place place(std::string_view kind, std::string field = {}) const;
 };
 
-/// Whether scheduling or the hooks read an annotation with this key: Koordinator's, those of scheduler-plugins, and
-/// Kubernetes' own on storage and mirror pods. Any other may hold a secret, and is neither kept nor written.
+/// Whether scheduling or the hooks read an annotation with this key: Koordinator's, those of scheduler-plugins and
+/// cluster-autoscaler, and Kubernetes' own on storage and mirror pods. Any other may hold a secret, and is neither kept
+/// nor written.
 bool scheduling_reads(std::string_view annotation);
 
 /// Holds an object of a built-in kind against the API server's rules (see fields.hpp), and reads its metadata. So a

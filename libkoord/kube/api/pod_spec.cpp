@@ -110,6 +110,8 @@ PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
   for (const doc::Field item : field["volumes"].items()) {
     if (std::optional<Volume> volume = Volume::decode(item)) spec.volumes.push_back(std::move(*volume));
     if (item["emptyDir"]) spec.has_empty_dir = true;
+    if (item["hostPath"] || (item["emptyDir"] && item["emptyDir"]["medium"].string("") != "Memory"))
+      spec.local_volumes.push_back(item["name"].text());
   }
   spec.resource_claims = doc::decode_each(field["resourceClaims"], decode_claim_reference);
   for (const char* list : {"containers", "initContainers"}) check_claim_uses(field[list], spec.resource_claims);

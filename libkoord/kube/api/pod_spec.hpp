@@ -62,6 +62,8 @@ struct PodSpec {
   bool host_network = false;
   bool has_deadline = false;
   bool has_empty_dir = false;
+  /// The names of the volumes whose data is on the node's disk: each hostPath, and each emptyDir that is not in memory.
+  std::vector<std::string> local_volumes;
 
   static PodSpec decode(const doc::Field& spec, Notes& notes);
   /// Only the containers without their ports, the pod's own resources, the overhead and the RuntimeClass.

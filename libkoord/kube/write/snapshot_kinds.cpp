@@ -22,7 +22,9 @@ parts:
   spec: {accessModes, selector, resources, volumeName, storageClassName, volumeMode, volumeAttributesClassName}
 - &container {name, image, resources, restartPolicy, ports: {containerPort, hostPort, hostIP, protocol}}
 - &container_status {name, resources, allocatedResources}
-- &volume {<<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}, emptyDir: {}}
+- &volume {
+    <<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}, emptyDir: {medium},
+    hostPath: {}}
 - &pod_spec {
     nodeName, nodeSelector, affinity, tolerations, topologySpreadConstraints, schedulerName, schedulingGates,
     priority, priorityClassName, preemptionPolicy, runtimeClassName, overhead, resources, resourceClaims,
@@ -43,7 +45,7 @@ parts:
     <<: *pod_spec, hostPID, hostIPC, hostUsers, securityContext: *security,
     containers: *template_container, initContainers: *template_container,
     volumes: {
-      <<: *volume, hostPath: {}, nfs: {}, gitRepo: {}, glusterfs: {}, flexVolume: {}, cephfs: {}, flocker: {}, fc: {},
+      <<: *volume, nfs: {}, gitRepo: {}, glusterfs: {}, flexVolume: {}, cephfs: {}, flocker: {}, fc: {},
       quobyte: {}, photonPersistentDisk: {}, scaleIO: {}, storageos: {}}}
 - &workload {selector, replicas, minReadySeconds, template: *template}
 - &job {
