@@ -85,5 +85,6 @@ class FakeKubelet:
         try:
             for message in stream:
                 self._note(message)
-        except self.grpc.RpcError:
+        # The second is what gRPC raises when stop() closes the channel between two messages.
+        except (self.grpc.RpcError, ValueError):
             return

@@ -1,4 +1,6 @@
 """`device-plugin serve` on a tree, against a scripted kubelet. tests/system has the real one."""
+import ctypes
+import os
 import re
 import socket
 import time
@@ -125,6 +127,17 @@ def test_of_two_instances_the_one_that_stays_has_the_socket_and_registers_again(
     wait_for("a third registration", lambda: len(kubelet.registrations) == 3)
     assert len(list(kubelet.directory.glob("*.sock"))) == 2
     assert kubelet.call("GetDevicePluginOptions")
+
+
+def test_a_takeover_never_leaves_the_path_without_a_socket(start, kubelet):
+    in_delete = 0x200
+    older = start()
+    libc = ctypes.CDLL(None)
+    with open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as deletions:
+        assert libc.inotify_add_watch(deletions.fileno(), bytes(kubelet.directory), in_delete) >= 0
+        start()
+        older.wait_for_log("standing by")
+        assert deletions.read(4096) is None
 
 
 def test_the_largest_device_list_fits_and_one_more_is_refused(koordctl, start, kubelet, tree):

@@ -1,7 +1,11 @@
 #include "rpc/device_plugin/plugin_socket.hpp"
 
+#include <fmt/core.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+
+#include <filesystem>
+#include <random>
 
 #include "net/unix_socket.hpp"
 
@@ -12,13 +16,24 @@ PluginSocket::~PluginSocket() {
 }
 
 Expected<void> PluginSocket::claim() {
-  // Anything but a socket, such as the kubelet's checkpoint, stays and makes bind fail.
-  if (struct stat file{}; ::lstat(path_.c_str(), &file) == 0 && S_ISSOCK(file.st_mode)) ::unlink(path_.c_str());
-  Expected<Descriptor> listener = net::bind_socket(path_);
-  if (!listener) return tl::unexpected(listener.error());
-  if (::listen(listener->get(), SOMAXCONN) != 0) return system_error(path_, errno);
+  // Anything but a socket, such as the kubelet's checkpoint, stays.
+  if (struct stat file{}; ::lstat(path_.c_str(), &file) == 0 && !S_ISSOCK(file.st_mode)) {
+    return system_error(path_, EEXIST);
+  }
+  // An older instance that found nobody listening at the path, even for a moment, would take it back. So the socket
+  // listens under another name first. That name is shorter than kubelet.sock, whose path is known to fit.
+  const std::string staged =
+      std::filesystem::path(path_).replace_filename(fmt::format(".{:08x}", std::random_device()()));
+  Expected<Descriptor> listener = net::bind_socket(staged);
+  if (!listener) return system_error(path_, listener.error().number);
+  const FileStamp stamp = FileStamp::of(staged);
+  if (::listen(listener->get(), SOMAXCONN) != 0 || ::rename(staged.c_str(), path_.c_str()) != 0) {
+    const int error = errno;
+    ::unlink(staged.c_str());
+    return system_error(path_, error);
+  }
   listener_ = *std::move(listener);
-  stamp_ = FileStamp::of(path_);
+  stamp_ = stamp;
   return {};
 }
 

@@ -12,7 +12,7 @@ class PluginSocket {
   /// Removes the file only if it is still ours.
   ~PluginSocket();
 
-  /// Listens, replacing any socket at the path.
+  /// Listens, replacing any socket at the path in one step.
   Expected<void> claim();
   bool is_ours() const { return stamp_.exists() && stamp_ == FileStamp::of(path_); }
   /// For poll(); negative before the first claim.
