@@ -4,7 +4,7 @@ import json
 import pytest
 
 from manifests import HOST
-from simulate.objects import budget, node, placements, with_spec, workload
+from simulate.objects import budget, node, placements, priority_class, with_spec, workload
 
 ON_A = [node("a")]
 SPARE = [node("b")]
@@ -27,6 +27,23 @@ def test_a_budget_holds_the_second_pod_while_the_first_has_no_node(ask, running)
     state = running(ON_A + [workload("Deployment", "web", 2), budget("web", "web", minAvailable=1)])
     result = ask([state], "--drain", "a", exit_code=1)
     assert (list(placements(result).values()), len(result["drain"]["notEvicted"])) == ([None], 1)
+
+
+def test_preemption_sees_that_a_drain_has_used_up_a_budget(ask, running):
+    def on(name, obj):
+        obj["spec"]["template"]["spec"]["affinity"] = {"nodeAffinity": {
+            "preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 100, "preference": {
+                "matchExpressions": [{"key": HOST, "operator": "In", "values": [name]}]}}]}}
+        return obj
+
+    state = running([node("a", cpu="2"), node("b", cpu="1"), node("c", cpu="1"),
+                     priority_class("high", 100), priority_class("middle", 50),
+                     on("a", workload("Deployment", "vip", 1, priorityClassName="high")),
+                     on("c", workload("Deployment", "batch", 1, priorityClassName="middle")),
+                     workload("Deployment", "web", 2)])
+    dumped = budget("web", "web", minAvailable=1) | {"status": {"disruptionsAllowed": 1, "observedGeneration": 1}}
+    result = ask([state, [dumped]], "--drain", "a", exit_code=1)
+    assert [entry["node"] for entry in result["pods"] if "vip" in entry["name"]] == ["c"]
 
 
 def test_a_pod_with_two_budgets_cannot_be_evicted(ask, running):

@@ -16,6 +16,11 @@ bool is_stuck_terminating(const kube::Pod& pod, const kube::Inventory& inventory
   return pod.meta.deleted + margin_seconds < inventory.newest_timestamp;
 }
 
+/// Pods that arrive one by one do so in the input's order, whatever the seed.
+Races races_of(const Catalog& catalog, const RunOptions& options) {
+  return {catalog, options.arrival == Arrival::together ? options.ties.seed : 0};
+}
+
 void sort_without_repeats(std::vector<PodId>& pods) {
   if (!std::ranges::is_sorted(pods)) std::ranges::sort(pods);
   pods.erase(std::unique(pods.begin(), pods.end()), pods.end());
@@ -28,7 +33,7 @@ Engine::Engine(const SettledInput& input, const Config& config, RunOptions optio
       config_(config),
       options_(std::move(options)),
       scheduler_(input.cluster, config, options_, *this),
-      api_(scheduler_.world(), input.admitted.quotas, *this),
+      api_(scheduler_.world(), input.admitted.quotas, races_of(catalog(), options_), *this),
       kubelets_(api_),
       controllers_(api_),
       has_tried_(catalog().pod_count()) {
@@ -44,7 +49,7 @@ Engine::Engine(const Engine& earlier, RunOptions options)
       config_(earlier.config_),
       options_(std::move(options)),
       scheduler_(earlier.scheduler_.world(), config_, options_, *this),
-      api_(earlier.api_, scheduler_.world(), *this),
+      api_(earlier.api_, scheduler_.world(), races_of(catalog(), options_), *this),
       kubelets_(earlier.kubelets_, api_),
       controllers_(earlier.controllers_, api_),
       has_tried_(catalog().pod_count()),
@@ -76,6 +81,7 @@ void Engine::pod_bound(PodId pod) {
     // The scheduler's verdict is all that is asked for.
     api_.set_phase(pod, Phase::ready);
   }
+  if (!api_.races().pods_start_at_once()) return;
   controllers_.sync_after_bind(pod);
   for (const PodId next : take_new_pods()) {
     joined_.push_back(next);
@@ -138,7 +144,7 @@ void Engine::drain_next_node() {
   while (can_drain_next_node()) {
     std::vector<PodId> pods(cluster().pods_on(undrained_.front()).begin(), cluster().pods_on(undrained_.front()).end());
     undrained_.pop_front();
-    std::ranges::sort(pods);
+    api_.races().order_evictions(pods);
     for (const PodId pod : pods) {
       if (!kube::belongs_to_its_node(catalog().pod(pod).meta)) evictions_.request(pod);
     }
@@ -265,9 +271,8 @@ void Engine::run(Until until) {
 void Engine::run_round(bool tries_all_pending) {
   drain_next_node();
   controllers_.sync();
-  // A pod that waits for a freed disk races with the successor of the pod that had it, so the seed decides. By default
-  // the successor wins, which is the outcome that leaves a rollout stuck.
-  if (options_.ties.seed % 2 == 1) kubelets_.sync();
+  if (api_.races().waiting_pod_gets_disk()) kubelets_.sync();
+  write_budget_statuses();
   std::vector<PodId> pods = std::exchange(unscheduled_, {});
   std::erase_if(pods, [&](PodId pod) { return api_.phase(pod) != Phase::pending; });
   std::ranges::copy(take_new_pods(), std::back_inserter(pods));
@@ -276,6 +281,7 @@ void Engine::run_round(bool tries_all_pending) {
     std::ranges::copy(pending_.take(api_, tries_all_pending), std::back_inserter(pods));
   }
   sort_without_repeats(pods);
+  api_.races().order_arrivals(pods);
   if (goes_first_) {
     const auto others = std::ranges::stable_partition(pods, goes_first_);
     schedule({pods.begin(), others.begin()});
@@ -283,7 +289,13 @@ void Engine::run_round(bool tries_all_pending) {
   }
   schedule(std::move(pods));
   kubelets_.sync();
+  write_budget_statuses();
   if (catalog().is_plain()) check_counts();
+}
+
+/// Pods that arrive one by one meet the statuses that the input has, as no time passes.
+void Engine::write_budget_statuses() {
+  if (options_.arrival == Arrival::together) evictions_.write_statuses();
 }
 
 void Engine::schedule(std::vector<PodId> pods) {

@@ -98,6 +98,7 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   std::vector<PodId> take_new_pods();
   bool has_work() const;
   void run_round(bool tries_all_pending);
+  void write_budget_statuses();
   void schedule(std::vector<PodId> pods);
   bool is_waiting() const;
   bool fire_next_timer();

@@ -17,8 +17,9 @@ Phase first_phase(const kube::Pod& pod) {
 
 }  // namespace
 
-ApiServer::ApiServer(World& world, kube::QuotaLedger quotas, Watcher& watcher)
+ApiServer::ApiServer(World& world, kube::QuotaLedger quotas, Races races, Watcher& watcher)
     : world_(world),
+      races_(races),
       watcher_(watcher),
       unreachable_in_input_(catalog().no_nodes()),
       keeping_deleted_pods_(catalog().no_nodes()),
@@ -31,8 +32,9 @@ ApiServer::ApiServer(World& world, kube::QuotaLedger quotas, Watcher& watcher)
   for (const kube::Pod& pod : catalog().inventory().pods) phases_.push_back(first_phase(pod));
 }
 
-ApiServer::ApiServer(const ApiServer& earlier, World& world, Watcher& watcher)
+ApiServer::ApiServer(const ApiServer& earlier, World& world, Races races, Watcher& watcher)
     : world_(world),
+      races_(races),
       watcher_(watcher),
       unreachable_in_input_(earlier.unreachable_in_input_),
       keeping_deleted_pods_(earlier.keeping_deleted_pods_),

@@ -7,6 +7,7 @@
 #include "kube/admission/quota.hpp"
 #include "sim/engine/api/ownership.hpp"
 #include "sim/engine/api/pod_event.hpp"
+#include "sim/engine/api/races.hpp"
 #include "sim/framework/world.hpp"
 
 namespace koord::sim {
@@ -34,13 +35,14 @@ class ApiServer {
   };
 
   /// With the pods of the input.
-  ApiServer(World& world, kube::QuotaLedger quotas, Watcher& watcher);
+  ApiServer(World& world, kube::QuotaLedger quotas, Races races, Watcher& watcher);
   /// Goes on from `earlier`, in a world that goes on from its own.
-  ApiServer(const ApiServer& earlier, World& world, Watcher& watcher);
+  ApiServer(const ApiServer& earlier, World& world, Races races, Watcher& watcher);
 
   World& world() const { return world_; }
   const Catalog& catalog() const { return world_.catalog(); }
   const Ownership& ownership() const { return ownership_; }
+  const Races& races() const { return races_; }
   Phase phase(PodId pod) const { return phases_[pod]; }
   bool exists(const kube::VolumeClaim& claim) const;
   /// Its kubelet does not answer, so no pod starts there.
@@ -78,6 +80,7 @@ class ApiServer {
   void announce(PodId pod, Phase phase, NodeId node, Deleter deleter);
 
   World& world_;
+  Races races_;
   Watcher& watcher_;
   const Ownership& ownership_ = catalog().derived<Ownership>();
   NodeSet unreachable_in_input_, keeping_deleted_pods_;

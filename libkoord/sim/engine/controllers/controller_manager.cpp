@@ -89,7 +89,7 @@ void ControllerManager::sync(OwnerId owner) {
 
 void ControllerManager::sync() {
   std::vector<OwnerId> owners = std::exchange(due_, {});
-  std::ranges::sort(owners);
+  api_.races().order_controllers(owners);
   for (const OwnerId owner : owners) {
     is_due_[owner] = false;
     retrying_.erase(owner);

@@ -20,7 +20,7 @@ class ControllerManager {
   void suspend(OwnerId owner) { suspended_ = owner; }
 
   bool has_work() const { return !due_.empty() || !retrying_.empty(); }
-  /// Gives each controller that has work one turn, in the input's order.
+  /// Gives each controller that has work one turn.
   void sync();
   /// Gives the pod's controller a turn now, if it is one that acts on each bind.
   void sync_after_bind(PodId pod);

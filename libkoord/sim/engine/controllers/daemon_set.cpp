@@ -23,6 +23,7 @@ class DaemonSetController : public Controller {
     }
     for (NodeId node = 0; node < nodes_.size(); ++node) {
       OnNode& here = nodes_[node];
+      here.rank = api.races().rank_of_node(node, workload());
       // Without a surge, a node has one pod in all.
       if (workload().rollout.max_surge.number == 0 && here.old_pod != no_pod && here.new_pod != no_pod) {
         PodId& younger = is_older(here.new_pod, here.old_pod, api) ? here.old_pod : here.new_pod;
@@ -117,6 +118,7 @@ class DaemonSetController : public Controller {
     PodId next = no_pod;
     bool should_run = false, may_stay = false;
     State state = State::settled;
+    std::uint64_t rank = 0;
   };
 
   static NodeId target_of(PodId pod, const ApiServer& api) {
@@ -169,9 +171,9 @@ class DaemonSetController : public Controller {
     // A node that has got a NoSchedule taint keeps its old pod, as no new one could come.
     if (!here.should_run && state == State::old_ready && max_surge() > 0) state = State::settled;
     if (state == here.state) return;
-    if (here.state != State::settled) by_state_[here.state].erase(node);
+    if (here.state != State::settled) by_state_[here.state].erase({here.rank, node});
     here.state = state;
-    if (state != State::settled) by_state_[state].insert(node);
+    if (state != State::settled) by_state_[state].emplace(here.rank, node);
   }
 
   std::int64_t count(State state) const { return by_state_.contains(state) ? std::ssize(by_state_.at(state)) : 0; }
@@ -180,8 +182,9 @@ class DaemonSetController : public Controller {
   std::vector<NodeId> in(State state, std::int64_t most = INT64_MAX) const {
     const std::int64_t taken = std::clamp<std::int64_t>(most, 0, count(state));
     if (taken == 0) return {};
-    const auto first = by_state_.at(state).begin();
-    return {first, std::next(first, taken)};
+    std::vector<NodeId> nodes;
+    for (auto entry = by_state_.at(state).begin(); std::ssize(nodes) < taken; ++entry) nodes.push_back(entry->second);
+    return nodes;
   }
 
   std::int64_t max_surge() const {
@@ -228,8 +231,8 @@ class DaemonSetController : public Controller {
   std::vector<OnNode> nodes_;  // by NodeId
   /// Pods of the input beyond those that their nodes may keep.
   std::vector<PodId> duplicates_;
-  /// Without the settled ones.
-  std::map<State, std::set<NodeId>> by_state_;
+  /// The nodes by their rank, without the settled ones.
+  std::map<State, std::set<std::pair<std::uint64_t, NodeId>>> by_state_;
   /// The nodes that should run a pod.
   std::int64_t desired_ = 0;
   std::string refusal_;

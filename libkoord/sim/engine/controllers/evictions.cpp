@@ -23,10 +23,12 @@ void Evictions::request(PodId pod) {
 void Evictions::pod_changed(const PodEvent& event) {
   // An error stands, even if something else deletes the pod later.
   if (event.to == Phase::absent && !given_up_.contains(event.pod)) awaited_.erase(event.pod);
-  if (healthy_.empty() || (event.from == Phase::ready) == (event.to == Phase::ready)) return;
+  if (api_.catalog().inventory().budgets.empty()) return;
+  const bool changes_health = (event.from == Phase::ready) != (event.to == Phase::ready);
   for (const std::uint32_t budget : budgets_over(event.pod, api_)) {
+    outdated_.insert(budget);
     const auto count = healthy_.find(budget);
-    if (count == healthy_.end()) continue;
+    if (!changes_health || count == healthy_.end()) continue;
     count->second += event.to == Phase::ready ? 1 : -1;
     if (event.to == Phase::ready && refused_.contains(budget)) woken_.insert(budget);
   }
@@ -85,6 +87,12 @@ void Evictions::evict_allowed() {
       if (awaited_.contains(pods.front())) api_.remove(pods.front(), Deleter::eviction);
       pods.pop_front();
     }
+  }
+}
+
+void Evictions::write_statuses() {
+  for (const std::uint32_t budget : std::exchange(outdated_, {})) {
+    api_.world().shared<BudgetStatuses>().write(budget, disruptions_allowed(budget));
   }
 }
 

@@ -21,6 +21,10 @@ class Evictions {
   /// Evicts the requested pods that their budgets allow now.
   void evict_allowed();
 
+  /// As the disruption controller: brings up to date the status of each budget whose pods have changed, which is what
+  /// preemption reads.
+  void write_statuses();
+
   /// The requested pods that are still there, and those that it has given up on.
   const std::set<PodId>& awaited() const { return awaited_; }
   /// Whether it is still asking or waiting for any. It gives up on a pod that the API answers with an error.
@@ -46,6 +50,8 @@ class Evictions {
   std::map<std::uint32_t, std::deque<PodId>> refused_;
   /// Budgets that have refused a pod, and have had a change since.
   std::set<std::uint32_t> woken_;
+  /// Budgets whose pods have changed since their status was written.
+  std::set<std::uint32_t> outdated_;
   /// By budget, from its first use on.
   std::unordered_map<std::uint32_t, std::int64_t> healthy_;
 };

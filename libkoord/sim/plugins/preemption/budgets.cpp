@@ -77,6 +77,18 @@ std::int64_t Budgets::allowed(std::uint32_t index, const Cluster& cluster) const
   return std::max<std::int64_t>(0, healthy - demands_[index].healthy_pods);
 }
 
+std::unique_ptr<SharedState> BudgetStatuses::carry_to(World& world) const {
+  auto carried = std::make_unique<BudgetStatuses>(world);
+  carried->written_ = written_;
+  return carried;
+}
+
+std::int64_t BudgetStatuses::allowed(std::uint32_t budget) const {
+  const auto written = written_.find(budget);
+  if (written != written_.end()) return written->second;
+  return cluster_.catalog().derived<Budgets>().allowed(budget, cluster_);
+}
+
 void note_computed_budgets(const Cluster& cluster, kube::Notes& notes) {
   const kube::ObjectList<kube::DisruptionBudget>& all = cluster.catalog().inventory().budgets;
   for (std::uint32_t index = 0; index < all.size(); ++index) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/cluster/cluster.hpp"
 #include "sim/cluster/pod_index.hpp"
+#include "sim/framework/world.hpp"
 
 namespace koord::sim {
 
@@ -26,13 +26,28 @@ class Budgets {
   std::span<const std::uint32_t> covering(ClassId id) const {
     return by_class_.empty() ? std::span<const std::uint32_t>() : by_class_[id];
   }
-  /// The disruptions that it allows: by its status, or without one, by the pods that are healthy now.
+  /// The disruptions that it allows: by the status in the input, or without one, by the pods that are healthy now.
   std::int64_t allowed(std::uint32_t budget, const Cluster& cluster) const;
 
  private:
   std::vector<const ClassSet*> covered_;
   std::vector<std::vector<std::uint32_t>> by_class_;
   std::vector<Demand> demands_;
+};
+
+/// The disruptionsAllowed of each budget's status, as the scheduler's cache has it. Get it from World::shared.
+class BudgetStatuses : public SharedState {
+ public:
+  explicit BudgetStatuses(World& world) : cluster_(world.cluster()) {}
+  std::unique_ptr<SharedState> carry_to(World& world) const override;
+
+  void write(std::uint32_t budget, std::int64_t allowed) { written_[budget] = allowed; }
+  /// What was last written, or else what the input gives.
+  std::int64_t allowed(std::uint32_t budget) const;
+
+ private:
+  const Cluster& cluster_;
+  std::unordered_map<std::uint32_t, std::int64_t> written_;
 };
 
 /// Says what is worked out for each budget that has no status.

@@ -46,7 +46,7 @@ void VictimSearch::mark_violations(std::span<const Resident> pods) {
         continue;
       }
       const auto [allowed, is_new] = allowed_.try_emplace(index);
-      if (is_new) allowed->second = budgets.allowed(index, handle_.cluster());
+      if (is_new) allowed->second = handle_.world().shared<BudgetStatuses>().allowed(index);
       ++spent[index];
       if (spent[index] > allowed->second) violates_[at] = true;
     }
