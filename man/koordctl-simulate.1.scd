@@ -80,7 +80,10 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 
 *--seed* _N_
 	kube-scheduler picks at random among the nodes with the best score. Here the seed picks (default 0), so a rerun
-	gives the same bytes. It also decides the race of two pods for a ReadWriteOnce disk that has just been freed.
+	gives the same bytes. It also decides what has no fixed order in a real cluster: whose pods reach the scheduler
+	or a quota first, which node a DaemonSet updates next, which pod a drain evicts first, and which of two pods gets a
+	ReadWriteOnce disk that has just been freed. Seed 0 takes the input's order, and so does any seed under
+	*--arrival one-by-one*.
 
 *--scale* [_KIND_/]_NAMESPACE_/_NAME_=_N_
 	Give a Deployment, StatefulSet, ReplicaSet or ReplicationController this many replicas. Like the next four, it may
