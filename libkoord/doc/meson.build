@@ -13,6 +13,7 @@ libkoord_sources += files(
   'paths.cpp',
   'read.cpp',
   'stray_text.cpp',
+  'tree_builder.cpp',
   'value.cpp',
   'writer.cpp',
   'yaml_events.cpp',

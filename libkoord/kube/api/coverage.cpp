@@ -29,7 +29,15 @@ void Coverage::add_old_device_api(Place place) {
   if (!old_device_api_) old_device_api_ = std::move(place);
 }
 
+void Coverage::add_snapshot(std::int64_t taken_at) { taken_at_ = std::min(taken_at, taken_at_.value_or(taken_at)); }
+
+void Coverage::add_passed_over(std::string_view file) {
+  if (passed_over_.empty() || passed_over_.back() != file) passed_over_.emplace_back(file);
+}
+
 void Coverage::add_all(const Coverage& other) {
+  if (other.taken_at_) add_snapshot(*other.taken_at_);
+  for (const std::string& file : other.passed_over_) add_passed_over(file);
   if (other.old_device_api_) add_old_device_api(*other.old_device_api_);
   for (const Skipped& skipped : other.skipped_) add_skipped(skipped.resource, skipped.place);
   supplied_kinds_.insert(other.supplied_kinds_.begin(), other.supplied_kinds_.end());

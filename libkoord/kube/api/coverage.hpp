@@ -22,8 +22,16 @@ class Coverage {
   void add_supplied(std::string_view kind);
   /// An object of resource.k8s.io was left out, as its version is not modelled.
   void add_old_device_api(Place place);
+  /// A snapshot was taken at this time, in seconds since 1970.
+  void add_snapshot(std::int64_t taken_at);
+  /// A file in a directory holds something other than Kubernetes objects.
+  void add_passed_over(std::string_view file);
   void add_all(const Coverage& other);
 
+  bool has(std::string_view kind) const { return supplied_kinds_.contains(kind); }
+  /// Of the oldest snapshot.
+  std::optional<std::int64_t> taken_at() const { return taken_at_; }
+  const std::vector<std::string>& passed_over() const { return passed_over_; }
   /// What a snapshot skipped, and no input supplies.
   std::vector<Skipped> missing() const;
   /// The first such object.
@@ -32,6 +40,8 @@ class Coverage {
  private:
   std::vector<Skipped> skipped_;
   std::optional<Place> old_device_api_;
+  std::optional<std::int64_t> taken_at_;
+  std::vector<std::string> passed_over_;
   std::set<std::string, std::less<>> supplied_kinds_;
 };
 

@@ -4,6 +4,12 @@ namespace koord::kube {
 
 using Kind = Workload::Kind;
 
+const ObjectList<CustomObject>& Inventory::custom_of(std::string_view kind) const {
+  static const ObjectList<CustomObject> none;
+  const auto found = custom.find(kind);
+  return found != custom.end() ? found->second : none;
+}
+
 const Workload* Inventory::controller_of(const Meta& meta) const {
   const Owner& owner = meta.controller;
   if (!owner) return nullptr;

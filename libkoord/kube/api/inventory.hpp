@@ -12,10 +12,21 @@
 
 namespace koord::kube {
 
-/// An object that only some scheduler plugin understands, such as Koordinator's NodeMetric. `meta.document` holds it.
+/// An object that is decoded where it is used, such as an autoscaler or Koordinator's NodeMetric. `meta.document` holds
+/// it.
 struct CustomObject {
   Meta meta;
   std::string api_version;
+  /// Only among Inventory::others: the object as its manifest has it, and as the cluster has it. Either may be empty.
+  doc::Document manifest, live;
+};
+
+/// How many replicas a workload has that an autoscaler scales.
+enum class Autoscaling {
+  bounded,  // those of the input, brought within the autoscaler's bounds
+  min,
+  current,  // those that it has in the cluster, within the bounds
+  max,
 };
 
 struct NodePools;
@@ -61,6 +72,13 @@ struct Inventory {
   std::uint32_t objects_read = 0;
   /// The latest moment that the input tells of, in seconds since 1970, or 0. It stands for the present.
   std::int64_t newest_timestamp = 0;
+  /// The same, of dumped objects alone.
+  std::int64_t newest_dumped_timestamp = 0;
+  /// Whether any manifest is a hook of Helm or Argo CD.
+  bool has_hooks = false;
+  Autoscaling autoscaling = Autoscaling::bounded;
+  /// The user's files of kind WorkloadKinds.
+  std::vector<doc::Document> workload_kinds;
   /// Whether the API server runs the admission plugin ExtendedResourceToleration.
   bool tolerates_extended_resources = false;
   Coverage coverage;
@@ -68,6 +86,8 @@ struct Inventory {
 
   ObjectList<Workload>& workloads_of(Workload::Kind kind) { return workloads[static_cast<int>(kind)]; }
   const ObjectList<Workload>& workloads_of(Workload::Kind kind) const { return workloads[static_cast<int>(kind)]; }
+  /// Empty if the input has none.
+  const ObjectList<CustomObject>& custom_of(std::string_view kind) const;
   /// The workload that is the controller of this object.
   const Workload* controller_of(const Meta& meta) const;
   /// The last one up the chain of controllers: for a pod, its Deployment rather than its ReplicaSet.

@@ -2,6 +2,7 @@ libkoord_sources += files(
   'coverage.cpp',
   'devices.cpp',
   'fields.cpp',
+  'hooks.cpp',
   'inventory.cpp',
   'kinds.cpp',
   'labels.cpp',

@@ -64,9 +64,12 @@ Meta read_meta(const doc::Field& object, Scope scope, NameRule rule) {
     meta.deleted = deleted.timestamp();
     meta.deletion_grace = metadata["deletionGracePeriodSeconds"].integer_in(INT32_MIN, INT64_MAX / 2, 0);
   }
-  const doc::Field annotations = metadata["annotations"];
-  meta.is_hook = meta.is_raw() && (annotations["helm.sh/hook"] || annotations["argocd.argoproj.io/hook"]);
-  if (meta.is_raw()) check_names(metadata, scope, rule);
+  if (!meta.is_raw()) return meta;
+  check_names(metadata, scope, rule);
+  if (const std::optional<HookEvents> events = HookEvents::decode(metadata["annotations"])) {
+    meta.is_hook = true;
+    meta.hook_events = *events;
+  }
   return meta;
 }
 
@@ -84,6 +87,7 @@ bool scheduling_reads(std::string_view annotation) {
       "storageclass.kubernetes.io",
       "storageclass.beta.kubernetes.io",
       "resource.kubernetes.io",
+      "autoscaling.keda.sh",
       "cluster-autoscaler.kubernetes.io",
   };
   const std::string_view domain = annotation.substr(0, annotation.find('/'));

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "kube/api/hooks.hpp"
 #include "kube/api/kinds.hpp"
 #include "kube/api/labels.hpp"
 #include "kube/api/notes.hpp"
@@ -44,6 +45,7 @@ struct Meta {
   bool is_update = false;
   /// Helm and Argo CD delete the cluster's object before they apply a hook.
   bool is_hook = false;
+  HookEvents hook_events;
   /// A planned pod that would take the name of an existing one. Looking that name up finds the existing one.
   bool is_namesake = false;
   Source source;

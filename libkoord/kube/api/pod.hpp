@@ -52,6 +52,7 @@ struct PodExtras {
   bool is_outdated = false;
   /// Whether it is deleted at the start of a run.
   Deletion deletion = Deletion::none;
+  Turns turns;
 };
 
 struct Pod {

@@ -222,6 +222,20 @@ std::string_view Workload::kind_name() const {
   return "CronJob";
 }
 
+std::string Workload::title() const {
+  if (stands_for_its_owner) return meta.controller.kind + " " + meta.ns + "/" + meta.controller.name;
+  return std::string(kind_name()) + " " + meta.key();
+}
+
+void Workload::keep_live() {
+  if (live == nullptr) live = std::make_shared<const Workload>(*this);
+}
+
+void Workload::scale_to(std::int64_t count) {
+  if (!meta.is_raw()) keep_live();
+  replicas = count;
+}
+
 std::string_view Workload::api_version() const { return find_built_in_kind(kind_name())->api_version; }
 
 }  // namespace koord::kube

@@ -57,6 +57,10 @@ struct Workload {
   std::shared_ptr<const Workload> live;
   /// Applying it left spec.replicas as it was.
   bool keeps_replicas = false;
+  /// The user named its replicas, and no autoscaler overrides that.
+  bool is_scaled_by_hand = false;
+  /// It stands for the pods that an operator makes for its controller, an add-on's object, and goes by that one's name.
+  bool stands_for_its_owner = false;
 
   // A ReplicaSet's: its Deployment's replicas, without and with the surge, when it was last scaled.
   std::optional<std::int64_t> desired_replicas, max_replicas;
@@ -93,7 +97,11 @@ struct Workload {
   std::string_view kind_name() const;
   std::string_view api_version() const;
   /// "Deployment shop/web"
-  std::string title() const { return std::string(kind_name()) + " " + meta.key(); }
+  std::string title() const;
+
+  /// Keeps the cluster's object in `live` before this one is edited, as applying a manifest does.
+  void keep_live();
+  void scale_to(std::int64_t count);
 };
 
 }  // namespace koord::kube

@@ -160,6 +160,8 @@ kinds:
 # A snapshot does not ask for these, but a written state keeps them for `hook plan`.
 others:
   NodeSLO: *whole
+  HorizontalPodAutoscaler: {<<: *object, spec: {scaleTargetRef, minReplicas, maxReplicas}}
+  ScaledObject: {<<: *object, spec: {scaleTargetRef: {apiVersion, kind, name}, minReplicaCount, maxReplicaCount, idleReplicaCount}}
 any other: *object
 )";
 
