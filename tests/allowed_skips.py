@@ -11,7 +11,7 @@ def is_turned_off(feature):
 
 def allowed_reasons():
     reasons = {
-        # Building the kernel and emulating the CPU take longer than all the rest of CI.
+        # Emulating the CPU takes longer than all the rest of CI.
         GUEST,
         # These run on the build without network features.
         NEEDS["no-curl"].reason,

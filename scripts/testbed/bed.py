@@ -35,22 +35,26 @@ class Testbed(Jail):
     __test__ = False
 
     def __init__(self, node: bool = True, api: bool = False, scheduler: bool = False, controllers: bool = False,
-                 kubelet_config: Json = None) -> None:
+                 kubelet_config: Json = None, systemd: bool = False, runtime: str = "runc") -> None:
+        self.has_systemd = systemd
         self.has_api = api or scheduler or controllers
         fetch.require("openssl", *(["runc", "busybox"] if node else []), *(["etcd"] if self.has_api else []))
         if node and not configs.CNI_PLUGINS.is_dir():
             raise fetch.Unavailable(f"{configs.CNI_PLUGINS} not found: see scripts/install-deps")
-        super().__init__()
+        super().__init__(systemd)
         self.dir = Path(tempfile.mkdtemp(prefix="koord-testbed-"))
         self.kubeconfig = self.dir / "kubeconfig"
         self._commands: dict[str, tuple[Word, ...]] = {}
         self._daemons: dict[str, subprocess.Popen[str]] = {}
         try:
+            if systemd:
+                wait_for("systemd", lambda: self.run("systemctl", "is-active", "multi-user.target",
+                                                     check=False).returncode == 0)
             self._prepare(node)
             if self.has_api:
                 self._start_control_plane(scheduler, controllers)
             if node:
-                self._start_node(kubelet_config or {})
+                self._start_node(kubelet_config or {}, runtime)
         except BaseException as error:
             error.add_note(self.log_tails())
             self.close()
@@ -215,11 +219,13 @@ class Testbed(Jail):
                        f"--root-ca-file={self.dir}/ca.crt", "--flex-volume-plugin-dir=/run/volumeplugins")
             wait_for("the controllers", lambda: self.api("GET", "/api/v1/namespaces/default/serviceaccounts/default"))
 
-    def _start_node(self, kubelet_config: Json) -> None:
+    def _start_node(self, kubelet_config: Json, runtime: str) -> None:
         self._write("cni/pods.conflist", configs.POD_NETWORK)
-        self.start("containerd", "containerd", "--config", self._write("containerd.toml", configs.containerd(self.dir)))
+        program = str(fetch.crun()) if runtime == "crun" else runtime
+        config = self._write("containerd.toml", configs.containerd(self.dir, program, self.has_systemd))
+        self.start("containerd", "containerd", "--config", config)
         self.import_image(self._make_workload_image())
-        config = self._write("kubelet.json", configs.kubelet(self.dir, self.has_api) | kubelet_config)
+        config = self._write("kubelet.json", configs.kubelet(self.dir, self.has_api, self.has_systemd) | kubelet_config)
         self.start("kubelet", "kubelet", f"--config={config}", f"--node-ip={NODE_IP}",
                    *([f"--kubeconfig={self.kubeconfig}"] if self.has_api else []))
         if self.has_api:

@@ -41,7 +41,7 @@ def kubeconfig(directory: Path, user: Json) -> Json:
             "contexts": [{"name": "testbed", "context": {"cluster": "testbed", "user": "testbed"}}]}
 
 
-def containerd(directory: Path) -> str:
+def containerd(directory: Path, runtime: str, systemd: bool) -> str:
     return f"""version = 2
 disabled_plugins = ["io.containerd.internal.v1.opt"]  # It would write to /opt.
 [plugins."io.containerd.grpc.v1.cri"]
@@ -49,6 +49,9 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]  # It would write to /opt.
   restrict_oom_score_adj = true  # Without CAP_SYS_RESOURCE no sandbox starts otherwise.
   disable_apparmor = true
   cni = {{bin_dir = "{CNI_PLUGINS}", conf_dir = "{directory}/cni"}}
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+  runtime_type = "io.containerd.runc.v2"
+  options = {{BinaryName = "{runtime}", SystemdCgroup = {str(systemd).lower()}}}
 [plugins."io.containerd.nri.v1.nri"]
   disable = false
   socket_path = "/run/nri/nri.sock"
@@ -64,7 +67,7 @@ POD_NETWORK = {"cniVersion": "0.4.0", "name": "pods", "plugins": [
     {"type": "ptp", "ipam": {"type": "host-local", "subnet": "10.244.0.0/24", "routes": [{"dst": "0.0.0.0/0"}]}}]}
 
 
-def kubelet(directory: Path, with_api: bool) -> Json:
+def kubelet(directory: Path, with_api: bool, systemd: bool) -> Json:
     return {
         "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
         "containerRuntimeEndpoint": "unix:///run/containerd/containerd.sock",
@@ -74,7 +77,8 @@ def kubelet(directory: Path, with_api: bool) -> Json:
         "authentication": {"anonymous": {"enabled": not with_api}, "webhook": {"enabled": with_api},
                            "x509": {"clientCAFile": f"{directory}/ca.crt"}},
         "authorization": {"mode": "Webhook" if with_api else "AlwaysAllow"},
-        "cgroupDriver": "cgroupfs", "failSwapOn": False, "makeIPTablesUtilChains": False, "oomScoreAdj": 0,
+        "cgroupDriver": "systemd" if systemd else "cgroupfs",
+        "failSwapOn": False, "makeIPTablesUtilChains": False, "oomScoreAdj": 0,
         "protectKernelDefaults": True,  # Checks the sysctls, and never writes them.
         "resolvConf": "", "imageGCHighThresholdPercent": 100, "evictionHard": {"memory.available": "0%"},
         "localStorageCapacityIsolation": False}

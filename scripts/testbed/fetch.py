@@ -3,6 +3,8 @@
 import fcntl
 import getpass
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -52,8 +54,11 @@ def _output(*command: str | Path, cwd: Path | None = None) -> str:
     return done.stdout
 
 
-def _unpack_package(package: str, suite: str, entry: Path) -> None:
-    """Uses the machine's Debian mirror with apt state of its own, so the machine's packages are untouched."""
+def _unpack_package(package: str, suite: str, entry: Path, is_metapackage: bool = False) -> None:
+    """Uses the machine's Debian mirror with apt state of its own, so the machine's packages are untouched.
+
+    Of a metapackage, it unpacks the package that it depends on.
+    """
     require("apt-get", "dpkg-deb")
     mirrors = _output("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
     if not mirrors:
@@ -69,6 +74,8 @@ def _unpack_package(package: str, suite: str, entry: Path) -> None:
             f"Dir::Cache={state}", f"Dir::State::Lists={state}/lists", f"Dir::State::Status={state}/status",
             f"APT::Sandbox::User={getpass.getuser()}")]
         _output("apt-get", *options, "update")
+        if is_metapackage:
+            package = re.findall(r"^Depends: (\S+)", _output("apt-cache", *options, "show", package), re.MULTILINE)[0]
         _output("apt-get", *options, "download", package, cwd=state)
         _output("dpkg-deb", "-x", next(state.glob("*.deb")), entry)
 
@@ -79,9 +86,24 @@ def _install_from_conda_forge(packages: list[str], alternative: str, entry: Path
     _output("micromamba", "create", "--yes", "--prefix", entry, "--channel", "conda-forge", *packages)
 
 
-def _build_kernel(entry: Path) -> None:
-    require("make", "flex", "bison", "bc")
-    subprocess.run([HERE / "build-kernel", entry / "bzImage"], check=True)
+def _unpack_kernel(entry: Path) -> None:
+    require("depmod")
+    _unpack_package("linux-image-amd64", "bookworm", entry, is_metapackage=True)
+    _output("depmod", "--basedir", entry, next(entry.glob("lib/modules/*")).name)
+
+
+def _unpack_crun(entry: Path) -> None:
+    for package in ("crun", "libc6"):
+        _unpack_package(package, CONTAINERD_SUITE, entry)
+    libraries = entry / "usr/lib/x86_64-linux-gnu"
+    command = [libraries / "ld-linux-x86-64.so.2", "--library-path", libraries, entry / "usr/bin/crun"]
+    (entry / "crun").write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
+    (entry / "crun").chmod(0o755)
+
+
+def crun() -> Path:
+    """Debian 12's refuses the version of the OCI spec that this containerd writes. The next needs its own libc."""
+    return _cached(f"crun-{CONTAINERD_SUITE}", _unpack_crun) / "crun"
 
 
 def containerd_bin() -> Path:
@@ -110,4 +132,7 @@ def actionlint() -> Path:
 
 
 def guest_kernel() -> Path:
-    return _cached("kernel-6.1", _build_kernel) / "bzImage"
+    """A tree with boot/vmlinuz-RELEASE and lib/modules/RELEASE."""
+    if given := os.environ.get("KOORD_GUEST_KERNEL"):
+        return Path(given).resolve()
+    return _cached("kernel-bookworm", _unpack_kernel)

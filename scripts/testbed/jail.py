@@ -21,10 +21,10 @@ def _set_namespace(descriptor: int) -> None:
 
 
 class Jail:
-    def __init__(self) -> None:
+    def __init__(self, systemd: bool = False) -> None:
         if os.geteuid() != 0:
             raise Unavailable("the testbed needs root")
-        require("unshare", "nsenter", "findmnt", "ip")
+        require("unshare", "nsenter", "findmnt", "ip", *(["systemctl", "dbus-daemon"] if systemd else []))
         if subprocess.run(["unshare", "--mount", "--net", "--cgroup", "true"], capture_output=True).returncode != 0:
             raise Unavailable("this machine does not allow new namespaces")
         if not any(os.access(path, os.W_OK) for path in ("/sys/fs/cgroup/cgroup.procs", "/sys/fs/cgroup/cpu/tasks")):
@@ -33,7 +33,7 @@ class Jail:
         self._children: list[subprocess.Popen[Any]] = []
         # In a session of its own, so that Ctrl-C cannot interrupt the clean-up.
         self._holder = subprocess.Popen(
-            ["bash", HERE / "jail.sh", f"koordtest-{uuid.uuid4().hex[:8]}"],
+            ["bash", HERE / "jail.sh", f"koordtest-{uuid.uuid4().hex[:8]}", "systemd" if systemd else "shell"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True)
         self._cgroup_files: list[str] = []
         for line in self._holder.stdout or ():

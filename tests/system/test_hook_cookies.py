@@ -1,4 +1,5 @@
 """Real core-scheduling cookies, read with prctl and not through koordctl."""
+import ctypes
 import json
 import subprocess
 
@@ -19,6 +20,12 @@ for pid in sys.argv[1:]:
     assert ctypes.CDLL(None).prctl(62, 0, int(pid), 0, ctypes.byref(cookie)) == 0
     print(cookie.value)
 """]
+
+
+@pytest.fixture(autouse=True)
+def core_scheduling():
+    if ctypes.CDLL(None).prctl(62, 0, 0, 0, ctypes.byref(ctypes.c_uint64())) != 0:
+        pytest.skip("needs a kernel with CONFIG_SCHED_CORE: set KOORD_GUEST_KERNEL")
 
 
 def test_cookies_are_created_shared_within_a_group_and_cleared(start_testbed, koordctl):

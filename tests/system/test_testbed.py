@@ -15,14 +15,15 @@ def scratch_cgroup_of(bed):
 
 
 @pytest.mark.parametrize("place", ["host", pytest.param("guest", marks=pytest.mark.vm)])
-def test_a_pod_survives_restarts_and_nothing_survives_the_testbed(start_testbed, place):
-    bed = start_testbed()
+@pytest.mark.parametrize("systemd, runtime", [(False, "runc"), (True, "crun")])
+def test_a_pod_survives_restarts_and_nothing_survives_the_testbed(start_testbed, place, systemd, runtime):
+    bed = start_testbed(systemd=systemd, runtime=runtime)
     bed.create_pod(pod_manifest("sleeper"))
     pid = bed.container_pid("sleeper")
     bed.restart("containerd")
     bed.restart("kubelet")
     assert bed.container_pid("sleeper") == pid
-    assert "kubepods" in bed.run("cat", f"/proc/{pid}/cgroup").stdout
+    assert ("/kubepods.slice/" if systemd else "/kubepods/") in bed.run("cat", f"/proc/{pid}/cgroup").stdout
     assert "kubepods" not in subprocess.check_output(["findmnt"], text=True)
     cgroups = scratch_cgroup_of(bed)
     assert cgroups
