@@ -9,7 +9,7 @@ IN_GUEST = "KOORD_TESTBED_GUEST" in os.environ
 EMULATION_SLOWDOWN = 5 if IN_GUEST else 1
 
 
-def wait_for(what: str, probe: Callable[[], Any], seconds: float = 90) -> Any:
+def wait_for(what: str, probe: Callable[[], Any], seconds: float = 90, gap: float = 0.1) -> Any:
     """Returns the first true answer of `probe`. A missing file or a refused connection means "not yet"."""
     deadline = time.monotonic() + seconds * EMULATION_SLOWDOWN
     last_error = ""
@@ -20,5 +20,5 @@ def wait_for(what: str, probe: Callable[[], Any], seconds: float = 90) -> Any:
             last_error = ""
         except (OSError, http.client.HTTPException) as error:
             last_error = f": {error}"
-        time.sleep(0.1 * EMULATION_SLOWDOWN)
+        time.sleep(gap * EMULATION_SLOWDOWN)
     raise TimeoutError(f"gave up waiting for {what}{last_error}")
