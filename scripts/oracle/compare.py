@@ -19,7 +19,13 @@ from manifests import Json, key_of, read_json, read_objects, write_case
 CHATTER = re.compile(r"no new claims to deallocate, |still not schedulable, |(?<=\.) not found$")
 
 
-def simulate(koordctl: str, case: Path, expected: list[Json]) -> dict[str, Json]:
+def release_options(recording: Json) -> list[str]:
+    """A recording that names no release is of koordctl's default one."""
+    options = {"kubeVersion": "--kube-version", "featureGates": "--feature-gates"}
+    return [f"{option}={recording[member]}" for member, option in options.items() if member in recording]
+
+
+def simulate(koordctl: str, case: Path, expected: list[Json], *options: str) -> dict[str, Json]:
     with tempfile.TemporaryDirectory() as scratch, extender.serving(read_json(case / "config.json")) as config:
         work = Path(scratch)
         write_case(work, read_objects(case), config)
@@ -29,7 +35,7 @@ def simulate(koordctl: str, case: Path, expected: list[Json]) -> dict[str, Json]
         run = subprocess.run(
             [koordctl, "simulate", "-f", f"{work}/cluster.json", "--config", f"{work}/config.json",
              "--arrival", "one-by-one", "--prefer", f"{work}/prefer.json", "--explain", "all", "-o", "json",
-             *(["--allow-extenders"] if "extenders" in config else [])],
+             *(["--allow-extenders"] if "extenders" in config else []), *options],
             capture_output=True, text=True, timeout=120)
     if run.returncode not in (0, 1) or not run.stdout:
         raise ValueError(f"exit {run.returncode}: {run.stderr.strip()[-300:]}")
@@ -58,10 +64,11 @@ def difference(want: Json, got: Json) -> str | None:
     return None
 
 
-def differences(koordctl: str, case: Path) -> list[str]:
-    """A line for each pod that koordctl decides otherwise."""
-    expected = read_json(case / "expected.json")["pods"]
-    result = simulate(koordctl, case, expected)
+def differences(koordctl: str, case: Path, *options: str) -> list[str]:
+    """A line for each pod that koordctl, given these options too, decides otherwise."""
+    recording = read_json(case / "expected.json")
+    expected = recording["pods"]
+    result = simulate(koordctl, case, expected, *release_options(recording), *options)
     faults = [f"{key_of(pod)}: {fault}" for pod in expected
               if (fault := difference(pod, result.pop(key_of(pod), None)))]
     return faults + [f"{key}: placed, but no controller made it" for key, pod in result.items() if pod["node"]]

@@ -3,9 +3,11 @@
 Needs `etcd` and `openssl` on PATH, and finds or fetches Kubernetes as the testbed does.
 """
 
+import argparse
 import contextlib
 import http.client
 import json
+import re
 import shutil
 import socket
 import ssl
@@ -24,18 +26,24 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))
 
 from testbed import fetch  # noqa: E402
 
+KUBERNETES_VERSION = fetch.KUBERNETES_VERSION
 TOKEN = "oracle"
 CLUSTER_SCOPED = {
     "Node", "Namespace", "PriorityClass", "RuntimeClass", "PersistentVolume", "StorageClass",
-    "CSINode", "VolumeAttachment", "CSIDriver", "DeviceClass", "ResourceSlice",
+    "CSINode", "VolumeAttachment", "CSIDriver", "DeviceClass", "ResourceSlice", "DeviceTaintRule",
 }
 # Each of these admission plugins waits for something, or adds something, that only a controller provides or removes.
 NEEDS_CONTROLLERS = ("ServiceAccount", "TaintNodesByCondition", "StorageObjectInUseProtection")
 
 
-def find_program(name: str) -> str:
+def add_version_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--kube-version", default=KUBERNETES_VERSION, metavar="1.N[.PATCH]",
+                        help="the release of Kubernetes to run, from conda-forge (default: %(default)s)")
+
+
+def find_program(name: str, kube_version: str = KUBERNETES_VERSION) -> str:
     """Raises fetch.Unavailable if it cannot be had."""
-    program = str(fetch.kubernetes_bin() / name) if name.startswith("kube") else name
+    program = str(fetch.kubernetes_bin(kube_version) / name) if name.startswith("kube") else name
     fetch.require(program)
     return program
 
@@ -82,7 +90,11 @@ class ApiError(Exception):
 
 
 class ControlPlane:
-    def __init__(self, *api_flags: str, disabled_admission: Sequence[str] = NEEDS_CONTROLLERS) -> None:
+    def __init__(self, *api_flags: str, disabled_admission: Sequence[str] = NEEDS_CONTROLLERS,
+                 kube_version: str = KUBERNETES_VERSION, feature_gates: str = "") -> None:
+        """Every component gets the feature gates, which are written as for --feature-gates."""
+        self._kube_version = kube_version
+        self._gate_flags = [f"--feature-gates={feature_gates}"] if feature_gates else []
         self._api_flags = [*api_flags, "--disable-admission-plugins=" + ",".join(disabled_admission)]
         self.dir = Path(tempfile.mkdtemp(prefix="oracle-"))
         self.kubeconfig = self.dir / "kubeconfig"
@@ -110,16 +122,28 @@ class ControlPlane:
         process.wait()
 
     def kubectl_command(self, *arguments: str) -> list[str]:
-        return [find_program("kubectl"), f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.dir}/cache", *arguments]
+        kubectl = find_program("kubectl", self._kube_version)
+        return [kubectl, f"--kubeconfig={self.kubeconfig}", f"--cache-dir={self.dir}/cache", *arguments]
 
     def kubectl(self, *arguments: str) -> str:
         return subprocess.check_output(self.kubectl_command(*arguments), text=True)
+
+    def version(self) -> str:
+        """What the API server runs, such as 1.30.3."""
+        return str(re.findall(r"\d+\.\d+\.\d+", self.call("GET", "/version")["gitVersion"])[0])
+
+    def is_at_least(self, minor: int) -> bool:
+        return int(self.version().split(".")[1]) >= minor
+
+    def synchronous_preemption(self) -> list[str]:
+        """kube-scheduler's flags for it. A preemptor can miss that its victims were deleted in the background."""
+        return ["--feature-gates=SchedulerAsyncPreemption=false"] if self.is_at_least(32) else []
 
     def log(self, program: str) -> Path:
         return self.dir / f"{program}.log"
 
     def _spawn(self, program: str, *flags: str) -> None:
-        binary = find_program(program)
+        binary = find_program(program, self._kube_version)
         with self.log(program).open("wb") as log:
             self.processes[program] = subprocess.Popen([binary, *flags], stdout=log, stderr=log)
 
@@ -139,7 +163,7 @@ class ControlPlane:
             "--endpoint-reconciler-type=none", "--service-cluster-ip-range=127.1.0.0/16",
             f"--token-auth-file={tokens}", "--enable-priority-and-fairness=false",
             "--service-account-issuer=oracle", f"--service-account-key-file={key}",
-            f"--service-account-signing-key-file={key}", *self._api_flags)
+            f"--service-account-signing-key-file={key}", *self._api_flags, *self._gate_flags)
         wait_for("kube-apiserver", lambda: self._send("GET", "/api/v1/namespaces/default")[0] == 200, step=0.2)
         self.kubeconfig.write_text(json.dumps({
             "apiVersion": "v1", "kind": "Config", "current-context": "c",
@@ -152,21 +176,22 @@ class ControlPlane:
         """Starts kube-scheduler with `config`, unthrottled, logging JSON lines, and waits until it is ready."""
         self.spawn_scheduler(
             config, *flags, "--bind-address=127.0.0.1", f"--secure-port={self.scheduler_port}",
-            "--authorization-always-allow-paths=/metrics,/readyz")
-        wait_for("kube-scheduler", lambda: self._ask_scheduler("/readyz")[0] == 200, step=0.1)
+            "--authorization-always-allow-paths=/metrics,/readyz,/healthz")
+        probe = "/readyz" if self.is_at_least(31) else "/healthz"
+        wait_for("kube-scheduler", lambda: self._ask_scheduler(probe)[0] == 200, step=0.1)
 
     def spawn_scheduler(self, config: Json, *flags: str) -> None:
         path = self.dir / "scheduler.json"
         path.write_text(json.dumps(config | {
             "leaderElection": {"leaderElect": False},
             "clientConnection": {"kubeconfig": str(self.kubeconfig), "qps": 10000, "burst": 10000}}))
-        self._spawn("kube-scheduler", f"--config={path}", "--logging-format=json", *flags)
+        self._spawn("kube-scheduler", f"--config={path}", "--logging-format=json", *self._gate_flags, *flags)
 
     def start_controllers(self, names: list[str], *flags: str) -> None:
         self._spawn(
             "kube-controller-manager", f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0",
             "--controllers=" + ",".join(f"{name}-controller" for name in names),
-            "--kube-api-qps=10000", "--kube-api-burst=10000", *flags)
+            "--kube-api-qps=10000", "--kube-api-burst=10000", *self._gate_flags, *flags)
 
     def scheduler_metric(self, prefix: str) -> float:
         lines = self._ask_scheduler("/metrics")[1].splitlines()

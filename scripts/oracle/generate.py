@@ -42,9 +42,10 @@ THEMES: dict[str, tuple[type[Generator], set[str]]] = {
 }
 
 
-def generate(theme: str, seed: int, case: Path) -> None:
+def generate(theme: str, seed: int, case: Path, scale: int = 1) -> None:
     kind, features = THEMES[theme]
     generator = kind(features, f"{theme}/{seed}")
+    generator.pending_pods *= scale
     write_case(case, generator.cluster(), generator.config())
 
 
@@ -53,4 +54,5 @@ if __name__ == "__main__":
     parser.add_argument("theme", choices=THEMES)
     parser.add_argument("seed", type=int)
     parser.add_argument("case", type=Path, help="the directory to write")
+    parser.add_argument("--scale", type=int, default=1, help="make this many times the usual number of pending pods")
     generate(**vars(parser.parse_args()))

@@ -5,6 +5,7 @@ Pending pods and workloads arrive one by one, in file order; a pod that does not
 """
 
 import argparse
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import controllers
 import extender
-from control_plane import ControlPlane, object_path, wait_for
+from control_plane import KUBERNETES_VERSION, ControlPlane, add_version_option, object_path, wait_for
 from manifests import WORKLOAD_KINDS, Json, is_pending, key_of, namespace_of, read_json, read_objects, write_expected
 from scheduler_log import SchedulerLog
 from volume_controller import claim_names, finish_bindings
@@ -103,25 +104,29 @@ class Recorder:
 
 
 @contextmanager
-def running_cluster(objects: list[Json], config: Json) -> Iterator[Recorder]:
+def running_cluster(objects: list[Json], config: Json, kube_version: str = KUBERNETES_VERSION,
+                    feature_gates: str = "") -> Iterator[Recorder]:
     """A control plane that holds every object but those that arrive."""
-    with ControlPlane() as plane, extender.serving(config) as live_config:
+    apis = sorted({obj["apiVersion"] for obj in objects if "alpha" in obj["apiVersion"] or "beta" in obj["apiVersion"]})
+    serving = "--runtime-config=" + ",".join(f"{api}=true" for api in apis)
+    with (ControlPlane(serving, kube_version=kube_version, feature_gates=feature_gates) as plane,
+          extender.serving(config) as live_config):
         for obj in objects:
             if not arrives(obj):
                 store(plane, obj)
         if any(map(controllers.needs_controllers, objects)):
             plane.start_controllers(controllers.CONTROLLERS)
-        # When victims are deleted in the background, their preemptor can miss it and never be tried again.
-        plane.start_scheduler(live_config, "-v=10", "--feature-gates=SchedulerAsyncPreemption=false")
+        plane.start_scheduler(live_config, "-v=10", *plane.synchronous_preemption())
         yield Recorder(plane, may_preempt=any(obj["kind"] == "PriorityClass" for obj in objects))
 
 
-def record(case: Path) -> None:
+def record(case: Path, kube_version: str, feature_gates: str) -> None:
     objects, config = read_objects(case), read_json(case / "config.json")
-    with running_cluster(objects, config) as recorder:
+    with running_cluster(objects, config, kube_version, feature_gates) as recorder:
         results = [result for obj in filter(arrives, objects) for result in recorder.admit(obj)]
         recorder.add_scores(results, with_totals="extenders" in config)
-    write_expected(case, {"pods": results})
+        release = {"kubeVersion": recorder.plane.version()} | ({"featureGates": feature_gates} if feature_gates else {})
+    write_expected(case, release | {"pods": results})
     placed = sum(1 for result in results if result["node"])
     preempting = sum(1 for result in results if "victims" in result)
     print(f"{case.name}: {placed} of {len(results)} placed, {preempting} by preemption")
@@ -130,5 +135,10 @@ def record(case: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="+", type=Path, metavar="CASE_DIR")
-    for directory in parser.parse_args().cases:
-        record(directory)
+    add_version_option(parser)
+    parser.add_argument("--feature-gates", default="", metavar="NAME=BOOL,...", help="for every component")
+    options = parser.parse_args()
+    # The Go programs use less CPU time with one thread each, and if they collect garbage less often.
+    os.environ.update(GOMAXPROCS="1", GOGC="800")
+    for directory in options.cases:
+        record(directory, options.kube_version, options.feature_gates)

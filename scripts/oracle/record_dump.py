@@ -11,10 +11,13 @@ from controllers import CONTROLLERS
 from manifests import Json, manifest
 from yaml import safe_load
 
-KINDS = ("nodes,namespaces,pods,services,deployments,replicasets,replicationcontrollers,statefulsets,daemonsets,"
-         "controllerrevisions,jobs,cronjobs,poddisruptionbudgets,priorityclasses,runtimeclasses,limitranges,"
-         "resourcequotas,pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments,"
-         "deviceclasses,resourceslices,resourceclaims,resourceclaimtemplates")
+OLDER_KINDS = (
+    "nodes,namespaces,pods,services,deployments,replicasets,replicationcontrollers,statefulsets,daemonsets,"
+    "controllerrevisions,jobs,cronjobs,poddisruptionbudgets,priorityclasses,runtimeclasses,limitranges,"
+    "resourcequotas,pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments")
+# A server before 1.34 has these only if it is asked to.
+DEVICE_KINDS = "deviceclasses,resourceslices,resourceclaims,resourceclaimtemplates"
+KINDS = f"{OLDER_KINDS},{DEVICE_KINDS}"
 QUIET_S = 5
 
 

@@ -14,11 +14,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import idleness
-from control_plane import ApiError, ControlPlane, collection_path, object_path, wait_for
+from control_plane import ApiError, ControlPlane, add_version_option, collection_path, object_path, wait_for
 from manifests import Json, manifest, write_list
 from observer import AUDIT_POLICY, Observer, owner_kind
 from random_stories import Author, Step
-from record_dump import KINDS
+from record_dump import KINDS, OLDER_KINDS
 from rounds import Restless, Rounds
 from stand_ins import unless_outdated
 from story_cluster import STORAGE, csi_node
@@ -66,6 +66,8 @@ class Recorder:
         foundation = author.foundation()
         foundation += [csi_node(obj) for obj in foundation if obj["kind"] == "Node"]
         for obj in foundation:
+            if obj["kind"] == "Node":
+                obj["status"]["nodeInfo"] = {"kubeletVersion": f"v{self.plane.version()}"}
             self.plane.create(obj)
         if not self.is_held:
             self.rounds.brake.hold()
@@ -85,7 +87,8 @@ class Recorder:
         steps = []
         count = author.random.randint(2, 4)
         for number in range(1, count + 1):
-            dump = json.loads(self.plane.kubectl("get", f"{KINDS},controllerrevisions", "-A", "-o", "json"))
+            kinds = KINDS if self.plane.is_at_least(34) else OLDER_KINDS
+            dump = json.loads(self.plane.kubectl("get", f"{kinds},controllerrevisions", "-A", "-o", "json"))
             step = author.step(is_last=number == count)
             steps.append({"dump": dump, "step": {"name": ", ".join(step.names)} | step.keys,
                           "manifests": step.manifests, "rest": self.take(step)})
@@ -241,21 +244,22 @@ class Recorder:
 
 
 @contextlib.contextmanager
-def new_recorder() -> Iterator[Recorder]:
+def new_recorder(kube_version: str) -> Iterator[Recorder]:
     with tempfile.TemporaryDirectory() as scratch:
         policy, log = Path(scratch, "policy.json"), Path(scratch, "audit.log")
         policy.write_text(json.dumps(AUDIT_POLICY))
         flags = [f"--audit-policy-file={policy}", f"--audit-log-path={log}", "--audit-log-maxsize=10000",
                  "--allow-privileged", "--watch-cache=false"]
-        with ControlPlane(*flags, disabled_admission=["ServiceAccount", "TaintNodesByCondition"]) as plane:
+        with ControlPlane(*flags, disabled_admission=["ServiceAccount", "TaintNodesByCondition"],
+                          kube_version=kube_version) as plane:
             yield Recorder(plane, log)
 
 
-def main(seeds: list[range], directory: Path) -> int:
+def main(seeds: list[range], directory: Path, kube_version: str) -> int:
     todo = [seed for each in seeds for seed in each if not (directory / str(seed) / NAME).exists()]
     failures = 0
     while todo:
-        with new_recorder() as recorder:
+        with new_recorder(kube_version) as recorder:
             while todo:
                 seed, started, cpu = todo.pop(0), time.monotonic(), recorder.cpu_seconds()
                 try:
@@ -279,6 +283,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seeds", nargs="+", type=seed_range, help="such as 1-40; a story that is already there is kept")
     parser.add_argument("directory", type=Path)
+    add_version_option(parser)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     # The Go programs use less CPU time with one thread each, and if they collect garbage less often.
     os.environ.update(GOMAXPROCS="1", GOGC="800")

@@ -64,5 +64,4 @@ class SchedulerBrake:
         self.hold()
 
     def _start(self) -> None:
-        # With asynchronous preemption, a preemptor can miss the deletion of its victims.
-        self.plane.spawn_scheduler(self._config, "--secure-port=0", "--feature-gates=SchedulerAsyncPreemption=false")
+        self.plane.spawn_scheduler(self._config, "--secure-port=0", *self.plane.synchronous_preemption())

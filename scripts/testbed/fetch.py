@@ -117,13 +117,14 @@ def node_exporter() -> Path:
     return _cached(name, partial(_unpack_package, name, "bookworm")) / "usr/bin" / name
 
 
-def kubernetes_bin() -> Path:
+def kubernetes_bin(version: str = KUBERNETES_VERSION) -> Path:
+    """A version without a patch number, such as 1.30, is the newest of that release that conda-forge has."""
     if given := os.environ.get("K8S_BIN"):
         return Path(given).resolve()
-    packages = [f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("client", "node", "server")]
-    alternative = f"set K8S_BIN to a directory of Kubernetes {KUBERNETES_VERSION} binaries"
+    packages = [f"kubernetes-{part}={version}" for part in ("client", "node", "server")]
+    alternative = f"set K8S_BIN to a directory of Kubernetes {version} binaries"
     install = partial(_install_from_conda_forge, packages, alternative)
-    return _cached(f"kubernetes-{KUBERNETES_VERSION}", install) / "bin"
+    return _cached(f"kubernetes-{version}", install) / "bin"
 
 
 def actionlint() -> Path:
