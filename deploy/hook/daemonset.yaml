@@ -60,6 +60,8 @@ spec:
         - {name: cgroups, mountPath: /host/sys/fs/cgroup}
         - {name: nri, mountPath: /host/var/run/nri, readOnly: true}
         - {name: journal, mountPath: /host/var/lib/koordctl}
+        # Holds the journal while its disk is full.
+        - {name: spare, mountPath: /host/var/run/koordctl-hook}
         # For cpu_manager_state, which the kubelet replaces, so that a mount of the file alone would go stale.
         # Without propagation, this mount would keep other pods' volumes mounted.
         - {name: kubelet, mountPath: /host/var/lib/kubelet, readOnly: true, mountPropagation: HostToContainer}
@@ -67,4 +69,5 @@ spec:
       - {name: cgroups, hostPath: {path: /sys/fs/cgroup, type: Directory}}
       - {name: nri, hostPath: {path: /var/run/nri, type: DirectoryOrCreate}}
       - {name: journal, hostPath: {path: /var/lib/koordctl, type: DirectoryOrCreate}}
+      - {name: spare, hostPath: {path: /var/run/koordctl-hook, type: DirectoryOrCreate}}
       - {name: kubelet, hostPath: {path: /var/lib/kubelet, type: Directory}}

@@ -89,10 +89,14 @@ std::string Destination::directory() const {
 
 std::string Destination::file_name() const { return path.substr(path.rfind('/') + 1); }
 
+WriteError::WriteError(const std::string& name, int number)
+    : Error(could_not_run("cannot write " + name + ": " + errno_text(number)).with_code("cannot-write")),
+      number_(number) {}
+
 void fail_to_write(const std::string& name, int number) {
-  const Error error = Error::could_not_run("cannot write " + name + ": " + errno_text(number));
+  const WriteError error(name, number);
   errno = number;
-  throw error.with_code("cannot-write");
+  throw WriteError(error);
 }
 
 }  // namespace koord

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cerrno>
 #include <string>
+
+#include "base/error.hpp"
 
 namespace koord {
 
@@ -25,7 +28,20 @@ struct Destination {
   std::string file_name() const;
 };
 
-/// Throws the Error of an output that cannot be written, and leaves `number` in errno.
+/// The Error of an output that cannot be written.
+class WriteError : public Error {
+ public:
+  WriteError(const std::string& name, int number);
+
+  /// The errno of the call that failed.
+  int number() const { return number_; }
+  bool is_disk_full() const { return number_ == ENOSPC || number_ == EDQUOT; }
+
+ private:
+  int number_;
+};
+
+/// Throws a WriteError, and leaves `number` in errno.
 [[noreturn]] void fail_to_write(const std::string& name, int number);
 
 }  // namespace koord

@@ -153,6 +153,11 @@ Expected<std::string> CgroupTree::read(CgroupFile cgroup_file, std::string_view 
   });
 }
 
+Expected<std::string> CgroupTree::read_statistics(Controller controller, std::string_view cgroup,
+                                                  std::string_view file) const {
+  return read_file_at(mount(controller).descriptor.get(), child_path(cgroup, file));
+}
+
 Expected<void> CgroupTree::write(CgroupFile cgroup_file, std::string_view cgroup, std::string_view text) const {
   const std::string shown = path(cgroup_file, cgroup);
   if (!is_safe_path(cgroup)) return system_error(shown, EXDEV);

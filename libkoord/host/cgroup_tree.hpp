@@ -45,6 +45,8 @@ class CgroupTree {
   std::vector<pid_t> processes(std::string_view cgroup) const;
 
   Expected<std::string> read(CgroupFile cgroup_file, std::string_view cgroup) const;
+  /// A file that is only ever read, such as "cpu.stat".
+  Expected<std::string> read_statistics(Controller controller, std::string_view cgroup, std::string_view file) const;
   /// Never creates a file, and follows neither ".." nor a symbolic link.
   Expected<void> write(CgroupFile cgroup_file, std::string_view cgroup, std::string_view text) const;
 

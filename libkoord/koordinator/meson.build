@@ -3,6 +3,7 @@ libkoord_sources += files(
   'classes.cpp',
   'device.cpp',
   'gangs.cpp',
+  'hook_annotations.cpp',
   'node_annotations.cpp',
   'node_metric.cpp',
   'pod_annotations.cpp',

@@ -160,7 +160,6 @@ def test_feature_gates(v1):
     assert len(v1.apply(JOB, gates="AllBeta=false,BatchResource=true")["changes"]) == 6
     assert 'did you mean "CoreSched"' in v1.run("plan", gates="CoreShed=true", exit_code=2).stderr
     v1.run("plan", "--check", gates="BECPUEvict=true,CPUBurst=false,Resctrl=false")
-    assert "lacks koordlet's hook Resctrl" in v1.run("plan", gates="Resctrl=true", exit_code=3).stderr
 
 
 def test_a_root_without_cgroups_cannot_be_planned_for(koordctl, v1):

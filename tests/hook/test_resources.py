@@ -66,13 +66,10 @@ def test_one_unlimited_container_makes_the_pod_unlimited(v1):
 SUPPRESSION = node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSuppressPolicy": "cfsQuota"}})
 
 
-@pytest.mark.parametrize("sign", ["its pod", "its quota"])
-def test_suppression_by_quota_lifts_the_pods_own_while_koordlet_runs(v1, sign):
+def test_suppression_by_quota_lifts_the_pods_own_while_koordlet_runs(v1):
     job = two_jobs()
     v1.apply(job)
-    if sign == "its quota":
-        v1.write(v1.tier("BestEffort"), QUOTA, 400000)
-    v1.apply(job, SUPPRESSION, pod("agent", containers={"koordlet" if sign == "its pod" else "other": {}}))
+    v1.apply(job, SUPPRESSION, pod("agent", containers={"koordlet": {}}))
     assert quotas(v1, job) == [-1, -1, -1]
 
 

@@ -73,9 +73,15 @@ def test_a_batch_pod_gets_its_limits(bed):
 
 
 def test_the_operator_can_pause_a_pod_through_the_daemons_pod(bed, koordctl):
-    bed.kubectl("exec", "--namespace=kube-system", pod_of(bed, "koordctl-hook"), "--",
-                "koordctl", "hook", "pause", "--root=/host", "--force", "default/web")
-    assert "paused: default/web" in bed.run(koordctl.path, "hook", "doctor").stdout
+    def hook(*words):
+        return bed.run("kubectl", f"--cache-dir={bed.dir}/kubectl", "exec", "--namespace=kube-system",
+                       pod_of(bed, "koordctl-hook"), "--", "koordctl", "hook", *words, "--root=/host", check=False)
+
+    # No hook changes this pod, so only the daemon's list has its name.
+    bed.create_pod(pod_manifest("untouched"))
+    bed.wait_running("untouched")
+    wait_for("the daemon's list", lambda: hook("pause", "untouched").returncode == 0)
+    assert "paused: default/untouched" in bed.run(koordctl.path, "hook", "doctor").stdout
 
 
 def test_the_device_plugins_pod_sees_what_root_on_the_node_sees(bed, koordctl):

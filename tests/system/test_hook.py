@@ -188,7 +188,7 @@ def test_the_node_and_its_slo_come_from_the_api_server_and_a_resize_is_scaled_on
     bed.api("POST", slos, node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSuppressPolicy": "cfsQuota"}}))
     wait_for("the NodeSLO", lambda: "only koordlet enforces" in bed.log("hook"))
     assert cluster.quota("job") == 37500
-    # As koordlet's suppression does.
-    pods_quota = cluster.file("job", "quota", "pod")
-    (pods_quota.parent.parent / pods_quota.name).write_text("100000")
+    bed.path("/run/koordlet-stand-in").mkdir()
+    bed.path("/run/koordlet-stand-in/koordlet").symlink_to("/bin/sleep")
+    bed.spawn("/run/koordlet-stand-in/koordlet", "9999")
     wait_for("the NodeSLO's effect", lambda: cluster.quota("job") == -1)

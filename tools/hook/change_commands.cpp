@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "base/timestamp.hpp"
 #include "hook/apply/pause.hpp"
 #include "hook/apply/single_pass.hpp"
 #include "hook/apply/undo.hpp"
@@ -14,6 +15,8 @@ struct ChangeOptions : Options {
   bool check = false;
   bool dry_run = false;
   bool force = false;
+  bool shows_paths = false;
+  Duration pause_length{};
   std::string assumed_layout;
   std::string pod;
 };
@@ -24,7 +27,7 @@ ExitCode print_plan(const Plan& plan, const TargetNode& target, const ChangeOpti
   if (options.wants_json()) {
     write_plan_json(out, plan, target);
   } else {
-    write_plan_table(out, plan, target);
+    write_plan_table(out, plan, target, options.shows_paths);
   }
   out.finish();
   const bool is_bad = plan.has_failed() || (options.check && !plan.changes.empty());
@@ -66,10 +69,12 @@ ExitCode print_pod_state(const std::string& pod, std::string_view state) {
   return ExitCode::good;
 }
 
-ExitCode run_pause(const ChangeOptions& options) {
+ExitCode run_pause(const ChangeOptions& options, bool has_length) {
   const std::string pod = parse_pod_name(options.pod);
-  pause_pod(options.host_paths(), pod, options.force);
-  return print_pod_state(pod, "paused: the hooks leave its cgroups alone");
+  const auto length = has_length ? std::optional(options.pause_length) : std::nullopt;
+  const std::optional<std::int64_t> until = pause_pod(options.host_paths(), pod, options.force, length);
+  const std::string end = until ? " until " + timestamp_text(*until) : "";
+  return print_pod_state(pod, "paused" + end + ": the hooks leave its cgroups alone");
 }
 
 ExitCode run_resume(const ChangeOptions& options) {
@@ -82,10 +87,14 @@ ExitCode run_resume(const ChangeOptions& options) {
 
 void add_change_commands(cli::Command hook) {
   const auto options = std::make_shared<ChangeOptions>();
+  const auto add_report_flags = [&](cli::Command command) {
+    options->add_output_flag(command);
+    command.flag("--paths", options->shows_paths, "Also show each file, with the kernel's own values");
+  };
   const auto add_planning_flags = [&](cli::Command command) {
     options->add_input_flags(command);
     options->add_hook_flags(command);
-    options->add_output_flag(command);
+    add_report_flags(command);
     options->add_host_flags(command);
   };
 
@@ -104,15 +113,16 @@ void add_change_commands(cli::Command hook) {
   cli::Command undo = hook.subcommand("undo", "Take back the recorded changes");
   const cli::Option pod = undo.option("--pod", "NAMESPACE/NAME", options->pod, "Only this pod's");
   undo.flag("--dry-run", options->dry_run, "Only show them");
-  options->add_output_flag(undo);
+  add_report_flags(undo);
   options->add_host_flags(undo);
   undo.action([options, pod] { return run_undo(*options, pod.given()); });
 
   cli::Command pause = hook.subcommand("pause", "Leave one pod's cgroups alone");
   pause.option("pod", "NAMESPACE/NAME", options->pod, "The pod").required();
   pause.flag("--force", options->force, "Pause it even if the node has no such pod yet");
+  const cli::Option length = pause.option("--for", "DURATION", options->pause_length, "End the pause after this long");
   options->add_state_flags(pause);
-  pause.action([options] { return run_pause(*options); });
+  pause.action([options, length] { return run_pause(*options, length.given()); });
 
   cli::Command resume = hook.subcommand("resume", "End a pod's pause");
   resume.option("pod", "NAMESPACE/NAME", options->pod, "The pod").required();

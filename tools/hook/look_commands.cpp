@@ -15,7 +15,7 @@ ExitCode run_show(const Options& options) {
   const TargetNode target(options.host_paths());
   target.require_kubepods();
   const std::vector<LiveCgroup> qos_cgroups =
-      read_live_tree(target, list_of(inputs.pods), read_paused_pods(target.paths.state_directory()));
+      read_live_tree(target, list_of(inputs.pods), read_paused_pods(target.paths));
   Output out = Output::to_stdout();
   if (options.wants_json()) {
     write_tree_json(out, qos_cgroups, target);

@@ -11,6 +11,7 @@ namespace koord::hook {
 void Options::add_state_flags(cli::Command command) {
   command.option("--root", "DIR", paths.root, "Put this before each of the host's usual paths");
   command.option("--state-dir", "DIR", paths.state, "The journal and the paused pods (default: /var/lib/koordctl)");
+  command.option("--var-run-root-dir", "DIR", paths.run, "Where the host's /var/run is");
 }
 
 void Options::add_host_flags(cli::Command command) {
@@ -39,7 +40,6 @@ void Options::add_hook_flags(cli::Command command) {
 }
 
 void Options::add_nri_socket_flags(cli::Command command) {
-  command.option("--var-run-root-dir", "DIR", var_run, "Where the host's /var/run is");
   command.option("--runtime-hooks-nri-socket-path", "PATH", nri_socket, "The runtime's socket, from /var/run");
 }
 
@@ -62,12 +62,12 @@ HostPaths Options::host_paths() const {
 }
 
 Sources Options::sources() const {
-  return {files, {node, node.empty() ? kube.node_name() : node}, kube.api_if_asked(), kube.kubelet_if_asked()};
+  return {files, {node, node.empty() ? kube.node_name() : node}, kube, paths.locate(paths.proc, "/proc")};
 }
 
 std::string Options::nri_socket_path() const {
   if (nri_socket.starts_with('/')) return nri_socket;
-  return fmt::format("{}/{}", paths.locate(var_run, "/var/run"), nri_socket);
+  return fmt::format("{}/{}", paths.run_directory(), nri_socket);
 }
 
 }  // namespace koord::hook

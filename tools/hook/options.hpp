@@ -35,7 +35,6 @@ struct Options {
   net::KubeAccess kube;
   std::vector<std::string> feature_gates;
   Settings hook_settings;
-  std::string var_run;
   std::string nri_socket = "nri/nri.sock";
   std::string output = "text";
 };

@@ -39,17 +39,26 @@ void record_result(Journal& journal, const Journal& earlier, const Change& chang
   }
 }
 
+void refuse_what_outlasts_a_reboot(std::vector<Change>& changes) {
+  for (Change& change : changes) {
+    if (change.where.kind != Location::Kind::terway_file && change.where.kind != Location::Kind::directory) continue;
+    change.status = Change::Status::refused;
+    change.error = "the journal's disk is full, so it could not be undone after a reboot";
+  }
+}
+
 }  // namespace
 
-Plan apply(const TargetNode& target, const std::function<Plan()>& make_plan) {
+Plan apply(const TargetNode& target, const std::function<Plan()>& make_plan, WhenFull when_full) {
   if (Plan plan = make_plan(); plan.count(Change::Status::planned) == 0) return plan;
-  StateLock state(target.paths.state_directory());
+  StateLock state(target.paths, when_full);
   Journal earlier = state.journal();
   forget_what_has_gone(earlier, target);
   Plan plan = make_plan();
   Journal journal = earlier;
   for (Change& change : plan.changes) change.is_drift = record_intent(journal, change, target);
   state.save(journal);
+  if (is_journal_in_memory(target.paths)) refuse_what_outlasts_a_reboot(plan.changes);
   carry_out(plan.changes, target);
   for (const Change& change : plan.changes) {
     if (journal.contains(change.where)) record_result(journal, earlier, change, target);
@@ -59,7 +68,7 @@ Plan apply(const TargetNode& target, const std::function<Plan()>& make_plan) {
 }
 
 void record(const TargetNode& target, const std::vector<Change>& changes) {
-  StateLock state(target.paths.state_directory());
+  StateLock state(target.paths);
   Journal journal = state.journal();
   for (const Change& change : changes) record_intent(journal, change, target);
   forget_what_has_gone(journal, target);

@@ -119,7 +119,7 @@ void CommandClass::admit(pid_t pid) const {
     return;
   }
   // Two commands that start together must not each found the group.
-  const StateLock lock(target_.paths.state_directory());
+  const StateLock lock(target_.paths);
   Plan plan;
   CookiePlanner planner(target_);
   for (const Pod& pod : inputs_.pods) {

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "base/output.hpp"
+#include "hook/plan/oom_scores.hpp"
 
 namespace koord::hook {
 namespace {
@@ -50,6 +51,7 @@ Expected<void> replace_directory(const fs::path& path, const Content& mode) {
 Expected<void> write_to(const TargetNode& target, const Location& where, const Content& content) {
   if (const auto file = target.cgroup_file_at(where)) return target.tree.write(*file, where.cgroup, content.value());
   if (const auto which = switch_at(where)) return target.switch_files.write(*which, content.value());
+  if (where.kind == Location::Kind::oom_scores) return write_oom_scores(target, where.cgroup, content.value());
   if (where.kind == Location::Kind::directory) return replace_directory(target.local_path(where), content);
   return replace_file(target.local_path(where), content);
 }

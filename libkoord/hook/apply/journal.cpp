@@ -6,6 +6,7 @@
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
 #include "hook/gates/desired.hpp"
+#include "hook/plan/oom_scores.hpp"
 #include "koordinator/words.hpp"
 
 namespace koord::hook {
@@ -16,11 +17,10 @@ constexpr std::string_view journal_version = "koordctl/v2";
 /// Its entries have no `pod`.
 constexpr std::string_view first_journal_version = "koordctl/v1";
 
-constexpr koordinator::Word<Location::Kind> entry_types[] = {{Location::Kind::cgroup_file, "cgroup"},
-                                                             {Location::Kind::cookies, "cookies"},
-                                                             {Location::Kind::kernel_switch, "switch"},
-                                                             {Location::Kind::terway_file, "terway"},
-                                                             {Location::Kind::directory, "directory"}};
+constexpr koordinator::Word<Location::Kind> entry_types[] = {
+    {Location::Kind::cgroup_file, "cgroup"},   {Location::Kind::cookies, "cookies"},
+    {Location::Kind::oom_scores, "oomScores"}, {Location::Kind::kernel_switch, "switch"},
+    {Location::Kind::terway_file, "terway"},   {Location::Kind::directory, "directory"}};
 
 bool is_cache_directory(std::string_view path) {
   const std::vector<std::string_view> names = split(path, "/");
@@ -34,6 +34,7 @@ bool is_ours_to_write(const Location& where) {
       return host::is_safe_path(where.cgroup) && (host::cgroup_file_named(where.file, host::CgroupVersion::v1) ||
                                                   host::cgroup_file_named(where.file, host::CgroupVersion::v2));
     case Location::Kind::cookies: return host::is_safe_path(where.cgroup) && where.file == "cgroup.procs";
+    case Location::Kind::oom_scores: return host::is_safe_path(where.cgroup) && where.file == oom_score_file;
     case Location::Kind::kernel_switch: return switch_at(where).has_value();
     case Location::Kind::directory: return host::is_safe_path(where.cgroup) && is_cache_directory(where.file);
     case Location::Kind::terway_file: break;
@@ -42,7 +43,8 @@ bool is_ours_to_write(const Location& where) {
 }
 
 Content decode_content(const doc::Field& field, Location::Kind kind) {
-  const bool is_always_there = kind == Location::Kind::cgroup_file || kind == Location::Kind::kernel_switch;
+  const bool is_always_there = kind == Location::Kind::cgroup_file || kind == Location::Kind::kernel_switch ||
+                               kind == Location::Kind::oom_scores;
   if (!field && !is_always_there) return std::nullopt;
   const std::string_view text = field.string();
   if (kind == Location::Kind::directory && (text.size() != 4 || text.find_first_not_of("01234567") != text.npos)) {

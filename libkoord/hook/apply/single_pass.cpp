@@ -63,7 +63,7 @@ Plan plan_for(const TargetNode& target, const Settings& settings, const Inputs& 
   Diagnostics diagnostics;
   const PodList pods = list_of(inputs.pods);
   const NodeState node = describe_node(settings, inputs, pods, target, target.cpu_facts(), diagnostics);
-  const PausedPods paused = target.is_assumed ? PausedPods() : read_paused_pods(target.paths.state_directory());
+  const PausedPods paused = target.is_assumed ? PausedPods() : read_paused_pods(target.paths);
   Plan plan = plan_node(target, node, pods, paused);
   plan.diagnostics.merge(diagnostics);
   return plan;
@@ -92,7 +92,7 @@ PassResult apply_once(const HostPaths& paths, const Settings& settings, const In
   TargetNode target(paths);
   target.require_kubepods();
   require_pods_to_be_here(target, inputs);
-  Plan plan = apply(target, [&] { return plan_for(target, settings, inputs); });
+  Plan plan = apply(target, [&] { return plan_for(target, settings, inputs); }, WhenFull::fail);
   return {std::move(target), std::move(plan)};
 }
 

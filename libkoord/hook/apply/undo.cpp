@@ -4,8 +4,10 @@
 
 #include "base/text.hpp"
 #include "hook/apply/executor.hpp"
+#include "hook/apply/last_inputs.hpp"
 #include "hook/apply/pause.hpp"
 #include "hook/apply/state.hpp"
+#include "hook/plan/oom_scores.hpp"
 
 namespace koord::hook {
 namespace {
@@ -24,6 +26,21 @@ void plan_cookie_undo(Change change, const JournalEntry& entry, const TargetNode
   if (change.from) plan.changes.push_back(std::move(change));
 }
 
+/// False if the entry must be kept for a run that sees the processes.
+bool plan_oom_score_undo(Change change, const JournalEntry& entry, const TargetNode& target, Plan& plan) {
+  const std::vector<std::string> scores = read_oom_scores(target, change.where.cgroup);
+  if (scores.empty()) {
+    plan.diagnostics.insert({Diagnostic::Kind::problem, entry.subject.text, entry.hook,
+                             "its processes cannot be seen; use the host's PID namespace"});
+    return false;
+  }
+  for (const std::string& score : scores) {
+    if (score != entry.before && entry.holds_ours(target, change.where, score)) change.from = score;
+  }
+  if (change.from) plan.changes.push_back(std::move(change));
+  return true;
+}
+
 /// False if the entry must be kept for another try.
 bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNode& target, Plan& plan) {
   Change change{where, {}, entry.before, entry.hook, "the value before it was changed", entry.subject};
@@ -31,6 +48,7 @@ bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNod
     plan_cookie_undo(std::move(change), entry, target, plan);
     return true;
   }
+  if (where.kind == Location::Kind::oom_scores) return plan_oom_score_undo(std::move(change), entry, target, plan);
   if (where.kind == Location::Kind::directory && target.has_cgroup(where.cgroup)) {
     plan.diagnostics.insert({Diagnostic::Kind::skipped, entry.subject.text, entry.hook,
                              fmt::format("{} is mounted in the pod; undo again once that has gone", where.file)});
@@ -77,14 +95,18 @@ void record_intermediates(const Plan& plan, Journal& journal, StateLock& state) 
   if (has_any) state.save(journal);
 }
 
+bool is_paused_for_good(const HostPaths& paths, const std::string& pod) {
+  const Pauses pauses = read_pauses(paths);
+  return pauses.contains(pod) && !pauses.at(pod);
+}
+
 Plan undo_journal(const TargetNode& target, const std::optional<std::string>& pod, bool is_dry_run) {
-  const std::string directory = target.paths.state_directory();
-  Journal journal = read_journal(directory);
+  Journal journal = read_journal(target.paths);
   if (journal.empty()) return {};
   // Otherwise every cgroup would seem to have gone.
   target.require_kubepods();
   std::optional<StateLock> state;
-  if (!is_dry_run) journal = state.emplace(directory).journal();
+  if (!is_dry_run) journal = state.emplace(target.paths).journal();
   forget_what_has_gone(journal, target);
 
   Plan plan;
@@ -109,16 +131,18 @@ Plan undo_journal(const TargetNode& target, const std::optional<std::string>& po
 
 Plan undo(const TargetNode& target, const std::optional<std::string>& pod, bool is_dry_run) {
   if (pod) require_known_pod(target.paths, *pod);
-  const std::string directory = target.paths.state_directory();
-  const bool would_not_last = is_daemon_running(directory) && !(pod && read_paused_pods(directory).contains(*pod));
+  const HostPaths& paths = target.paths;
+  const bool would_not_last = is_daemon_running(paths) && !(pod && is_paused_for_good(paths, *pod));
   if (would_not_last && !is_dry_run) {
     if (!pod) {
       throw Error::could_not_run("hook serve is running, and would make its changes again",
                                  "stop it first, or undo one pod with --pod");
     }
-    StateLock(directory).set_paused(*pod, true);
+    StateLock(paths).pause(*pod, std::nullopt);
   }
   Plan plan = undo_journal(target, pod, is_dry_run);
+  // A daemon that starts months from now must not take these for the node's present state.
+  if (!pod && !is_dry_run) last_inputs_file(paths).remove();
   if (would_not_last) {
     const std::string consequence =
         pod ? fmt::format("undo also pauses {}, until hook resume", *pod) : "it must be stopped first";

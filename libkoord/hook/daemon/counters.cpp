@@ -18,6 +18,10 @@ std::string Counters::text() const {
   add("passes_total", passes, "Passes of the reconciler.");
   add("failed_passes_total", failed_passes, "Passes that could not run.");
   add("input_errors_total", input_errors, "Failed reads of a file or a server.");
+  add("stale_inputs", stale_inputs, "Inputs that could not be read at the last try.");
+  add("state_in_memory", state_in_memory, "1 while the disk is full, and the journal or the pauses are in memory.");
+  add("unenforced_features", unenforced_features, "What the gates or the NodeSLO ask for, and nobody enforces.");
+  add("hooks_shared_with_koordlet", hooks_shared_with_koordlet, "Hooks that a koordlet on the node runs too.");
   add("nri_connections_total", nri_connections, "Completed NRI handshakes.");
   add("nri_connected", nri_connected, "1 while the NRI link is up.");
   add("containers_without_variables", containers_without_variables,

@@ -12,6 +12,7 @@ struct Counters {
 
   Count calls{}, call_problems{}, changes{}, drifts{}, refusals{}, passes{}, failed_passes{}, input_errors{};
   Count nri_connections{}, nri_connected{}, containers_without_variables{};
+  Count stale_inputs{}, state_in_memory{}, unenforced_features{}, hooks_shared_with_koordlet{};
   // Of the last pass.
   Count pods{}, paused_pods{}, problems{}, pending_changes{}, files_read{}, pass_nanoseconds{};
 

@@ -19,8 +19,10 @@ Daemon::Daemon(DaemonSettings settings, Sources sources)
     : settings_(std::move(settings)),
       cache_(settings_),
       calls_(settings_, cache_, counters_),
-      watcher_(settings_, std::move(sources), cache_, counters_) {
-  if (!settings_.is_dry_run) daemon_lock_ = announce_daemon(settings_.paths.state_directory());
+      watcher_(settings_, std::move(sources), cache_, counters_, troubles_, [this] { request_pass(); }) {
+  if (settings_.is_dry_run) return;
+  daemon_lock_ = announce_daemon(settings_.paths);
+  last_inputs_file(settings_.paths).remove_leftovers();
 }
 
 void Daemon::start() {
@@ -42,14 +44,15 @@ void Daemon::watch(const std::stop_token& stop) {
   const Duration gap = std::min(poll_gap, settings_.sync_interval);
   bool is_list_stale = false;
   while (!stop.stop_requested()) {
-    if (watcher_.poll(is_list_stale)) pass_alarm_.ring();
+    watcher_.poll(is_list_stale);
     first_poll_alarm_.ring();
+    watcher_.save_inputs();
     is_list_stale = poll_alarm_.sleep(stop, gap, gap);
   }
 }
 
 void Daemon::reconcile(const std::stop_token& stop) {
-  Reconciler reconciler(settings_, cache_, counters_);
+  Reconciler reconciler(settings_, cache_, counters_, troubles_);
   while (!stop.stop_requested()) {
     std::string failure = reconciler.pass();
     // Otherwise glibc keeps for good what the largest list or message took.
@@ -68,10 +71,13 @@ std::string Daemon::liveness_fault() {
   return Clock::now() - last_pass_ > settings_.reconcile_interval + longest_pass ? "the reconciler is stuck" : "";
 }
 
-std::string Daemon::readiness_fault() {
-  if (std::string fault = liveness_fault(); !fault.empty()) return fault;
+Troubles::Report Daemon::readiness() {
+  Troubles::Report report = troubles_.all();
+  std::string fault = liveness_fault();
   const std::scoped_lock lock(mutex_);
-  return pass_failure_;
+  if (fault.empty()) fault = pass_failure_;
+  if (!fault.empty()) report.faults.insert(report.faults.begin(), std::move(fault));
+  return report;
 }
 
 }  // namespace koord::hook

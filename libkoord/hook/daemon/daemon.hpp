@@ -20,6 +20,7 @@ class Daemon {
   const DaemonSettings& settings() const { return settings_; }
   RuntimeCalls& calls() { return calls_; }
   Counters& counters() { return counters_; }
+  Troubles& troubles() { return troubles_; }
 
   /// Asks for a pass soon.
   void request_pass() { pass_alarm_.ring(); }
@@ -32,8 +33,8 @@ class Daemon {
 
   /// What a restart could cure. Empty if there is nothing.
   std::string liveness_fault();
-  /// Why passes do not run. Empty if they do.
-  std::string readiness_fault();
+  /// The faults include why passes do not run, if they do not.
+  Troubles::Report readiness();
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -43,13 +44,14 @@ class Daemon {
 
   const DaemonSettings settings_;
   Counters counters_;
+  Troubles troubles_;
   NodeCache cache_;
   RuntimeCalls calls_;
-  Watcher watcher_;
-  Descriptor daemon_lock_;
   Alarm poll_alarm_;
   Alarm first_poll_alarm_;
   Alarm pass_alarm_;
+  Watcher watcher_;
+  Descriptor daemon_lock_;
   std::mutex mutex_;  // guards the next two
   std::string pass_failure_ = "starting";
   Clock::time_point last_pass_ = Clock::now();

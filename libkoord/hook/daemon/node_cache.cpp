@@ -8,6 +8,8 @@ void KnownNode::update_state(const Settings& settings) {
   static const Inputs no_inputs;
   diagnostics.clear();
   state = describe_node(settings, inputs ? *inputs : no_inputs, pods.unmerged(), *target, cpu_facts, diagnostics);
+  // Any CPU may have been reserved or given away since.
+  if (freshness != Freshness::read && state.pools) state.pools->doubtful |= host::ids_of(cpu_facts.cpus);
 }
 
 NodeCache::NodeCache(const DaemonSettings& settings) : settings_(settings) {
@@ -17,7 +19,7 @@ NodeCache::NodeCache(const DaemonSettings& settings) : settings_(settings) {
 
 void NodeCache::refresh() {
   auto target = std::make_shared<const TargetNode>(settings_.paths);
-  PausedPods paused = read_paused_pods(settings_.paths.state_directory());
+  PausedPods paused = read_paused_pods(settings_.paths);
   const CpuFacts known{.cpus = lock()->cpu_facts.cpus};
   CpuFacts facts = target->cpu_facts(&known);
 
@@ -32,10 +34,11 @@ void NodeCache::refresh() {
   node->update_state(settings_.hooks);
 }
 
-void NodeCache::set_inputs(Inputs inputs) {
+void NodeCache::set_inputs(Inputs inputs, KnownNode::Freshness freshness) {
   const Locked node = lock();
   node->pods.set_listed(std::exchange(inputs.pods, {}));
   node->inputs = std::move(inputs);
+  node->freshness = freshness;
   node->update_state(settings_.hooks);
 }
 
@@ -47,7 +50,7 @@ void NodeCache::lose_runtime() {
 
 std::optional<NodeCache::Snapshot> NodeCache::snapshot() {
   const Locked node = lock();
-  if (!node->inputs || node->runtime == KnownNode::Runtime::awaited) return std::nullopt;
+  if (!node->has_settled_inputs() || node->runtime == KnownNode::Runtime::awaited) return std::nullopt;
   Snapshot snapshot{node->target, node->state, node->pods.merged(), node->diagnostics};
   snapshot.handed_over = node->handovers.take_started(snapshot.pods, *node->target);
   node->handovers.forget_failed(node->pods);

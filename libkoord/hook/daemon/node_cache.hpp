@@ -16,11 +16,18 @@ struct KnownNode {
     synchronized,  // it tells of every pod's start and end
   };
 
+  enum class Freshness {
+    read,
+    remembered,        // some inputs are from before the daemon started, as their server does not answer
+    about_to_be_read,  // the same, but it has yet to be asked
+  };
+
   std::shared_ptr<const TargetNode> target;
   CpuFacts cpu_facts;
   PausedPods paused;
   /// Without the pods. Nothing until every source has been read once.
   std::optional<Inputs> inputs;
+  Freshness freshness = Freshness::read;
   KnownPods pods;
   Runtime runtime = Runtime::absent;
   Handovers handovers;
@@ -29,6 +36,8 @@ struct KnownNode {
   NodeState state;
   Diagnostics diagnostics;
 
+  /// Whether the inputs are good enough to change what runs already. A new container is better off with old ones.
+  bool has_settled_inputs() const { return inputs && freshness != Freshness::about_to_be_read; }
   /// Works out `state` and `diagnostics` again. Call it when the pools may have changed.
   void update_state(const Settings& settings);
 };
@@ -66,7 +75,7 @@ class NodeCache {
   /// Looks at the host and the paused pods again. Throws if they cannot be read.
   void refresh();
   /// Until the first call, nothing that runs already is touched: defaults would undo the real NodeSLO's work.
-  void set_inputs(Inputs inputs);
+  void set_inputs(Inputs inputs, KnownNode::Freshness freshness);
   void lose_runtime();
   /// Nothing while the inputs or the runtime's pods are awaited, as the pools need all pods.
   std::optional<Snapshot> snapshot();

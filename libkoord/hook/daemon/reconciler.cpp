@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/log.hpp"
+#include "base/text.hpp"
 #include "hook/apply/apply.hpp"
 #include "hook/apply/state.hpp"
+#include "hook/gates/unenforced.hpp"
 #include "hook/report/plan_report.hpp"
 
 namespace koord::hook {
@@ -32,10 +34,13 @@ std::string Reconciler::pass() {
   const Clock::time_point start = Clock::now();
   try {
     cache_.refresh();
+    const NodeState node = cache_.lock()->state;
+    report_koordlet(node);
     const std::optional<NodeCache::Snapshot> snapshot = cache_.snapshot();
     if (!snapshot) return "waiting for the first read of the inputs, or for the runtime's pods";
     snapshot->target->require_kubepods();
     reconcile(*snapshot);
+    if (!settings_.is_dry_run) report_full_disk();
   } catch (const Error& error) {
     ++counters_.failed_passes;
     if (std::exchange(logged_failure_, error.what()) != error.what()) log::error("cannot reconcile: {}", error.what());
@@ -56,7 +61,7 @@ void Reconciler::reconcile(const NodeCache::Snapshot& snapshot) {
   const PodList pods = list_of(snapshot.pods);
   const auto make_plan = [&] {
     // Read here, so that under the lock no pod is written to once `pause` has returned.
-    report_paused(read_paused_pods(target.paths.state_directory()));
+    report_paused(read_paused_pods(target.paths));
     Plan plan = plan_node(target, snapshot.state, pods, logged_paused_, &sandboxes_);
     for (Change& change : plan.changes) {
       if (is_held_back(change, start)) change.status = Change::Status::refused;
@@ -135,6 +140,41 @@ void Reconciler::report_paused(PausedPods paused) {
   for (const std::string& pod : logged_paused_) log::info("pod {} is resumed", pod);
   counters_.paused_pods = paused.size();
   logged_paused_ = std::move(paused);
+}
+
+void Reconciler::report_koordlet(const NodeState& node) {
+  std::vector<std::string> notices;
+  const std::vector<Unenforced> features = unenforced_features(node);
+  for (const Unenforced& feature : features) notices.push_back(feature.text);
+  const std::vector<std::string_view> shared = hooks_shared_with_koordlet(node);
+  if (!shared.empty())
+    notices.push_back("koordlet runs these hooks too, and writes the same files: " + join(shared, ", "));
+  counters_.unenforced_features = std::ranges::count(features, false, &Unenforced::is_done_by_koordlet);
+  counters_.hooks_shared_with_koordlet = shared.size();
+  if (notices == logged_koordlet_notices_) return;
+  troubles_.set("koordlet", {.notices = notices});
+  for (const std::string& notice : notices) {
+    if (std::ranges::count(logged_koordlet_notices_, notice) == 0) log::warning("{}", notice);
+  }
+  logged_koordlet_notices_ = std::move(notices);
+}
+
+void Reconciler::report_full_disk() {
+  const HostPaths& paths = settings_.paths;
+  const auto is_in_memory = [&] { return is_journal_in_memory(paths) || are_pauses_in_memory(paths); };
+  if (is_in_memory()) StateLock(paths).move_to_disk();
+  const bool is_full = is_in_memory();
+  if (is_full == (counters_.state_in_memory != 0)) return;
+  Troubles::Report report;
+  if (is_full) {
+    report.notices.push_back(fmt::format("the disk of {} is full, so the journal and the pauses are kept in memory",
+                                         paths.state_directory()));
+    log::warning("{}", report.notices.front());
+  } else {
+    log::info("the journal and the pauses are on the disk again");
+  }
+  troubles_.set("disk", std::move(report));
+  counters_.state_in_memory = is_full ? 1 : 0;
 }
 
 }  // namespace koord::hook

@@ -3,6 +3,7 @@
 #include "base/duration.hpp"
 #include "hook/daemon/counters.hpp"
 #include "hook/daemon/node_cache.hpp"
+#include "hook/daemon/troubles.hpp"
 
 namespace koord::hook {
 
@@ -10,8 +11,8 @@ namespace koord::hook {
 class Reconciler {
  public:
   /// A write that is refused is tried again after one interval, and then less and less often.
-  Reconciler(const DaemonSettings& settings, NodeCache& cache, Counters& counters)
-      : settings_(settings), cache_(cache), counters_(counters) {}
+  Reconciler(const DaemonSettings& settings, NodeCache& cache, Counters& counters, Troubles& troubles)
+      : settings_(settings), cache_(cache), counters_(counters), troubles_(troubles) {}
 
   /// Returns why the pass could not run, or nothing.
   std::string pass();
@@ -31,15 +32,20 @@ class Reconciler {
   void report_dry_run(const Plan& plan, const TargetNode& target);
   void report_diagnostics(Diagnostics diagnostics);
   void report_paused(PausedPods paused);
+  void report_koordlet(const NodeState& node);
+  /// Also moves the state back to the disk once that has room.
+  void report_full_disk();
 
   const DaemonSettings& settings_;
   NodeCache& cache_;
   Counters& counters_;
+  Troubles& troubles_;
   SandboxNames sandboxes_;
   std::map<Location, Refusal> refusals_;
   Diagnostics logged_diagnostics_;
   std::map<Location, Content> logged_changes_;
   PausedPods logged_paused_;
+  std::vector<std::string> logged_koordlet_notices_;
   std::string logged_failure_;
 };
 

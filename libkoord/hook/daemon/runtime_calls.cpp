@@ -7,6 +7,7 @@
 #include "hook/apply/apply.hpp"
 #include "hook/daemon/reconciler.hpp"
 #include "hook/model/units.hpp"
+#include "hook/plan/rdma_devices.hpp"
 
 namespace koord::hook {
 namespace {
@@ -40,6 +41,7 @@ std::string answer_text(const Desired& desired) {
   if (desired.cpus) parts.push_back(fmt::format("cpuset \"{}\"", desired.cpus->value.text()));
   for (const auto& variable : desired.environment) parts.push_back(variable.value.name + "=" + variable.value.value);
   for (const auto& mount : desired.mounts) parts.push_back("a mount of " + mount.value.source);
+  for (const auto& device : desired.devices) parts.push_back("the device " + device.value.path);
   return join(parts, ", ");
 }
 
@@ -63,8 +65,11 @@ Desired RuntimeCalls::decide(const KnownNode& node, Trigger trigger, const Pod& 
   Desired desired = run_hooks(
       {.node = node.state, .level = Level::container, .trigger = trigger, .pod = &pod, .container = &container},
       diagnostics);
+  find_rdma_devices(*node.target, pod, desired, diagnostics);
   if (node.paused.empty() || !node.paused.contains(pod.full_name())) return desired;
-  return {.environment = std::move(desired.environment), .mounts = std::move(desired.mounts)};
+  return {.environment = std::move(desired.environment),
+          .mounts = std::move(desired.mounts),
+          .devices = std::move(desired.devices)};
 }
 
 const Diagnostic* RuntimeCalls::log_problem(const Diagnostics& diagnostics) const {
@@ -83,7 +88,7 @@ void RuntimeCalls::judge_call(const Diagnostics& diagnostics) const {
 void RuntimeCalls::make_empty_dirs(std::shared_ptr<const TargetNode> target, const Pod& pod,
                                    const std::string& container, const Desired& desired) {
   const auto fault = std::make_shared<std::string>();
-  const bool is_in_time = writer_.run([=, &counters = counters_] {
+  const bool is_in_time = writer_.run(disk_deadline(), [=, &counters = counters_] {
     *fault = apply_for_call(*target, [&] { return plan_empty_dirs(*target, pod, container, desired); }, counters);
   });
   // A directory that is emptied late would be taken from under the container. The kubelet tries again.
@@ -104,13 +109,16 @@ Desired RuntimeCalls::hand_over(KnownNode& node, Desired desired, const Pod& pod
 }
 
 void RuntimeCalls::run_pod_sandbox(Sandbox sandbox) {
+  const auto deadline = disk_deadline();
   // The kubelet may have only just started.
   if (const bool has_kubepods = cache_.lock()->target->has_kubepods; !has_kubepods) {
-    try {
-      cache_.refresh();
-    } catch (const Error& error) {
-      log::error("{}", error.what());
-    }
+    writer_.run(deadline, [&cache = cache_] {
+      try {
+        cache.refresh();
+      } catch (const Error& error) {
+        log::error("{}", error.what());
+      }
+    });
   }
   Pod pod;
   NodeState state;
@@ -127,7 +135,7 @@ void RuntimeCalls::run_pod_sandbox(Sandbox sandbox) {
   ++counters_.calls;
   judge_call(plan.diagnostics);
   if (settings_.is_dry_run || plan.changes.empty()) return;
-  const bool is_in_time = writer_.run([=, &counters = counters_] {
+  const bool is_in_time = writer_.run(deadline, [=, &counters = counters_] {
     const std::string fault = apply_for_call(*target, [&] { return plan_new_pod(*target, state, pod); }, counters);
     if (!fault.empty()) log::error("pod {}: {}", pod.full_name(), fault);
   });

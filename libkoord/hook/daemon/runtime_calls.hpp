@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/log_patience.hpp"
 #include "hook/daemon/counters.hpp"
 #include "hook/daemon/node_cache.hpp"
 #include "hook/daemon/timed_writer.hpp"
@@ -21,7 +22,9 @@ class RuntimeCalls {
       : settings_(settings), cache_(cache), counters_(counters) {}
 
   /// How long the runtime waits for an answer.
-  void set_request_timeout(Duration timeout) { writer_.set_request_timeout(timeout); }
+  void set_request_timeout(Duration timeout) { request_timeout_ = timeout; }
+  /// Hold it while answering a call, so that a log that blocks cannot make the answer late.
+  log::Patience log_patience() const { return log::Patience(request_timeout_.load() / 8); }
 
   /// Takes the runtime's whole list of pods, and returns what its running containers lack. It never throws.
   std::vector<ContainerUpdate> synchronize(const std::vector<RunningPod>& running);
@@ -37,6 +40,10 @@ class RuntimeCalls {
   void remove_container(const std::string& uid, const std::string& id);
 
  private:
+  /// For all that a call which starts now does on a disk.
+  std::chrono::steady_clock::time_point disk_deadline() const {
+    return std::chrono::steady_clock::now() + request_timeout_.load() / 2;
+  }
   /// Returns all that is now known of the pod.
   Pod learn(KnownNode& node, Sandbox sandbox) const;
   Desired decide(const KnownNode& node, Trigger trigger, const Pod& pod, const Container& container,
@@ -55,6 +62,7 @@ class RuntimeCalls {
   const DaemonSettings& settings_;
   NodeCache& cache_;
   Counters& counters_;
+  std::atomic<Duration> request_timeout_ = Duration(std::chrono::seconds(2));  // NRI's default
   TimedWriter writer_;
 };
 

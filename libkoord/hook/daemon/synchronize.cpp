@@ -62,7 +62,7 @@ bool is_normalized(const NodeState& state, const Pod& pod) {
 
 Desired RuntimeCalls::catch_up(KnownNode& node, const Pod& pod, const Container& container,
                                const RuntimeContainer& live) const {
-  if (!node.inputs) return {};
+  if (!node.has_settled_inputs()) return {};
   Diagnostics diagnostics;
   Desired desired = decide(node, Trigger::update_container, pod, container, diagnostics);
   log_problem(diagnostics);

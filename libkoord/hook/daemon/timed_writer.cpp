@@ -2,8 +2,7 @@
 
 namespace koord::hook {
 
-bool TimedWriter::run(std::function<void()> write) {
-  const auto deadline = std::chrono::steady_clock::now() + request_timeout_.load() / 2;
+bool TimedWriter::run(std::chrono::steady_clock::time_point deadline, std::function<void()> write) {
   const auto has_ended = [&] { return last_write_.wait_until(deadline) == std::future_status::ready; };
   const std::scoped_lock lock(mutex_);
   if (last_write_.valid() && !has_ended()) return false;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <future>
 #include <mutex>
@@ -13,15 +12,11 @@ namespace koord::hook {
 /// A runtime drops a plugin that answers late. Safe in threads.
 class TimedWriter {
  public:
-  /// How long the runtime waits for an answer. Half of it is given to a write.
-  void set_request_timeout(Duration timeout) { request_timeout_ = timeout; }
-
-  /// Returns whether `write` ended in time. If not, it is either still running or will never be started. It must own
-  /// all that it uses, and must not throw.
-  bool run(std::function<void()> write);
+  /// Returns whether `write` ended by the deadline. If not, it is either still running or will never be started. It
+  /// must own all that it uses, and must not throw.
+  bool run(std::chrono::steady_clock::time_point deadline, std::function<void()> write);
 
  private:
-  std::atomic<Duration> request_timeout_ = Duration(std::chrono::seconds(2));  // NRI's default
   std::mutex mutex_;  // no caller holds it past its own deadline
   std::future<void> last_write_;
 };

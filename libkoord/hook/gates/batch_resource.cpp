@@ -65,7 +65,7 @@ std::optional<BatchResources> batch_of_pod(const Pod& pod) {
 }
 
 void choose_quota(const NodeState& node, std::int64_t limit, std::string_view scope, Desired& desired) {
-  if (node.slo.suppresses_be_by_quota && node.has_koordlet) {
+  if (node.slo.suppresses_be_by_quota && node.koordlet_has(be_cpu_suppress)) {
     desired.set(desired.quota, unlimited, "the NodeSLO suppresses BE pods by cfsQuota");
   } else if (limit == 0) {
     desired.set(desired.quota, unlimited, "a container has no batch-cpu limit");

@@ -31,6 +31,13 @@ struct Mount {
   bool is_empty_dir = false;
 };
 
+/// A character device of the host's, at the same path in the container.
+struct Device {
+  std::string path;
+  unsigned major_number = 0;
+  unsigned minor_number = 0;
+};
+
 /// Every Mount with `is_empty_dir` is directly in a directory of this name.
 constexpr std::string_view hami_caches_directory = "containers";
 
@@ -60,6 +67,11 @@ struct Desired {
   std::optional<DesiredValue<std::optional<std::string>>> cookie;
   std::vector<DesiredValue<Variable>> environment;
   std::vector<DesiredValue<Mount>> mounts;
+  /// The PCI addresses of RDMA functions, which find_rdma_devices() turns into `devices`.
+  std::optional<DesiredValue<std::vector<std::string>>> rdma_functions;
+  std::vector<DesiredValue<Device>> devices;
+  /// The oom_score_adj of the cgroup's processes.
+  std::optional<DesiredValue<std::int64_t>> oom_score;
   std::vector<DesiredValue<SwitchState>> switches;
   std::vector<DesiredValue<TerwayFile>> files;
   std::vector<Diagnostic> diagnostics;
@@ -79,7 +91,7 @@ struct Desired {
 
   /// Whether it has any of the values that a runtime can give a container.
   bool has_resources() const { return shares || quota || memory || cpus; }
-  bool concerns_cgroup() const { return has_resources() || bvt || idle || cookie; }
+  bool concerns_cgroup() const { return has_resources() || bvt || idle || cookie || oom_score; }
 };
 
 }  // namespace koord::hook

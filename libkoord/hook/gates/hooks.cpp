@@ -13,6 +13,8 @@ constexpr Hook hook_table[] = {
     {"CPUSetAllocator", true, true, true, true, cpuset_allocator},
     {"GroupIdentity", true, true, false, false, group_identity},
     {"GPUEnvInject", false, false, true, false, gpu_env_inject},
+    {"RDMADeviceInject", false, false, true, false, rdma_device_inject},
+    {"OOMScoreAdj", false, false, false, false, oom_score_adj},
     {"CoreSched", false, false, false, false, core_sched},
     {"TerwayQoS", false, false, false, false, terway_qos},
 };

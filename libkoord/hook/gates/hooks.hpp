@@ -17,12 +17,14 @@ struct NodeState {
   NodeSlo slo;
   /// False if `slo` is only the defaults, for want of input. What a real one may have set is then left alone.
   bool knows_slo = true;
-  /// Whether koordlet runs, and so enforces the NodeSLO's other fields.
-  bool has_koordlet = true;
+  /// The gates of the koordlet that runs here, if one does.
+  std::optional<GateSettings> koordlet;
   std::optional<double> ratio;
   std::optional<Pools> pools;
   host::KernelFeatures kernel;
   host::CgroupLayout layout;
+
+  bool koordlet_has(KoordletGate gate) const { return koordlet && koordlet->is_on(gate); }
 };
 
 enum class Level { node, kube_qos, pod, sandbox, container, host_application };
@@ -62,7 +64,7 @@ struct Hook {
 std::span<const Hook> hooks();
 
 /// Each word is "Name=bool,...". AllAlpha and AllBeta set the gates that are not named. Those of koordlet's
-/// other parts are passed over. Throws an Error for an unknown name, or if a hook that we lack is turned on.
+/// other parts are passed over. Throws an Error for an unknown name.
 FeatureGates parse_feature_gates(const std::vector<std::string>& words);
 
 /// Runs the hooks that are on. One that throws leaves a problem in `diagnostics`, and the others go on.
@@ -79,6 +81,8 @@ void cpu_normalization(const Context& context, Desired& desired);
 void cpuset_allocator(const Context& context, Desired& desired);
 void group_identity(const Context& context, Desired& desired);
 void gpu_env_inject(const Context& context, Desired& desired);
+void rdma_device_inject(const Context& context, Desired& desired);
+void oom_score_adj(const Context& context, Desired& desired);
 void core_sched(const Context& context, Desired& desired);
 void terway_qos(const Context& context, Desired& desired);
 

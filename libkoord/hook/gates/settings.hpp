@@ -10,6 +10,9 @@ namespace koord::hook {
 constexpr std::string_view be_cpu_manager = "BECPUManager";
 constexpr std::string_view hami_monitor = "HamiCoreVGPUMonitor";
 
+/// koordlet's hooks that koordctl lacks. Their gates only have that said.
+constexpr std::string_view missing_hooks[] = {"Resctrl", "TCNetworkQoS"};
+
 /// koordlet's --feature-gates: see parse_feature_gates().
 struct FeatureGates {
   /// String literals.

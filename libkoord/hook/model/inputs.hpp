@@ -19,6 +19,8 @@ struct Inputs {
   /// Only this, or a NodeSLO, can turn a class off.
   bool api_server_has_no_slo = false;
   std::optional<TopologyObject> topology;
+  /// The gates of a koordlet that was found among the host's processes.
+  std::optional<GateSettings> koordlet_process;
 
   bool operator==(const Inputs&) const = default;
 };

@@ -60,16 +60,24 @@ HostApplication decode_application(const Field& field) {
   return application;
 }
 
-std::vector<std::string> fields_for_koordlet(const Field& spec, bool uses_terway) {
-  std::vector<std::string> fields;
-  if (spec["resourceUsedThresholdWithBE"]["enable"].boolean(false)) fields.emplace_back("resourceUsedThresholdWithBE");
+/// The gates are those that koordlet's qosmanager/plugins and runtimehooks/config.go ask for.
+std::vector<FieldForKoordlet> fields_for_koordlet(const Field& spec, bool uses_terway) {
+  constexpr std::pair<std::string_view, KoordletGate> class_fields[] = {{"memoryQOS", {"CgroupReconcile", false}},
+                                                                        {"blkioQOS", {"BlkIOReconcile", false}},
+                                                                        {"resctrlQOS", {"RdtResctrl", true}},
+                                                                        {"networkQOS", {"TCNetworkQoS", false}}};
+  std::vector<FieldForKoordlet> fields;
+  if (spec["resourceUsedThresholdWithBE"]["enable"].boolean(false)) {
+    fields.push_back({"resourceUsedThresholdWithBE", be_cpu_suppress});
+  }
   const std::string_view burst = spec["cpuBurstStrategy"]["policy"].string("");
-  if (!burst.empty() && burst != "none") fields.emplace_back("cpuBurstStrategy");
-  for (const std::string_view name : {"memoryQOS", "blkioQOS", "resctrlQOS", "networkQOS"}) {
+  if (!burst.empty() && burst != "none") fields.push_back({"cpuBurstStrategy", {"CPUBurst", true}});
+  for (const auto& [name, gate] : class_fields) {
     if (name == "networkQOS" && uses_terway) continue;
     for (const char* qos : {"lsrClass", "lsClass", "beClass", "systemClass", "cgroupRoot"}) {
-      if (spec["resourceQOSStrategy"][qos][name]["enable"].boolean(false))
-        fields.push_back(fmt::format("{}.{}", qos, name));
+      if (spec["resourceQOSStrategy"][qos][name]["enable"].boolean(false)) {
+        fields.push_back({fmt::format("{}.{}", qos, name), gate});
+      }
     }
   }
   return fields;

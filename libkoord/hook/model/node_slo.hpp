@@ -52,6 +52,14 @@ struct HostApplication {
   bool operator==(const HostApplication&) const = default;
 };
 
+/// A field that is enabled, and that only one of koordlet's other parts enforces.
+struct FieldForKoordlet {
+  std::string name;  // "beClass.memoryQOS"
+  KoordletGate gate;
+
+  bool operator==(const FieldForKoordlet&) const = default;
+};
+
 /// What the hooks read of a NodeSLO, with koordlet's defaults. It follows Koordinator's
 /// apis/slo/v1alpha1/nodeslo_types.go and pkg/util/sloconfig/nodeslo_config.go.
 struct NodeSlo {
@@ -61,8 +69,7 @@ struct NodeSlo {
   bool suppresses_be_by_quota = false;
   std::int64_t total_bandwidth = 0;  // bits a second
   std::vector<HostApplication> host_applications;
-  /// The fields that are enabled, and that only koordlet's other parts enforce.
-  std::vector<std::string> fields_for_koordlet;
+  std::vector<FieldForKoordlet> fields_for_koordlet;
 
   bool enables_any_class() const { return lsr.cpu.enable || ls.cpu.enable || be.cpu.enable; }
   /// Null for None and SYSTEM.

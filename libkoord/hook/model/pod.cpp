@@ -17,6 +17,14 @@ void take_if_meant(Annotation<T>& annotation, std::string_view key, std::string_
   }
 }
 
+void take_oom_score(Annotation<koordinator::OomScoreAdj>& annotation, std::string_view text) {
+  try {
+    annotation = {.value = text.empty() ? std::nullopt : std::optional(koordinator::OomScoreAdj::parse(text))};
+  } catch (const Error& error) {
+    annotation = {.fault = error.what()};
+  }
+}
+
 }  // namespace
 
 void Pod::take_label(std::string_view key, std::string_view value) {
@@ -39,6 +47,14 @@ void Pod::take_annotation(std::string_view key, std::string_view value) {
   take_if_meant(devices, key, value);
   take_if_meant(cpu_qos, key, value);
   take_if_meant(bandwidth, key, value);
+  take_if_meant(rdma, key, value);
+  take_if_meant(oom_scores, key, value);
+  if (key == koordinator::OomScoreAdj::key) take_oom_score(oom_score, value);
+}
+
+bool Pod::has_malformed_annotation() const {
+  const auto is_any_malformed = [](const auto&... annotation) { return (!annotation.fault.empty() || ...); };
+  return is_any_malformed(resource_status, batch_spec, devices, cpu_qos, bandwidth, rdma, oom_score, oom_scores);
 }
 
 void Pod::set_uid(std::string value) {

@@ -8,8 +8,10 @@
 
 #include "base/cpu_set.hpp"
 #include "base/error.hpp"
+#include "hook/model/koordlet.hpp"
 #include "host/cgroup_layout.hpp"
 #include "koordinator/classes.hpp"
+#include "koordinator/hook_annotations.hpp"
 #include "koordinator/pod_annotations.hpp"
 
 /// What the hooks know of a pod. It is filled from a Pod object, or from a runtime's call, which carries no spec.
@@ -33,6 +35,16 @@ struct Annotation {
   bool operator==(const Annotation&) const = default;
 };
 
+/// The usual resources in a spec, in millicores and bytes; 0 when absent. They are only for reports, as the kubelet may
+/// have granted something else.
+struct AskedResources {
+  std::int64_t cpu_request = 0;
+  std::int64_t cpu_limit = 0;
+  std::int64_t memory_limit = 0;
+
+  bool operator==(const AskedResources&) const = default;
+};
+
 struct Container {
   std::string name;
   std::string id;           // "containerd://ID"
@@ -43,6 +55,9 @@ struct Container {
   std::optional<BatchResources> batch;
   /// What the kubelet asks of the runtime, before any hook. 0 if unlimited or not known.
   std::int64_t quota = 0;
+  AskedResources asked;
+  /// The status says that this run of it, or the one before, ended so.
+  bool was_oom_killed = false;
 
   bool operator==(const Container&) const = default;
 };
@@ -71,6 +86,13 @@ struct Pod {
   Annotation<koordinator::DeviceAllocations> devices;
   Annotation<koordinator::PodCpuQos> cpu_qos;
   Annotation<koordinator::PodNetworkQos> bandwidth;
+  Annotation<koordinator::RdmaAllocations> rdma;
+  Annotation<koordinator::OomScoreAdj> oom_score;
+  Annotation<koordinator::OomScoreAdjSpec> oom_scores;
+  /// For the pod as a whole. A limit is 0 unless it bounds every container.
+  AskedResources asked;
+  /// Those in the arguments of its container named koordlet, if it has one.
+  GateSettings koordlet_gates;
   /// Why the pod is left alone altogether.
   std::string fault;
 
@@ -85,6 +107,7 @@ struct Pod {
   Container* container_named(std::string_view container_name);
   /// Null if it has none. Throws if the annotation is malformed.
   const CpuSet* allocated_cpus() const;
+  bool has_malformed_annotation() const;
   /// False too if the annotation is malformed.
   bool has_own_cpus() const { return resource_status.value && !resource_status.value->cpus.empty(); }
 

@@ -28,6 +28,27 @@ bool will_not_restart(const kube::NodePod& source, const kube::Container& contai
   return exit_code == 0 && (is_init || source.restart_policy == RestartPolicy::on_failure);
 }
 
+AskedResources asked_by(const kube::ResourceList& requests, const kube::ResourceList& limits) {
+  return {requests["cpu"].millis(), limits["cpu"].millis(), limits["memory"].units()};
+}
+
+AskedResources asked_by_pod(const kube::PodSpec& spec) {
+  AskedResources asked = asked_by(kube::pod_requests(spec), kube::pod_limits(spec));
+  kube::for_each_container(spec, [&](const kube::Container& container) {
+    if (container.limits["cpu"].is_zero() && spec.limits["cpu"].is_zero()) asked.cpu_limit = 0;
+    if (container.limits["memory"].is_zero() && spec.limits["memory"].is_zero()) asked.memory_limit = 0;
+  });
+  return asked;
+}
+
+GateSettings koordlet_gates_in(const doc::Field& containers) {
+  for (const doc::Field container : containers.items()) {
+    if (container["name"].string("") == koordlet_name)
+      return GateSettings::of_command_line(container["args"].strings());
+  }
+  return {};
+}
+
 Container view_of(const kube::NodePod& source, const kube::Container& spec, bool is_init) {
   const std::int64_t own_limit = spec.limits["cpu"].millis();
   Container container{.name = spec.name,
@@ -35,9 +56,11 @@ Container view_of(const kube::NodePod& source, const kube::Container& spec, bool
                       .is_sidecar = is_init && spec.restarts_always,
                       .batch = BatchResources::of(spec.requests, spec.limits),
                       .quota = limited_quota(own_limit > 0 ? own_limit : source.spec.limits["cpu"].millis())};
+  container.asked = asked_by(spec.requests, spec.limits);
   const auto status = std::ranges::find(source.container_statuses, spec.name, &kube::NodePod::ContainerStatus::name);
   if (status == source.container_statuses.end()) return container;
   container.id = status->container_id;
+  container.was_oom_killed = status->was_oom_killed;
   container.has_ended = status->exit_code && will_not_restart(source, spec, is_init, *status->exit_code);
   return container;
 }
@@ -64,6 +87,8 @@ Pod view_of(kube::NodePod source, const doc::Field& object) {
           .has_ended = source.phase == "Succeeded" || source.phase == "Failed",
           .is_kata = source.spec.runtime_class.starts_with("kata"),
           .quota = pod_quota(source.spec)};
+  pod.asked = asked_by_pod(source.spec);
+  pod.koordlet_gates = koordlet_gates_in(object["spec"]["containers"]);
   pod.set_uid(cgroup_uid(source.meta));
   for (const kube::Container& spec : source.spec.init_containers) pod.containers.push_back(view_of(source, spec, true));
   for (const kube::Container& spec : source.spec.containers) pod.containers.push_back(view_of(source, spec, false));

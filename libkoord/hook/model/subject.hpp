@@ -19,6 +19,11 @@ struct Subject {
     return {of(pod).text + ", container " + container, pod.full_name()};
   }
 
+  /// "pod shop/web", or all the text if it is about no pod.
+  std::string owner() const { return pod.empty() ? text : "pod " + pod; }
+  /// "container app". Empty for a pod's own cgroup, and for what belongs to no pod.
+  std::string part() const { return text.substr(std::min(text.size(), owner().size() + 2)); }
+
   bool operator==(const Subject&) const = default;
 };
 

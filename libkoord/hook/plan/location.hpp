@@ -11,6 +11,7 @@ struct Location {
   enum class Kind {
     cgroup_file,
     cookies,        // of the processes in `cgroup`
+    oom_scores,     // of those too
     kernel_switch,  // `file` is a host::switch_name()
     terway_file,
     directory,  // `file` is a host path that is mounted into the pod whose cgroup is `cgroup`

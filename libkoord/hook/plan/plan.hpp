@@ -43,13 +43,18 @@ struct Change {
 
 /// What only a runtime can give a container, when it creates it.
 struct PlannedVariable {
-  std::string subject;
+  Subject subject;
   DesiredValue<Variable> variable;
 };
 
 struct PlannedMount {
-  std::string subject;
+  Subject subject;
   DesiredValue<Mount> mount;
+};
+
+struct PlannedDevice {
+  Subject subject;
+  DesiredValue<Device> device;
 };
 
 struct Plan {
@@ -57,6 +62,7 @@ struct Plan {
   std::vector<Change> changes;
   std::vector<PlannedVariable> environment;
   std::vector<PlannedMount> mounts;
+  std::vector<PlannedDevice> devices;
   Diagnostics diagnostics;
   std::size_t files_read = 0;
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "hook/plan/beside_koordlet.hpp"
 #include "hook/plan/comparison.hpp"
 #include "hook/plan/cookies.hpp"
+#include "hook/plan/oom_scores.hpp"
+#include "hook/plan/rdma_devices.hpp"
 #include "hook/plan/unlisted_pods.hpp"
 
 namespace koord::hook {
@@ -16,17 +18,6 @@ using host::child_path;
 
 Subject subject_of_class(KubeQos qos) {
   return {qos == KubeQos::guaranteed ? "all pods" : fmt::format("{} pods", kube_qos_name(qos))};
-}
-
-/// Its container has that name in Koordinator's manifests. One that is not a pod shows by the quota with which it
-/// suppresses the BestEffort cgroup.
-bool runs_koordlet(const TargetNode& target, const PodList& pods) {
-  const auto is_koordlet = [](const Pod* pod) {
-    return !pod->has_ended && std::ranges::count(pod->containers, "koordlet", &Container::name) > 0;
-  };
-  if (std::ranges::any_of(pods, is_koordlet)) return true;
-  const auto quota = target.tree.read(host::CgroupFile::quota, target.layout.qos_cgroup(KubeQos::best_effort));
-  return quota && host::parse_number(host::CgroupFile::quota, *quota) > 0;
 }
 
 class Planner {
@@ -90,9 +81,10 @@ class Planner {
   /// False if the cgroup turns out not to exist.
   bool compare(const std::string& cgroup, const Desired& desired, const Comparison::DescribeSubject& subject) {
     if (!comparison_.compare_cgroup(cgroup, desired, subject)) return false;
-    if (!desired.cookie) return true;
+    if (!desired.cookie && !desired.oom_score) return true;
     if (!target_.is_assumed && !target_.has_cgroup(cgroup)) return false;
-    cookies_.add(cgroup, subject(), *desired.cookie, plan_);
+    if (desired.cookie) cookies_.add(cgroup, subject(), *desired.cookie, plan_);
+    if (desired.oom_score) compare_oom_scores(target_, cgroup, *desired.oom_score, subject(), plan_);
     return true;
   }
 
@@ -170,8 +162,10 @@ class Planner {
     Desired desired =
         run_hooks({.node = node_, .level = Level::container, .pod = &pod, .container = &container}, plan_.diagnostics);
     const auto subject = [&] { return Subject::container_of(pod, container.name); };
-    for (auto& variable : desired.environment) plan_.environment.push_back({subject().text, std::move(variable)});
-    for (auto& mount : desired.mounts) plan_.mounts.push_back({subject().text, std::move(mount)});
+    for (auto& variable : desired.environment) plan_.environment.push_back({subject(), std::move(variable)});
+    for (auto& mount : desired.mounts) plan_.mounts.push_back({subject(), std::move(mount)});
+    find_rdma_devices(target_, pod, desired, plan_.diagnostics);
+    for (auto& device : desired.devices) plan_.devices.push_back({subject(), std::move(device)});
     if (desired.cpus && desired.cpus->value.empty()) desired.cpus.reset();
     if (!desired.concerns_cgroup()) return;
 
@@ -209,6 +203,7 @@ NodeState describe_node(const Settings& settings, const Inputs& inputs, const Po
   NodeState node{.settings = settings,
                  .slo = inputs.slo.value_or(NodeSlo()),
                  .knows_slo = inputs.slo || inputs.api_server_has_no_slo || target.is_assumed,
+                 .koordlet = target.is_assumed ? GateSettings() : running_koordlet(target, inputs, pods),
                  .ratio = inputs.node ? inputs.node->ratio : std::nullopt,
                  .kernel = target.kernel,
                  .layout = target.layout};
@@ -223,12 +218,7 @@ NodeState describe_node(const Settings& settings, const Inputs& inputs, const Po
   if (!node.knows_slo && (target.kernel.bvt || gates.is_on("CoreSched") || gates.is_on("TerwayQoS"))) {
     diagnostics.insert({Diagnostic::Kind::skipped, "", "", "there is no NodeSLO, so what one would set is left alone"});
   }
-  if (!node.slo.fields_for_koordlet.empty() && !target.is_assumed && !runs_koordlet(target, pods)) {
-    node.has_koordlet = false;
-    diagnostics.insert({Diagnostic::Kind::unsupported, "", "",
-                        fmt::format("only koordlet enforces the NodeSLO's {}, and it is not among the pods",
-                                    join(node.slo.fields_for_koordlet, ", "))});
-  }
+  report_what_koordlet_leaves(target, node, diagnostics);
   return node;
 }
 

@@ -124,7 +124,7 @@ std::string TargetNode::path(const Location& where) const {
     return host::child_path(paths.terway.empty() ? usual_terway : paths.terway, where.file);
   }
   if (where.kind == Location::Kind::directory) return where.file;
-  return tree.path(host::Controller::cpu, host::child_path(where.cgroup, where.file));
+  return tree.path(host::Controller::cpu, host::child_path(where.cgroup, "cgroup.procs"));
 }
 
 std::string TargetNode::local_path(const Location& where) const {
@@ -139,7 +139,8 @@ bool TargetNode::exists(const Location& where) const {
       // A hierarchy that this run cannot see, as in a container, may well still have the cgroup.
       return file && (!tree.has(host::controller_of(*file)) || tree.exists(host::controller_of(*file), where.cgroup));
     }
-    case Location::Kind::cookies: return has_cgroup(where.cgroup);
+    case Location::Kind::cookies:
+    case Location::Kind::oom_scores: return has_cgroup(where.cgroup);
     case Location::Kind::kernel_switch: return kernel.state(*switch_at(where)).has_value();
     case Location::Kind::directory: {
       const Expected<Content> mode = read(where);

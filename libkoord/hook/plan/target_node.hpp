@@ -13,12 +13,13 @@ namespace koord::hook {
 /// `root`.
 struct HostPaths {
   std::string root;
-  std::string cgroups, proc, sys, kubelet, terway, state;
+  std::string cgroups, proc, sys, kubelet, terway, state, run;
   /// The kubelet's cgroupRoot, for a machine with several.
   std::string kubelet_cgroup;
 
   std::string locate(const std::string& given, std::string_view usual) const;
   std::string state_directory() const { return locate(state, "/var/lib/koordctl"); }
+  std::string run_directory() const { return locate(run, "/var/run"); }
 };
 
 /// The node that a plan is for, as its kernel and its files have it now. It only reads. Safe in threads.
@@ -47,7 +48,7 @@ class TargetNode {
   std::string local_path(const Location& where) const;
   /// False once the cgroup or the kernel that had it, or the directory itself, has gone.
   bool exists(const Location& where) const;
-  /// Not for cookies.
+  /// Not for what processes have.
   Expected<Content> read(const Location& where) const;
   /// Whether both spell one value.
   bool same(const Location& where, const Content& left, const Content& right) const;

@@ -96,12 +96,13 @@ Finding examine_nri(const std::string& socket) {
           "use containerd 1.7 or later, with disable = false under [plugins.\"io.containerd.nri.v1.nri\"]"};
 }
 
-Finding examine_state(const std::string& directory) {
+Finding examine_state(const HostPaths& paths) {
+  const std::string directory = paths.state_directory();
   try {
-    const PausedPods paused = read_paused_pods(directory);
+    const PausedPods paused = read_paused_pods(paths);
     return {"state", Status::ok,
-            fmt::format("{} to undo in {}{}{}{}", counted(read_journal(directory).size(), "value"), directory,
-                        is_daemon_running(directory) ? "; hook serve is running" : "",
+            fmt::format("{} to undo in {}{}{}{}", counted(read_journal(paths).size(), "value"), directory,
+                        is_daemon_running(paths) ? "; hook serve is running" : "",
                         paused.empty() ? "" : "; paused: ", join(paused, ", "))};
   } catch (const Error& error) {
     return {"state", Status::failed, error.what(), "repair the file, or move it away and lose what it records"};
@@ -123,9 +124,9 @@ std::vector<Finding> examine(const TargetNode& target, const std::string& nri_so
          examine_file(target, host::CgroupFile::cpus, "cpuset", enable("cpuset")),
          examine_file(target, host::CgroupFile::idle, "idle classes", "boot Linux 5.15 or later")});
   }
-  findings.insert(findings.end(), {examine_topology(target), examine_group_identity(target.kernel),
-                                   examine_cookies(target.kernel.cookies), examine_nri(nri_socket),
-                                   examine_state(target.paths.state_directory())});
+  findings.insert(findings.end(),
+                  {examine_topology(target), examine_group_identity(target.kernel),
+                   examine_cookies(target.kernel.cookies), examine_nri(nri_socket), examine_state(target.paths)});
   return findings;
 }
 

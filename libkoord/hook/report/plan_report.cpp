@@ -4,6 +4,7 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "doc/writer.hpp"
+#include "hook/report/value_text.hpp"
 
 namespace koord::hook {
 namespace {
@@ -19,17 +20,6 @@ std::string_view status_name(Change::Status status) {
 }
 
 bool is_document(const Change& change) { return change.where.kind == Location::Kind::terway_file; }
-
-std::string shown(const Change& change, const Content& content) {
-  if (!content && change.where.kind == Location::Kind::directory) return "(no directory)";
-  if (!content) return is_document(change) ? "(no file)" : "?";
-  if (is_document(change)) return counted(content->size(), "byte");
-  if (change.where.file.starts_with("memory.") &&
-      host::parse_number(host::CgroupFile::memory, *content) == host::unlimited) {
-    return "max";
-  }
-  return trim(*content).empty() ? "(empty)" : std::string(trim(*content));
-}
 
 /// Terway's files have a line, or a pod, for each setting.
 std::set<std::string_view> parts_of(const Content& content) {
@@ -50,51 +40,88 @@ void write_document_diff(Output& out, const Change& change) {
   }
 }
 
-/// The changes of one place are listed together.
-std::string place_of(const Change& change, const TargetNode& target) {
-  const bool is_in_cgroup =
-      change.where.kind == Location::Kind::cgroup_file || change.where.kind == Location::Kind::cookies;
-  return is_in_cgroup ? change.where.cgroup : target.path(change.where);
-}
+using Row = std::vector<Table::Cell>;
 
-void write_changes(Output& out, const std::vector<const Change*>& changes, const TargetNode& target) {
-  const Change& first = *changes.front();
-  out.print("{}  {}\n", paint(out, Colour::bold, first.subject.text), paint(out, Colour::dim, place_of(first, target)));
-  Table table;
-  for (const Change* change : changes) {
-    std::vector<Table::Cell> row = {change->where.file};
-    if (!target.is_assumed) row.insert(row.end(), {{shown(*change, change->from), Colour::red}, "->"});
-    row.insert(row.end(), {{shown(*change, change->to), Colour::green}, change->hook + ": " + change->reason});
-    if (change->status == Change::Status::refused) row.emplace_back("REFUSED: " + change->error, Colour::red);
-    if (change->status == Change::Status::gone) row.emplace_back("(gone meanwhile)", Colour::dim);
-    table.add(std::move(row));
-  }
-  table.write(out, "  ");
-  if (is_document(first)) write_document_diff(out, first);
-}
+/// All that happens to one pod, or to one subject that is no pod.
+struct Section {
+  /// By the part of the pod that they are about. The pod's own come first.
+  std::map<std::string, std::vector<Row>> rows;
+  std::vector<const Change*> documents;
+};
 
-void write_environment(Output& out, const Plan& plan) {
-  if (plan.environment.empty() && plan.mounts.empty()) return;
-  out.print("{}\n", paint(out, Colour::bold, "Set by hook serve when a container is created"));
-  Table table;
-  for (const auto& [subject, variable] : plan.environment) {
-    table.add({subject,
-               {variable.value.name + "=" + variable.value.value, Colour::green},
-               fmt::format("{}: {}", variable.hook, variable.reason)});
+class PlanTable {
+ public:
+  PlanTable(const TargetNode& target, bool shows_paths) : target_(target), shows_paths_(shows_paths) {}
+
+  void add(const Change& change) {
+    std::string from = readable_value(change.where, change.from, target_);
+    std::string to = readable_value(change.where, change.to, target_);
+    if (from == to) {
+      from = raw_value(change.where, change.from);
+      to = raw_value(change.where, change.to);
+    }
+    Row& row = add_row(change.subject, setting_name(change.where, target_), target_.is_assumed ? "" : from, to,
+                       change.hook + ": " + change.reason);
+    if (shows_paths_) row.emplace_back(path_text(change), Colour::dim);
+    if (change.status == Change::Status::refused) row.emplace_back("REFUSED: " + change.error, Colour::red);
+    if (change.status == Change::Status::gone) row.emplace_back("(gone meanwhile)", Colour::dim);
+    if (is_document(change)) section_of(change.subject).documents.push_back(&change);
   }
-  for (const auto& [subject, mount] : plan.mounts) {
-    const std::string text =
-        fmt::format("{}{} at {}", mount.value.source, mount.value.is_empty_dir ? " (emptied, mode 0777)" : "",
-                    mount.value.destination);
-    table.add({subject, {"mount " + text, Colour::green}, fmt::format("{}: {}", mount.hook, mount.reason)});
+
+  /// For what `hook serve` gives a container when the runtime creates it.
+  template <typename T>
+  void add_at_creation(const Subject& subject, std::string_view kind, std::string text, const DesiredValue<T>& value) {
+    add_row(subject, fmt::format("{} at creation", kind), "", std::move(text),
+            fmt::format("{}: {}", value.hook, value.reason));
   }
-  table.write(out, "  ");
+
+  void write(Output& out) const {
+    for (const auto& [key, section] : sections_) {
+      out.print("{}\n", paint(out, Colour::bold, key.second));
+      Table table;
+      for (const auto& [part, rows] : section.rows) {
+        for (Row row : rows) {
+          if (key.first) row.insert(row.begin(), part.empty() ? "whole pod" : part);
+          table.add(std::move(row));
+        }
+      }
+      table.write(out, "  ");
+      for (const Change* change : section.documents) write_document_diff(out, *change);
+    }
+  }
+
+ private:
+  Section& section_of(const Subject& subject) { return sections_[{!subject.pod.empty(), subject.owner()}]; }
+
+  Row& add_row(const Subject& subject, std::string setting, const std::string& from, std::string to, std::string why) {
+    const std::string values = from.empty() ? std::move(to) : fmt::format("{} -> {}", from, to);
+    Row row = {std::move(setting), {values, Colour::green}, std::move(why)};
+    return section_of(subject).rows[subject.part()].emplace_back(std::move(row));
+  }
+
+  std::string path_text(const Change& change) const {
+    const std::string from = target_.is_assumed ? "" : raw_value(change.where, change.from) + " -> ";
+    return fmt::format("{}: {}{}", target_.path(change.where), from, raw_value(change.where, change.to));
+  }
+
+  const TargetNode& target_;
+  const bool shows_paths_;
+  std::map<std::pair<bool, std::string>, Section> sections_;  // by whether it is a pod, and its heading
+};
+
+void write_devices(doc::Writer& json, const Plan& plan) {
+  json.key("devices").begin_array();
+  for (const auto& [subject, device] : plan.devices) {
+    json.begin_object(true).member("subject", subject.text).member("path", device.value.path);
+    json.member("gate", device.hook).member("reason", device.reason).end();
+  }
+  json.end();
 }
 
 void write_mounts(doc::Writer& json, const Plan& plan) {
   json.key("mounts").begin_array();
   for (const auto& [subject, mount] : plan.mounts) {
-    json.begin_object(true).member("subject", subject).member("source", mount.value.source);
+    json.begin_object(true).member("subject", subject.text).member("source", mount.value.source);
     json.member("destination", mount.value.destination).member("emptied", mount.value.is_empty_dir);
     json.member("gate", mount.hook).member("reason", mount.reason).end();
   }
@@ -102,7 +129,8 @@ void write_mounts(doc::Writer& json, const Plan& plan) {
 }
 
 std::string summary(const Plan& plan, const TargetNode& target) {
-  if (plan.changes.empty()) return "Nothing to change.";
+  const bool has_more = !plan.environment.empty() || !plan.mounts.empty() || !plan.devices.empty();
+  if (plan.changes.empty()) return has_more ? "Nothing to change in what runs already." : "Nothing to change.";
   if (target.is_assumed) return counted(plan.changes.size(), "value") + " would be set.";
   if (plan.count(Change::Status::planned) > 0) return counted(plan.changes.size(), "change") + " to make.";
   const std::size_t refused = plan.count(Change::Status::refused);
@@ -129,13 +157,20 @@ void write_change(doc::Writer& json, const Change& change, const TargetNode& tar
 
 }  // namespace
 
-void write_plan_table(Output& out, const Plan& plan, const TargetNode& target) {
-  std::map<std::string, std::vector<const Change*>> by_place;
-  for (const Change& change : plan.changes) {
-    by_place[place_of(change, target)].push_back(&change);
+void write_plan_table(Output& out, const Plan& plan, const TargetNode& target, bool shows_paths) {
+  PlanTable table(target, shows_paths);
+  for (const Change& change : plan.changes) table.add(change);
+  for (const auto& [subject, variable] : plan.environment) {
+    table.add_at_creation(subject, "variable", variable.value.name + "=" + variable.value.value, variable);
   }
-  for (const auto& [place, changes] : by_place) write_changes(out, changes, target);
-  write_environment(out, plan);
+  for (const auto& [subject, mount] : plan.mounts) {
+    const auto& [source, destination, is_emptied] = mount.value;
+    const std::string text = fmt::format("{}{} at {}", source, is_emptied ? " (emptied, mode 0777)" : "", destination);
+    table.add_at_creation(subject, "mount", text, mount);
+  }
+  for (const auto& [subject, device] : plan.devices)
+    table.add_at_creation(subject, "device", device.value.path, device);
+  table.write(out);
   out.print("{}\n", summary(plan, target));
 }
 
@@ -148,11 +183,12 @@ void write_plan_json(Output& out, const Plan& plan, const TargetNode& target) {
   for (const Change& change : plan.changes) write_change(json, change, target);
   json.end().key("environment").begin_array();
   for (const auto& [subject, variable] : plan.environment) {
-    json.begin_object(true).member("subject", subject).member("name", variable.value.name);
+    json.begin_object(true).member("subject", subject.text).member("name", variable.value.name);
     json.member("value", variable.value.value).member("gate", variable.hook).member("reason", variable.reason).end();
   }
   json.end();
   if (!plan.mounts.empty()) write_mounts(json, plan);
+  if (!plan.devices.empty()) write_devices(json, plan);
   json.key("notes").begin_array();
   for (const Diagnostic& diagnostic : plan.diagnostics) {
     json.begin_object(true).member("kind", diagnostic.kind_name()).member("subject", diagnostic.subject);
@@ -171,7 +207,8 @@ void log_diagnostics(const Plan& plan, const TargetNode& target) {
 
 std::string change_text(const Change& change, const TargetNode& target) {
   return fmt::format("{}: {}: {} -> {} ({}: {})", change.subject.text, target.path(change.where),
-                     shown(change, change.from), shown(change, change.to), change.hook, change.reason);
+                     raw_value(change.where, change.from), raw_value(change.where, change.to), change.hook,
+                     change.reason);
 }
 
 }  // namespace koord::hook

@@ -5,8 +5,9 @@
 
 namespace koord::hook {
 
-/// The changes as a diff for each cgroup, and a last line that counts them. Diagnostics are not included.
-void write_plan_table(Output& out, const Plan& plan, const TargetNode& target);
+/// The changes pod by pod, and a last line that counts them. Diagnostics are not included. `shows_paths` adds each
+/// file, with the kernel's own values.
+void write_plan_table(Output& out, const Plan& plan, const TargetNode& target, bool shows_paths);
 void write_plan_json(Output& out, const Plan& plan, const TargetNode& target);
 
 /// Logs the diagnostics, and the writes that were refused.

@@ -17,6 +17,9 @@ std::optional<KubeQos> decode_qos_class(const doc::Field& field) {
 NodePod::ContainerStatus decode_container_status(const doc::Field& field, Notes& notes) {
   NodePod::ContainerStatus status{field["name"].text(), field["containerID"].text()};
   if (const doc::Field end = field["state"]["terminated"]) status.exit_code = end["exitCode"].integer(0);
+  for (const char* run : {"state", "lastState"}) {
+    if (field[run]["terminated"]["reason"].string("") == "OOMKilled") status.was_oom_killed = true;
+  }
   if (const doc::Field resources = field["resources"]) status.limits = ResourceList::decode(resources["limits"], notes);
   return status;
 }

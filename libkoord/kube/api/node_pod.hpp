@@ -19,6 +19,8 @@ struct NodePod {
     /// The limits that it runs with, if the status has `resources`.
     std::optional<ResourceList> limits;
     bool is_ephemeral = false;
+    /// Whether this run, or the one before, ended with the reason OOMKilled.
+    bool was_oom_killed = false;
   };
 
   Meta meta;

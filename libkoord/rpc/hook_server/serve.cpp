@@ -7,18 +7,26 @@
 namespace koord::hook_server {
 namespace {
 
-net::Page probe_page(const std::string& fault) {
-  return {.status = fault.empty() ? 200 : 503, .body = (fault.empty() ? "ok" : fault) + "\n"};
+/// A line for each fault, or else "ok", and then one for each notice.
+net::Page probe_page(const hook::Troubles::Report& report) {
+  net::Page page{.status = report.faults.empty() ? 200 : 503, .body = report.faults.empty() ? "ok\n" : ""};
+  for (const std::string& fault : report.faults) page.body += fault + "\n";
+  for (const std::string& notice : report.notices) page.body += "notice: " + notice + "\n";
+  return page;
 }
 
 net::StatusServer::Pages status_pages(hook::Daemon& daemon, bool needs_nri) {
+  const auto liveness = [&daemon] {
+    const std::string fault = daemon.liveness_fault();
+    return fault.empty() ? probe_page({}) : probe_page({.faults = {fault}});
+  };
   const auto readiness = [&daemon, needs_nri] {
-    const std::string fault = daemon.readiness_fault();
-    const bool lacks_nri = needs_nri && daemon.counters().nri_connected == 0;
-    return probe_page(fault.empty() && lacks_nri ? "NRI is not connected" : fault);
+    hook::Troubles::Report report = daemon.readiness();
+    if (needs_nri && daemon.counters().nri_connected == 0) report.faults.emplace_back("NRI is not connected");
+    return probe_page(report);
   };
   return {{"/metrics", [&daemon] { return net::Page{.body = daemon.counters().text()}; }},
-          {"/healthz", [&daemon] { return probe_page(daemon.liveness_fault()); }},
+          {"/healthz", liveness},
           {"/readyz", readiness}};
 }
 

@@ -46,6 +46,7 @@ void stay_connected(const ClientSettings& settings, hook::Daemon& daemon, const 
     const bool was_up = daemon.counters().nri_connections != handshakes;
     if (was_up && std::chrono::steady_clock::now() - start >= settings.connect_timeout) failures = 0;
     if (end != logged || was_up) {
+      const log::Patience patience = daemon.calls().log_patience();
       log::warning("NRI: {}; trying again", end);
       logged = end;
       daemon.request_pass();

@@ -102,6 +102,7 @@ void Link::serve(hook::Daemon& daemon) {
   bool is_up = false;
   while (true) {
     const ttrpc::Message call = next_call();
+    const log::Patience patience = daemon.calls().log_patience();
     send({call.connection, call.stream, ttrpc::Type::response, answer_call(plugin, decode_call(call))});
     if (is_up || (!is_launched && !plugin.is_synchronized())) continue;
     is_up = true;

@@ -68,6 +68,14 @@ void put_adjustment(const hook::Desired& desired, wire::CreateContainerResponse&
     entry.set_source(mount.value.source);
     entry.add_options("rbind");
   }
+  for (const auto& device : desired.devices) {
+    wire::CreateContainerResponse::Device& entry = *response.mutable_adjustment()->mutable_on_linux()->add_devices();
+    entry.set_path(device.value.path);
+    entry.set_type("c");
+    entry.set_major_number(device.value.major_number);
+    entry.set_minor_number(device.value.minor_number);
+    entry.mutable_file_mode()->set_value(0666);
+  }
 }
 
 }  // namespace koord::nri

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string>
+#include <thread>
 
 #include "base/file_stamp.hpp"
-#include "hook/daemon/settings.hpp"
+#include "hook/daemon/daemon.hpp"
 
 namespace koord::proxy {
 
@@ -18,14 +19,19 @@ struct RegistrationSettings {
 class Registration {
  public:
   /// Replaces only a registration of the same endpoint. Anything else at that path throws a could-not-run Error.
-  Registration(RegistrationSettings settings, const hook::DaemonSettings& daemon);
+  /// If the disk is full, the file is written once there is room.
+  Registration(RegistrationSettings settings, hook::Daemon& daemon);
   Registration(const Registration&) = delete;
   /// Removes the file, unless it has been replaced since, or the proxy is to fail calls while we are away.
   ~Registration();
 
  private:
+  void write(const hook::DaemonSettings& daemon);
+  void write_once_there_is_room(hook::Daemon& daemon, const std::stop_token& stop);
+
   const RegistrationSettings settings_;
   FileStamp written_;
+  std::jthread retrying_;
 };
 
 }  // namespace koord::proxy

@@ -16,7 +16,7 @@ Server::Server(const ServerSettings& settings, hook::Daemon& daemon) : service_(
   }
   // gRPC's own listener would replace a socket that is in use, and could not keep others out from the start.
   listener_.emplace(settings.address, settings.is_tcp);
-  if (settings.registration) registration_.emplace(*settings.registration, daemon.settings());
+  if (settings.registration) registration_.emplace(*settings.registration, daemon);
   server_ = grpc::ServerBuilder().RegisterService(service_.get()).BuildAndStart();
   if (!server_) throw Error::could_not_run("cannot start gRPC's server");
   log::info("serving the runtime proxy on {}", settings.address);

@@ -66,6 +66,7 @@ class HookService final : public wire::RuntimeHookService::Service {
 
   grpc::Status PreRunPodSandboxHook(ServerContext*, const SandboxRequest* request, SandboxResponse* response) override {
     return echo_and(*request, *response, [&] {
+      const log::Patience patience = daemon_.calls().log_patience();
       daemon_.calls().run_pod_sandbox(hook::Sandbox::from_message(request->pod(), request->labels(),
                                                                   request->annotations(), request->cgroup_parent()));
       daemon_.request_pod_list();
@@ -113,6 +114,7 @@ class HookService final : public wire::RuntimeHookService::Service {
 
   void adjust(hook::Trigger trigger, const ContainerRequest& request, ContainerResponse& response) {
     if (!request.has_pod()) return;
+    const log::Patience patience = daemon_.calls().log_patience();
     auto sandbox = hook::Sandbox::from_message(request.pod(), request.pod_labels(), request.pod_annotations(),
                                                request.cgroup_parent());
     const wire::Resources& asked = request.resources();
@@ -128,6 +130,10 @@ class HookService final : public wire::RuntimeHookService::Service {
       log::warning(
           "unsupported: pod {}/{}: the runtime proxy cannot mount HAMi-core's library, so the image must have it",
           request.pod().namespace_(), request.pod().name());
+    }
+    if (!desired.devices.empty()) {
+      log::warning("unsupported: pod {}/{}: the runtime proxy cannot add RDMA devices", request.pod().namespace_(),
+                   request.pod().name());
     }
     daemon_.request_pod_list();
   }

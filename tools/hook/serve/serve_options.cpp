@@ -42,7 +42,7 @@ std::optional<proxy::ServerSettings> proxy_settings(const ServeOptions& options)
   require(endpoint.starts_with('/'), "--runtime-hooks-host-endpoint",
           "the path of a Unix socket, as koord-runtime-proxy dials nothing else; under tcp, one that forwards to us");
   const HostPaths& paths = options.paths;
-  if (proxy.address.empty()) proxy.address = paths.locate(options.var_run, "/var/run") + "/koordlet/koordlet.sock";
+  if (proxy.address.empty()) proxy.address = paths.run_directory() + "/koordlet/koordlet.sock";
   proxy.registration = {.path = paths.locate(options.config_directory, "/etc/runtime/hookserver.d") + "/koordlet.json",
                         .host_endpoint = endpoint,
                         .proxy_fails_calls = options.failure_policy == "Fail"};
