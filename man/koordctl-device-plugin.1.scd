@@ -44,6 +44,8 @@ two instances overlap, the newer has the socket, and the older stands by. SIGTER
 
 *It evicts nothing*, and has no hold on pods that do not ask for it. To keep all new pods away, use *--taint*.
 
+*Nothing bounds how many nodes withdraw it.* *--max-tainted* holds for the taint alone.
+
 *Pods come to depend on the plugin.* While it is down, the node takes none that ask. After five minutes the kubelet
 forgets the resource altogether.
 
@@ -84,7 +86,7 @@ in that time fails in the same way.
 *--interval* _DURATION_, *--unhealthy-after* _N_, *--healthy-after* _N_
 	The defaults are 10s, 3 and 2.
 
-*--config*, *--only*, *--root*, *--timeout*, *--sample*, *-f*, *--file*, *--publish*, *--taint*, *--heartbeat*, *--kube-refresh*
+*--config*, *--only*, *--root*, *--timeout*, *--sample*, *-f*, *--file*, *--publish*, *--taint*, *--max-tainted*, *--heartbeat*, *--kube-refresh*
 	As in *koordctl-health*(1).
 
 *--kube-api*, *--kubeconfig*, *--kube-context*, *--kube-node*, *--kube-timeout*, *--kube-insecure-skip-tls-verify*, *--kubelet-url*, *--kubelet-ca*, *--kubelet-token-file*, *--kubelet-insecure-skip-tls-verify*

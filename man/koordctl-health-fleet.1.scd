@@ -71,11 +71,30 @@ It is written when a check's settled status changes, and otherwise once in each 
 ten writes a second from 5,000 nodes. Figures in the message are renewed only then. After a failed write a node waits,
 from 5s up to a heartbeat. Each change also makes an event in the namespace *default*.
 
+A silenced check is named in the message, and counts for the status only while it keeps pods away.
+
 The condition stops no pod; the taint does. Both stay when koordctl is removed. To lift the taint:
 
 ```
 kubectl taint nodes --all koordctl.koordinator.sh/unhealthy-
 ```
+
+# THE LIMIT ON TAINTS
+
+One bad config or one shared fault can make every node critical at once. *--max-tainted* therefore bounds how many
+Nodes have the taint, by default to 20% of all the cluster's Nodes. The first to ask get it. The others stay open to
+pods, are listed as critical and not tainted, and have the event *TaintWithheld*. They try again at each run, or as a
+daemon after a pause that grows from 5s to a heartbeat. A taint that comes or goes without a change of the condition has
+the event *TaintAdded* or *TaintRemoved*.
+
+The bound holds however many nodes decide at once, and whatever their clocks say. A node first adds a claim to the Lease
+_koordctl-health-taints_ in _kube-system_. It then lists the Nodes, and counts those that are tainted or claimed before it.
+A node that finds the Lease full lists nothing, but for one node each minute, which clears out the claims of Nodes that
+were deleted or had their taint lifted by hand. The claim of an agent that died lapses when its Node next changes.
+
+A node that cannot count sets no taint, and says why. Lifting a taint needs no count. A taint that is there stays when
+the limit is lowered or the cluster shrinks. Give all nodes the same limit, as each applies its own. The limit is for the
+whole cluster, so it can still close a small pool. It does not bound the device plugin's resource.
 
 # EXIT STATUS
 

@@ -8,7 +8,8 @@ koordctl-health-state - what one health sweep leaves for the next
 
 The file of *--state* is one JSON object, replaced atomically after each sweep. Only its owner can read it, as
 it quotes the kernel's log. Its directories are made if need be. If it is removed, the next run takes
-two samples, and lasting faults are forgotten. Give each job a file of its own.
+two samples, and lasting faults, silences and the history are forgotten. Give each job a file of its own. *health ack*,
+*silence* and *unsilence* may change it while its job runs, as all writers take turns by a lock on the file.
 
 *apiVersion*, *kind*
 	*koordctl/v1* and *HealthState*. A file with other values, or that is something else, is left alone, and the command
@@ -16,7 +17,7 @@ two samples, and lasting faults are forgotten. Give each job a file of its own.
 	the checks run without it.
 
 *bootID*
-	The kernel's boot_id. A state from another boot is not used.
+	The kernel's boot_id. Of a state from another boot, only *silences*, *findings*, *told* and *changes* are used.
 
 *samples*
 	For each check that measures a rate: *nanosecondsSinceBoot*, and *counters*, a list of numbers for each device. A
@@ -30,6 +31,18 @@ two samples, and lasting faults are forgotten. Give each job a file of its own.
 	The *position* up to which the kernel's log has been read, when that was (*readAt*), and how far the log's clock lags
 	(*clockLag*). Also the *lasting* faults, the position up to which they are *acknowledged*, and the failed devices that
 	held only pods' volumes (*podDevices*). Times are in nanoseconds since the boot.
+
+*silences*
+	For each check that *health silence* has silenced: *until*, *reason* and *reopensNode*.
+
+*findings*, *told*
+	For each check that had a problem in the last sweep, and at the last run with *--on-change*: its *status*, that of
+	each of its *subjects* with a problem, and whether it was *silenced*.
+
+*changes*
+	What *health history* lists. Each message is cut at 300 bytes.
+
+The last four are left out while they are empty.
 
 # SEE ALSO
 

@@ -12,6 +12,12 @@ koordctl-health - say whether a node is well, and what is wrong with it
 
 *koordctl health ack* *--state* _FILE_
 
+*koordctl health history* *--state* _FILE_ [*-o* text|json]
+
+*koordctl health silence* _CHECK_... *--state* _FILE_ *--for* _DURATION_|*--until* _TIME_ *--reason* _TEXT_ [*--reopen*]
+
+*koordctl health unsilence* _CHECK_... *--state* _FILE_
+
 *koordctl health fleet* [_OPTIONS_]
 
 # EXAMPLES
@@ -19,7 +25,9 @@ koordctl-health - say whether a node is well, and what is wrong with it
 ```
 koordctl health  # varies
 koordctl health --only load5,freeMemory -o json  # varies
-koordctl health --quiet --state /run/koordctl/health.json  # varies
+koordctl health --on-change --state /run/koordctl/health.json --also prometheus=koordctl.prom  # varies
+koordctl health silence load5 --for 2h --reason "nightly build" --state /run/koordctl/health.json
+koordctl health history --state /run/koordctl/health.json
 ```
 
 In a pod that has the node's / at /host:
@@ -60,6 +68,33 @@ Each check has one of these statuses, and the node has the worst of them:
 To have checked nothing is never a good verdict. A check is *unknown*, and not *skipped*, if *--only* names it, if the
 config names it and it lacks its input or a privilege, if its *include* and *exclude* select nothing, or if every other
 check is skipped too.
+
+## Changes
+
+A check has _changed_ when its status has, or when one of its subjects, such as a mount or a kind of kernel fault, has
+got a problem, lost it or changed its status. A figure that moves is no change, and nor is a step between *ok* and
+*skipped*.
+
+*--on-change* prints the changes since the last run that had this option, so a run by hand takes nothing from the next
+mail. The first such run prints the problems that it finds.
+
+*health history* lists the changes that a state has recorded, oldest first. Every run with *--state* records them, and
+the start and end of a problem's silence too. It keeps 100. Past that, the check with the most changes loses its oldest,
+so a check that flaps pushes out no rare fault.
+
+## Silences
+
+A silenced check still runs, and its row shows its status with the end and the reason of the silence. But it counts as
+*ok* for the node's status, the headline, the exit status and *--quiet*, and the shipped alert rules pass over it.
+*--on-change* says nothing of its problem until the silence ends, and prints it then if it is still there.
+
+A silence does not reopen a node: a critical check that keeps pods away goes on doing so, and the Node's condition says
+why. *--reopen* takes that role away until the silence ends.
+
+*health silence* stores a silence in the state of one job or daemon, for checks that it has run. It takes *--for*, or
+*--until* with a time such as 2030-01-31T08:00:00+01:00, and may last a year. *--reason* may have 200 bytes. A daemon
+follows within two sweeps. *health unsilence* ends it early, and exits with 1 if there was none. To silence a check on
+many nodes, or without a state, use the config: see *koordctl-health*(5). A silence in the state comes before that.
 
 ## On a sick node
 
@@ -103,10 +138,18 @@ CAP_SYSLOG or /dev/kmsg, *processNum* may need the node's PID namespace, and *in
 
 *--output-file* _FILE_
 	Write the report here. The file is replaced only by a complete report, and is written even under *--quiet*.
-	It keeps its owner and group. Neither this file nor that of *--state* may be an input, or the other.
+	It keeps its owner and group. No file that a run writes may be an input, or another such file.
+
+*--also* _FORMAT_=_FILE_
+	Also write the whole report of the same sweep to _FILE_, as *--output-file* would, in any form that *-o* takes.
+	It may be given several times. A file that cannot be written is logged, and costs no other output.
 
 *-q*, *--quiet*
 	Print nothing unless a check is warning, unknown or critical.
+
+*--on-change*
+	Print only what has changed, recoveries included, and nothing if nothing has. It needs *--state* or *--watch*, and
+	text or json on standard output. It overrides *--quiet*, and leaves the exit status as it is.
 
 *--fail-on* warning|critical
 	The least status that gives exit status 1. The default is critical.
@@ -118,7 +161,8 @@ CAP_SYSLOG or /dev/kmsg, *processNum* may need the node's PID namespace, and *in
 	The time between two samples. The default is 1s.
 
 *--state* _FILE_
-	Keep counters and recent statuses here. Put it under /run, where a sick disk cannot hold it up. See
+	Keep counters, recent statuses, silences and the history here. Under /run, a sick disk cannot hold it up. On a
+	disk, the silences and the history outlast a reboot. See
 	*koordctl-health-state*(5).
 
 *--watch*, *--interval* _DURATION_
@@ -154,6 +198,11 @@ API server or else the files, and the Pods from the kubelet or else the API serv
 	it is one that keeps no pods away (see *koordctl-health*(5)). It evicts nothing. It needs *--state* or *--watch*.
 	Under NodeRestriction, the kubelet's own kubeconfig may publish but may not taint.
 
+*--max-tainted* _N_|_N_%
+	Set no taint that would make more of the cluster's Nodes have it than this. The default is 20%. A share is rounded
+	down, but allows at least one Node unless it is 0%. At 100% nothing is counted, and no permission to count is needed.
+	See *koordctl-health-fleet*(1).
+
 *--heartbeat* _DURATION_
 	The longest time between writes of an unchanged condition. The default is 10m, of which each wait is a random 75% to
 	100%.
@@ -168,13 +217,21 @@ API server or else the files, and the Pods from the kubelet or else the API serv
 Names of processes and mounts may hold any bytes. Control characters and what is not UTF-8 are printed as \\xNN. JSON
 uses its own escapes, and U+FFFD.
 
+The headline of *nagios* and *npd*, and the start of the Node's condition, is the worst problem. Of two that are
+critical, one that keeps pods away comes first. In *text*, such a fault has a line of its own above the verdict.
+
 *json*
-	*status*, *time*, and *checks*, each with *name*, *status*, *value* (or null), *unit*, *message* and *readings*. There
+	*status*, *time*, and *checks*, each with *name*, *status*, *value* (or null), *unit*, *message*, *closesNode*,
+	*readings* and, while it has one, *silence* (*until*, *reason*, *reopensNode*). There
 	is a reading for each mount, device or user, worst first, with *subject*, *status*, *value*, *warning*, *critical*
 	and *message*. With *--watch*, each report is one line.
 
+	*--on-change* has *changes* in place of *checks*, and so has *health history*. Each has *time*, *check*, *was*,
+	*status*, *message*, *silenced*, and *closesNode*, which there says that the check now keeps pods away.
+
 *nagios*
 	The Monitoring Plugins convention: a status line with performance data, then a line for each problem.
+	_icinga/koordctl-health.conf_, under *koordctl --examples*, is a command for Icinga 2.
 
 *npd*
 	One line of under 80 bytes, for a custom plugin of node-problem-detector.
@@ -183,7 +240,9 @@ uses its own escapes, and U+FFFD.
 	For node_exporter's textfile collector. *koordctl_health_status*{status} and
 	*koordctl_health_check_status*{check,status} are 1 for the present status. *koordctl_health_check_value*{check,subject}
 	has percentages as ratios and times in seconds, but a command's figure as the command gave it.
-	*koordctl_health_last_run_timestamp_seconds* shows a stale file.
+	*koordctl_health_last_run_timestamp_seconds* shows a stale file. *koordctl_health_check_closes_node*{check} is 1 for
+	a check that has that role, and *koordctl_health_check_silence_end_timestamp_seconds*{check} is there for a check
+	that is silenced. _prometheus/koordctl-health.rules.yaml_, under *koordctl --examples*, has alert rules.
 
 # EXIT STATUS
 
@@ -216,7 +275,7 @@ uses its own escapes, and U+FFFD.
 :  3
 :  2
 
-A failure to publish turns the usual 0 into 3. A state that cannot be saved is only logged.
+A failure to publish, or to write a file of *--also*, turns the usual 0 into 3. A state that cannot be saved is only logged.
 
 # FILES
 

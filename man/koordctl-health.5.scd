@@ -52,6 +52,10 @@ it.
 *closesNode*
 	Whether the check keeps pods away while it is critical.
 
+*silence*
+	{*until*: 2030-01-31T08:00:00Z, *reason*: _TEXT_}. Until then, the check alerts nobody: see *koordctl-health*(1).
+	With *reopensNode*: true, it keeps no pods away either. A silence that has run out may stay in the file.
+
 *warning*, *critical*
 	A number, with or without its unit, or *none*. A value must pass it, not just reach it. Setting *critical* short of
 	the default warning moves that too.

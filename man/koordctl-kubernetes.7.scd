@@ -163,7 +163,9 @@ these codes. With *--assume* _CODE_, the run goes on.
 |  Publish a Node condition
 :  patch on nodes/status, and create on events
 |  Set or lift a taint
-:  patch on nodes
+:  patch on nodes. NodeRestriction refuses it to a kubelet, whatever its roles.
+|  Count the taints, unless *--max-tainted* is 100%
+:  list on nodes; get and patch on the Lease koordctl-health-taints in kube-system, and create on leases there unless it exists
 |  Run *health fleet*
 :  list on nodes
 |  Run *simulate snapshot*

@@ -1,10 +1,11 @@
-"""An API server with one Node, on the loopback. It also answers as that node's kubelet."""
+"""An API server with one Node that can be changed, and one Lease, on the loopback. It is that node's kubelet too."""
 import http.server
 import json
 import threading
 import types
 
 NODE_PATH = "/api/v1/nodes/n1"
+LEASES_PATH = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases"
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -33,6 +34,7 @@ class FakeApiServer(http.server.ThreadingHTTPServer):
     def __init__(self, directory):
         super().__init__(("127.0.0.1", 0), Handler)
         self.requests, self.script, self.pods = [], {}, []
+        self.other_nodes, self.lease = [], None
         self.node = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1", "resourceVersion": "1"}, "spec": {},
                      "status": {"allocatable": {"cpu": "4", "memory": "4Gi", "pods": "10"}}}
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -59,6 +61,11 @@ class FakeApiServer(http.server.ThreadingHTTPServer):
     def usual_reply(self, request):
         if request.path.endswith("/pods"):
             return {"apiVersion": "v1", "kind": "PodList", "items": self.pods}
+        if request.path == "/api/v1/nodes":
+            return {"apiVersion": "v1", "kind": "NodeList", "items": [self.node, *self.other_nodes]}
+        if request.path.startswith(LEASES_PATH):
+            self.lease = request.body or self.lease
+            return {"metadata": self.lease["metadata"] | {"resourceVersion": "1"}} if self.lease else (404, {})
         if request.method == "POST":
             return request.body
         if not request.path.startswith(NODE_PATH):

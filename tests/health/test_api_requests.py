@@ -7,10 +7,10 @@ import pytest
 from health.fake_api_server import NODE_PATH
 
 
-def test_a_change_of_the_verdict_takes_four_requests(health, tree, api_server):
+def test_a_change_of_the_verdict_takes_four_requests_if_no_taints_are_counted(health, tree, api_server):
     tree.set_free_memory(1)
     health("--only", "freeMemory", *api_server.options(), "--publish", "--taint", "--state", tree.state,
-           "--unhealthy-after", "1", exit_code=1)
+           "--unhealthy-after", "1", "--max-tainted", "100%", exit_code=1)
     assert [(request.method, request.path) for request in api_server.requests] == [
         ("GET", NODE_PATH), ("PATCH", f"{NODE_PATH}/status"), ("POST", "/api/v1/namespaces/default/events"),
         ("PATCH", NODE_PATH)]

@@ -59,6 +59,53 @@ def test_quiet_speaks_only_of_problems_but_keeps_the_file_fresh(health, tree, tm
     assert "freeMemory" in health("--quiet").stdout
 
 
+def test_the_headline_is_the_fault_that_closes_the_node(health, tree):
+    tree.write("proc/loadavg", "0.50 99 0.25 2/32000 4321\n")
+    both = ["--only", "load5,processNum"]
+    assert health(*both, "-o", "npd", exit_code=1).stdout.startswith("processNum (+1 more): ")
+    assert health(*both, "-o", "nagios", exit_code=2).stdout.startswith("HEALTH CRITICAL: processNum (+1 more): ")
+    assert health(*both, exit_code=1).stdout.splitlines()[-2].startswith("Unfit for new pods: processNum: ")
+    assert "Unfit" not in health("--only", "load5", exit_code=1).stdout
+
+
+def test_one_sweep_is_written_in_every_form(health, tree, tmp_path):
+    forms = ["text", "json", "nagios", "npd", "prometheus"]
+    also = [f"--also={form}={tmp_path}/a={form}" for form in forms]
+    tree.set_free_memory(8)
+    for is_first in (True, False):
+        assert bool(health("--only", "freeMemory", "--state", tree.state, "--on-change", *also).stdout) == is_first
+    for form in forms:
+        alone = health("--only", "freeMemory", "-o", form, exit_code=(0, 1)).stdout
+        without_time = [re.sub(r'("time": |run_timestamp_seconds )\S+', "", text)
+                        for text in (alone, (tmp_path / f"a={form}").read_text())]
+        assert without_time[0] == without_time[1]
+
+
+@pytest.mark.parametrize("free, form, code", [(50, "text", 3), (2, "text", 1), (2, "nagios", 2)])
+def test_a_file_that_cannot_be_written_costs_no_other_and_hides_no_fault(health, tree, tmp_path, free, form, code):
+    tree.set_free_memory(free)
+    done = health("--only", "freeMemory", "-o", form, "--also", f"json={tmp_path}/absent/report",
+                  "--also", f"npd={tmp_path}/line", exit_code=code)
+    assert "freeMemory" in done.stdout and "UNKNOWN" not in done.stdout and "absent/report" in done.stderr
+    assert (tmp_path / "line").read_text()
+
+
+def test_further_files_are_written_though_the_first_cannot_be(health, tmp_path):
+    health("--only", "load5", "--output-file", tmp_path / "absent/a", "--also", f"npd={tmp_path}/line", exit_code=3)
+    assert (tmp_path / "line").read_text() == "1 ok\n"
+
+
+@pytest.mark.parametrize("arguments, words", [
+    (["--also=report.prom"], "FORMAT=FILE"), (["--also=json="], "FORMAT=FILE"), (["--also=prom=a"], "not one of"),
+    (["--also=json=-"], "needs a file"), (["--also=json=/dev/stdout"], "two outputs"),
+    (["--also=json=a", "--also=npd=./a"], "two outputs"), (["--also=json=a", "--state=a"], "two outputs"),
+    (["--also=json=config.json", "--config=config.json"], "is an input")])
+def test_a_bad_further_output(health, tree, tmp_path, arguments, words):
+    tree.configure({"load5": True})
+    done = health(*arguments, cwd=tmp_path, exit_code=2)
+    assert words in done.stderr and done.stdout == "" and not (tmp_path / "a").exists()
+
+
 @pytest.mark.parametrize("form", ["text", "json", "nagios", "npd", "prometheus"])
 def test_names_stay_text(health, odd_names, form):
     text = health(*odd_names, "-o", form, exit_code=(1, 2)).stdout

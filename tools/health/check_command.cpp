@@ -2,7 +2,6 @@
 
 #include "health/commands.hpp"
 #include "health/model/plugin_protocol.hpp"
-#include "health/monitor/outputs.hpp"
 #include "health/monitor/runs.hpp"
 #include "health/monitor_options.hpp"
 #include "health/reports/exit_codes.hpp"
@@ -13,44 +12,21 @@ namespace {
 
 struct CheckCommandOptions {
   MonitorOptions monitor;
-  std::string format = "text";
-  std::string output_file;
+  OutputOptions output;
   FailOnOption fail_on;
-  bool quiet = false;
   bool watch = false;
-
-  bool writes_to_file() const { return !output_file.empty() && output_file != "-"; }
 };
 
-void write_report(const CheckCommandOptions& options, const Report& report) {
-  const bool to_file = options.writes_to_file();
-  // A file that was not renewed would go on telling of the last problem.
-  if (options.quiet && !to_file && !is_problem(report.status())) return;
-  Output out = to_file ? Output::to_file(options.output_file) : Output::to_stdout();
-  if (options.format == "text") {
-    constexpr std::string_view clear_screen = "\x1b[H\x1b[J";
-    if (options.watch && !options.quiet && out.wants_colour()) out.write(clear_screen);
-    write_table(out, report);
-  }
-  if (options.format == "json") write_json(out, report, options.watch && !to_file);
-  if (options.format == "nagios") write_nagios(out, report);
-  if (options.format == "npd") write_npd(out, report);
-  if (options.format == "prometheus") write_prometheus(out, report);
-  out.finish();
-}
-
 ExitCode run_check_command(const CheckCommandOptions& options, std::optional<int>& plugin_exit_code) {
-  if (options.writes_to_file()) declare_output(options.output_file);
-  const WriteReport write = [&](const Report& report) { write_report(options, report); };
   if (options.watch) {
-    watch(options.monitor, write, options.writes_to_file());
+    watch(options.monitor, options.output);
     return ExitCode::good;
   }
-  const SingleRun run = check_once(options.monitor, write);
+  const SingleRun run = check_once(options.monitor, options.output);
   const ExitCode code = exit_code_for(run.report, options.fail_on.status());
-  if (options.format == "nagios") plugin_exit_code = plugin_exit_of(run.report.status());
-  if (options.format == "npd") plugin_exit_code = npd_exit_of(code);
-  return code == ExitCode::good && run.failed_to_publish ? ExitCode::could_not_run : code;
+  if (options.output.format == "nagios") plugin_exit_code = plugin_exit_of(run.report.status());
+  if (options.output.format == "npd") plugin_exit_code = npd_exit_of(code);
+  return code == ExitCode::good && !run.is_delivered ? ExitCode::could_not_run : code;
 }
 
 }  // namespace
@@ -67,10 +43,11 @@ int report_failure_as_plugin(std::string_view format, std::string_view why) {
 
 void define_check(cli::Command command, std::optional<int>& plugin_exit_code) {
   const auto options = std::make_shared<CheckCommandOptions>();
-  command.option("-o,--output", "FORMAT", options->format, "The form of the report")
-      .one_of({"text", "json", "nagios", "npd", "prometheus"});
-  command.option("--output-file", "FILE", options->output_file, "Write the report here, atomically");
-  command.flag("-q,--quiet", options->quiet, "Print nothing while all is well");
+  command.option("-o,--output", "FORMAT", options->output.format, "The form of the report").one_of(report_formats);
+  command.option("--output-file", "FILE", options->output.file, "Write the report here, atomically");
+  command.option("--also", "FORMAT=FILE", options->output.also, "Also write the whole report to this file");
+  command.flag("-q,--quiet", options->output.quiet, "Print nothing while all is well");
+  command.flag("--on-change", options->output.on_change, "Print only what changed since the last run");
   options->fail_on.add_to(command);
   command.flag("--watch", options->watch, "Repeat every --interval until interrupted");
   add_monitor_options(command, options->monitor);
@@ -78,13 +55,13 @@ void define_check(cli::Command command, std::optional<int>& plugin_exit_code) {
       "Examples:\n"
       "  koordctl health\n"
       "  koordctl health --only load5,freeMemory -o json\n"
-      "  koordctl health --quiet --state /run/koordctl/health.json");
+      "  koordctl health --on-change --state /run/koordctl/health.json");
   command.action([options, &plugin_exit_code] {
     try {
       return run_check_command(*options, plugin_exit_code);
     } catch (const Error& error) {
-      if (options->format == "nagios" || options->format == "npd") {
-        plugin_exit_code = report_failure_as_plugin(options->format, error.what());
+      if (options->output.format == "nagios" || options->output.format == "npd") {
+        plugin_exit_code = report_failure_as_plugin(options->output.format, error.what());
       }
       throw;
     }

@@ -11,6 +11,9 @@ void define_check(cli::Command command, std::optional<int>& plugin_exit_code);
 void define_list(cli::Command command);
 void define_fleet(cli::Command command);
 void define_ack(cli::Command command);
+void define_history(cli::Command command);
+void define_silence(cli::Command command);
+void define_unsilence(cli::Command command);
 
 /// Tells a monitoring system that the checks did not run, and returns the exit code by which it knows that.
 int report_failure_as_plugin(std::string_view format, std::string_view why);

@@ -29,6 +29,9 @@ int main(int argc, char** argv) {
     health::define_list(command.subcommand("list", "List the checks and their thresholds"));
     health::define_fleet(command.subcommand("fleet", "List the cluster's sick and silent nodes"));
     health::define_ack(command.subcommand("ack", "Acknowledge the lasting faults of the kernel's log"));
+    health::define_history(command.subcommand("history", "List the recent changes of the checks' statuses"));
+    health::define_silence(command.subcommand("silence", "Keep a check from alerting until a time"));
+    health::define_unsilence(command.subcommand("unsilence", "End a silence early"));
   });
   // To Nagios, our code for bad usage would mean that the node is critical.
   const std::string_view format = plugin_format({argv, argv + argc});

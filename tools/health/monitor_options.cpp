@@ -20,7 +20,9 @@ void add_monitor_options(cli::Command command, MonitorOptions& options) {
       .between(1, 1000);
   const cli::Option publish =
       command.flag("--publish", options.publish, "Publish the verdict as a Node condition, with events");
-  command.flag("--taint", options.taint, "Also keep new pods off an unhealthy node with a taint").needs(publish);
+  const cli::Option taint =
+      command.flag("--taint", options.taint, "Also keep new pods off an unhealthy node with a taint").needs(publish);
+  command.option("--max-tainted", "N[%]", options.max_tainted, "The most nodes that may have the taint").needs(taint);
   command.option("--heartbeat", "DURATION", options.heartbeat, "The longest time between writes of the condition")
       .needs(publish);
   command.option("--kube-refresh", "DURATION", options.refresh, "How long the API server's Node and Pods are reused");

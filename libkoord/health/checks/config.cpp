@@ -101,13 +101,15 @@ ConfiguredCheck set_up_check(const ConfigEntry& entry, bool is_required, bool is
   options.take("enabled");
   const bool is_listed = is_in_list_of_booleans && entry.field && entry.field->boolean();
   const bool closes_node = options.take("closesNode").boolean(is_listed || !kind.is_load);
+  const doc::Field silence = options.take("silence");
   options.refuse_other_keys();
   return {.name = std::string(entry.name),
           .kind = &kind,
           .check = std::move(check),
           .thresholds = options.thresholds(),
           .closes_node = closes_node,
-          .is_required = is_required};
+          .is_required = is_required,
+          .silence = silence ? std::optional(Silence::decode(silence)) : std::nullopt};
 }
 
 }  // namespace

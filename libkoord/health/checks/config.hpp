@@ -14,6 +14,8 @@ struct ConfiguredCheck {
   bool closes_node = false;
   /// --only names it, so it may not be skipped.
   bool is_required = false;
+  /// It may have run out.
+  std::optional<Silence> silence;
 };
 
 /// The checks that are on, in the order of the report. There is at least one.

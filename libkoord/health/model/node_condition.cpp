@@ -26,12 +26,12 @@ Status status_in_condition(const doc::Field& condition) {
 }  // namespace
 
 NodeCondition NodeCondition::of(const SettledVerdict& verdict, std::int64_t now) {
-  constexpr std::size_t longest_event_message = 1024;
   std::vector<std::string> names;
   std::vector<std::string> findings;
   for (const SettledVerdict::Problem& problem : verdict.problems) {
-    names.push_back(fmt::format("{} {}", problem.check, status_name(problem.status)));
-    findings.push_back(printable(problem.message));
+    names.push_back(
+        fmt::format("{} {}{}", problem.check, status_name(problem.status), problem.silence ? " (silenced)" : ""));
+    findings.push_back(printable(with_silence(problem.message, problem.silence)));
   }
   const std::string whole = names.empty() ? "all checks pass" : join(names, ", ") + ": " + join(findings, "; ");
   NodeCondition condition{.status = verdict.status(), .last_heartbeat = now, .last_transition = now};

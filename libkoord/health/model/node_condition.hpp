@@ -9,6 +9,7 @@ namespace koord::health {
 
 constexpr std::string_view condition_type = "HealthProblem";
 constexpr std::string_view taint_key = "koordctl.koordinator.sh/unhealthy";
+constexpr std::size_t longest_event_message = 1024;  // bytes
 
 /// A node's verdict as a condition of its Node. As with the kubelet's pressure conditions, True is bad.
 struct NodeCondition {

@@ -62,14 +62,14 @@ std::string Result::message() const {
 
 Status Report::status() const {
   Status worst = Status::skipped;
-  for (const Result& result : results) worst = worse_of(worst, result.status());
+  for (const Result& result : results) worst = worse_of(worst, result.is_silenced() ? Status::ok : result.status());
   return worst;
 }
 
 std::vector<const Result*> Report::problems() const {
   std::vector<const Result*> found;
   for (const Result& result : results) {
-    if (is_problem(result.status())) found.push_back(&result);
+    if (is_problem(result.status()) && !result.is_silenced()) found.push_back(&result);
   }
   std::ranges::stable_sort(found, std::greater(),
                            [](const Result* result) { return urgency(result->status(), result->closes_node); });
@@ -79,9 +79,12 @@ std::vector<const Result*> Report::problems() const {
 std::string Report::tally() const {
   std::vector<std::string> parts;
   for (const Status status : all_statuses) {
-    const auto count = std::ranges::count(results, status, &Result::status);
+    const auto count = std::ranges::count_if(
+        results, [&](const Result& result) { return result.status() == status && !result.is_silenced(); });
     if (count > 0) parts.insert(parts.begin(), fmt::format("{} {}", count, status_name(status)));
   }
+  const auto silenced = std::ranges::count_if(results, &Result::is_silenced);
+  if (silenced > 0) parts.push_back(fmt::format("{} silenced", silenced));
   return join(parts, ", ");
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "health/model/silence.hpp"
 #include "health/model/status.hpp"
 #include "health/model/wording.hpp"
 
@@ -46,14 +47,20 @@ struct Result {
   Readings readings;  // worst first, and never empty
   /// Its findings are events, which the next sweep may no longer see, so they need no confirming.
   bool reports_events = false;
+  /// Set while one lasts, even if the check passes.
+  std::optional<Silence> silence;
 
   Status status() const { return readings.front().status; }
+  bool keeps_pods_away() const { return closes_node && status() == Status::critical; }
+  /// It has a problem, which the report shows but does not count.
+  bool is_silenced() const { return silence && is_problem(status()); }
   /// The worst reading that has a value, or null.
   const Reading* measured() const;
   /// That reading's value, with its unit. There must be one.
   std::string measured_text() const;
   /// One line that names the first few subjects with a problem, or else the one that is nearest to its threshold.
   std::string message() const;
+  std::string message_with_silence() const { return with_silence(message(), silence); }
 };
 
 /// What one sweep found. A sweep is one run of all the checks that are on.
@@ -61,10 +68,12 @@ struct Report {
   std::int64_t time = 0;  // seconds since 1970
   std::vector<Result> results;
 
+  /// The worst of the results, where a silenced one counts as `ok`.
   Status status() const;
-  /// The results that are worse than `ok`, worst first. Of two that are critical, one that closes the node is first.
+  /// The results that are worse than `ok` and not silenced, worst first. Of two that are critical, one that closes the
+  /// node is first.
   std::vector<const Result*> problems() const;
-  /// "1 critical, 17 ok, 4 skipped"
+  /// "1 critical, 17 ok, 4 skipped, 1 silenced"
   std::string tally() const;
 };
 

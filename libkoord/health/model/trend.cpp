@@ -53,18 +53,14 @@ void add_to_trend(Trend& trend, const Result& result, SweepsInARow needed) {
   if (trend.settled == Status::ok) trend.message.clear();
 }
 
-bool keeps_pods_away(const SettledVerdict::Problem& problem) {
-  return problem.status == Status::critical && problem.closes_node;
-}
-
 }  // namespace
 
-bool SettledVerdict::closes_node() const { return std::ranges::any_of(problems, keeps_pods_away); }
+bool SettledVerdict::closes_node() const { return std::ranges::any_of(problems, &Problem::keeps_pods_away); }
 
 std::string SettledVerdict::reason_to_close() const {
   std::vector<std::string> reasons;
   for (const Problem& problem : problems) {
-    if (keeps_pods_away(problem)) reasons.push_back(problem.check + ": " + problem.message);
+    if (problem.keeps_pods_away()) reasons.push_back(problem.check + ": " + problem.message);
   }
   return join(reasons, "; ");
 }
@@ -79,11 +75,11 @@ SettledVerdict settle(Trends& trends, const Report& report, SweepsInARow needed)
     if (!trend.settled) {
       verdict.decided = false;
     } else if (is_problem(*trend.settled)) {
-      verdict.problems.push_back({result.name, *trend.settled, result.closes_node, trend.message});
+      verdict.problems.push_back({result.name, *trend.settled, result.closes_node, trend.message, result.silence});
     }
   }
   std::ranges::stable_sort(verdict.problems, std::greater(), [](const SettledVerdict::Problem& problem) {
-    return urgency(problem.status, problem.closes_node);
+    return std::pair(problem.counts(), urgency(problem.status, problem.closes_node));
   });
   return verdict;
 }

@@ -32,13 +32,20 @@ struct SettledVerdict {
     Status status = Status::warning;
     bool closes_node = false;
     std::string message;
+    std::optional<Silence> silence;
+
+    bool keeps_pods_away() const { return closes_node && status == Status::critical; }
+    /// What keeps pods away counts even in a silence, as the cluster must be told why its node is closed.
+    bool counts() const { return !silence || keeps_pods_away(); }
   };
 
   /// False while some check has no settled status.
   bool decided = true;
-  std::vector<Problem> problems;  // worst first
+  std::vector<Problem> problems;  // worst first, and those that do not count last
 
-  Status status() const { return problems.empty() ? Status::ok : problems.front().status; }
+  Status status() const {
+    return problems.empty() || !problems.front().counts() ? Status::ok : problems.front().status;
+  }
   /// Whether new pods should stay away.
   bool closes_node() const;
   /// The checks that keep them away, with their messages.

@@ -1,6 +1,7 @@
 #include "health/monitor/monitor.hpp"
 
 #include <algorithm>
+#include <ctime>
 
 #include "base/file_guard.hpp"
 #include "base/log.hpp"
@@ -62,6 +63,7 @@ bool try_to_publish(Publisher& publisher, const SettledVerdict& verdict) {
 Monitor::Monitor(MonitorOptions options, Mode mode)
     : options_(std::move(options)), mode_(mode), config_stamp_(FileStamp::of(options_.config_path)) {
   validate_monitor_options(options_, mode);
+  const auto taint_limit = options_.taint ? std::optional(TaintLimit::parse(options_.max_tainted)) : std::nullopt;
   if (!options_.state_path.empty()) declare_output(options_.state_path);
   // The other inputs are checked as they are read. libcurl reads this one.
   file_guard::check_input(options_.kube.kubelet_authority);
@@ -72,7 +74,7 @@ Monitor::Monitor(MonitorOptions options, Mode mode)
                   .sample_window = options_.sample_window,
                   .probe_lock_path = probe_lock_path(),
                   .read_allocation = make_allocation_source(options_.files, options_.kube, root, options_.refresh)};
-  if (options_.publish) publisher_ = std::make_shared<Publisher>(options_.kube, options_.heartbeat, options_.taint);
+  if (options_.publish) publisher_ = std::make_shared<Publisher>(options_.kube, options_.heartbeat, taint_limit);
   if (!options_.state_path.empty()) {
     state_file_.emplace(options_.state_path);
     state_ = state_file_->load(read_boot_id(root));
@@ -93,15 +95,35 @@ void Monitor::reload_config() {
   }
 }
 
+std::optional<Silence> Monitor::silence_of(const ConfiguredCheck& check, std::int64_t now) const {
+  const auto stored = state_.logbook.silences.find(check.name);
+  if (stored != state_.logbook.silences.end() && stored->second.holds_at(now)) return stored->second;
+  return check.silence && check.silence->holds_at(now) ? check.silence : std::nullopt;
+}
+
+void Monitor::apply_silences(Report& report) {
+  std::erase_if(state_.logbook.silences, [&](const auto& entry) { return !entry.second.holds_at(report.time); });
+  // The results are in the order of the config.
+  for (std::size_t i = 0; i < config_.size(); ++i) {
+    Result& result = report.results[i];
+    result.silence = silence_of(config_[i], report.time);
+    if (result.silence && result.silence->reopens_node) result.closes_node = false;
+  }
+}
+
 Report Monitor::sweep() {
   if (mode_ == Mode::repeating) reload_config();
   last_report_ = run_sweep(environment_, config_, state_);
+  apply_silences(last_report_);
+  if (state_file_) state_.logbook.history.record(last_report_);
   verdict_ = settle(state_.trends, last_report_, options_.sweeps_in_a_row);
   return last_report_;
 }
 
 bool Monitor::closes_node() const {
   return std::ranges::any_of(config_, [&](const ConfiguredCheck& check) {
+    const std::optional<Silence> silence = silence_of(check, std::time(nullptr));
+    if (silence && silence->reopens_node) return false;
     const auto trend = state_.trends.find(check.name);
     return check.closes_node && trend != state_.trends.end() && trend->second.settled == Status::critical;
   });
@@ -109,7 +131,6 @@ bool Monitor::closes_node() const {
 
 bool Monitor::save_state() {
   try {
-    state_file_->take_up_acknowledgement(state_);
     state_file_->save(state_);
     logged_save_failure_.clear();
     return true;

@@ -20,6 +20,7 @@ struct MonitorOptions {
   SweepsInARow sweeps_in_a_row;
   bool publish = false;
   bool taint = false;
+  std::string max_tainted = "20%";
   Duration heartbeat = std::chrono::minutes(10);
   Duration refresh = std::chrono::minutes(5);
   net::KubeAccess kube = {.timeout = std::chrono::seconds(10)};
@@ -37,6 +38,8 @@ class Monitor {
   Report sweep();
   /// That of the last sweep.
   const SettledVerdict& verdict() const { return verdict_; }
+  /// What --on-change has printed, which is saved with the state.
+  Findings& told() { return state_.logbook.told; }
   /// Whether new pods should stay away. Before the first sweep, the saved state answers.
   bool closes_node() const;
   /// Saves the state and publishes the verdict. That may be slow on a sick node, so call it once the report is out.
@@ -45,6 +48,9 @@ class Monitor {
 
  private:
   void reload_config();
+  /// That of `health silence` comes before the config's.
+  std::optional<Silence> silence_of(const ConfiguredCheck& check, std::int64_t now) const;
+  void apply_silences(Report& report);
   /// False if it cannot.
   bool save_state();
 

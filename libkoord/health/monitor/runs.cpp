@@ -6,21 +6,27 @@
 
 namespace koord::health {
 
-SingleRun check_once(const MonitorOptions& options, const WriteReport& write) {
+SingleRun check_once(const MonitorOptions& options, const OutputOptions& output_options) {
+  if (output_options.on_change && options.state_path.empty()) {
+    throw Error::bad_input("--on-change needs --state or --watch", {}, "a single sweep has nothing to compare with");
+  }
+  const Outputs outputs(output_options, false);
   end_children_on_signals();
   Monitor monitor(options, Monitor::Mode::once);
   Report report = monitor.sweep();
+  bool is_written = false;
   try {
-    write(report);
+    is_written = outputs.write(report, monitor.told());
   } catch (const Error&) {
     monitor.save_and_publish();  // a disk too full for the report is news for the cluster
     throw;
   }
   const bool is_published = monitor.save_and_publish();
-  return {.report = std::move(report), .failed_to_publish = !is_published};
+  return {.report = std::move(report), .is_delivered = is_written && is_published};
 }
 
-void watch(const MonitorOptions& options, const WriteReport& write, bool writes_to_file) {
+void watch(const MonitorOptions& options, const OutputOptions& output_options) {
+  const Outputs outputs(output_options, true);
   Monitor monitor(options, Monitor::Mode::repeating);
   const StopSignals stop(StopSignals::Hangup::stops);
   log::show_timestamps();
@@ -29,10 +35,11 @@ void watch(const MonitorOptions& options, const WriteReport& write, bool writes_
   while (!stop.wait_until(next_sweep)) {
     next_sweep = Clock::now() + options.interval;
     try {
-      write(monitor.sweep());
+      const Report report = monitor.sweep();
+      outputs.write(report, monitor.told());
       has_written = true;
     } catch (const Error& error) {
-      if (!writes_to_file || !has_written) throw;
+      if (!output_options.writes_to_file() || !has_written) throw;
       log::error("{}", error.what());
     }
     monitor.save_and_publish();

@@ -5,6 +5,7 @@ namespace koord::health {
 ExitCode exit_code_for(const Report& report, Status fail_on) {
   // By readings, as a check that is unknown for one subject may have a warning for another.
   for (const Result& result : report.results) {
+    if (result.is_silenced()) continue;
     for (const Reading& reading : result.readings) {
       if (reading.status == Status::critical || reading.status == fail_on) return ExitCode::bad_verdict;
     }

@@ -50,7 +50,9 @@ void write_result(doc::Writer& json, const Result& result) {
   write_value_member(json, measured);
   const bool has_command_unit = measured != nullptr && measured->command_unit;
   json.member("unit", has_command_unit ? std::string_view(*measured->command_unit) : unit_symbol(result.unit));
-  json.member("message", result.message()).key("readings").begin_array();
+  json.member("message", result.message()).member("closesNode", result.closes_node);
+  if (result.silence) result.silence->encode(json.key("silence"));
+  json.key("readings").begin_array();
   for (const Reading& reading : result.readings) write_reading(json, reading);
   json.end().end();
 }

@@ -39,6 +39,12 @@ void write_prometheus(Output& out, const Report& report) {
   }
   metrics.begin_metric("check_value", "What each check measured: a ratio from 0 to 1, seconds, or a count.");
   for (const Result& result : report.results) write_value_samples(metrics, result);
+  metrics.begin_metric("check_closes_node", "1 for a check that keeps new pods away while it is critical.");
+  for (const Result& result : report.results) metrics.sample({{"check", result.name}}, result.closes_node);
+  metrics.begin_metric("check_silence_end_timestamp_seconds", "When the silence ends, for each check that has one.");
+  for (const Result& result : report.results) {
+    if (result.silence) metrics.sample({{"check", result.name}}, result.silence->until);
+  }
   metrics.metric("last_run_timestamp_seconds", "When the checks ran.", report.time);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/output.hpp"
+#include "base/table.hpp"
 #include "health/model/report.hpp"
 
 /// The forms of a sweep's report. Names of processes and mounts may hold any bytes, and stay plain text in each.
@@ -19,6 +19,9 @@ void write_prometheus(Output& out, const Report& report);
 void write_nagios_failure(Output& out, std::string_view why);
 void write_npd_failure(Output& out, std::string_view why);
 
+/// The end of a table: the fault that closes the node, if there is one, and the verdict.
+void write_verdict_lines(Output& out, const Report& report);
+Table::Cell status_cell(Status status, bool is_silenced);
 /// "CRITICAL"
 std::string upper_case_name(Status status);
 

@@ -46,7 +46,8 @@ void DeviceHealth::log_changes(const health::SettledVerdict& verdict) {
     const auto logged = logged_problems_.find(problem.check);
     if (logged != logged_problems_.end() && logged->second == problem.status) continue;
     const bool has_no_effect = problem.status == health::Status::critical && !problem.closes_node;
-    log::warning("{} is {}: {}{}", problem.check, status_name(problem.status), problem.message,
+    log::warning("{} is {}: {}{}", problem.check, status_name(problem.status),
+                 with_silence(problem.message, problem.silence),
                  has_no_effect ? " (this check is set up to keep no pods away)" : "");
   }
   for (const auto& [check, status] : logged_problems_) {

@@ -1,0 +1,31 @@
+#include "health/commands.hpp"
+#include "health/monitor/state_file.hpp"
+#include "health/reports/change_list.hpp"
+
+namespace koord::health {
+namespace {
+
+struct HistoryOptions {
+  std::string state_path;
+  std::string format = "text";
+};
+
+ExitCode run_history_command(const HistoryOptions& options) {
+  const History history = StateFile(options.state_path).load_existing().logbook.history;
+  Output out = Output::to_stdout();
+  if (options.format == "json") write_json(out, history);
+  if (options.format == "text") write_table(out, history);
+  out.finish();
+  return ExitCode::good;
+}
+
+}  // namespace
+
+void define_history(cli::Command command) {
+  const auto options = std::make_shared<HistoryOptions>();
+  command.option("--state", "FILE", options->state_path, "The state of a job or daemon").required();
+  command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"text", "json"});
+  command.action([options] { return run_history_command(*options); });
+}
+
+}  // namespace koord::health
