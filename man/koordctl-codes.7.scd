@@ -163,8 +163,12 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 *unknown-topology-key*
 	No node has the label that a spread constraint or a pod affinity uses.
 
-*hpa-not-run*, *scaled-object-not-run*, *vpa-not-run*
-	The input has such an autoscaler. Replicas and requests are taken as written.
+*missing-namespace*
+	The input has the cluster's Namespaces, and a manifest is for another. This is status 2 unless it is accepted, which
+	stands for *helm install --create-namespace*.
+
+*vpa-not-run*
+	The input has a VerticalPodAutoscaler. Requests are taken as written.
 
 *webhook-not-called*, *mutating-policy-not-run*, *validating-policy-not-run*, *colocation-profile-not-run*
 	The input has such a webhook, admission policy or Koordinator profile. It changes and refuses no pod.
@@ -222,7 +226,13 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	A workload is paused, or has the strategy OnDelete, so its old pods stay.
 
 *cronjob-runs-one-job*
-	A manifest's CronJob is running one Job.
+	A manifest's CronJob runs one Job once all else is at rest, and that Job ends.
+
+*hooks-end*
+	Each hook of Helm or Argo CD runs alone, and ends before the release's next step.
+
+*autoscaled*
+	A HorizontalPodAutoscaler or a ScaledObject gives a workload this many replicas.
 
 *job-managed-elsewhere*
 	A Job has _managedBy_, and that controller makes no pods.

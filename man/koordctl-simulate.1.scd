@@ -45,8 +45,15 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 
 # OPTIONS OF EVERY QUESTION
 
-*-f*, *--file* _PATH_
-	Manifests or a cluster dump. See INPUT.
+*-f*, *--file* _PATH_...
+	Manifests or a cluster dump: files, directories, or *-* for standard input. May be repeated. See INPUT.
+
+*-n*, *--namespace* _NAMESPACE_
+	The namespace of the manifests that name none, and of a bare name in an option. The default is _default_.
+
+*--max-age* _DURATION_
+	Status 2 if the dump is older than this, such as *24h*, or does not tell its age. Its time is the one that a snapshot
+	records, or else the newest timestamp of its objects.
 
 *--config* _FILE_
 	A KubeSchedulerConfiguration (v1), or a ConfigMap that holds one. Without it, one among the input is used, or else
@@ -88,6 +95,11 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 *--scale* [_KIND_/]_NAMESPACE_/_NAME_=_N_
 	Give a Deployment, StatefulSet, ReplicaSet or ReplicationController this many replicas. Like the next four, it may
 	be repeated, and is status 2 if it matches nothing.
+
+*--hpa* *min*|*current*|*max*
+	The replicas of a workload that a HorizontalPodAutoscaler or a KEDA ScaledObject scales: the autoscaler's least, those
+	that the workload has in the dump, or its most. By default they are those of the input, brought within the autoscaler's
+	bounds. *--scale* overrides this.
 
 *--restart* [_KIND_/]_NAMESPACE_/_NAME_
 	Roll a Deployment, StatefulSet or DaemonSet out as it is.
@@ -172,7 +184,8 @@ An object without _metadata.uid_ is a raw manifest. It gets the API server's def
 when it is already on a node. One with a uid is from a dump, and is taken as it is.
 
 A manifest is applied over the dumped object of its name as *kubectl apply* would, and so is an edited export that has
-the same uid. An update that the API server would refuse is status 2.
+the same uid. An update that the API server would refuse is status 2. If the dump has Namespaces, so is a manifest for a
+namespace that neither it nor another manifest has.
 
 # WHAT RUNS
 
@@ -186,12 +199,18 @@ the same uid. An update that the API server would refuse is status 2.
 	counts a disrupted pod as failed, unless its _podFailurePolicy_ says otherwise. NoExecute taints evict. A claim that
 	waits for its pod gets a volume in that pod's zone, as the CSINodes tell.
 
+*Hooks*
+	The hooks of Helm and Argo CD run one at a time, and each Job or Pod ends before the next: pre-install, pre-upgrade and
+	PreSync hooks on the cluster as it is, and the others once the release is at rest. The release is an upgrade if one of
+	its workloads or Services is in the dump. Tests and the hooks of a rollback or an uninstall do not run. Last, each
+	CronJob of the manifests runs one Job in the same way. A CronJob of the dump runs only the Jobs that the dump shows.
+
 *Kubelets*
 	A kubelet refuses a pod for another operating system. If a pod names its node, the kubelet also checks its room, host
 	ports, node affinity and NoExecute taints. A ReadWriteOnce disk is attached to one node at a time.
 
 *Time*
-	A pod is ready as soon as it starts, and gone as soon as it is deleted. No pod ends by itself, and one that is not
+	A pod is ready as soon as it starts, and gone as soon as it is deleted. No pod but those of the hooks ends by itself, and one that is not
 	ready in the dump stays so. The clock moves only when all else is at rest: to a wait at Permit that times out, to the
 	end of the input's terminating pods, or to a toleration that runs out.
 

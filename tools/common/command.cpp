@@ -25,6 +25,7 @@ struct Command::Actions {
 };
 
 Option Option::required() { return Option(option_->required()); }
+Option Option::several() { return Option(option_->expected(1, -1)->allow_extra_args()); }
 Option Option::excludes(Option other) { return Option(option_->excludes(other.option_)); }
 Option Option::needs(Option other) { return Option(option_->needs(other.option_)); }
 bool Option::given() const { return option_->count() > 0; }

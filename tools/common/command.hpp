@@ -23,6 +23,8 @@ class Option {
   Option required();
   Option one_of(const std::vector<std::string>& words);
   Option between(double least, double most);
+  /// For a repeatable option: it takes each word up to the next option, as a shell's pattern gives them.
+  Option several();
   Option excludes(Option other);
   Option needs(Option other);
   /// Valid once the action runs.

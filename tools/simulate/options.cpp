@@ -20,8 +20,10 @@ void add_config_options(cli::Command command, sim::ConfigOptions& options) {
 }
 
 void Question::add_to(cli::Command command, const std::vector<std::string>& more_formats) {
-  command.option("-f,--file", "PATH", options_.files,
-                 "Manifests or a cluster dump: a file, a directory, or - for stdin");
+  command.option("-f,--file", "PATH", options_.files, "Manifests or a cluster dump: files, directories, or - for stdin")
+      .several();
+  command.option("-n,--namespace", "NAMESPACE", options_.ns, "For the manifests that name none");
+  command.option("--max-age", "DURATION", options_.max_age, "Refuse a dump that is older, as in 24h");
   command.option("--config", "FILE", options_.config_file, "A KubeSchedulerConfiguration");
   add_config_options(command, options_);
   command
@@ -30,6 +32,8 @@ void Question::add_to(cli::Command command, const std::vector<std::string>& more
       .one_of({"together", "one-by-one"});
   command.option("--seed", "N", options_.seed, "Decides how ties fall");
   command.option("--scale", "NS/NAME=N", options_.scaled, "Give this workload that many replicas");
+  command.option("--hpa", "REPLICAS", options_.hpa, "How far autoscalers have scaled their workloads")
+      .one_of({"min", "current", "max"});
   command.option("--restart", "NS/NAME", options_.restarted, "Roll this workload out as it is");
   command.option("--delete", "KIND/NS/NAME", options_.deleted, "Delete this object, and all that it owns");
   command.option("--prune", "SELECTOR", options_.pruned,

@@ -1,6 +1,7 @@
 libkoord_sources += files(
   'admission.cpp',
   'limit_ranger.cpp',
+  'namespaces.cpp',
   'pod_security.cpp',
   'quota.cpp',
   'spec_rules.cpp',

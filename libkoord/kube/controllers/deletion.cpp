@@ -58,7 +58,7 @@ bool names_kind(std::string_view word, std::string_view kind) {
          (short_name != short_names.end() && short_name->second == kind);
 }
 
-void Deletion::add_named(std::string_view name, const Place& place) {
+void Deletion::add_named(std::string_view name, std::string_view ns, const Place& place) {
   const std::vector<std::string_view> parts = split(name, "/");
   if (parts.size() != 2 && parts.size() != 3)
     throw Error::bad_input("must be KIND/NAMESPACE/NAME, or KIND/NAME", place);
@@ -67,7 +67,7 @@ void Deletion::add_named(std::string_view name, const Place& place) {
   for_each_list(inventory_, [&](std::string_view kind, const auto& list) {
     if (!names_kind(parts.front(), kind)) return;
     const auto* object = list.find(parts.size() == 3 ? parts[1] : "", parts.back());
-    if (object == nullptr && parts.size() == 2) object = list.find("default", parts.back());
+    if (object == nullptr && parts.size() == 2) object = list.find(ns, parts.back());
     if (object != nullptr) named_.insert({std::string(kind), object->meta.ns, object->meta.name});
     is_found = is_found || object != nullptr;
     for (std::size_t at = 0; !is_found && at < list.size(); ++at)

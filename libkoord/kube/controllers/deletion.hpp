@@ -15,7 +15,7 @@ class Deletion {
   explicit Deletion(Inventory& inventory) : inventory_(inventory) {}
 
   /// `name` is "KIND/NS/NAME", or "KIND/NAME".
-  void add_named(std::string_view name, const Place& place);
+  void add_named(std::string_view name, std::string_view ns, const Place& place);
   /// The dump's objects with these labels that no manifest has, but for those that a controller made.
   void add_pruned(const LabelSelector& selector, const Place& place);
 

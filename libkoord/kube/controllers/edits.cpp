@@ -20,11 +20,11 @@ LabelSelector parse_selector(const Edits::Text& selector) {
   }
 }
 
-/// `name` is "[KIND/]NS/NAME", or a name in the namespace default.
-Workload& find_workload(std::string_view name, std::initializer_list<Kind> kinds, const Place& place,
-                        Inventory& inventory) {
+/// `name` is "[KIND/]NS/NAME", or a name in the namespace `ns`.
+Workload& find_workload(std::string_view name, std::string_view ns, std::initializer_list<Kind> kinds,
+                        const Place& place, Inventory& inventory) {
   std::vector<std::string_view> parts = split(name, "/");
-  if (parts.size() == 1) parts.insert(parts.begin(), "default");
+  if (parts.size() == 1) parts.insert(parts.begin(), ns);
   if (parts.size() != 2 && parts.size() != 3)
     throw Error::bad_input("must be NAMESPACE/NAME or KIND/NAMESPACE/NAME", place);
   const std::string key = fmt::format("{}/{}", parts[parts.size() - 2], parts.back());
@@ -48,12 +48,7 @@ Workload& find_workload(std::string_view name, std::initializer_list<Kind> kinds
   return *found.front();
 }
 
-/// Keeps the cluster's object beside the edited one, as applying a manifest does.
-void keep_live(Workload& workload) {
-  if (workload.live == nullptr) workload.live = std::make_shared<const Workload>(workload);
-}
-
-void scale(const Edits::Text& edit, Inventory& inventory) {
+void scale(const Edits::Text& edit, std::string_view ns, Inventory& inventory) {
   const std::size_t equals = edit.text.rfind('=');
   const std::optional<std::int64_t> replicas =
       equals != std::string::npos ? parse_integer(edit.text.substr(equals + 1)) : std::nullopt;
@@ -61,21 +56,21 @@ void scale(const Edits::Text& edit, Inventory& inventory) {
     throw Error::bad_input("must be NAMESPACE/NAME=N, where N is a number of replicas", edit.place);
   }
   Workload& workload = find_workload(
-      edit.text.substr(0, equals),
+      edit.text.substr(0, equals), ns,
       {Kind::deployment, Kind::stateful_set, Kind::replica_set, Kind::replication_controller}, edit.place, inventory);
   if (const Workload* owner = inventory.controller_of(workload.meta)) {
     throw Error::bad_input(fmt::format("{} would scale it back", owner->title()), edit.place, "scale that");
   }
-  if (!workload.meta.is_raw()) keep_live(workload);
-  workload.replicas = *replicas;
+  workload.scale_to(*replicas);
+  workload.is_scaled_by_hand = true;
 }
 
-void restart(const Edits::Text& edit, Inventory& inventory) {
+void restart(const Edits::Text& edit, std::string_view ns, Inventory& inventory) {
   Workload& workload =
-      find_workload(edit.text, {Kind::deployment, Kind::stateful_set, Kind::daemon_set}, edit.place, inventory);
+      find_workload(edit.text, ns, {Kind::deployment, Kind::stateful_set, Kind::daemon_set}, edit.place, inventory);
   if (workload.is_paused)
     throw Error::bad_input(fmt::format("{} is paused, so kubectl would not restart it", workload.title()), edit.place);
-  keep_live(workload);
+  workload.keep_live();
   // It must differ from the time of every earlier restart, or this would be a rollback.
   std::int64_t now = inventory.newest_timestamp;
   const auto come_after = [&](const Workload& other) {
@@ -150,8 +145,8 @@ void set_unschedulable(Node& node, bool unschedulable) {
 }
 
 std::vector<std::string> apply_edits(const Edits& edits, Inventory& inventory) {
-  for (const Edits::Text& edit : edits.scaled) scale(edit, inventory);
-  for (const Edits::Text& edit : edits.restarted) restart(edit, inventory);
+  for (const Edits::Text& edit : edits.scaled) scale(edit, edits.ns, inventory);
+  for (const Edits::Text& edit : edits.restarted) restart(edit, edits.ns, inventory);
   for (const Edits::Text& edit : edits.uncordoned) {
     for (const std::string& name : select_nodes(edit, inventory)) set_unschedulable(*inventory.nodes.find(name), false);
   }
@@ -160,7 +155,7 @@ std::vector<std::string> apply_edits(const Edits& edits, Inventory& inventory) {
   }
   for (const Edits::TaintChange& change : edits.tainted) change_taints(change, inventory);
   Deletion deletion(inventory);
-  for (const Edits::Text& edit : edits.deleted) deletion.add_named(edit.text, edit.place);
+  for (const Edits::Text& edit : edits.deleted) deletion.add_named(edit.text, edits.ns, edit.place);
   for (const Edits::Text& edit : edits.pruned) deletion.add_pruned(parse_selector(edit), edit.place);
   return deletion.carry_out();
 }

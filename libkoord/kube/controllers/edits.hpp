@@ -22,6 +22,8 @@ struct Edits {
   std::vector<Text> restarted;  // [KIND/]NS/NAME
   std::vector<Text> cordoned, uncordoned;
   std::vector<TaintChange> tainted;
+  /// For a name that has no namespace.
+  std::string ns = "default";
 };
 
 /// Makes the edits, after the last manifest is loaded and before settle(). One that matches nothing is bad input.

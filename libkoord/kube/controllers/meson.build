@@ -1,4 +1,5 @@
 libkoord_sources += files(
+  'autoscalers.cpp',
   'claims.cpp',
   'deletion.cpp',
   'edits.cpp',
@@ -7,6 +8,7 @@ libkoord_sources += files(
   'plan_revisions.cpp',
   'planner.cpp',
   'pod_maker.cpp',
+  'release_hooks.cpp',
   'settle.cpp',
   'size_limits.cpp',
   'spare_nodes.cpp',

@@ -11,11 +11,12 @@ bool has_taint(const Node& node, std::string_view key) { return std::ranges::cou
 
 }  // namespace
 
-std::vector<const Workload*> acting_workloads(const Inventory& inventory) {
+std::vector<const Workload*> acting_workloads(const Inventory& inventory, Acting acting_in) {
   std::vector<const Workload*> acting;
   for (const ObjectList<Workload>& list : inventory.workloads) {
     for (const Workload& workload : list) {
       if (workload.meta.terminating || workload.kind == Workload::Kind::cron_job) continue;
+      if (acting_in == Acting::in_a_run && workload.pod.extras().turns.any()) continue;
       const Workload* above = inventory.controller_of(workload.meta);
       if (above == nullptr || above->kind == Workload::Kind::cron_job) acting.push_back(&workload);
     }

@@ -14,8 +14,10 @@ constexpr std::string_view job_index_label = "batch.kubernetes.io/job-completion
 constexpr std::string_view index_failures_annotation = "batch.kubernetes.io/job-index-failure-count";
 
 /// The workloads whose controllers decide their own number of pods, in the input's order: not a Deployment's
-/// ReplicaSets, not one that is being deleted, and of a CronJob only its Jobs.
-std::vector<const Workload*> acting_workloads(const Inventory& inventory);
+/// ReplicaSets, not one that is being deleted, and of a CronJob only its Jobs. A Job whose pods take turns, as a hook's
+/// do, is among them only for planning.
+enum class Acting { in_a_run, in_planning };
+std::vector<const Workload*> acting_workloads(const Inventory& inventory, Acting acting_in = Acting::in_a_run);
 
 /// Each list is oldest first.
 using ReplicaSetsByDeployment = std::unordered_map<const Workload*, std::vector<const Workload*>>;

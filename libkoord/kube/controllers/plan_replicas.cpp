@@ -191,6 +191,12 @@ void plan_deployment(Workload& deployment, std::vector<Workload*> sets, std::spa
 }
 
 void plan_job(Workload& job, const Workload& top, std::span<Pod* const> pods, Planning& planning) {
+  if (job.pod.extras().turns.any()) {
+    // The Job of a hook's last run is deleted first.
+    for (Pod* pod : pods) pod->change_extras().deletion = PodExtras::Deletion::by_user;
+    pods = {};
+    job.backoff_limit_per_index.reset();
+  }
   const std::int64_t lacking = job.replicas - count_active(pods);
   if (!job.managed_by.empty()) {
     if (lacking <= 0) return;

@@ -38,8 +38,8 @@ void adopt_bare_pods(Inventory& inventory) {
   }
 }
 
-/// A manifest's CronJob is taken to be running one Job, so that its pods are checked. A dump shows which of its own
-/// are.
+/// A manifest's CronJob runs one Job once the release is out, so that its pods are checked. A dump shows which of its
+/// own are running.
 void start_cron_jobs(Inventory& inventory) {
   ObjectList<Workload>& jobs = inventory.workloads_of(Kind::job);
   std::set<const Workload*> running;
@@ -52,13 +52,15 @@ void start_cron_jobs(Inventory& inventory) {
     Workload job = cron_job;
     job.kind = Kind::job;
     job.live = nullptr;
+    job.pod.change_extras().turns.after_release = true;
     job.meta = {.name = cron_job.meta.name + "-run",
                 .ns = cron_job.meta.ns,
                 .controller = {"batch/v1", "CronJob", cron_job.meta.name},
                 .source = cron_job.meta.source};
     while (jobs.find(job.meta.ns, job.meta.name) != nullptr) job.meta.name += "x";
     jobs.add(std::move(job));
-    inventory.notes.assume("cronjob-runs-one-job", fmt::format("{} is taken to be running one job", cron_job.title()));
+    inventory.notes.assume("cronjob-runs-one-job",
+                           fmt::format("{} runs one job once all else is at rest, and that ends", cron_job.title()));
   }
 }
 
@@ -189,7 +191,7 @@ void Planning::note_lacking(const Workload& workload, std::span<Pod* const> pods
 
 void plan_workloads(Inventory& inventory, const SettleOptions& options, Admitted& admitted) {
   start_cron_jobs(inventory);
-  const std::vector<const Workload*> acting = acting_workloads(inventory);
+  const std::vector<const Workload*> acting = acting_workloads(inventory, Acting::in_planning);
   if (acting.empty()) return;
   adopt_bare_pods(inventory);
   ByWorkload<Pod> pods = pods_by_acting_workload(inventory);

@@ -5,8 +5,11 @@
 #include <set>
 
 #include "base/parallel.hpp"
+#include "kube/admission/namespaces.hpp"
+#include "kube/controllers/autoscalers.hpp"
 #include "kube/controllers/claims.hpp"
 #include "kube/controllers/planner.hpp"
+#include "kube/controllers/release_hooks.hpp"
 
 namespace koord::kube {
 namespace {
@@ -33,7 +36,7 @@ void admit_raw_pod(Pod& pod, Admission& admission, Inventory& inventory) {
     pod.planned = true;
   }
   const bool lacks_its_node = !pod.node_name.empty() && inventory.nodes.find(pod.node_name) == nullptr;
-  if (is_new && !inventory.quotas.empty()) pod.planned = true;
+  if ((is_new && !inventory.quotas.empty()) || pod.extras().turns.any()) pod.planned = true;
   if (lacks_its_node && is_active(pod) && !pod.meta.controller) pod.planned = true;
   pod.spec = admission.admit(pod);
   if (const auto& statuses = pod.extras().statuses)
@@ -100,11 +103,20 @@ void warn_of_oddities(Inventory& inventory, const SettleOptions& options) {
                        fmt::format("node {} is not in the input; pods on such nodes are left out", stray->node_name));
 }
 
-void list_deleted_pods(const Inventory& inventory, Admitted& admitted) {
+void add_to_its_turn(std::uint32_t pod, std::vector<PodsOfATurn>& turns, const Inventory& inventory) {
+  const auto maker_of = [&](std::uint32_t at) { return inventory.pods[at].meta.source.order; };
+  if (turns.empty() || maker_of(turns.back().front()) != maker_of(pod)) turns.emplace_back();
+  turns.back().push_back(pod);
+}
+
+void list_pods_that_end(const Inventory& inventory, Admitted& admitted) {
   for (std::uint32_t at = 0; at < inventory.pods.size(); ++at) {
     const Pod& pod = inventory.pods[at];
-    if (pod.extras().deletion == PodExtras::Deletion::none || pod.planned) continue;
-    if (pod.extras().deletion == PodExtras::Deletion::by_user) {
+    const PodExtras& extras = pod.extras();
+    if (extras.turns.before_release) add_to_its_turn(at, admitted.before_release, inventory);
+    if (extras.turns.after_release) add_to_its_turn(at, admitted.after_release, inventory);
+    if (extras.deletion == PodExtras::Deletion::none || pod.planned) continue;
+    if (extras.deletion == PodExtras::Deletion::by_user) {
       admitted.deleted_pods.push_back(at);
     } else {
       admitted.collected_pods.push_back(at);
@@ -117,6 +129,9 @@ void list_deleted_pods(const Inventory& inventory, Admitted& admitted) {
 Admitted settle(Inventory& inventory, const SettleOptions& options) {
   // A scheduler that starts up lists its nodes by name.
   inventory.nodes.sort([](const Node& left, const Node& right) { return left.meta.name < right.meta.name; });
+  choose_hooks(inventory);
+  refuse_missing_namespaces(inventory);
+  autoscale_workloads(inventory);
   check_default_priority(inventory);
   // Before admission, which would miss a skipped PriorityClass, and again once the workloads' pods are known.
   check_skipped_kinds(inventory, options.scope);
@@ -131,7 +146,7 @@ Admitted settle(Inventory& inventory, const SettleOptions& options) {
   make_pod_claims(inventory);
   bind_volume_claims(inventory);
   warn_of_oddities(inventory, options);
-  list_deleted_pods(inventory, admitted);
+  list_pods_that_end(inventory, admitted);
   return admitted;
 }
 

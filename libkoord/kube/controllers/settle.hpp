@@ -18,6 +18,9 @@ struct SettleOptions {
   QuestionScope scope;
 };
 
+/// Positions of the pods of one hook, or of one Job of a CronJob.
+using PodsOfATurn = std::vector<std::uint32_t>;
+
 /// What the API server made of the input.
 struct Admitted {
   /// With all that exists at the start.
@@ -26,6 +29,8 @@ struct Admitted {
   std::vector<RefusedObject> refused_objects;
   /// Positions of the pods that the user deletes, and of those that go with their owners.
   std::vector<std::uint32_t> deleted_pods, collected_pods;
+  /// The pods that run and end before the release is applied, and once it is at rest.
+  std::vector<PodsOfATurn> before_release, after_release;
 };
 
 /// Call it once, after the last object is loaded.

@@ -6,7 +6,9 @@
 
 #include "base/timestamp.hpp"
 #include "doc/read.hpp"
+#include "doc/tree_builder.hpp"
 #include "kube/admission/update.hpp"
+#include "kube/api/fields.hpp"
 #include "kube/read/other_kinds.hpp"
 
 namespace koord::kube {
@@ -26,8 +28,9 @@ void note_repeat(const Meta& earlier, const Meta& later, const Loading& loading)
   loading.inventory.notes.warn("object-replaced", later.place(kind), "replaces the one at " + first);
 }
 
-void note_moment(std::int64_t seconds, Inventory& inventory) {
+void note_moment(std::int64_t seconds, bool is_of_a_manifest, Inventory& inventory) {
   inventory.newest_timestamp = std::max(inventory.newest_timestamp, seconds);
+  if (!is_of_a_manifest) inventory.newest_dumped_timestamp = std::max(inventory.newest_dumped_timestamp, seconds);
 }
 
 /// What `kubectl apply` makes of a manifest and the cluster's object of its name.
@@ -48,13 +51,20 @@ void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> appl
     meta.name = fmt::format("{}{}", loading.object.field["metadata"]["generateName"].string(), list.size());
   }
   if (loading.options.keep_documents && !meta.document.root()) meta.document = doc::Document(loading.object.field);
-  note_moment(std::max(meta.created, meta.deleted - std::max<std::int64_t>(0, meta.deletion_grace)), loading.inventory);
+  note_moment(std::max(meta.created, meta.deleted - std::max<std::int64_t>(0, meta.deletion_grace)), meta.is_raw(),
+              loading.inventory);
+  if (meta.is_hook) loading.inventory.has_hooks = true;
   T* earlier = list.find(meta.ns, meta.name);
   if (earlier == nullptr) {
     list.add(std::move(decoded));
     return;
   }
-  note_repeat(earlier->meta, meta, loading);
+  if (earlier->meta.is_hook && meta.is_hook && earlier->meta.hook_events != meta.hook_events) {
+    // A chart may give the hooks of two events one name.
+    meta.hook_events.add(earlier->meta.hook_events);
+  } else {
+    note_repeat(earlier->meta, meta, loading);
+  }
   const bool met_dumped = earlier->meta.is_raw() != meta.is_raw();
   const bool is_export = !meta.is_raw() && meta.uid == earlier->meta.uid;
   if (!met_dumped && !is_export && !(meta.is_raw() && earlier->meta.is_update)) {
@@ -160,7 +170,16 @@ Workload decode_workload(const Loading& loading, Notes& notes) {
   return workload;
 }
 
+bool takes_the_options_namespace(const Object& object, const LoadOptions& options) {
+  if (options.ns.empty() || object.field["metadata"].type() != doc::Type::object) return false;
+  const BuiltInKind* known = is_built_in_group(object.group()) ? find_built_in_kind(object.kind) : nullptr;
+  if (known != nullptr && known->scope == Scope::cluster) return false;
+  const doc::Field ns = object.field["metadata"]["namespace"];
+  return (!ns || (ns.type() == doc::Type::string && ns.string().empty())) && !object.field["metadata"]["uid"];
+}
+
 std::unique_ptr<doc::Prepared> prepare(const Loading& loading) {
+  if (takes_the_options_namespace(loading.object, loading.options)) return nullptr;
   const auto is = [&](std::string_view api_version, std::string_view kind) {
     return loading.object.kind == kind && loading.object.api_version == api_version;
   };
@@ -174,7 +193,7 @@ std::unique_ptr<doc::Prepared> prepare(const Loading& loading) {
 
 void load_pod(const Loading& loading) {
   Pod pod = take_decoded(loading, decode_pod);
-  if (pod.start_time != INT64_MAX) note_moment(pod.start_time, loading.inventory);
+  if (pod.start_time != INT64_MAX) note_moment(pod.start_time, pod.meta.is_raw(), loading.inventory);
   store(std::move(pod), loading.inventory.pods, loading, apply_pod);
 }
 
@@ -182,7 +201,8 @@ void load_node(const Loading& loading) {
   store(take_decoded(loading, decode_node), loading.inventory.nodes, loading);
   for (const doc::Field condition : loading.object.field["status"]["conditions"].items()) {
     if (condition["type"].string("") != "Ready") continue;
-    note_moment(parse_timestamp(condition["lastHeartbeatTime"].string("")).value_or(0), loading.inventory);
+    note_moment(parse_timestamp(condition["lastHeartbeatTime"].string("")).value_or(0),
+                !is_dumped(loading.object.field), loading.inventory);
   }
 }
 
@@ -292,16 +312,32 @@ void load_config(const Loading& loading) {
   loading.inventory.scheduler_config = doc::Document(loading.object.field);
 }
 
-void load_custom(const Loading& loading, Scope scope) {
+/// The result has the status of the live object.
+CustomObject apply_custom(const CustomObject& manifest, const CustomObject& live, const Loading& loading) {
+  if (is_made_anew(manifest.meta, live.meta)) return manifest;
+  CustomObject updated = manifest;
+  take_identity(updated.meta, manifest.meta, live.meta,
+                applied_over(manifest.meta.document.root(), live.meta.document.root(), loading.object.kind));
+  return updated;
+}
+
+void load_custom(const Loading& loading, Scope scope, Apply<CustomObject> apply) {
   const Object& object = loading.object;
   CustomObject custom{decode_meta(object.field, scope, loading.inventory.notes), std::string(object.api_version)};
   custom.meta.document = doc::Document(object.field);
-  store(std::move(custom), loading.inventory.custom[std::string(object.kind)], loading);
+  store(std::move(custom), loading.inventory.custom[std::string(object.kind)], loading, apply);
 }
 
 }  // namespace
 
 void load_object(const Object& object, const LoadOptions& options, Inventory& inventory) {
+  if (takes_the_options_namespace(object, options)) {
+    doc::TreeBuilder tree(object.field.value().line());
+    const doc::Value placed = tree.with(object.field.value(), {"metadata", "namespace"}, tree.string(options.ns));
+    const doc::Origin origin{.file = object.field.origin()->file, .root = &placed, .kind = object.kind};
+    load_object({object.api_version, object.kind, doc::Field(origin)}, options, inventory);
+    return;
+  }
   const Loading loading{object, options, inventory};
   ++inventory.objects_read;
   const bool is_built_in = is_built_in_group(object.group());
@@ -312,7 +348,9 @@ void load_object(const Object& object, const LoadOptions& options, Inventory& in
   } else if (object.kind == "ControllerRevision" && object.api_version == "apps/v1") {
     load_revision(loading);
   } else if (const std::optional<Scope> scope = scope_of_plugin_object(object)) {
-    load_custom(loading, *scope);
+    load_custom(loading, *scope, replace_whole<CustomObject>);
+  } else if (const std::optional<Scope> own_scope = scope_of_policy_object(object)) {
+    load_custom(loading, *own_scope, apply_custom);
   } else {
     account_for_other_kind(object, inventory.notes);
     load_name(loading);

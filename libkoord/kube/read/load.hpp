@@ -8,6 +8,8 @@ namespace koord::kube {
 struct LoadOptions {
   /// Keeps each object's whole document in its Meta, for what must show or write objects again.
   bool keep_documents = false;
+  /// For the manifests that name no namespace. Empty means default.
+  std::string ns;
 };
 
 /// Adds the objects of the `-f` arguments as they are written. A manifest is applied over the dumped object of its

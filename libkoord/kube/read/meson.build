@@ -1,4 +1,5 @@
 libkoord_sources += files(
+  'dump_age.cpp',
   'list_pages.cpp',
   'load.cpp',
   'not_objects.cpp',

@@ -208,6 +208,7 @@ class ObjectReader {
     pages_.add(list, streamed_items + list["items"].items().size());
     if (!type.kind.empty()) coverage_.add_supplied(type.kind);
     if (koordctl_version_of(list)) {
+      if (const doc::Field taken = list["takenAt"]) coverage_.add_snapshot(taken.timestamp());
       for (const doc::Field resource : list["skipped"].items())
         coverage_.add_skipped(resource.string(), resource.line_place());
     }

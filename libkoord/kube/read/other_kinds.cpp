@@ -19,13 +19,21 @@ bool holds_pod_spec(const doc::Value& value) {
   return std::any_of(children.begin(), children.end(), holds_pod_spec);
 }
 
+struct PolicyKind {
+  std::string_view group, kind;
+  Scope scope;
+};
+
+constexpr PolicyKind policy_kinds[] = {
+    {"autoscaling", "HorizontalPodAutoscaler", Scope::namespaced},
+    {"keda.sh", "ScaledObject", Scope::namespaced},
+};
+
 struct Caveat {
   std::string_view kind, code, text;
 };
 
 constexpr Caveat caveats[] = {
-    {"HorizontalPodAutoscaler", "hpa-not-run", "autoscalers are not run: replicas are taken as written"},
-    {"ScaledObject", "scaled-object-not-run", "autoscalers are not run: replicas are taken as written"},
     {"VerticalPodAutoscaler", "vpa-not-run", "autoscalers are not run: requests are taken as written"},
     {"MutatingWebhookConfiguration", "webhook-not-called", "admission webhooks are not called, so they change no pod"},
     {"MutatingAdmissionPolicy", "mutating-policy-not-run", "admission policies are not run, so they change no pod"},
@@ -51,6 +59,13 @@ std::optional<Scope> scope_of_plugin_object(const Object& object) {
   if (is_one_of(group, {"scheduling.sigs.k8s.io", "scheduling.x-k8s.io"})) return Scope::namespaced;
   if (is_one_of(group, {"scheduling.koordinator.sh", "slo.koordinator.sh", "topology.node.k8s.io"}))
     return Scope::cluster;
+  return std::nullopt;
+}
+
+std::optional<Scope> scope_of_policy_object(const Object& object) {
+  for (const PolicyKind& known : policy_kinds) {
+    if (known.kind == object.kind && known.group == object.group()) return known.scope;
+  }
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "doc/read.hpp"
+#include "kube/read/dump_age.hpp"
 #include "sim/commands/note_codes.hpp"
 #include "sim/config/config.hpp"
 #include "sim/extender/connect.hpp"
@@ -16,6 +17,12 @@ std::vector<kube::Edits::Text> texts_of(const char* option, const std::vector<st
   std::vector<kube::Edits::Text> texts;
   for (const std::string& value : values) texts.push_back({value, {.field = option}});
   return texts;
+}
+
+kube::Autoscaling autoscaling_named(std::string_view name) {
+  if (name == "min") return kube::Autoscaling::min;
+  if (name == "max") return kube::Autoscaling::max;
+  return name == "current" ? kube::Autoscaling::current : kube::Autoscaling::bounded;
 }
 
 }  // namespace
@@ -47,7 +54,11 @@ Config read_config(const ConfigOptions& options, const doc::Field& document, kub
 
 Input Input::read(const CommonOptions& options, bool writes_objects) {
   if (options.files.empty()) throw Error::bad_input("there is no input", {}, "name nodes and pods with -f PATH");
+  if (!options.ns.empty() && !kube::follows(kube::NameRule::dns_label, options.ns)) {
+    throw Error::bad_input("is not the name of a namespace", {.field = "--namespace"});
+  }
   Input input;
+  input.inventory.autoscaling = autoscaling_named(options.hpa);
   input.inventory.notes = accepting_notes(options);
   input.run_options.arrival = options.arrival == "together" ? Arrival::together : Arrival::one_by_one;
   input.run_options.ties.seed = options.seed;
@@ -55,6 +66,7 @@ Input Input::read(const CommonOptions& options, bool writes_objects) {
   // A fault in the config should not wait for a large dump to be read.
   if (!options.config_file.empty()) input.configure(options, doc::read_file(options.config_file).root());
   kube::load_objects(options.files, load_options(options, writes_objects), input.inventory);
+  if (options.max_age != Duration::zero()) kube::refuse_old_dump(input.inventory, options.max_age);
 
   if (options.config_file.empty()) input.configure(options, input.inventory.scheduler_config.root());
   return input;
@@ -66,14 +78,16 @@ void Input::configure(const CommonOptions& options, const doc::Field& document) 
 }
 
 kube::LoadOptions load_options(const CommonOptions& options, bool writes_objects) {
-  return {.keep_documents = writes_objects || options.allow_extenders || !options.plugin_files.empty()};
+  return {.keep_documents = writes_objects || options.allow_extenders || !options.plugin_files.empty(),
+          .ns = options.ns};
 }
 
 void Input::edit(const CommonOptions& options) {
   const kube::Edits edits{.deleted = texts_of("--delete", options.deleted),
                           .pruned = texts_of("--prune", options.pruned),
                           .scaled = texts_of("--scale", options.scaled),
-                          .restarted = texts_of("--restart", options.restarted)};
+                          .restarted = texts_of("--restart", options.restarted),
+                          .ns = options.ns.empty() ? "default" : options.ns};
   scenario = {.drained = texts_of("--drain", options.drained),
               .loss = loss_named(options.loss),
               .deleted_nodes = kube::apply_edits(edits, inventory),

@@ -4,6 +4,7 @@ namespace koord::sim {
 
 std::span<const std::string_view> note_codes() {
   static constexpr std::string_view codes[] = {
+      "autoscaled",
       "budget-computed",
       "cel-feature",
       "claim-bound",
@@ -27,7 +28,7 @@ std::span<const std::string_view> note_codes() {
       "extender-unverified",
       "feature-gate",
       "further-warnings",
-      "hpa-not-run",
+      "hooks-end",
       "injected-containers",
       "job-managed-elsewhere",
       "koordinator-cpu-amplification",
@@ -51,6 +52,7 @@ std::span<const std::string_view> note_codes() {
       "koordinator-score",
       "koordinator-unverified",
       "millibytes",
+      "missing-namespace",
       "missing-pods-made",
       "mutating-policy-not-run",
       "new-nodes-are-bare",
@@ -74,7 +76,6 @@ std::span<const std::string_view> note_codes() {
       "replicas-kept",
       "replicas-reset",
       "revision-unread",
-      "scaled-object-not-run",
       "script-not-called",
       "script-not-enabled",
       "skipped-admission",

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/duration.hpp"
 #include "base/error.hpp"
 #include "sim/report/report.hpp"
 
@@ -25,6 +26,12 @@ struct ConfigOptions {
 /// What every question takes.
 struct CommonOptions : ConfigOptions {
   std::vector<std::string> files;
+  /// Of -n, or empty.
+  std::string ns;
+  /// "min", "current", "max", or empty for the default.
+  std::string hpa;
+  /// Zero for no limit.
+  Duration max_age{};
   std::string arrival = "together";
   std::int64_t seed = 0;
   std::vector<std::string> drained, scaled, deleted, pruned, restarted;

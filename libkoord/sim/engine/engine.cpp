@@ -41,7 +41,13 @@ Engine::Engine(const SettledInput& input, const Config& config, RunOptions optio
   // Before any event, which may end the pod that one of them is waiting for.
   if (options_.arrival == Arrival::together) kubelets_.start_bound_pods();
   for (const PodId pod : input.admitted.deleted_pods) api_.remove(pod, Deleter::user);
-  for (const PodId pod : input.admitted.collected_pods) api_.remove(pod, Deleter::controller);
+  if (input.admitted.before_release.empty()) collect_garbage();
+}
+
+void Engine::collect_garbage() {
+  for (const PodId pod : input_.admitted.collected_pods) {
+    if (api_.phase(pod) != Phase::absent) api_.remove(pod, Deleter::controller);
+  }
 }
 
 Engine::Engine(const Engine& earlier, RunOptions options)
@@ -54,7 +60,8 @@ Engine::Engine(const Engine& earlier, RunOptions options)
       controllers_(earlier.controllers_, api_),
       has_tried_(catalog().pod_count()),
       terminating_(earlier.terminating_),
-      has_started_(true) {}
+      has_started_(true),
+      is_release_over_(true) {}
 
 void Engine::pod_changed(const PodEvent& event) {
   if (event.from == Phase::pending) pending_.forget(event.pod);
@@ -198,6 +205,7 @@ void Engine::place_withheld(std::span<const PodId> pods) {
 
 /// Takes up what the input leaves open.
 void Engine::start() {
+  std::vector<PodId> of_the_release;
   for (PodId id = 0; id < catalog().pod_count(); ++id) {
     const Phase phase = api_.phase(id);
     const kube::Pod& pod = catalog().pod(id);
@@ -208,16 +216,20 @@ void Engine::start() {
       const bool stays =
           is_stuck_terminating(pod, catalog().inventory()) || api_.keeps_deleted_pods(cluster().node_of(id));
       if (!stays) terminating_.push_back(id);
-    } else if (pod.planned && !pod.generated && (is_withheld_.empty() || !is_withheld_[id])) {
+    } else if (pod.planned && !pod.generated && !pod.extras().turns.any() &&
+               (is_withheld_.empty() || !is_withheld_[id])) {
       // A Pod of the manifests that admission refuses, or that names a node which does not exist.
-      create_planned_pod(id);
+      of_the_release.push_back(id);
     }
   }
-  if (options_.arrival == Arrival::one_by_one) {
-    // It gives each pod the scheduler's verdict on the cluster as it is, so no time passes.
-    terminating_.clear();
-    return;
+  // It gives each pod the scheduler's verdict on the cluster as it is, so no time passes.
+  if (options_.arrival == Arrival::one_by_one) terminating_.clear();
+  if (!input_.admitted.before_release.empty()) {
+    run_one_after_another(input_.admitted.before_release);
+    collect_garbage();
   }
+  for (const PodId pod : of_the_release) create_planned_pod(pod);
+  if (options_.arrival == Arrival::one_by_one) return;
   taint_evictions_ = taint_evictions(cluster());
   evict_for_taints(0);
 }
@@ -266,6 +278,9 @@ void Engine::run(Until until) {
       run_round(/*tries_all_pending=*/!has_work());
     }
   } while (fire_next_timer());
+  if (std::exchange(is_release_over_, true) || input_.admitted.after_release.empty()) return;
+  run_one_after_another(input_.admitted.after_release);
+  run();
 }
 
 void Engine::run_round(bool tries_all_pending) {
@@ -314,17 +329,20 @@ bool Engine::is_waiting() const {
   });
 }
 
+bool Engine::end_terminating_pods() {
+  if (terminating_.empty()) return false;
+  scheduler_.world().notes().assume("terminating-pods-end",
+                                    "the pods that are terminating in the input are taken to end");
+  for (const PodId pod : std::exchange(terminating_, {})) {
+    if (api_.phase(pod) == Phase::terminating) api_.remove(pod, Deleter::controller);
+  }
+  return true;
+}
+
 /// Returns whether there was one.
 bool Engine::fire_next_timer() {
   // While nothing waits for them, terminating pods stay in the result as the input has them.
-  if (!terminating_.empty() && is_waiting()) {
-    scheduler_.world().notes().assume("terminating-pods-end",
-                                      "the pods that are terminating in the input are taken to end");
-    for (const PodId pod : std::exchange(terminating_, {})) {
-      if (api_.phase(pod) == Phase::terminating) api_.remove(pod, Deleter::controller);
-    }
-    return true;
-  }
+  if (!terminating_.empty() && is_waiting()) return end_terminating_pods();
   if (taint_evictions_.empty()) return false;
   evict_for_taints(taint_evictions_.back().seconds);
   return true;

@@ -93,6 +93,12 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   bool can_drain_next_node() const { return !undrained_.empty() && !evictions_.is_retrying(); }
   void drain_next_node();
   void create_planned_pod(PodId pod);
+  /// Makes the pods of each turn, places them and ends them. One that does not get to run stays, and is not tried
+  /// again.
+  void run_one_after_another(const std::vector<kube::PodsOfATurn>& turns);
+  void collect_garbage();
+  /// Returns whether the input had any.
+  bool end_terminating_pods();
   void note_tried(PodId pod);
   /// Hands the new pods that name a node to its kubelet, and returns the others.
   std::vector<PodId> take_new_pods();
@@ -128,6 +134,8 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   std::vector<PodId> terminating_;
   std::vector<TaintEviction> taint_evictions_;
   bool has_started_ = false;
+  /// What runs after the release has had its turn.
+  bool is_release_over_ = false;
 };
 
 }  // namespace koord::sim

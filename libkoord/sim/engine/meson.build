@@ -17,4 +17,5 @@ libkoord_sources += files(
   'kubelet/disks.cpp',
   'kubelet/kubelets.cpp',
   'pending_pods.cpp',
+  'short_lived_pods.cpp',
 )

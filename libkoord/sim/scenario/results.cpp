@@ -70,7 +70,7 @@ std::optional<PodResult> result_of_tried(PodId id, const Engine& engine) {
   const bool has_no_successor =
       engine.options().arrival == Arrival::one_by_one || engine.api().ownership().owner_of(id) == no_owner;
   const bool is_evicted = outcome->evicted_by != no_pod && has_no_successor;
-  if (!is_active(phase) && !is_evicted) return std::nullopt;
+  if (!is_active(phase) && !is_evicted && !pod.pod->extras().turns.any()) return std::nullopt;
   pod.node = outcome->node;
   if (is_evicted) pod.evicted_by = &engine.catalog().pod(outcome->evicted_by);
   if (outcome->fate != Outcome::Fate::placed) {

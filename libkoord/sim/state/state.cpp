@@ -169,12 +169,16 @@ kube::Inventory state_of(const Engine& run, const kube::LoadOptions& loading) {
   state.notes = before.notes.with_same_acceptance();
   state.coverage = before.coverage;
   state.newest_timestamp = before.newest_timestamp;
+  state.newest_dumped_timestamp = before.newest_dumped_timestamp;
+  state.autoscaling = before.autoscaling;
+  state.workload_kinds = before.workload_kinds;
   state.tolerates_extended_resources = before.tolerates_extended_resources;
   state.others = before.others;
   for (auto& [kind, objects] : state.others) {
     for (kube::CustomObject& object : objects) {
       object.meta.uid = kube::uid_or_stand_in(object.meta, kind);
       object.meta.is_update = false;
+      if (object.manifest.root()) object.live = std::exchange(object.manifest, {});
     }
   }
   Output text = Output::to_memory();

@@ -97,6 +97,8 @@ void add_workloads(StateList& list, const Engine& run) {
   for (const kube::Workload* workload : all) {
     // The input lacked this ReplicaSet and its template, and so will the state.
     if (workload->pod.spec == nullptr) continue;
+    // It has had its turn.
+    if (workload->pod.extras().turns.any()) continue;
     const kube::Workload* maker = inventory.controller_of(workload->meta);
     Json patch = Json::object();
     if (!workload->meta.document.root()) {
