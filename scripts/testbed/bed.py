@@ -44,6 +44,7 @@ class Testbed(Jail):
         super().__init__(systemd)
         self.dir = Path(tempfile.mkdtemp(prefix="koord-testbed-"))
         self.kubeconfig = self.dir / "kubeconfig"
+        self.kubelet_kubeconfig = self.dir / "kubelet.conf"
         self._commands: dict[str, tuple[Word, ...]] = {}
         self._daemons: dict[str, subprocess.Popen[str]] = {}
         try:
@@ -205,8 +206,9 @@ class Testbed(Jail):
 
     def _start_control_plane(self, scheduler: bool, controllers: bool) -> None:
         self._write("tokens.csv", f"{configs.TOKEN},admin,1,system:masters\n")
-        self.write_kubeconfig("kubeconfig", {"client-certificate": f"{self.dir}/admin.crt",
-                                             "client-key": f"{self.dir}/admin.key"})
+        for config, user in ((self.kubeconfig, "admin"), (self.kubelet_kubeconfig, "node")):
+            self.write_kubeconfig(config.name, {"client-certificate": f"{self.dir}/{user}.crt",
+                                                "client-key": f"{self.dir}/{user}.key"})
         self.environment["KUBECONFIG"] = str(self.kubeconfig)
         self.start("etcd", "etcd", "--data-dir=/run/etcd")
         self.start("kube-apiserver", "kube-apiserver", *configs.api_server_flags(self.dir, controllers))
@@ -227,7 +229,7 @@ class Testbed(Jail):
         self.import_image(self._make_workload_image())
         config = self._write("kubelet.json", configs.kubelet(self.dir, self.has_api, self.has_systemd) | kubelet_config)
         self.start("kubelet", "kubelet", f"--config={config}", f"--node-ip={NODE_IP}",
-                   *([f"--kubeconfig={self.kubeconfig}"] if self.has_api else []))
+                   *([f"--kubeconfig={self.kubelet_kubeconfig}"] if self.has_api else []))
         if self.has_api:
             wait_for("the node to be ready", self._node_is_ready)
 

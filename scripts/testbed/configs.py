@@ -19,7 +19,7 @@ CNI_PLUGINS = Path("/usr/lib/cni")
 
 
 def make_certificates(directory: Path) -> None:
-    """Writes ca, server and admin, each as .crt and .key."""
+    """Writes ca, server, admin and node, each as .crt and .key."""
     def issue(name: str, subject: str, *options: str) -> None:
         subprocess.run(
             ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc", "-days", "2",
@@ -31,6 +31,7 @@ def make_certificates(directory: Path) -> None:
     issue("ca", "/CN=testbed")
     issue("server", f"/CN={NODE}", *leaf, "-addext", f"subjectAltName={names}")
     issue("admin", "/O=system:masters/CN=admin", *leaf)
+    issue("node", f"/O=system:nodes/CN=system:node:{NODE}", *leaf)
 
 
 def kubeconfig(directory: Path, user: Json) -> Json:
@@ -92,7 +93,8 @@ def api_server_flags(directory: Path, with_controllers: bool) -> list[str]:
         "--endpoint-reconciler-type=none", f"--service-cluster-ip-range={API_SERVICE_IP}/24",
         f"--tls-cert-file={directory}/server.crt", f"--tls-private-key-file={directory}/server.key",
         f"--client-ca-file={directory}/ca.crt", f"--token-auth-file={directory}/tokens.csv",
-        "--authorization-mode=RBAC", "--allow-privileged", "--kubelet-preferred-address-types=InternalIP",
+        "--authorization-mode=Node,RBAC", "--enable-admission-plugins=NodeRestriction",
+        "--allow-privileged", "--kubelet-preferred-address-types=InternalIP",
         f"--kubelet-client-certificate={directory}/admin.crt", f"--kubelet-client-key={directory}/admin.key",
         "--service-account-issuer=testbed", f"--service-account-key-file={directory}/ca.crt",
         f"--service-account-signing-key-file={directory}/ca.key", *admission]

@@ -57,7 +57,7 @@ def _output(*command: str | Path, cwd: Path | None = None) -> str:
 def _unpack_package(package: str, suite: str, entry: Path, is_metapackage: bool = False) -> None:
     """Uses the machine's Debian mirror with apt state of its own, so the machine's packages are untouched.
 
-    Of a metapackage, it unpacks the package that it depends on.
+    `package` may be several names, with spaces between. Of a metapackage, it unpacks the package that it depends on.
     """
     require("apt-get", "dpkg-deb")
     mirrors = _output("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
@@ -76,8 +76,9 @@ def _unpack_package(package: str, suite: str, entry: Path, is_metapackage: bool 
         _output("apt-get", *options, "update")
         if is_metapackage:
             package = re.findall(r"^Depends: (\S+)", _output("apt-cache", *options, "show", package), re.MULTILINE)[0]
-        _output("apt-get", *options, "download", package, cwd=state)
-        _output("dpkg-deb", "-x", next(state.glob("*.deb")), entry)
+        _output("apt-get", *options, "download", *package.split(), cwd=state)
+        for archive in state.glob("*.deb"):
+            _output("dpkg-deb", "-x", archive, entry)
 
 
 def _install_from_conda_forge(packages: list[str], alternative: str, entry: Path) -> None:
@@ -101,6 +102,16 @@ def _unpack_crun(entry: Path) -> None:
     (entry / "crun").chmod(0o755)
 
 
+def _unpack_icinga(entry: Path) -> None:
+    boost = [f"libboost-{part}1.74.0" for part in
+             ("context", "coroutine", "filesystem", "iostreams", "program-options", "regex", "thread")]
+    _unpack_package(" ".join(["icinga2-bin", "libedit2", "libbsd0", "libicu72", *boost]), "bookworm", entry)
+    libraries = entry / "usr/lib/x86_64-linux-gnu"
+    command = ["env", f"LD_LIBRARY_PATH={libraries}", libraries / "icinga2/sbin/icinga2"]
+    (entry / "icinga2").write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
+    (entry / "icinga2").chmod(0o755)
+
+
 def crun() -> Path:
     """Debian 12's refuses the version of the OCI spec that this containerd writes. The next needs its own libc."""
     return _cached(f"crun-{CONTAINERD_SUITE}", _unpack_crun) / "crun"
@@ -115,6 +126,16 @@ def node_exporter() -> Path:
     """Installing the package would start it as a service, on every interface."""
     name = "prometheus-node-exporter"
     return _cached(name, partial(_unpack_package, name, "bookworm")) / "usr/bin" / name
+
+
+def promtool() -> Path:
+    """It comes with the server, which installing the package would start."""
+    return _cached("prometheus", partial(_unpack_package, "prometheus", "bookworm")) / "usr/bin/promtool"
+
+
+def icinga() -> Path:
+    """Installing the package would start it as a service."""
+    return _cached("icinga2", _unpack_icinga) / "icinga2"
 
 
 def kubernetes_bin(version: str = KUBERNETES_VERSION) -> Path:
