@@ -30,33 +30,57 @@ The daemon runs the hooks of *koordctl-hook*(1) in three ways, and takes that pa
 flags of *koordctl-kubernetes*(7).
 
 *NRI*
-	A pod's cgroup is written when its sandbox starts, and a container gets its values and variables before it exists.
+	A pod's cgroup is written when its sandbox starts, and a container gets its values, variables and devices before it exists.
 	On connecting, containers that were created meanwhile are updated, and those that missed their GPU variables are
 	reported. A lost or absent socket is tried again for ever. While the link is down, the runtime goes on without us.
 
-	A call waits for the journal for at most half of the runtime's request timeout. After that, the pod's cgroup is
-	written later; a container that needs a HAMi-core cache fails, and the kubelet tries it again. On cgroup v1 without
-	swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it.
+	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it.
 
 *The runtime proxy*
 	The same for koord-runtime-proxy, over gRPC, on a socket that only root can open. The file koordlet.json tells the
-	proxy of it. The proxy cannot add mounts, and its containers are reconciled only with a list of pods.
+	proxy of it. The proxy cannot add mounts or devices, and its containers are reconciled only with a list of pods.
 
 *The reconciler*
 	Compares the cgroups with what the hooks want: at each interval, after a pod or container starts, and when an input
-	changes. It alone sets cookies, cpu.idle, host applications and Terway's files. A value that someone else has
+	changes. It alone sets OOM scores, cookies, cpu.idle, host applications and Terway's files. A value that someone else has
 	overwritten is repaired, and logged as drift. A file that refuses a write is logged once, and tried less and less
 	often, down to every 5 minutes.
 
 No list of pods is needed under NRI. One adds what a runtime does not see: labels that change, batch resources that are
 only in the spec, and the CPU limits from which CPUNormalization scales a pod's own cgroup.
 
-A changed file takes effect within about two seconds. Input that cannot be read keeps its last good value, as do files
-that have lost their Node, NodeSLO or NodeResourceTopology. An empty list from the kubelet is ignored. The reconciler
-writes nothing until each server has answered once. Changed flags need a restart.
+A changed file takes effect within about two seconds. Changed flags need a restart.
 
 SIGTERM and SIGINT end it with status 0. What it set stays, until *koordctl hook undo*. Only one daemon runs at a time,
 apart from dry runs.
+
+# WHEN THE NODE HAS TROUBLE
+
+*Input cannot be read*
+	It keeps its last good value, as do files that have lost their Node, NodeSLO or NodeResourceTopology. An empty list
+	from the kubelet is ignored. The daemon goes on, and is not ready.
+
+*A server is down at the start*
+	The daemon goes on from what it last read before the restart, with the pods that the runtime tells of. Meanwhile it
+	widens no cpuset. If it has never read the server, the reconciler writes nothing until that answers.
+
+*A server is busy*
+	After a timeout, a dropped connection, 429 or 5xx, the time to the next request doubles, up to eight intervals or
+	three minutes. A longer Retry-After is heeded. New pods do not bring a list forward then.
+
+*Credentials come late, or change*
+	The daemon waits for a file that *--kubeconfig*, *--kubelet-ca* or *--kubelet-token-file* names. It reads that
+	kubeconfig again when it changes, and token and certificate files for each request.
+
+*The disk is full*
+	The journal and the pauses are kept under /var/run, and go back to the disk when it has room. *undo* works
+	meanwhile. Terway's files and HAMi-core's caches would outlast that journal at a reboot, so they are not written.
+	If the journal cannot be kept anywhere, the reconciler writes nothing. The runtime proxy is told of the daemon once
+	there is room.
+
+*The disk is slow*
+	A call waits for the journal for at most half of the runtime's request timeout, and for the log for an eighth. After
+	that, the pod's cgroup is written later. A container that needs a HAMi-core cache fails, and the kubelet tries again.
 
 # OPTIONS
 
@@ -147,8 +171,10 @@ the pods that already run, so give it a list of pods.
 
 # METRICS
 
-*/healthz* fails only if the reconciler is stuck. */readyz* also fails, with the reason, while passes cannot run or NRI
-is not connected. */metrics* has these, each after *koordctl_hook\_*:
+*/healthz* fails only if the reconciler is stuck. */readyz* also fails, with a line for each reason, while passes cannot
+run, an input cannot be read, or NRI is not connected. Either way it then has a line that starts with "notice:" for a
+full disk, for each feature that is left to koordlet, and for hooks that a koordlet runs too. Each is logged when it
+first appears. */metrics* has these, each after *koordctl_hook\_*:
 
 *calls_total*, *call_problems_total*
 	Containers and sandboxes that the hooks were run for, and those with a problem.
@@ -159,6 +185,13 @@ is not connected. */metrics* has these, each after *koordctl_hook\_*:
 *passes_total*, *failed_passes_total*, *input_errors_total*
 	Passes, those that could not run, and failed reads of a file or a server.
 
+*stale_inputs*, *state_in_memory*
+	How many of the files, the Node, the NodeSLO and the pods could not be read at the last try; and 1 while the journal
+	or the pauses are in memory.
+
+*unenforced_features*, *hooks_shared_with_koordlet*
+	What the gates or the NodeSLO ask for and nobody enforces, and the hooks that a koordlet runs too.
+
 *pods*, *paused_pods*, *problems*, *pending_changes*, *pass_files_read*, *pass_seconds*
 	Of the last pass. Pending changes are those refused, or those of a dry run.
 
@@ -168,7 +201,7 @@ is not connected. */metrics* has these, each after *koordctl_hook\_*:
 # FILES
 
 koordctl-hook.service runs the daemon with the flags in *KOORDCTL_HOOK_OPTIONS*, from /etc/default/koordctl. It
-restarts the daemon after any exit, so the flags may name a credential that the kubelet has yet to write.
+restarts the daemon after any exit, as a kubeconfig may name a certificate that the kubelet has yet to write.
 
 # SEE ALSO
 

@@ -2,12 +2,16 @@ koordctl-hook-state(5)
 
 # NAME
 
-koordctl-hook-state - the hooks' journal and their list of paused pods
+koordctl-hook-state - the hooks' journal, their paused pods and the daemon's last inputs
 
 # DESCRIPTION
 
 The files are in /var/lib/koordctl, or in *--state-dir*. Each is JSON, is replaced whole after being synced, and is
 removed when it has nothing to hold. A release refuses a file whose *apiVersion* it does not know.
+
+While that disk is full, all commands but *apply* write these files to /var/run/koordctl-hook/_DEVICE_-_INODE_, which is
+named after the state directory. A file there counts before the one on the disk, and goes back at the next write or pass
+that finds room. A reboot loses it, along with the cgroups that it is about.
 
 ## hook-journal.json
 
@@ -27,8 +31,8 @@ What *koordctl hook undo* needs. An entry is on disk before its value is written
 ```
 
 *type*
-	*cgroup* for a cgroup's file, *cookies* for its processes, *switch* for a scheduler's sysctl, *terway* for one of
-	Terway's files, or *directory* for a container's HAMi-core cache.
+	*cgroup* for a cgroup's file, *cookies* or *oomScores* for its processes, *switch* for a scheduler's sysctl,
+	*terway* for one of Terway's files, or *directory* for a container's HAMi-core cache.
 
 *cgroup*, *file*
 	The path below the root of the hierarchy, and the file's name. So the journal holds under any mount of the host's
@@ -55,8 +59,24 @@ A damaged journal stops *apply*, *undo* and the daemon's writes. Repair it, or m
 ## hook-paused.json
 
 ```
-{"apiVersion": "koordctl/v1", "kind": "HookPausedPods", "pods": ["default/job"]}
+{"apiVersion": "koordctl/v1", "kind": "HookPausedPods", "pods": ["default/job"],
+ "until": {"default/job": "2026-01-01T12:00:00Z"}}
 ```
+
+*until* has only the pauses that run out. One whose time has passed does not count.
+
+## hook-inputs.json
+
+What *hook serve* last read, for a start while its servers are down, and for *explain*, *top*, *doctor* and *pause*. Its
+*apiVersion* is koordctl/v1, and its *kind* is HookInputs. Only root can read it. A damaged one is warned of and passed
+over, and *undo* without *--pod* removes it.
+
+*nodeName*, *files*, *featureGates*, *disableUnsetCPUQuota*
+	The daemon's own settings: the paths of *-f*, and the gates that are on.
+
+*node*, *nodeSLO*, *hasNoNodeSLO*, *pods*
+	What the servers gave, with only the fields that the hooks read. Of the annotations that they read, it has the
+	numbers, CPU lists and PCI addresses. It has no environment, and of arguments only a *-feature-gates*.
 
 ## hook.lock, hook-serve.lock
 

@@ -2,17 +2,19 @@ koordctl-hook(1)
 
 # NAME
 
-koordctl-hook - plan, apply and undo Koordinator's runtime hooks
+koordctl-hook - plan, apply, explain and undo Koordinator's runtime hooks
 
 # SYNOPSIS
 
 *koordctl hook plan* [*--check* | *--assume* _LAYOUT_] _INPUT_ [_OPTIONS_]++
 *koordctl hook apply* _INPUT_ [_OPTIONS_]++
 *koordctl hook undo* [*--pod* _NAMESPACE/NAME_] [*--dry-run*] [_OPTIONS_]++
-*koordctl hook pause* [*--force*] _NAMESPACE/NAME_++
+*koordctl hook pause* [*--for* _DURATION_] [*--force*] _NAMESPACE/NAME_++
 *koordctl hook resume* _NAMESPACE/NAME_++
 *koordctl hook show* [_INPUT_] [_OPTIONS_]++
-*koordctl hook doctor* [_OPTIONS_]++
+*koordctl hook explain* _NAMESPACE/NAME_ [_INPUT_] [_OPTIONS_]++
+*koordctl hook top* [*--interval* _DURATION_] [_INPUT_] [_OPTIONS_]++
+*koordctl hook doctor* [_INPUT_] [_OPTIONS_]++
 *koordctl hook exec* *--qos* _CLASS_ [*--cpus* _LIST_] [*--core-sched-group* _GROUP_] [_INPUT_] *--* _COMMAND_...
 
 The daemon has its own page, *koordctl-hook-serve*(1).
@@ -26,6 +28,14 @@ See what the hooks would change on this node, make the changes, and take them ba
 koordctl hook plan --kubelet-url http://127.0.0.1:10255 -f nodeslo.yaml
 koordctl hook apply --kubelet-url http://127.0.0.1:10255 -f nodeslo.yaml
 koordctl hook undo
+```
+
+Find the pod that suffers most, and see why:
+
+; not run: it needs a node
+```
+koordctl hook top --interval 5s
+koordctl hook explain shop/web
 ```
 
 See what manifests would get, with no node at hand:
@@ -44,7 +54,8 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 # COMMANDS
 
 *plan*
-	Prints each value that differs from what the hooks want, with the hook and the input behind it. It writes nothing.
+	Prints, pod by pod, each value that differs from what the hooks want, with the hook and the input behind it. It also
+	lists the variables, mounts and devices that a container gets when it is created. It writes nothing.
 	With *--check*, a difference gives exit status 1. A check that would prove nothing is refused: when the node has pods
 	and the input has none, when there is no value to compare, or when every hook is off.
 
@@ -57,7 +68,7 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 *apply*
 	Makes those changes. The old values are in the journal, and on disk, before the first write; if they cannot be put
 	there, nothing is changed. After any interruption, *apply* or *undo* ends in the right state. Runs at once take
-	turns. A write that is refused does not stop the rest. Environment variables can only be set by *hook serve*.
+	turns. A write that is refused does not stop the rest. Only *hook serve* can give variables, mounts and devices.
 
 *undo*
 	Puts back the journal's values. It leaves alone what someone else has changed since, and forgets cgroups that have
@@ -68,19 +79,38 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 
 *pause*, *resume*
 	While a pod is paused, *apply* and *serve* leave its cgroups alone, so a value set by hand stays. The pause goes by
-	name, and lasts until *resume*, also if the pod is made again.
+	name, and lasts until *resume*, also if the pod is made again. With *--for* _DURATION_, such as 30m, it ends by
+	itself. A new pause replaces the pod's earlier one.
 
 	These two and *undo --pod* refuse a name that the node does not know: the pod must have a directory in
-	/var/log/pods, be in the journal, or be paused. *pause --force* takes any name, for a pod that has yet to come. A
-	name without a namespace is in default.
+	/var/log/pods, be in the daemon's list or in the journal, or be paused. *pause --force* takes any name, for a pod
+	that has yet to come. A name without a namespace is in default.
 
 *show*
 	Prints the tree of pods with their live shares, quota, memory limit, cpuset, bvt value and cookie. Without input,
 	pods go by their directories' names.
 
+*explain*
+	For each value of the pod and of its containers, prints what the pod asked for, what the kubelet gave, what a hook
+	set and why, what the kernel has now, and what the next pass would change. What the kubelet gave is the journal's
+	value from before the hooks, so it may be koordlet's on a node that had one. Then comes the effect, as for *top*.
+
+*top*
+	Ranks the pods: first by OOM kills, and then by the largest of their throttling and their pressures. Throttling is
+	the share of CFS periods in which the quota was reached, in whichever of the pod's cgroups has most. Pressure is the
+	share of the last minute in which some task waited for CPU, memory or I/O. The kernel tells it under cgroup v2, and
+	on a hybrid node. Kills and throttling count from the start of each cgroup, or with *--interval* _DURATION_, only
+	while the command watches. Under cgroup v1, a kill that ended a container shows only through the pod's status.
+
 *doctor*
-	Says what this node supports, and how to fix what it does not. It exits with 1 only if the hooks cannot work at all.
+	Says what this node supports, and how to fix what it does not. It connects to the sockets of NRI and of containerd
+	or CRI-O, to see that the runtime lives. It looks for a koordlet among the processes and the pods, and names the
+	hooks that both run, and each feature that is left to koordlet. It exits with 1 if the hooks cannot work: there are
+	no usable cgroups, the runtime is down, the state is damaged, or *hook serve* and koordlet both run one hook.
 	*--runtime-hooks-nri-socket-path* is as for *hook serve*.
+
+	Without _INPUT_, these three take what *hook serve* last read, and without *--feature-gates* they take its gates.
+	Pods that no input has are named after the kubelet's log files.
 
 *exec*
 	Runs a command in a cgroup of its own, beside kubepods, and removes the cgroup afterwards. _CLASS_ is *LSE* or
@@ -112,8 +142,8 @@ NodeSLO, koordlet's defaults apply, which turn every class off. With no NodeSLO 
 NodeSLO governs are left alone. A misspelt field or kind in a file's NodeSLO is refused.
 
 A NodeSLO may enable suppression, eviction, CPU burst, memory QoS, block I/O, resctrl or tc. Only koordlet enforces
-those, so they are reported as unsupported unless it runs: a pod has a container named koordlet, or the BestEffort
-cgroup has a quota.
+those, so each is reported as unsupported unless a koordlet runs with the feature gate for it. A koordlet is a process
+or a running container of that name, and its gates are read from its arguments.
 
 Pods and Nodes are checked as *koordctl-simulate*(1) checks them, apart from the pods' fields that only the scheduler
 reads. If the input has pods and none of them has a cgroup on this node, *plan* and *apply* refuse it.
@@ -126,8 +156,8 @@ text.
 
 *--feature-gates* _NAME_=_BOOL_,...
 	Turns *HOOKS* on or off. *AllBeta* stands for the three that are on by default, and *AllAlpha* for the rest. The
-	gates of koordlet's other parts are passed over. Turning on one of its hooks that koordctl lacks (OOMScoreAdj,
-	RDMADeviceInject, Resctrl or TCNetworkQoS) is exit 3.
+	whole line of a koordlet may be given. The gates of its other parts are passed over. Its hooks Resctrl and
+	TCNetworkQoS, which koordctl lacks, get a warning if they are on.
 
 *--disable-unset-cpu-quota*
 	Keeps the quota of a pod that has CPUs of its own.
@@ -137,6 +167,9 @@ text.
 
 *-o*, *--output* *text* | *json*
 	See *OUTPUT*.
+
+*--paths*
+	For *plan*, *apply*, *undo* and *explain*: the text also has each file, and for a change the kernel's own values.
 
 *--root* _DIR_
 	Goes before each of the host's usual paths.
@@ -163,7 +196,7 @@ Turns a BE pod's kubernetes.io/batch-cpu, which counts millicores, and kubernete
 and a memory limit, for each container and for the pod. They come from the pod's spec, or else from its annotation
 node.koordinator.sh/extended-resource-spec. The pod gets the most that can run at once, counting init containers and
 sidecars as the kubelet does. One container without a limit makes the pod unlimited. The quota is divided by the Node's
-normalization ratio, and is lifted while koordlet runs and the NodeSLO suppresses BE pods by cfsQuota.
+normalization ratio, and is lifted while the NodeSLO suppresses BE pods by cfsQuota and a koordlet performs that.
 
 ## CPUNormalization (off)
 
@@ -204,6 +237,20 @@ koordinator.sh/gpu-isolation-provider=HAMi-core that shares a GPU also gets HAMi
 /tmp/vgpulock, which must exist. *HamiCoreVGPUMonitor* adds a cache directory for each container, which is emptied
 whenever that container is created.
 
+## RDMADeviceInject (off)
+
+Gives each container the RDMA devices in the annotation scheduling.koordinator.sh/device-allocated: the uverbs device of
+each virtual function, or of the card if the pod has none of its functions, and /dev/infiniband/rdma_cm. If the node
+lacks one, that is a problem, and the pod gets none. It needs NRI. In a pod, the daemon needs /dev/infiniband under its
+*--root*.
+
+## OOMScoreAdj (off)
+
+Sets oom_score_adj of each process of a container, from -1000 to 1000. The annotation koordinator.sh/oom-score-adj-spec
+has scores by container, as in {"app": -500}, and koordinator.sh/oom-score-adj has one for the rest. The sandbox is left
+alone. A score stays when its annotation is removed, until *undo*. It needs the host's PID namespace, CAP_SYS_RESOURCE
+and CAP_DAC_OVERRIDE. Whoever may create a pod can then shield it from the OOM killer.
+
 ## CoreSched (off)
 
 Under the NodeSLO's cpuPolicy coreSched, gives the processes of pods with one koordinator.sh/core-sched-group-id label
@@ -232,6 +279,9 @@ The JSON of *plan*, *apply* and *undo* has:
 *mounts*
 	Only if *hook serve* would add any: *subject*, *source*, *destination*, *emptied*, *gate*, *reason*.
 
+*devices*
+	Likewise: *subject*, *path*, *gate*, *reason*.
+
 *notes*
 	*kind* (problem, unsupported, warning, skipped or assumed), *subject*, *gate*, *message*. They are logged too.
 
@@ -240,6 +290,15 @@ The JSON of *plan*, *apply* and *undo* has:
 
 That of *show* has *cgroups*, a tree through *children*. That of *doctor* has *checks*, each with *name*, *status* (ok,
 unsupported or failed), *message* and *fix*.
+
+That of *explain* has *pod*, *qosClass*, *qos*, *paused*, *pausedUntil*, the pod's part of *environment*, *mounts*,
+*devices* and *notes*, and *cgroups*. Each of those has *type* (pod, container or sandbox), *name*, *cgroup* (null if it
+is not running), an effect, and *values*. A value has *file*, *path*, *asked*, *kubelet*, *set*, *kernel*, *drifted* and
+*pending*, in the kernel's spelling. *set* and *pending* are null, or have *value*, *gate* and *reason*.
+
+That of *top* has *pods*, each with *name*, *cgroup*, *qos*, *paused*, *gates* and an effect. An effect is *throttling*
+(*periods*, *throttledPeriods*, *percent*, *seconds*), *pressure* (*cpu*, *memory* and *io*, in percent) and *oomKills*.
+What the kernel does not tell is null.
 
 # EXIT STATUS
 

@@ -7,7 +7,7 @@ namespace koord::hook {
 
 /// plan, apply, undo, pause and resume.
 void add_change_commands(cli::Command hook);
-/// show and doctor.
+/// show, explain, top and doctor.
 void add_look_commands(cli::Command hook);
 void add_exec_command(cli::Command hook);
 

@@ -24,7 +24,11 @@ struct NodeState {
   host::KernelFeatures kernel;
   host::CgroupLayout layout;
 
-  bool koordlet_has(KoordletGate gate) const { return koordlet && koordlet->is_on(gate); }
+  bool koordlet_has(KoordletGate gate) const {
+    // See suppressBECPU in koordlet's qosmanager/plugins/cpusuppress/cpu_suppress.go.
+    if (koordlet && gate == be_cpu_suppress && koordlet->is_on({be_cpu_manager, false})) return false;
+    return koordlet && koordlet->is_on(gate);
+  }
 };
 
 enum class Level { node, kube_qos, pod, sandbox, container, host_application };

@@ -8,10 +8,10 @@ namespace {
 /// `absence` says why koordctl does not do it.
 Unenforced left_to_koordlet(const NodeState& node, std::string feature, std::string_view absence, KoordletGate gate) {
   const bool is_done = node.koordlet_has(gate);
-  const std::string koordlet = is_done         ? "koordlet does that"
-                               : node.koordlet ? fmt::format("koordlet's gate {} is off too", gate.name)
-                                               : "no koordlet runs here";
-  return {std::move(feature), is_done, fmt::format("{}; {}", absence, koordlet)};
+  std::string_view koordlet = "no koordlet runs here";
+  if (node.koordlet) koordlet = is_done ? "koordlet does that" : "koordlet's feature gates leave that off too";
+  return {std::move(feature), is_done, fmt::format("{}; {}", absence, koordlet),
+          fmt::format("run koordlet with {}=true, or stop asking for it", gate.name)};
 }
 
 /// The hooks without which a part of the NodeSLO has no effect.
@@ -43,6 +43,7 @@ std::vector<Unenforced> unenforced_features(const NodeState& node) {
     if (gates.is_on(hook.name)) continue;
     const std::string absence = fmt::format("the NodeSLO needs the hook {}, whose gate is off", hook.name);
     features.push_back(left_to_koordlet(node, std::string(hook.name), absence, hook));
+    features.back().fix = fmt::format("add {}=true to --feature-gates", hook.name);
   }
   return features;
 }

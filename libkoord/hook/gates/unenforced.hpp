@@ -11,6 +11,8 @@ struct Unenforced {
   bool is_done_by_koordlet = false;
   /// One sentence, which names the feature.
   std::string text;
+  /// For one that nobody does.
+  std::string fix;
 };
 
 std::vector<Unenforced> unenforced_features(const NodeState& node);

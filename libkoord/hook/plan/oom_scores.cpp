@@ -65,6 +65,9 @@ void compare_oom_scores(const TargetNode& target, const std::string& cgroup, con
   }
   const std::vector<std::string> scores = read_oom_scores(target, cgroup);
   plan.files_read += 1 + 2 * scores.size();
+  // Only v2 tells a container that is starting or ending from one whose processes are hidden.
+  if (scores.empty() && target.tree.version() == host::CgroupVersion::v2 && target.tree.processes(cgroup).empty())
+    return;
   if (scores.empty()) {
     plan.diagnostics.insert({Diagnostic::Kind::problem, subject.text, change.hook,
                              "its processes cannot be seen; this hook needs the host's PID namespace"});

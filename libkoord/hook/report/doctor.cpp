@@ -1,11 +1,11 @@
 #include "hook/report/doctor.hpp"
 
-#include <sys/stat.h>
-
 #include "base/table.hpp"
 #include "base/text.hpp"
+#include "base/timestamp.hpp"
 #include "doc/writer.hpp"
 #include "hook/apply/state.hpp"
+#include "hook/report/doctor_neighbours.hpp"
 
 namespace koord::hook {
 namespace {
@@ -89,21 +89,17 @@ Finding examine_cookies(CookieSupport support) {
   return finding;
 }
 
-Finding examine_nri(const std::string& socket) {
-  struct stat status{};
-  if (::stat(socket.c_str(), &status) == 0 && S_ISSOCK(status.st_mode)) return {"NRI", Status::ok, socket};
-  return {"NRI", Status::unsupported, "there is no socket at " + socket,
-          "use containerd 1.7 or later, with disable = false under [plugins.\"io.containerd.nri.v1.nri\"]"};
-}
-
 Finding examine_state(const HostPaths& paths) {
-  const std::string directory = paths.state_directory();
   try {
-    const PausedPods paused = read_paused_pods(paths);
-    return {"state", Status::ok,
-            fmt::format("{} to undo in {}{}{}{}", counted(read_journal(paths).size(), "value"), directory,
-                        is_daemon_running(paths) ? "; hook serve is running" : "",
-                        paused.empty() ? "" : "; paused: ", join(paused, ", "))};
+    std::string message =
+        fmt::format("{} to undo in {}", counted(read_journal(paths).size(), "value"), paths.state_directory());
+    if (is_daemon_running(paths)) message += "; hook serve is running";
+    std::vector<std::string> paused;
+    for (const auto& [pod, until] : read_pauses(paths))
+      paused.push_back(until ? pod + " until " + timestamp_text(*until) : pod);
+    if (!paused.empty()) message += "; paused: " + join(paused, ", ");
+    if (!is_journal_in_memory(paths) && !are_pauses_in_memory(paths)) return {"state", Status::ok, message};
+    return {"state", Status::unsupported, message + "; kept in memory, as the disk was full", "make room on that disk"};
   } catch (const Error& error) {
     return {"state", Status::failed, error.what(), "repair the file, or move it away and lose what it records"};
   }
@@ -111,7 +107,8 @@ Finding examine_state(const HostPaths& paths) {
 
 }  // namespace
 
-std::vector<Finding> examine(const TargetNode& target, const std::string& nri_socket) {
+std::vector<Finding> examine(const ObservedNode& node, const std::string& nri_socket) {
+  const TargetNode& target = node.target;
   std::vector<Finding> findings = {examine_cgroups(target), examine_kubepods(target)};
   if (target.has_kubepods) {
     const auto enable = [](std::string_view name) {
@@ -124,9 +121,10 @@ std::vector<Finding> examine(const TargetNode& target, const std::string& nri_so
          examine_file(target, host::CgroupFile::cpus, "cpuset", enable("cpuset")),
          examine_file(target, host::CgroupFile::idle, "idle classes", "boot Linux 5.15 or later")});
   }
-  findings.insert(findings.end(),
-                  {examine_topology(target), examine_group_identity(target.kernel),
-                   examine_cookies(target.kernel.cookies), examine_nri(nri_socket), examine_state(target.paths)});
+  findings.insert(findings.end(), {examine_topology(target), examine_group_identity(target.kernel),
+                                   examine_cookies(target.kernel.cookies), examine_runtime(target, nri_socket),
+                                   examine_nri(target, nri_socket), examine_state(target.paths)});
+  for (Finding& finding : examine_koordlet(node)) findings.push_back(std::move(finding));
   return findings;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/output.hpp"
-#include "hook/plan/target_node.hpp"
+#include "hook/report/observed_node.hpp"
 
 namespace koord::hook {
 
@@ -15,8 +15,8 @@ struct Finding {
   std::string fix;
 };
 
-/// What this node supports. It writes nothing, and connects to nothing.
-std::vector<Finding> examine(const TargetNode& target, const std::string& nri_socket);
+/// What this node supports. It writes nothing.
+std::vector<Finding> examine(const ObservedNode& node, const std::string& nri_socket);
 
 void write_findings_table(Output& out, const std::vector<Finding>& findings);
 void write_findings_json(Output& out, const std::vector<Finding>& findings);

@@ -34,15 +34,6 @@ LiveCgroup read_values(const TargetNode& target, std::string type, std::string n
           .idle = read(CgroupFile::idle)};
 }
 
-Content read_cookies(const TargetNode& target, const std::string& cgroup) {
-  if (target.kernel.cookies != host::CookieSupport::works) return std::nullopt;
-  std::set<std::string> cookies;
-  for (const pid_t pid : target.tree.processes(cgroup)) {
-    if (const auto cookie = host::cookie_of(pid); cookie && pid != 0) cookies.insert(cookie_text(*cookie));
-  }
-  return cookies.empty() ? Content() : join(cookies, ",");
-}
-
 LiveCgroup read_pod(const TargetNode& target, const std::string& cgroup, const std::string& directory, const Pod* pod) {
   LiveCgroup live = read_values(target, "pod", pod != nullptr ? pod->full_name() : directory, cgroup);
   const std::optional<std::string> sandbox = pod != nullptr ? find_sandbox(*pod, target) : std::nullopt;
@@ -104,6 +95,15 @@ void write_cgroups(doc::Writer& json, const std::vector<LiveCgroup>& cgroups, st
 bool has_weights(const TargetNode& target) { return target.tree.version() == host::CgroupVersion::v2; }
 
 }  // namespace
+
+Content read_cookies(const TargetNode& target, const std::string& cgroup) {
+  if (target.kernel.cookies != host::CookieSupport::works) return std::nullopt;
+  std::set<std::string> cookies;
+  for (const pid_t pid : target.tree.processes(cgroup)) {
+    if (const auto cookie = host::cookie_of(pid); cookie && pid != 0) cookies.insert(cookie_text(*cookie));
+  }
+  return cookies.empty() ? Content() : join(cookies, ",");
+}
 
 std::vector<LiveCgroup> read_live_tree(const TargetNode& target, const PodList& pods, const PausedPods& paused) {
   std::map<std::string, const Pod*> pod_at;

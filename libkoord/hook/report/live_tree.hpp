@@ -16,6 +16,9 @@ struct LiveCgroup {
   std::vector<LiveCgroup> children;
 };
 
+/// Those of the cgroup's processes, with commas between them. Nothing if the kernel has none.
+Content read_cookies(const TargetNode& target, const std::string& cgroup);
+
 /// The three kube-QoS cgroups, and all in them.
 std::vector<LiveCgroup> read_live_tree(const TargetNode& target, const PodList& pods, const PausedPods& paused);
 

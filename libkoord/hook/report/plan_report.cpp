@@ -40,6 +40,30 @@ void write_document_diff(Output& out, const Change& change) {
   }
 }
 
+/// Something that `hook serve` gives a container when the runtime creates it.
+struct CreationItem {
+  Subject subject;
+  std::string kind;
+  std::string text;
+  std::string why;
+};
+
+std::vector<CreationItem> creation_items(const Plan& plan) {
+  const auto why = [](const auto& desired) { return fmt::format("{}: {}", desired.hook, desired.reason); };
+  std::vector<CreationItem> items;
+  for (const auto& [subject, variable] : plan.environment) {
+    items.push_back({subject, "variable", variable.value.name + "=" + variable.value.value, why(variable)});
+  }
+  for (const auto& [subject, mount] : plan.mounts) {
+    const std::string_view emptied = mount.value.is_empty_dir ? " (emptied, mode 0777)" : "";
+    const std::string text = fmt::format("{}{} at {}", mount.value.source, emptied, mount.value.destination);
+    items.push_back({subject, "mount", text, why(mount)});
+  }
+  for (const auto& [subject, device] : plan.devices)
+    items.push_back({subject, "device", device.value.path, why(device)});
+  return items;
+}
+
 using Row = std::vector<Table::Cell>;
 
 /// All that happens to one pod, or to one subject that is no pod.
@@ -68,12 +92,7 @@ class PlanTable {
     if (is_document(change)) section_of(change.subject).documents.push_back(&change);
   }
 
-  /// For what `hook serve` gives a container when the runtime creates it.
-  template <typename T>
-  void add_at_creation(const Subject& subject, std::string_view kind, std::string text, const DesiredValue<T>& value) {
-    add_row(subject, fmt::format("{} at creation", kind), "", std::move(text),
-            fmt::format("{}: {}", value.hook, value.reason));
-  }
+  void add(const CreationItem& item) { add_row(item.subject, item.kind + " at creation", "", item.text, item.why); }
 
   void write(Output& out) const {
     for (const auto& [key, section] : sections_) {
@@ -129,8 +148,8 @@ void write_mounts(doc::Writer& json, const Plan& plan) {
 }
 
 std::string summary(const Plan& plan, const TargetNode& target) {
-  const bool has_more = !plan.environment.empty() || !plan.mounts.empty() || !plan.devices.empty();
-  if (plan.changes.empty()) return has_more ? "Nothing to change in what runs already." : "Nothing to change.";
+  if (plan.changes.empty())
+    return creation_items(plan).empty() ? "Nothing to change." : "Nothing to change in what runs.";
   if (target.is_assumed) return counted(plan.changes.size(), "value") + " would be set.";
   if (plan.count(Change::Status::planned) > 0) return counted(plan.changes.size(), "change") + " to make.";
   const std::size_t refused = plan.count(Change::Status::refused);
@@ -160,16 +179,7 @@ void write_change(doc::Writer& json, const Change& change, const TargetNode& tar
 void write_plan_table(Output& out, const Plan& plan, const TargetNode& target, bool shows_paths) {
   PlanTable table(target, shows_paths);
   for (const Change& change : plan.changes) table.add(change);
-  for (const auto& [subject, variable] : plan.environment) {
-    table.add_at_creation(subject, "variable", variable.value.name + "=" + variable.value.value, variable);
-  }
-  for (const auto& [subject, mount] : plan.mounts) {
-    const auto& [source, destination, is_emptied] = mount.value;
-    const std::string text = fmt::format("{}{} at {}", source, is_emptied ? " (emptied, mode 0777)" : "", destination);
-    table.add_at_creation(subject, "mount", text, mount);
-  }
-  for (const auto& [subject, device] : plan.devices)
-    table.add_at_creation(subject, "device", device.value.path, device);
+  for (const CreationItem& item : creation_items(plan)) table.add(item);
   table.write(out);
   out.print("{}\n", summary(plan, target));
 }
@@ -181,7 +191,22 @@ void write_plan_json(Output& out, const Plan& plan, const TargetNode& target) {
   json.member("assumed", target.is_assumed).end();
   json.key("changes").begin_array();
   for (const Change& change : plan.changes) write_change(json, change, target);
-  json.end().key("environment").begin_array();
+  json.end();
+  write_creation_and_notes(json, plan);
+  json.end();
+}
+
+void write_creation_table(Output& out, const Plan& plan) {
+  const std::vector<CreationItem> items = creation_items(plan);
+  if (items.empty()) return;
+  out.print("\n{}\n", paint(out, Colour::bold, "Given by hook serve when a container is created"));
+  Table table;
+  for (const CreationItem& item : items) table.add({item.subject.part(), item.kind, item.text, item.why});
+  table.write(out, "  ");
+}
+
+void write_creation_and_notes(doc::Writer& json, const Plan& plan) {
+  json.key("environment").begin_array();
   for (const auto& [subject, variable] : plan.environment) {
     json.begin_object(true).member("subject", subject.text).member("name", variable.value.name);
     json.member("value", variable.value.value).member("gate", variable.hook).member("reason", variable.reason).end();
@@ -194,7 +219,7 @@ void write_plan_json(Output& out, const Plan& plan, const TargetNode& target) {
     json.begin_object(true).member("kind", diagnostic.kind_name()).member("subject", diagnostic.subject);
     json.member("gate", diagnostic.hook).member("message", diagnostic.message).end();
   }
-  json.end().end();
+  json.end();
 }
 
 void log_diagnostics(const Plan& plan, const TargetNode& target) {
