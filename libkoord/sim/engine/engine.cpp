@@ -145,18 +145,21 @@ void Engine::lose_nodes(std::span<const NodeId> nodes, Loss kind) {
   }
 }
 
-/// kubectl goes on to the next node when it has no pod left to wait for. By then the successors of those have been made
-/// and tried, so a node that has pods takes a round.
+/// kubectl goes on to the next node when it has no pod left to wait for. By then the successors of those have usually
+/// been made and tried, so a node that has pods takes a round.
 void Engine::drain_next_node() {
+  const Races& races = api_.races();
   while (can_drain_next_node()) {
     std::vector<PodId> pods(cluster().pods_on(undrained_.front()).begin(), cluster().pods_on(undrained_.front()).end());
     undrained_.pop_front();
-    api_.races().order_evictions(pods);
+    races.order_evictions(pods);
     for (const PodId pod : pods) {
       if (!kube::belongs_to_its_node(catalog().pod(pod).meta)) evictions_.request(pod);
     }
+    if (races.drain_outruns_controllers()) evictions_.evict_requested();
   }
-  evictions_.evict_allowed();
+  evictions_.evict_requested();
+  if (races.eviction_beats_rollout() || !is_changing()) evictions_.retry_refused();
 }
 
 void Engine::add_node(NodeId node) {
@@ -260,10 +263,10 @@ std::vector<PodId> Engine::take_new_pods() {
   return to_schedule;
 }
 
-bool Engine::has_work() const {
-  return can_drain_next_node() || !unscheduled_.empty() || controllers_.has_work() || evictions_.has_work() ||
-         kubelets_.has_work();
-}
+/// Whether the cluster has something to do by itself, without kubectl.
+bool Engine::is_changing() const { return !unscheduled_.empty() || controllers_.has_work() || kubelets_.has_work(); }
+
+bool Engine::has_work() const { return can_drain_next_node() || evictions_.has_work() || is_changing(); }
 
 void Engine::run(Until until) {
   if (!std::exchange(has_started_, true)) start();

@@ -102,6 +102,7 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   void note_tried(PodId pod);
   /// Hands the new pods that name a node to its kubelet, and returns the others.
   std::vector<PodId> take_new_pods();
+  bool is_changing() const;
   bool has_work() const;
   void run_round(bool tries_all_pending);
   void write_budget_statuses();

@@ -27,6 +27,12 @@ class Races {
   /// Whether a pod that waits for a freed disk gets it, and not the successor of the pod that had it. By default the
   /// successor wins, which is the outcome that leaves a rollout stuck.
   bool waiting_pod_gets_disk() const { return seed_ % 2 == 1; }
+  /// Whether kubectl goes on to the next node before the successors of the pods that it has evicted are placed, as it
+  /// does when those pods end at once.
+  bool drain_outruns_controllers() const { return seed_ / 2 % 2 == 1; }
+  /// Whether kubectl asks again just when a budget has room. It asks every five seconds, so usually a rollout gets
+  /// there first.
+  bool eviction_beats_rollout() const { return seed_ / 4 % 2 == 1; }
 
  private:
   void shuffle(std::vector<std::uint32_t>& ids, std::string_view race) const;

@@ -65,7 +65,7 @@ bool Evictions::allows(std::uint32_t budget, PodId pod) {
   return disruptions_allowed(budget) > 0;
 }
 
-void Evictions::evict_allowed() {
+void Evictions::evict_requested() {
   for (const PodId pod : std::exchange(untried_, {})) {
     if (!awaited_.contains(pod) || api_.phase(pod) == Phase::terminating) continue;
     const std::span<const std::uint32_t> budgets = budgets_over(pod, api_);
@@ -81,6 +81,9 @@ void Evictions::evict_allowed() {
       refused_[budgets.front()].push_front(pod);
     }
   }
+}
+
+void Evictions::retry_refused() {
   for (const std::uint32_t budget : std::exchange(woken_, {})) {
     std::deque<PodId>& pods = refused_.at(budget);
     while (!pods.empty() && (!awaited_.contains(pods.front()) || allows(budget, pods.front()))) {

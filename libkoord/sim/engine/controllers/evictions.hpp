@@ -18,8 +18,10 @@ class Evictions {
   void pod_changed(const PodEvent& event);
 
   bool has_work() const { return !untried_.empty() || !woken_.empty(); }
-  /// Evicts the requested pods that their budgets allow now.
-  void evict_allowed();
+  /// Asks for the first time for each requested pod.
+  void evict_requested();
+  /// Asks again for those that a budget has refused.
+  void retry_refused();
 
   /// As the disruption controller: brings up to date the status of each budget whose pods have changed, which is what
   /// preemption reads.
