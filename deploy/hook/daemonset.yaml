@@ -60,7 +60,9 @@ spec:
         - {name: cgroups, mountPath: /host/sys/fs/cgroup}
         - {name: nri, mountPath: /host/var/run/nri, readOnly: true}
         - {name: journal, mountPath: /host/var/lib/koordctl}
-        # Holds the journal while its disk is full.
+        # For systemd's socket, which it replaces, so that values survive a daemon-reload.
+        - {name: systemd, mountPath: /host/var/run/systemd, readOnly: true}
+        # Holds our latest answers to the runtime, and the journal while its disk is full.
         - {name: spare, mountPath: /host/var/run/koordctl-hook}
         # For cpu_manager_state, which the kubelet replaces, so that a mount of the file alone would go stale.
         # Without propagation, this mount would keep other pods' volumes mounted.
@@ -69,5 +71,6 @@ spec:
       - {name: cgroups, hostPath: {path: /sys/fs/cgroup, type: Directory}}
       - {name: nri, hostPath: {path: /var/run/nri, type: DirectoryOrCreate}}
       - {name: journal, hostPath: {path: /var/lib/koordctl, type: DirectoryOrCreate}}
+      - {name: systemd, hostPath: {path: /var/run/systemd, type: DirectoryOrCreate}}
       - {name: spare, hostPath: {path: /var/run/koordctl-hook, type: DirectoryOrCreate}}
       - {name: kubelet, hostPath: {path: /var/lib/kubelet, type: Directory}}

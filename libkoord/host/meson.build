@@ -22,3 +22,8 @@ libkoord_sources += files(
   'kernel_features.cpp',
   'own_cgroup.cpp',
 )
+
+if 'hook' in commands
+  libkoord_deps += dependency('libsystemd')
+  libkoord_sources += files('systemd_units.cpp')
+endif

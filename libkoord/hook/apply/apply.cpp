@@ -1,6 +1,7 @@
 #include "hook/apply/apply.hpp"
 
 #include "hook/apply/executor.hpp"
+#include "hook/apply/handovers.hpp"
 #include "hook/apply/state.hpp"
 
 namespace koord::hook {
@@ -13,15 +14,32 @@ Content value_left_by(const Change& change) {
   return change.cookies.cookie == 0 && change.cookies.group ? Content() : cookie_text(change.cookies.cookie);
 }
 
+/// At its next reload, systemd gives the usual period to a cgroup whose quota we lift.
+void record_period(Journal& journal, const Change& change, const TargetNode& target) {
+  using host::CgroupFile;
+  const std::string& cgroup = change.where.cgroup;
+  const std::string file(host::file_name(CgroupFile::period, target.tree.version()));
+  if (file.empty() || !target.is_unit(cgroup) || target.cgroup_file_at(change.where) != CgroupFile::quota) return;
+  if (host::parse_number(CgroupFile::quota, change.to.value()) != host::unlimited) return;
+  if (const std::int64_t period = target.period_of(cgroup); period != host::usual_period) {
+    journal[{Location::Kind::cgroup_file, cgroup, file}] = {
+        std::to_string(period), {std::to_string(host::usual_period)}, change.subject, change.hook};
+  }
+}
+
 /// Whenever we are killed from now on, the value is either `before` or among `ours`. True if someone else has
 /// overwritten ours.
 bool record_intent(Journal& journal, const Change& change, const TargetNode& target) {
   const auto [position, is_new] = journal.try_emplace(change.where);
   JournalEntry& entry = position->second;
   const bool was_ours = !is_new && entry.holds_ours(target, change.where, change.from);
-  entry = {was_ours ? entry.before : change.from, {value_left_by(change)}, change.subject, change.hook};
+  entry = {was_ours && !change.is_from_kubelet ? entry.before : change.from,
+           {value_left_by(change)},
+           change.subject,
+           change.hook};
   if (was_ours) entry.ours.push_back(change.from);
   if (change.intermediate) entry.ours.push_back(change.intermediate);
+  record_period(journal, change, target);
   return !is_new && !was_ours;
 }
 
@@ -47,9 +65,7 @@ void refuse_what_outlasts_a_reboot(std::vector<Change>& changes) {
   }
 }
 
-}  // namespace
-
-Plan apply(const TargetNode& target, const std::function<Plan()>& make_plan, WhenFull when_full) {
+Plan apply_plan(const TargetNode& target, const std::function<Plan()>& make_plan, WhenFull when_full) {
   if (Plan plan = make_plan(); plan.count(Change::Status::planned) == 0) return plan;
   StateLock state(target.paths, when_full);
   Journal earlier = state.journal();
@@ -59,7 +75,7 @@ Plan apply(const TargetNode& target, const std::function<Plan()>& make_plan, Whe
   for (Change& change : plan.changes) change.is_drift = record_intent(journal, change, target);
   state.save(journal);
   if (is_journal_in_memory(target.paths)) refuse_what_outlasts_a_reboot(plan.changes);
-  carry_out(plan.changes, target);
+  plan.diagnostics.merge(carry_out(plan.changes, target));
   for (const Change& change : plan.changes) {
     if (journal.contains(change.where)) record_result(journal, earlier, change, target);
   }
@@ -67,11 +83,57 @@ Plan apply(const TargetNode& target, const std::function<Plan()>& make_plan, Whe
   return plan;
 }
 
+}  // namespace
+
+Plan apply(const TargetNode& target, const std::function<Plan()>& make_plan, WhenFull when_full) {
+  Plan plan = apply_plan(target, make_plan, when_full);
+  std::set<std::string> units;
+  std::set<Location> written;
+  for (const Change& change : plan.changes) {
+    if (change.status == Change::Status::applied && target.is_unit(change.where.cgroup))
+      units.insert(change.where.cgroup);
+    written.insert(change.where);
+  }
+  if (units.empty()) return plan;
+  // systemd has written all the files of those units again, and so wiped the values that koordlet had put only there.
+  const auto plan_wiped = [&] {
+    Plan wiped = make_plan();
+    std::erase_if(wiped.changes, [&](const Change& change) {
+      return !units.contains(change.where.cgroup) || written.contains(change.where);
+    });
+    return wiped;
+  };
+  for (Change& change : apply_plan(target, plan_wiped, when_full).changes) {
+    change.is_drift = false;
+    plan.changes.push_back(std::move(change));
+  }
+  return plan;
+}
+
+void record(const TargetNode& target, const std::vector<Change>& changes, Journal& journal) {
+  for (const Change& change : changes) record_intent(journal, change, target);
+  forget_what_has_gone(journal, target);
+}
+
+void record_last_handovers(const TargetNode& target) {
+  if (is_daemon_running(target.paths)) return;
+  Handovers handovers(target.paths);
+  if (const std::vector<Change> changes = handovers.started({}, target); !changes.empty()) record(target, changes);
+  handovers.forget_started();
+}
+
+EarlierValue earlier_values(const TargetNode& target) {
+  return [&target, journal = std::optional<Journal>()](const Location& where, const std::string& now) mutable {
+    if (!journal) journal = read_journal(target.paths);
+    const auto entry = journal->find(where);
+    return entry != journal->end() && entry->second.holds_ours(target, where, now) ? entry->second.before : Content();
+  };
+}
+
 void record(const TargetNode& target, const std::vector<Change>& changes) {
   StateLock state(target.paths);
   Journal journal = state.journal();
-  for (const Change& change : changes) record_intent(journal, change, target);
-  forget_what_has_gone(journal, target);
+  record(target, changes, journal);
   state.save(journal);
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "base/output.hpp"
+#include "hook/apply/cgroup_writer.hpp"
 #include "hook/plan/oom_scores.hpp"
 
 namespace koord::hook {
@@ -48,8 +49,9 @@ Expected<void> replace_directory(const fs::path& path, const Content& mode) {
 }
 
 /// Not for cookies.
-Expected<void> write_to(const TargetNode& target, const Location& where, const Content& content) {
-  if (const auto file = target.cgroup_file_at(where)) return target.tree.write(*file, where.cgroup, content.value());
+Expected<void> write_to(const TargetNode& target, CgroupWriter& cgroups, const Location& where,
+                        const Content& content) {
+  if (const auto file = target.cgroup_file_at(where)) return cgroups.write(*file, where.cgroup, content.value());
   if (const auto which = switch_at(where)) return target.switch_files.write(*which, content.value());
   if (where.kind == Location::Kind::oom_scores) return write_oom_scores(target, where.cgroup, content.value());
   if (where.kind == Location::Kind::directory) return replace_directory(target.local_path(where), content);
@@ -61,7 +63,7 @@ enum class Scheduler { neither, group_identity, core_sched };
 
 class Executor {
  public:
-  explicit Executor(const TargetNode& target) : target_(target) {}
+  Executor(const TargetNode& target, CgroupWriter& cgroups) : target_(target), cgroups_(cgroups) {}
 
   void make(Change& change) {
     const Scheduler scheduler = scheduler_of(change);
@@ -72,7 +74,7 @@ class Executor {
                                  stuck_ == Scheduler::core_sched ? "core scheduling" : "group identity");
     } else if (change.status == Change::Status::planned) {
       const bool is_cookie = change.where.kind == Location::Kind::cookies;
-      settle(change, is_cookie ? move_cookies(change.cookies) : write_to(target_, change.where, change.to));
+      settle(change, is_cookie ? move_cookies(change.cookies) : write_to(target_, cgroups_, change.where, change.to));
     }
     if (change.status == Change::Status::refused && scheduler != Scheduler::neither && !is_on) stuck_ = scheduler;
   }
@@ -137,22 +139,25 @@ class Executor {
   }
 
   const TargetNode& target_;
+  CgroupWriter& cgroups_;
   std::map<std::string, Group> groups_;
   Scheduler stuck_ = Scheduler::neither;  // the one that could not be turned off
 };
 
 }  // namespace
 
-void carry_out(std::vector<Change>& changes, const TargetNode& target) {
+Diagnostics carry_out(std::vector<Change>& changes, const TargetNode& target) {
+  CgroupWriter cgroups(target);
   // A path sorts before the paths below it. If one of these writes fails, so does the final one, which is reported.
   std::map<Location, Content> widened;
   for (const Change& change : changes) {
     if (change.intermediate && change.status == Change::Status::planned) widened[change.where] = change.intermediate;
   }
-  for (const auto& [where, cpus] : widened) static_cast<void>(write_to(target, where, cpus));
+  for (const auto& [where, cpus] : widened) static_cast<void>(write_to(target, cgroups, where, cpus));
 
-  Executor executor(target);
+  Executor executor(target, cgroups);
   for (Change& change : changes) executor.make(change);
+  return cgroups.diagnostics();
 }
 
 }  // namespace koord::hook

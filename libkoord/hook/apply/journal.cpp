@@ -73,7 +73,9 @@ void write_content(doc::Writer& json, const Content& content) {
 
 bool JournalEntry::holds_ours(const TargetNode& target, const Location& where, const Content& content) const {
   return std::ranges::any_of(ours, [&](const Content& value) {
-    return (where.kind == Location::Kind::cookies && !value) || target.same(where, value, content);
+    if ((where.kind == Location::Kind::cookies && !value) || target.same(where, value, content)) return true;
+    return value && content && target.cgroup_file_at(where) == host::CgroupFile::quota &&
+           target.is_rounded_by_systemd(where.cgroup, *value, *content);
   });
 }
 

@@ -64,7 +64,7 @@ Plan plan_for(const TargetNode& target, const Settings& settings, const Inputs& 
   const PodList pods = list_of(inputs.pods);
   const NodeState node = describe_node(settings, inputs, pods, target, target.cpu_facts(), diagnostics);
   const PausedPods paused = target.is_assumed ? PausedPods() : read_paused_pods(target.paths);
-  Plan plan = plan_node(target, node, pods, paused);
+  Plan plan = plan_node(target, node, pods, paused, earlier_values(target));
   plan.diagnostics.merge(diagnostics);
   return plan;
 }
@@ -92,6 +92,7 @@ PassResult apply_once(const HostPaths& paths, const Settings& settings, const In
   TargetNode target(paths);
   target.require_kubepods();
   require_pods_to_be_here(target, inputs);
+  record_last_handovers(target);
   Plan plan = apply(target, [&] { return plan_for(target, settings, inputs); }, WhenFull::fail);
   return {std::move(target), std::move(plan)};
 }

@@ -21,15 +21,15 @@ void remove_if_present(const std::string& directory, const std::string& name) {
   if (!directory.empty() && ::unlink(path.c_str()) != 0 && FileStamp::of(path).exists()) fail_to_write(path, errno);
 }
 
+void make_with_parent(const std::string& directory) {
+  make_state_directory(std::filesystem::path(directory).parent_path());
+  make_state_directory(directory);
+}
+
 }  // namespace
 
 StateFile::StateFile(const HostPaths& paths, std::string_view name, unsigned mode)
-    : name_(name), mode_(mode), directory_(paths.state_directory()) {
-  // Its device and inode name the state directory alike for the host, and for a pod that has it mounted elsewhere.
-  if (const FileStamp stamp = FileStamp::of(directory_); stamp.exists()) {
-    memory_directory_ = fmt::format("{}/koordctl-hook/{}-{}", paths.run_directory(), stamp.device, stamp.inode);
-  }
-}
+    : name_(name), mode_(mode), directory_(paths.state_directory()), memory_directory_(memory_directory_of(paths)) {}
 
 std::optional<StateFile::Text> StateFile::read() const {
   for (const std::string& directory : {memory_directory_, directory_}) {
@@ -58,8 +58,7 @@ void StateFile::write(std::string_view bytes, WhenFull when_full) const {
   if (try_disk(bytes)) return;
   if (when_full == WhenFull::fail || memory_directory_.empty())
     fail_to_write(host::child_path(directory_, name_), ENOSPC);
-  make_state_directory(std::filesystem::path(memory_directory_).parent_path());
-  make_state_directory(memory_directory_);
+  make_with_parent(memory_directory_);
   write_whole(host::child_path(memory_directory_, name_), bytes, mode_);
 }
 
@@ -84,6 +83,19 @@ void StateFile::remove_leftovers() const {
       if (name.starts_with(name_) && name.ends_with(".tmp")) ::unlink(host::child_path(directory, name).c_str());
     }
   }
+}
+
+std::string memory_directory_of(const HostPaths& paths) {
+  // Its device and inode name the state directory alike for the host, and for a pod that has it mounted elsewhere.
+  const FileStamp stamp = FileStamp::of(paths.state_directory());
+  return stamp.exists() ? fmt::format("{}/koordctl-hook/{}-{}", paths.run_directory(), stamp.device, stamp.inode) : "";
+}
+
+std::string make_memory_directory(const HostPaths& paths) {
+  make_state_directory(paths.state_directory());
+  std::string directory = memory_directory_of(paths);
+  make_with_parent(directory);
+  return directory;
 }
 
 void make_state_directory(const std::string& directory) {

@@ -40,6 +40,11 @@ class StateFile {
   std::string memory_directory_;  // empty if the state directory does not exist
 };
 
+/// The directory under /var/run that goes with the state directory. Empty if that does not exist.
+std::string memory_directory_of(const HostPaths& paths);
+/// Makes both, and returns the former. Throws a could-not-run Error.
+std::string make_memory_directory(const HostPaths& paths);
+
 /// With its parents. Whatever the umask, nobody else may put a file there. Throws a could-not-run Error.
 void make_state_directory(const std::string& directory);
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "hook/apply/apply.hpp"
 #include "hook/apply/executor.hpp"
+#include "hook/apply/handovers.hpp"
 #include "hook/apply/last_inputs.hpp"
 #include "hook/apply/pause.hpp"
 #include "hook/apply/state.hpp"
@@ -67,10 +69,11 @@ bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNod
     return true;
   }
   change.from = *current;
-  // The period shares cpu.max with the quota, and is not ours to put back.
+  // The period shares cpu.max with the quota, and is not ours to put back, unless systemd reset it for lack of a quota.
   const auto period =
       target.cgroup_file_at(where) == host::CgroupFile::quota ? host::parse_period(**current) : std::nullopt;
-  if (period && period != host::parse_period(*entry.before)) {
+  const bool is_reset = target.is_unit(where.cgroup) && (*current)->starts_with("max");
+  if (period && !is_reset && period != host::parse_period(*entry.before)) {
     change.to = fmt::format("{} {}", entry.before->substr(0, entry.before->find_first_of(" \n")), *period);
   }
   if (target.cgroup_file_at(where) == host::CgroupFile::cpus && trim(*entry.before).empty() &&
@@ -82,6 +85,22 @@ bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNod
   }
   plan.changes.push_back(std::move(change));
   return true;
+}
+
+/// Under the static policy, the kubelet may have pinned CPUs since we took over a container's cpuset. It has told the
+/// runtime so once, and will not again. It never moves a sandbox.
+void keep_off_pinned_cpus(Plan& plan, const TargetNode& target) {
+  const CpuManagerState kubelet = target.cpu_facts().kubelet;
+  if (!kubelet.is_static) return;
+  std::erase_if(plan.changes, [&](Change& change) {
+    const bool is_containers = !change.subject.pod.empty() && change.subject != Subject::sandbox_of(change.subject.pod);
+    if (!is_containers || target.cgroup_file_at(change.where) != host::CgroupFile::cpus) return false;
+    const CpuSet before = CpuSet::parse(*change.to).value_or(CpuSet());
+    if ((before & kubelet.shared).empty() || before == kubelet.shared) return false;
+    change.to = kubelet.shared.text();
+    change.reason = "the kubelet's shared CPUs";
+    return target.same(change.where, change.from, change.to);
+  });
 }
 
 /// Undoing needs room on the disk first only where cpusets pass through values that the journal does not yet hold.
@@ -101,7 +120,9 @@ bool is_paused_for_good(const HostPaths& paths, const std::string& pod) {
 }
 
 Plan undo_journal(const TargetNode& target, const std::optional<std::string>& pod, bool is_dry_run) {
+  if (!is_dry_run && target.has_kubepods) record_last_handovers(target);
   Journal journal = read_journal(target.paths);
+  if (is_dry_run && target.has_kubepods) record(target, Handovers(target.paths).started({}, target), journal);
   if (journal.empty()) return {};
   // Otherwise every cgroup would seem to have gone.
   target.require_kubepods();
@@ -115,11 +136,12 @@ Plan undo_journal(const TargetNode& target, const std::optional<std::string>& po
     const bool is_chosen = !pod || entry.subject.pod == *pod;
     if (!is_chosen || !plan_undo(where, entry, target, plan)) kept[where] = entry;
   }
+  keep_off_pinned_cpus(plan, target);
   put_in_order(plan.changes, target);
   if (is_dry_run) return plan;
 
   record_intermediates(plan, journal, *state);
-  carry_out(plan.changes, target);
+  plan.diagnostics.merge(carry_out(plan.changes, target));
   for (const Change& change : plan.changes) {
     if (change.status == Change::Status::refused) kept[change.where] = journal.at(change.where);
   }

@@ -23,6 +23,7 @@ Daemon::Daemon(DaemonSettings settings, Sources sources)
   if (settings_.is_dry_run) return;
   daemon_lock_ = announce_daemon(settings_.paths);
   last_inputs_file(settings_.paths).remove_leftovers();
+  cache_.take_over_handovers();
 }
 
 void Daemon::start() {

@@ -47,6 +47,12 @@ void KnownPods::add_container(const std::string& uid, Container container) {
   }
 }
 
+void KnownPods::expect_start(const std::string& cgroup_name) {
+  const auto now = std::chrono::steady_clock::now();
+  std::erase_if(starting_, [&](const auto& item) { return item.second < now; });
+  if (!cgroup_name.empty()) starting_[cgroup_name] = now + std::chrono::minutes(2);
+}
+
 void KnownPods::remove_container(const std::string& uid, const std::string& id) {
   const auto found = sandboxes_.find(uid);
   if (found == sandboxes_.end()) return;
@@ -72,7 +78,10 @@ Pod KnownPods::merged(const Pod& told) const {
   pod.sandbox_name = told.sandbox_name;
   for (const Container& running : told.containers) {
     Container* container = pod.container_named(running.name);
-    if (container == nullptr) container = &pod.containers.emplace_back(running);
+    if (container == nullptr) {
+      container = &pod.containers.emplace_back(running);
+      container->is_ephemeral = true;
+    }
     if (running.quota > 0) container->quota = running.quota;
     if (running.cgroup_name.empty() || container->id.ends_with("://" + running.id)) continue;
     container->cgroup_name = running.cgroup_name;
@@ -87,6 +96,11 @@ std::vector<Pod> KnownPods::merged() const {
   for (const Pod* pod : unmerged()) {
     const Sandbox* told = sandbox(pod->uid);
     pods.push_back(told != nullptr ? merged(told->pod) : *pod);
+    // A container whose id is in the list has been started, or has failed to.
+    for (Container& container : pods.back().containers) {
+      const auto starting = starting_.find(container.cgroup_name);
+      container.is_starting = starting != starting_.end() && std::chrono::steady_clock::now() < starting->second;
+    }
   }
   return pods;
 }

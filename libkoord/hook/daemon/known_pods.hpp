@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <unordered_map>
@@ -19,6 +20,9 @@ class KnownPods {
   bool remove(const std::string& uid, const std::string& sandbox_id);
   /// Replaces the pod's container of that name. A quota of 0 leaves it to the list.
   void add_container(const std::string& uid, Container container);
+  /// Until it has started, or for two minutes, merged() says that the container of this cgroup is starting.
+  void expect_start(const std::string& cgroup_name);
+  void note_start(const std::string& cgroup_name) { starting_.erase(cgroup_name); }
   void remove_container(const std::string& uid, const std::string& id);
   /// For a runtime that has gone, or tells of no endings.
   void keep_sandboxes(const std::function<bool(const Sandbox&)>& is_kept);
@@ -36,7 +40,8 @@ class KnownPods {
  private:
   std::vector<Pod> listed_;
   std::unordered_map<std::string, std::size_t> listed_at_;
-  std::map<std::string, Sandbox> sandboxes_;  // by uid
+  std::map<std::string, Sandbox> sandboxes_;                               // by uid
+  std::map<std::string, std::chrono::steady_clock::time_point> starting_;  // until when, by the cgroup's name
   bool trusts_runtime_ids_ = true;
 };
 

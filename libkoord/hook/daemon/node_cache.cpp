@@ -48,12 +48,17 @@ void NodeCache::lose_runtime() {
   node->runtime = KnownNode::Runtime::absent;
 }
 
+void NodeCache::take_over_handovers() { lock()->handovers.emplace(settings_.paths).keep_log(); }
+
+void NodeCache::forget_handed_over() {
+  if (const Locked node = lock(); node->handovers) node->handovers->forget_started();
+}
+
 std::optional<NodeCache::Snapshot> NodeCache::snapshot() {
   const Locked node = lock();
   if (!node->has_settled_inputs() || node->runtime == KnownNode::Runtime::awaited) return std::nullopt;
   Snapshot snapshot{node->target, node->state, node->pods.merged(), node->diagnostics};
-  snapshot.handed_over = node->handovers.take_started(snapshot.pods, *node->target);
-  node->handovers.forget_failed(node->pods);
+  if (node->handovers) snapshot.handed_over = node->handovers->started(snapshot.pods, *node->target);
   return snapshot;
 }
 

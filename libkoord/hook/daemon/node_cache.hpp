@@ -3,8 +3,10 @@
 #include <memory>
 #include <mutex>
 
-#include "hook/daemon/handover.hpp"
+#include "hook/apply/handovers.hpp"
+#include "hook/daemon/known_pods.hpp"
 #include "hook/daemon/settings.hpp"
+#include "hook/plan/planner.hpp"
 
 namespace koord::hook {
 
@@ -30,7 +32,8 @@ struct KnownNode {
   Freshness freshness = Freshness::read;
   KnownPods pods;
   Runtime runtime = Runtime::absent;
-  Handovers handovers;
+  /// Nothing in a dry run.
+  std::optional<Handovers> handovers;
 
   /// What follows from the above.
   NodeState state;
@@ -77,6 +80,10 @@ class NodeCache {
   /// Until the first call, nothing that runs already is touched: defaults would undo the real NodeSLO's work.
   void set_inputs(Inputs inputs, KnownNode::Freshness freshness);
   void lose_runtime();
+  /// Call it once this is the only daemon. Throws as Handovers does.
+  void take_over_handovers();
+  /// Call it once the last snapshot's `handed_over` is in the journal.
+  void forget_handed_over();
   /// Nothing while the inputs or the runtime's pods are awaited, as the pools need all pods.
   std::optional<Snapshot> snapshot();
 

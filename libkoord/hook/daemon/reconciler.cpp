@@ -55,6 +55,7 @@ std::string Reconciler::pass() {
 void Reconciler::reconcile(const NodeCache::Snapshot& snapshot) {
   const TargetNode& target = *snapshot.target;
   if (!snapshot.handed_over.empty()) record(target, snapshot.handed_over);
+  cache_.forget_handed_over();
   for (const Change& change : snapshot.handed_over) log::info("set by the runtime: {}", change_text(change, target));
 
   const Clock::time_point start = Clock::now();
@@ -62,7 +63,7 @@ void Reconciler::reconcile(const NodeCache::Snapshot& snapshot) {
   const auto make_plan = [&] {
     // Read here, so that under the lock no pod is written to once `pause` has returned.
     report_paused(read_paused_pods(target.paths));
-    Plan plan = plan_node(target, snapshot.state, pods, logged_paused_, &sandboxes_);
+    Plan plan = plan_node(target, snapshot.state, pods, logged_paused_, earlier_values(target), &sandboxes_);
     for (Change& change : plan.changes) {
       if (is_held_back(change, start)) change.status = Change::Status::refused;
     }

@@ -14,8 +14,17 @@ namespace {
 
 /// The listed container has the spec's batch resources, which the annotation lacks for init containers.
 Container with_spec(Container container, Pod& pod) {
-  if (const Container* listed = pod.container_named(container.name)) container.batch = listed->batch;
+  if (const Container* listed = pod.container_named(container.name)) {
+    container.batch = listed->batch;
+    if (pod.has_spec) container.granted = listed->granted;
+  }
   return container;
+}
+
+/// The limits of a BE pod's cgroup may have come from the annotation alone, which has only the app containers' batch
+/// resources.
+bool may_lack_room(const Pod& pod, const std::string& container) {
+  return pod.qos == QosClass::be && pod.batch_spec.value && !pod.batch_spec.value->containers.contains(container);
 }
 
 bool has_scaled_quota(const Resources& values, std::int64_t original, const NodeState& node) {
@@ -96,15 +105,15 @@ void RuntimeCalls::make_empty_dirs(std::shared_ptr<const TargetNode> target, con
   if (!fault->empty()) judge_call({{Diagnostic::Kind::problem, Subject::of(pod).text, "", *fault}});
 }
 
-Desired RuntimeCalls::hand_over(KnownNode& node, Desired desired, const Pod& pod, const std::string& container,
-                                const Resources& before) const {
+Desired RuntimeCalls::hand_over(KnownNode& node, Desired desired, const ContainerCall& call) const {
+  fit_to_runtime(desired, call, node.state, *node.target);
   if (settings_.is_dry_run) {
     if (const std::string text = answer_text(desired); !text.empty()) {
-      log::info("would ask the runtime for: {}: {}", Subject::container_of(pod, container).text, text);
+      log::info("would ask the runtime for: {}: {}", Subject::container_of(call.pod, call.container.name).text, text);
     }
     return {};
   }
-  if (desired.has_resources() && !pod.uid.empty()) node.handovers.add(pod, container, before, desired);
+  if (desired.has_resources() && !call.pod.uid.empty()) node.handovers->add(handover_of(desired, call, *node.target));
   return desired;
 }
 
@@ -134,7 +143,12 @@ void RuntimeCalls::run_pod_sandbox(Sandbox sandbox) {
   const Plan plan = plan_new_pod(*target, state, pod);
   ++counters_.calls;
   judge_call(plan.diagnostics);
-  if (settings_.is_dry_run || plan.changes.empty()) return;
+  if (!plan.changes.empty()) write_pod_cgroup(target, state, pod, deadline);
+}
+
+void RuntimeCalls::write_pod_cgroup(const std::shared_ptr<const TargetNode>& target, const NodeState& state,
+                                    const Pod& pod, std::chrono::steady_clock::time_point deadline) {
+  if (settings_.is_dry_run) return;
   const bool is_in_time = writer_.run(deadline, [=, &counters = counters_] {
     const std::string fault = apply_for_call(*target, [&] { return plan_new_pod(*target, state, pod); }, counters);
     if (!fault.empty()) log::error("pod {}: {}", pod.full_name(), fault);
@@ -150,6 +164,7 @@ void RuntimeCalls::stop_pod_sandbox(const std::string& uid, const std::string& s
 Desired RuntimeCalls::create_container(Sandbox sandbox, const RuntimeContainer& container) {
   Pod pod;
   Desired answer;
+  std::optional<NodeState> state_for_pod;
   std::shared_ptr<const TargetNode> target;
   {
     const NodeCache::Locked node = cache_.lock();
@@ -163,10 +178,18 @@ Desired RuntimeCalls::create_container(Sandbox sandbox, const RuntimeContainer& 
     Desired desired = decide(*node, Trigger::create_container, pod, with_spec(told, pod), diagnostics);
     judge_call(diagnostics);
     node->pods.add_container(pod.uid, told);
-    fit_to_runtime(desired, container.resources, node->state, Trigger::create_container);
-    answer = hand_over(*node, std::move(desired), pod, container.name, container.resources);
+    answer = hand_over(*node, std::move(desired),
+                       {pod, container, Trigger::create_container, container.resources, container.resources});
     target = node->target;
+    if (target->is_live) node->pods.expect_start(container.cgroup_name);
+    const Sandbox* with_container = may_lack_room(pod, container.name) ? node->pods.sandbox(pod.uid) : nullptr;
+    if (with_container != nullptr && !node->paused.contains(pod.full_name()) &&
+        !settings_.disabled_triggers.contains(Trigger::create_container)) {
+      pod = node->pods.merged(with_container->pod);
+      state_for_pod = node->state;
+    }
   }
+  if (state_for_pod) write_pod_cgroup(target, *state_for_pod, pod, disk_deadline());
   const auto is_empty_dir = [](const DesiredValue<Mount>& mount) { return mount.value.is_empty_dir; };
   if (std::ranges::any_of(answer.mounts, is_empty_dir)) make_empty_dirs(target, pod, container.name, answer);
   return answer;
@@ -192,8 +215,13 @@ Desired RuntimeCalls::update_container(Sandbox sandbox, const RuntimeContainer& 
     told.quota = 0;
   node->pods.add_container(pod.uid, std::move(told));
 
-  fit_to_runtime(desired, coming, node->state, Trigger::update_container);
-  return hand_over(*node, std::move(desired), pod, container.name, coming);
+  Resources from_kubelet = requested;
+  if (!is_resize) from_kubelet.quota.reset();
+  return hand_over(*node, std::move(desired), {pod, container, Trigger::update_container, coming, from_kubelet});
+}
+
+void RuntimeCalls::container_has_started(const std::string& cgroup_name) {
+  cache_.lock()->pods.note_start(cgroup_name);
 }
 
 void RuntimeCalls::remove_container(const std::string& uid, const std::string& id) {

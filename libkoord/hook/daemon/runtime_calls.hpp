@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/log_patience.hpp"
+#include "hook/daemon/answers.hpp"
 #include "hook/daemon/counters.hpp"
 #include "hook/daemon/node_cache.hpp"
 #include "hook/daemon/timed_writer.hpp"
@@ -37,6 +38,7 @@ class RuntimeCalls {
   Desired create_container(Sandbox sandbox, const RuntimeContainer& container);
   /// `container` has the values from before the update, if the runtime tells them.
   Desired update_container(Sandbox sandbox, const RuntimeContainer& container, const Resources& requested);
+  void container_has_started(const std::string& cgroup_name);
   void remove_container(const std::string& uid, const std::string& id);
 
  private:
@@ -55,8 +57,10 @@ class RuntimeCalls {
   void make_empty_dirs(std::shared_ptr<const TargetNode> target, const Pod& pod, const std::string& container,
                        const Desired& desired);
   /// Returns the answer, and remembers it for the journal.
-  Desired hand_over(KnownNode& node, Desired desired, const Pod& pod, const std::string& container,
-                    const Resources& before) const;
+  Desired hand_over(KnownNode& node, Desired desired, const ContainerCall& call) const;
+  /// A write that fails or is slow is left to the reconciler.
+  void write_pod_cgroup(const std::shared_ptr<const TargetNode>& target, const NodeState& state, const Pod& pod,
+                        std::chrono::steady_clock::time_point deadline);
   Desired catch_up(KnownNode& node, const Pod& pod, const Container& container, const RuntimeContainer& live) const;
 
   const DaemonSettings& settings_;

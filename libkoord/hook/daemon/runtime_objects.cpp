@@ -5,31 +5,6 @@
 #include "hook/model/units.hpp"
 
 namespace koord::hook {
-namespace {
-
-void fit_quota(Desired& desired, const Resources& values) {
-  const std::int64_t usual = desired.quota->value;
-  const std::int64_t now = values.quota.value_or(unlimited);
-  desired.quota->value = values.in_own_period(usual);
-  // Raised to the kernel's least in a short period, it could exceed its pod's, and the container would not start.
-  const bool was_raised = quota_for_usual_period(desired.quota->value, values.period.value_or(0)) > usual;
-  if (desired.quota->value == now || was_raised || (desired.quota_is_scaled && now < 0)) desired.quota.reset();
-}
-
-void fit_memory(Desired& desired, const Resources& values, const NodeState& node, Trigger trigger) {
-  const std::int64_t limit = desired.memory->value;
-  // CRI-O creates no container with a limit of -1. NRI copies a limit to that of swap, which runc must then write.
-  const bool is_refused = (limit == unlimited && trigger == Trigger::create_container) || node.kernel.lacks_swap_limit;
-  if (is_refused || limit == values.memory.value_or(unlimited)) desired.memory.reset();
-}
-
-void fit_cpus(Desired& desired, const Resources& values, const NodeState& node) {
-  CpuSet& cpus = desired.cpus->value;
-  if (desired.cpus_are_shared && values.cpus) cpus -= node.pools.value().doubtful - *values.cpus;
-  if (cpus == values.cpus.value_or(CpuSet()) || (desired.cpus_are_shared && cpus.empty())) desired.cpus.reset();
-}
-
-}  // namespace
 
 Resources Resources::from_message(std::int64_t shares, std::int64_t quota, std::int64_t period, std::int64_t memory,
                                   std::string_view cpus) {
@@ -55,7 +30,12 @@ Resources Resources::updated_by(const Resources& update) const {
 }
 
 Container RuntimeContainer::with_quota(std::int64_t quota) const {
-  return {.name = name, .id = id, .cgroup_name = cgroup_name, .quota = std::max<std::int64_t>(quota, 0)};
+  Container container{.name = name, .id = id, .cgroup_name = cgroup_name, .quota = std::max<std::int64_t>(quota, 0)};
+  const std::int64_t shares = resources.shares.value_or(0);
+  container.granted = {.cpu_request = shares > host::least_shares ? millicores_of_shares(shares) : 0,
+                       .cpu_limit = millicores_of_quota(quota > 0 ? quota : resources.usual_quota()),
+                       .memory_limit = std::max<std::int64_t>(resources.memory.value_or(0), 0)};
+  return container;
 }
 
 void Sandbox::take_cgroup_parent(std::string_view parent) {
@@ -68,13 +48,6 @@ void Sandbox::take_cgroup_parent(std::string_view parent) {
   }
   pod.cgroup = host::cgroup_of_parent(parent).value_or("");
   if (pod.cgroup.empty() && !parent.empty()) pod.fault = "its cgroup parent is not a cgroup's path";
-}
-
-void fit_to_runtime(Desired& desired, const Resources& values, const NodeState& node, Trigger trigger) {
-  if (desired.shares && desired.shares->value == values.shares) desired.shares.reset();
-  if (desired.quota) fit_quota(desired, values);
-  if (desired.memory) fit_memory(desired, values, node, trigger);
-  if (desired.cpus) fit_cpus(desired, values, node);
 }
 
 }  // namespace koord::hook

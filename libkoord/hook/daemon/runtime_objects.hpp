@@ -30,6 +30,8 @@ struct RuntimeContainer {
   Resources resources;
   /// Each is "NAME=value", and may be a secret. Only a runtime's first list has them.
   std::vector<std::string> environment;
+  /// It is created, and has yet to be started. Only that list tells.
+  bool is_starting = false;
 
   /// `quota` is the one that the kubelet asked for, before any hook.
   Container with_quota(std::int64_t quota) const;
@@ -62,9 +64,5 @@ struct RunningPod {
   std::vector<RuntimeContainer> containers;
   std::int64_t quota = 0;  // the sum of the limits in the pod's spec
 };
-
-/// Turns `desired` into the answer for a container that has, or is about to get, `values`. The quota is put into its
-/// period. What it has already is dropped, and what a runtime would refuse is left to the reconciler.
-void fit_to_runtime(Desired& desired, const Resources& values, const NodeState& node, Trigger trigger);
 
 }  // namespace koord::hook

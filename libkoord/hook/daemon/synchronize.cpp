@@ -70,8 +70,7 @@ Desired RuntimeCalls::catch_up(KnownNode& node, const Pod& pod, const Container&
     log::warning("{}: its quota is left alone, as it may be scaled already; a list of pods would tell",
                  Subject::container_of(pod, live.name).text);
   }
-  fit_to_runtime(desired, live.resources, node.state, Trigger::update_container);
-  return hand_over(node, std::move(desired), pod, live.name, live.resources);
+  return hand_over(node, std::move(desired), {pod, live, Trigger::update_container, live.resources, {}});
 }
 
 std::vector<ContainerUpdate> RuntimeCalls::synchronize(const std::vector<RunningPod>& running) {
@@ -94,6 +93,8 @@ std::vector<ContainerUpdate> RuntimeCalls::synchronize(const std::vector<Running
     for (const RuntimeContainer& live : entry.containers) {
       const Container* container = pod.container_named(live.name);
       if (container == nullptr) continue;
+      node->pods.note_start(live.cgroup_name);
+      if (live.is_starting && node->target->is_live) node->pods.expect_start(live.cgroup_name);
       if (warn_of_missing_variables(node->state, pod, *container, live)) ++without_variables;
       Desired desired = catch_up(*node, pod, *container, live);
       if (desired.has_resources()) updates.push_back({live.id, std::move(desired)});

@@ -17,7 +17,7 @@ void cpu_normalization(const Context& context, Desired& desired) {
     return;
   desired.set(desired.quota, normalized_quota(original, *ratio),
               fmt::format("the CPU limit's quota {} at the Node's normalization ratio {}", original, *ratio));
-  desired.quota_is_scaled = true;
+  desired.scaled_quota = original;
 }
 
 }  // namespace koord::hook

@@ -49,8 +49,14 @@ void choose_shared_cpus(const NodeState& node, const Pod& pod, Desired& desired)
     desired.set(desired.cpus, pools.system, "the node's system-qos-resource annotation");
   } else if (pod.qos != QosClass::ls && pod.kube_qos == KubeQos::best_effort) {
     desired.set(desired.cpus, CpuSet(), "BestEffort");
+    // Where koordlet runs, its CPU suppression chooses these cpusets, and leaves out the same CPUs.
+    if (!node.koordlet_has(be_cpu_suppress)) {
+      desired.set(desired.cpus_to_leave, pools.held_by_lse, "the CPUs that no LSE pod has");
+    }
   } else if (pod.qos == QosClass::ls || !pools.kubelet_is_static) {
     choose_all_pools(pools, desired);
+  } else {
+    desired.set(desired.cpus_to_leave, pools.held, "the kubelet's CPUs, less those that pods have to themselves");
   }
 }
 
@@ -79,7 +85,7 @@ void cpuset_allocator(const Context& context, Desired& desired) {
   const bool is_exclusive = pod.qos == QosClass::lse || pod.qos == QosClass::lsr || pod.qos == QosClass::none;
   if (!context.node.settings.keeps_quota_with_cpuset && (is_exclusive || context.trigger != Trigger::reconcile)) {
     desired.set(desired.quota, host::unlimited, "the pod has CPUs of its own, where a quota would only throttle");
-    desired.quota_is_scaled = false;
+    desired.scaled_quota.reset();
   }
 }
 

@@ -61,8 +61,13 @@ struct Desired {
   std::optional<DesiredValue<CpuSet>> cpus;
   /// `cpus` is a pool, and so is right only if all the exclusive CPUs are known.
   bool cpus_are_shared = false;
-  /// `quota` is the kubelet's, scaled. Where the kubelet enforces none, none is to be set.
-  bool quota_is_scaled = false;
+  /// Other pods' own CPUs, for a cgroup whose cpuset is otherwise not ours to choose. It gets back those that are free
+  /// again.
+  std::optional<DesiredValue<CpuSet>> cpus_to_leave;
+  /// The kubelet's quota, if `quota` is that one, scaled. Where the kubelet enforces none, none is to be set.
+  std::optional<std::int64_t> scaled_quota;
+  /// As when a runtime sets `memory`.
+  bool memory_includes_swap = false;
   /// The group whose cookie the tasks share, or nothing for no cookie.
   std::optional<DesiredValue<std::optional<std::string>>> cookie;
   std::vector<DesiredValue<Variable>> environment;
@@ -91,7 +96,7 @@ struct Desired {
 
   /// Whether it has any of the values that a runtime can give a container.
   bool has_resources() const { return shares || quota || memory || cpus; }
-  bool concerns_cgroup() const { return has_resources() || bvt || idle || cookie || oom_score; }
+  bool concerns_cgroup() const { return has_resources() || cpus_to_leave || bvt || idle || cookie || oom_score; }
 };
 
 }  // namespace koord::hook

@@ -21,6 +21,7 @@ struct NodeState {
   std::optional<GateSettings> koordlet;
   std::optional<double> ratio;
   std::optional<Pools> pools;
+  std::shared_ptr<const Grants> grants;  // as in CpuFacts
   host::KernelFeatures kernel;
   host::CgroupLayout layout;
 

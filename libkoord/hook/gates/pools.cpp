@@ -47,10 +47,13 @@ void remove_pods(Pools& pools, std::span<const Pod* const> pods, const CpuSet& e
                  Diagnostics& diagnostics) {
   for (const Pod* pod : pods) {
     if (const CpuSet* held = cpus_held_by(*pod, existing, diagnostics)) {
-      remove_from(pools.shared, *held);
-      if (pod->qos == QosClass::lse) remove_from(pools.best_effort, *held);
+      pools.held |= *held;
+      if (pod->qos == QosClass::lse) pools.held_by_lse |= *held;
     }
   }
+  pools.all = existing;
+  remove_from(pools.shared, pools.held);
+  remove_from(pools.best_effort, pools.held_by_lse);
   if (!pools.kubelet_is_static) return;
   // The kubelet's entry for a pod that we move elsewhere holds no CPUs. A pod that is not listed keeps its own.
   auto pinned = facts.kubelet.cpus_by_pod_uid;
@@ -66,6 +69,7 @@ void remove_pods(Pools& pools, std::span<const Pod* const> pods, const CpuSet& e
 /// Under strict-cpu-reservation, the kubelet's reserved CPUs are neither shared nor pinned.
 void remove_kubelets_reserve(Pools& pools, const CpuManagerState& kubelet) {
   if (!kubelet.is_static || kubelet.shared.empty()) return;
+  pools.kubelets_shared = kubelet.shared;
   CpuSet for_pods = kubelet.shared;
   for (const auto& [uid, cpus] : kubelet.cpus_by_pod_uid) for_pods |= cpus;
   for (auto& [node, pool] : pools.shared) pool &= for_pods;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "hook/model/diagnostic.hpp"
+#include "hook/model/grants.hpp"
 #include "hook/model/inputs.hpp"
 
 namespace koord::hook {
@@ -13,6 +15,11 @@ struct Pools {
   CpusByNumaNode best_effort;
   CpuSet all_shared;
   CpuSet system;
+  CpuSet all;
+  /// Those in pods' resource-status annotations.
+  CpuSet held, held_by_lse;
+  /// What the static policy gives to containers that it has not pinned. Empty if that is not known.
+  CpuSet kubelets_shared;
   /// Those that may be exclusive for all we know. No cpuset is widened onto them.
   CpuSet doubtful;
   bool kubelet_is_static = false;
@@ -27,6 +34,8 @@ struct CpuFacts {
   CpuManagerState kubelet;
   /// Why its state cannot be read, if it cannot. It may then have pinned any CPU.
   std::string kubelet_fault;
+  /// Null if the kubelet does not say.
+  std::shared_ptr<const Grants> grants;
   /// The host is not at hand.
   bool is_assumed = false;
 };

@@ -35,14 +35,13 @@ struct Annotation {
   bool operator==(const Annotation&) const = default;
 };
 
-/// The usual resources in a spec, in millicores and bytes; 0 when absent. They are only for reports, as the kubelet may
-/// have granted something else.
-struct AskedResources {
+/// Of the usual resources, in millicores and bytes; 0 when absent.
+struct Amounts {
   std::int64_t cpu_request = 0;
   std::int64_t cpu_limit = 0;
   std::int64_t memory_limit = 0;
 
-  bool operator==(const AskedResources&) const = default;
+  bool operator==(const Amounts&) const = default;
 };
 
 struct Container {
@@ -51,13 +50,21 @@ struct Container {
   std::string cgroup_name;  // if a runtime has told us
   bool is_init = false;
   bool is_sidecar = false;  // an init container that goes on running
-  bool has_ended = false;   // and will not run again
+  bool is_ephemeral = false;
+  /// The runtime is still writing its cgroup.
+  bool is_starting = false;
+  bool has_ended = false;  // and will not run again
   std::optional<BatchResources> batch;
   /// What the kubelet asks of the runtime, before any hook. 0 if unlimited or not known.
   std::int64_t quota = 0;
-  AskedResources asked;
+  /// In the spec. It is only for reports, as the kubelet may have granted something else.
+  Amounts asked;
+  /// With the pod's own limits where it has none.
+  Amounts granted;
   /// The status says that this run of it, or the one before, ended so.
   bool was_oom_killed = false;
+
+  bool ends_before_the_rest() const { return is_init && !is_sidecar; }
 
   bool operator==(const Container&) const = default;
 };
@@ -72,6 +79,12 @@ struct Pod {
   bool is_kata = false;
   std::int64_t quota = 0;  // as in Container
   std::vector<Container> containers;
+  /// False for a pod of which only a runtime has told.
+  bool has_spec = false;
+  /// A resize is pending, so what is `granted` may be only what was asked for. See as_granted().
+  bool grant_is_unknown = false;
+  Amounts pod_level;  // spec.resources
+  Amounts overhead;   // as batch resources, if it has those
   // If a runtime has told us.
   std::string cgroup;
   std::string sandbox_name;
@@ -90,7 +103,7 @@ struct Pod {
   Annotation<koordinator::OomScoreAdj> oom_score;
   Annotation<koordinator::OomScoreAdjSpec> oom_scores;
   /// For the pod as a whole. A limit is 0 unless it bounds every container.
-  AskedResources asked;
+  Amounts asked;
   /// Those in the arguments of its container named koordlet, if it has one.
   GateSettings koordlet_gates;
   /// Why the pod is left alone altogether.

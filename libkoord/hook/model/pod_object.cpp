@@ -9,8 +9,6 @@
 namespace koord::hook {
 namespace {
 
-std::int64_t limited_quota(std::int64_t millicores) { return std::max<std::int64_t>(quota_of(millicores), 0); }
-
 /// Follows ResourceConfigForPod in pkg/kubelet/cm/helpers_linux.go. 0 if the pod is unlimited.
 std::int64_t pod_quota(const kube::PodSpec& spec) {
   bool is_each_limited = true;
@@ -28,12 +26,12 @@ bool will_not_restart(const kube::NodePod& source, const kube::Container& contai
   return exit_code == 0 && (is_init || source.restart_policy == RestartPolicy::on_failure);
 }
 
-AskedResources asked_by(const kube::ResourceList& requests, const kube::ResourceList& limits) {
+Amounts asked_by(const kube::ResourceList& requests, const kube::ResourceList& limits) {
   return {requests["cpu"].millis(), limits["cpu"].millis(), limits["memory"].units()};
 }
 
-AskedResources asked_by_pod(const kube::PodSpec& spec) {
-  AskedResources asked = asked_by(kube::pod_requests(spec), kube::pod_limits(spec));
+Amounts asked_by_pod(const kube::PodSpec& spec) {
+  Amounts asked = asked_by(kube::pod_requests(spec), kube::pod_limits(spec));
   kube::for_each_container(spec, [&](const kube::Container& container) {
     if (container.limits["cpu"].is_zero() && spec.limits["cpu"].is_zero()) asked.cpu_limit = 0;
     if (container.limits["memory"].is_zero() && spec.limits["memory"].is_zero()) asked.memory_limit = 0;
@@ -49,14 +47,28 @@ GateSettings koordlet_gates_in(const doc::Field& containers) {
   return {};
 }
 
+/// The kubelet gives a container the pod's own limits where it has none.
+void take_limits(Container& container, const kube::PodSpec& spec) {
+  container.granted = container.asked;
+  if (container.granted.cpu_limit == 0) container.granted.cpu_limit = spec.limits["cpu"].millis();
+  if (container.granted.memory_limit == 0) container.granted.memory_limit = spec.limits["memory"].units();
+  container.quota = limited_quota(container.granted.cpu_limit);
+}
+
+/// Koordinator's webhook turns a BE pod's overhead into batch resources too.
+Amounts overhead_of(const kube::PodSpec& spec) {
+  const std::optional<BatchResources> batch = BatchResources::of(spec.overhead, spec.overhead);
+  if (batch) return {batch->cpu_request, batch->cpu_limit, batch->memory_limit};
+  return asked_by(spec.overhead, spec.overhead);
+}
+
 Container view_of(const kube::NodePod& source, const kube::Container& spec, bool is_init) {
-  const std::int64_t own_limit = spec.limits["cpu"].millis();
   Container container{.name = spec.name,
                       .is_init = is_init,
                       .is_sidecar = is_init && spec.restarts_always,
-                      .batch = BatchResources::of(spec.requests, spec.limits),
-                      .quota = limited_quota(own_limit > 0 ? own_limit : source.spec.limits["cpu"].millis())};
+                      .batch = BatchResources::of(spec.requests, spec.limits)};
   container.asked = asked_by(spec.requests, spec.limits);
+  take_limits(container, source.spec);
   const auto status = std::ranges::find(source.container_statuses, spec.name, &kube::NodePod::ContainerStatus::name);
   if (status == source.container_statuses.end()) return container;
   container.id = status->container_id;
@@ -68,6 +80,7 @@ Container view_of(const kube::NodePod& source, const kube::Container& spec, bool
 /// While a resize is pending, the spec has what was asked for, and not what the kubelet granted. The status is no help,
 /// as it may show a quota that we have scaled.
 void forget_quotas(Pod& pod) {
+  pod.grant_is_unknown = true;
   pod.quota = 0;
   for (Container& container : pod.containers) container.quota = 0;
 }
@@ -87,15 +100,21 @@ Pod view_of(kube::NodePod source, const doc::Field& object) {
           .has_ended = source.phase == "Succeeded" || source.phase == "Failed",
           .is_kata = source.spec.runtime_class.starts_with("kata"),
           .quota = pod_quota(source.spec)};
+  pod.has_spec = true;
   pod.asked = asked_by_pod(source.spec);
+  pod.pod_level = asked_by(source.spec.requests, source.spec.limits);
+  pod.overhead = overhead_of(source.spec);
   pod.koordlet_gates = koordlet_gates_in(object["spec"]["containers"]);
   pod.set_uid(cgroup_uid(source.meta));
   for (const kube::Container& spec : source.spec.init_containers) pod.containers.push_back(view_of(source, spec, true));
   for (const kube::Container& spec : source.spec.containers) pod.containers.push_back(view_of(source, spec, false));
   for (const kube::NodePod::ContainerStatus& status : source.container_statuses) {
     if (!status.is_ephemeral) continue;
-    pod.containers.push_back(
-        {.name = status.name, .id = status.container_id, .has_ended = status.exit_code.has_value()});
+    pod.containers.push_back({.name = status.name,
+                              .id = status.container_id,
+                              .is_ephemeral = true,
+                              .has_ended = status.exit_code.has_value()});
+    take_limits(pod.containers.back(), source.spec);
   }
   if (source.resize_is_pending) forget_quotas(pod);
   for (const auto& [key, value] : source.meta.labels) pod.take_label(key, value);

@@ -14,9 +14,13 @@ struct Subject {
   std::string pod;
 
   static Subject of(const Pod& pod) { return {"pod " + pod.full_name(), pod.full_name()}; }
-  static Subject sandbox_of(const Pod& pod) { return {of(pod).text + ", sandbox", pod.full_name()}; }
+  static Subject sandbox_of(const std::string& pod) { return {"pod " + pod + ", sandbox", pod}; }
+  static Subject sandbox_of(const Pod& pod) { return sandbox_of(pod.full_name()); }
+  static Subject container_of(const std::string& pod, const std::string& container) {
+    return {"pod " + pod + ", container " + container, pod};
+  }
   static Subject container_of(const Pod& pod, const std::string& container) {
-    return {of(pod).text + ", container " + container, pod.full_name()};
+    return container_of(pod.full_name(), container);
   }
 
   /// "pod shop/web", or all the text if it is about no pod.

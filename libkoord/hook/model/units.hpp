@@ -21,12 +21,26 @@ inline std::int64_t shares_of(std::int64_t millicores) {
   return std::clamp(bounded * 1024 / 1000, host::least_shares, host::most_shares);
 }
 
+/// The other way round.
+inline std::int64_t millicores_of_shares(std::int64_t shares) {
+  return (std::clamp<std::int64_t>(shares, 0, host::most_shares) * 1000 + 1023) / 1024;
+}
+
+/// Of a quota for the usual period, rounded up.
+inline std::int64_t millicores_of_quota(std::int64_t quota) {
+  constexpr std::int64_t per_millicore = host::usual_period / 1000;
+  return (std::clamp<std::int64_t>(quota, 0, host::most_quota) + per_millicore - 1) / per_millicore;
+}
+
 /// A limit too large for the kernel is no limit.
 inline std::int64_t quota_of(std::int64_t millicores) {
   constexpr std::int64_t per_millicore = host::usual_period / 1000;
   if (millicores <= 0 || millicores > host::most_quota / per_millicore) return unlimited;
   return std::max(millicores * per_millicore, host::least_quota);
 }
+
+/// The same, but 0 for no limit.
+inline std::int64_t limited_quota(std::int64_t millicores) { return std::max<std::int64_t>(quota_of(millicores), 0); }
 
 /// The hooks work out quotas for the usual period. This gives the same share of a CPU in another period.
 inline std::int64_t quota_for_period(std::int64_t quota, std::int64_t period) {

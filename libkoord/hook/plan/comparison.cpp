@@ -9,10 +9,12 @@ namespace koord::hook {
 using host::CgroupFile;
 
 bool Comparison::compare_cgroup(const std::string& path, const Desired& desired, const DescribeSubject& subject) {
-  Cgroup cgroup{path, subject};
+  Cgroup cgroup{path, subject, desired.memory_includes_swap};
   compare_number(CgroupFile::shares, desired.shares, cgroup);
   compare_quota(desired, cgroup);
   compare_number(CgroupFile::memory, desired.memory, cgroup);
+  if (desired.memory_includes_swap) compare_swap(*desired.memory, cgroup);
+  if (desired.cpus_to_leave && !target_.is_assumed) leave_cpus(*desired.cpus_to_leave, cgroup);
   if (desired.cpus && !desired.cpus->value.empty()) compare_cpus(*desired.cpus, desired.cpus_are_shared, cgroup);
   compare_number(CgroupFile::bvt, desired.bvt, cgroup);
   compare_number(CgroupFile::idle, desired.idle, cgroup);
@@ -68,17 +70,30 @@ void Comparison::compare_quota(const Desired& desired, Cgroup& cgroup) {
     return;
   }
   const std::int64_t quota = desired.quota->value;
-  const bool is_promised = quota != host::unlimited && !desired.quota_is_scaled;
+  const bool is_promised = quota != host::unlimited && !desired.scaled_quota;
   const Content current = read(CgroupFile::quota, desired.quota->hook, is_promised, cgroup);
   if (!current) return;
-  if (desired.quota_is_scaled && host::parse_number(CgroupFile::quota, *current) == host::unlimited) return;
+  if (desired.scaled_quota && host::parse_number(CgroupFile::quota, *current) == host::unlimited) return;
   const std::int64_t period = quota == host::unlimited ? host::usual_period : period_of(*current, cgroup);
+  const std::size_t earlier_changes = plan_.changes.size();
   if (period == host::usual_period) {
     change_number(CgroupFile::quota, *desired.quota, *current, cgroup);
   } else {
     const std::string reason = fmt::format("{}, for the CFS period {}", desired.quota->reason, period);
     change_number(CgroupFile::quota, {quota_for_period(quota, period), desired.quota->hook, reason}, *current, cgroup);
   }
+  if (desired.scaled_quota && plan_.changes.size() > earlier_changes) {
+    plan_.changes.back().is_from_kubelet =
+        host::parse_number(CgroupFile::quota, *current) == quota_for_period(*desired.scaled_quota, period);
+  }
+}
+
+void Comparison::compare_swap(const DesiredValue<std::int64_t>& memory, Cgroup& cgroup) {
+  if (target_.is_assumed || target_.tree.version() != host::CgroupVersion::v1) return;
+  const Expected<std::string> current = target_.tree.read(CgroupFile::memory_and_swap, cgroup.path);
+  ++plan_.files_read;
+  if (!current || already_holds(CgroupFile::memory_and_swap, memory.value, *current)) return;
+  add(CgroupFile::memory_and_swap, *current, std::to_string(memory.value), memory.hook, memory.reason, cgroup);
 }
 
 std::int64_t Comparison::period_of(const std::string& quota_text, const Cgroup& cgroup) {
@@ -86,8 +101,7 @@ std::int64_t Comparison::period_of(const std::string& quota_text, const Cgroup& 
     return host::parse_period(quota_text).value_or(host::usual_period);
   }
   ++plan_.files_read;
-  const std::string text = target_.tree.read(CgroupFile::period, cgroup.path).value_or("");
-  return host::parse_number(CgroupFile::period, text).value_or(host::usual_period);
+  return target_.period_of(cgroup.path);
 }
 
 void Comparison::change_number(CgroupFile file, const DesiredValue<std::int64_t>& wanted, const std::string& current,
@@ -117,7 +131,7 @@ bool Comparison::make_way(CgroupFile file, const DesiredValue<std::int64_t>& wan
       add(CgroupFile::burst, burst, text, wanted.hook, "a burst may not exceed the quota", cgroup);
     }
   }
-  if (file == CgroupFile::memory) {
+  if (file == CgroupFile::memory && !cgroup.memory_includes_swap) {
     const std::string with_swap = other(CgroupFile::memory_and_swap);
     const std::int64_t ceiling = host::parse_number(CgroupFile::memory_and_swap, with_swap).value_or(host::unlimited);
     if (ceiling != host::unlimited && (wanted.value == host::unlimited || wanted.value > ceiling)) {
@@ -147,6 +161,33 @@ void Comparison::compare_cpus(const DesiredValue<CpuSet>& wanted, bool is_shared
     }
   }
   if (!cpus.empty() && cpus != now) add(CgroupFile::cpus, current, cpus.text(), wanted.hook, wanted.reason, cgroup);
+}
+
+void Comparison::leave_cpus(const DesiredValue<CpuSet>& to_leave, Cgroup& cgroup) {
+  const Expected<std::string> current = target_.tree.read(CgroupFile::cpus, cgroup.path);
+  ++plan_.files_read;
+  if (!current) return;
+  const Pools& pools = node_.pools.value();
+  const auto cpus_in = [&](const std::string& text) {
+    const CpuSet cpus = CpuSet::parse(text).value_or(CpuSet());
+    return cpus.empty() ? pools.all : cpus;
+  };
+  const CpuSet now = cpus_in(*current);
+  const CpuSet& shared = pools.kubelets_shared.empty() ? pools.all : pools.kubelets_shared;
+  // The kubelet has pinned it.
+  if ((now & shared).empty()) return;
+  CpuSet cpus = now - to_leave.value;
+  if (const CpuSet lacking = shared - now - to_leave.value; !lacking.empty() && earlier_value_) {
+    const std::string name(host::file_name(CgroupFile::cpus, target_.tree.version()));
+    if (const Content earlier = earlier_value_({Location::Kind::cgroup_file, cgroup.path, name}, *current)) {
+      cpus |= (cpus_in(*earlier) & lacking) - doubtful_cpus_();
+    }
+  }
+  if (cpus.empty()) {
+    report(Diagnostic::Kind::problem, to_leave.hook, "its cpuset is left alone, as other pods have all of it", cgroup);
+  } else if (cpus != now) {
+    add(CgroupFile::cpus, *current, cpus.text(), to_leave.hook, to_leave.reason, cgroup);
+  }
 }
 
 void Comparison::compare_file(Location where, Content wanted, std::string_view hook, const std::string& reason) {

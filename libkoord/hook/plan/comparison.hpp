@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "hook/gates/hooks.hpp"
 #include "hook/plan/plan.hpp"
 
 namespace koord::hook {
@@ -15,8 +16,13 @@ class Comparison {
   /// Gives the CPUs that no shared cpuset may gain. It is called only when one would gain any.
   using DoubtfulCpus = std::function<const CpuSet&()>;
 
-  Comparison(const TargetNode& target, DoubtfulCpus doubtful_cpus, Plan& plan)
-      : target_(target), doubtful_cpus_(std::move(doubtful_cpus)), plan_(plan) {}
+  Comparison(const TargetNode& target, const NodeState& node, DoubtfulCpus doubtful_cpus, EarlierValue earlier_value,
+             Plan& plan)
+      : target_(target),
+        node_(node),
+        doubtful_cpus_(std::move(doubtful_cpus)),
+        earlier_value_(std::move(earlier_value)),
+        plan_(plan) {}
 
   /// False if there is no such cgroup.
   bool compare_cgroup(const std::string& path, const Desired& desired, const DescribeSubject& subject);
@@ -26,6 +32,7 @@ class Comparison {
   struct Cgroup {
     const std::string& path;
     const DescribeSubject& subject;
+    bool memory_includes_swap = false;
     bool exists = true;
   };
 
@@ -38,6 +45,8 @@ class Comparison {
                      Cgroup& cgroup);
   void compare_number(host::CgroupFile file, const std::optional<DesiredValue<std::int64_t>>& wanted, Cgroup& cgroup);
   void compare_cpus(const DesiredValue<CpuSet>& wanted, bool is_shared, Cgroup& cgroup);
+  void compare_swap(const DesiredValue<std::int64_t>& memory, Cgroup& cgroup);
+  void leave_cpus(const DesiredValue<CpuSet>& to_leave, Cgroup& cgroup);
   bool already_holds(host::CgroupFile file, std::int64_t value, const std::string& text) const;
   /// False if the kernel would refuse the value whatever else we changed.
   bool make_way(host::CgroupFile file, const DesiredValue<std::int64_t>& wanted, Cgroup& cgroup);
@@ -47,7 +56,9 @@ class Comparison {
   void report(Diagnostic::Kind kind, std::string_view hook, std::string message, const Cgroup& cgroup);
 
   const TargetNode& target_;
+  const NodeState& node_;
   const DoubtfulCpus doubtful_cpus_;
+  const EarlierValue earlier_value_;
   Plan& plan_;
 };
 

@@ -47,6 +47,8 @@ bool tightens(CgroupFile cgroup_file, const Change& change) {
 
 Step step_of_value(CgroupFile cgroup_file, const Change& change) {
   switch (cgroup_file) {
+    // Only `undo` has a period to write, while there is no quota yet.
+    case CgroupFile::period:
     case CgroupFile::burst: return Step::burst;
     case CgroupFile::memory_and_swap: return tightens(cgroup_file, change) ? Step::lower_swap : Step::raise_swap;
     case CgroupFile::quota:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,8 @@ struct Change {
   std::string error;
   /// Someone else has overwritten what we wrote here. Only `apply` can tell.
   bool is_drift = false;
+  /// `from` is what the kubelet wants there now. After a resize, that can be just what we wrote before it.
+  bool is_from_kubelet = false;
 };
 
 /// What only a runtime can give a container, when it creates it.
@@ -56,6 +59,9 @@ struct PlannedDevice {
   Subject subject;
   DesiredValue<Device> device;
 };
+
+/// What was at a place before we wrote what it holds now. Nothing if that is not ours.
+using EarlierValue = std::function<Content(const Location& where, const std::string& now)>;
 
 struct Plan {
   /// In the order in which to write them.

@@ -22,12 +22,13 @@ Subject subject_of_class(KubeQos qos) {
 
 class Planner {
  public:
-  Planner(const TargetNode& target, const NodeState& node, const PodList& pods, SandboxNames* sandboxes)
+  Planner(const TargetNode& target, const NodeState& node, const PodList& pods, EarlierValue earlier_value,
+          SandboxNames* sandboxes)
       : target_(target),
         node_(node),
         pods_(pods),
         comparison_(
-            target, [this]() -> const CpuSet& { return doubtful_cpus(); }, plan_),
+            target, node, [this]() -> const CpuSet& { return doubtful_cpus(); }, std::move(earlier_value), plan_),
         cookies_(target),
         sandboxes_(sandboxes) {
     if (sandboxes_ != nullptr) known_sandboxes_.swap(*sandboxes_);
@@ -43,7 +44,9 @@ class Planner {
     for (const HostApplication& application : node_.slo.host_applications) add_application(application);
   }
 
-  void add_pod(const Pod& pod, Trigger trigger) {
+  void add_pod(const Pod& listed, Trigger trigger) {
+    const std::optional<Pod> granted = node_.grants ? as_granted(listed, *node_.grants) : std::nullopt;
+    const Pod& pod = granted ? *granted : listed;
     if (!pod.fault.empty()) report(Diagnostic::Kind::problem, pod, pod.fault);
     if (!pod.fault.empty() || pod.has_ended) return;
     if (!pod.unknown_qos.empty()) {
@@ -56,6 +59,11 @@ class Planner {
       return;
     }
     if (cgroup.empty()) cgroup = node_.layout.pod(pod.kube_qos, fmt::format("<{}.{}>", pod.ns, pod.name));
+    if (is_being_made(pod) && target_.has_cgroup(cgroup) &&
+        target_.tree.children(host::Controller::cpu, cgroup).empty()) {
+      report(Diagnostic::Kind::skipped, pod, "it has no sandbox yet");
+      return;
+    }
 
     Desired desired =
         run_hooks({.node = node_, .level = Level::pod, .trigger = trigger, .pod = &pod}, plan_.diagnostics);
@@ -78,6 +86,12 @@ class Planner {
   }
 
  private:
+  /// What the kubelet or the runtime has yet to write into a new cgroup must not be taken for their values.
+  bool is_being_made(const Pod& pod) const {
+    const auto has_id = [](const Container& container) { return !container.id.empty(); };
+    return target_.is_live && pod.cgroup.empty() && std::ranges::none_of(pod.containers, has_id);
+  }
+
   /// False if the cgroup turns out not to exist.
   bool compare(const std::string& cgroup, const Desired& desired, const Comparison::DescribeSubject& subject) {
     if (!comparison_.compare_cgroup(cgroup, desired, subject)) return false;
@@ -88,13 +102,11 @@ class Planner {
     return true;
   }
 
-  /// With systemd on cgroup v2, crun keeps a container's processes, and a copy of its limits, one level further down.
   bool compare_container(const std::string& cgroup, const Desired& desired,
                          const Comparison::DescribeSubject& subject) {
     if (!compare(cgroup, desired, subject)) return false;
-    if (target_.tree.version() != host::CgroupVersion::v2 || !node_.layout.is_systemd()) return true;
-    if (const std::string inner = child_path(cgroup, "container"); target_.has_cgroup(inner)) {
-      comparison_.compare_cgroup(inner, desired, subject);
+    if (const std::optional<std::string> inner = target_.inner_cgroup(cgroup)) {
+      comparison_.compare_cgroup(*inner, desired, subject);
     }
     return true;
   }
@@ -125,7 +137,7 @@ class Planner {
     for (const Container& container : pod.containers) {
       if (container.has_ended || container.quota <= quota.value) continue;
       const std::optional<std::string> name = cgroup_name_of(container, node_.layout);
-      if (name && target_.has_cgroup(child_path(cgroup, *name))) continue;
+      if (name && !container.is_starting && target_.has_cgroup(child_path(cgroup, *name))) continue;
       quota.value = container.quota;
       quota.reason = fmt::format("the container {} has yet to start, and will ask for this much", container.name);
     }
@@ -136,9 +148,9 @@ class Planner {
       report(Diagnostic::Kind::skipped, pod, "its containers' cgroups are inside a Kata machine");
       return;
     }
-    add_sandbox(pod, cgroup);
+    if (!is_being_made(pod)) add_sandbox(pod, cgroup);
     for (const Container& container : pod.containers) {
-      if (!container.has_ended) add_container(pod, cgroup, container);
+      if (!container.has_ended && !container.is_starting) add_container(pod, cgroup, container);
     }
   }
 
@@ -205,6 +217,7 @@ NodeState describe_node(const Settings& settings, const Inputs& inputs, const Po
                  .knows_slo = inputs.slo || inputs.api_server_has_no_slo || target.is_assumed,
                  .koordlet = target.is_assumed ? GateSettings() : running_koordlet(target, inputs, pods),
                  .ratio = inputs.node ? inputs.node->ratio : std::nullopt,
+                 .grants = facts.grants,
                  .kernel = target.kernel,
                  .layout = target.layout};
   const FeatureGates& gates = settings.feature_gates;
@@ -223,8 +236,8 @@ NodeState describe_node(const Settings& settings, const Inputs& inputs, const Po
 }
 
 Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& pods, const PausedPods& paused,
-               SandboxNames* sandboxes) {
-  Planner planner(target, node, pods, sandboxes);
+               const EarlierValue& earlier_value, SandboxNames* sandboxes) {
+  Planner planner(target, node, pods, earlier_value, sandboxes);
   planner.add_node();
   for (const Pod* pod : pods) {
     if (!paused.empty() && paused.contains(pod->full_name())) {
@@ -238,7 +251,7 @@ Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& p
 
 Plan plan_new_pod(const TargetNode& target, const NodeState& node, const Pod& pod) {
   const PodList pods = {&pod};
-  Planner planner(target, node, pods, nullptr);
+  Planner planner(target, node, pods, {}, nullptr);
   planner.add_pod(pod, Trigger::run_pod_sandbox);
   return planner.finish();
 }

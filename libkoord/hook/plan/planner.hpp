@@ -18,11 +18,12 @@ using PausedPods = std::set<std::string>;
 /// The name of each pod cgroup's sandbox. Finding it costs more than reading the pod's values, so a daemon keeps this.
 using SandboxNames = std::unordered_map<std::string, std::string>;
 
-/// The reconciler's pass: all that differs between what the hooks want and the node. It writes nothing.
+/// The reconciler's pass: all that differs between what the hooks want and the node. It writes nothing. Without
+/// `earlier_value`, no cpuset gets back the CPUs that it had to leave.
 Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& pods, const PausedPods& paused,
-               SandboxNames* sandboxes = nullptr);
+               const EarlierValue& earlier_value = {}, SandboxNames* sandboxes = nullptr);
 
-/// What is due in the cgroup of a pod whose sandbox is starting.
+/// What is due in the cgroup of a pod whose sandbox, or one of whose containers, is starting.
 Plan plan_new_pod(const TargetNode& target, const NodeState& node, const Pod& pod);
 
 /// Makes the sources of those mounts that must be empty directories, for a container that is being created.

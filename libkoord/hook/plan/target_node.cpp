@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "doc/read.hpp"
 #include "host/root.hpp"
+#include "host/systemd_units.hpp"
 
 namespace koord::hook {
 namespace {
@@ -35,6 +36,17 @@ Expected<Content> read_mode(const std::string& path) {
   return system_error(path, errno);
 }
 
+/// Null if they cannot be read. A pod whose resize is pending is then left alone.
+std::shared_ptr<const Grants> read_grants(const std::string& path) {
+  const Expected<std::string> text = host::read_file(path);
+  if (!text) return nullptr;
+  try {
+    return std::make_shared<const Grants>(decode_grants(doc::parse_json(*text, path).root()));
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 }  // namespace
 
 std::string HostPaths::locate(const std::string& given, std::string_view usual) const {
@@ -53,6 +65,7 @@ TargetNode::TargetNode(HostPaths host_paths)
         "choose with --kubelet-cgroup-root");
   }
   has_kubepods = !layouts.empty();
+  is_live = tree.is_kernel();
   if (has_kubepods) layout = layouts.front();
   kernel = host::KernelFeatures::detect(tree, layout, switch_files);
 }
@@ -82,7 +95,9 @@ CpuFacts TargetNode::cpu_facts(const CpuFacts* known) const {
   } else {
     facts.cpus = host::read_cpu_topology(switch_files.sys).value_or(std::vector<host::Cpu>());
   }
-  const std::string path = paths.locate(paths.kubelet, "/var/lib/kubelet") + "/cpu_manager_state";
+  const std::string kubelet = paths.locate(paths.kubelet, "/var/lib/kubelet");
+  facts.grants = read_grants(kubelet + "/allocated_pods_state");
+  const std::string path = kubelet + "/cpu_manager_state";
   try {
     const Expected<std::string> state = host::read_file(path);
     if (!state && state.error().number != ENOENT) throw Error::could_not_run(state.error().text());
@@ -108,6 +123,32 @@ std::vector<std::string> TargetNode::pod_cgroups() const {
     }
   }
   return cgroups;
+}
+
+std::optional<std::string> TargetNode::inner_cgroup(const std::string& container_cgroup) const {
+  if (!layout.is_systemd()) return std::nullopt;
+  std::string inner = host::child_path(container_cgroup, "container");
+  return has_cgroup(inner) ? std::optional(std::move(inner)) : std::nullopt;
+}
+
+std::int64_t TargetNode::period_of(const std::string& cgroup) const {
+  using host::CgroupFile;
+  if (tree.version() == host::CgroupVersion::v2) {
+    return host::parse_period(tree.read(CgroupFile::quota, cgroup).value_or("")).value_or(host::usual_period);
+  }
+  const std::string text = tree.read(CgroupFile::period, cgroup).value_or("");
+  return host::parse_number(CgroupFile::period, text).value_or(host::usual_period);
+}
+
+bool TargetNode::is_unit(std::string_view cgroup) const {
+  return is_live && layout.is_systemd() && !host::unit_of_cgroup(cgroup).empty();
+}
+
+bool TargetNode::is_rounded_by_systemd(const std::string& cgroup, std::string_view written,
+                                       std::string_view found) const {
+  const std::optional<std::int64_t> quota = host::parse_number(host::CgroupFile::quota, written);
+  return quota && is_unit(cgroup) &&
+         host::parse_number(host::CgroupFile::quota, found) == host::quota_kept_by_systemd(*quota, period_of(cgroup));
 }
 
 std::optional<host::CgroupFile> TargetNode::cgroup_file_at(const Location& where) const {

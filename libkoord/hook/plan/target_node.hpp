@@ -20,6 +20,7 @@ struct HostPaths {
   std::string locate(const std::string& given, std::string_view usual) const;
   std::string state_directory() const { return locate(state, "/var/lib/koordctl"); }
   std::string run_directory() const { return locate(run, "/var/run"); }
+  std::string systemd_socket() const { return run_directory() + "/systemd/private"; }
 };
 
 /// The node that a plan is for, as its kernel and its files have it now. It only reads. Safe in threads.
@@ -40,6 +41,14 @@ class TargetNode {
   /// Of the pods that the kubelet has now, in the order of their kube-QoS classes.
   std::vector<std::string> pod_cgroups() const;
   bool has_cgroup(std::string_view cgroup) const { return tree.exists(host::Controller::cpu, cgroup); }
+  /// With systemd, crun keeps a container's processes, and a copy of its limits, one level further down.
+  std::optional<std::string> inner_cgroup(const std::string& container_cgroup) const;
+  /// Of the cgroup's quota.
+  std::int64_t period_of(const std::string& cgroup) const;
+  /// Whether systemd, too, writes the cgroup's files.
+  bool is_unit(std::string_view cgroup) const;
+  /// Whether the quota `found` is what systemd makes of the quota `written`.
+  bool is_rounded_by_systemd(const std::string& cgroup, std::string_view written, std::string_view found) const;
 
   std::optional<host::CgroupFile> cgroup_file_at(const Location& where) const;
   /// As the host names it.
@@ -59,6 +68,8 @@ class TargetNode {
   host::CgroupLayout layout;
   host::KernelFeatures kernel;
   bool has_kubepods = false;
+  /// False for a plain directory tree, which no kubelet, runtime or systemd writes.
+  bool is_live = false;
   bool is_assumed = false;
 };
 

@@ -45,6 +45,7 @@ constexpr EventName event_names[] = {{Event::run_pod_sandbox, "RunPodSandbox", t
                                      {Event::post_update_container, "PostUpdateContainer", true},
                                      {Event::stop_container, "StopContainer", false},
                                      {Event::remove_container, "RemoveContainer", true}};
+constexpr int container_created = 1;
 constexpr int container_stopped = 4;
 
 int mask_of(Event event) { return 1 << (static_cast<int>(event) - 1); }
@@ -110,7 +111,10 @@ void take_event(hook::Daemon& daemon, Event event, const wire::PodSandbox& pod, 
       daemon.request_pass();  // other pods may take them
       break;
     case Event::remove_pod_sandbox: daemon.calls().stop_pod_sandbox(pod.uid(), pod.id()); break;
-    case Event::post_start_container: daemon.request_pass(); break;  // it now has processes for a cookie
+    case Event::post_start_container:
+      daemon.calls().container_has_started(container_of(container).cgroup_name);
+      daemon.request_pass();  // it now has processes for a cookie
+      break;
     case Event::post_update_container: daemon.request_pod_list(); break;
     case Event::remove_container: daemon.calls().remove_container(pod.uid(), container.id()); break;
     default: break;
@@ -212,6 +216,7 @@ Answer Plugin::synchronize(std::string_view payload) {
       const auto container = decode_part<wire::Container>(bytes);
       if (container.state() == container_stopped) continue;
       hook::RuntimeContainer live = container_of(container);
+      live.is_starting = container.state() == container_created;
       live.environment.assign(container.environment().begin(), container.environment().end());
       listed_pods_[container.sandbox_id()].containers.push_back(std::move(live));
       running_sandboxes_.insert(container.sandbox_id());

@@ -1,0 +1,61 @@
+#include "hook/apply/cgroup_writer.hpp"
+
+#include <fmt/core.h>
+
+namespace koord::hook {
+
+using host::CgroupFile;
+
+Expected<void> CgroupWriter::write(CgroupFile file, const std::string& cgroup, const std::string& text) {
+  const host::CgroupTree& tree = target_.tree;
+  if (!target_.is_unit(cgroup) || !host::has_unit_property(file, tree.version())) return tree.write(file, cgroup, text);
+  const Expected<std::string> earlier = tree.read(file, cgroup);
+  if (!earlier) return tree.write(file, cgroup, text);
+  const std::string earlier_quota = tree.read(CgroupFile::quota, cgroup).value_or("");
+  const std::int64_t period = host::parse_period(text).value_or(target_.period_of(cgroup));
+
+  // systemd goes first. If we are killed in between, the file still differs or is already right.
+  if (!set_property(file, cgroup, text, period)) return tree.write(file, cgroup, text);
+  restore_period(cgroup, period);
+  Expected<void> result = tree.write(file, cgroup, text);
+  if (!result && set_property(file, cgroup, *earlier, period)) restore_period(cgroup, period);
+  if (!result || file != CgroupFile::quota) restore_exact_quota(cgroup, earlier_quota);
+  return result;
+}
+
+bool CgroupWriter::set_property(CgroupFile file, const std::string& cgroup, const std::string& text,
+                                std::int64_t period) {
+  if (!systemd_) systemd_ = host::Systemd::connect(target_.paths.systemd_socket());
+  const Expected<void> result = systemd_->and_then([&](const host::Systemd& systemd) {
+    return systemd.set_property(host::unit_of_cgroup(cgroup), file, target_.tree.version(), text, period);
+  });
+  if (result) return true;
+  const int number = result.error().number;
+  // A unit that has gone loses nothing. A systemd that refuses "idle" is older than 252, and leaves cpu.idle alone.
+  if (systemd_->has_value() && (number == ENOENT || (file == CgroupFile::idle && number == EINVAL))) return false;
+  // Each further call would take as long.
+  if (number == ETIMEDOUT) systemd_ = system_error(target_.paths.systemd_socket(), number);
+  const SystemError& error = systemd_->has_value() ? result.error() : systemd_->error();
+  diagnostics_.insert({Diagnostic::Kind::warning, "", "",
+                       fmt::format("systemd was not told, so a daemon-reload will undo our values: {}", error.text())});
+  return false;
+}
+
+/// systemd gives the usual period to a cgroup without a quota, and the plan's quotas are for the one that it had.
+void CgroupWriter::restore_period(const std::string& cgroup, std::int64_t period) const {
+  if (period == host::usual_period || target_.period_of(cgroup) == period) return;
+  if (target_.tree.version() == host::CgroupVersion::v1) {
+    static_cast<void>(target_.tree.write(CgroupFile::period, cgroup, std::to_string(period)));
+  } else if (target_.tree.read(CgroupFile::quota, cgroup).value_or("").starts_with("max")) {
+    static_cast<void>(target_.tree.write(CgroupFile::quota, cgroup, fmt::format("max {}", period)));
+  }
+}
+
+void CgroupWriter::restore_exact_quota(const std::string& cgroup, const std::string& earlier) const {
+  const std::string now = target_.tree.read(CgroupFile::quota, cgroup).value_or("");
+  if (now != earlier && target_.is_rounded_by_systemd(cgroup, earlier, now)) {
+    static_cast<void>(target_.tree.write(CgroupFile::quota, cgroup, earlier));
+  }
+}
+
+}  // namespace koord::hook

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "hook/apply/handover.hpp"
+
+namespace koord::hook {
+
+/// The handovers that are not yet in the journal, kept under /var/run so that they outlive a daemon that is killed.
+/// Adding one is a single write to memory, and so fits into a runtime's call. One process at a time may change it.
+/// koordctl-hook-state(5) describes the file.
+class HandoverLog {
+ public:
+  explicit HandoverLog(HostPaths paths) : paths_(std::move(paths)) {}
+
+  /// Leaves out a line that was cut short. Throws an Error if the file cannot be read, or is of a later version.
+  std::vector<Handover> read() const;
+  /// Makes the file if need be. A failure is logged, once.
+  void replace(const std::vector<Handover>& handovers);
+  /// Only after replace(). A failure is logged, once.
+  void append(const Handover& handover);
+
+ private:
+  void open();
+  void write_at_end(std::string_view lines);
+  void warn(std::string_view why);
+
+  HostPaths paths_;
+  Descriptor file_;
+  off_t size_ = 0;
+  bool has_warned_ = false;
+};
+
+}  // namespace koord::hook

@@ -1,0 +1,44 @@
+#include "hook/apply/handovers.hpp"
+
+#include <algorithm>
+
+#include "hook/plan/planner.hpp"
+
+namespace koord::hook {
+namespace {
+
+const Container* container_of(const Handover& handover, const std::vector<Pod>& pods, const TargetNode& target) {
+  for (const Pod& pod : pods) {
+    if (!handover.pod.ends_with(pod.name) || cgroup_of(pod, target.layout) != handover.pod_cgroup) continue;
+    const auto container = std::ranges::find(pod.containers, handover.container, &Container::name);
+    return container == pod.containers.end() ? nullptr : &*container;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void Handovers::add(Handover handover) {
+  log_.append(handover);
+  waiting_.push_back(std::move(handover));
+}
+
+std::vector<Change> Handovers::started(const std::vector<Pod>& pods, const TargetNode& target) {
+  std::vector<Change> all;
+  for (Handover& handover : waiting_) {
+    std::string name = handover.cgroup_name;
+    const Container* container = container_of(handover, pods, target);
+    if (container != nullptr && container->is_starting) continue;
+    if (container != nullptr && name.empty()) name = cgroup_name_of(*container, target.layout).value_or("");
+    const std::optional<std::vector<Change>> changes = handover.changes(name, target);
+    if (changes) all.insert(all.end(), changes->begin(), changes->end());
+    handover.is_settled = changes || handover.has_failed(target);
+  }
+  return all;
+}
+
+void Handovers::forget_started() {
+  if (std::erase_if(waiting_, [](const Handover& handover) { return handover.is_settled; }) > 0) keep_log();
+}
+
+}  // namespace koord::hook

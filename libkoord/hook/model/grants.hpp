@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <unordered_map>
+
+#include "doc/field.hpp"
+#include "hook/model/pod.hpp"
+
+/// A pod's spec has what was asked for. After a resize, only the kubelet knows what it has granted.
+namespace koord::hook {
+
+/// By the pod's uid, and then by the container's name.
+using Grants = std::unordered_map<std::string, std::map<std::string, Amounts, std::less<>>>;
+
+/// The kubelet's allocated_pods_state, since 1.33. Follows pkg/kubelet/allocation/state/checkpoint.go.
+/// Throws a bad-input Error.
+Grants decode_grants(const doc::Field& root);
+
+/// The pod with what the kubelet has granted in place of what its spec asks for. Nothing if that is no change.
+std::optional<Pod> as_granted(const Pod& pod, const Grants& grants);
+
+/// One container's part of a resource that its pod must have room for.
+struct PartOfPod {
+  std::int64_t amount = 0;
+  /// An init container that is no sidecar.
+  bool ends_before_the_rest = false;
+};
+/// The amount of a part that has no limit, and so of a whole that has such a part.
+constexpr std::int64_t without_limit = INT64_MAX;
+
+/// The most that can run at once, by the kubelet's rule: each init container runs beside the sidecars before it, and
+/// the other containers beside all of them.
+std::int64_t most_at_once(const std::vector<PartOfPod>& parts);
+
+}  // namespace koord::hook
