@@ -85,6 +85,11 @@ class Testbed(Jail):
         self._daemons[name].terminate()
         return self._daemons[name].wait(timeout=120)
 
+    def kill(self, name: str) -> None:
+        """As in a crash. An API server that is stopped waits a minute for its watches."""
+        self._daemons[name].kill()
+        self._daemons[name].wait(timeout=120)
+
     def restart(self, name: str) -> None:
         self.stop(name)
         self.start(name)

@@ -146,7 +146,59 @@ def test_exec_runs_a_command_in_its_class_and_leaves_nothing(here):
 def test_doctor_finds_this_node_usable(here):
     report = json.loads(here.hook("doctor", "-o", "json").stdout)
     checks = {check["name"]: check["status"] for check in report["checks"]}
-    assert [checks[name] for name in ("cgroups", "kubepods", "quota", "cpuset", "NRI")] == ["ok"] * 5
+    assert [checks[name] for name in ("cgroups", "kubepods", "quota", "cpuset", "runtime", "NRI")] == ["ok"] * 6
+    here.bed.stop("containerd")
+    done = here.hook("doctor", check=False)
+    here.bed.start("containerd")
+    assert done.returncode == 1 and "containerd is down" in done.stdout
+
+
+def test_explain_and_top_show_what_the_kernel_has_done_to_a_pod(here):
+    here.serve(KUBELET, "--kubelet-sync-interval=500ms")
+    annotations = {BATCH_SPEC: {"containers": {"main": batch(50, 50, "16Mi")}}}
+    manifest = pod_manifest("greedy", {QOS: "BE"}, as_text(annotations))
+    manifest["spec"]["containers"][0]["command"] = [
+        "sh", "-c", "(dd if=/dev/zero of=/dev/null bs=64M count=1); while :; do :; done"]
+    here.bed.create_pod(manifest)
+    here.start("calm", "LS")
+
+    def worst_off():
+        pod = json.loads(here.hook("top", "-o", "json").stdout)["pods"][0]
+        return (pod["oomKills"] or 0) > 0 and pod["throttling"]["throttledPeriods"] > 0 and pod
+
+    assert wait_for("a kill and throttling", worst_off)["name"] == "default/greedy-node1"
+
+    def quota():
+        cgroups = json.loads(here.hook("explain", "greedy-node1", "-o", "json").stdout)["cgroups"]
+        values = [value for cgroup in cgroups if cgroup["name"] == "main" for value in cgroup["values"]]
+        return next((value for value in values if value["asked"] == "batch-cpu limit 50" and value["set"]), None)
+
+    value = wait_for("the list and the journal", quota)
+    assert (value["kubelet"].split()[0], value["kernel"].split()[0], value["set"]["gate"]) == (
+        "max" if here.is_v2 else "-1", "5000", "BatchResource")
+    for pod in ("greedy", "calm"):
+        here.bed.delete_pod(pod)
+
+
+def test_a_container_gets_its_oom_score_and_its_rdma_devices(here):
+    # The daemon finds a card under /run/card, whose devices are the machine's null and zero.
+    for name, device in {"rdma_cm": "null", "uverbs0": "zero"}.items():
+        link = here.bed.path(f"/run/card/dev/infiniband/{name}")
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(f"/dev/{device}")
+    here.bed.path("/run/card/sys/bus/pci/devices/0000:1f:00.0/infiniband_verbs/uverbs0").mkdir(parents=True)
+    paths = ["--root=/run/card", "--cgroup-root-dir=/sys/fs/cgroup", "--proc-root-dir=/proc", "--var-run-root-dir=/run"]
+    here.serve(*paths, "--feature-gates=AllBeta=false,RDMADeviceInject=true,OOMScoreAdj=true")
+    here.start("rdma", "LS", {DEVICES: {"rdma": [{"id": "0000:1f:00.0"}]}, "koordinator.sh/oom-score-adj": "1000"},
+               {"limits": {"cpu": "1", "memory": "64Mi"}, "requests": {"memory": "64Mi", "cpu": "10m"}})
+    device = here.process_file("rdma", "root/dev/infiniband/uverbs0").stat()
+    assert (device.st_rdev, device.st_mode & 0o777) == (os.stat("/dev/zero").st_rdev, 0o666)
+    score = here.process_file("rdma", "oom_score_adj")
+    wait_for("the score", lambda: score.read_text() == "1000\n")
+    here.bed.stop("hook")
+    here.hook("undo", *paths)
+    assert int(score.read_text()) < 1000
+    here.bed.delete_pod("rdma")
 
 
 def test_containerd_launches_the_plugin(here):
@@ -164,8 +216,18 @@ def test_containerd_launches_the_plugin(here):
     here.bed.restart("containerd")
 
 
-def test_the_node_and_its_slo_come_from_the_api_server_and_a_resize_is_scaled_once(start_testbed, koordctl):
-    cluster = Node(start_testbed(api=True), koordctl)
+@pytest.fixture(scope="module")
+def module_cluster(start_testbed, koordctl):
+    return Node(start_testbed(api=True), koordctl)
+
+
+@pytest.fixture
+def cluster(module_cluster):
+    yield module_cluster
+    module_cluster.bed.stop("hook")
+
+
+def test_the_node_and_its_slo_come_from_the_api_server_and_a_resize_is_scaled_once(cluster):
     bed = cluster.bed
     bed.api("PATCH", "/api/v1/nodes/node1", {"metadata": {"annotations": {RATIO: "2"}}})
     cluster.serve("--kube-api", "--feature-gates=CPUNormalization=true", "--kubelet-sync-interval=500ms")
@@ -190,5 +252,34 @@ def test_the_node_and_its_slo_come_from_the_api_server_and_a_resize_is_scaled_on
     assert cluster.quota("job") == 37500
     bed.path("/run/koordlet-stand-in").mkdir()
     bed.path("/run/koordlet-stand-in/koordlet").symlink_to("/bin/sleep")
-    bed.spawn("/run/koordlet-stand-in/koordlet", "9999")
+    koordlet = bed.spawn("/run/koordlet-stand-in/koordlet", "9999")
     wait_for("the NodeSLO's effect", lambda: cluster.quota("job") == -1)
+    koordlet.kill()
+
+
+def test_pods_are_protected_with_a_full_disk_and_without_the_api_server(cluster):
+    bed = cluster.bed
+    bed.path("/run/small").mkdir()
+    bed.run("mount", "-t", "tmpfs", "-o", "size=64k", "small", "/run/small")
+    state = "--state-dir=/run/small"
+    bed.api("PATCH", "/api/v1/nodes/node1", {"metadata": {"annotations": {RATIO: "3"}}})
+    cluster.serve("--kube-api", state, "--runtime-hooks-reconcile-interval=500ms")
+    wait_for("the daemon's inputs", bed.path("/run/small/hook-inputs.json").exists)
+    assert "No space" in bed.run("dd", "if=/dev/zero", "of=/run/small/filler", "bs=1k", check=False).stderr
+    cluster.start_job("first")
+    wait_for("the pod's quota", lambda: cluster.quota("first", "pod") == 25000)
+    wait_for("the metric", lambda: "state_in_memory 1\n" in bed.http("GET", 9000, "/metrics")[1])
+    wait_for("the journal", lambda: "set by the runtime: pod default/first" in bed.log("hook"))
+    quotas = [cluster.file("first", "quota", level) for level in ("container", "pod")]
+
+    bed.stop("hook")
+    bed.kill("kube-apiserver")
+    quotas[0].write_text("1000")
+    bed.start("hook")
+    wait_for("the repair", lambda: quotas[0].read_text().split()[0] == "25000")
+    wait_for("the status", lambda: "before the daemon started" in bed.http("GET", 9000, "/readyz")[1])
+    bed.start("kube-apiserver")
+    wait_for("readiness", lambda: bed.http("GET", 9000, "/readyz")[0] == 200)
+    bed.stop("hook")
+    cluster.hook("undo", state)
+    assert quotas[1].read_text().split()[0] in ("-1", "max")
