@@ -35,7 +35,8 @@ class Testbed(Jail):
     __test__ = False
 
     def __init__(self, node: bool = True, api: bool = False, scheduler: bool = False, controllers: bool = False,
-                 kubelet_config: Json = None, systemd: bool = False, runtime: str = "runc") -> None:
+                 kubelet_config: Json = None, systemd: bool = False, runtime: str = "runc",
+                 api_flags: Iterable[str] = ()) -> None:
         self.has_systemd = systemd
         self.has_api = api or scheduler or controllers
         fetch.require("openssl", *(["runc", "busybox"] if node else []), *(["etcd"] if self.has_api else []))
@@ -53,7 +54,7 @@ class Testbed(Jail):
                                                      check=False).returncode == 0)
             self._prepare(node)
             if self.has_api:
-                self._start_control_plane(scheduler, controllers)
+                self._start_control_plane(scheduler, controllers, api_flags)
             if node:
                 self._start_node(kubelet_config or {}, runtime)
         except BaseException as error:
@@ -209,14 +210,14 @@ class Testbed(Jail):
         configs.make_certificates(self.dir)
         self._tls = ssl.create_default_context(cafile=self.dir / "ca.crt")
 
-    def _start_control_plane(self, scheduler: bool, controllers: bool) -> None:
+    def _start_control_plane(self, scheduler: bool, controllers: bool, api_flags: Iterable[str]) -> None:
         self._write("tokens.csv", f"{configs.TOKEN},admin,1,system:masters\n")
         for config, user in ((self.kubeconfig, "admin"), (self.kubelet_kubeconfig, "node")):
             self.write_kubeconfig(config.name, {"client-certificate": f"{self.dir}/{user}.crt",
                                                 "client-key": f"{self.dir}/{user}.key"})
         self.environment["KUBECONFIG"] = str(self.kubeconfig)
         self.start("etcd", "etcd", "--data-dir=/run/etcd")
-        self.start("kube-apiserver", "kube-apiserver", *configs.api_server_flags(self.dir, controllers))
+        self.start("kube-apiserver", "kube-apiserver", *configs.api_server_flags(self.dir, controllers), *api_flags)
         wait_for("the default namespace", lambda: self.api("GET", "/api/v1/namespaces/default"))
         common = [f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0"]
         if scheduler:
