@@ -21,7 +21,9 @@ two samples, and lasting faults, silences and the history are forgotten. Give ea
 
 *samples*
 	For each check that measures a rate: *nanosecondsSinceBoot*, and *counters*, a list of numbers for each device. A
-	sample older than two hours is not used.
+	sample older than two hours is not used. A check that counts events over a *lookback* keeps its figures here too: the
+	last value, the second at which it was read, and pairs of a second and a number of events. A list whose name starts
+	with "lasting/" has a counter of lasting faults, and how many of them are acknowledged.
 
 *trends*
 	For each check: its *recent* statuses, the *settled* status that the device plugin and *--publish* follow, and that

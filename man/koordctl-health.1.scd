@@ -46,7 +46,7 @@ _sweep_. It needs Linux 4.18 or later.
 thresholds that a config gives, without running them, so it also tries a config out. For *health fleet*, see
 *koordctl-health-fleet*(1).
 
-*health ack* ends the lasting faults of the kernel's log that a state holds, such as a lost GPU, once you have dealt
+*health ack* ends the lasting faults that a state holds, such as a lost GPU or a memory error, once you have dealt
 with them. A daemon that uses the state follows within a few sweeps. It prints the faults, and exits with 1 if there
 were none.
 
@@ -54,7 +54,8 @@ Each check has one of these statuses, and the node has the worst of them:
 
 *critical*, *warning*
 	A threshold is passed, or a fault was seen. The message names the mount, the device, or the process with its pod
-	or systemd unit. For *load5*, *cpuIdleTime*, *pressure* and *conntrack* it gives only the figures.
+	or systemd unit. When CPU time, memory or pids are short, it names the pod or unit that uses the most. The names come
+	from cgroups and /var/log/pods, so they need no API server.
 
 *unknown*
 	The check could not read what it needs. It ranks between critical and warning.
@@ -67,7 +68,8 @@ Each check has one of these statuses, and the node has the worst of them:
 
 To have checked nothing is never a good verdict. A check is *unknown*, and not *skipped*, if *--only* names it, if the
 config names it and it lacks its input or a privilege, if its *include* and *exclude* select nothing, or if every other
-check is skipped too.
+check is skipped too. Where a kubelet has run, every check that lacks a privilege is *unknown*. Turn off those that you
+choose not to give it.
 
 ## Changes
 
@@ -101,8 +103,8 @@ many nodes, or without a state, use the config: see *koordctl-health*(5). A sile
 All checks share one deadline. One that has not answered by then is *unknown*, and the others are reported as usual.
 
 /proc is scanned once, and a process's _cmdline_ and _environ_ are never opened, as they block on a stuck process and
-hold secrets. No program is run, except the commands in your config. No server is asked unless an option names it,
-except the node's own kubelet on the loopback.
+hold secrets. No program is run, except the commands in your config, and *journalctl* after a service has started.
+No server is asked unless an option names it, except the node's own kubelet and container runtime.
 
 A call to a dead NFS or FUSE server can resist SIGKILL, and a process with such a thread cannot end. So for these mounts
 alone, a fork named *koordctl-probe* makes the call. At most one is left blocked on each mount, however often you run.
@@ -117,7 +119,9 @@ the last run's, so there is no wait, and the figure covers the whole time betwee
 
 Mount the node's / in the container, with *HostToContainer* propagation, and name it with *--root*. Processes, mounts
 and network cards are then the node's. *kubelet* also needs the node's network namespace, *kernelLog* needs
-CAP_SYSLOG or /dev/kmsg, *processNum* may need the node's PID namespace, and *inotify* needs root with CAP_SYS_PTRACE. Without those they are *skipped* or *unknown*. A /proc mounted with *hidepid* makes the counts of processes *unknown*.
+CAP_SYSLOG or /dev/kmsg, *processNum* may need the node's PID namespace, and *inotify* needs root with CAP_SYS_PTRACE.
+*containerRuntime* and *certificateExpiry* need root. Without those they are *unknown*, or *skipped* on a machine that is
+no Kubernetes node. A /proc mounted with *hidepid* makes the counts of processes *unknown*.
 
 *--root* may also be a copy of some files of /proc and /sys. Space and inodes are then those of the disk that holds it.
 
@@ -170,8 +174,8 @@ CAP_SYSLOG or /dev/kmsg, *processNum* may need the node's PID namespace, and *in
 
 ## The Node and its Pods
 
-*cpuRequest*, *memRequest* and *podNum* are skipped without one of these sources. With several, the Node comes from the
-API server or else the files, and the Pods from the kubelet or else the API server.
+*cpuRequest*, *memRequest*, *podNum* and *nodeReady* are skipped without one of these sources. With several, the Node
+comes from the API server or else the files, and the Pods from the kubelet or else the API server.
 
 *-f*, *--file* _PATH_
 	Files that hold the Node and its Pods. If they hold several Nodes, *--kube-node* picks one.

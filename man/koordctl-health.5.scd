@@ -84,7 +84,8 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	as *koordctl simulate* counts them.
 
 *dProcessNum*, above 10 / 50
-	Threads in uninterruptible sleep in two looks a quarter of a second apart. Filters: process names.
+	Threads in uninterruptible sleep in two looks a quarter of a second apart. It is critical only if it would be
+	without the pod that has the most of them. Filters: process names.
 
 *deviceIo* (load), above 10 / none
 	The mean length of each whole disk's queue. A disk that has requests in flight and completes none is a warning.
@@ -99,17 +100,18 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 *load5* (load), above 2 / 4
 	The five-minute load average for each online CPU.
 
-*mountpointInode*, above 85% / 95%; *mountpointStorage*, above 80% / 90%
+*mountpointInode*, above 85% / 95%; *mountpointStorage*, above 87% / 90%
 	Inodes and space used on each filesystem, as *df* counts them. Left out are the kernel's filesystems, images,
-	read-only filesystems, and the mounts of single pods, containers and users. A mount that does not answer is unknown,
-	so a dead file server closes no node. Filters and overrides: mount points.
+	read-only filesystems, the mounts of single pods, containers and users, and a disk that a pod has as its local
+	volume. The kubelet lets images fill a disk to 85%, so the warning lies above that. A mount that does not answer is
+	unknown, so a dead file server closes no node. Filters and overrides: mount points.
 
 *processNum*, above 80% / 90%
 	All threads, against the lower of kernel.pid_max and kernel.threads-max. From Linux 6.14, a pod needs *hostPID*
 	to see the first, and without it the check is unknown.
 
 *zProcessNum*, above 50 / 500
-	Zombies. Filters: their parents' names.
+	Zombies. Those in pods are at most a warning, as they only take up pids. Filters: their parents' names.
 
 *clockSync*, above 50ms / none
 	The offset that the kernel reports. A clock that is not synchronised is a warning.
@@ -140,25 +142,75 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	Critical for a filesystem that has turned read-only, or been shut down, under a writable mount. A path that *include*
 	spells out must be writable in any case. Filters: mount points.
 
+*containerRuntime*
+	Asks the runtime for its status and for a list of pods, through the CRI. It is critical if the runtime fails either
+	call, does not answer by the deadline, or is not ready. A network that is not ready is a warning. *endpoint* is the
+	socket, as in unix:///run/crio/crio.sock. By default it is the one that kubeadm-flags.env or config.yaml in
+	/var/lib/kubelet names, or else that of k3s, RKE2, k0s, MicroK8s, CRI-O, cri-dockerd or containerd. It needs root.
+	Unless named, it is skipped where no kubelet has ever run.
+
+*nodeReady* (load)
+	Critical unless the Node is Ready. MemoryPressure, DiskPressure, PIDPressure and NetworkUnavailable are warnings. It
+	needs the Node, from *--kube-api* or *-f*. A daemon sees a change within *--kube-refresh*, and asks every 20s while
+	the Node is not Ready.
+
+*serviceRestarts*, above 2 / 4
+	Restarts within *lookback* (default 20m) of the kubelet, containerd, CRI-O, Docker, cri-dockerd, k3s and MicroK8s.
+	*services* replaces that list with names, each of a process and of its unit. A service that has since run for two
+	minutes is at most a warning. Processes in pods never count. With a state, or in a daemon, each sweep that finds a
+	new process counts one restart. After a recent start, *journalctl* is also asked for the restarts that systemd made,
+	so one run finds a loop; that does not work under *--root*. Unless named, it is skipped where no kubelet has ever run.
+
+*certificateExpiry* (load), below 30 / 7
+	The days left of the kubelet's current certificates, of kubeadm's in /etc/kubernetes, and of those of the agents of
+	k3s and RKE2. On the default thresholds, a certificate is reported only in the last tenth of its life, as the kubelet
+	renews its own by then. One that has expired, or is not yet valid, is critical. Filters: PEM files and kubeconfig
+	files, with wildcards only in the file's name.
+
+*memoryErrors*, above 100 / none
+	The errors that each memory controller has corrected within *lookback* (default 24h), from EDAC. One that it could
+	not correct is critical until a reboot, or until *koordctl health ack*.
+
+*softwareRaid*, above 0 / none
+	The disks that each md array lacks. An array that has failed is critical, unless the node keeps no data on it.
+	Filters: arrays.
+
+*linkFlaps* (load), above 3 / none
+	How often each network card's link went down and up within *lookback* (default 10m). The virtual functions of SR-IOV
+	are left out. Filters and overrides: interfaces.
+
+*thermalThrottling* (load), above 10 / none
+	How often heat slowed the worst CPU down within *lookback* (default 10m). Only Intel's CPUs count this.
+
+The kernel counts memory errors, flaps and throttling from the boot, so it takes a state, or a daemon, to know when they
+happened. A first run takes them to be spread evenly since the boot.
+
 # THE KERNEL'S LOG
 
 *kernelLog* judges the messages within *lookback* (default 5m). With a state, or in a daemon, it also judges all that
 have come since the last sweep, however long ago that was and whatever the log's clock says. A logged fault needs no
-confirming, so *--unhealthy-after* does not delay it.
+confirming, so *--unhealthy-after* does not delay it. If the log has dropped messages that no sweep had read, the check is
+unknown for that sweep.
 
 Critical until a reboot, or until *koordctl health ack*
 	Oopses and hard lockups. Errors and shutdowns of ext4, XFS and btrfs. Uncorrected memory errors, and fatal ones that
-	the firmware reports. A GPU that is lost, or whose Xid calls for a reset. Only a run with a state, or a daemon, can
-	remember these.
+	the firmware reports. A GPU that is lost, that its driver cannot reset, or whose Xid calls for a reset. A state, or a
+	daemon, remembers these after the log has dropped them. A first run, or one without a state, looks for them in the
+	whole log, unless *lookback* is set.
 
 Critical
-	I/O errors of block devices, except loop devices and optical and floppy drives.
+	I/O errors of block devices, and the firmware's record of a fatal error before this boot. Loop devices and optical
+	and floppy drives count only while they hold the node's data.
 
 Warning
-	Hung tasks, soft lockups, RCU stalls and stuck network devices. Corrected hardware errors, resets of NVMe controllers
-	and failed members of a RAID. Xids for which NVIDIA's catalog asks at most for a restart of the program, except those
-	that only blame it (13, 31, 43, 45, 68, 109). I/O and filesystem errors on a device that holds only pods' mounted
-	volumes.
+	Hung tasks, soft lockups, RCU stalls and bad pages. Stuck network devices, a bond without a link, full conntrack and
+	neighbour tables, and an NFS server that does not answer. Corrected hardware errors, uncorrected ones of PCIe, resets
+	of disks and GPUs, failed members of a RAID, and ext4's warnings. Xids for which NVIDIA's catalog asks at most for a
+	restart of the program, except those that only blame it (13, 31, 43, 45, 68, 109).
+
+An I/O or filesystem error is only a warning if its device holds none of the node's own data or swap: it is a pod's
+volume, raw or mounted, or nothing uses it. Where sysfs does not show all the disks under the node's filesystems, as with
+ZFS and btrfs, any device but a pod's counts as the node's.
 
 *criticalTexts* and *warningTexts* add texts to look for, anywhere in a message. A message that holds a text of *ignore*
 is passed over. The built-in rules match only from the start of a message, so a path that the kernel quotes cannot set

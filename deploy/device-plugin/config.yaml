@@ -5,5 +5,7 @@ metadata:
   namespace: kube-system
 data:
   health.yaml: |
-    # Every check, on its defaults. See koordctl-health(5). A change needs no restart.
+    # The checks run on their defaults. See koordctl-health(5). A change needs no restart.
     apiVersion: koordctl/v1
+    # It needs the capability SYS_PTRACE, which the DaemonSet does not have.
+    inotify: false

@@ -36,7 +36,8 @@ std::optional<Mount> parse_mount(std::string_view line) {
   const auto id = words.next_counter();
   const auto parent_id = words.next_counter();
   const std::vector<std::string_view> device = split(words.next(), ":");
-  const std::string_view point = words.skip(1).next();
+  const std::string_view root = words.next();
+  const std::string_view point = words.next();
   const std::string_view options = words.next();
   // The source may be empty, so every space counts here.
   const std::vector<std::string_view> filesystem = split(line.substr(dash + 3), " ");
@@ -48,6 +49,7 @@ std::optional<Mount> parse_mount(std::string_view line) {
                .parent_id = *parent_id,
                .major = static_cast<std::uint32_t>(*major),
                .minor = static_cast<std::uint32_t>(*minor),
+               .root = unescape_octal(root),
                .point = unescape_octal(point),
                .options = std::string(options),
                .type = unescape_octal(filesystem[0]),

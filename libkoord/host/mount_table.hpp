@@ -11,6 +11,7 @@ namespace koord::host {
 struct Mount {
   std::uint64_t id = 0, parent_id = 0;
   std::uint32_t major = 0, minor = 0;  // the same for all mounts of one filesystem
+  std::string root;                    // the directory or file of the filesystem that is mounted
   std::string point;
   std::string options;  // of this mount
   std::string type;

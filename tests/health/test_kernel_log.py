@@ -1,5 +1,6 @@
 """kernelLog and oomKills: which messages count, for whom, and for how long."""
 import json
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,9 @@ from testbed import wait_for
 UID = "11111111-2222-3333-4444-555555555555"
 IO_ERROR = "I/O error, dev sdc, sector 2048 op 0x1:(WRITE) flags 0x0 phys_seg 1 prio class 0"
 LOST_GPU = "NVRM: Xid (PCI:0000:18:00): 79, pid=1, GPU has fallen off the bus."
+LINES = Path(__file__).with_name("kernel_messages.txt").read_text().splitlines()
+# Pairs of a status and a text.
+MESSAGES = [tuple(line.split(" ", 2)[::2]) for line in LINES if line and not line.startswith("#")]
 
 
 class Log:
@@ -18,9 +22,13 @@ class Log:
         self.tree, self.records, self.count, self.now, self.lag = tree, [], 0, UPTIME, 0
 
     def add(self, text, age=10, priority=3):
-        self.count += 1
+        self.add_all([text], age, priority)
+
+    def add_all(self, texts, age=10, priority=3):
         stamp = (self.now - age - self.lag) * 10 ** 6
-        self.records.append(f"{priority},{self.count},{stamp},-;{text}\n SUBSYSTEM=block\n")
+        for text in texts:
+            self.count += 1
+            self.records.append(f"{priority},{self.count},{stamp},-;{text}\n SUBSYSTEM=block\n")
         self.tree.write("dev/kmsg", "".join(self.records))
 
     def overflow(self):
@@ -43,70 +51,72 @@ def sweep(check, tree):
     return lambda **settings: check("kernelLog", "--state", tree.state, settings=settings)["status"]
 
 
-@pytest.mark.parametrize("status, text", [("warning", text) for text in [
-    "INFO: task jbd2/sda1-8:312 blocked for more than 120 seconds.",
-    "INFO: task dd:77 blocked in I/O wait for more than 122 seconds.",
-    "watchdog: BUG: soft lockup - CPU#1 stuck for 22s! [java:9]",
-    "rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:",
-    "unregister_netdevice: waiting for eth0 to become free. Usage count = 1",
-    "NETDEV WATCHDOG: eth0 (mlx5_core): transmit queue 3 timed out",
-    "ice 0000:3b:00.0 ens1f0: NETDEV WATCHDOG: CPU: 4: transmit queue 3 timed out 5120 ms",
-    "mce: [Hardware Error]: Machine check events logged",
-    "EDAC MC1: 2 CE memory read error on CPU_SrcID#0_MC#1_Chan#0_DIMM#0 (channel:0 slot:0)",
-    "nvme nvme0: controller is down; will reset: CSTS=0xffffffff, PCI_STATUS=0x10",
-    "md/raid1:md0: Disk failure on sdb1, disabling device.",
-    "NVRM: Xid (PCI:0000:18:00): 94, pid=7, name=train, Contained: SM (0x1). RST: No, D-RST: No",
-]] + [("critical", text) for text in [
-    "{1}[Hardware Error]: event severity: fatal",
-    "EDAC MC0: 1 UE memory scrubbing error on DIMM_A1 (channel:1 slot:0)",
-    "mce: Uncorrected hardware memory error in user-access at 7f00",
-    IO_ERROR,
-    "blk_update_request: critical medium error, dev sdb, sector 8",
-    "critical target error, dev sda, sector 8 op 0x1:(WRITE) flags 0x0 phys_seg 1 prio class 0",
-    "timeout error, dev nvme0n1, sector 8 op 0x1:(WRITE) flags 0x0 phys_seg 1 prio class 0",
-    "Buffer I/O error on dev sdb1, logical block 0, async page read",
-    "EXT4-fs error (device sda1): ext4_lookup:1701: inode #2: comm ls: deleted inode referenced",
-    "EXT4-fs (sda1): Remounting filesystem read-only",
-    "Aborting journal on device dm-3-8.",
-    "XFS (sdc): Log I/O Error (0x2) detected at xlog_ioend_work.  Shutting down filesystem.",
-    "XFS (dm-2): Filesystem has been shut down due to log error (0x2).",
-    "XFS (sda1): Metadata corruption detected at xfs_dinode_verify+0x1a0/0x6a0, inode 0x83 dinode",
-    "BTRFS info (device sdd): forced readonly",
-    "BTRFS info (device sdd state EA): forced readonly",
-    "BUG: kernel NULL pointer dereference, address: 0000000000000008",
-    "kernel BUG at mm/slub.c:408!",
-    "general protection fault, probably for non-canonical address 0xdead000000000100: 0000 [#1] SMP NOPTI",
-    "Oops: invalid opcode: 0000 [#2] PREEMPT SMP PTI",
-    "Internal error: Oops: 0000000096000004 [#1]  SMP",
-    "watchdog: CPU3: Watchdog detected hard LOCKUP on cpu 3",
-    LOST_GPU,
-    "NVRM: GPU 0000:3b:00.0: GPU has fallen off the bus.",
-    "nvidia-nvswitch0: SXid (PCI:0000:05:00.0): 24007, Fatal, Link 28 sourcetrack timeout error",
-]] + [("ok", text) for text in [
-    "NVRM: Xid (PCI:0000:18:00): 31, pid=1, MMU Fault",
-    "I/O error, dev sr0, sector 0 op 0x0:(READ)",
-    "operation not supported error, dev sda, sector 8 op 0x9:(WRITE_ZEROES) flags 0x0 phys_seg 0 prio class 0",
-    "eth0: link up",
-    # The names of processes and files that these quote are anyone's choice.
-    "NVRM: Xid (:): [9]: segfault at 0 ip 1 sp 2 error 4 in NULL pointer dereference[1000+1000]",
-    "XFS (sda): [9]: segfault at 0 ip 1 sp 2 error 4 in Shutting down filesystem[1000+1000]",
-    "EXT4-fs error ( invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0",
-    "process '/tests/BUG: kernel NULL pointer dereference' started with executable stack",
-    "overlayfs: failed to resolve '/a/Oops: 0000 [#1] SMP/[Hardware Error]: event severity: fatal': -2"]])
-def test_which_messages_count(check, log, text, status):
-    log.add(text)
+def test_which_messages_count_and_which_of_them_last(koordctl, tree, log):
+    def status(age):
+        log.records.clear()
+        log.add(text, age)
+        done = koordctl("health", *tree.options(), "--only", "kernelLog", "-o", "json", exit_code=None)
+        [result] = json.loads(done.stdout)["checks"]
+        assert (text in result["message"]) == (result["status"] != "ok")
+        return result["status"]
+
+    found = []
+    for _, text in MESSAGES:
+        recent = status(age=10)
+        found.append(("lasting" if recent == "critical" and status(age=3600) == "critical" else recent, text))
+    assert found == MESSAGES
+
+
+def test_what_the_kernel_quotes_never_counts(check, log):
+    faults = [text for status, text in MESSAGES if status != "ok"]
+    names = {text[:length] for text in faults for length in range(1, 16)} | {"Oops:  [#1] SMP", "XFS (\\x01\\x01\\x01): "}
+    after_name = ["[9]: segfault at 0 ip 1 sp 2 error 4 in Shutting down filesystem [#1] SMP[1000+1000]",
+                  " invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0, oom_score_adj=0",
+                  " (9): /proc/9/oom_adj is deprecated, please use /proc/9/oom_score_adj instead.",
+                  " (9) used greatest stack depth: 10 bytes left", "/9: reached RLIMIT_SIGPENDING, dropped signal 34"]
+    texts = [name + rest for name in sorted(names) for rest in after_name]
+    texts += [quoting.format(text) for text in faults for quoting in [
+        "process '{}' started with executable stack", "overlayfs: failed to resolve '{}': -2",
+        'audit: type=1400 audit(1.1:2): apparmor="DENIED" name="{}"']]
+    log.add_all(texts)
     result = check("kernelLog")
-    assert result["status"] == status
-    assert (text in result["message"]) == (status != "ok")
+    assert result["status"] == "ok", result["message"]
 
 
 def test_a_single_run_looks_back_so_far_and_at_the_kernels_messages_alone(check, log):
-    fault = "kernel BUG at mm/slub.c:408!"
-    log.add(fault, age=400)
-    log.add(fault, priority=14)  # written by a program
+    log.add(IO_ERROR, age=400)
+    log.add(IO_ERROR, priority=14)  # written by a program
     assert check("kernelLog")["status"] == "ok"
     assert check("kernelLog", settings={"lookback": "10m"})["status"] == "critical"
-    assert check("kernelLog", settings={"lookback": "10m", "ignore": "slub.c"})["status"] == "ok"
+    assert check("kernelLog", settings={"lookback": "10m", "ignore": "dev sdc"})["status"] == "ok"
+
+
+def test_a_first_look_goes_back_to_the_boot_for_lasting_faults_unless_told_how_far(check, log):
+    log.add(LOST_GPU, age=9000)
+    assert check("kernelLog")["status"] == "critical"
+    assert check("kernelLog", settings={"lookback": "1h"})["status"] == "ok"
+
+
+def test_messages_that_came_and_went_between_two_runs_may_have_held_a_fault(check, tree, sweep, log):
+    log.add("eth0: link up")
+    assert sweep() == "ok"
+    log.add_all([IO_ERROR] * 3)
+    log.overflow()
+    result = check("kernelLog", "--state", tree.state)
+    assert (result["status"], result["message"][:24]) == ("unknown", "3 messages came and went")
+    assert sweep() == "ok"
+
+
+@pytest.mark.parametrize("text", ["INFO: task train:77 blocked for more than 120 seconds.",
+                                  "watchdog: BUG: soft lockup - CPU#1 stuck for 22s! [train:77]",
+                                  "NVRM: Xid (PCI:0000:18:00): 94, pid=77, name=train, Contained: SM (0x1)"])
+@pytest.mark.parametrize("name, is_named", [("train", True), ("a-later-process", False)])
+def test_a_fault_of_a_task_names_its_pod(check, tree, log, text, name, is_named):
+    tree.write("proc/77/comm", f"{name}\n")
+    tree.write("proc/77/cgroup", f"0::/kubepods/pod{UID}/abc\n")
+    (tree.root / f"var/log/pods/shop_web_{UID}").mkdir(parents=True)
+    log.add(text)
+    assert (" in pod shop/web " in check("kernelLog")["message"]) == is_named
 
 
 @pytest.mark.parametrize("text", [["health compromised"], "health compromised\n"])
@@ -203,18 +213,55 @@ def test_a_fault_of_a_pods_volume_is_a_warning_even_once_it_is_detached(tree, sw
     assert sweep() == "ok"
 
 
+def link(tree, path, target):
+    (tree.root / path).parent.mkdir(parents=True, exist_ok=True)
+    (tree.root / path).symlink_to(tree.root / target)
+
+
+@pytest.fixture
+def known_root_disk(tree):
+    tree.write("sys/devices/block/sda/sda1/partition", "1\n")
+    link(tree, "sys/dev/block/8:1", "sys/devices/block/sda/sda1")
+
+
+@pytest.mark.parametrize("mount", [
+    f"8:32 / {POD_VOLUME} rw - ext4 /dev/sdc rw",
+    f"0:5 /sdc /var/lib/kubelet/plugins/kubernetes.io/csi/volumeDevices/pvc-1/dev/{UID} rw - devtmpfs udev rw",
+    f"8:32 / /mnt/disks/a rw - ext4 /dev/sdc rw\n22 20 8:32 / {POD_VOLUME} rw - ext4 /dev/sdc rw"])
+def test_a_fault_of_a_pods_volume_names_the_pod(check, tree, log, mount):
+    tree.write("proc/1/mountinfo", f"{ROOT_MOUNT}21 20 {mount}\n")
+    (tree.root / f"var/log/pods/shop_web_{UID}").mkdir(parents=True)
+    log.add(IO_ERROR)
+    assert check("kernelLog")["message"] == f"error on a pod's volume in pod shop/web 10s ago: {IO_ERROR}"
+
+
+@pytest.mark.parametrize("path, text, status", [
+    ("proc/swaps", "Filename Type\n", "warning"),
+    ("proc/swaps", "Filename Type\n/dev/sdc partition\n", "critical"),
+    ("proc/1/mountinfo", f"{ROOT_MOUNT}21 20 0:40 / /tank rw - zfs tank rw\n", "critical")])
+def test_a_disk_without_a_mount_is_the_nodes_only_if_it_may_be_in_use(check, tree, log, known_root_disk, path, text,
+                                                                      status):
+    tree.write(path, text)
+    log.add(IO_ERROR)
+    assert check("kernelLog")["status"] == status
+
+
+def test_a_lasting_fault_of_the_nodes_disk_outlives_its_mount(tree, sweep, log, known_root_disk):
+    tree.write("proc/1/mountinfo", f"{ROOT_MOUNT}21 20 8:32 / /var/lib/containerd rw - ext4 /dev/sdc ro\n")
+    log.add("EXT4-fs (sdc): Remounting filesystem read-only")
+    assert sweep() == "critical"
+    tree.write("proc/1/mountinfo", ROOT_MOUNT)
+    assert [sweep(), sweep()] == ["critical", "critical"]
+
+
 @pytest.mark.parametrize("root_disk, status", [("sda", "warning"), ("sdc", "critical")])
 def test_a_disk_under_a_pods_logical_volume_is_the_nodes_if_it_has_the_nodes_data_too(
         check, tree, log, root_disk, status):
-    def link(path, target):
-        (tree.root / path).parent.mkdir(parents=True, exist_ok=True)
-        (tree.root / path).symlink_to(tree.root / target)
-
     for partition in (f"{root_disk}/{root_disk}1", "sdc/sdc2"):
         tree.write(f"sys/devices/block/{partition}/partition", "1\n")
-    link("sys/devices/block/dm-0/slaves/sdc2", "sys/devices/block/sdc/sdc2")
-    link("sys/dev/block/253:0", "sys/devices/block/dm-0")
-    link("sys/dev/block/8:1", f"sys/devices/block/{root_disk}/{root_disk}1")
+    link(tree, "sys/devices/block/dm-0/slaves/sdc2", "sys/devices/block/sdc/sdc2")
+    link(tree, "sys/dev/block/253:0", "sys/devices/block/dm-0")
+    link(tree, "sys/dev/block/8:1", f"sys/devices/block/{root_disk}/{root_disk}1")
     tree.write("proc/1/mountinfo", "20 1 8:1 / / rw - ext4 /dev/root rw\n"
                                    f"21 20 253:0 / {POD_VOLUME} rw - xfs /dev/mapper/vg-pvc rw\n")
     log.add(IO_ERROR)

@@ -3,11 +3,11 @@ import json
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from health.node_tree import by_name
+from sick_node.node_scenarios import DEAD_FILESYSTEM
 
 
 def mount_tmpfs(jail, point, options):
@@ -80,8 +80,7 @@ def swallowed_calls(jail):
     """Mounts the dead filesystem on /run/dead. Calling it ends that, and tells how many calls were blocked."""
     if not os.path.exists("/dev/fuse"):
         pytest.skip("needs /dev/fuse")
-    server = jail.spawn(sys.executable, Path(__file__).with_name("dead_filesystem.py"), "/run/dead",
-                        stdout=subprocess.PIPE)
+    server = jail.spawn(sys.executable, DEAD_FILESYSTEM, "/run/dead", stdout=subprocess.PIPE)
     assert server.stdout.readline() == "mounted\n"
 
     def count():

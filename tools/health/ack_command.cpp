@@ -7,9 +7,9 @@ namespace koord::health {
 namespace {
 
 ExitCode run_ack_command(const std::string& state_path) {
-  const std::vector<LastingMessage> faults = StateFile(state_path).acknowledge();
+  const std::vector<std::string> faults = StateFile(state_path).acknowledge();
   Output out = Output::to_stdout();
-  for (const LastingMessage& fault : faults) out.print("acknowledged: {}\n", printable(fault.text));
+  for (const std::string& fault : faults) out.print("acknowledged: {}\n", printable(fault));
   if (faults.empty()) out.write("this state holds no lasting fault\n");
   out.finish();
   return faults.empty() ? ExitCode::bad_verdict : ExitCode::good;

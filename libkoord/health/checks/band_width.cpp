@@ -1,22 +1,11 @@
 // Source: /proc/net/dev (net/core/net-procfs.c), and /sys/class/net/NAME/speed (net/core/net-sysfs.c).
 
 #include "health/checks/check.hpp"
+#include "health/sources/network_cards.hpp"
 #include "host/device_stats.hpp"
 
 namespace koord::health {
 namespace {
-
-/// Bridges, bonds, VLANs, tunnels and the pods' veth pairs count the same bytes again, and make up their speeds.
-bool is_network_card(const NodeView& node, const std::string& name) {
-  const std::string directory = "/sys/class/net/" + name;
-  if (node.root().exists(directory + "/device")) return true;
-  // A capture may lack the links, and a container's /sys the node's interfaces.
-  if (node.is_live() && node.root().exists(directory)) return false;
-  for (const char* prefix : {"en", "eth", "em", "ib", "wl"}) {
-    if (name.starts_with(prefix)) return name.find('.') == std::string::npos;
-  }
-  return false;
-}
 
 std::string bit_rate_text(double bits_per_second) { return number_text(bits_per_second / 1e6) + " Mbit/s"; }
 
@@ -28,6 +17,7 @@ class BandWidth final : public RateCheck {
   Counters sample(NodeView& node) const override {
     Counters counters;
     for (const host::InterfaceStats& link : node.read(node.namespaced_file("net/dev"), host::parse_net_dev)) {
+      // Other interfaces count the same bytes again, and make up their speeds.
       if (!filter_.selects(link.name, is_network_card(node, link.name))) continue;
       counters[link.name] = {link.received_bytes, link.sent_bytes};
     }

@@ -32,7 +32,18 @@ class RateCheck {
   virtual Readings judge(NodeView& node, const Change& change) const = 0;
 };
 
-using AnyCheck = std::variant<std::shared_ptr<const Check>, std::shared_ptr<const RateCheck>>;
+/// A check that judges how often something has happened lately, and so keeps figures from sweep to sweep. Errors and
+/// blocking are treated as in a Check.
+class TallyCheck {
+ public:
+  virtual ~TallyCheck() = default;
+
+  /// Gives at least one reading. `tallies` are as it left them in the last sweep, and empty in a first one.
+  virtual Readings run(NodeView& node, Counters& tallies) const = 0;
+};
+
+using AnyCheck =
+    std::variant<std::shared_ptr<const Check>, std::shared_ptr<const RateCheck>, std::shared_ptr<const TallyCheck>>;
 
 /// What is known of a check before it is set up. Each is defined by its file in this folder, and listed in
 /// built_in.cpp.
@@ -64,6 +75,11 @@ inline Readings unknown(std::string reason) { return {{.status = Status::unknown
 /// The check has nothing to judge. That is a failure if the user asked for what it lacks.
 inline Readings nothing_to_judge(bool was_asked_for, std::string reason) {
   return was_asked_for ? unknown(std::move(reason)) : skipped(std::move(reason));
+}
+
+/// The check lacks a privilege or a namespace. On a Kubernetes node, that must not pass for health.
+inline Readings could_not_look(const NodeView& node, bool was_asked_for, std::string reason) {
+  return nothing_to_judge(was_asked_for || node.has_kubelet(), std::move(reason));
 }
 
 inline double percent(double part, double whole) { return 100 * part / whole; }

@@ -30,7 +30,9 @@ class CpuIdleTime final : public RateCheck {
     const std::string text = fmt::format("{} idle over {}s (user {}, system {}, iowait {}, steal {})", share(idle),
                                          number_text(change.seconds), share(user), share(system),
                                          share(ticks[CpuTimes::iowait]), share(ticks[CpuTimes::steal]));
-    return {judged(thresholds_, "", percent(idle, total), text)};
+    Reading reading = judged(thresholds_, "", percent(idle, total), text);
+    if (is_problem(reading.status)) reading.text += node.owner_of_cpu_time();
+    return {reading};
   }
 
  private:

@@ -56,13 +56,19 @@ class BlockedTasks final : public Check {
       std::erase_if(blocked, [&](const BlockedTask& task) { return !is_still_blocked(processes, task); });
     }
 
-    std::map<const Process*, std::uint64_t> by_process;
+    CountsByProcess by_process;
     for (const BlockedTask& task : blocked) ++by_process[task.process];
     std::string text = counted(blocked.size(), "blocked task");
     const bool is_finding = is_problem(thresholds_.status_of(blocked.size()));
     if (!blocked.empty()) text += ": " + name_top_processes(node, by_process, is_finding);
     text += processes.caveat();
     Readings readings = {judged(thresholds_, "", blocked.size(), text)};
+    if (readings[0].status == Status::critical) {
+      // One pod may be waiting for its own volume, or be frozen. A sick node blocks others too.
+      std::uint64_t most_in_one_pod = 0;
+      for (const auto& [pod, count] : sum_by_pod(node, by_process)) most_in_one_pod = std::max(most_in_one_pod, count);
+      readings[0].status = worse_of(Status::warning, thresholds_.status_of(blocked.size() - most_in_one_pod));
+    }
     report_missing_processes(node, filter_, readings);
     return readings;
   }

@@ -30,7 +30,7 @@ class FreeMemory final : public Check {
     const std::string text = fmt::format("{} of {} available", approximate_bytes(memory.available_bytes),
                                          approximate_bytes(memory.total_bytes));
     Reading reading = judged(thresholds_, "", percent(memory.available_bytes, memory.total_bytes), text);
-    if (reading.status != Status::ok) reading.text += name_largest_process(node);
+    if (reading.status != Status::ok) reading.text += name_owner_of_memory(node) + name_largest_process(node);
     return {reading};
   }
 

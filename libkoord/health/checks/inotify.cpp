@@ -9,12 +9,10 @@
 namespace koord::health {
 namespace {
 
-using CountsByProcessName = std::map<std::string, std::uint64_t>;
-
 struct InotifyUse {
   struct OfUser {
-    CountsByProcessName instances;
-    CountsByProcessName watches;
+    CountsByProcess instances;
+    CountsByProcess watches;
   };
 
   std::map<std::uint32_t, OfUser> by_user;
@@ -45,8 +43,8 @@ InotifyUse count_inotify_use(NodeView& node) {
       if (is_inherited_instance(node.processes(), instances, process, descriptor)) continue;
       const auto details = node.root().read(fmt::format("/proc/{}/fdinfo/{}", process.pid, descriptor));
       if (!details && details.error().number == EFBIG) cannot_read(details.error());
-      ++use.by_user[open.user].instances[process.name];
-      use.by_user[open.user].watches[process.name] += host::count_inotify_watches(details.value_or(""));
+      ++use.by_user[open.user].instances[&process];
+      use.by_user[open.user].watches[&process] += host::count_inotify_watches(details.value_or(""));
     }
   }
   return use;
@@ -59,14 +57,14 @@ class Inotify final : public Check {
   Readings run(NodeView& node) const override {
     const std::string sysctl = "/proc/sys/fs/inotify/max_user_";
     if (!node.root().exists(sysctl + "instances")) return skipped("the kernel has no inotify");
-    if (::geteuid() != 0 && node.is_live() && !is_named_) return skipped("needs root");
+    if (::geteuid() != 0 && node.is_live() && !is_named_) return could_not_look(node, false, "needs root");
     const std::uint64_t most_instances = node.read(sysctl + "instances", host::parse_single_counter);
     const std::uint64_t most_watches = node.read(sysctl + "watches", host::parse_single_counter);
     const InotifyUse use = count_inotify_use(node);
     Readings readings;
     for (const auto& [user, counts] : use.by_user) {
-      readings.push_back(judge_user(user, "instances", counts.instances, most_instances));
-      readings.push_back(judge_user(user, "watches", counts.watches, most_watches));
+      readings.push_back(judge_user(node, user, "instances", counts.instances, most_instances));
+      readings.push_back(judge_user(node, user, "watches", counts.watches, most_watches));
     }
     if (use.hidden_processes == 0) return readings;
 
@@ -74,19 +72,19 @@ class Inotify final : public Check {
     std::erase_if(readings, [](const Reading& reading) { return reading.status == Status::ok; });
     const std::string text = fmt::format(
         "cannot see the descriptors of {} of the processes: that needs root and CAP_SYS_PTRACE", use.hidden_processes);
-    readings.push_back(
-        {.subject = "hidden processes", .status = is_named_ ? Status::unknown : Status::skipped, .text = text});
+    readings.push_back(could_not_look(node, is_named_, text).front());
+    readings.back().subject = "hidden processes";
     return readings;
   }
 
  private:
-  Reading judge_user(std::uint32_t user, std::string_view noun, const CountsByProcessName& counts,
+  Reading judge_user(NodeView& node, std::uint32_t user, std::string_view noun, const CountsByProcess& counts,
                      std::uint64_t most) const {
     std::uint64_t used = 0;
-    for (const auto& [name, count] : counts) used += count;
+    for (const auto& [process, count] : counts) used += count;
     Reading reading = judged(thresholds_, fmt::format("uid {} {}", user, noun), most == 0 ? 100 : percent(used, most),
                              fmt::format("uid {} holds {} of {} {}", user, used, most, noun));
-    if (reading.status != Status::ok && used > 0) reading.text += ": " + name_the_most({counts.begin(), counts.end()});
+    if (reading.status != Status::ok && used > 0) reading.text += ": " + name_top_processes(node, counts, true);
     // The limits are per user, and the kubelet and the runtime are root.
     if (user != 0) reading.status = better_of(reading.status, Status::warning);
     return reading;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,8 @@ struct KernelFault {
   bool lasts = false;
   /// The block device that it is about, if any: "sda1".
   std::string device;
+  /// The task that it is about, if any.
+  std::optional<std::uint64_t> task;
 };
 
 /// The fault that a message of the kernel reports, if any. What the kernel quotes of others' text never counts.

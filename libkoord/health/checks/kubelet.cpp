@@ -25,11 +25,6 @@ std::string name_failed_kubelet_checks(std::string_view body) {
   return names;
 }
 
-/// The kubelet makes its directory 0750, so to other users than root only the refusal shows that it is there.
-bool may_have_kubelet(const host::Root& root) {
-  return ::access(root.path("/var/lib/kubelet/pods").c_str(), F_OK) == 0 || errno == EACCES;
-}
-
 class Kubelet final : public Check {
  public:
   explicit Kubelet(CheckOptions& options)
@@ -38,10 +33,8 @@ class Kubelet final : public Check {
   Readings run(NodeView& node) const override {
     if (!url_) {
       if (!node.is_live()) return skipped("a captured tree has no kubelet");
-      if (!is_named_ && !may_have_kubelet(node.root())) return skipped("no kubelet has run here");
-      if (!node.shares_network()) {
-        return nothing_to_judge(is_named_, "the kubelet listens in the node's network namespace, not in ours");
-      }
+      if (!is_named_ && !node.has_kubelet()) return skipped("no kubelet has run here");
+      if (!node.shares_network()) return unknown("the kubelet listens in the node's network namespace, not in ours");
     }
     const net::Url url = url_ ? *url_ : net::Url::parse_http("http://127.0.0.1:10248/healthz").value();
     try {

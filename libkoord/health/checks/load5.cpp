@@ -23,8 +23,10 @@ class Load5 final : public Check {
     const double load = node.read("/proc/loadavg", host::parse_loadavg).five;
     const std::size_t cpus = count_online_cpus(node);
     if (cpus == 0) return unknown("/proc/stat lists no CPU");
-    return {judged(thresholds_, "", load / static_cast<double>(cpus),
-                   fmt::format("load {} on {}", number_text(load), counted(cpus, "CPU")))};
+    Reading reading = judged(thresholds_, "", load / static_cast<double>(cpus),
+                             fmt::format("load {} on {}", number_text(load), counted(cpus, "CPU")));
+    if (is_problem(reading.status)) reading.text += node.owner_of_cpu_time();
+    return {reading};
   }
 
  private:

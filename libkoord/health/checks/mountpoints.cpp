@@ -54,7 +54,7 @@ class MountpointCheck : public Check {
         if (host::is_within(directory, mount.point)) holder = &mount;  // the longest comes last
       }
       if (holder == nullptr || holder->point == directory || may_have_server(*holder)) continue;
-      if (!filter_.selects(holder->point, holds_node_data(*holder))) continue;
+      if (!filter_.selects(holder->point, holds_node_data(*holder, node.mounts()))) continue;
       const Filesystem filesystem = node.filesystems({holder}).front();
       if (filesystem.failure || !node.root().exists(directory)) continue;
       Reading reading = judge(*holder, filesystem.usage, entry.thresholds);
@@ -71,7 +71,7 @@ class MountpointCheck : public Check {
     for (const host::Mount& mount : node.mounts()) {
       // Looking at an automount point would mount it.
       if (mount.type == "autofs") continue;
-      const bool by_default = holds_node_data(mount) && !host::has_option(mount.super_options, "ro");
+      const bool by_default = holds_node_data(mount, node.mounts()) && !host::has_option(mount.super_options, "ro");
       if (!filter_.selects(mount.point, by_default)) continue;
       const bool is_first = seen_devices.emplace(mount.major, mount.minor).second;
       const bool has_override = std::ranges::count(overrides_.entries, mount.point, &Overrides::Entry::pattern) > 0;
@@ -125,7 +125,8 @@ extern const CheckKind mountpoint_inode_check = {
 extern const CheckKind mountpoint_storage_check = {
     .name = "mountpointStorage",
     .summary = "Space used on each filesystem",
-    .default_thresholds = {.warning = 80, .critical = 90},
+    // The kubelet lets images fill a disk to 85% before it collects them.
+    .default_thresholds = {.warning = 87, .critical = 90},
     .make = make_check<MountpointStorage>,
 };
 

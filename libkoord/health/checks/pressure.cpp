@@ -36,7 +36,11 @@ class Pressure final : public Check {
     for (const StalledResource& resource : stalled_resources) {
       if (!filter_.selects(std::string(resource.name))) continue;
       selects_any = true;
-      if (std::optional<Reading> reading = judge_resource(node, resource)) readings.push_back(*std::move(reading));
+      std::optional<Reading> reading = judge_resource(node, resource);
+      if (!reading) continue;
+      if (is_problem(reading->status) && resource.name == "cpu") reading->text += node.owner_of_cpu_time();
+      if (is_problem(reading->status) && resource.name == "memory") reading->text += name_owner_of_memory(node);
+      readings.push_back(*std::move(reading));
     }
     if (!selects_any) return unknown("none of cpu, io and memory is selected");
     return readings.empty() ? skipped("the kernel reports no pressure (PSI)") : readings;

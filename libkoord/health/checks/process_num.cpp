@@ -50,7 +50,7 @@ class ProcessNum final : public Check {
     const std::string_view sysctl = most == pid_max ? "kernel.pid_max" : "kernel.threads-max";
     Reading reading =
         judged(thresholds_, "", percent(threads, most), fmt::format("{} threads of {} ({})", threads, most, sysctl));
-    if (reading.status != Status::ok) reading.text += name_thread_holders(node);
+    if (reading.status != Status::ok) reading.text += name_thread_holders(node) + name_owners_of_tasks(node);
     if (!is_pid_max_hidden(node)) return {reading};
     return {reading,
             {.subject = "kernel.pid_max",

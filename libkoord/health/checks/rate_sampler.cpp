@@ -47,6 +47,16 @@ Change RateSampler::measure(const std::string& name, const RateCheck& check) {
   return {std::move(first->counters), std::move(second.counters), span.count()};
 }
 
+Readings RateSampler::run_with_tallies(const std::string& name, const TallyCheck& check) {
+  std::unique_lock lock(mutex_);
+  Counters tallies = samples_.contains(name) ? samples_.at(name).counters : Counters();
+  lock.unlock();
+  Readings readings = check.run(node_, tallies);
+  lock.lock();
+  samples_[name] = {.since_boot = time_since_boot(), .counters = std::move(tallies)};
+  return readings;
+}
+
 Samples RateSampler::samples() const {
   const std::scoped_lock lock(mutex_);
   return samples_;

@@ -6,7 +6,8 @@
 
 namespace koord::health {
 
-/// Takes the samples of one sweep's RateChecks, which go by their names. Safe in threads.
+/// Takes the samples of one sweep's RateChecks and holds the figures of its TallyChecks, by their names. Safe in
+/// threads.
 class RateSampler {
  public:
   /// `earlier` are the samples of the last sweep.
@@ -19,6 +20,9 @@ class RateSampler {
   Deadline second_sample_due(const std::string& name) const;
   /// Waits until the second sample is due, and takes it.
   Change measure(const std::string& name, const RateCheck& check);
+
+  /// Runs a check on the figures that it kept, which are stored as its sample.
+  Readings run_with_tallies(const std::string& name, const TallyCheck& check);
 
   Samples samples() const;
 

@@ -32,10 +32,14 @@ class ReadOnlyMounts final : public Check {
     std::set<Device> faulty;
     Readings readings;
     for (const host::Mount& mount : node.mounts()) {
-      if (!filter_.selects(mount.point, holds_node_data(mount) && !is_in_memory(mount))) continue;
+      if (!filter_.selects(mount.point, holds_node_data(mount, node.mounts()) && !is_in_memory(mount))) continue;
       const Device device(mount.major, mount.minor);
-      checked.insert(device);
-      const auto fault = find_mount_fault(mount, std::ranges::count(filter_.include, mount.point) > 0);
+      const bool is_first = checked.insert(device).second;
+      auto fault = find_mount_fault(mount, std::ranges::count(filter_.include, mount.point) > 0);
+      // XFS's options do not tell.
+      if (is_first && mount.type == "xfs" && node.filesystems({&mount}).front().usage.is_shut_down) {
+        fault = "has been shut down";
+      }
       if (!fault || faulty.contains(device)) continue;
       faulty.insert(device);
       readings.push_back(

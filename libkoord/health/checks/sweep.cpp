@@ -19,7 +19,7 @@ struct RunningSweep {
   std::vector<Readings> readings;  // in the order of the config
 };
 
-/// Null for a plain Check.
+/// Null for any other check.
 const RateCheck* as_rate_check(const ConfiguredCheck& configured) {
   const auto* check = std::get_if<std::shared_ptr<const RateCheck>>(&configured.check);
   return check != nullptr ? check->get() : nullptr;
@@ -29,6 +29,9 @@ Readings run_one_check(RunningSweep& sweep, const ConfiguredCheck& configured) {
   try {
     if (const RateCheck* check = as_rate_check(configured)) {
       return check->judge(sweep.node, sweep.sampler.measure(configured.name, *check));
+    }
+    if (const auto* check = std::get_if<std::shared_ptr<const TallyCheck>>(&configured.check)) {
+      return sweep.sampler.run_with_tallies(configured.name, **check);
     }
     return std::get<std::shared_ptr<const Check>>(configured.check)->run(sweep.node);
   } catch (const std::exception& error) {

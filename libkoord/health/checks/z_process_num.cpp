@@ -12,7 +12,7 @@ class Zombies final : public Check {
 
   Readings run(NodeView& node) const override {
     const Processes& processes = node.processes();
-    std::map<const Process*, std::uint64_t> by_parent;
+    CountsByProcess by_parent;
     std::size_t zombies = 0;
     for (const Process& process : processes.all) {
       if (!process.is_zombie()) continue;
@@ -26,6 +26,11 @@ class Zombies final : public Check {
     if (!by_parent.empty()) text += ": " + name_top_processes(node, by_parent, is_finding, "parent ");
     text += processes.caveat();
     Readings readings = {judged(thresholds_, "", zombies, text)};
+    if (readings[0].status == Status::critical) {
+      // A pod's zombies only take up pids, which processNum watches.
+      for (const auto& [pod, count] : sum_by_pod(node, by_parent)) zombies -= count;
+      readings[0].status = worse_of(Status::warning, thresholds_.status_of(zombies));
+    }
     report_missing_processes(node, filter_, readings);
     return readings;
   }

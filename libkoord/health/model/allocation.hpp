@@ -7,7 +7,7 @@
 
 namespace koord::health {
 
-/// A Node's allocatable resources, and the requests of its pods that have not finished.
+/// A Node's allocatable resources and conditions, and the requests of its pods that have not finished.
 struct Allocation {
   struct Amounts {
     std::int64_t millicores = 0;
@@ -19,8 +19,14 @@ struct Allocation {
     Amounts requests;
     std::string uid;
   };
+  struct Condition {
+    std::string type;
+    std::string status;
+    std::string message;
+  };
 
   std::optional<Amounts> allocatable;  // absent without the Node
+  std::vector<Condition> conditions;
   std::vector<Pod> pods;
 };
 

@@ -6,6 +6,7 @@
 #include "base/file_stamp.hpp"
 #include "base/log.hpp"
 #include "doc/read.hpp"
+#include "health/model/lasting_counts.hpp"
 #include "health/monitor/state_format.hpp"
 #include "health/monitor/state_lock.hpp"
 #include "host/root.hpp"
@@ -49,12 +50,13 @@ void StateFile::edit(const std::function<void(State&)>& change) {
   write(state);
 }
 
-std::vector<LastingMessage> StateFile::acknowledge() {
-  std::vector<LastingMessage> faults;
+std::vector<std::string> StateFile::acknowledge() {
+  std::vector<std::string> faults;
   edit([&](State& state) {
+    faults = acknowledge_counts(state.samples);
     LogMemory& memory = state.kernel_log;
     if (memory.lasting.empty() || !memory.cursor || !memory.cursor->position) return;
-    faults = memory.lasting;
+    for (const LastingMessage& message : memory.lasting) faults.push_back(message.text);
     memory.acknowledge_up_to(*memory.cursor->position);
   });
   return faults;
@@ -64,8 +66,10 @@ void StateFile::take_up_edits(State& state) {
   const std::optional<State> edited = read();
   if (!edited) return;
   state.logbook.silences = edited->logbook.silences;
+  if (edited->boot_id != state.boot_id) return;
+  take_up_acknowledged_counts(state.samples, edited->samples);
   const std::optional<LogPosition>& acknowledged = edited->kernel_log.acknowledged;
-  if (acknowledged && edited->boot_id == state.boot_id) state.kernel_log.acknowledge_up_to(*acknowledged);
+  if (acknowledged) state.kernel_log.acknowledge_up_to(*acknowledged);
 }
 
 std::optional<State> StateFile::read() {

@@ -23,8 +23,9 @@ class StateFile {
   State load_existing();
   /// No sweep's save() comes between the reading and the writing.
   void edit(const std::function<void(State&)>& change);
-  /// Marks all that the state has seen of the kernel's log as dealt with, and returns the lasting faults among it.
-  std::vector<LastingMessage> acknowledge();
+  /// Marks all that the state has seen of the kernel's log and counters as dealt with, and returns the lasting faults
+  /// among it.
+  std::vector<std::string> acknowledge();
 
  private:
   /// That of any boot. Nothing where load() gives an empty state.

@@ -37,7 +37,14 @@ std::int64_t eviction_margin(const doc::Field& threshold, std::int64_t capacity)
 
 void AllocationBuilder::add_node(const doc::Field& object) {
   const kube::Node node = kube::Node::decode(object, notes_);
-  nodes_[node.meta.name] = amounts_of(node.allocatable);
+  const auto decode_condition = [](const doc::Field& condition) {
+    // YAML takes an unquoted True for a boolean.
+    const doc::Field status = condition["status"];
+    const std::string text = status.type() != doc::Type::boolean ? status.text() : status.boolean() ? "True" : "False";
+    return Allocation::Condition{condition["type"].text(), text, condition["message"].text()};
+  };
+  nodes_[node.meta.name] = {.allocatable = amounts_of(node.allocatable),
+                            .conditions = doc::decode_each(object["status"]["conditions"], decode_condition)};
 }
 
 void AllocationBuilder::add_pod(const doc::Field& object) {
@@ -53,13 +60,13 @@ void AllocationBuilder::add_pod(const doc::Field& object) {
 
 std::vector<std::string> AllocationBuilder::node_names() const {
   std::vector<std::string> names;
-  for (const auto& [name, allocatable] : nodes_) names.push_back(name);
+  for (const auto& [name, allocation] : nodes_) names.push_back(name);
   return names;
 }
 
 Allocation AllocationBuilder::build(const std::string& node) const {
   Allocation allocation;
-  if (const auto found = nodes_.find(node); found != nodes_.end()) allocation.allocatable = found->second;
+  if (const auto found = nodes_.find(node); found != nodes_.end()) allocation = found->second;
   const bool all_are_its =
       std::ranges::all_of(pods_, [](const auto& pod) { return pod.second.is_manifest && pod.second.node.empty(); });
   for (const auto& [key, entry] : pods_) {

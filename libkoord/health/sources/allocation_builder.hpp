@@ -32,7 +32,7 @@ class AllocationBuilder {
   };
 
   kube::Notes& notes_;
-  std::map<std::string, Allocation::Amounts> nodes_;
+  std::map<std::string, Allocation> nodes_;  // without their pods
   std::map<std::string, Entry> pods_;
 };
 

@@ -26,6 +26,15 @@ std::string configz_hint(int http_status) {
   return "only the kubelet's secure port serves that; or give the Node with -f";
 }
 
+/// A daemon often starts before its Node is Ready, and must not go on saying so for minutes.
+constexpr Duration refresh_while_not_ready = std::chrono::seconds(20);
+
+bool is_not_ready(const Allocation& allocation) {
+  return std::ranges::any_of(allocation.conditions, [](const Allocation::Condition& condition) {
+    return condition.type == "Ready" && condition.status != "True";
+  });
+}
+
 class AllocationSource {
  public:
   AllocationSource(std::vector<std::string> files, net::KubeAccess kube, host::Root root, Duration refresh)
@@ -79,24 +88,32 @@ class AllocationSource {
   }
 
   Allocation recent_answer_of_api() {
-    if (from_api_ && Clock::now() - asked_at_ < refresh_) return *from_api_;
+    const bool is_all_due = !from_api_ || Clock::now() - asked_at_ >= refresh_;
+    if (!is_all_due && !(is_not_ready(*from_api_) && Clock::now() - node_asked_at_ >= refresh_while_not_ready)) {
+      return *from_api_;
+    }
     if (back_off_.is_waiting()) std::rethrow_exception(api_failure_);
     try {
-      from_api_ = ask_api();
+      if (is_all_due) {
+        from_api_ = ask_api(!kubelet_);
+      } else {
+        from_api_->conditions = ask_api(false).conditions;
+      }
     } catch (const Error&) {
       api_failure_ = std::current_exception();
       back_off_.note_failure();
       throw;
     }
     back_off_.note_success();
-    asked_at_ = Clock::now();
+    node_asked_at_ = Clock::now();
+    if (is_all_due) asked_at_ = node_asked_at_;
     return *from_api_;
   }
 
-  Allocation ask_api() {
+  Allocation ask_api(bool with_pods) {
     AllocationBuilder builder(notes_);
     builder.add_node(api_->get(kube_.node_path() + "?resourceVersion=0").root());
-    if (!kubelet_) api_->pods_on_node(kube_.node_name(), [&](const doc::Field& pod) { builder.add_pod(pod); });
+    if (with_pods) api_->pods_on_node(kube_.node_name(), [&](const doc::Field& pod) { builder.add_pod(pod); });
     return builder.build(kube_.node_name());
   }
 
@@ -143,6 +160,7 @@ class AllocationSource {
   Allocation from_files_;
   std::optional<Allocation> from_api_;
   Deadline asked_at_;
+  Deadline node_asked_at_;
   BackOff back_off_;
   std::exception_ptr api_failure_;
 };

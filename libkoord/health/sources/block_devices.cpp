@@ -2,7 +2,9 @@
 
 #include <filesystem>
 
+#include "base/text.hpp"
 #include "health/sources/node_view.hpp"
+#include "host/proc_text.hpp"
 
 namespace koord::health {
 namespace {
@@ -14,31 +16,72 @@ void add_device_and_those_below(const std::filesystem::path& link, std::set<std:
   if (error) return;
   const bool is_new = names.insert(directory.filename()).second;
   if (!is_new) return;
-  if (std::filesystem::exists(directory / "partition", error))
+  if (std::filesystem::exists(directory / "partition", error)) {
     add_device_and_those_below(directory.parent_path(), names);
-  for (const std::string& name : host::list_directory(directory / "slaves").value_or(std::vector<std::string>())) {
-    add_device_and_those_below(directory / "slaves" / name, names);
+  }
+  // An NVMe namespace lists its paths, such as nvme0c1n1, apart.
+  for (const char* parts : {"slaves", "multipath"}) {
+    for (const std::string& name : host::list_directory(directory / parts).value_or(std::vector<std::string>())) {
+      add_device_and_those_below(directory / parts / name, names);
+    }
   }
 }
 
-void add_devices_of_mount(const NodeView& node, const host::Mount& mount, std::set<std::string>& names) {
-  add_device_and_those_below(node.root().path(fmt::format("/sys/dev/block/{}:{}", mount.major, mount.minor)), names);
-  // btrfs has a device number of its own making, and a device that has failed may be gone from sysfs.
+/// A device that has failed may be gone from sysfs, so its own name counts in any case.
+void add_device_at(const NodeView& node, std::string_view path, std::set<std::string>& names) {
   constexpr std::string_view dev = "/dev/";
-  if (!mount.source.starts_with(dev)) return;
-  const std::string name = mount.source.substr(dev.size());
+  if (!path.starts_with(dev)) return;
+  const std::string name(path.substr(dev.size()));
   add_device_and_those_below(node.root().path("/sys/class/block/" + name), names);
   names.insert(name);
+}
+
+std::string sysfs_link_of(const host::Mount& mount) {
+  return fmt::format("/sys/dev/block/{}:{}", mount.major, mount.minor);
+}
+
+std::set<std::string> devices_of_mount(const NodeView& node, const host::Mount& mount) {
+  std::set<std::string> names;
+  add_device_and_those_below(node.root().path(sysfs_link_of(mount)), names);
+  // btrfs has a device number of its own making. A raw block volume is a mount of the device's file.
+  add_device_at(node, mount.type == "devtmpfs" ? "/dev" + mount.root : mount.source, names);
+  return names;
+}
+
+/// From ".../pods/UID/volumes/...", or a raw volume's ".../volumeDevices/NAME/dev/UID".
+std::optional<std::string> pod_uid_of_volume(const host::Mount& mount) {
+  const std::vector<std::string_view> parts = split(mount.point, "/");
+  for (std::size_t i = 0; i + 2 < parts.size(); ++i) {
+    if (parts[i] == "pods" && parts[i + 2].starts_with("volume")) return std::string(parts[i + 1]);
+    if (parts[i] == "volumeDevices" && parts[i + 2] == "dev") return std::string(parts.back());
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 BlockDeviceUse read_block_device_use(NodeView& node) {
   BlockDeviceUse use;
+  bool has_found_one = false;
+  bool has_missed_one = false;
   for (const host::Mount& mount : node.mounts()) {
-    if (holds_node_data(mount)) add_devices_of_mount(node, mount, use.with_node_data);
-    if (is_pod_volume(mount)) add_devices_of_mount(node, mount, use.with_pod_volumes);
+    if (is_in_memory(mount)) continue;
+    if (holds_node_data(mount, node.mounts())) {
+      use.with_node_data.merge(devices_of_mount(node, mount));
+      const bool is_in_sysfs = node.root().exists(sysfs_link_of(mount));
+      has_found_one = has_found_one || is_in_sysfs;
+      has_missed_one = has_missed_one || (!is_in_sysfs && !may_have_server(mount));
+    } else if (is_pod_volume(mount)) {
+      for (const std::string& device : devices_of_mount(node, mount)) {
+        std::optional<std::string>& uid = use.with_pod_volumes[device];
+        if (!uid) uid = pod_uid_of_volume(mount);
+      }
+    }
   }
+  use.is_complete = has_found_one && !has_missed_one;
+  const std::string swaps = node.root().read("/proc/swaps").value_or("");
+  for (const std::string_view line : split(swaps, "\n"))
+    add_device_at(node, host::Words(line).next(), use.with_node_data);
   return use;
 }
 

@@ -25,13 +25,15 @@ struct KernelMessages {
   /// The kernel's own, oldest first. What programs wrote to its log is left out.
   std::vector<KernelMessage> all;
   LogCursor cursor;
+  /// How many records came and went since the last sweep.
+  std::uint64_t overwritten = 0;
 };
 
 Expected<KernelMessages> read_kernel_messages(NodeView& node);
 
 /// Dates the records of a read that began at `began` and ended at `ended`, by the system's clock. `last` is the cursor
 /// of the sweep before.
-KernelMessages date_kernel_records(const std::vector<host::KernelRecord>& records, const std::optional<LogCursor>& last,
+KernelMessages date_kernel_records(std::vector<host::KernelRecord> records, const std::optional<LogCursor>& last,
                                    Duration began, Duration ended);
 
 }  // namespace koord::health

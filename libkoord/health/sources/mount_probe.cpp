@@ -48,7 +48,10 @@ MountUsage statvfs_usage(const char* path) {
 
 MountUsage probe_mount(const std::string& path) {
   MountUsage usage = statvfs_usage(path.c_str());
-  if (struct stat status{}; usage.error == 0 && ::stat(path.c_str(), &status) == 0) usage.device = status.st_dev;
+  struct stat status{};
+  const bool is_found = ::stat(path.c_str(), &status) == 0;
+  usage.is_shut_down = !is_found && errno == EIO;
+  if (is_found && usage.error == 0) usage.device = status.st_dev;
   return usage;
 }
 

@@ -9,6 +9,8 @@ namespace koord::health {
 struct MountUsage {
   int error = 0;
   std::uint64_t device = 0;  // 0: not looked up
+  /// XFS goes on answering statvfs once it has shut down, and fails all else with EIO.
+  bool is_shut_down = false;
   double used_bytes = 0;
   double available_bytes = 0;  // to ordinary users
   std::uint64_t inodes = 0;

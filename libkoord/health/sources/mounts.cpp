@@ -44,6 +44,14 @@ bool is_kernel_or_image(const host::Mount& mount) {
   return host::has_option(kernel_filesystems, mount.type) || host::has_option(image_filesystems, mount.type);
 }
 
+/// A local PersistentVolume is a mount of the node that the kubelet binds, whole, to a pod's directory.
+bool is_given_to_a_pod(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
+  return mount.point != "/" && std::ranges::any_of(mounts, [&](const host::Mount& other) {
+           return other.major == mount.major && other.minor == mount.minor && other.root == mount.root &&
+                  matches("*/pods/*/volumes/kubernetes.io~*", other.point);
+         });
+}
+
 }  // namespace
 
 std::vector<host::Mount> read_mounts(NodeView& node) {
@@ -61,11 +69,12 @@ std::vector<host::Mount> read_mounts(NodeView& node) {
   return mounts;
 }
 
-bool holds_node_data(const host::Mount& mount) {
+bool holds_node_data(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
   if (is_kernel_or_image(mount) || is_pod_volume(mount)) return false;
   // An overlay repeats the filesystem under it, except where it is all that a container has.
   if (mount.type == "overlay") return mount.point == "/";
-  return std::ranges::none_of(private_mount_points, [&](const char* pattern) { return matches(pattern, mount.point); });
+  const auto is_at = [&](const char* pattern) { return matches(pattern, mount.point); };
+  return std::ranges::none_of(private_mount_points, is_at) && !is_given_to_a_pod(mount, mounts);
 }
 
 bool is_pod_volume(const host::Mount& mount) {

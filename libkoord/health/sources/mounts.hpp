@@ -10,7 +10,8 @@ class NodeView;
 std::vector<host::Mount> read_mounts(NodeView& node);
 
 /// Whether a mount holds the node's own data: not the kernel's files, an image, or the volume of one pod or user.
-bool holds_node_data(const host::Mount& mount);
+/// `mounts` are all of the node's.
+bool holds_node_data(const host::Mount& mount, const std::vector<host::Mount>& mounts);
 /// Whether the kubelet, or a CSI driver for it, has mounted it for pods.
 bool is_pod_volume(const host::Mount& mount);
 bool is_in_memory(const host::Mount& mount);

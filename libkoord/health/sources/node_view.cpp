@@ -6,6 +6,9 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+#include "host/proc_text.hpp"
+
 namespace koord::health {
 namespace {
 
@@ -43,6 +46,26 @@ bool NodeView::shares_network() const {
   if (::stat("/proc/self/net/dev", &ours) != 0) return false;
   if (::stat(root().path(namespaced_file("net/dev")).c_str(), &nodes) != 0) return false;
   return ours.st_ino == nodes.st_ino;
+}
+
+bool NodeView::has_kubelet() const {
+  // The kubelet makes its directory 0750, so to other users than root only the refusal shows that it is there.
+  return is_live() && (::access(root().path("/var/lib/kubelet/pods").c_str(), F_OK) == 0 || errno == EACCES);
+}
+
+Duration NodeView::read_uptime(const NodeView& node) {
+  const double seconds = node.read("/proc/uptime", [](std::string_view text) {
+    const std::optional<double> uptime = parse_real(host::Words(text).next());
+    return uptime >= 0 && uptime < 1e9 ? uptime : std::nullopt;
+  });
+  return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
+}
+
+std::vector<std::string> NodeView::list(std::string_view host_path) const {
+  Expected<std::vector<std::string>> names = host::list_directory(root().path(host_path));
+  if (names) return *std::move(names);
+  if (names.error().number != ENOENT) cannot_read(names.error());
+  return {};
 }
 
 Deadline NodeView::end_of_wait(Duration duration) const {

@@ -7,6 +7,7 @@
 
 #include "health/model/allocation.hpp"
 #include "health/sources/blocking_calls.hpp"
+#include "health/sources/cgroup_usage.hpp"
 #include "health/sources/descriptors.hpp"
 #include "health/sources/filesystems.hpp"
 #include "health/sources/kernel_messages.hpp"
@@ -41,6 +42,9 @@ class NodeView {
   /// Whether our sockets and /proc/sys/net are the node's.
   bool shares_network() const;
 
+  /// Whether a kubelet has run on this live node.
+  bool has_kubelet() const;
+
   /// When a check must stop waiting. It leaves time to say what did not answer.
   Deadline deadline() const { return deadline_; }
   /// The end of a wait of this length, shortened if it would leave too little time before the deadline.
@@ -53,10 +57,13 @@ class NodeView {
     if (!parsed) throw Error::could_not_run(fmt::format("cannot make sense of {}", root().path(host_path)));
     return *std::move(parsed);
   }
+  /// The names in a host directory, sorted. There are none if it does not exist.
+  std::vector<std::string> list(std::string_view host_path) const;
   /// The host path of "mountinfo" or of a "net/" file, in the node's own namespaces. Under --root, /proc/self would
   /// describe our container.
   std::string namespaced_file(std::string_view name) const;
 
+  Duration uptime() { return uptime_.get(*this, read_uptime); }
   const Processes& processes() { return processes_.get(*this, read_processes); }
   const std::vector<OpenDescriptors>& descriptors() { return descriptors_.get(*this, count_descriptors); }
   const std::vector<host::Mount>& mounts() { return mounts_.get(*this, read_mounts); }
@@ -66,6 +73,7 @@ class NodeView {
   }
   const Expected<KernelMessages>& kernel_messages() { return kernel_messages_.get(*this, read_kernel_messages); }
   const PodNames& pod_names() { return pod_names_.get(*this, read_pod_names); }
+  const std::string& owner_of_cpu_time() { return owner_of_cpu_time_.get(*this, name_owner_of_cpu_time); }
   bool has_allocation() const { return environment_.read_allocation != nullptr; }
   /// Only if has_allocation().
   const Allocation& allocation() {
@@ -101,12 +109,14 @@ class NodeView {
     std::exception_ptr failure_;
   };
 
+  static Duration read_uptime(const NodeView& node);
   std::string text_of(std::string_view host_path) const;
 
   const Environment environment_;
   const Deadline deadline_;
   mutable std::once_flag is_live_known_;
   mutable bool is_live_ = false;
+  ReadOnce<Duration> uptime_;
   ReadOnce<Processes> processes_;
   ReadOnce<std::vector<OpenDescriptors>> descriptors_;
   ReadOnce<std::vector<host::Mount>> mounts_;
@@ -114,10 +124,28 @@ class NodeView {
   ReadOnce<Expected<KernelMessages>> kernel_messages_;
   ReadOnce<Allocation> allocation_;
   ReadOnce<PodNames> pod_names_;
+  ReadOnce<std::string> owner_of_cpu_time_;
   const LogMemory earlier_log_memory_;
   mutable std::mutex log_memory_mutex_;
   std::optional<LogMemory> kept_log_memory_;
 };
+
+/// What `read` gives, unless it fails or is slow. A culprit's name is not worth the finding that it goes with, and any
+/// read can block on a sick node. `read` must own all that it touches, and `key` is that of a BlockingCall.
+template <typename T>
+std::optional<T> if_quick(const NodeView& node, std::string key, std::function<T()> read) {
+  const auto result = std::make_shared<std::optional<T>>();
+  const auto call = [result, read = std::move(read)] {
+    try {
+      *result = read();
+    } catch (const std::exception&) {
+      return;
+    }
+  };
+  const Deadline deadline = node.end_of_wait(node.environment().timeout / 8);
+  if (run_until_deadline({{std::move(key), call}}, deadline)[0] != CallState::finished) return std::nullopt;
+  return std::move(*result);
+}
 
 [[noreturn]] inline void cannot_read(const SystemError& error) {
   throw Error::could_not_run("cannot read " + error.text());

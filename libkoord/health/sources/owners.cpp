@@ -8,22 +8,6 @@
 namespace koord::health {
 namespace {
 
-/// A name is not worth the finding that it goes with, and each of these reads can block on a sick node.
-template <typename T>
-std::optional<T> if_quick(const NodeView& node, std::string key, std::function<T()> read) {
-  const auto result = std::make_shared<std::optional<T>>();
-  const auto call = [result, read = std::move(read)] {
-    try {
-      *result = read();
-    } catch (const std::exception&) {
-      return;
-    }
-  };
-  const Deadline deadline = node.end_of_wait(node.environment().timeout / 8);
-  if (run_until_deadline({{std::move(key), call}}, deadline)[0] != CallState::finished) return std::nullopt;
-  return std::move(*result);
-}
-
 /// The kubelet names them NAMESPACE_NAME_UID: see BuildPodLogsDirectory in pkg/kubelet/kuberuntime/helpers.go.
 PodNames pod_names_from_logs(const host::Root& root) {
   PodNames names;
@@ -33,6 +17,16 @@ PodNames pod_names_from_logs(const host::Root& root) {
     if (parts.size() == 3) names[std::string(parts[2])] = fmt::format("{}/{}", parts[0], parts[1]);
   }
   return names;
+}
+
+/// With cgroup v1, a container may be in its pod's cgroup in one hierarchy, and in its runtime's in another.
+std::string telling_cgroup(std::string_view lines) {
+  std::string_view of_unit;
+  for (const std::string_view line : split(lines, "\n")) {
+    if (pod_uid_in(line)) return std::string(line);
+    if (unit_in(line)) of_unit = line;
+  }
+  return std::string(of_unit);
 }
 
 }  // namespace
@@ -61,33 +55,61 @@ std::optional<std::string> pod_uid_in(std::string_view cgroup) {
   return std::nullopt;
 }
 
-std::optional<std::string> owner_of_cgroup(NodeView& node, std::string_view cgroup) {
-  if (const std::optional<std::string> uid = pod_uid_in(cgroup)) {
-    const PodNames& names = node.pod_names();
-    const auto name = names.find(*uid);
-    return "pod " + (name != names.end() ? name->second : *uid);
-  }
+std::optional<std::string_view> unit_in(std::string_view cgroup) {
   for (const std::string_view part : split(cgroup, "/")) {
-    if (part.ends_with(".service")) return fmt::format("unit {}", part);
+    if (part.ends_with(".service") || part.ends_with(".scope")) return part;
   }
   return std::nullopt;
 }
 
-std::string label_with_owner(NodeView& node, const Process& process) {
-  const std::string path = node.root().path(fmt::format("/proc/{}/cgroup", process.pid));
-  // This waits for the kernel's cgroup_mutex.
-  const std::string lines =
-      if_quick<std::string>(node, path, [path] { return host::read_file(path).value_or(""); }).value_or("");
-  // With cgroup v1, a container may be in its pod's cgroup in one hierarchy, and in its runtime's in another.
-  std::vector<std::string_view> cgroups = split(lines, "\n");
-  std::ranges::stable_partition(cgroups, [](std::string_view line) { return pod_uid_in(line).has_value(); });
-  for (const std::string_view cgroup : cgroups) {
-    if (const auto owner = owner_of_cgroup(node, cgroup)) return process.label() + " in " + *owner;
-  }
-  return process.label();
+std::string pod_label(NodeView& node, const std::string& uid) {
+  const PodNames& names = node.pod_names();
+  const auto name = names.find(uid);
+  return "pod " + (name != names.end() ? name->second : uid);
 }
 
-std::string name_top_processes(NodeView& node, const std::map<const Process*, std::uint64_t>& counts, bool names_owners,
+std::optional<std::string> owner_of_cgroup(NodeView& node, std::string_view cgroup) {
+  if (const std::optional<std::string> uid = pod_uid_in(cgroup)) return pod_label(node, *uid);
+  if (const std::optional<std::string_view> unit = unit_in(cgroup)) return fmt::format("unit {}", *unit);
+  return std::nullopt;
+}
+
+CgroupsByTask read_cgroups(const NodeView& node, const std::vector<std::uint64_t>& tasks) {
+  if (tasks.empty()) return {};
+  // Each read waits for the kernel's cgroup_mutex.
+  const auto read = [root = node.root(), tasks] {
+    CgroupsByTask cgroups;
+    for (const std::uint64_t task : tasks) {
+      const Expected<std::string> lines = root.read(fmt::format("/proc/{}/cgroup", task));
+      if (lines) cgroups[task] = telling_cgroup(*lines);
+    }
+    return cgroups;
+  };
+  const std::string key = fmt::format("cgroups of {} tasks from {}", tasks.size(), tasks.front());
+  return if_quick<CgroupsByTask>(node, key, read).value_or(CgroupsByTask());
+}
+
+std::optional<std::string> owner_of_task(NodeView& node, std::uint64_t task) {
+  return owner_of_cgroup(node, read_cgroups(node, {task})[task]);
+}
+
+std::string label_with_owner(NodeView& node, const Process& process) {
+  const std::optional<std::string> owner = owner_of_task(node, process.pid);
+  return owner ? process.label() + " in " + *owner : process.label();
+}
+
+std::map<std::string, std::uint64_t> sum_by_pod(const NodeView& node, const CountsByProcess& counts) {
+  std::vector<std::uint64_t> pids;
+  for (const auto& [process, count] : counts) pids.push_back(process->pid);
+  CgroupsByTask cgroups = read_cgroups(node, pids);
+  std::map<std::string, std::uint64_t> sums;
+  for (const auto& [process, count] : counts) {
+    if (const std::optional<std::string> uid = pod_uid_in(cgroups[process->pid])) sums[*uid] += count;
+  }
+  return sums;
+}
+
+std::string name_top_processes(NodeView& node, const CountsByProcess& counts, bool names_owners,
                                std::string_view prefix) {
   std::vector<std::pair<const Process*, std::uint64_t>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, [](const auto& a, const auto& b) { return a.second > b.second; });

@@ -16,14 +16,31 @@ PodNames read_pod_names(NodeView& node);
 /// The uid in the path of a pod's cgroup, or of one below it, with either of the kubelet's drivers.
 std::optional<std::string> pod_uid_in(std::string_view cgroup);
 
+/// The service or scope in the path of a cgroup.
+std::optional<std::string_view> unit_in(std::string_view cgroup);
+
+/// "pod shop/web", or with the uid if the name is not known.
+std::string pod_label(NodeView& node, const std::string& uid);
+
 /// "pod shop/web", "unit sshd.service", or nothing.
 std::optional<std::string> owner_of_cgroup(NodeView& node, std::string_view cgroup);
+std::optional<std::string> owner_of_task(NodeView& node, std::uint64_t task);
+
+/// For each process or thread, the cgroup that tells its owner, or an empty text if it has none. Tasks that have gone
+/// are left out, and so are all if the files cannot be read quickly.
+using CgroupsByTask = std::map<std::uint64_t, std::string>;
+CgroupsByTask read_cgroups(const NodeView& node, const std::vector<std::uint64_t>& tasks);
+
+using CountsByProcess = std::map<const Process*, std::uint64_t>;
+
+/// By uid. Processes outside pods are left out.
+std::map<std::string, std::uint64_t> sum_by_pod(const NodeView& node, const CountsByProcess& counts);
 
 /// "nginx (pid 812) in pod shop/web", or the plain label if the owner is not found quickly.
 std::string label_with_owner(NodeView& node, const Process& process);
 
 /// As name_the_most(), with `prefix` before each label. With `names_owners`, those that are named get their owners.
-std::string name_top_processes(NodeView& node, const std::map<const Process*, std::uint64_t>& counts, bool names_owners,
+std::string name_top_processes(NodeView& node, const CountsByProcess& counts, bool names_owners,
                                std::string_view prefix = "");
 
 }  // namespace koord::health

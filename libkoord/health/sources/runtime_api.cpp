@@ -1,0 +1,143 @@
+// The fields' numbers are those of k8s.io/cri-api, pkg/apis/runtime/v1/api.proto.
+
+#include "health/sources/runtime_api.hpp"
+
+#include "base/text.hpp"
+#include "doc/read.hpp"
+
+namespace koord::health {
+namespace {
+
+struct KnownRuntime {
+  const char* socket;
+  /// A runtime removes its socket when it stops, and leaves this.
+  const char* state = nullptr;
+};
+
+/// A distribution's own runtime comes before a containerd that may only be Docker's.
+constexpr KnownRuntime known_runtimes[] = {
+    {"/run/k3s/containerd/containerd.sock", "/run/k3s/containerd"},
+    {"/run/k0s/containerd.sock", "/run/k0s/containerd"},
+    {"/var/snap/microk8s/common/run/containerd.sock", "/var/snap/microk8s/common/run/containerd"},
+    {"/run/crio/crio.sock", "/run/crio"},
+    {"/run/cri-dockerd.sock"},
+    {"/run/containerd/containerd.sock", "/run/containerd/io.containerd.runtime.v2.task"},
+    {"/run/dockershim.sock"},
+};
+
+/// The kubelet's flag, as kubeadm writes it down. It overrides the configuration.
+std::optional<std::string> socket_in_kubelet_flags(const host::Root& root) {
+  constexpr std::string_view flag = "--container-runtime-endpoint=";
+  const std::string flags = root.read("/var/lib/kubelet/kubeadm-flags.env").value_or("");
+  const std::size_t at = flags.find(flag);
+  if (at == std::string::npos) return std::nullopt;
+  const std::string_view rest = std::string_view(flags).substr(at + flag.size());
+  return socket_of_endpoint(rest.substr(0, rest.find_first_of(" \"\r\n")));
+}
+
+std::optional<std::string> socket_in_kubelet_config(const host::Root& root) {
+  const std::string path = "/var/lib/kubelet/config.yaml";
+  const Expected<std::string> text = root.read(path);
+  if (!text) return std::nullopt;
+  try {
+    return socket_of_endpoint(doc::parse(*text, path).root()["containerRuntimeEndpoint"].string(""));
+  } catch (const Error&) {
+    return std::nullopt;  // no kubelet runs on such a file
+  }
+}
+
+enum WireType : std::uint64_t { wire_varint = 0, wire_64_bits = 1, wire_bytes = 2, wire_32_bits = 5 };
+
+struct WireField {
+  std::uint64_t number = 0;
+  std::uint64_t integer = 0;
+  std::string_view bytes;
+};
+
+std::optional<std::uint64_t> take_varint(std::string_view& rest) {
+  std::uint64_t value = 0;
+  for (int shift = 0; shift < 64 && !rest.empty(); shift += 7) {
+    const auto byte = static_cast<unsigned char>(rest.front());
+    rest.remove_prefix(1);
+    value |= std::uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80) return value;
+  }
+  return std::nullopt;
+}
+
+std::optional<WireField> take_wire_field(std::string_view& rest) {
+  const std::optional<std::uint64_t> tag = take_varint(rest);
+  if (!tag) return std::nullopt;
+  const std::uint64_t type = *tag & 7;
+  std::optional<std::uint64_t> figure;  // the value of a varint, and otherwise the size
+  if (type == wire_varint || type == wire_bytes) figure = take_varint(rest);
+  if (type == wire_64_bits) figure = 8;
+  if (type == wire_32_bits) figure = 4;
+  if (!figure) return std::nullopt;
+  if (type == wire_varint) return WireField{.number = *tag >> 3, .integer = *figure};
+  if (*figure > rest.size()) return std::nullopt;
+  const WireField field{.number = *tag >> 3, .bytes = rest.substr(0, *figure)};
+  rest.remove_prefix(*figure);
+  return field;
+}
+
+/// The last field with this number, which is how protobuf reads one that is not repeated.
+WireField wire_field(std::string_view message, std::uint64_t number) {
+  WireField found;
+  while (const std::optional<WireField> field = take_wire_field(message)) {
+    if (field->number == number) found = *field;
+  }
+  return found;
+}
+
+/// `bytes` must be shorter than 128.
+std::string with_wire_tag(int number, std::string_view bytes) {
+  return std::string{static_cast<char>(number << 3 | wire_bytes), static_cast<char>(bytes.size())}.append(bytes);
+}
+
+}  // namespace
+
+std::optional<std::string> socket_of_endpoint(std::string_view endpoint) {
+  constexpr std::string_view scheme = "unix://";
+  if (endpoint.starts_with(scheme)) endpoint.remove_prefix(scheme.size());
+  if (!endpoint.starts_with('/')) return std::nullopt;
+  // /var/run is often an absolute link, which under --root would lead to our own /run.
+  if (endpoint.starts_with("/var/run/")) endpoint.remove_prefix(std::string_view("/var").size());
+  return std::string(endpoint);
+}
+
+std::optional<RuntimeSocket> find_runtime_socket(const host::Root& root) {
+  if (const auto path = socket_in_kubelet_flags(root)) return RuntimeSocket{*path};
+  if (const auto path = socket_in_kubelet_config(root)) return RuntimeSocket{*path};
+  for (const char* KnownRuntime::* sign : {&KnownRuntime::socket, &KnownRuntime::state}) {
+    for (const KnownRuntime& runtime : known_runtimes) {
+      if (runtime.*sign != nullptr && root.exists(runtime.*sign)) return RuntimeSocket{runtime.socket, true};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::vector<RuntimeCondition>> parse_runtime_status(std::string_view response) {
+  constexpr std::uint64_t status_field = 1;
+  constexpr std::uint64_t conditions_field = 1;
+  enum ConditionField { type = 1, status = 2, reason = 3, message = 4 };
+
+  std::vector<RuntimeCondition> conditions;
+  for (std::string_view rest = wire_field(response, status_field).bytes; !rest.empty();) {
+    const std::optional<WireField> field = take_wire_field(rest);
+    if (!field) return std::nullopt;
+    if (field->number != conditions_field) continue;
+    const auto text = [&](ConditionField number) { return std::string(wire_field(field->bytes, number).bytes); };
+    conditions.push_back({text(type), wire_field(field->bytes, status).integer != 0, text(reason), text(message)});
+  }
+  return conditions;
+}
+
+std::string request_for_no_sandboxes() {
+  constexpr int filter_field = 1;
+  constexpr int label_selector_field = 3;
+  const std::string label = with_wire_tag(1, "koordctl.koordinator.sh/no-such-label") + with_wire_tag(2, "true");
+  return with_wire_tag(filter_field, with_wire_tag(label_selector_field, label));
+}
+
+}  // namespace koord::health

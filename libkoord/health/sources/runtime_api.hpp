@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/root.hpp"
+
+/// The little of the CRI that it takes to ask a runtime whether it is well.
+namespace koord::health {
+
+struct RuntimeSocket {
+  std::string path;  // on the node
+  /// Neither the user nor the kubelet named it. It may be that of Docker's containerd, which serves no CRI.
+  bool is_guessed = false;
+};
+
+/// The path in "unix:///PATH" or "/PATH".
+std::optional<std::string> socket_of_endpoint(std::string_view endpoint);
+
+/// The socket that the kubelet's files name, or else that of a known runtime that runs or has run since the boot.
+std::optional<RuntimeSocket> find_runtime_socket(const host::Root& root);
+
+struct RuntimeCondition {
+  std::string type;
+  bool holds = false;
+  std::string reason;
+  std::string message;
+};
+
+/// Those of a StatusResponse. Nothing if it is malformed.
+std::optional<std::vector<RuntimeCondition>> parse_runtime_status(std::string_view response);
+
+/// A ListPodSandboxRequest for a label that no pod has, so that the runtime goes through them all and sends none.
+std::string request_for_no_sandboxes();
+
+}  // namespace koord::health

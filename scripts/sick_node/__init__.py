@@ -1,0 +1,1 @@
+"""Causes faults for real, in the testbed and in its guest, and demands the verdict of `koordctl health`."""
