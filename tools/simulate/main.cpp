@@ -12,11 +12,12 @@ void define_place(cli::Command command) {
   question.add_to(command, {"junit", "annotations"});
   command.option("--prefer", "RESULT", options.prefer_file,
                  "Break ties towards the nodes of an earlier -o json result");
-  command.option("--explain", "all|NS/NAME", options.explained, "Show each node's filter verdict and scores for a pod");
+  command.option("--explain", "all|NS/NAME", options.explained,
+                 "Show each node's filter verdict and scores for a pod or a workload");
   command.flag("--rollout", options.rollout, "Refuse an input in which no manifest meets a workload of the cluster");
   const cli::Option steps =
       command.option("--steps", "FILE", options.steps_file, "Changes to make one after the other, each run to rest");
-  command.option("--expect", "FILE", options.expect_file, "Properties that the result must have");
+  question.add_expect_to(command);
   command.option("--seeds", "N", options.seeds, "Check them however ties fall, with this many seeds")
       .between(1, 100'000)
       .excludes(steps);
@@ -34,7 +35,8 @@ void define_capacity(cli::Command command) {
   static sim::CapacityOptions options;
   question.add_to(command);
   const cli::Option copies =
-      command.option("--copies-of", "FILE", options.copies_file, "Count how many more of this Pod or workload fit");
+      command.option("--copies-of", "FILE", options.copies_file,
+                     "Count how many more pods fit of the one in this file, or of the workload NS/NAME");
   command.option("--at-least", "N", options.at_least, "Exit with 1 if fewer copies fit")
       .between(0, kube::most_pods)
       .needs(copies);
@@ -48,28 +50,35 @@ void define_diff(cli::Command command) {
   static Question question;
   static sim::DiffOptions options;
   question.add_to(command);
-  command.option("--against", "FILE", options.against_file, "The configuration of the second run, or \"default\"");
+  question.add_expect_to(command);
+  command.option("--against", "FILE", options.against_files, "A configuration for the second run, or \"default\"");
   command.option("--before", "PATH", options.before_files, "Manifests that only the first run gets");
   command.option("--after", "PATH", options.after_files, "Manifests that only the second run gets");
   command
       .option("--fail-on", "WHAT", options.fail_on,
-              "Exit with 1 on any change, or only if a pod newly fails or is evicted")
+              "Exit with 1 on any change, or only if pods fail, are evicted or end up together")
       .one_of({"change", "harm"});
   command.action([] { return question.run([](const auto& common) { return sim::diff(common, options); }); });
 }
 
 void define_drill(cli::Command command) {
   static Question question;
-  static std::string label;
+  static sim::DrillOptions options;
   question.add_to(command, {"junit"});
-  command.option("--each", "LABEL", label, "Lose the nodes of each value of this label in turn").required();
-  command.action([] { return question.run([](const auto& common) { return sim::drill(common, label); }); });
+  question.add_expect_to(command);
+  command.option("--each", "LABEL", options.label, "Lose the nodes of each value of this label in turn").required();
+  command
+      .option("--fail-on", "WHAT", options.fail_on,
+              "Exit with 1 if any pod is harmed, or only if a workload stays down or below its budget")
+      .one_of({"harm", "outage"});
+  command.action([] { return question.run([](const auto& common) { return sim::drill(common, options); }); });
 }
 
 void define_upgrade(cli::Command command) {
   static Question question;
   static sim::UpgradeOptions options;
   question.add_to(command);
+  question.add_expect_to(command);
   command.option("--nodes", "SELECTOR", options.nodes, "The nodes to replace").required();
   command.option("--surge", "N", options.surge, "How many new nodes join before as many old ones are drained")
       .between(0, 100'000);
@@ -110,6 +119,7 @@ void define(cli::Command command) {
 }  // namespace koord::simulate
 
 int main(int argc, char** argv) {
+  koord::simulate::Question::arguments.assign(argv + 1, argv + argc);
   return koord::simulate::run_on_huge_pages([&] {
     return koord::cli::run(argc, argv, "koordctl simulate", "Work out what a cluster would do, from files",
                            koord::simulate::define);

@@ -30,7 +30,8 @@ void Question::add_to(cli::Command command, const std::vector<std::string>& more
       .option("--arrival", "MODE", options_.arrival,
               "Queue all pods by priority and retry, or give each one verdict in turn")
       .one_of({"together", "one-by-one"});
-  command.option("--seed", "N", options_.seed, "Decides how ties fall");
+  seed_ =
+      command.option("--seed", "N", options_.seed, "Make one run, in which this decides ties and the order of pods");
   command.option("--scale", "NS/NAME=N", options_.scaled, "Give this workload that many replicas");
   command.option("--hpa", "REPLICAS", options_.hpa, "How far autoscalers have scaled their workloads")
       .one_of({"min", "current", "max"});
@@ -53,10 +54,16 @@ void Question::add_to(cli::Command command, const std::vector<std::string>& more
   command.output_file("--output-file", output_file_, "Write the result here, whole or not at all");
 }
 
+void Question::add_expect_to(cli::Command command) {
+  command.option("--expect", "FILE", options_.expect_file, "Properties that the result must have");
+}
+
 ExitCode Question::run(const std::function<sim::Answer(const sim::CommonOptions&)>& ask) {
   Output out = Output::to_file(output_file_);
   Progress progress;
   options_.format = sim::format_named(format_);
+  options_.has_seed = seed_->given();
+  options_.arguments = arguments;
   options_.on_progress = [&](std::size_t done, std::size_t total) { progress.show("placing pods", done, total); };
   // It is never destroyed: freeing a large cluster piece by piece can take as long as scheduling it.
   static const sim::Answer* const answer = new sim::Answer(ask(options_));

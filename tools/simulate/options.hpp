@@ -13,13 +13,19 @@ class Question {
  public:
   /// `more_formats` are those that only this question has.
   void add_to(cli::Command command, const std::vector<std::string>& more_formats = {});
+  /// For the questions whose verdict expectations can decide.
+  void add_expect_to(cli::Command command);
   /// Calls `ask`, writes its answer, and returns the verdict.
   ExitCode run(const std::function<sim::Answer(const sim::CommonOptions&)>& ask);
+
+  /// The words after "koordctl simulate".
+  static inline std::vector<std::string> arguments;
 
   const std::vector<std::string>& files() const { return options_.files; }
 
  private:
   sim::CommonOptions options_;
+  std::optional<cli::Option> seed_;
   std::string format_ = "text";
   std::string output_file_ = "-";
 };

@@ -20,32 +20,10 @@ LabelSelector parse_selector(const Edits::Text& selector) {
   }
 }
 
-/// `name` is "[KIND/]NS/NAME", or a name in the namespace `ns`.
-Workload& find_workload(std::string_view name, std::string_view ns, std::initializer_list<Kind> kinds,
-                        const Place& place, Inventory& inventory) {
-  std::vector<std::string_view> parts = split(name, "/");
-  if (parts.size() == 1) parts.insert(parts.begin(), ns);
-  if (parts.size() != 2 && parts.size() != 3)
-    throw Error::bad_input("must be NAMESPACE/NAME or KIND/NAMESPACE/NAME", place);
-  const std::string key = fmt::format("{}/{}", parts[parts.size() - 2], parts.back());
-  std::vector<Workload*> found;
-  std::vector<std::string> keys;
-  for (const Kind kind : kinds) {
-    for (Workload& workload : inventory.workloads_of(kind)) {
-      if (parts.size() == 3 && !names_kind(parts.front(), workload.kind_name())) break;
-      keys.push_back(workload.meta.key());
-      if (keys.back() == key) found.push_back(&workload);
-    }
-  }
-  if (found.size() > 1) {
-    throw Error::bad_input(fmt::format("{} and {} both have that name", found[0]->title(), found[1]->title()), place,
-                           "give KIND/NAMESPACE/NAME");
-  }
-  if (found.empty()) {
-    throw Error::bad_input(fmt::format("there is no workload {} that this applies to", name), place,
-                           did_you_mean(key, std::vector<std::string_view>(keys.begin(), keys.end())));
-  }
-  return *found.front();
+Workload& workload_to_edit(std::string_view name, std::string_view ns, std::initializer_list<Kind> kinds,
+                           const Place& place, Inventory& inventory) {
+  const Workload& found = find_workload(name, ns, kinds, place, inventory);
+  return *inventory.workloads_of(found.kind).find(found.meta.ns, found.meta.name);
 }
 
 void scale(const Edits::Text& edit, std::string_view ns, Inventory& inventory) {
@@ -55,7 +33,7 @@ void scale(const Edits::Text& edit, std::string_view ns, Inventory& inventory) {
   if (!replicas || *replicas < 0 || *replicas > INT32_MAX) {
     throw Error::bad_input("must be NAMESPACE/NAME=N, where N is a number of replicas", edit.place);
   }
-  Workload& workload = find_workload(
+  Workload& workload = workload_to_edit(
       edit.text.substr(0, equals), ns,
       {Kind::deployment, Kind::stateful_set, Kind::replica_set, Kind::replication_controller}, edit.place, inventory);
   if (const Workload* owner = inventory.controller_of(workload.meta)) {
@@ -67,7 +45,7 @@ void scale(const Edits::Text& edit, std::string_view ns, Inventory& inventory) {
 
 void restart(const Edits::Text& edit, std::string_view ns, Inventory& inventory) {
   Workload& workload =
-      find_workload(edit.text, ns, {Kind::deployment, Kind::stateful_set, Kind::daemon_set}, edit.place, inventory);
+      workload_to_edit(edit.text, ns, {Kind::deployment, Kind::stateful_set, Kind::daemon_set}, edit.place, inventory);
   if (workload.is_paused)
     throw Error::bad_input(fmt::format("{} is paused, so kubectl would not restart it", workload.title()), edit.place);
   workload.keep_live();
@@ -123,6 +101,33 @@ void change_taints(const Edits::TaintChange& change, Inventory& inventory) {
 }
 
 }  // namespace
+
+const Workload& find_workload(std::string_view name, std::string_view ns, std::initializer_list<Kind> kinds,
+                              const Place& place, const Inventory& inventory) {
+  std::vector<std::string_view> parts = split(name, "/");
+  if (parts.size() == 1) parts.insert(parts.begin(), ns);
+  if (parts.size() != 2 && parts.size() != 3)
+    throw Error::bad_input("must be NAMESPACE/NAME or KIND/NAMESPACE/NAME", place);
+  const std::string key = fmt::format("{}/{}", parts[parts.size() - 2], parts.back());
+  std::vector<const Workload*> found;
+  std::vector<std::string> keys;
+  for (const Kind kind : kinds) {
+    for (const Workload& workload : inventory.workloads_of(kind)) {
+      if (parts.size() == 3 && !names_kind(parts.front(), workload.kind_name())) break;
+      keys.push_back(workload.meta.key());
+      if (keys.back() == key) found.push_back(&workload);
+    }
+  }
+  if (found.size() > 1) {
+    throw Error::bad_input(fmt::format("{} and {} both have that name", found[0]->title(), found[1]->title()), place,
+                           "give KIND/NAMESPACE/NAME");
+  }
+  if (found.empty()) {
+    throw Error::bad_input(fmt::format("there is no workload {} that this applies to", name), place,
+                           did_you_mean(key, std::vector<std::string_view>(keys.begin(), keys.end())));
+  }
+  return *found.front();
+}
 
 std::vector<std::string> select_nodes(const Edits::Text& text, const Inventory& inventory) {
   // A node's name may be longer than a label's key can be.

@@ -30,6 +30,10 @@ struct Edits {
 /// Nodes are not deleted here, as their pods must go with them in the run: the names of those are returned.
 std::vector<std::string> apply_edits(const Edits& edits, Inventory& inventory);
 
+/// The one of these kinds that "[KIND/]NS/NAME" names, or a name in the namespace `ns`. None or several is bad input.
+const Workload& find_workload(std::string_view name, std::string_view ns, std::initializer_list<Workload::Kind> kinds,
+                              const Place& place, const Inventory& inventory);
+
 /// The names of the nodes that a label selector matches, or else the node of that name. None is bad input.
 std::vector<std::string> select_nodes(const Edits::Text& selector, const Inventory& inventory);
 

@@ -1,6 +1,7 @@
 #include "sim/scenario/capacity.hpp"
 
 #include "sim/commands/commands.hpp"
+#include "sim/commands/conclusion.hpp"
 #include "sim/commands/input.hpp"
 #include "sim/scenario/results.hpp"
 
@@ -28,8 +29,7 @@ Answer measure_capacity(const CommonOptions& common, const CapacityOptions& opti
     answer.is_good_result = std::cmp_greater_equal(copies.count, options.at_least);
     answer.result = std::move(copies);
   }
-  answer.notes = notes_of(*last.engine).all();
-  answer.is_strict = common.strict;
+  conclude(answer, common, notes_of(*last.engine), input.inventory);
   return answer;
 }
 

@@ -12,8 +12,8 @@ Answer measure_capacity(const CommonOptions& common, const CapacityOptions& opti
 
 Answer diff(const CommonOptions& common, const DiffOptions& options);
 
-/// Loses the nodes of each value of `label` in turn.
-Answer drill(const CommonOptions& common, const std::string& label);
+/// Loses the nodes of each value of a label in turn.
+Answer drill(const CommonOptions& common, const DrillOptions& options);
 
 /// Replaces nodes a few at a time, each drained as kubectl does.
 Answer upgrade(const CommonOptions& common, const UpgradeOptions& options);

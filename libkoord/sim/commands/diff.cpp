@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "doc/read.hpp"
 #include "sim/commands/commands.hpp"
+#include "sim/commands/conclusion.hpp"
 #include "sim/commands/input.hpp"
 #include "sim/scenario/results.hpp"
 
@@ -34,16 +35,58 @@ void add_own_files(Input& input, const std::vector<std::string>& files, bool has
   if (!has_named_config) input.configure(common, input.inventory.scheduler_config.root());
 }
 
+/// Two configurations with no pending pod to decide on are compared on the running pods.
+Diff compare_decisions(Side earlier, Side later, bool configs_differ, const CommonOptions& common, kube::Notes& notes) {
+  Diff runs = compare(earlier, later);
+  const auto decides_nothing = [&] { return runs.before->tried_count() + runs.after->tried_count() == 0; };
+  const bool places_afresh = configs_differ && decides_nothing() && !common.afresh && common.drained.empty();
+  if (places_afresh) {
+    earlier.scenario.afresh = true;
+    later.scenario.afresh = true;
+    runs = compare(earlier, later);
+  }
+  notes.add_all(notes_of(*runs.before));
+  notes.add_all(notes_of(*runs.after));
+  if (decides_nothing()) {
+    if (configs_differ) throw Error::bad_input("the input has no pod to place, so the configurations decide nothing");
+    notes.warn("nothing-compared", "no pod is pending, so no decision was compared: --afresh places the running pods");
+  } else if (places_afresh) {
+    notes.assume("placed-afresh", "no pod is pending, so the running pods are placed afresh");
+  }
+  return runs;
+}
+
+bool passes_as(std::string_view fail_on, const Comparison& comparison) {
+  if (fail_on == "change") return comparison.changes.empty();
+  return comparison.crowdings.empty() && std::ranges::none_of(comparison.changes, &PodChange::is_harm);
+}
+
+/// The expectations are for the second run.
+void judge_comparison(Diff& runs, std::span<const Expectation> expectations, const DiffOptions& options,
+                      Answer& answer) {
+  Comparison& comparison = runs.comparison;
+  if (!options.fail_on.empty() || expectations.empty())
+    comparison.is_good = passes_as(options.fail_on.empty() ? "change" : options.fail_on, comparison);
+  if (expectations.empty()) return;
+  for (Verdict& verdict : judge(expectations, *runs.after)) {
+    if (options.against_files.size() > 1) verdict.title.insert(0, comparison.after + ": ");
+    comparison.is_good = comparison.is_good && verdict.holds();
+    answer.verdicts.push_back(std::move(verdict));
+  }
+}
+
 }  // namespace
 
 Answer diff(const CommonOptions& common, const DiffOptions& options) {
-  const bool configs_differ = !options.against_file.empty();
+  const bool configs_differ = !options.against_files.empty();
   const bool files_differ = !options.before_files.empty() || !options.after_files.empty();
   if (!configs_differ && !files_differ) {
     throw Error::bad_input("there is nothing to compare", {}, "give --against, --before or --after");
   }
 
-  const doc::Document against = configs_differ ? read_other_config(options.against_file) : doc::Document();
+  const std::vector<Expectation> expectations = read_expectations(common);
+  std::vector<doc::Document> other_configs;
+  for (const std::string& file : options.against_files) other_configs.push_back(read_other_config(file));
 
   Answer answer;
   auto& first = answer.keep<Input>(Input::read(common));
@@ -51,7 +94,7 @@ Answer diff(const CommonOptions& common, const DiffOptions& options) {
   auto& second = answer.keep<Input>(Input{{}, first.config, first.run_options});
   second.inventory.notes = first.inventory.notes.with_same_acceptance();
   if (files_differ) second.inventory = first.inventory;
-  if (configs_differ) second.configure(common, against.root());
+  if (configs_differ) second.configure(common, other_configs.front().root());
   add_own_files(first, options.before_files, !common.config_file.empty(), common);
   add_own_files(second, options.after_files, !common.config_file.empty() || configs_differ, common);
   first.edit(common);
@@ -64,34 +107,28 @@ Answer diff(const CommonOptions& common, const DiffOptions& options) {
   const SettledInput& before = settle(first);
   const SettledInput& after = files_differ ? settle(second) : before;
 
-  Side earlier{side_name(config_name(common.config_file, first.config), configs_differ, options.before_files), before,
-               first.config, first.run_options, first.scenario};
-  Side later{side_name(config_name(options.against_file, second.config), configs_differ, options.after_files), after,
-             second.config, second.run_options, second.scenario};
-  auto& runs = answer.keep<Diff>(compare(earlier, later));
-  const auto decides_nothing = [&] { return runs.before->tried_count() + runs.after->tried_count() == 0; };
-  const bool places_afresh = configs_differ && decides_nothing() && !common.afresh && common.drained.empty();
-  if (places_afresh) {
-    earlier.scenario.afresh = true;
-    later.scenario.afresh = true;
-    runs = compare(earlier, later);
+  const Side earlier{side_name(config_name(common.config_file, first.config), configs_differ, options.before_files),
+                     before, first.config, first.run_options, first.scenario};
+  kube::Notes notes = before.catalog.inventory().notes.with_same_acceptance();
+  Comparisons comparisons;
+  for (std::size_t at = 0; at < std::max<std::size_t>(1, other_configs.size()); ++at) {
+    // Further configurations run on the second side's cluster.
+    Input& own = at == 0 ? second : answer.keep<Input>(Input{{}, first.config, first.run_options});
+    if (at > 0) {
+      own.inventory.notes = notes.with_same_acceptance();
+      own.configure(common, other_configs[at].root());
+    }
+    const std::string name = config_name(configs_differ ? options.against_files[at] : "", own.config);
+    const Side later{side_name(name, configs_differ, options.after_files), after, own.config, own.run_options,
+                     second.scenario};
+    auto& runs = answer.keep<Diff>(compare_decisions(earlier, later, configs_differ, common, notes));
+    if (at > 0 || !files_differ) notes.add_all(own.inventory.notes);
+    judge_comparison(runs, expectations, options, answer);
+    comparisons.push_back(std::move(runs.comparison));
   }
-
-  kube::Notes notes = notes_of(*runs.before);
-  notes.add_all(notes_of(*runs.after));
-  if (!files_differ) notes.add_all(second.inventory.notes);
-  if (decides_nothing()) {
-    if (configs_differ) throw Error::bad_input("the input has no pod to place, so the configurations decide nothing");
-    notes.warn("nothing-compared", "no pod is pending, so no decision was compared: --afresh places the running pods");
-  } else if (places_afresh) {
-    notes.assume("placed-afresh", "no pod is pending, so the running pods are placed afresh");
-  }
-  const std::vector<PodChange>& changes = runs.comparison.changes;
-  answer.is_good_result =
-      options.fail_on == "change" ? changes.empty() : std::ranges::none_of(changes, &PodChange::is_harm);
-  answer.result = std::move(runs.comparison);
-  answer.notes = notes.all();
-  answer.is_strict = common.strict;
+  answer.is_good_result = std::ranges::all_of(comparisons, &Comparison::is_good);
+  answer.result = std::move(comparisons);
+  conclude(answer, common, notes, before.catalog.inventory());
   return answer;
 }
 

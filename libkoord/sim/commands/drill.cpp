@@ -1,12 +1,30 @@
 #include "sim/scenario/drill.hpp"
 
 #include "sim/commands/commands.hpp"
+#include "sim/commands/conclusion.hpp"
 #include "sim/commands/input.hpp"
 #include "sim/scenario/results.hpp"
+#include "sim/scenario/tightness.hpp"
 
 namespace koord::sim {
 
-Answer drill(const CommonOptions& common, const std::string& label) {
+namespace {
+
+/// Without expectations, the one verdict is whether the manifests' pods run.
+std::vector<Verdict> judge_before_loss(std::span<const Expectation> expectations, const Engine& engine) {
+  if (!expectations.empty()) return judge(expectations, engine);
+  Verdict verdict{"the manifests fit before any loss"};
+  if (const PodList pods = unplaced_release(outcome_of(engine)); !pods.empty()) {
+    verdict.finding = "no node for " + some_pods(pods);
+    verdict.failed_seeds = {engine.options().ties.seed};
+  }
+  return {verdict};
+}
+
+}  // namespace
+
+Answer drill(const CommonOptions& common, const DrillOptions& options) {
+  const std::vector<Expectation> expectations = read_expectations(common);
   Answer answer;
   auto& input = answer.keep<Input>(Input::read(common));
   input.edit(common);
@@ -20,12 +38,25 @@ Answer drill(const CommonOptions& common, const std::string& label) {
   run_to_rest(base, common);
 
   kube::Notes notes = notes_of(base);
-  Drill result = run_drill(base, label, loss, notes);
-  answer.is_good_result =
-      result.harmful() == 0 && result.unplaced_release.empty() && result.before.refused_objects.empty();
+  answer.verdicts = judge_before_loss(expectations, base);
+  answer.was_tight = answer.verdicts_hold() && doubts_luck(common) && room_was_tight(base);
+  add_seeds(answer.verdicts, common.seed, answer.was_tight ? seeds_to_try(base) : 1, [&](std::uint64_t seed) {
+    const auto other = start_run(settled, input.config, with_seed(base.options(), seed), input.scenario);
+    other->run();
+    return judge_before_loss(expectations, *other);
+  });
+  const DrillRules rules{
+      .fails_on_harm = options.fail_on == "harm" || (options.fail_on.empty() && expectations.empty()),
+      .fails_on_outage = options.fail_on == "outage",
+      .expectations = expectations,
+      .verdicts = &answer.verdicts,
+      .doubts_luck = doubts_luck(common)};
+  Drill result = run_drill(base, options.label, loss, notes, rules);
+  answer.is_good_result = result.failing() == 0 && answer.verdicts_hold() && result.before.refused_objects.empty();
+  // The Drill itself tells of one run.
+  if (expectations.empty() && !answer.was_tight) answer.verdicts.clear();
   answer.result = std::move(result);
-  answer.notes = notes.all();
-  answer.is_strict = common.strict;
+  conclude(answer, common, notes, base.catalog().inventory());
   return answer;
 }
 

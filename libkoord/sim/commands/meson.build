@@ -1,5 +1,6 @@
 libkoord_sources += files(
   'capacity.cpp',
+  'conclusion.cpp',
   'diff.cpp',
   'drill.cpp',
   'explained.cpp',

@@ -34,6 +34,11 @@ struct CommonOptions : ConfigOptions {
   Duration max_age{};
   std::string arrival = "together";
   std::int64_t seed = 0;
+  bool has_seed = false;
+  /// For the questions that take --expect.
+  std::string expect_file;
+  /// The words after "koordctl simulate", for reports to show.
+  std::vector<std::string> arguments;
   std::vector<std::string> drained, scaled, deleted, pruned, restarted;
   /// Empty for the question's default.
   std::string loss;
@@ -48,9 +53,10 @@ struct CommonOptions : ConfigOptions {
 };
 
 struct PlaceOptions {
-  std::string prefer_file, expect_file, state_file, steps_file;
+  std::string prefer_file, state_file, steps_file;
   std::vector<std::string> explained;
-  std::int64_t seeds = 1;
+  /// 0 leaves it to how tight the room is.
+  std::int64_t seeds = 0;
   bool rollout = false;
 };
 
@@ -69,8 +75,15 @@ struct UpgradeOptions {
 };
 
 struct DiffOptions {
-  std::string against_file, fail_on = "change";
-  std::vector<std::string> before_files, after_files;
+  std::vector<std::string> against_files, before_files, after_files;
+  /// Empty leaves the verdict to the expectations, and without those, means "change".
+  std::string fail_on;
+};
+
+struct DrillOptions {
+  std::string label;
+  /// Empty leaves the verdict to the expectations, and without those, means "harm".
+  std::string fail_on;
 };
 
 }  // namespace koord::sim

@@ -1,22 +1,18 @@
+#include <fmt/core.h>
+
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
 #include "sim/commands/commands.hpp"
+#include "sim/commands/conclusion.hpp"
 #include "sim/commands/explained.hpp"
 #include "sim/commands/input.hpp"
 #include "sim/commands/steps_file.hpp"
-#include "sim/scenario/expectation.hpp"
 #include "sim/scenario/results.hpp"
-
+#include "sim/scenario/tightness.hpp"
 #include "sim/state/state.hpp"
 
 namespace koord::sim {
 namespace {
-
-std::vector<Expectation> expectations_of(const PlaceOptions& options) {
-  if (!options.expect_file.empty()) return Expectation::decode_all(doc::read_file(options.expect_file).root());
-  if (options.seeds > 1) return {Expectation::every_pod_is_placed()};
-  return {};
-}
 
 PodTest pods_to_explain(const PlaceOptions& options, Format format, const Catalog& catalog) {
   if (!options.explained.empty()) return named_pods(options.explained, catalog);
@@ -80,10 +76,58 @@ void add_earlier_faults(const RunResult& earlier, RunResult& first_step) {
                                     earlier.refused_objects.end());
 }
 
+/// Adds the verdicts on a run to the answer: with the seeds that the options ask for, or that tight room calls for.
+void judge_run(Engine& engine, const Scenario& scenario, std::vector<Expectation> expectations, bool is_good_run,
+               const CommonOptions& common, const PlaceOptions& options, Answer& answer) {
+  std::size_t seeds = std::max<std::size_t>(1, options.seeds);
+  std::vector<Verdict> verdicts;
+  if (!expectations.empty()) verdicts = judge(expectations, engine);
+  const bool passes = expectations.empty() ? is_good_run : std::ranges::all_of(verdicts, &Verdict::holds);
+  const bool is_one_run = options.seeds > 0 || !options.prefer_file.empty() || !doubts_luck(common);
+  if (passes && !is_one_run && room_was_tight(engine)) {
+    answer.was_tight = true;
+    seeds = seeds_to_try(engine);
+  }
+  if (expectations.empty() && seeds > 1) {
+    expectations = {Expectation::every_pod_is_placed()};
+    verdicts = judge(expectations, engine);
+  }
+  add_seeds(verdicts, common.seed, seeds, [&](std::uint64_t seed) {
+    const auto other = start_run(engine.input(), engine.config(), with_seed(engine.options(), seed), scenario);
+    other->run();
+    return judge(expectations, *other);
+  });
+  std::ranges::move(verdicts, std::back_inserter(answer.verdicts));
+}
+
+/// A step before the last is held to minReady, and must not go well by luck. Only what fails is kept.
+void judge_early_step(Engine& engine, const Scenario& scenario, const StepResult* step,
+                      std::vector<Expectation> expectations, const CommonOptions& common, const PlaceOptions& options,
+                      Answer& answer) {
+  std::erase_if(expectations, [](const Expectation& each) { return each.kind != Expectation::Kind::min_ready; });
+  // A later step may bring the workload.
+  for (Expectation& expectation : expectations) expectation.allows_no_pods = true;
+  const bool is_good_step = step != nullptr && step->run.is_good();
+  if (is_good_step && !expectations.empty()) expectations.push_back(Expectation::every_pod_is_placed());
+  Answer own;
+  judge_run(engine, scenario, std::move(expectations), is_good_step, common, options, own);
+  const std::string when = step != nullptr ? fmt::format("in step \"{}\", ", step->name) : "before the first step, ";
+  for (Verdict& verdict : own.verdicts) {
+    if (verdict.holds() || verdict.is_catch_all) continue;
+    verdict.finding.insert(0, when);
+    answer.verdicts.push_back(std::move(verdict));
+    answer.was_tight = answer.was_tight || own.was_tight;
+  }
+}
+
 }  // namespace
 
-Answer place(const CommonOptions& common, const PlaceOptions& options) {
-  const std::vector<Expectation> expectations = expectations_of(options);
+Answer place(const CommonOptions& common, const PlaceOptions& given) {
+  PlaceOptions options = given;
+  for (std::string& key : options.explained) {
+    if (!common.ns.empty() && key != "all" && key.find('/') == std::string::npos) key.insert(0, common.ns + "/");
+  }
+  const std::vector<Expectation> expectations = read_expectations(common);
   const std::vector<Step> steps = options.steps_file.empty() ? std::vector<Step>() : read_steps(options.steps_file);
   if ((options.rollout || !common.restarted.empty()) && common.afresh) {
     throw Error::bad_input("--afresh leaves no running pod to roll out from");
@@ -101,10 +145,15 @@ Answer place(const CommonOptions& common, const PlaceOptions& options) {
   Engine* engine = &run_input(input, common, options, steps.empty(), answer);
   kube::Notes notes = notes_of(*engine);
   Placement placement;
+  const kube::Inventory& first_inventory = engine->catalog().inventory();
+  const Scenario* scenario = &input.scenario;
   for (const Step& step : steps) {
-    const Engine& earlier = *engine;
-    engine = &run_input(answer.keep<Input>(input_after(earlier, step, input, common)), common, options,
-                        &step == &steps.back(), answer);
+    Engine& earlier = *engine;
+    auto& next = answer.keep<Input>(input_after(earlier, step, input, common));
+    engine = &run_input(next, common, options, &step == &steps.back(), answer);
+    judge_early_step(earlier, *scenario, placement.steps.empty() ? nullptr : &placement.steps.back(), expectations,
+                     common, options, answer);
+    scenario = &next.scenario;
     notes.add_all(notes_of(*engine));
     placement.steps.push_back(
         {step.name, result_of(*engine, most_groups_advised(common.format)), workload_results(*engine)});
@@ -112,23 +161,22 @@ Answer place(const CommonOptions& common, const PlaceOptions& options) {
   }
   placement.run = steps.empty() ? result_of(*engine, most_groups_advised(common.format)) : placement.steps.back().run;
   check_named_pods(options.explained, placement.run);
+  placement.running_pods = explain_running(options.explained, *engine, placement.run, answer);
 
-  answer.is_good_result = placement.run.is_good();
-  if (!expectations.empty()) {
-    placement.verdicts = judge_seeds(expectations, *engine, options.seeds, input.scenario);
-    answer.is_good_result = std::ranges::all_of(placement.verdicts, &Verdict::holds);
-  }
-  for (const StepResult& step : placement.steps) {
-    if (&step != &placement.steps.back() && !step.run.is_good()) answer.is_good_result = false;
-  }
-  answer.result = std::move(placement);
-  answer.notes = notes.all();
-  answer.is_strict = common.strict;
   if (state) {
     const auto writer = options.state_file.ends_with(".json") ? doc::json_writer(*state) : doc::yaml_writer(*state);
     write_state(*writer, *engine);
     state->finish();
   }
+
+  answer.has_expectations = !expectations.empty() || options.seeds > 1;
+  judge_run(*engine, *scenario, expectations, placement.run.is_good(), common, options, answer);
+  answer.is_good_result = answer.verdicts_hold() && (answer.has_expectations || placement.run.is_good());
+  for (const StepResult& step : placement.steps) {
+    if (&step != &placement.steps.back() && !step.run.is_good()) answer.is_good_result = false;
+  }
+  answer.result = std::move(placement);
+  conclude(answer, common, notes, first_inventory);
   return answer;
 }
 

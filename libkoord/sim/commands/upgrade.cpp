@@ -1,10 +1,13 @@
 #include "sim/scenario/upgrade.hpp"
 
+#include "base/text.hpp"
 #include "kube/controllers/spare_nodes.hpp"
 #include "sim/commands/commands.hpp"
+#include "sim/commands/conclusion.hpp"
 #include "sim/commands/input.hpp"
 #include "sim/scenario/capacity.hpp"
 #include "sim/scenario/results.hpp"
+#include "sim/scenario/tightness.hpp"
 
 namespace koord::sim {
 namespace {
@@ -28,9 +31,22 @@ std::vector<Replacement> plan_replacements(const CommonOptions& common, const Up
   return replacements;
 }
 
+/// An upgrade that stops fails whatever is expected, as the expectations have then seen only a part of it.
+std::vector<Verdict> judge_upgrade(std::span<const Expectation> expectations, const Upgrade& upgrade,
+                                   const Engine& engine) {
+  std::vector<Verdict> verdicts = judge(expectations, engine);
+  Verdict& catch_all = verdicts.back();
+  if (!upgrade.is_finished() && catch_all.holds()) {
+    catch_all.finding = "the upgrade gets stuck at " + some_of(upgrade.batches.back().old_nodes);
+    catch_all.failed_seeds = {engine.options().ties.seed};
+  }
+  return verdicts;
+}
+
 }  // namespace
 
 Answer upgrade(const CommonOptions& common, const UpgradeOptions& options) {
+  std::vector<Expectation> expectations = read_expectations(common);
   Answer answer;
   auto& input = answer.keep<Input>(Input::read(common));
   input.edit(common);
@@ -48,10 +64,22 @@ Answer upgrade(const CommonOptions& common, const UpgradeOptions& options) {
   result.run = result_of(engine, most_groups_advised(common.format));
   // The batches tell of the drains.
   result.run.drain.reset();
-  answer.is_good_result = result.is_finished() && result.run.is_good();
+  if (!expectations.empty()) answer.verdicts = judge_upgrade(expectations, result, engine);
+  const bool passes = expectations.empty() ? result.is_finished() && result.run.is_good() : answer.verdicts_hold();
+  answer.was_tight = passes && doubts_luck(common) && room_was_tight(engine);
+  if (answer.was_tight) {
+    if (expectations.empty()) expectations = {Expectation::every_pod_is_placed()};
+    answer.verdicts = judge_upgrade(expectations, result, engine);
+    add_seeds(answer.verdicts, common.seed, seeds_to_try(engine), [&](std::uint64_t seed) {
+      const auto other = start_run(settled, input.config, with_seed(engine.options(), seed), input.scenario);
+      other->run();
+      const Upgrade outcome = run_upgrade(*other, replacements, options.surge);
+      return judge_upgrade(expectations, outcome, *other);
+    });
+  }
+  answer.is_good_result = passes && answer.verdicts_hold();
   answer.result = std::move(result);
-  answer.notes = notes_of(engine).all();
-  answer.is_strict = common.strict;
+  conclude(answer, common, notes_of(engine), engine.catalog().inventory());
   return answer;
 }
 

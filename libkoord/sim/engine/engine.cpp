@@ -68,6 +68,8 @@ void Engine::pod_changed(const PodEvent& event) {
   if (event.from == Phase::pending && event.to == Phase::absent) scheduler_.forget(event.pod);
   const OwnerId owner = api_.ownership().owner_of(event.pod);
   if (event.from == Phase::absent) ++pods_created_[owner];
+  if (event.from == Phase::ready || event.to == Phase::ready)
+    readiness_changes_.push_back({event.pod, event.to == Phase::ready});
   const bool is_preempted_for_good = event.deleter == Deleter::preemption && options_.arrival == Arrival::one_by_one;
   const bool frees_room = event.to == Phase::absent && !is_preempted_for_good;
   const bool may_attract = event.to == Phase::ready && options_.arrival == Arrival::together;

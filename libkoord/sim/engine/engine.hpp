@@ -84,6 +84,13 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   /// How many pods were made in this run, by OwnerId.
   const std::map<OwnerId, std::int64_t>& pods_created() const { return pods_created_; }
 
+  struct ReadinessChange {
+    PodId pod;
+    bool is_ready;
+  };
+  /// Each time in this run that a pod became ready, or stopped being so, in order.
+  const std::vector<ReadinessChange>& readiness_changes() const { return readiness_changes_; }
+
  private:
   void pod_changed(const PodEvent& event) override;
   void pod_bound(PodId pod) override;
@@ -129,6 +136,7 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   std::vector<PodId> tried_;
   std::vector<bool> has_tried_, is_withheld_;
   std::map<OwnerId, std::int64_t> pods_created_;
+  std::vector<ReadinessChange> readiness_changes_;
   std::vector<MissingPod> refused_pods_;
   std::function<bool(PodId)> goes_first_;
   /// The timers: pods of the input that are terminating, and those that tolerate a taint for a while.

@@ -23,6 +23,8 @@ struct Outcome {
   /// Where it was bound, even if it was evicted later.
   NodeId node = no_node;
   PodId evicted_by = no_pod;
+  /// How many nodes it had to choose from. In a large cluster, that is only a sample of those that would take it.
+  std::uint32_t feasible_nodes = 0;
   /// Empty if placed.
   std::string message;
   MessageParts parts;

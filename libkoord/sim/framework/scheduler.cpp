@@ -154,6 +154,7 @@ void Scheduler::try_pod(PodId pod) {
     SchedulingCycle::Choice choice = cycle_.choose(handle, attempt);
     note_evictions();
     if (choice.node != no_node) {
+      outcome(pod).feasible_nodes = cycle_.feasible_count();
       Status status = reserve_and_permit(handle, attempt, choice.node);
       if (status.code != Code::wait) finish(handle, attempt, choice.node, std::move(status));
       return;

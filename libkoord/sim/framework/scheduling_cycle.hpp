@@ -22,6 +22,8 @@ class SchedulingCycle {
 
   /// It places nothing, but a PostFilter plugin may evict pods and change nominations.
   Choice choose(Handle& handle, Attempt& attempt);
+  /// How many nodes the last choice was among.
+  std::uint32_t feasible_count() const { return feasible_.size(); }
 
  private:
   Status find_feasible(Handle& handle, Attempt& attempt);

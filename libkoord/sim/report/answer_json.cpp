@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "base/timestamp.hpp"
 #include "sim/report/run_json.hpp"
 
 namespace koord::sim {
@@ -57,17 +58,45 @@ void write_members(doc::Writer& out, const Placement& placement, NoteList notes)
   write_run(out, placement.run);
   write_note_texts(out, notes);
   write_scenario(out, placement.run);
+  if (!placement.running_pods.empty()) {
+    out.key("runningPods").begin_array();
+    for (const RunningPodResult& pod : placement.running_pods) {
+      out.begin_object().member("runsOn", placement.run.cluster.node_name(pod.runs_on));
+      write_pod(out.key("placedAgain"), pod.again, placement.run);
+      out.end();
+    }
+    out.end();
+  }
   if (!placement.steps.empty()) {
     out.key("steps").begin_array();
     for (const StepResult& step : placement.steps) write_step(out, step);
     out.end();
   }
-  if (placement.verdicts.empty()) return;
+}
+
+void write_verdicts(doc::Writer& out, const Answer& answer) {
+  if (answer.verdicts.empty()) return;
   out.key("expectations").begin_array();
-  for (const Verdict& verdict : placement.verdicts) {
+  for (const Verdict& verdict : answer.verdicts) {
     out.begin_object(true).member("name", verdict.title).member("met", verdict.holds());
     out.member("message", verdict.finding).member("seeds", verdict.runs);
-    out.array_member("failedSeeds", verdict.failed_seeds).end();
+    out.array_member("failedSeeds", verdict.failed_seeds);
+    if (!verdict.failed_losses.empty()) out.array_member("failedLosses", verdict.failed_losses);
+    out.end();
+  }
+  out.end();
+  if (answer.seeds_tried() == 1) return;
+  out.key("seeds").begin_object(true).member("tried", answer.seeds_tried()).member("good", answer.good_seeds());
+  out.member("tight", answer.was_tight).end();
+}
+
+void write_outages(doc::Writer& out, std::span<const Outage> outages) {
+  out.key("outages").begin_array();
+  for (const Outage& outage : outages) {
+    out.begin_object(true).member("workload", outage.ready.workload);
+    write_text_or_null(out, "budget", outage.budget != nullptr ? outage.budget->meta.key() : "");
+    out.member("wanted", outage.wanted).member("before", outage.ready.before).member("lowest", outage.ready.lowest);
+    out.member("after", outage.ready.after).member("lasting", outage.is_lasting()).end();
   }
   out.end();
 }
@@ -107,14 +136,16 @@ void write_members(doc::Writer& out, const Drill& drill, NoteList notes) {
     out.end();
     write_pod_keys(out, "victims", damage.victims);
     write_obstacles(out, damage.obstacles);
+    write_outages(out, damage.outages);
+    out.member("good", !damage.fails).member("seeds", damage.seeds);
     out.end();
   }
   out.end();
   write_note_texts(out, notes);
 }
 
-void write_members(doc::Writer& out, const Comparison& comparison, NoteList notes) {
-  out.member("kind", "DiffResult").member("before", comparison.before).member("after", comparison.after);
+void write_comparison(doc::Writer& out, const Comparison& comparison) {
+  out.member("before", comparison.before).member("after", comparison.after).member("good", comparison.is_good);
   out.key("changes").begin_array();
   for (const PodChange& change : comparison.changes) {
     out.begin_object(true).member("namespace", change.ns).member("name", change.name);
@@ -132,6 +163,25 @@ void write_members(doc::Writer& out, const Comparison& comparison, NoteList note
     out.member("before", in_hundredths(measure.before)).member("after", in_hundredths(measure.after)).end();
   }
   out.end();
+  out.key("together").begin_array();
+  for (const Crowding& crowding : comparison.crowdings) {
+    out.begin_object(true).member("workload", crowding.workload).member("replicas", crowding.replicas);
+    out.member("unit", crowding.unit).member("before", crowding.before).member("after", crowding.after).end();
+  }
+  out.end();
+}
+
+void write_members(doc::Writer& out, const Comparisons& comparisons, NoteList notes) {
+  if (comparisons.size() == 1) {
+    write_comparison(out.member("kind", "DiffResult"), comparisons.front());
+  } else {
+    out.member("kind", "DiffResults").key("comparisons").begin_array();
+    for (const Comparison& comparison : comparisons) {
+      write_comparison(out.begin_object(), comparison);
+      out.end();
+    }
+    out.end();
+  }
   write_note_texts(out, notes);
 }
 
@@ -159,6 +209,8 @@ std::string_view kind_name(kube::Note::Kind kind) {
 void write_answer(doc::Writer& out, const Answer& answer) {
   out.begin_object().member("apiVersion", doc::api_version);
   std::visit([&](const auto& result) { write_members(out, result, answer.notes); }, answer.result);
+  write_verdicts(out, answer);
+  if (answer.dump_time) out.member("dumpTime", timestamp_text(*answer.dump_time));
   write_coded_notes(out, answer.notes);
   out.end();
 }

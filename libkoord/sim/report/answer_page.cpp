@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "sim/report/run_page.hpp"
+#include "sim/report/verdict_page.hpp"
 
 namespace koord::sim {
 namespace {
@@ -13,6 +14,7 @@ Section step_section(const StepResult& step, bool is_last) {
   Section section{"Step: " + step.name};
   section.add_line(headline_of(step.run), step.run.is_good() ? Colour::green : Colour::red);
   Grid grid{{"Workload", "Ready", "Pending", "Starting", "Created", "Refusal"}};
+  grid.legend = "Pods at rest: pending ones have no node, and starting ones are not ready. Created counts this step's.";
   for (const WorkloadResult& workload : step.workloads) {
     if (workload.created + workload.pending + workload.starting == 0 && workload.refusal.empty()) continue;
     grid.rows.push_back({workload.title, std::to_string(workload.ready), std::to_string(workload.pending),
@@ -34,23 +36,26 @@ std::string steps_headline(const std::vector<StepResult>& steps) {
 }
 
 Page result_page(const Placement& placement, Layout layout) {
-  const std::vector<Verdict>& verdicts = placement.verdicts;
   Page page{placement.steps.empty() ? headline_of(placement.run) : steps_headline(placement.steps)};
-  if (!verdicts.empty()) {
-    const std::size_t runs = verdicts.front().runs;
-    page.headline += fmt::format(" {} of {} met{}.", std::ranges::count_if(verdicts, &Verdict::holds),
-                                 counted(verdicts.size(), "expectation"),
-                                 runs > 1 ? fmt::format(" with all of {} seeds", runs) : "");
+  // The steps stay together, and in their order.
+  const bool any_fails =
+      std::ranges::any_of(placement.steps, [](const StepResult& step) { return !step.run.is_good(); });
+  for (const StepResult& step : placement.steps) {
+    Section section = step_section(step, &step == &placement.steps.back());
+    page.add(any_fails ? as_failure(std::move(section)) : std::move(section));
   }
-  Grid grid{.may_be_cut = false};
-  for (const Verdict& verdict : verdicts) {
-    grid.rows.push_back({verdict.holds() ? Table::Cell("ok", Colour::green) : Table::Cell("FAILED", Colour::red),
-                         verdict.title, verdict.text()});
-  }
-  page.add(grid_section("Expectations", std::move(grid)));
-  for (const StepResult& step : placement.steps) page.add(step_section(step, &step == &placement.steps.back()));
   add_scenario_sections(page, placement.run);
   add_placement_sections(page, placement.run, layout);
+  for (const RunningPodResult& pod : placement.running_pods) {
+    page.decisions.emplace_back([&, layout] {
+      const ClusterResult& cluster = placement.run.cluster;
+      Section section = decision_section(pod.again, cluster, layout);
+      section.heading =
+          fmt::format("{} runs on {}. Placed again, it {}", pod.again.pod->meta.key(), cluster.node_name(pod.runs_on),
+                      pod.again.node != no_node ? "goes to " + cluster.node_name(pod.again.node) : "finds no node");
+      return section;
+    });
+  }
   return page;
 }
 
@@ -102,62 +107,7 @@ Page result_page(const NewNodes& nodes, Layout layout) {
   return page;
 }
 
-std::string drill_headline(const Drill& drill) {
-  const std::string values = fmt::format("{} of {}", counted(drill.damages.size(), "value"), drill.label);
-  if (drill.harmful() > 0) {
-    const bool any_is_stuck =
-        std::ranges::any_of(drill.damages, [](const Damage& damage) { return !damage.obstacles.empty(); });
-    return fmt::format("Of {}, the loss of {} would leave pods without a node{}.", values, drill.harmful(),
-                       any_is_stuck ? ", or never finish" : "");
-  }
-  if (drill.unplaced_release.empty()) return fmt::format("The cluster can lose any one of {}.", values);
-  return fmt::format("Even before any loss, there is no node for {} of the manifests.",
-                     counted(drill.unplaced_release.size(), "pod"));
-}
-
-Table::Cell count_cell(std::size_t count, Colour unless_zero) {
-  return {std::to_string(count), count > 0 ? unless_zero : Colour::none};
-}
-
-Section ranking_section(const Drill& drill) {
-  Section section{"The worst first"};
-  if (drill.unlabelled_nodes > 0) {
-    section.add_line(fmt::format("Not tried: {} without the label.", counted(drill.unlabelled_nodes, "node")),
-                     Colour::yellow);
-  }
-  if (!drill.unplaced_release.empty()) {
-    section.add_line(fmt::format("No node even before any loss: {}.", some_pods(drill.unplaced_release)), Colour::red);
-  }
-  if (const std::size_t others = drill.before.summary.unplaced() - drill.unplaced_release.size(); others > 0) {
-    section.add_line(
-        fmt::format("Not counted: {} of the dump with no node even before any loss.", counted(others, "pod")),
-        Colour::yellow);
-  }
-  Grid grid{{"Value", "Nodes", "Displaced", "Stranded", "Lost", "Evicted", "Budgets", "Pods"}};
-  for (const Damage& damage : drill.damages) {
-    grid.rows.push_back({damage.value, std::to_string(damage.loss.nodes.size()), std::to_string(damage.loss.displaced),
-                         count_cell(damage.stranded.size(), Colour::red),
-                         count_cell(damage.loss.lost.size(), Colour::red),
-                         count_cell(damage.victims.size(), Colour::red),
-                         count_cell(damage.loss.exceeded_budgets.size(), Colour::yellow), damage.text()});
-  }
-  section.add(std::move(grid));
-  return section;
-}
-
-Page result_page(const Drill& drill, Layout) {
-  Page page{drill_headline(drill)};
-  add_scenario_sections(page, drill.before);
-  page.add(ranking_section(drill));
-  if (const Damage& worst = drill.damages.front(); !worst.stranded.empty()) {
-    Section example{fmt::format("Without {}, for {}", worst.value, worst.stranded.front().pod->meta.key())};
-    example.add_line(worst.stranded.front().readable_message);
-    page.add(std::move(example));
-  }
-  page.add(obstacle_section(drill.damages.front().obstacles));
-  page.node_maps.push_back({"Before any loss", &drill.before.cluster});
-  return page;
-}
+Page result_page(const Drill& drill, Layout) { return drill_page(drill); }
 
 std::string upgrade_headline(const Upgrade& upgrade) {
   const std::string nodes = counted(upgrade.nodes, "node");
@@ -172,6 +122,7 @@ std::string upgrade_headline(const Upgrade& upgrade) {
 Page result_page(const Upgrade& upgrade, Layout layout) {
   Page page{upgrade_headline(upgrade)};
   Grid batches{{"Old nodes", "New nodes", "Evicted", "Waiting"}};
+  batches.legend = "Evicted pods are those of the old nodes. Waiting ones still have no node after that drain.";
   for (const Upgrade::Batch& batch : upgrade.batches) {
     batches.rows.push_back({some_of(batch.old_nodes), some_of(batch.new_nodes), std::to_string(batch.evicted),
                             count_cell(batch.waiting, Colour::yellow)});
@@ -182,30 +133,33 @@ Page result_page(const Upgrade& upgrade, Layout layout) {
   return page;
 }
 
-Page result_page(const Comparison& comparison, Layout) { return comparison_page(comparison); }
+Page result_page(const Comparisons& comparisons, Layout) { return comparison_page(comparisons); }
 
-Section note_section(std::string heading, const Answer& answer, kube::Note::Kind kind) {
-  Grid grid;
-  for (const kube::Note& note : answer.notes) {
-    if (note.kind == kind) grid.rows.push_back({fmt::format("{} [{}]", note.text, note.code)});
-  }
-  return grid_section(std::move(heading), std::move(grid));
+std::string question_of(const Placement& placement) {
+  return placement.steps.empty() ? "Does every pod run, and does every rollout and drain finish?"
+                                 : "Does each of the steps go well?";
 }
+std::string question_of(const Copies& copies) { return fmt::format("How many more copies of {} fit?", copies.title); }
+std::string question_of(const NewNodes&) { return "How many new nodes does it take for every pod to fit?"; }
+std::string question_of(const Drill& drill) {
+  return fmt::format("Can the cluster lose the nodes of any one value of {}?", drill.label);
+}
+std::string question_of(const Comparisons&) { return "Which pods fare differently in the second run?"; }
+std::string question_of(const Upgrade&) { return "Can these nodes be replaced, a few at a time?"; }
 
 }  // namespace
 
 Page page_of(const Answer& answer, Layout layout) {
   Page page = std::visit([&](const auto& result) { return result_page(result, layout); }, answer.result);
-  page.is_good = answer.is_good();
-  if (answer.fatal_warnings() > 0) {
-    page.headline += fmt::format(" With --strict, it fails on {}.", counted(answer.fatal_warnings(), "warning"));
+  page.question = std::visit([](const auto& result) { return question_of(result); }, answer.result);
+  page.inputs = input_lines(answer);
+  add_verdicts(page, answer);
+  add_notes(page, answer, layout);
+  // What the expectations let pass is no failure.
+  for (Section& section : page.sections) {
+    if (page.is_good && section.rank == Section::Rank::failure) section.rank = Section::Rank::fact;
   }
-  page.add(note_section("Assumed", answer, kube::Note::Kind::assumption));
-  page.add(note_section("Accepted", answer, kube::Note::Kind::accepted));
-  // A terminal has just shown them on standard error.
-  if (layout == Layout::document || answer.is_strict) {
-    page.add(note_section("Warnings", answer, kube::Note::Kind::warning));
-  }
+  std::ranges::stable_partition(page.sections, [](const Section& each) { return each.rank == Section::Rank::failure; });
   return page;
 }
 

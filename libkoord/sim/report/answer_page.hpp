@@ -7,7 +7,8 @@ namespace koord::sim {
 
 Page page_of(const Answer& answer, Layout layout);
 
-/// The part of it that a diff has.
-Page comparison_page(const Comparison& comparison);
+// The parts of it that a diff and a drill have.
+Page comparison_page(const Comparisons& comparisons);
+Page drill_page(const Drill& drill);
 
 }  // namespace koord::sim

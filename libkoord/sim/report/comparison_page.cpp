@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <set>
 
 #include "base/text.hpp"
 #include "sim/report/answer_page.hpp"
+#include "sim/report/run_page.hpp"
 
 namespace koord::sim {
 namespace {
@@ -24,11 +26,27 @@ std::string comparison_headline(const Comparison& comparison) {
     const auto count = std::ranges::count(comparison.changes, kind, &PodChange::kind);
     if (count > 0) parts.push_back(fmt::format("{} {}", count, word));
   }
-  return fmt::format("{}, of {}: {}.", sides, counted(comparison.pods, "pod"), join(parts, ", "));
+  std::set<std::string_view> crowded;
+  for (const Crowding& crowding : comparison.crowdings) crowded.insert(crowding.workload);
+  return fmt::format("{}, of {}: {}.{}", sides, counted(comparison.pods, "pod"), join(parts, ", "),
+                     crowded.empty() ? ""
+                                     : fmt::format(" The replicas of {} end up closer together.",
+                                                   counted(crowded.size(), "workload")));
+}
+
+Section crowding_section(const Comparison& comparison) {
+  Grid grid{{"Workload", "Replicas", "Before", "After"}};
+  for (const Crowding& crowding : comparison.crowdings) {
+    grid.rows.push_back({crowding.workload,
+                         std::to_string(crowding.replicas),
+                         counted(crowding.before, crowding.unit),
+                         {counted(crowding.after, crowding.unit), Colour::red}});
+  }
+  return grid_section("Replicas that end up together", std::move(grid));
 }
 
 Section measure_section(const Comparison& comparison) {
-  Grid grid{.columns = {"", "Before", "After", "Change"}, .may_be_cut = false};
+  Grid grid{.columns = {"Measure", "Before", "After", "Change"}, .may_be_cut = false};
   for (const Measure& measure : comparison.measures) {
     const bool are_whole = measure.before == std::floor(measure.before) && measure.after == std::floor(measure.after);
     const int decimals = measure.is_percent || !are_whole ? 1 : 0;
@@ -50,7 +68,7 @@ Section cause_section(const Comparison& comparison) {
   for (const PodChange& change : comparison.changes) {
     if (!change.plugin.empty()) ++counts[{change.is_knock_on, change.plugin}];
   }
-  Grid grid;
+  Grid grid{{"Plugin", "Changes", "Remark"}};
   for (const auto& [cause, count] : counts) {
     const auto& [is_knock_on, plugin] = cause;
     grid.rows.push_back({std::string(plugin), counted(count, "pod"),
@@ -61,6 +79,7 @@ Section cause_section(const Comparison& comparison) {
 
 Section change_section(const Comparison& comparison) {
   Grid grid{{"Pod", "Change", "From", "To", "Plugin", "Why"}};
+  grid.legend = "From and to are the pod's nodes at the end of the first run and of the second.";
   for (const PodChange& change : comparison.changes) {
     grid.rows.push_back({change.ns + "/" + change.name,
                          {std::string(change.kind_name()), change.is_harm() ? Colour::red : Colour::none},
@@ -72,15 +91,38 @@ Section change_section(const Comparison& comparison) {
   return grid_section("Pods", std::move(grid));
 }
 
+Section overview_section(const Comparisons& comparisons) {
+  Grid grid{.columns = {"Verdict", "Configuration", "Outcome"}, .may_be_cut = false};
+  for (const Comparison& comparison : comparisons)
+    grid.rows.push_back({verdict_cell(comparison.is_good), comparison.after, comparison_headline(comparison)});
+  return as_failure(grid_section("Configurations", std::move(grid)));
+}
+
 }  // namespace
 
-Page comparison_page(const Comparison& comparison) {
-  Page page{comparison_headline(comparison)};
-  page.add(measure_section(comparison));
-  page.add(cause_section(comparison));
-  page.add(change_section(comparison));
-  page.node_maps = {{"Before: " + comparison.before, &comparison.cluster_before},
-                    {"After: " + comparison.after, &comparison.cluster_after}};
+Page comparison_page(const Comparisons& comparisons) {
+  const Comparison& first = comparisons.front();
+  const bool is_one = comparisons.size() == 1;
+  Page page{is_one ? comparison_headline(first)
+                   : fmt::format("Against {}, {} of {} pass.", first.before,
+                                 std::ranges::count(comparisons, true, &Comparison::is_good),
+                                 counted(comparisons.size(), "configuration"))};
+  if (!is_one) page.add(overview_section(comparisons));
+  page.node_maps.push_back({"Before: " + first.before, &first.cluster_before});
+  for (const Comparison& comparison : comparisons) {
+    const auto add = [&](Section section, bool is_harm) {
+      if (!is_one) section.heading += ", with " + comparison.after;
+      page.add(is_harm && !comparison.is_good ? as_failure(std::move(section)) : std::move(section));
+    };
+    add(measure_section(comparison), false);
+    add(cause_section(comparison), false);
+    add(change_section(comparison), std::ranges::any_of(comparison.changes, &PodChange::is_harm));
+    add(crowding_section(comparison), true);
+    Section requested = requested_section(comparison.cluster_after);
+    requested.heading += " after";
+    add(std::move(requested), false);
+    page.node_maps.push_back({"After: " + comparison.after, &comparison.cluster_after});
+  }
   return page;
 }
 

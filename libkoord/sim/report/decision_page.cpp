@@ -136,7 +136,7 @@ void add_later_calls(Section& section, const AttemptRecord& record, const Cluste
 }  // namespace
 
 Grid remedy_grid(std::span<const Remedy> remedies, const ClusterResult& cluster) {
-  Grid grid;
+  Grid grid{{"Nearest node", "What it lacks"}};
   for (const Remedy& remedy : remedies) grid.rows.push_back({cluster.node_name(remedy.node), remedy.text()});
   return grid;
 }
@@ -145,6 +145,7 @@ Section decision_section(const PodResult& pod, const ClusterResult& cluster, Lay
   const Explanation& explanation = *pod.explanation;
   const std::string verdict = pod.node != no_node ? "goes to " + cluster.node_name(pod.node) : "is not placed";
   Section section{fmt::format("{} {}", pod.pod->meta.key(), verdict)};
+  if (!pod.is_running()) section.rank = Section::Rank::failure;
   if (!pod.message.empty()) section.add_line(pod.message);
   const AttemptRecord* record = deciding_attempt(explanation.attempts);
   if (record == nullptr) return section;

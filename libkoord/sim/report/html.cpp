@@ -62,12 +62,15 @@ void write_html_rows(Output& out, const Grid& grid, std::size_t first, std::size
   out.write("</table>\n");
 }
 
-void write_html_grid(Output& out, const Grid& grid) {
+/// Only what is no failure is folded away.
+void write_html_grid(Output& out, const Grid& grid, Section::Rank rank) {
   constexpr std::size_t open_rows = 25, most_rows = 5000;
   const std::size_t shown = grid.rows_shown(open_rows), kept = grid.rows_shown(most_rows);
   write_html_rows(out, grid, 0, shown);
+  if (!grid.legend.empty()) out.print("<p class=legend>{}</p>\n", markup_text(grid.legend));
   if (shown == kept) return;
-  out.print("<details><summary>{} more</summary>", grid.rows.size() - shown);
+  out.print("<details{}><summary>{} more</summary>", rank == Section::Rank::failure ? " open" : "",
+            grid.rows.size() - shown);
   write_html_rows(out, grid, shown, kept);
   if (kept < grid.rows.size()) out.print("<p class=dim>The last {} are only in -o json.</p>", grid.rows.size() - kept);
   out.write("</details>\n");
@@ -76,17 +79,24 @@ void write_html_grid(Output& out, const Grid& grid) {
 void write_html_blocks(Output& out, const Section& section) {
   for (const auto& block : section.blocks) {
     if (const auto* grid = std::get_if<Grid>(&block)) {
-      write_html_grid(out, *grid);
+      write_html_grid(out, *grid, section.rank);
     } else {
-      const Table::Cell& text = std::get<Paragraph>(block).text;
-      out.print("<p{}>{}</p>\n", class_attribute(text.colour), markup_text(text.text));
+      const auto& paragraph = std::get<Paragraph>(block);
+      out.print("<p{}{}>{}</p>\n", class_attribute(paragraph.text.colour), paragraph.is_detail ? " data-detail" : "",
+                markup_text(paragraph.text.text));
     }
   }
 }
 
 void write_html_sections(Output& out, std::span<const Section> sections) {
   for (const Section& section : sections) {
-    out.write("<section>");
+    if (section.rank == Section::Rank::detail) {
+      out.print("<details><summary>{}</summary><div class=wide>\n", markup_text(section.heading));
+      write_html_blocks(out, section);
+      out.write("</div></details>\n");
+      continue;
+    }
+    out.write(section.rank == Section::Rank::failure ? "<section class=failure>" : "<section>");
     if (!section.heading.empty()) out.print("<h2>{}</h2>\n", markup_text(section.heading));
     write_html_blocks(out, section);
     out.write("</section>\n");
@@ -100,15 +110,16 @@ bool has_bars(const Section& section) {
   });
 }
 
-/// They are folded, but for the first that has scores to show.
+/// They are folded, but for those of pods that do not run, and the first that has scores to show.
 void write_html_decisions(Output& out, const Page& page) {
   if (page.decisions.empty()) return;
   out.write("<section><h2>Decisions</h2>\n");
   bool one_is_open = false;
   for (const auto& make_decision : page.decisions) {
     const Section decision = make_decision();
-    const bool is_open = !one_is_open && has_bars(decision);
-    one_is_open = one_is_open || is_open;
+    const bool shows_scores = !one_is_open && has_bars(decision);
+    const bool is_open = shows_scores || decision.rank == Section::Rank::failure;
+    one_is_open = one_is_open || shows_scores;
     out.print("<details{}><summary>{}</summary><div class=wide>", is_open ? " open" : "",
               markup_text(decision.heading));
     write_html_blocks(out, decision);
@@ -127,9 +138,12 @@ void write_html(Output& out, const Page& page) {
       "<title>{}</title>\n<style>{}</style>\n<body><main><h1 class={}>{}</h1>\n",
       doc::api_version, markup_text(page.headline), html_style, page.is_good ? "good" : "bad",
       markup_text(page.headline));
-  // The first section says what went wrong or changed, so it comes before the picture.
+  out.print("<p>{}</p>\n", markup_text(page.question));
+  for (const std::string& line : page.inputs) out.print("<p class=legend>{}</p>\n", markup_text(line));
+  // What went wrong comes before the picture. If nothing did, the first section says what changed.
   const std::span sections(page.sections);
-  const std::size_t before_maps = std::min<std::size_t>(1, sections.size());
+  const std::size_t failures = std::ranges::count(sections, Section::Rank::failure, &Section::rank);
+  const std::size_t before_maps = std::min(std::max<std::size_t>(1, failures), sections.size());
   write_html_sections(out, sections.first(before_maps));
   write_node_maps(out, page.node_maps);
   write_html_sections(out, sections.subspan(before_maps));

@@ -17,7 +17,9 @@ main { max-width: 1200px; margin: auto; padding: 8px 24px 48px }
 h1 { font-size: 22px; border-left: 5px solid; padding-left: 12px }
 h2 { font-size: 16px; margin: 28px 0 8px }
 h3 { font-size: 13px; margin: 10px 0 4px }
-p { margin: 4px 0 }
+p { margin: 4px 0; overflow-wrap: anywhere } [data-detail] { margin-left: 16px }
+.legend { color: var(--dim); font-size: 12px }
+.failure h2 { color: var(--bad) }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 4px 0 }
 th, td { text-align: left; vertical-align: top; padding: 4px 18px 4px 0; border-bottom: 1px solid var(--line);
   white-space: pre-wrap; overflow-wrap: break-word }
@@ -42,11 +44,10 @@ section, .wide { overflow-x: auto }
   background: hsl(calc(205 - 200 * var(--v) / 100) 75% calc(90% - 0.32% * var(--v))) }
 .nodes b:hover { outline: 2px solid var(--ink); z-index: 1 }
 .nodes.few { gap: 4px }
-.few b { width: 128px; height: 38px; padding: 4px 8px; font-size: 12px; border-radius: 4px; overflow: hidden;
-  white-space: nowrap; text-overflow: ellipsis }
+.few b { width: 128px; height: auto; padding: 4px 8px; font-size: 12px; border-radius: 4px; overflow-wrap: anywhere }
 .few b::after { display: block; font-weight: 600; counter-reset: share var(--v); content: counter(share) "%" }
 .nodes .gone { background: repeating-linear-gradient(45deg, #999 0 2px, #ddd 2px 5px) }
-.few .gone::after { content: "drained" }
+.few .gone::after { content: "takes no pods" }
 .key b { display: inline-block; width: 22px }
 )css";
 

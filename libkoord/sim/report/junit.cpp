@@ -45,29 +45,31 @@ std::vector<TestCase> cases_by_workload(const RunResult& run) {
   return cases;
 }
 
-std::vector<TestCase> test_cases(const Placement& placement) {
-  if (placement.verdicts.empty() && placement.steps.empty()) return cases_by_workload(placement.run);
+std::vector<TestCase> test_cases(const Placement& placement, const Answer& answer) {
+  if (!answer.has_expectations && placement.steps.empty()) return cases_by_workload(placement.run);
   std::vector<TestCase> cases;
   for (const StepResult& step : placement.steps) {
-    if (&step == &placement.steps.back() && !placement.verdicts.empty()) break;
+    if (&step == &placement.steps.back() && answer.has_expectations) break;
     for (const TestCase& test : cases_by_workload(step.run))
       cases.push_back({step.name + ": " + test.name, test.faults});
-  }
-  for (const Verdict& verdict : placement.verdicts) {
-    cases.push_back({verdict.title});
-    if (!verdict.holds()) cases.back().faults.push_back(verdict.text());
   }
   return cases;
 }
 
-std::vector<TestCase> test_cases(const Drill& drill) {
+std::vector<TestCase> test_cases(const Drill& drill, const Answer& answer) {
   std::vector<TestCase> cases;
-  if (!drill.unplaced_release.empty()) {
+  if (!drill.unplaced_release.empty() && !answer.has_expectations) {
     cases.push_back({"the manifests fit before any loss", {"no node for " + some_pods(drill.unplaced_release)}});
   }
+  for (const RefusalResult& refused : drill.before.refused_objects)
+    cases.push_back({refused.object + " is admitted", {refused.message}});
   for (const Damage& damage : drill.damages) {
     cases.push_back({fmt::format("survives the loss of {}={}", drill.label, damage.value)});
-    if (damage.harm() > 0) cases.back().faults.push_back(damage.text());
+    if (!damage.fails) continue;
+    std::vector<std::string>& faults = cases.back().faults;
+    if (damage.harm() > 0) faults.push_back(damage.text());
+    for (const Outage& outage : damage.outages) faults.push_back(outage.ready.workload + " " + outage.text());
+    if (faults.empty()) faults.emplace_back("an expectation is not met");
   }
   return cases;
 }
@@ -107,7 +109,8 @@ void write_test_case(Output& out, std::string_view suite, const TestCase& test) 
 
 /// What --explain asks for is the suite's output.
 void write_explanations(Output& out, const Placement& placement, const Answer& answer) {
-  if (std::ranges::none_of(placement.run.pods, [](const PodResult& pod) { return pod.explanation != nullptr; })) return;
+  const auto is_explained = [](const PodResult& pod) { return pod.explanation != nullptr; };
+  if (placement.running_pods.empty() && std::ranges::none_of(placement.run.pods, is_explained)) return;
   Output memory = Output::to_memory();
   write_decisions_as_text(memory, page_of(answer, Layout::terminal), Layout::terminal);
   const std::string text = memory.take();
@@ -122,7 +125,11 @@ void write_junit(Output& out, const Answer& answer) {
   const auto* placement = std::get_if<Placement>(&answer.result);
   const std::string_view suite = placement != nullptr ? "koordctl.simulate" : "koordctl.drill";
   std::vector<TestCase> cases =
-      placement != nullptr ? test_cases(*placement) : test_cases(std::get<Drill>(answer.result));
+      placement != nullptr ? test_cases(*placement, answer) : test_cases(std::get<Drill>(answer.result), answer);
+  for (const Verdict& verdict : answer.verdicts) {
+    cases.push_back({verdict.title});
+    if (!verdict.holds()) cases.back().faults.push_back(verdict.text());
+  }
   if (answer.is_strict) cases.push_back(warning_case(answer));
   number_repeated_names(cases);
 
@@ -130,6 +137,7 @@ void write_junit(Output& out, const Answer& answer) {
   const std::string counts = fmt::format(R"(tests="{}" failures="{}" errors="0")", cases.size(), failures);
   out.print("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n  <testsuite name=\"{}\" {}>\n", counts,
             suite, counts);
+  out.print("    <properties><property name=\"command\" value=\"{}\"/></properties>\n", markup_text(answer.command));
   for (const TestCase& test : cases) write_test_case(out, suite, test);
   if (placement != nullptr) write_explanations(out, *placement, answer);
   out.write("  </testsuite>\n</testsuites>\n");

@@ -44,6 +44,7 @@ void write_markdown_grid(Output& out, const Grid& grid) {
   const std::size_t shown = grid.rows_shown(most_rows);
   for (const auto& row : std::span(grid.rows).first(shown)) write_markdown_row(out, row);
   if (shown < grid.rows.size()) out.print("\nand {} more\n", grid.rows.size() - shown);
+  if (!grid.legend.empty()) out.print("\n*{}*\n", markdown_text(grid.legend));
 }
 
 void write_markdown_section(Output& out, const Section& section) {
@@ -66,7 +67,11 @@ void write_markdown_section(Output& out, const Section& section) {
 
 void write_markdown(Output& out, const Page& page) {
   out.print("### {} {}\n", page.is_good ? "✅" : "❌", markdown_text(page.headline));
-  for (const Section& section : page.sections) write_markdown_section(out, section);
+  out.print("\n{}\n\n", markdown_text(page.question));
+  for (const std::string& line : page.inputs) out.print("- {}\n", markdown_text(line));
+  for (const Section& section : page.sections) {
+    if (section.rank != Section::Rank::detail) write_markdown_section(out, section);
+  }
   for (const auto& decision : page.decisions) write_markdown_section(out, decision());
 }
 

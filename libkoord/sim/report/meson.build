@@ -4,6 +4,7 @@ libkoord_sources += files(
   'answer_page.cpp',
   'comparison_page.cpp',
   'decision_page.cpp',
+  'drill_page.cpp',
   'effective_config.cpp',
   'html.cpp',
   'junit.cpp',
@@ -13,4 +14,6 @@ libkoord_sources += files(
   'run_json.cpp',
   'run_page.cpp',
   'text.cpp',
+  'use_page.cpp',
+  'verdict_page.cpp',
 )

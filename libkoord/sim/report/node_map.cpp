@@ -32,9 +32,9 @@ void write_resource_switch(Output& out, const std::vector<std::string_view>& res
 void write_node_cell(Output& out, NodeId node, const ClusterResult& cluster,
                      const std::vector<const ResourceUse*>& resources, bool is_named) {
   const std::string name = markup_text(cluster.node_name(node));
-  const bool is_present = cluster.present.test(node);
-  std::string classes = is_present ? "" : "gone", shares, figures;
-  for (std::size_t at = 0; is_present && at < resources.size(); ++at) {
+  const bool is_in_use = cluster.in_use.test(node);
+  std::string classes = is_in_use ? "" : "gone", shares, figures;
+  for (std::size_t at = 0; is_in_use && at < resources.size(); ++at) {
     const ResourceUse* resource = resources[at];
     const std::int64_t allocatable = resource != nullptr ? resource->allocatable_by_node[node] : 0;
     if (allocatable == 0) {

@@ -13,9 +13,9 @@ namespace koord::sim {
 
 /// Who a page is made for.
 enum class Layout {
-  terminal,  // short, and ends in what failed, next to the prompt
+  terminal,  // short
   wide,      // a terminal too, with a row for each pod and node, and no list cut short
-  document,  // starts with what failed
+  document,  // Markdown or HTML, whose columns can hold long messages
 };
 
 struct Paragraph {
@@ -37,14 +37,31 @@ struct Grid {
   /// A form may show only the first rows.
   bool may_be_cut = true;
   bool stands_apart = false;
+  /// What the columns mean, where their headings do not say it all.
+  std::string legend;
 
   std::size_t rows_shown(std::size_t most) const { return may_be_cut ? std::min(most, rows.size()) : rows.size(); }
 };
 
+inline Table::Cell count_cell(std::size_t count, Colour unless_zero) {
+  return {std::to_string(count), count > 0 ? unless_zero : Colour::none};
+}
+
+inline Table::Cell verdict_cell(bool is_good) {
+  return is_good ? Table::Cell("ok", Colour::green) : Table::Cell("FAILED", Colour::red);
+}
+
 struct Section {
+  enum class Rank {
+    failure,  // it says what went wrong, and comes first
+    fact,
+    detail,  // only -o wide shows it, and HTML, folded
+  };
+
   std::string heading;
   std::vector<std::variant<Paragraph, Grid>> blocks;
   bool is_indented = true;
+  Rank rank = Rank::fact;
 
   void add(Paragraph paragraph) { blocks.emplace_back(std::move(paragraph)); }
   void add_line(std::string text, Colour colour = Colour::none) { add(Paragraph{{std::move(text), colour}}); }
@@ -58,6 +75,11 @@ struct Section {
 inline Section grid_section(std::string heading, Grid grid) {
   Section section{std::move(heading)};
   section.add(std::move(grid));
+  return section;
+}
+
+inline Section as_failure(Section section) {
+  section.rank = Section::Rank::failure;
   return section;
 }
 
@@ -75,6 +97,9 @@ struct Page {
   std::vector<NodeMap> node_maps;
   /// One for each explained pod. They can be large, so each is made only when it is written.
   std::vector<std::function<Section()>> decisions;
+  /// What was asked, in words, and of which inputs.
+  std::string question;
+  std::vector<std::string> inputs;
 
   /// Unless it is empty.
   void add(Section section) {

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "sim/result/node_groups.hpp"
+
 namespace koord::sim {
 namespace {
 
@@ -103,15 +105,27 @@ void write_rollout(doc::Writer& out, const Rollout& rollout) {
   out.end().end();
 }
 
+void write_uses(doc::Writer& out, std::span<const ResourceUse> resources) {
+  out.key("resources").begin_array();
+  for (const ResourceUse& resource : resources) {
+    out.begin_object(true).member("name", resource.name);
+    out.member("allocatable", resource.allocatable).member("requested", resource.requested).end();
+  }
+  out.end();
+}
+
 }  // namespace
+
+void write_pod(doc::Writer& out, const PodResult& pod, const RunResult& run) {
+  write_pod_result(out, pod, workload_title(*pod.pod, *run.inventory), run.cluster);
+}
 
 void write_run(doc::Writer& out, const RunResult& run) {
   const Summary& summary = run.summary;
   out.key("summary").begin_object(true).member("nodes", run.cluster.present.count()).member("pending", summary.pending);
   out.member("placed", summary.placed).member("unplaced", summary.unplaced()).member("victims", summary.victims).end();
   out.key("pods").begin_array();
-  for (const PodResult& pod : run.pods)
-    write_pod_result(out, pod, workload_title(*pod.pod, *run.inventory), run.cluster);
+  for (const PodResult& pod : run.pods) write_pod(out, pod, run);
   out.end();
   write_resources(out, run.cluster);
   out.key("events").begin_array();
@@ -154,10 +168,14 @@ void write_obstacles(doc::Writer& out, std::span<const Obstacle> obstacles) {
 }
 
 void write_resources(doc::Writer& out, const ClusterResult& cluster) {
-  out.key("resources").begin_array();
-  for (const ResourceUse& resource : cluster.resources) {
-    out.begin_object(true).member("name", resource.name);
-    out.member("allocatable", resource.allocatable).member("requested", resource.requested).end();
+  write_uses(out, cluster.resources);
+  out.key("nodeGroups").begin_array();
+  for (const NodeGrouping& grouping : node_groupings(cluster)) {
+    for (const GroupUse& group : grouping.groups) {
+      out.begin_object().member("label", grouping.label).member("value", group.value).member("nodes", group.nodes);
+      write_uses(out, group.resources);
+      out.end();
+    }
   }
   out.end();
 }

@@ -11,6 +11,8 @@ void write_run(doc::Writer& out, const RunResult& run);
 /// lost; and drain, refused, stuck and rollouts, each only if there is any.
 void write_scenario(doc::Writer& out, const RunResult& run);
 
+/// One entry of `pods`. Unlike the others, it writes a whole object.
+void write_pod(doc::Writer& out, const PodResult& pod, const RunResult& run);
 void write_obstacles(doc::Writer& out, std::span<const Obstacle> obstacles);
 void write_resources(doc::Writer& out, const ClusterResult& cluster);
 void write_loss(doc::Writer& out, const LossResult& loss);

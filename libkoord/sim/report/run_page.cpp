@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
 #include <set>
 #include <unordered_map>
 
@@ -34,7 +33,7 @@ Section drain_section(const LossResult& loss) {
 }
 
 Section refusal_section(const RunResult& run) {
-  Section section{"Refused"};
+  Section section{.heading = "Refused", .rank = Section::Rank::failure};
   for (const RefusalResult& refused : run.refused_objects) {
     section.add_line(refused.object, Colour::red);
     section.add(Paragraph{.text = refused.message, .is_detail = true});
@@ -55,6 +54,8 @@ Section rollout_section(const Rollout& rollout) {
                                verdict.text),
                    verdict.colour);
   Grid steps{{"Step", "Created", "Placed", "Waiting", "Removed", "Old pods", "New pods"}};
+  steps.legend =
+      "New pods that a step creates, places or leaves waiting, old ones that it removes, and then those on nodes.";
   for (const Rollout::Step& step : rollout.steps) {
     steps.rows.push_back({std::to_string(steps.rows.size() + 1),
                           std::to_string(step.created),
@@ -66,6 +67,25 @@ Section rollout_section(const Rollout& rollout) {
   }
   section.add(std::move(steps));
   return section;
+}
+
+/// Of several rollouts that finish, each gets a line, and its steps are a detail.
+void add_rollout_sections(Page& page, const std::vector<Rollout>& rollouts) {
+  const bool are_summed_up = std::ranges::count(rollouts, true, &Rollout::is_finished) > 1;
+  Grid summary{{"Workload", "Surge", "Unavailable", "Steps", "Outcome"}};
+  summary.legend = "Surge and unavailable are the strategy's limits, in pods.";
+  for (const Rollout& rollout : rollouts) {
+    if (!are_summed_up || !rollout.is_finished) continue;
+    summary.rows.push_back({rollout.workload->title(), std::to_string(rollout.max_surge),
+                            std::to_string(rollout.max_unavailable), std::to_string(rollout.steps.size()),
+                            rollout_verdict(rollout)});
+  }
+  page.add(grid_section("Rollouts that finish", std::move(summary)));
+  for (const Rollout& rollout : rollouts) {
+    Section section = rollout_section(rollout);
+    if (are_summed_up && rollout.is_finished) section.rank = Section::Rank::detail;
+    page.add(std::move(section));
+  }
 }
 
 /// By workload: in the input's order, or if there are many, the largest first.
@@ -97,7 +117,7 @@ Section placed_section(const RunResult& run) {
 }
 
 Section eviction_section(const RunResult& run) {
-  Grid grid{{"Pod", "From", "For"}};
+  Grid grid{{"Pod", "From node", "To make room for"}};
   for (const EvictionResult& eviction : run.evictions) {
     grid.rows.push_back({{eviction.victim->meta.key(), Colour::yellow},
                          run.cluster.node_name(eviction.node),
@@ -139,12 +159,12 @@ Section unplaced_table(const RunResult& run) {
     grid.rows.push_back({group_title(group, run), run.pods[group.members.front()].why_not_running(),
                          join(advice_lines(group, run), ". ")});
   }
-  return grid_section(unplaced_heading(run), std::move(grid));
+  return as_failure(grid_section(unplaced_heading(run), std::move(grid)));
 }
 
 /// The scheduler's messages are too long for the columns of a terminal.
 Section unplaced_list(const RunResult& run) {
-  Section section{unplaced_heading(run)};
+  Section section{.heading = unplaced_heading(run), .rank = Section::Rank::failure};
   const std::size_t shown = std::min(run.unplaced_groups.size(), longest_terminal_list);
   const auto add_detail = [&](std::string_view text, Colour colour) {
     if (!text.empty()) section.add(Paragraph{.text = {std::string(text), colour}, .is_detail = true});
@@ -169,7 +189,7 @@ Section every_pod_and_node(const RunResult& run) {
     const Table::Cell node = pod.node != no_node ? cluster.node_name(pod.node) : Table::Cell("<none>", Colour::red);
     pods.rows.push_back({pod.pod->meta.ns, pod.pod->meta.name, std::to_string(pod.priority), node, pod.message});
   }
-  Grid nodes{.columns = {"Node", "Zone"}, .stands_apart = true};
+  Grid nodes{.columns = {"Node", "Zone"}, .stands_apart = true, .legend = "Requested/allocatable."};
   for (const ResourceUse& resource : cluster.resources) nodes.named_columns.emplace_back(resource.name);
   for (const NodeId node : cluster.nodes_by_name) {
     if (!cluster.present.test(node)) continue;
@@ -187,15 +207,6 @@ Section every_pod_and_node(const RunResult& run) {
   section.add(std::move(pods));
   section.add(std::move(nodes));
   return section;
-}
-
-Table::Cell share_bar(double share) {
-  constexpr int width = 24;
-  const long filled = std::lround(std::min(1.0, share) * width);
-  std::string bar;
-  for (long at = 0; at < width; ++at) bar += at < filled ? "█" : "░";
-  if (share >= 0.9) return {bar, Colour::red};
-  return {bar, share >= 0.75 ? Colour::yellow : Colour::green};
 }
 
 }  // namespace
@@ -229,7 +240,7 @@ std::string headline_of(const RunResult& run) {
 }
 
 Section obstacle_section(std::span<const Obstacle> obstacles) {
-  Section section{"Stuck"};
+  Section section{.heading = "Stuck", .rank = Section::Rank::failure};
   const std::size_t shown = std::min(obstacles.size(), longest_terminal_list);
   for (const Obstacle& obstacle : obstacles.first(shown)) {
     section.add_line(obstacle.subject, Colour::red);
@@ -242,10 +253,10 @@ Section obstacle_section(std::span<const Obstacle> obstacles) {
 
 void add_scenario_sections(Page& page, const RunResult& run) {
   if (run.drain) page.add(drain_section(*run.drain));
-  for (const Rollout& rollout : run.rollouts) page.add(rollout_section(rollout));
+  add_rollout_sections(page, run.rollouts);
   if (!run.lost.empty()) {
-    Section lost;
-    lost.add_line("Lost, as nothing makes them again: " + some_pods(run.lost), Colour::red);
+    Section lost{.heading = "Lost, as nothing makes them again", .rank = Section::Rank::failure};
+    lost.add_line(some_pods(run.lost), Colour::red);
     page.add(std::move(lost));
   }
   page.add(refusal_section(run));
@@ -275,18 +286,6 @@ void add_placement_sections(Page& page, const RunResult& run, Layout layout) {
     if (pod.explanation)
       page.decisions.emplace_back([&, layout] { return decision_section(pod, run.cluster, layout); });
   }
-}
-
-Section requested_section(const ClusterResult& cluster) {
-  if (cluster.present.none()) return {};
-  Grid grid;
-  for (const ResourceUse& resource : cluster.resources) {
-    grid.rows.push_back({std::string(resource.name), share_bar(resource.share()),
-                         fmt::format("{:3.0f}%", resource.share() * 100),
-                         kube::amount_text(resource.name, resource.requested) + " of " +
-                             kube::amount_text(resource.name, resource.allocatable)});
-  }
-  return grid_section("Requested", std::move(grid));
 }
 
 }  // namespace koord::sim

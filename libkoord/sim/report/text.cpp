@@ -23,6 +23,7 @@ void write_text_grid(Output& out, const Grid& grid, std::string_view indent, Lay
   if (grid.stands_apart) out.write('\n');
   table.write(out, indent);
   if (shown < grid.rows.size()) out.print("{}... and {} more: see -o wide\n", indent, grid.rows.size() - shown);
+  if (!grid.legend.empty()) out.print("{}{}\n", indent, paint(out, Colour::dim, grid.legend));
 }
 
 void write_text_section(Output& out, const Section& section, Layout layout) {
@@ -44,8 +45,14 @@ void write_text_section(Output& out, const Section& section, Layout layout) {
 
 void write_text(Output& out, const Page& page, Layout layout) {
   out.print("{}\n", paint(out, page.is_good ? Colour::green : Colour::red, page.headline));
-  for (const Section& section : page.sections) write_text_section(out, section, layout);
+  for (const Section& section : page.sections) {
+    if (section.rank != Section::Rank::detail || layout == Layout::wide) write_text_section(out, section, layout);
+  }
   write_decisions_as_text(out, page, layout);
+  Section asked{"Asked"};
+  asked.add_line(page.question);
+  for (const std::string& line : page.inputs) asked.add_line(line, Colour::dim);
+  write_text_section(out, asked, layout);
 }
 
 void write_decisions_as_text(Output& out, const Page& page, Layout layout) {

@@ -16,9 +16,13 @@ struct Verdict {
   std::string finding;
   std::vector<std::uint64_t> failed_seeds;
   std::size_t runs = 1;
+  /// In a drill, the values whose loss makes it fail, the worst first.
+  std::vector<std::string> failed_losses;
+  /// It stands for all that the expectations leave out, and is shown only if it fails.
+  bool is_catch_all = false;
 
   bool holds() const { return failed_seeds.empty(); }
-  /// The finding, with the seed that shows it.
+  /// The finding, with the seed or the loss that shows it.
   std::string text() const;
 };
 
@@ -29,13 +33,19 @@ struct StepResult {
   std::vector<WorkloadResult> workloads;
 };
 
+/// A running pod that was asked about.
+struct RunningPodResult {
+  NodeId runs_on;
+  /// What the scheduler would do if it had to place the pod now. It has an explanation.
+  PodResult again;
+};
+
 /// Where the pending pods go.
 struct Placement {
   /// With steps, it is the last one's.
   RunResult run;
   std::vector<StepResult> steps;
-  /// If there are any, they decide whether `run` is good.
-  std::vector<Verdict> verdicts;
+  std::vector<RunningPodResult> running_pods;
 };
 
 /// How many copies of a pod fit, once the pending pods are placed, and without evicting any.
@@ -62,12 +72,32 @@ struct NewNodes {
   bool is_enough = false;
 };
 
+/// How many of some pods were ready at the start of a run, at its worst moment, and at its end.
+struct ReadyPods {
+  std::string workload;  // "Deployment shop/web"
+  std::int64_t before = 0, lowest = 0, after = 0;
+};
+
+/// A workload that falls to zero ready pods, or below a disruption budget.
+struct Outage {
+  /// With a budget, the numbers are of all the pods that it selects.
+  ReadyPods ready;
+  const kube::DisruptionBudget* budget = nullptr;
+  std::int64_t wanted = 1;
+
+  bool is_lasting() const { return ready.after < std::min(wanted, ready.before); }
+  /// "stays below the 2 that PodDisruptionBudget shop/db wants"
+  std::string text() const;
+};
+
 /// What the loss of the nodes with one value of a label would do.
 struct Damage {
   struct StrandedPod {
     const kube::Pod* pod;
     /// kube-scheduler's own, and the same for people.
     std::string message, readable_message;
+    /// Its disk can be attached to none of the nodes that are left, or it waits for another pod. No room would help.
+    bool is_held_back = false;
   };
 
   std::string value;
@@ -78,7 +108,16 @@ struct Damage {
   PodList victims;
   /// One for each pod that a drain cannot evict.
   std::vector<Obstacle> obstacles;
+  /// The lasting ones first.
+  std::vector<Outage> outages;
+  /// Whether it makes the drill's verdict bad.
+  bool fails = false;
+  /// Where room is tight, more seeds are tried. If some fail, all else here is of the first that does.
+  std::size_t seeds = 1, failed_seeds = 0;
 
+  bool has_lasting_outage() const { return !outages.empty() && outages.front().is_lasting(); }
+  /// The part of harm() that more room could undo.
+  std::size_t lack_of_room() const;
   std::size_t harm() const { return stranded.size() + loss.lost.size() + victims.size() + obstacles.size(); }
   /// "no node for shop/a, shop/b; lost: shop/c"
   std::string text() const;
@@ -95,7 +134,11 @@ struct Drill {
   std::vector<Damage> damages;
   std::size_t unlabelled_nodes = 0;
 
+  /// The numbers of losses that do harm, and that make the verdict bad.
   std::size_t harmful() const;
+  std::size_t failing() const;
+  /// No loss does harm that more room could undo. Bare pods and pods on zonal disks may still be lost.
+  bool has_room() const;
 };
 
 /// The replacement of some nodes, a few at a time.
@@ -117,12 +160,26 @@ struct Upgrade {
 /// The result of any question, with its verdict.
 class Answer {
  public:
-  std::variant<Placement, Copies, NewNodes, Drill, Comparison, Upgrade> result;
+  std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade> result;
   /// The verdict, warnings aside.
   bool is_good_result = true;
   std::vector<kube::Note> notes;
   /// A warning makes the verdict bad.
   bool is_strict = false;
+  /// Of the expectations, or without any, of whether the pods also fit with other seeds.
+  std::vector<Verdict> verdicts;
+  bool has_expectations = false;
+  /// More seeds were tried because room was tight, and not because the options asked for them.
+  bool was_tight = false;
+  /// As it could be typed again.
+  std::string command;
+  /// In seconds since 1970, if the input has a dump that tells.
+  std::optional<std::int64_t> dump_time;
+
+  bool verdicts_hold() const { return std::ranges::all_of(verdicts, &Verdict::holds); }
+  std::size_t seeds_tried() const;
+  /// Those with which every verdict holds.
+  std::size_t good_seeds() const;
 
   /// The number of warnings that make the verdict bad.
   std::size_t fatal_warnings() const;

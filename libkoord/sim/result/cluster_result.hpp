@@ -25,8 +25,8 @@ struct ClusterResult {
   /// By NodeId, with those that were drained.
   std::vector<const kube::Node*> nodes;
   std::vector<NodeId> nodes_by_name;
-  /// Those that were not drained.
-  NodeSet present;
+  /// Those that were not removed, and of those, the ones that are neither cordoned nor down.
+  NodeSet present, in_use;
   /// cpu, memory, every other resource that a node has or a pod holds, and last, pods.
   std::vector<ResourceUse> resources;
 

@@ -41,6 +41,15 @@ struct Measure {
   double before = 0, after = 0;
 };
 
+/// A workload whose replicas end up on fewer nodes, or in fewer zones.
+struct Crowding {
+  std::string workload;
+  std::size_t replicas = 0;
+  std::string_view unit;  // "node" or "zone"
+  /// How many of those it is spread over at the end of each run.
+  std::size_t before = 0, after = 0;
+};
+
 struct Comparison {
   /// What each side is, for people: "spread.yaml".
   std::string before, after;
@@ -49,7 +58,12 @@ struct Comparison {
   /// By kind, then in the input's order.
   std::vector<PodChange> changes;
   std::vector<Measure> measures;
+  std::vector<Crowding> crowdings;
   ClusterResult cluster_before, cluster_after;
+  bool is_good = true;
 };
+
+/// Of one first run with each second one, in the order of the options.
+using Comparisons = std::vector<Comparison>;
 
 }  // namespace koord::sim

@@ -32,9 +32,16 @@ struct SeparateRun {
 /// The Nodes of a file, as they would be when they have just joined.
 std::vector<kube::Node> read_node_templates(const std::string& file, const kube::LoadOptions& loading);
 
-/// `file` holds one Pod or workload, and whatever else that needs. The result points into `last`.
-Copies count_copies(const Question& question, const std::string& file, const kube::LoadOptions& loading,
-                    SeparateRun& last);
+/// Room must be left for the loss of the nodes with any one value of each of these labels.
+struct SurvivedLosses {
+  std::vector<std::string> labels;
+  Loss kind = Loss::unreachable;
+};
+
+/// `source` is a file that holds one Pod or workload and whatever else that needs, or it names a workload of the input.
+/// The result points into `last`.
+Copies count_copies(const Question& question, const std::string& source, const kube::LoadOptions& loading,
+                    SeparateRun& last, const SurvivedLosses& losses = {});
 
 /// `file` holds Nodes, which are copied in turn. The run with that many is left in `last`, and is not in the result.
 NewNodes count_new_nodes(const Question& question, const std::string& file, const kube::LoadOptions& loading,

@@ -206,6 +206,7 @@ Diff compare(const Side& before, const Side& after) {
   diff.comparison.pods = changes.pods;
   diff.comparison.changes = std::move(changes.list);
   diff.comparison.measures = measures_of(*diff.before, *diff.after);
+  diff.comparison.crowdings = crowdings_of(*diff.before, *diff.after);
   diff.comparison.cluster_before = cluster_result(diff.before->cluster());
   diff.comparison.cluster_after = cluster_result(diff.after->cluster());
   return diff;

@@ -2,19 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "kube/controllers/deletion.hpp"
 #include "kube/controllers/owners.hpp"
 #include "sim/cluster/node_index.hpp"
+#include "sim/scenario/findings.hpp"
 #include "sim/scenario/results.hpp"
 
 namespace koord::sim {
 namespace {
-
-struct Finding {
-  bool holds;
-  std::string text;
-};
 
 class Judge {
  public:
@@ -22,13 +18,15 @@ class Judge {
       : expectation_(expectation), run_(engine), result_(result), catalog_(engine.catalog()) {
     for (const PodClass& pod_class : catalog_.classes()) {
       if (!selects(*pod_class.meta)) continue;
+      bool is_in_play = false;
       for (const PodId pod : pod_class.pods) {
         const bool is_of_the_input = !catalog_.pod(pod).planned && !catalog_.pod(pod).finished &&
                                      catalog_.pod(pod).extras().deletion == kube::PodExtras::Deletion::none;
         const bool has_node = run_.cluster().node_of(pod) != no_node;
-        selects_any_ = selects_any_ || is_of_the_input || has_node || result.find(pod) != nullptr;
+        is_in_play = is_in_play || is_of_the_input || has_node || result.find(pod) != nullptr;
         if (has_node) running_.push_back(pod);
       }
+      if (is_in_play) classes_.push_back(pod_class.id);
     }
     std::ranges::sort(running_);
   }
@@ -36,8 +34,9 @@ class Judge {
   Finding find() const {
     using enum Expectation::Kind;
     // A selector with a slip in it must not pass.
-    if (!selects_any_ && !expectation_.allows_no_pods) return {false, "no pod matches"};
-    const bool looks_at_nodes = expectation_.kind != all_placed && expectation_.kind != no_victims;
+    if (classes_.empty() && !expectation_.allows_no_pods) return {false, "no pod matches"};
+    const bool looks_at_nodes =
+        expectation_.kind != all_placed && expectation_.kind != no_victims && expectation_.kind != min_ready;
     if (looks_at_nodes && running_.empty()) return {false, "none of the pods has a node, so nothing was checked"};
     switch (expectation_.kind) {
       case all_placed: return find_unplaced();
@@ -45,18 +44,22 @@ class Judge {
       case only_on:
       case never_on: return find_strays();
       case max_skew: return find_skew();
+      case min_ready: return find_lowest_ready(expectation_, classes_, run_);
+      case max_requested: return find_highest_share(expectation_, running_, run_);
       case max_nodes: break;
     }
     NodeSet used = catalog_.no_nodes();
     for (const PodId pod : running_) {
-      if (expectation_.pods || !kube::belongs_to_its_node(catalog_.pod(pod).meta))
+      if (expectation_.pods || !expectation_.workload.empty() || !kube::belongs_to_its_node(catalog_.pod(pod).meta))
         used.set(run_.cluster().node_of(pod));
     }
     return {used.count() <= expectation_.limit, "on " + counted(used.count(), "node")};
   }
 
  private:
-  bool selects(const kube::Meta& pod) const { return !pod.terminating && expectation_.selects(pod); }
+  bool selects(const kube::Meta& pod) const {
+    return !pod.terminating && expectation_.selects(pod, catalog_.inventory());
+  }
 
   Finding find_unplaced() const {
     std::vector<std::string> names;
@@ -75,7 +78,7 @@ class Judge {
     }
     if (!names.empty()) return {false, fmt::format("without a node: {} ({})", some_of(names), why)};
     for (const Obstacle& obstacle : result_.obstacles) {
-      if (expectation_.selects(obstacle.pod->meta)) return {false, obstacle.text()};
+      if (expectation_.selects(obstacle.pod->meta, catalog_.inventory())) return {false, obstacle.text()};
     }
     return {true, counted(running_.size(), "pod") + " on nodes"};
   }
@@ -151,7 +154,8 @@ class Judge {
   const Engine& run_;
   const RunResult& result_;
   const Catalog& catalog_;
-  bool selects_any_ = false;
+  /// Those of the selected pods that exist, or that are wanted.
+  std::vector<ClassId> classes_;
   std::vector<PodId> running_;
 };
 
@@ -161,13 +165,27 @@ Finding find_unspoken_faults(std::span<const Expectation> expectations, const Ru
     return {false, fmt::format("{}: {}", refused.object, refused.message)};
   }
   for (const Obstacle& obstacle : result.obstacles) {
-    const auto selects_it = [&](const Expectation& expectation) { return expectation.selects(obstacle.pod->meta); };
+    const auto selects_it = [&](const Expectation& expectation) {
+      // An entry about all pods is not about this one in particular, unless it wants them all placed.
+      const bool is_about_it = expectation.names_pods() || expectation.kind == Expectation::Kind::all_placed;
+      return is_about_it && expectation.selects(obstacle.pod->meta, *result.inventory);
+    };
     if (std::ranges::none_of(expectations, selects_it)) return {false, obstacle.text()};
   }
   return {true, ""};
 }
 
-/// One for each expectation, and last, one for all that they leave out.
+}  // namespace
+
+bool Expectation::selects(const kube::Meta& pod, const kube::Inventory& inventory) const {
+  if ((!ns.empty() && pod.ns != ns) || (pods && !pods->matches(pod.labels))) return false;
+  if (workload.empty()) return true;
+  const kube::Workload* top = inventory.top_controller_of(pod);
+  const std::string_view owner_kind = top != nullptr ? top->kind_name() : std::string_view(pod.controller.kind);
+  return (top != nullptr ? top->meta.name : pod.controller.name) == workload &&
+         (workload_kind.empty() || kube::names_kind(workload_kind, owner_kind));
+}
+
 std::vector<Verdict> judge(std::span<const Expectation> expectations, const Engine& engine) {
   const RunResult result = outcome_of(engine);
   std::vector<Verdict> verdicts;
@@ -177,36 +195,8 @@ std::vector<Verdict> judge(std::span<const Expectation> expectations, const Engi
   };
   for (const Expectation& expectation : expectations) add(expectation.title, Judge(expectation, engine, result).find());
   add("nothing else is stuck or refused", find_unspoken_faults(expectations, result));
+  verdicts.back().is_catch_all = true;
   return verdicts;
-}
-
-}  // namespace
-
-std::vector<Verdict> judge_seeds(std::span<const Expectation> expectations, const Engine& first, std::size_t seeds,
-                                 const Scenario& scenario) {
-  std::vector<std::vector<Verdict>> by_seed(seeds);
-  in_parallel(seeds, [&](std::size_t at) {
-    std::unique_ptr<Engine> other;
-    if (at > 0) {
-      const RunOptions& like = first.options();
-      other =
-          start_run(first.input(), first.config(),
-                    {.arrival = like.arrival, .ties = {like.ties.seed + at}, .extenders = like.extenders}, scenario);
-      other->run();
-    }
-    by_seed[at] = judge(expectations, other ? *other : first);
-  });
-  std::vector<Verdict>& merged = by_seed.front();
-  for (const std::vector<Verdict>& later : std::span(by_seed).subspan(1)) {
-    for (std::size_t at = 0; at < merged.size(); ++at) {
-      ++merged[at].runs;
-      if (later[at].holds()) continue;
-      if (merged[at].holds()) merged[at].finding = later[at].finding;
-      merged[at].failed_seeds.push_back(later[at].failed_seeds.front());
-    }
-  }
-  if (merged.back().holds()) merged.pop_back();
-  return merged;
 }
 
 }  // namespace koord::sim

@@ -5,27 +5,32 @@
 
 namespace koord::sim {
 
-/// One property that some pods must have at the end of a run.
+/// One property that some pods or nodes must have in a run.
 struct Expectation {
-  enum class Kind { all_placed, no_victims, only_on, never_on, max_skew, max_nodes };
-  static constexpr std::string_view keys[] = {"allPlaced", "noVictims", "onlyOn", "neverOn", "maxSkew", "maxNodes"};
+  enum class Kind { all_placed, no_victims, only_on, never_on, max_skew, max_nodes, min_ready, max_requested };
+  static constexpr std::string_view keys[] = {"allPlaced", "noVictims", "onlyOn",   "neverOn",
+                                              "maxSkew",   "maxNodes",  "minReady", "maxRequested"};
 
   std::string title;
   Kind kind = Kind::all_placed;
   /// Empty for all namespaces.
   std::string ns;
   std::optional<kube::LabelSelector> pods;
+  /// The name of a workload in `ns`, and its kind as it was written. Either may be empty.
+  std::string workload, workload_kind;
   kube::LabelSelector nodes;
   std::string topology_key;
   std::int64_t limit = 0;
+  /// Resources, each with a percentage.
+  std::vector<std::pair<std::string, double>> most_requested;
   /// It can hold although it selects no pod.
   bool allows_no_pods = false;
   /// It can hold although the cluster has none of the nodes that it rules out.
   bool allows_no_nodes = false;
 
-  bool selects(const kube::Meta& pod) const {
-    return (ns.empty() || pod.ns == ns) && (!pods || pods->matches(pod.labels));
-  }
+  /// Otherwise it is about all pods.
+  bool names_pods() const { return !ns.empty() || pods; }
+  bool selects(const kube::Meta& pod, const kube::Inventory& inventory) const;
 
   /// What --seeds checks without a file.
   static Expectation every_pod_is_placed() { return {.title = "every pod is placed", .allows_no_pods = true}; }
@@ -34,9 +39,8 @@ struct Expectation {
   static std::vector<Expectation> decode_all(const doc::Field& root);
 };
 
-/// Judges `first`, and runs the same scenario with the `seeds - 1` seeds after its own, on all cores. If something is
-/// stuck or refused that no expectation speaks of, one more verdict says so.
-std::vector<Verdict> judge_seeds(std::span<const Expectation> expectations, const Engine& first, std::size_t seeds,
-                                 const Scenario& scenario);
+/// A verdict for each expectation on a run that is at rest, and last, a catch-all for what is stuck or refused and that
+/// none of them speaks of.
+std::vector<Verdict> judge(std::span<const Expectation> expectations, const Engine& engine);
 
 }  // namespace koord::sim

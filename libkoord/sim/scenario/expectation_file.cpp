@@ -20,6 +20,48 @@ kube::LabelSelector decode_any_selector(const doc::Field& field) {
   }
 }
 
+double decode_percentage(const doc::Field& field) {
+  const std::string_view text = field.type() == doc::Type::string ? trim(field.string()) : "";
+  const std::optional<double> percent =
+      text.ends_with('%') ? parse_real(trim(text.substr(0, text.size() - 1))) : std::nullopt;
+  if (!percent || *percent < 0 || *percent > 100) field.fail("must be a percentage from 0% to 100%, such as 80%");
+  return *percent;
+}
+
+/// Returns the property in words.
+std::string decode_shares(const doc::Field& entry, const doc::Field& field, Expectation& expectation) {
+  if (field.type() == doc::Type::object) {
+    for (const doc::Field member : field.members())
+      expectation.most_requested.emplace_back(member.key(), decode_percentage(member));
+    if (expectation.most_requested.empty()) field.fail("names no resource", "write it like {cpu: 80%}");
+  } else {
+    expectation.most_requested = {{"cpu", decode_percentage(field)}, {"memory", decode_percentage(field)}};
+  }
+  std::vector<std::string> shares;
+  for (const auto& [resource, percent] : expectation.most_requested)
+    shares.push_back(fmt::format("{:g}% of {}", percent, resource));
+  std::string words = "request at most " + join(shares, " and ");
+  if (entry["nodes"]) {
+    expectation.nodes = decode_any_selector(entry["nodes"]);
+    words += " on " + expectation.nodes.text();
+  }
+  expectation.topology_key = entry["topologyKey"].text();
+  return expectation.topology_key.empty() ? words : words + " in each " + expectation.topology_key;
+}
+
+/// "NAME" needs the entry's namespace, and "[KIND/]NAMESPACE/NAME" must agree with it.
+void decode_workload(const doc::Field& field, Expectation& expectation) {
+  const std::vector<std::string_view> parts = split(trim(field.string()), "/");
+  if (parts.size() > 3 || std::ranges::count(parts, "") > 0 || (parts.size() == 1 && expectation.ns.empty()))
+    field.fail("must be NAMESPACE/NAME or KIND/NAMESPACE/NAME");
+  expectation.workload = parts.back();
+  if (parts.size() == 3) expectation.workload_kind = parts.front();
+  if (parts.size() == 1) return;
+  const std::string_view ns = parts[parts.size() - 2];
+  if (!expectation.ns.empty() && expectation.ns != ns) field.fail("is in another namespace than the entry names");
+  expectation.ns = ns;
+}
+
 /// Returns the property in words.
 std::string decode_property(const doc::Field& entry, const doc::Field& field, Expectation& expectation) {
   using enum Expectation::Kind;
@@ -37,6 +79,10 @@ std::string decode_property(const doc::Field& entry, const doc::Field& field, Ex
       expectation.limit = field.integer_in(0, INT32_MAX);
       expectation.topology_key = entry["topologyKey"].string();
       return fmt::format("a skew of at most {} over {}", expectation.limit, expectation.topology_key);
+    case min_ready:
+      expectation.limit = field.integer_in(1, INT32_MAX);
+      return fmt::format("at least {} ready throughout", expectation.limit);
+    case max_requested: return decode_shares(entry, field, expectation);
     case max_nodes: break;
   }
   expectation.limit = field.integer_in(0, INT32_MAX);
@@ -45,20 +91,27 @@ std::string decode_property(const doc::Field& entry, const doc::Field& field, Ex
 
 void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
   if (entry["true"]) entry["true"].fail("YAML reads the key \"on\" as true", "use onlyOn");
-  std::vector<std::string_view> keys{"name", "namespace", "pods", "topologyKey", "allowNoNodes"};
+  std::vector<std::string_view> keys{"name", "namespace", "pods", "workload", "nodes", "topologyKey", "allowNoNodes"};
   keys.insert(keys.end(), std::begin(Expectation::keys), std::end(Expectation::keys));
   entry.allow_only(keys);
   for (const doc::Field member : entry.members()) {
     const bool is_blank = member.type() == doc::Type::string && trim(member.string()).empty();
     if (!member || is_blank) member.fail("has no value", "give it one, or leave it out");
   }
-  if (entry["topologyKey"] && !entry["maxSkew"]) entry["topologyKey"].fail("means nothing without maxSkew");
+  if (entry["topologyKey"] && !entry["maxSkew"] && !entry["maxRequested"])
+    entry["topologyKey"].fail("means nothing without maxSkew or maxRequested");
+  if (entry["nodes"] && !entry["maxRequested"]) entry["nodes"].fail("means nothing without maxRequested");
   if (entry["allowNoNodes"] && !entry["neverOn"] && !entry["onlyOn"])
     entry["allowNoNodes"].fail("means nothing without neverOn or onlyOn");
   Expectation common{.ns = entry["namespace"].text(), .allows_no_nodes = entry["allowNoNodes"].boolean(false)};
   if (entry["pods"]) common.pods = decode_any_selector(entry["pods"]);
   std::string subject = common.pods ? "pods with " + common.pods->text() : "pods";
-  if (!common.ns.empty()) subject += " in " + common.ns;
+  if (entry["workload"]) {
+    decode_workload(entry["workload"], common);
+    subject += fmt::format(" of {}/{}", common.ns, common.workload);
+  } else if (!common.ns.empty()) {
+    subject += " in " + common.ns;
+  }
 
   const std::size_t before = all.size();
   for (int kind = 0; kind < std::ssize(Expectation::keys); ++kind) {
@@ -69,8 +122,7 @@ void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
     expectation.title =
         fmt::format("{}: {}", entry["name"].string(subject), decode_property(entry, field, expectation));
   }
-  if (all.size() == before)
-    entry.fail("expects nothing", "add allPlaced, noVictims, onlyOn, neverOn, maxSkew or maxNodes");
+  if (all.size() == before) entry.fail("expects nothing", "add one of " + join(Expectation::keys, ", "));
 }
 
 }  // namespace

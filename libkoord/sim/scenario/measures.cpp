@@ -9,6 +9,27 @@
 namespace koord::sim {
 namespace {
 
+/// By workload, the node of each replica that has one.
+std::map<std::string, std::vector<NodeId>> nodes_of_replicas(const Cluster& cluster) {
+  const Catalog& catalog = cluster.catalog();
+  std::map<std::string, std::vector<NodeId>> replicas;
+  for (const PodClass& pod_class : catalog.classes()) {
+    const kube::Pod& model = catalog.pod(pod_class.pods.front());
+    if (!model.meta.controller || kube::belongs_to_its_node(model.meta)) continue;
+    std::vector<NodeId>& nodes = replicas[workload_title(model, catalog.inventory())];
+    for (const PodId pod : pod_class.pods) {
+      if (cluster.node_of(pod) != no_node) nodes.push_back(cluster.node_of(pod));
+    }
+  }
+  return replicas;
+}
+
+std::size_t count_domains(std::span<const NodeId> nodes, const Topology& topology) {
+  std::set<DomainId> domains;
+  for (const NodeId node : nodes) domains.insert(topology.domain_of[node]);
+  return domains.size();
+}
+
 /// Fills in `before`.
 class Surveyor {
  public:
@@ -49,15 +70,7 @@ class Surveyor {
 
   void survey_spread() {
     const Topology& zones = catalog_.derived<NodeIndex>().topology(kube::zone_label);
-    std::map<std::string, std::vector<NodeId>> replicas;
-    for (const PodClass& pod_class : catalog_.classes()) {
-      const kube::Pod& model = catalog_.pod(pod_class.pods.front());
-      if (!model.meta.controller || kube::belongs_to_its_node(model.meta)) continue;
-      std::vector<NodeId>& nodes = replicas[workload_title(model, catalog_.inventory())];
-      for (const PodId pod : pod_class.pods) {
-        if (cluster_.node_of(pod) != no_node) nodes.push_back(cluster_.node_of(pod));
-      }
-    }
+    const std::map<std::string, std::vector<NodeId>> replicas = nodes_of_replicas(cluster_);
     double sharing = 0, on_one_node = 0, in_one_zone = 0;
     for (const auto& [title, nodes] : replicas) {
       if (nodes.size() < 2) continue;
@@ -125,6 +138,26 @@ std::vector<Measure> measures_of(const Engine& before, const Engine& after) {
     known->after = later.before;
   }
   return measures;
+}
+
+std::vector<Crowding> crowdings_of(const Engine& before, const Engine& after) {
+  const auto &first = before.catalog().derived<NodeIndex>(), &second = after.catalog().derived<NodeIndex>();
+  const std::map<std::string, std::vector<NodeId>> earlier_replicas = nodes_of_replicas(before.cluster());
+  std::vector<Crowding> crowdings;
+  for (const auto& [workload, nodes] : nodes_of_replicas(after.cluster())) {
+    const auto earlier = earlier_replicas.find(workload);
+    if (earlier == earlier_replicas.end()) continue;
+    const Crowding by_node{workload, nodes.size(), "node", count_domains(earlier->second, first.single_nodes()),
+                           count_domains(nodes, second.single_nodes())};
+    const Crowding by_zone{workload, nodes.size(), "zone",
+                           count_domains(earlier->second, first.topology(kube::zone_label)),
+                           count_domains(nodes, second.topology(kube::zone_label))};
+    for (const Crowding& crowding : {by_node, by_zone}) {
+      // Fewer replicas need fewer places.
+      if (crowding.after < std::min(crowding.before, crowding.replicas)) crowdings.push_back(crowding);
+    }
+  }
+  return crowdings;
 }
 
 }  // namespace koord::sim

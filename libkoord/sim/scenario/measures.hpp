@@ -8,4 +8,7 @@ namespace koord::sim {
 /// Packing, spread and stranded GPUs at the end of two runs.
 std::vector<Measure> measures_of(const Engine& before, const Engine& after);
 
+/// The workloads whose replicas the second run leaves on fewer nodes, or in fewer zones.
+std::vector<Crowding> crowdings_of(const Engine& before, const Engine& after);
+
 }  // namespace koord::sim

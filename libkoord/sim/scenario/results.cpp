@@ -1,6 +1,7 @@
 #include "sim/scenario/results.hpp"
 
 #include "kube/controllers/owners.hpp"
+#include "sim/cluster/node_index.hpp"
 #include "sim/scenario/obstacles.hpp"
 #include "sim/scenario/remedy.hpp"
 #include "sim/scenario/unplaced_groups.hpp"
@@ -151,9 +152,21 @@ LossResult loss_result(const Engine& engine, const RunResult& run) {
 
 }  // namespace
 
+NodeSet nodes_in_use(const Cluster& cluster) {
+  const auto& index = cluster.catalog().derived<NodeIndex>();
+  NodeSet nodes = cluster.nodes();
+  nodes -= index.cordoned();
+  nodes -= cluster.cordoned();
+  nodes -= cluster.unreachable();
+  cluster.nodes().for_each([&](NodeId node) {
+    if (kube::is_unreachable(cluster.catalog().node(node))) nodes.reset(node);
+  });
+  return nodes;
+}
+
 ClusterResult cluster_result(const Cluster& cluster) {
   const Catalog& catalog = cluster.catalog();
-  ClusterResult result{.present = cluster.nodes()};
+  ClusterResult result{.present = cluster.nodes(), .in_use = nodes_in_use(cluster)};
   for (NodeId node = 0; node < catalog.node_count(); ++node) result.nodes.push_back(&catalog.node(node));
   result.nodes_by_name.assign(catalog.nodes_by_name().begin(), catalog.nodes_by_name().end());
   for (ResourceId id = 0; id < catalog.resource_count(); ++id) {

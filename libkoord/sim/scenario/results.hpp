@@ -6,6 +6,9 @@
 /// Turns a run that is at rest into plain data. The results point into the run and its input.
 namespace koord::sim {
 
+/// Those that are there, and neither cordoned nor down.
+NodeSet nodes_in_use(const Cluster& cluster);
+
 ClusterResult cluster_result(const Cluster& cluster);
 
 /// Without the cluster, explanations and groups, which take time in proportion to the cluster's size.

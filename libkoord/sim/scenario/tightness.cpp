@@ -1,0 +1,210 @@
+#include "sim/scenario/tightness.hpp"
+
+#include "kube/controllers/owners.hpp"
+#include "sim/cluster/node_index.hpp"
+#include "sim/plugins/host_ports.hpp"
+#include "sim/scenario/contested_room.hpp"
+
+namespace koord::sim {
+namespace {
+
+bool has_host_ports(const kube::PodSpec& spec) {
+  bool has_any = false;
+  for_each_host_port(spec, [&](const kube::Port&) { has_any = true; });
+  return has_any;
+}
+
+/// Namespaces are left aside, which can only make more pods rivals.
+bool keeps_away(const PodClass& pod, const PodClass& other) {
+  const auto selects_other = [&](const kube::AffinityTerm& term) { return term.selector.matches(other.meta->labels); };
+  bool is_kept_away = std::ranges::any_of(pod.spec->pod_anti_affinity.required, selects_other);
+  for_each_host_port(*pod.spec, [&](const kube::Port& own) {
+    for_each_host_port(*other.spec, [&](const kube::Port& port) { is_kept_away = is_kept_away || clash(own, port); });
+  });
+  return is_kept_away;
+}
+
+/// The labels in any one value of which other pods may force this one to go.
+std::vector<std::string_view> confining_labels(const kube::PodSpec& spec) {
+  std::vector<std::string_view> labels;
+  for (const kube::SpreadConstraint& constraint : spec.spread) {
+    if (constraint.is_hard) labels.emplace_back(constraint.topology_key);
+  }
+  for (const kube::AffinityTerm& term : spec.pod_affinity.required) labels.emplace_back(term.topology_key);
+  for (const kube::AffinityTerm& term : spec.pod_anti_affinity.required) {
+    if (term.topology_key != kube::hostname_label) labels.emplace_back(term.topology_key);
+  }
+  return labels;
+}
+
+bool has_placement_rules(const kube::PodSpec& spec) {
+  return !spec.node_selector.empty() || spec.node_affinity.required || !spec.pod_anti_affinity.required.empty() ||
+         !spec.volumes.empty() || !spec.resource_claims.empty() || has_host_ports(spec) ||
+         !confining_labels(spec).empty();
+}
+
+/// Asks of each kind of pod that the run placed whether the other pods could have taken all its nodes.
+class TightnessCheck {
+ public:
+  TightnessCheck(Engine& engine, const Cluster& start)
+      : engine_(engine), catalog_(engine.catalog()), start_(start), pods_(engine.tried_pods()) {}
+
+  bool finds_a_doubt() {
+    std::vector<PodId> with_rules, without_rules;
+    std::vector<bool> is_seen(catalog_.classes().size());
+    for (const PodId pod : pods_) {
+      const PodClass& pod_class = catalog_.class_of(pod);
+      if (is_seen[pod_class.id] || node_given_to(pod, engine_) == no_node) continue;
+      is_seen[pod_class.id] = true;
+      if (had_a_node_for_each_pod(pod)) continue;
+      (has_placement_rules(*pod_class.spec) ? with_rules : without_rules).push_back(pod);
+    }
+    if (with_rules.empty() && without_rules.empty()) return false;
+    room_.emplace(engine_, start_, pods_);
+    if (!std::ranges::all_of(with_rules, [&](PodId pod) { return is_sure_of_a_node(pod); })) return true;
+
+    // Those that are left differ only in their requests and tolerations, so most can be settled together.
+    const NodeSet open_to_all = usable_nodes({});
+    const bool all_have_room = has_room({open_to_all, "", 1}, room_->largest_request());
+    for (const PodId pod : without_rules) {
+      if (all_have_room && questions_left_ == 0) break;
+      if (!is_sure_of_a_node(pod)) return true;
+    }
+    return false;
+  }
+
+ private:
+  /// `needed` of the nodes must keep room: among all of them, or with a label, in each of its values.
+  struct Demand {
+    NodeSet nodes;
+    std::string_view label;
+    std::size_t needed;
+
+    auto operator<=>(const Demand&) const = default;
+  };
+
+  /// Another pod takes away one node at most, unless a rule spans several nodes.
+  bool had_a_node_for_each_pod(PodId pod) const {
+    if (pods_.size() == 1) return true;
+    const Outcome* outcome = engine_.scheduler().outcome_of(pod);
+    return outcome != nullptr && outcome->feasible_nodes >= pods_.size() &&
+           confining_labels(*catalog_.class_of(pod).spec).empty();
+  }
+
+  NodeSet usable_nodes(const kube::Tolerations& tolerations) const {
+    const auto& index = catalog_.derived<NodeIndex>();
+    NodeSet nodes = engine_.cluster().nodes();
+    nodes -= index.forbidding(tolerations);
+    nodes -= index.cordoned();
+    nodes -= engine_.cluster().newly_forbidding(tolerations);
+    return nodes;
+  }
+
+  bool is_sure_of_a_node(PodId pod) {
+    const PodClass& pod_class = catalog_.class_of(pod);
+    // Devices are not among a node's resources, so there is no telling how many are left.
+    if (!pod_class.spec->resource_claims.empty()) return false;
+    NodeSet allowed = usable_nodes(pod_class.spec->tolerations);
+    allowed &= catalog_.derived<NodeIndex>().selected_by(*pod_class.spec);
+    allowed.set(node_given_to(pod, engine_));
+    for (const std::string_view label : confining_labels(*pod_class.spec)) {
+      if (!has_room({allowed, label, 1}, pod_class.wants)) return false;
+    }
+    // The filters cost as much as placing a pod does, and a script's may have side effects.
+    Handle* handle = engine_.scheduler().handle_for(pod);
+    if (questions_left_ == 0 || handle == nullptr || handle->runs_user_code())
+      return has_room({allowed, "", 1}, pod_class.wants);
+    --questions_left_;
+    Demand demand{nodes_that_pass(pod, *handle, allowed), "", 0};
+    add_rivals(pod, allowed, demand);
+    return has_room(demand, pod_class.wants);
+  }
+
+  /// As the cluster is now. Resources and spreading are left aside, as the Demands deal with them.
+  NodeSet nodes_that_pass(PodId pod, Handle& handle, NodeSet nodes) {
+    Attempt attempt = engine_.scheduler().new_attempt(pod);
+    std::vector<std::string_view> limited_by;
+    if (!handle.run_pre_filters(attempt, limited_by).ok()) return catalog_.no_nodes();
+    if (attempt.limit) nodes &= *attempt.limit;
+    Rejections rejections;
+    handle.run_every_filter(attempt, rejections);
+    for (const Rejection& rejection : rejections) {
+      if (rejection.plugin != "NodeResourcesFit" && rejection.plugin != "PodTopologySpread")
+        nodes.word(rejection.word) &= ~rejection.bits;
+    }
+    return nodes;
+  }
+
+  /// Pods that cannot share a node with this one need a node each, and any of them could have had the other's.
+  void add_rivals(PodId pod, const NodeSet& allowed, Demand& demand) const {
+    const PodClass& own = catalog_.class_of(pod);
+    const bool is_exclusive = !own.spec->pod_anti_affinity.required.empty() || has_host_ports(*own.spec);
+    std::vector<std::optional<bool>> is_rival(is_exclusive || !exclusive_pods_.empty() ? catalog_.classes().size() : 0);
+    for (const PodId other : is_exclusive ? pods_ : exclusive_pods_) {
+      const PodClass& theirs = catalog_.class_of(other);
+      std::optional<bool>& known = is_rival[theirs.id];
+      if (!known) known = keeps_away(own, theirs) || keeps_away(theirs, own);
+      if (!*known) continue;
+      const NodeId node = node_given_to(other, engine_);
+      const bool is_on_our_nodes = node != no_node && allowed.test(node);
+      if (is_on_our_nodes) demand.nodes.set(node);
+      if (other != pod && (is_on_our_nodes || !kube::belongs_to_its_node(*theirs.meta))) ++demand.needed;
+    }
+    ++demand.needed;
+  }
+
+  std::vector<PodId> find_exclusive_pods() const {
+    std::vector<PodId> pods;
+    std::ranges::copy_if(pods_, std::back_inserter(pods),
+                         [&](PodId pod) { return !catalog_.class_of(pod).spec->pod_anti_affinity.required.empty(); });
+    return pods;
+  }
+
+  bool has_room(const Demand& demand, Amounts wants) {
+    const auto [for_largest, is_new] = has_room_for_largest_.try_emplace(demand);
+    if (is_new) for_largest->second = meets(demand, room_->largest_request());
+    return for_largest->second || meets(demand, wants);
+  }
+
+  bool meets(const Demand& demand, Amounts wants) {
+    std::vector<NodeId> nodes;
+    if (demand.label.empty()) {
+      demand.nodes.for_each([&](NodeId node) { nodes.push_back(node); });
+      return room_->is_ample(nodes, wants, demand.needed);
+    }
+    for (const NodeGroup& domain : catalog_.derived<NodeIndex>().topology(demand.label).domains) {
+      nodes.clear();
+      std::ranges::copy_if(domain.nodes(), std::back_inserter(nodes),
+                           [&](NodeId node) { return demand.nodes.test(node); });
+      if (!nodes.empty() && !room_->is_ample(nodes, wants, demand.needed)) return false;
+    }
+    return true;
+  }
+
+  Engine& engine_;
+  const Catalog& catalog_;
+  const Cluster& start_;
+  const std::vector<PodId> pods_;
+  /// Those with a required anti-affinity.
+  const std::vector<PodId> exclusive_pods_ = find_exclusive_pods();
+  std::optional<ContestedRoom> room_;
+  std::map<Demand, bool> has_room_for_largest_;
+  /// For how many more pods the filters may be asked.
+  int questions_left_ = 32;
+};
+
+}  // namespace
+
+bool room_was_tight(Engine& engine, const Cluster& start) {
+  if (engine.tried_count() == 0) return false;
+  if (engine.tried_count() > 1 && !engine.scheduler().world().evictions().empty()) return true;
+  return TightnessCheck(engine, start).finds_a_doubt();
+}
+
+std::size_t seeds_to_try(const Engine& engine) {
+  // A run takes time for each pod that it places, and a little for each that is already there.
+  const std::size_t work = engine.tried_count() + engine.catalog().pod_count() / 20 + 1;
+  return std::clamp<std::size_t>(200'000 / work, 10, 100);
+}
+
+}  // namespace koord::sim
