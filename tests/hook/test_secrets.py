@@ -137,7 +137,8 @@ def test_every_command_on_good_input(koordctl, tree, planter):
     tree.give(*planter.objects())
     for output in ("text", "json"):
         for verb, *flags in (["plan"], ["plan", "--assume=v2-systemd"], ["apply"], ["plan", "--check"], ["show"],
-                             ["doctor"], ["undo", "--dry-run"]):
+                             ["doctor"], ["undo", "--dry-run"], ["top", "-f", tree.input],
+                             ["explain", "web", "-f", tree.input, f"--feature-gates={GATES}"]):
             assert run_checked(tree, planter, verb, *flags, "-o", output) == 0
     assert "default/web" in tree.journal.read_text() and tree.path("/var/lib/terway/qos/pod.json").exists()
     assert run_checked(tree, planter, "pause", "web") == 0
@@ -262,6 +263,7 @@ def test_a_daemons_files_and_lists(tree, planter, kubelet):
     daemon = tree.serve("-v", kubelet.flag, gates=GATES)
     daemon.wait_for_passes()
     assert daemon.metric("problems") > 0
+    wait_for("the inputs to be kept", tree.journal.with_name("hook-inputs.json").exists)
     tree.input.write_text(planter.marker)
     daemon.wait_for_log("cannot read the files")
     for kubelet.body in (planter.marker, f'{{"items": [{{"a": "{planter.marker}', f'{{"items": "{planter.marker}"}}'):

@@ -218,6 +218,25 @@ def test_undo_beside_the_daemon_outlasts_a_pause_that_would_run_out(v1):
         "apiVersion": "koordctl/v1", "kind": "HookPausedPods", "pods": ["default/job"]}
 
 
+def test_what_a_reboot_has_reset_is_no_drift(v1):
+    v1.apply(JOB, OTHER)
+    for item in (JOB, OTHER):
+        v1.start(item)
+    before = v1.snapshot()
+    boot = int(v1.journal.stat().st_ctime) + 1
+    v1.put("/proc/stat", f"btime {boot}")
+    wait_for("the boot", lambda: time.time() > boot + 0.1)
+    v1.give(JOB)
+    daemon = v1.serve()
+    daemon.wait_for_passes()
+    v1.give(JOB, OTHER)
+    wait_for_value(v1, OTHER, QUOTA, 100000)
+    daemon.wait_for_passes()
+    assert (daemon.metric("changes_total"), daemon.metric("drifts_total"), daemon.stop()) == (12, 0, 0)
+    v1.run("undo")
+    assert v1.snapshot().items() >= before.items()
+
+
 def test_a_log_that_blocks_holds_up_no_answer(v1, require):
     require("grpc")
     runtime = nri.Runtime(v1)

@@ -65,10 +65,24 @@ void refuse_what_outlasts_a_reboot(std::vector<Change>& changes) {
   }
 }
 
+/// After a reboot, the pods' cgroups come back under the same names with the kubelet's values, which is no drift. Only
+/// entries that `undo` would pass over are dropped, so a wrong clock loses nothing.
+Journal journal_since_boot(StateLock& state, const TargetNode& target) {
+  Journal journal = state.journal();
+  if (!is_journal_from_earlier_boot(target.paths)) return journal;
+  std::erase_if(journal, [&](const auto& item) {
+    const auto& [where, entry] = item;
+    if (!target.cgroup_file_at(where) && !switch_at(where)) return false;
+    const Expected<Content> now = target.read(where);
+    return now && !entry.holds_ours(target, where, *now);
+  });
+  return journal;
+}
+
 Plan apply_plan(const TargetNode& target, const std::function<Plan()>& make_plan, WhenFull when_full) {
   if (Plan plan = make_plan(); plan.count(Change::Status::planned) == 0) return plan;
   StateLock state(target.paths, when_full);
-  Journal earlier = state.journal();
+  Journal earlier = journal_since_boot(state, target);
   forget_what_has_gone(earlier, target);
   Plan plan = make_plan();
   Journal journal = earlier;
@@ -132,7 +146,7 @@ EarlierValue earlier_values(const TargetNode& target) {
 
 void record(const TargetNode& target, const std::vector<Change>& changes) {
   StateLock state(target.paths);
-  Journal journal = state.journal();
+  Journal journal = journal_since_boot(state, target);
   record(target, changes, journal);
   state.save(journal);
 }

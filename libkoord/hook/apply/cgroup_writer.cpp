@@ -18,6 +18,9 @@ Expected<void> CgroupWriter::write(CgroupFile file, const std::string& cgroup, c
   if (!set_property(file, cgroup, text, period)) return tree.write(file, cgroup, text);
   restore_period(cgroup, period);
   Expected<void> result = tree.write(file, cgroup, text);
+  // Under nsdelegate, a daemon in a pod may not write its own container's files. systemd has done that for it.
+  const bool is_own = !result && result.error().number == EPERM;
+  if (is_own && host::same_value(file, text, tree.read(file, cgroup).value_or(*earlier))) result = {};
   if (!result && set_property(file, cgroup, *earlier, period)) restore_period(cgroup, period);
   if (!result || file != CgroupFile::quota) restore_exact_quota(cgroup, earlier_quota);
   return result;

@@ -5,9 +5,12 @@
 
 #include <ctime>
 
+#include "base/file_stamp.hpp"
 #include "base/timestamp.hpp"
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
+#include "host/root.hpp"
+#include "host/system_stats.hpp"
 
 namespace koord::hook {
 namespace {
@@ -15,10 +18,11 @@ namespace {
 using host::child_path;
 
 constexpr std::string_view paused_kind = "HookPausedPods";
+constexpr std::string_view journal_name = "hook-journal.json";
 constexpr std::string_view writers_file = "hook.lock";
 constexpr std::string_view daemon_file = "hook-serve.lock";
 
-StateFile journal_file(const HostPaths& paths) { return {paths, "hook-journal.json"}; }
+StateFile journal_file(const HostPaths& paths) { return {paths, journal_name}; }
 StateFile paused_file(const HostPaths& paths) { return {paths, "hook-paused.json"}; }
 
 /// Any user could hold a lock on the directory itself, and so stop the hooks.
@@ -74,6 +78,13 @@ PausedPods read_paused_pods(const HostPaths& paths) {
 Journal read_journal(const HostPaths& paths) {
   const std::optional<StateFile::Text> text = journal_file(paths).read();
   return text ? parse_journal(text->bytes, text->path) : Journal();
+}
+
+bool is_journal_from_earlier_boot(const HostPaths& paths) {
+  const std::string statistics = host::read_file(paths.locate(paths.proc, "/proc") + "/stat").value_or("");
+  const auto boot = static_cast<std::int64_t>(host::find_counter(statistics, "btime").value_or(0));
+  const FileStamp journal = FileStamp::of(child_path(paths.state_directory(), journal_name));
+  return journal.exists() && journal.seconds < boot && !is_journal_in_memory(paths);
 }
 
 bool is_journal_in_memory(const HostPaths& paths) { return journal_file(paths).is_in_memory(); }

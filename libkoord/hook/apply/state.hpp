@@ -16,6 +16,8 @@ using Pauses = std::map<std::string, std::optional<std::int64_t>>;
 Pauses read_pauses(const HostPaths& paths);
 PausedPods read_paused_pods(const HostPaths& paths);
 Journal read_journal(const HostPaths& paths);
+/// Whether the journal was last written before the node booted, going by the clock. False if that is not known.
+bool is_journal_from_earlier_boot(const HostPaths& paths);
 /// As the disk was full when they were last written.
 bool is_journal_in_memory(const HostPaths& paths);
 bool are_pauses_in_memory(const HostPaths& paths);

@@ -95,9 +95,10 @@ void RuntimeCalls::judge_call(const Diagnostics& diagnostics) const {
 }
 
 void RuntimeCalls::make_empty_dirs(std::shared_ptr<const TargetNode> target, const Pod& pod,
-                                   const std::string& container, const Desired& desired) {
+                                   const std::string& container, const Desired& desired,
+                                   std::chrono::steady_clock::time_point deadline) {
   const auto fault = std::make_shared<std::string>();
-  const bool is_in_time = writer_.run(disk_deadline(), [=, &counters = counters_] {
+  const bool is_in_time = writer_.run(deadline, [=, &counters = counters_] {
     *fault = apply_for_call(*target, [&] { return plan_empty_dirs(*target, pod, container, desired); }, counters);
   });
   // A directory that is emptied late would be taken from under the container. The kubelet tries again.
@@ -189,9 +190,10 @@ Desired RuntimeCalls::create_container(Sandbox sandbox, const RuntimeContainer& 
       state_for_pod = node->state;
     }
   }
-  if (state_for_pod) write_pod_cgroup(target, *state_for_pod, pod, disk_deadline());
+  const auto deadline = disk_deadline();
+  if (state_for_pod) write_pod_cgroup(target, *state_for_pod, pod, deadline);
   const auto is_empty_dir = [](const DesiredValue<Mount>& mount) { return mount.value.is_empty_dir; };
-  if (std::ranges::any_of(answer.mounts, is_empty_dir)) make_empty_dirs(target, pod, container.name, answer);
+  if (std::ranges::any_of(answer.mounts, is_empty_dir)) make_empty_dirs(target, pod, container.name, answer, deadline);
   return answer;
 }
 

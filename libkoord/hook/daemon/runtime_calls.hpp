@@ -55,7 +55,7 @@ class RuntimeCalls {
   /// The same, and under `fails_calls` it throws that problem.
   void judge_call(const Diagnostics& diagnostics) const;
   void make_empty_dirs(std::shared_ptr<const TargetNode> target, const Pod& pod, const std::string& container,
-                       const Desired& desired);
+                       const Desired& desired, std::chrono::steady_clock::time_point deadline);
   /// Returns the answer, and remembers it for the journal.
   Desired hand_over(KnownNode& node, Desired desired, const ContainerCall& call) const;
   /// A write that fails or is slow is left to the reconciler.

@@ -123,7 +123,9 @@ Inputs Sources::inputs() const {
 }
 
 Inputs Sources::read_all() {
-  check_credentials();
+  // A missing credential is found before any server is asked.
+  if (api_) api_->client();
+  if (kubelet_) kubelet_->client();
   read_files();
   read_node();
   read_slo();

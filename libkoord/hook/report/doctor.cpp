@@ -124,6 +124,7 @@ std::vector<Finding> examine(const ObservedNode& node, const std::string& nri_so
   findings.insert(findings.end(), {examine_topology(target), examine_group_identity(target.kernel),
                                    examine_cookies(target.kernel.cookies), examine_runtime(target, nri_socket),
                                    examine_nri(target, nri_socket), examine_state(target.paths)});
+  if (target.is_unit(target.layout.qos_cgroup(KubeQos::guaranteed))) findings.push_back(examine_systemd(target));
   for (Finding& finding : examine_koordlet(node)) findings.push_back(std::move(finding));
   return findings;
 }

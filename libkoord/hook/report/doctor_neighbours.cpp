@@ -7,6 +7,7 @@
 #include "hook/apply/state.hpp"
 #include "hook/gates/unenforced.hpp"
 #include "host/root.hpp"
+#include "host/systemd_units.hpp"
 #include "host/task_stat.hpp"
 #include "net/unix_socket.hpp"
 
@@ -91,6 +92,15 @@ Finding examine_runtime(const TargetNode& target, const std::string& nri_socket)
   return first_dead.value_or(Finding{"runtime", Finding::Status::unsupported,
                                      "no socket of containerd or CRI-O was found",
                                      "start the container runtime, or see --var-run-root-dir"});
+}
+
+Finding examine_systemd(const TargetNode& target) {
+  const std::string socket = target.paths.systemd_socket();
+  const Expected<host::Systemd> systemd = host::Systemd::connect(socket);
+  if (systemd) return {"systemd", Finding::Status::ok, socket};
+  return {"systemd", Finding::Status::unsupported,
+          "it cannot be told of the hooks' values, so a daemon-reload undoes them: " + systemd.error().text(),
+          "run as root, with the host's /var/run/systemd"};
 }
 
 std::vector<Finding> examine_koordlet(const ObservedNode& node) {

@@ -2,12 +2,15 @@
 
 #include "hook/report/doctor.hpp"
 
-/// The doctor's findings about the other programs on the node: the container runtime, and koordlet.
+/// The doctor's findings about the other programs on the node: the container runtime, systemd and koordlet.
 namespace koord::hook {
 
 /// These two connect to the runtime's sockets, and send nothing.
 Finding examine_nri(const TargetNode& target, const std::string& socket);
 Finding examine_runtime(const TargetNode& target, const std::string& nri_socket);
+
+/// For a node where systemd manages the pods' cgroups. It connects to systemd's socket.
+Finding examine_systemd(const TargetNode& target);
 
 /// Whether a koordlet writes the same files as the hooks, and then one finding for each feature that is left to it.
 std::vector<Finding> examine_koordlet(const ObservedNode& node);

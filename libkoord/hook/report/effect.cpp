@@ -123,8 +123,11 @@ Effects read_pod_effects(const TargetNode& target, const std::string& pod_cgroup
     const std::string cgroup = host::child_path(pod_cgroup, name);
     Effect effect = Effect::read(target, cgroup);
     // crun has a copy of the quota one level further down, and the kernel counts against whichever it meets first.
-    const std::optional<Effect::Throttling> inner = read_throttling(target, host::child_path(cgroup, "container"));
+    const std::optional<std::string> inner_cgroup = target.inner_cgroup(cgroup);
+    const auto inner = inner_cgroup ? read_throttling(target, *inner_cgroup) : std::nullopt;
     if (inner && effect.throttling && inner->percent() > effect.throttling->percent()) effect.throttling = inner;
+    // v1 counts a kill only in the cgroup that holds the process.
+    if (inner_cgroup && !is_cgroup_v2(target)) effect.oom_kills = Effect::read(target, *inner_cgroup).oom_kills;
     effects[cgroup] = effect;
   }
   return effects;

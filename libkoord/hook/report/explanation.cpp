@@ -23,7 +23,7 @@ std::string asked_amount(std::string_view what, Quantity usual, Quantity batch) 
 
 /// `container` is null for the pod's own cgroup, whose batch resources are the hook's to add up.
 std::string what_is_asked(std::optional<host::CgroupFile> file, const Pod& pod, const Container* container) {
-  const AskedResources& usual = container != nullptr ? container->asked : pod.asked;
+  const Amounts& usual = container != nullptr ? container->asked : pod.asked;
   BatchResources batch;
   if (container != nullptr && container->batch) {
     batch = *container->batch;
@@ -31,6 +31,11 @@ std::string what_is_asked(std::optional<host::CgroupFile> file, const Pod& pod, 
              container != nullptr && annotated && annotated->containers.contains(container->name)) {
     batch = annotated->containers.at(container->name);
   }
+  const auto has_batch = [](const Container& part) { return part.batch.has_value(); };
+  const bool is_sum_of_batch =
+      container == nullptr && (pod.batch_spec.value || std::ranges::any_of(pod.containers, has_batch));
+  if (is_sum_of_batch && file != host::CgroupFile::cpus && std::ranges::count(usual_files, file) > 0)
+    return "as its containers";
   if (file == host::CgroupFile::shares) {
     return asked_amount("cpu request", Quantity::of_millis(usual.cpu_request), Quantity::of_units(batch.cpu_request));
   }
