@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "hook/apply/apply.hpp"
 #include "hook/apply/state.hpp"
 #include "hook/plan/oom_scores.hpp"
 #include "hook/report/live_tree.hpp"
@@ -102,7 +103,8 @@ class Explainer {
     if (!result_.knows_spec || !node.has_all_inputs) return;
     Diagnostics of_node;
     state_ = node.state(of_node);
-    result_.plan = plan_node(target_, *state_, list_of(node.inputs.pods), read_paused_pods(target_.paths));
+    result_.plan = plan_node(target_, *state_, list_of(node.inputs.pods), read_paused_pods(target_.paths),
+                             earlier_values(target_));
     result_.plan.diagnostics.merge(of_node);
   }
 
