@@ -78,4 +78,5 @@ class GuestNode:
         if scenario.closes_node:
             self.sweep()  # which reads what the repair has logged
             self.health("ack", "--state", "/run/state.json")
-        return wrong + [f"afterwards, {text}" for text in disagreements(json.loads(self.sweep()), [], self._closing, False)]
+        afterwards = disagreements(json.loads(self.sweep()), [], self._closing, closes_node=False)
+        return wrong + [f"afterwards, {text}" for text in afterwards]

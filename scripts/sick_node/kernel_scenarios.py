@@ -77,7 +77,8 @@ def _running(owner: Owner, script: str) -> Iterator[None]:
 def node_disk_fails(kind: str, node: GuestNode) -> Findings:
     with _filesystem(kind, DATA):
         _fail_device(DATA)
-        yield [Finding("kernelLog", "critical", ["filesystem error", "dm-"]), Finding("readOnlyMounts", "critical", [DATA])]
+        yield [Finding("kernelLog", "critical", ["filesystem error", "dm-"]),
+               Finding("readOnlyMounts", "critical", [DATA])]
 
 
 @contextmanager
@@ -189,7 +190,8 @@ def _count_threads() -> int:
 @contextmanager
 def out_of_pids(node: GuestNode) -> Findings:
     pod, most = node.new_pod(), 1000
-    threads = f"import threading as t; [t.Thread(target=t.Event().wait).start() for _ in range({most - 60 - _count_threads()})]"
+    count = most - 60 - _count_threads()
+    threads = f"import threading as t; [t.Thread(target=t.Event().wait).start() for _ in range({count})]"
     with _running(pod, f"exec /usr/bin/python3 -S -c '{threads}'"):
         wait_for("the threads", lambda: _count_threads() > most - 70)
         with _setting("/proc/sys/kernel/threads-max", most):

@@ -21,7 +21,7 @@ DEAD_FILESYSTEM = Path(__file__).with_name("dead_filesystem.py")
 
 
 def _pid_of(node: RealNode, daemon: str) -> str:
-    return node.bed.run("busybox", "pidof", "-s", daemon).stdout.strip()
+    return node.bed.run("busybox", "pidof", daemon).stdout.split()[0]
 
 
 @contextmanager

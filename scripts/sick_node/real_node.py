@@ -12,7 +12,7 @@ RESOURCE = "koordctl.koordinator.sh/health"
 DATA = "/var/lib/data"
 OWN_MOUNTS = {"exclude": ["/", "/[!rv]*", "/root*", "/var/[!l]*"]}
 # The testbed shares the machine's kernel, memory and disks, and others' use of them must not count.
-CONFIG = {
+CONFIG: Json = {
     **dict.fromkeys(["kernelLog", "freeMemory", "processNum", "fileDescriptor", "inotify", "memoryErrors",
                      "softwareRaid"], False),
     **dict.fromkeys(["mountpointStorage", "mountpointInode", "readOnlyMounts"], OWN_MOUNTS),

@@ -98,6 +98,8 @@ def test_a_certificate_in_a_kubeconfig(check, tree, issue):
     tree.write(CLIENT, issue(-1, 364))
     write({"client-certificate": f"/{CLIENT}"})
     assert check("certificateExpiry")["status"] == "ok"
+    tree.write("etc/kubernetes/kubelet.conf", "kind: KubeletConfiguration\n")
+    assert check("certificateExpiry")["status"] == "ok"
     write({"client-certificate-data": base64.b64encode(issue(-365, -1).encode()).decode()})
     assert check("certificateExpiry")["message"].startswith("/etc/kubernetes/kubelet.conf expired at ")
 

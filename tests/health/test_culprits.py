@@ -24,8 +24,8 @@ def pod_logs(tree):
 def test_who_holds_the_pids_and_the_memory(check, tree, driver, version):
     if version == 2:
         tree.write("sys/fs/cgroup/cgroup.controllers", "memory pids\n")
-    pids, memory, own, shared = ("", "", "anon", "shmem") if version == 2 else ("pids", "memory", "total_rss",
-                                                                                 "total_shmem")
+    pids, memory = ("", "") if version == 2 else ("pids", "memory")
+    own, shared = ("anon", "shmem") if version == 2 else ("total_rss", "total_shmem")
     for cgroup, tasks, mib in ((pod_cgroup(UIDS[0], driver), 31000, 100), (UNIT, 40, 300)):
         tree.write(f"sys/fs/cgroup/{pids}/{cgroup}/pids.current", f"{tasks}\n")
         tree.write(f"sys/fs/cgroup/{memory}/{cgroup}/memory.stat", f"{own} {mib << 20}\n{shared} {mib << 20}\n")

@@ -69,10 +69,12 @@ def test_which_messages_count_and_which_of_them_last(koordctl, tree, log):
 
 def test_what_the_kernel_quotes_never_counts(check, log):
     faults = [text for status, text in MESSAGES if status != "ok"]
-    names = {text[:length] for text in faults for length in range(1, 16)} | {"Oops:  [#1] SMP", "XFS (\\x01\\x01\\x01): "}
+    names = {text[:length] for text in faults for length in range(1, 16)}
+    names |= {"Oops:  [#1] SMP", "a 0000 [#1] SMP", "XFS (\\x01\\x01\\x01): "}
     after_name = ["[9]: segfault at 0 ip 1 sp 2 error 4 in Shutting down filesystem [#1] SMP[1000+1000]",
                   " invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0, oom_score_adj=0",
                   " (9): /proc/9/oom_adj is deprecated, please use /proc/9/oom_score_adj instead.",
+                  ": page allocation failure: order:4, mode:0x40cc0(GFP_KERNEL|__GFP_COMP), nodemask=(null)",
                   " (9) used greatest stack depth: 10 bytes left", "/9: reached RLIMIT_SIGPENDING, dropped signal 34"]
     texts = [name + rest for name in sorted(names) for rest in after_name]
     texts += [quoting.format(text) for text in faults for quoting in [

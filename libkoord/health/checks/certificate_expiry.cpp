@@ -37,7 +37,8 @@ std::vector<std::string> pem_texts_in(const std::string& text) {
   if (text.find("-----BEGIN ") != std::string::npos) return {text};
   try {
     const doc::Document kubeconfig = doc::parse(text, "");
-    if (!kubeconfig.root()["users"]) return {text};
+    // OpenShift has a KubeletConfiguration in the place of kubeadm's kubeconfig, and that has no users.
+    if (kubeconfig.root().type() != doc::Type::object) return {text};
     std::vector<std::string> texts;
     for (const doc::Field entry : kubeconfig.root()["users"].items()) {
       const std::string_view data = entry["user"]["client-certificate-data"].string("");

@@ -67,7 +67,7 @@ constexpr MessageRule message_rules[] = {
     {"double fault: %x [#%d]", kernel_fault},
     {"stack segment: %x [#%d]", kernel_fault},
     {"stack guard page: %x [#%d]", kernel_fault},
-    {"%s %x [#%d] %*SMP", kernel_fault},
+    {"%s: %x [#%d] %*SMP", kernel_fault},
     // arch/x86/mm/fault.c, arch/arm64/mm/fault.c, lib/bug.c, kernel/exit.c
     {"BUG: kernel NULL pointer dereference", kernel_fault},
     {"BUG: unable to handle ", kernel_fault},
@@ -139,8 +139,10 @@ constexpr MessageRule message_rules[] = {
     {"mce: [Hardware Error]: ", hardware_report},
     {"mce: Uncorrected hardware memory error", hardware_error},
     // drivers/edac/edac_mc.c, mm/memory-failure.c
-    {"EDAC MC%d: %d UE %s ", hardware_error},
-    {"EDAC MC%d: %d CE %s ", hardware_report},
+    {"EDAC MC%d: %d UE on ", hardware_error},
+    {"EDAC MC%d: %d UE %* on ", hardware_error},
+    {"EDAC MC%d: %d CE on ", hardware_report},
+    {"EDAC MC%d: %d CE %* on ", hardware_report},
     {"Memory failure: %s recovery action for ", hardware_report},
     // drivers/pci/pcie/aer.c and err.c, after the names of the driver and the device
     {"%s %s %s Bus Error: severity=Uncorrect", hardware_report},
