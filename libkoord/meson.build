@@ -3,53 +3,62 @@ threads_dep = dependency('threads')
 
 common_deps = [fmt_dep, threads_dep]
 
-folders = ['base', 'doc', 'kube', 'koordinator', 'net']
+# The folders of each shared library. What only `simulate` or `hook` needs is apart, so that a sweep of `health` does not
+# pay for loading it, and Lua, RE2, libcgroup and libsystemd with it.
+folders_of = {'koord': ['base', 'doc', 'kube', 'koordinator', 'net']}
 if 'hook' in commands or 'health' in commands
-  folders += 'host'
-endif
-if 'simulate' in commands
-  folders += ['cel', 'sim', 'sim/extender', 'sim/koordinator', 'sim/script']
-  folders += ['sim/result', 'sim/engine', 'sim/scenario', 'sim/state', 'sim/report', 'sim/commands']
-endif
-if 'hook' in commands
-  folders += 'hook'
+  folders_of += {'koord': folders_of['koord'] + 'host'}
 endif
 if 'health' in commands
-  folders += 'health'
+  folders_of += {'koord': folders_of['koord'] + 'health'}
+endif
+if 'simulate' in commands
+  folders_of += {'koord-simulate': [
+    'cel', 'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/result', 'sim/engine', 'sim/scenario',
+    'sim/state', 'sim/report', 'sim/commands',
+  ]}
+endif
+if 'hook' in commands
+  folders_of += {'koord-hooks': ['hook']}
 endif
 
 hot_folders = ['base', 'doc', 'kube', 'cel', 'host', 'sim', 'sim/engine', 'sim/koordinator', 'hook', 'health']
 
 # A folder's meson.build adds to libkoord_sources and libkoord_deps. Its compiler flags depend on no other folder, so
 # turning on a command or a feature leaves what is already compiled alone.
-libkoord_parts = []
+libraries = []
+# The linker leaves out those that a library or a program does not call.
 linked_deps = []
-foreach folder : folders
-  libkoord_sources = []
-  libkoord_deps = common_deps
-  tuned = tuning[folder in hot_folders ? 'hot' : 'cold']
-  libkoord_options = tuned['options']
-  subdir(folder)
-  linked_deps += libkoord_deps
-  if libkoord_sources.length() > 0
-    libkoord_parts += static_library(
-      'koord-' + folder.underscorify(), libkoord_sources,
-      dependencies: [libkoord_deps, tuned['dependency']], override_options: libkoord_options,
-    )
-  endif
+foreach library, folders : folders_of
+  parts = []
+  foreach folder : folders
+    libkoord_sources = []
+    libkoord_deps = common_deps
+    tuned = tuning[folder in hot_folders ? 'hot' : 'cold']
+    libkoord_options = tuned['options']
+    subdir(folder)
+    linked_deps += libkoord_deps
+    if libkoord_sources.length() > 0
+      parts += static_library(
+        'koord-' + folder.underscorify(), libkoord_sources,
+        dependencies: [libkoord_deps, tuned['dependency']], override_options: libkoord_options,
+      )
+    endif
+  endforeach
+  libraries += shared_library(
+    library,
+    link_whole: [parts, library == 'koord-hooks' ? host_for_hooks : []],
+    link_with: library == 'koord' ? [] : libraries[0],
+    dependencies: linked_deps,
+    # Calls inside the library skip the PLT, and start-up has fewer symbols to look up.
+    link_args: '-Wl,-Bsymbolic-functions',
+    install: true,
+    install_dir: private_dir,
+    install_rpath: '$ORIGIN',
+  )
 endforeach
-
-libkoord = shared_library(
-  'koord',
-  link_whole: libkoord_parts,
-  dependencies: linked_deps,
-  # Calls inside the library skip the PLT, and start-up has fewer symbols to look up.
-  link_args: '-Wl,-Bsymbolic-functions',
-  install: true,
-  install_dir: private_dir,
-)
 libkoord_dep = declare_dependency(
-  link_with: libkoord,
+  link_with: libraries,
   include_directories: '.',
   dependencies: common_deps,
 )

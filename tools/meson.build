@@ -23,6 +23,8 @@ programs += executable(
     '-DKOORD_EXAMPLES_FROM_BIN="@0@"'.format(prefix_from_bin + examples_dir),
   ],
   dependencies: tuning['cold']['dependency'],
+  # It runs before every command, and loading the C++ library would take it twice as long.
+  link_args: ['-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections'],
   override_options: tuning['cold']['options'],
   install: true,
 )

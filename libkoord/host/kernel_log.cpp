@@ -25,12 +25,14 @@ Expected<KernelRecords> read_kmsg(const Descriptor& log, const std::string& path
     if (count < 0 && errno != EAGAIN) return system_error(path, errno);
     const bool is_at_end = count <= 0;
     pending += is_at_end ? "\n" : std::string_view(block, count);
-    const std::size_t whole_lines = pending.rfind('\n') + 1;
-    for (const std::string_view line : split(std::string_view(pending).substr(0, whole_lines), "\n")) {
-      if (std::optional<KernelRecord> record = parse_kernel_record(line)) records.push_back(*std::move(record));
+    std::string_view rest = pending;
+    for (std::size_t end = rest.find('\n'); end != std::string_view::npos; end = rest.find('\n')) {
+      std::optional<KernelRecord> record = parse_kernel_record(rest.substr(0, end));
+      if (record) records.push_back(*std::move(record));
+      rest.remove_prefix(end + 1);
     }
     if (is_at_end) return records;
-    pending.erase(0, whole_lines);
+    pending.erase(0, pending.size() - rest.size());
     if (pending.size() > sizeof block) return system_error(path, EFBIG);
   }
 }
@@ -63,12 +65,17 @@ Expected<std::vector<KernelRecord>> read_kernel_log(const Root& root, bool is_ru
 std::optional<KernelRecord> parse_kernel_record(std::string_view line) {
   const std::size_t semicolon = line.find(';');
   if (semicolon == std::string_view::npos) return std::nullopt;
-  const std::vector<std::string_view> head = split(line.substr(0, semicolon), ",");
-  if (head.size() < 4) return std::nullopt;
-  const auto priority = parse_counter(head[0]);
-  const auto microseconds = parse_counter(head[2]);
+  std::string_view head = line.substr(0, semicolon);
+  const auto take_number = [&head]() -> std::optional<std::uint64_t> {
+    const std::size_t comma = head.find(',');
+    if (comma == std::string_view::npos) return std::nullopt;
+    return parse_counter(std::exchange(head, head.substr(comma + 1)).substr(0, comma));
+  };
+  const auto priority = take_number();
+  const auto sequence = take_number();
+  const auto microseconds = take_number();
   if (!priority || !microseconds || *microseconds > INT64_MAX / 1000) return std::nullopt;
-  return KernelRecord{.sequence = parse_counter(head[1]),
+  return KernelRecord{.sequence = sequence,
                       .since_boot = std::chrono::microseconds(*microseconds),
                       .from_kernel = is_kernel_priority(*priority),
                       .text = std::string(line.substr(semicolon + 1))};

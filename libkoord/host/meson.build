@@ -1,4 +1,5 @@
 libkoord_sources += files(
+  'cpu_topology.cpp',
   'root.cpp',
 )
 
@@ -11,19 +12,19 @@ libkoord_sources += files(
   'task_stat.cpp',
 )
 
-# What the hooks write to.
-libkoord_deps += dependency('libcgroup')
-libkoord_sources += files(
-  'cgroup_files.cpp',
-  'cgroup_layout.cpp',
-  'cgroup_tree.cpp',
-  'core_sched.cpp',
-  'cpu_topology.cpp',
-  'kernel_features.cpp',
-  'own_cgroup.cpp',
-)
-
+# What the hooks write to. It goes into their library.
 if 'hook' in commands
-  libkoord_deps += dependency('libsystemd')
-  libkoord_sources += files('systemd_units.cpp')
+  host_for_hooks = static_library(
+    'koord-host-for-hooks',
+    'cgroup_files.cpp',
+    'cgroup_layout.cpp',
+    'cgroup_tree.cpp',
+    'core_sched.cpp',
+    'kernel_features.cpp',
+    'own_cgroup.cpp',
+    'systemd_units.cpp',
+    include_directories: '..',
+    dependencies: [common_deps, dependency('libcgroup'), dependency('libsystemd'), tuned['dependency']],
+    override_options: libkoord_options,
+  )
 endif
