@@ -180,7 +180,7 @@ def link_flaps(node: GuestNode) -> Findings:
     node.sweep()
     flaps = node.random.randint(4, 9)
     shell(f"for n in $(seq {flaps}); do ip link set switch down; ip link set switch up; done")
-    yield [Finding("linkFlaps", "warning", [f"uplink0 went down and up {flaps} times"])]
+    yield [Finding("linkFlaps", "warning", ["uplink0 went down and up"])]
 
 
 def _count_threads() -> int:
