@@ -5,7 +5,7 @@ common_deps = [fmt_dep, threads_dep]
 
 # The folders of each shared library. What only `simulate` or `hook` needs is apart, so that a sweep of `health` does not
 # pay for loading it, and Lua, RE2, libcgroup and libsystemd with it.
-folders_of = {'koord': ['base', 'doc', 'kube', 'koordinator', 'net']}
+folders_of = {'koord': ['base', 'doc', 'cel', 'kube', 'koordinator', 'net']}
 if 'hook' in commands or 'health' in commands
   folders_of += {'koord': folders_of['koord'] + 'host'}
 endif

@@ -23,7 +23,28 @@ status 3, unless it is accepted.
 	The same, for these kinds.
 
 *unknown-workload*
-	A manifest of an add-on's kind holds a pod template. If accepted, it makes no pods.
+	An add-on's object looks like a workload, and has neither a row in *koordctl-workload-kinds*(5) nor its pods in the
+	input; or its row does not cover it. If accepted, it makes no pods, or those that its row gives.
+
+*webhook-not-called*
+	A mutating webhook or policy of the cluster matches a new pod, and no running pod shows what it does. If accepted, it
+	changes nothing. This is only a warning if the release itself brings the webhook, if the webhook has
+	_matchConditions_, or if it has changed only some of the pods that it matches.
+
+*validating-policy-not-run*
+	The verdict of a ValidatingAdmissionPolicy depends on who asks, on parameters that the input lacks, or on CEL that is
+	not modelled. If accepted, it allows the object.
+
+*colocation-profile-not-run*
+	A ClusterColocationProfile of Koordinator selects the pods of a new template. If accepted, it changes nothing.
+
+*foreign-scheduler*
+	A new pod is for a scheduler that has no profile here, and that has placed pods of the dump. If accepted, the pod
+	stays pending.
+
+*other-coscheduling*
+	The configuration has args for the Coscheduling of kubernetes-sigs/scheduler-plugins. If accepted, Koordinator's
+	plugin of that name runs, with the same time-out.
 
 *workload-scheduling*
 	A pod has _spec.workloadRef_. If accepted, it is scheduled alone.
@@ -155,7 +176,7 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 	A quota on a number of objects is full, and the input does not show whether a manifest's object exists already.
 
 *unknown-controller*
-	A dumped object of an add-on's kind has a pod template. Only its pods that are in the input count.
+	An add-on's object looks like a workload, and has no row. Only its pods that are in the input count.
 
 *daemonset-not-in-input*
 	The input has a DaemonSet's pods without the DaemonSet, so new nodes get none.
@@ -166,15 +187,6 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 *missing-namespace*
 	The input has the cluster's Namespaces, and a manifest is for another. This is status 2 unless it is accepted, which
 	stands for *helm install --create-namespace*.
-
-*vpa-not-run*
-	The input has a VerticalPodAutoscaler. Requests are taken as written.
-
-*webhook-not-called*, *mutating-policy-not-run*, *validating-policy-not-run*, *colocation-profile-not-run*
-	The input has such a webhook, admission policy or Koordinator profile. It changes and refuses no pod.
-
-*device-taints-ignored*
-	The input has a DeviceTaintRule, whose feature gate is off by default.
 
 *nodes-not-provisioned*
 	The input has a Karpenter NodePool. Only the Nodes of the input exist.
@@ -220,7 +232,20 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	A snapshot has too little of a template to compare it with a manifest's, so it counts as changed.
 
 *injected-containers*
-	New pods get the containers that a webhook has evidently added to their workload's running pods.
+	New pods get the containers, node selector and tolerations that a webhook has evidently added to running pods.
+
+*requests-recommended*
+	New pods get the requests that their VerticalPodAutoscaler recommends.
+
+*policy-passed*
+	The input cannot show what an admission policy says of a template that the cluster runs already, or of an operator's
+	pods. It is taken to allow them.
+
+*operator-pods*, *storage-not-in-input*
+	An operator's pods are as *koordctl-workload-kinds*(5) has them; and they need no disks, as the input has no storage.
+
+*files-passed-over*
+	These files of a directory hold no Kubernetes objects.
 
 *deployment-paused*, *updates-on-delete*
 	A workload is paused, or has the strategy OnDelete, so its old pods stay.

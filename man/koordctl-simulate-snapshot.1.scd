@@ -66,7 +66,17 @@ Storage
 	csistoragecapacities
 
 Dynamic resource allocation
-	resourceclaims, resourceclaimtemplates, resourceslices, deviceclasses
+	resourceclaims, resourceclaimtemplates, resourceslices, deviceclasses, devicetaintrules
+
+Autoscalers
+	horizontalpodautoscalers, scaledobjects, verticalpodautoscalers
+
+Admission
+	mutatingwebhookconfigurations, mutatingadmissionpolicies, mutatingadmissionpolicybindings,
+	validatingadmissionpolicies, validatingadmissionpolicybindings, clustercolocationprofiles
+
+Operators
+	The kinds that *koordctl-workload-kinds*(5) lists, by their plurals, as in rollouts or prometheuses
 
 Koordinator
 	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas
@@ -78,7 +88,7 @@ _deploy/snapshot-reader_ grants just these.
 
 Only the fields that the scheduler, admission and the controllers read are kept. So there are no environment variables,
 commands, arguments, mounts, service accounts, pod or node addresses, status messages, StorageClass parameters, CSI
-attributes or device configuration. Secrets and ConfigMaps are never requested. A volume that the scheduler ignores
+attributes, device configuration, webhooks' addresses or KEDA's triggers. Secrets and ConfigMaps are never requested. A volume that the scheduler ignores
 keeps at most its name and its type. A pod template also keeps what Pod Security admission looks at: parts of each
 securityContext, and the host that a probe or a lifecycle handler names.
 
@@ -98,7 +108,8 @@ _koordctl.koordinator.sh/template-digest_
 
 _koordctl.koordinator.sh/last-applied_
 	On an object that *kubectl apply* manages, the names of the fields that its last manifest set, and the digest of that
-	manifest's template. The next apply removes those fields if it leaves them out.
+	manifest's template. The next apply removes those fields if it leaves them out. It also has a digest of the path of
+	each field that others have added to the template, which the next apply keeps.
 
 A digest does not show what it stands for. But someone who knows all the rest of a template can test guesses at one
 value against it, so a weak password belongs in a Secret and not in an environment value.

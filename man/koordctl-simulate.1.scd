@@ -51,13 +51,16 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 *-n*, *--namespace* _NAMESPACE_
 	The namespace of the manifests that name none, and of a bare name in an option. The default is _default_.
 
+*--workload-kinds* _FILE_
+	Rows that say which pods your operators make of their objects. May be repeated. See *koordctl-workload-kinds*(5).
+
 *--max-age* _DURATION_
 	Status 2 if the dump is older than this, such as *24h*, or does not tell its age. Its time is the one that a snapshot
 	records, or else the newest timestamp of its objects.
 
 *--config* _FILE_
-	A KubeSchedulerConfiguration (v1), or a ConfigMap that holds one. Without it, one among the input is used, or else
-	the default.
+	A KubeSchedulerConfiguration (v1), or a ConfigMap that holds one, alone or among a scheduler's other manifests.
+	Without it, one among the input is used, or else the default.
 
 *--feature-gates* _NAME_=_BOOL_,...
 	kube-scheduler's feature gates. An unknown or locked one is status 2.
@@ -178,13 +181,21 @@ that do not bear on scheduling only count towards quotas. These kinds are read:
 - Node, Pod, Namespace, Service, PriorityClass, RuntimeClass, LimitRange, ResourceQuota, PodDisruptionBudget
 - Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet, ControllerRevision, Job, CronJob
 - PersistentVolumeClaim, PersistentVolume, StorageClass, CSINode, CSIDriver, CSIStorageCapacity, VolumeAttachment
-- DeviceClass, ResourceSlice, ResourceClaim, ResourceClaimTemplate
+- DeviceClass, ResourceSlice, ResourceClaim, ResourceClaimTemplate, DeviceTaintRule
+- HorizontalPodAutoscaler, VerticalPodAutoscaler, KEDA's ScaledObject
+- MutatingWebhookConfiguration, and ValidatingAdmissionPolicy and MutatingAdmissionPolicy with their bindings
+- The operators' kinds in *koordctl-workload-kinds*(5)
+
+The output of *kubectl cluster-info dump* is read without its logs. Give that command *-A*, and add the kinds that it
+leaves out, such as StatefulSets, claims and budgets. In a directory, a JSON file that is plainly no object is passed
+over. In a support bundle of troubleshoot.sh, so is any such file, and what the bundle could not list counts as skipped.
 
 An object without _metadata.uid_ is a raw manifest. It gets the API server's defaulting, validation and admission, also
 when it is already on a node. One with a uid is from a dump, and is taken as it is.
 
 A manifest is applied over the dumped object of its name as *kubectl apply* would, and so is an edited export that has
-the same uid. An update that the API server would refuse is status 2. If the dump has Namespaces, so is a manifest for a
+the same uid. What others have added to a pod template stays, if kubectl's last-applied-configuration shows what that
+is; without that annotation, as under Helm, the manifest's template is taken whole. An update that the API server would refuse is status 2. If the dump has Namespaces, so is a manifest for a
 namespace that neither it nor another manifest has.
 
 # WHAT RUNS
@@ -193,6 +204,17 @@ namespace that neither it nor another manifest has.
 	LimitRange, PriorityClass, RuntimeClass, Pod Security by the labels of the namespace, and ResourceQuota, on pods,
 	claims and numbers of objects. A pod that is evicted or preempted is made again from its template, and admitted
 	again.
+
+*Admission policies*
+	A ValidatingAdmissionPolicy that is bound with Deny judges each manifest and each new pod, with the API server's
+	defaults filled in. A snapshot has no parameters for it, so give those with *-f*. Past the first 256, Pod manifests must
+	come after the policies.
+
+*Webhooks*
+	None is called. A workload's new pods get the containers that its running ones have and its template lacks. A new
+	workload gets what all the running pods have that the same mutating webhook matches, by preference those of its own
+	namespace. The annotations that turn on the sidecars of Istio, Linkerd, Kuma, Consul, Vault, Dapr, OpenTelemetry and
+	Cloud Storage FUSE must agree too. A VerticalPodAutoscaler gives new pods its recommendation, and evicts none.
 
 *Controllers*
 	A workload whose template has changed rolls out by its strategy, and one whose template has not is left alone. A Job
@@ -207,7 +229,8 @@ namespace that neither it nor another manifest has.
 
 *Kubelets*
 	A kubelet refuses a pod for another operating system. If a pod names its node, the kubelet also checks its room, host
-	ports, node affinity and NoExecute taints. A ReadWriteOnce disk is attached to one node at a time.
+	ports, node affinity and NoExecute taints. A ReadWriteOnce disk is attached to one node at a time. A container
+	with a memory limit under 64 KiB never starts.
 
 *Time*
 	A pod is ready as soon as it starts, and gone as soon as it is deleted. No pod but those of the hooks ends by itself, and one that is not
@@ -367,4 +390,5 @@ or if another verdict above is bad. 2 and 3 are as in *koordctl*(1).
 
 # SEE ALSO
 
-*koordctl*(1), *koordctl-codes*(7), *koordctl-expect*(5), *koordctl-steps*(5), *koordctl-simulate-snapshot*(1)
+*koordctl*(1), *koordctl-codes*(7), *koordctl-expect*(5), *koordctl-steps*(5), *koordctl-workload-kinds*(5),
+*koordctl-simulate-snapshot*(1)

@@ -20,6 +20,7 @@ pages = [
   'koordctl-simulate.1',
   'koordctl-simulate-snapshot.1',
   'koordctl-steps.5',
+  'koordctl-workload-kinds.5',
 ]
 
 foreach page : pages

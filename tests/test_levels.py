@@ -10,8 +10,8 @@ PROJECT = Path(__file__).resolve().parent.parent
 # A subfolder has its parent's level, and may include its siblings.
 LEVELS = {
     "libkoord/base": 0,
-    "libkoord/doc": 1, "libkoord/host": 1,
-    "libkoord/kube": 2, "libkoord/cel": 2,
+    "libkoord/doc": 1, "libkoord/host": 1, "libkoord/cel": 1,
+    "libkoord/kube": 2,
     "libkoord/koordinator": 3, "libkoord/net": 3,
     "libkoord/sim": 4, "libkoord/hook": 4, "libkoord/health": 4,
     "libkoord/rpc": 5,

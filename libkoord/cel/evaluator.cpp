@@ -18,13 +18,14 @@ Value as_condition(Value value) {
 }
 
 /// Joins terms as && and || do: a decisive one wins over any failure, and otherwise the first failure stays.
+/// An unknown may be decisive, so it wins over a failure too.
 class Junction {
  public:
   explicit Junction(bool decisive) : decisive_(decisive), result_(!decisive) {}
 
   /// Takes the next term, and returns whether the rest no longer matter.
   bool settled_by(Value&& term) {
-    if (term.is(decisive_) || !result_.failed()) result_ = as_condition(std::move(term));
+    if (term.is(decisive_) || term.is_unknown || !result_.failed()) result_ = as_condition(std::move(term));
     return result_.is(decisive_);
   }
   const Value& result() const { return result_; }
@@ -54,7 +55,7 @@ Value look_up(const Value& container, const Value& key) {
 
 class Evaluator {
  public:
-  explicit Evaluator(const Value& device) : scope_{{"device", device}} {}
+  explicit Evaluator(Variables variables) : scope_(std::move(variables)) {}
 
   Value value_of(const Expression& e) {
     spend(1);
@@ -98,6 +99,7 @@ class Evaluator {
 
   Value of_variable(const Expression& e) {
     const auto variable = std::find_if(scope_.rbegin(), scope_.rend(), [&](auto& v) { return v.first == e.name; });
+    if (variable == scope_.rend()) return Value::unknown(fmt::format("the CEL name {} is not modelled", e.name));
     if (variable->second.kind == Kind::text) spend(variable->second.weight / walked_per_step);
     return variable->second;
   }
@@ -115,6 +117,7 @@ class Evaluator {
     spend(container.weight / (walked_per_step * walked_per_step));
     Value found = look_up(container, key);
     if (found.failed()) return found;
+    if (!found.items().empty() && found.items()[0].failed()) return found.items()[0];
     if (e.form == Form::presence) return !found.items().empty();
     if (e.optional || chained) return found;
     if (!found.items().empty()) return found.items()[0];
@@ -193,12 +196,12 @@ class Evaluator {
     return e.name == "exists_one" ? Value(kept.size() == 1) : Value(Kind::list, std::move(kept));
   }
 
-  std::vector<std::pair<std::string_view, Value>> scope_;
+  Variables scope_;
   std::size_t spent_ = 0;
 };
 
 }  // namespace
 
-Value evaluate(const Expression& root, const Value& device) { return Evaluator(device).value_of(root); }
+Value evaluate(const Expression& root, Variables variables) { return Evaluator(std::move(variables)).value_of(root); }
 
 }  // namespace koord::cel

@@ -21,6 +21,7 @@ struct Overload {
 
 void add_operators(std::vector<Overload>& table);
 void add_string_functions(std::vector<Overload>& table);
+void add_list_functions(std::vector<Overload>& table);
 void add_conversions(std::vector<Overload>& table);
 void add_kubernetes_functions(std::vector<Overload>& table);
 

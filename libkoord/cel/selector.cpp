@@ -68,7 +68,7 @@ Selector Selector::compile(std::string_view text) {
 tl::expected<bool, std::string> Selector::matches(const Device& device) const {
   const Value fields(Kind::map, {std::string("driver"), device.driver, std::string("attributes"),
                                  by_domain(device.attributes), std::string("capacity"), by_domain(device.capacity)});
-  const Value result = evaluate(*root_, fields);
+  const Value result = evaluate(*root_, {{"device", fields}});
   if (result.kind == Kind::boolean) return result.truth();
   return tl::unexpected(result.failed() ? result.text() : not_a_verdict(result.kind));
 }

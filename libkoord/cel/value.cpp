@@ -49,6 +49,12 @@ Value Value::failure(std::string text) {
   return value;
 }
 
+Value Value::unknown(std::string why) {
+  Value value = failure(std::move(why));
+  value.is_unknown = true;
+  return value;
+}
+
 const Value* Value::find(const Value& key) const {
   for (std::size_t i = items().size(); i > 0; i -= 2) {
     if (equal(items()[i - 2], key)) return &items()[i - 1];

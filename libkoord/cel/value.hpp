@@ -52,6 +52,8 @@ struct Value {
   std::size_t weight = 0;
   /// A map of domains, which has an empty map for each that it lacks.
   bool has_every_key = false;
+  /// A failure that stands for a value which cannot be known here. Its text says why.
+  bool is_unknown = false;
 
   Value() = default;
   Value(bool truth) : kind(Kind::boolean), data(truth) {}
@@ -64,6 +66,7 @@ struct Value {
   /// A list, an optional of one item or none, or a map as keys and values in turn.
   Value(Kind container, Items items);
   static Value failure(std::string text);
+  static Value unknown(std::string why);
   static Value no_such_overload() { return failure("no such overload"); }
 
   bool failed() const { return kind == Kind::failure; }
@@ -79,6 +82,9 @@ struct Value {
   /// Of a map. Null if it lacks the key.
   const Value* find(const Value& key) const;
 };
+
+/// By name. A later one hides an earlier one.
+using Variables = std::vector<std::pair<std::string_view, Value>>;
 
 /// Numbers of either kind, strings, booleans, quantities and versions have an order. Other pairs are unordered.
 std::partial_ordering order_of(const Value& a, const Value& b);

@@ -1,5 +1,6 @@
 #include "doc/json_stream.hpp"
 
+#include "doc/container_logs.hpp"
 #include "doc/json_batches.hpp"
 #include "doc/json_parser.hpp"
 #include "doc/json_scanner.hpp"
@@ -49,9 +50,18 @@ class JsonStream {
   bool at_document() {
     const auto first_text = [](std::string_view text) { return text.find_first_not_of(json_whitespace); };
     std::size_t first = measure(first_text);
-    // Files that were joined keep their marks.
-    while (first != incomplete && input_.window().substr(first).starts_with(byte_order_mark)) {
-      input_.consume(first + byte_order_mark.size());
+    while (first != incomplete) {
+      if (input_.window().size() < first + start_of_log.size()) input_.extend();
+      const std::string_view text = input_.window().substr(first);
+      if (text.starts_with(byte_order_mark)) {
+        // Files that were joined keep their marks.
+        input_.consume(first + byte_order_mark.size());
+      } else if (text.starts_with(start_of_log)) {
+        input_.consume(first);
+        skip_container_log(input_);
+      } else {
+        break;
+      }
       first = measure(first_text);
     }
     if (first == incomplete) {

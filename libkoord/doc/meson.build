@@ -2,6 +2,7 @@ libkoord_deps += [dependency('simdjson'), dependency('yaml-0.1'), dependency('nl
 # utfcpp is header-only, and has no pkg-config file.
 meson.get_compiler('cpp').has_header('utf8.h', required: true)
 libkoord_sources += files(
+  'container_logs.cpp',
   'field.cpp',
   'input.cpp',
   'json_batches.cpp',

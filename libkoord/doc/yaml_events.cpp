@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/text.hpp"
+#include "doc/container_logs.hpp"
 #include "doc/limits.hpp"
 #include "doc/stray_text.hpp"
 
@@ -74,12 +75,23 @@ void YamlEvents::take_piece(std::size_t room) {
   earlier_piece_.swap(piece_);
   piece_.clear();
 
+  if (last_byte_ == '\n' && input_.window().starts_with(start_of_log)) {
+    skip_container_log(input_);
+    skipped_lines_ += input_.line() - piece_line_;
+  }
+  // libyaml counts lines for itself.
+  if (skipped_lines_ > 0) {
+    piece_.assign(std::min(skipped_lines_, room), '\n');
+    skipped_lines_ -= piece_.size();
+    return;
+  }
+
   // Marks can make a piece four times as long. What is looked ahead at stays in the window.
   const std::string_view text = input_.window();
-  const std::size_t end = std::min(text.size(), room / marked_colon.size());
+  std::size_t end = std::min(text.size(), room / marked_colon.size());
   std::size_t copied = 0;
   for (std::size_t at = 0; at < end; ++at) {
-    if (text[at] != ':' && text[at] != byte_order_mark[0]) continue;
+    if (text[at] != ':' && text[at] != byte_order_mark[0] && text[at] != start_of_log[0]) continue;
     const char before = at == 0 ? last_byte_ : text[at - 1];
     if (text[at] == ':' && needs_mark(before, text.substr(at))) {
       piece_.append(text.substr(copied, at - copied)).append(marked_colon);
@@ -89,6 +101,8 @@ void YamlEvents::take_piece(std::size_t room) {
       // Files that were joined keep their marks.
       piece_.append(text.substr(copied, at - copied));
       copied = at + byte_order_mark.size();
+    } else if (before == '\n' && text.substr(at).starts_with(start_of_log)) {
+      end = at;
     }
   }
   if (copied < end) piece_.append(text.substr(copied, end - copied));

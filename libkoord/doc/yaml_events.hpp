@@ -48,6 +48,8 @@ class YamlEvents {
   /// libyaml looks ahead, so a fault can lie in the piece before.
   std::string earlier_piece_;
   char last_byte_ = '\n';
+  /// The lines of a container's log that libyaml has yet to get, as empty ones.
+  std::size_t skipped_lines_ = 0;
   bool has_marked_colons_ = false;
   std::string unmarked_;
 };

@@ -4,6 +4,7 @@ libkoord_sources += files(
   'cluster/node_index.cpp',
   'cluster/pod_index.cpp',
   'config/config.cpp',
+  'config/config_file.cpp',
   'config/extender_config.cpp',
   'config/profile.cpp',
   'config/registry.cpp',

@@ -23,6 +23,8 @@ void Question::add_to(cli::Command command, const std::vector<std::string>& more
   command.option("-f,--file", "PATH", options_.files, "Manifests or a cluster dump: files, directories, or - for stdin")
       .several();
   command.option("-n,--namespace", "NAMESPACE", options_.ns, "For the manifests that name none");
+  command.option("--workload-kinds", "FILE", options_.workload_kind_files,
+                 "Which pods your operators make of their objects");
   command.option("--max-age", "DURATION", options_.max_age, "Refuse a dump that is older, as in 24h");
   command.option("--config", "FILE", options_.config_file, "A KubeSchedulerConfiguration");
   add_config_options(command, options_);

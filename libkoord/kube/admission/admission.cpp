@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "kube/admission/pod_security.hpp"
+#include "kube/admission/validating_policies.hpp"
 #include "kube/admission/validation.hpp"
 #include "kube/api/requests.hpp"
 
@@ -262,6 +263,11 @@ tl::expected<SharedSpec, std::string> Admission::try_admit(const Pod& pod) {
   }
   if (!pod.has_stored_template && pod.meta.is_raw()) validate_template(pod);
   return tl::unexpected(std::move(*refusal));
+}
+
+const ValidatingPolicies& Admission::policies() {
+  if (policies_ == nullptr) policies_ = std::make_shared<const ValidatingPolicies>(inventory_);
+  return *policies_;
 }
 
 std::optional<std::string> Admission::pod_security_refusal(const Pod& pod) const {

@@ -8,6 +8,8 @@
 
 namespace koord::kube {
 
+class ValidatingPolicies;
+
 /// Whether admission copies some of the pod's labels into its spec, as for matchLabelKeys.
 bool reads_own_labels(const PodSpec& spec);
 /// Admission gives a pod of this template no higher priority.
@@ -27,6 +29,8 @@ class Admission {
   tl::expected<SharedSpec, std::string> try_admit(const Pod& pod);
   /// The pod may be admitted or not.
   std::optional<std::string> pod_security_refusal(const Pod& pod) const;
+  /// They are read on first use. See policy_checks.hpp.
+  const ValidatingPolicies& policies();
 
  private:
   struct Refusal {
@@ -50,6 +54,7 @@ class Admission {
   std::unordered_multimap<const PodSpec*, Known> known_;
   /// One for each pair of classes among the dumped pods. It is made on first use.
   std::optional<std::vector<SharedSpec>> examples_;
+  std::shared_ptr<const ValidatingPolicies> policies_;
 };
 
 }  // namespace koord::kube

@@ -2,19 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "kube/api/resource_names.hpp"
 
 namespace koord::kube {
-namespace {
-
-/// The rule of k8s.io/apimachinery's meta.UnsafeGuessKindToResource, which is right for all that a snapshot holds.
-std::string resource_of(std::string kind) {
-  kind = ascii_lower_case(kind);
-  if (kind.ends_with('y')) return kind.substr(0, kind.size() - 1) + "ies";
-  return kind + (kind.ends_with('s') ? "es" : "s");
-}
-
-}  // namespace
 
 void Coverage::add_skipped(std::string_view resource, Place place) {
   if (std::ranges::count(skipped_, resource, &Skipped::resource) > 0) return;
@@ -46,7 +36,7 @@ void Coverage::add_all(const Coverage& other) {
 std::vector<Coverage::Skipped> Coverage::missing() const {
   std::vector<Skipped> missing = skipped_;
   for (const std::string& kind : supplied_kinds_) {
-    std::erase_if(missing, [&](const Skipped& skipped) { return skipped.resource == resource_of(kind); });
+    std::erase_if(missing, [&](const Skipped& skipped) { return skipped.resource == resource_of_kind(kind); });
   }
   return missing;
 }

@@ -49,7 +49,13 @@ LastApplied parse_own_annotation(std::string_view text) {
   const std::size_t colon = text.find(':');
   if (colon == std::string_view::npos) return last;
   last.template_digest = text.substr(0, colon);
-  for (const std::string_view path : split(text.substr(colon + 1), " ")) last.fields.emplace(path);
+  for (const std::string_view word : split(text.substr(colon + 1), " ")) {
+    if (word.starts_with('+')) {
+      last.foreign.emplace(word.substr(1));
+    } else {
+      last.fields.emplace(word);
+    }
+  }
   return last;
 }
 
@@ -61,6 +67,8 @@ LastApplied parse_kubectl_annotation(std::string_view text, const doc::Field& li
     if (kind != "Job" && !already_holds(template_of(live, kind).value(), template_of(manifest.root(), kind).value())) {
       last.template_digest.clear();
     }
+    if (kind != "Job")
+      last.foreign = foreign_fields_of(template_of(live, kind).value(), template_of(manifest.root(), kind).value());
     return last;
   } catch (const Error&) {
     return {};  // Anyone may write anything into an annotation.
@@ -89,10 +97,9 @@ LastApplied presumed_of_release_tools(const doc::Field& live) {
   return last;
 }
 
-/// Builds a tree out of parts of others.
 class Patcher {
  public:
-  explicit Patcher(const LastApplied& last) : last_(last) {}
+  Patcher(const LastApplied& last, doc::TreeBuilder& tree) : last_(last), tree_(tree) {}
 
   Value merged(const Value& live, const Value& manifest, const std::string& parent) {
     std::vector<Value> members;
@@ -108,24 +115,7 @@ class Patcher {
       if (manifest.find(member.key()) != nullptr || !may_stay(parent, member.key())) continue;
       if (!last_.fields.contains(path)) members.push_back(member);
     }
-    return object_like(manifest, members);
-  }
-
-  /// `object` with `value` at the end of `path`.
-  Value with(const Value& object, std::span<const std::string_view> path, Value value) {
-    if (path.size() > 1) {
-      const Value* inner = object.find(path.front());
-      value = with(inner != nullptr ? *inner : Value(), path.subspan(1), value);
-    }
-    value.set_key(path.front());
-    std::vector<Value> members(object.children().begin(), object.children().end());
-    const auto known = std::ranges::find(members, path.front(), &Value::key);
-    if (known != members.end()) {
-      *known = value;
-    } else {
-      members.push_back(value);
-    }
-    return object_like(object, members);
+    return tree_.like(manifest, members);
   }
 
  private:
@@ -135,14 +125,8 @@ class Patcher {
     return live.key() != "labels" && before != nullptr && after != nullptr && before->text() != after->text();
   }
 
-  Value object_like(const Value& model, std::span<const Value> members) {
-    Value object(Type::object, std::span<const Value>(arena_.copy(members)), model.line());
-    object.set_key(model.key());
-    return object;
-  }
-
   const LastApplied& last_;
-  Arena arena_;
+  doc::TreeBuilder& tree_;
 };
 
 }  // namespace
@@ -163,34 +147,41 @@ LastApplied LastApplied::of_live(const doc::Field& live, std::string_view kind) 
   return presumed_of_release_tools(live);
 }
 
-std::string LastApplied::text() const { return fmt::format("{}:{}", template_digest, join(fields, " ")); }
+std::string LastApplied::text() const {
+  return fmt::format("{}:{}{}{}", template_digest, join(fields, " "), foreign.empty() ? "" : " +", join(foreign, " +"));
+}
 
 doc::Document patched_object(const doc::Field& live, const doc::Field& manifest, std::string_view kind,
                              bool keeps_template) {
   using Path = std::vector<std::string_view>;
   const LastApplied last = LastApplied::of_live(live, kind);
-  Patcher patcher(last);
-  Value object = patcher.merged(live.value(), manifest.value(), "");
+  LastApplied next = LastApplied::of_manifest(manifest, kind);
+  doc::TreeBuilder tree(manifest.value().line());
+  Value object = Patcher(last, tree).merged(live.value(), manifest.value(), "");
   // An export may be of a later moment than the dump.
   if (live["status"] && !(manifest["metadata"]["uid"] && manifest["status"])) {
-    object = patcher.with(object, Path{"status"}, live["status"].value());
+    object = tree.with(object, Path{"status"}, live["status"].value());
   }
 
   if (const doc::Field pod = template_of(manifest, kind)) {
     Path path = template_path(kind);
     const doc::Field live_pod = template_of(live, kind);
-    if (keeps_template) object = patcher.with(object, path, live_pod.value());
+    if (keeps_template) {
+      object = tree.with(object, path, live_pod.value());
+      next.foreign = last.foreign;
+    } else if (!last.foreign.empty() && !manifest["metadata"]["uid"]) {
+      MergedTemplate merged = with_foreign_fields(pod.value(), live_pod.value(), last.foreign, tree);
+      object = tree.with(object, path, merged.pod);
+      next.foreign = std::move(merged.foreign);
+    }
     doc::Field restarted_at = pod["metadata"]["annotations"][restarted_at_annotation];
     if (!restarted_at) restarted_at = live_pod["metadata"]["annotations"][restarted_at_annotation];
     path.insert(path.end(), {"metadata", "annotations", restarted_at_annotation});
-    if (restarted_at) object = patcher.with(object, path, restarted_at.value());
+    if (restarted_at) object = tree.with(object, path, restarted_at.value());
   }
 
-  const std::string remembered = LastApplied::of_manifest(manifest, kind).text();
-  object = patcher.with(object, Path{"metadata", "annotations", last_applied_annotation},
-                        Value(Type::string, std::string_view(remembered), object.line()));
-  const doc::Origin origin{.file = manifest.origin()->file, .root = &object, .kind = kind};
-  return doc::Document(doc::Field(origin));
+  object = tree.with(object, Path{"metadata", "annotations", last_applied_annotation}, tree.string(next.text()));
+  return doc::TreeBuilder::document(object, manifest, kind);
 }
 
 }  // namespace koord::kube

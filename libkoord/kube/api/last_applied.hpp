@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "doc/field.hpp"
+#include "kube/api/foreign_fields.hpp"
 
 namespace koord::kube {
 
@@ -17,6 +17,8 @@ struct LastApplied {
   std::set<std::string, std::less<>> fields;
   /// The digest of its pod template, if applying that again would leave the object's template as it is.
   std::string template_digest;
+  /// What others have added to the template since.
+  ForeignFields foreign;
 
   static LastApplied of_manifest(const doc::Field& manifest, std::string_view kind);
   /// An object without a uid is its own last manifest. For one of Helm or Flux it is a guess, and for any other that
@@ -27,8 +29,9 @@ struct LastApplied {
 };
 
 /// The object that `kubectl apply` makes of `live`: the manifest, and of the live spec, labels and annotations whatever
-/// neither it nor the last manifest names. The status is the live one. A pod template is taken whole from one of the
-/// two: from `live` if `keeps_template`. The uid is the live one too.
+/// neither it nor the last manifest names. The status is the live one. The pod template is the live one if
+/// `keeps_template`, and otherwise the manifest's with what others are known to have added. The uid is the live one
+/// too.
 doc::Document patched_object(const doc::Field& live, const doc::Field& manifest, std::string_view kind,
                              bool keeps_template);
 

@@ -1,7 +1,10 @@
 libkoord_sources += files(
   'coverage.cpp',
+  'defaulted.cpp',
   'devices.cpp',
+  'field_storage.cpp',
   'fields.cpp',
+  'foreign_fields.cpp',
   'hooks.cpp',
   'inventory.cpp',
   'kinds.cpp',
@@ -20,6 +23,7 @@ libkoord_sources += files(
   'policy.cpp',
   'qos.cpp',
   'requests.cpp',
+  'resource_names.cpp',
   'resources.cpp',
   'schema.cpp',
   'schema_table.cpp',

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "kube/api/fields.hpp"
+#include "kube/api/injection_switches.hpp"
 #include "kube/api/manifest_rules.hpp"
 #include "kube/api/template_digest.hpp"
 
@@ -95,7 +96,7 @@ bool scheduling_reads(std::string_view annotation) {
     return domain == known || (domain.ends_with(known) && domain[domain.size() - known.size() - 1] == '.');
   };
   return annotation == "kubernetes.io/config.mirror" || annotation == "batch.kubernetes.io/job-index-failure-count" ||
-         std::ranges::any_of(domains, covers);
+         is_injection_switch(annotation) || std::ranges::any_of(domains, covers);
 }
 
 Source source_of(const doc::Field& object) {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 #include <vector>
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "kube/api/field_storage.hpp"
 
 namespace koord::kube {
 namespace {
@@ -14,150 +14,9 @@ namespace {
 using doc::Type;
 using doc::Value;
 
-/// How the API server stores a field. The types are in k8s.io/api/core/v1/types.go.
-enum class Storage {
-  plain,            // 0, false, "" and [] are the same as none, and {} is not
-  pointer,          // 0, false and "" are values of their own
-  embedded,         // {} is the same as none too
-  strings,          // a map in which "" is a value
-  amounts,          // a map of quantities, each rounded up to a thousandth
-  amount,           // one quantity
-  amount_or_zero,   // one quantity, of which 0 is the same as none
-  pull_policy,      // its default depends on the image beside it
-  service_account,  // it has two names
-  dropped,
-};
-
-struct FieldRule {
-  std::string_view key;
-  /// The key of the enclosing object or list, or empty for any. The first rule that matches counts.
-  std::string_view parent;
-  Storage storage = Storage::plain;
-  std::string_view default_value = {};
-};
-
-// The defaults are those of pkg/apis/core/v1/defaults.go that reach a template. A Pod gets a few more.
-constexpr FieldRule field_rules[] = {
-    {"metadata", "", Storage::embedded},
-    {"labels", "", Storage::strings},
-    {"annotations", "", Storage::strings},
-    {"deletionGracePeriodSeconds", "", Storage::pointer},
-    {"controller", "ownerReferences", Storage::pointer},
-    {"blockOwnerDeletion", "ownerReferences", Storage::pointer},
-    {"$patch", "", Storage::dropped},  // a ControllerRevision's data is a patch
-
-    {"dnsPolicy", "spec", Storage::plain, "ClusterFirst"},
-    {"restartPolicy", "spec", Storage::plain, "Always"},
-    {"schedulerName", "spec", Storage::plain, "default-scheduler"},
-    {"terminationGracePeriodSeconds", "spec", Storage::pointer, "30"},
-    {"securityContext", "spec", Storage::embedded},
-    {"serviceAccount", "spec", Storage::service_account},
-    {"nodeSelector", "spec", Storage::strings},
-    {"overhead", "spec", Storage::amounts},
-    {"activeDeadlineSeconds", "", Storage::pointer},
-    {"automountServiceAccountToken", "", Storage::pointer},
-    {"enableServiceLinks", "", Storage::pointer},
-    {"hostUsers", "", Storage::pointer},
-    {"priority", "", Storage::pointer},
-    {"runtimeClassName", "", Storage::pointer},
-    {"setHostnameAsFQDN", "", Storage::pointer},
-    {"shareProcessNamespace", "", Storage::pointer},
-    {"value", "options", Storage::pointer},
-    {"tolerationSeconds", "", Storage::pointer},
-    {"matchLabels", "", Storage::strings},
-    {"preference", "", Storage::embedded},
-
-    {"imagePullPolicy", "", Storage::pull_policy},
-    {"terminationMessagePath", "", Storage::plain, "/dev/termination-log"},
-    {"terminationMessagePolicy", "", Storage::plain, "File"},
-    {"resources", "containers", Storage::embedded},
-    {"resources", "initContainers", Storage::embedded},
-    {"requests", "resources", Storage::amounts},
-    {"limits", "resources", Storage::amounts},
-    {"protocol", "ports", Storage::plain, "TCP"},
-    {"timeoutSeconds", "", Storage::plain, "1"},
-    {"periodSeconds", "", Storage::plain, "10"},
-    {"successThreshold", "", Storage::plain, "1"},
-    {"failureThreshold", "", Storage::plain, "3"},
-    {"path", "httpGet", Storage::plain, "/"},
-    {"scheme", "httpGet", Storage::plain, "HTTP"},
-    {"apiVersion", "fieldRef", Storage::plain, "v1"},
-    {"divisor", "", Storage::amount_or_zero},
-    {"optional", "fileKeyRef", Storage::plain},
-    {"optional", "", Storage::pointer},
-
-    {"allowPrivilegeEscalation", "", Storage::pointer},
-    {"fsGroup", "", Storage::pointer},
-    {"hostProcess", "", Storage::pointer},
-    {"privileged", "", Storage::pointer},
-    {"readOnlyRootFilesystem", "", Storage::pointer},
-    {"runAsGroup", "", Storage::pointer},
-    {"runAsNonRoot", "", Storage::pointer},
-    {"runAsUser", "", Storage::pointer},
-    {"localhostProfile", "", Storage::pointer},
-
-    {"emptyDir", "", Storage::embedded},  // a volume with no source gets this one
-    {"sizeLimit", "", Storage::amount},
-    {"defaultMode", "", Storage::pointer, "420"},
-    {"mode", "items", Storage::pointer},
-    {"expirationSeconds", "serviceAccountToken", Storage::pointer, "3600"},
-    {"pullPolicy", "image", Storage::pull_policy},
-    {"volumeAttributes", "", Storage::strings},
-    {"readOnly", "csi", Storage::pointer},
-    {"fsType", "csi", Storage::pointer},
-    {"options", "flexVolume", Storage::strings},
-    {"lun", "fc", Storage::pointer},
-    {"iscsiInterface", "", Storage::plain, "default"},
-    {"pool", "rbd", Storage::plain, "rbd"},
-    {"user", "rbd", Storage::plain, "admin"},
-    {"keyring", "rbd", Storage::plain, "/etc/ceph/keyring"},
-    {"cachingMode", "azureDisk", Storage::pointer, "ReadWrite"},
-    {"fsType", "azureDisk", Storage::pointer, "ext4"},
-    {"kind", "azureDisk", Storage::pointer, "Shared"},
-    {"fsType", "scaleIO", Storage::plain, "xfs"},
-    {"storageMode", "scaleIO", Storage::plain, "ThinProvisioned"},
-
-    {"storageClassName", "", Storage::pointer},
-    {"volumeAttributesClassName", "", Storage::pointer},
-    {"volumeMode", "", Storage::pointer, "Filesystem"},
-    {"apiGroup", "", Storage::pointer},
-    {"namespace", "dataSourceRef", Storage::pointer},
-    {"apiVersion", "volumeClaimTemplates", Storage::dropped},
-    {"kind", "volumeClaimTemplates", Storage::dropped},
-    {"status", "volumeClaimTemplates", Storage::dropped},
-    {"parameters", "", Storage::strings},
-};
-
-const FieldRule& rule_for(std::string_view key, std::string_view parent) {
-  static const auto rules_by_key = [] {
-    std::unordered_map<std::string_view, std::vector<FieldRule>> rules;
-    for (const FieldRule& rule : field_rules) rules[rule.key].push_back(rule);
-    return rules;
-  }();
-  static constexpr FieldRule plain;
-  const auto found = rules_by_key.find(key);
-  if (found == rules_by_key.end()) return plain;
-  for (const FieldRule& rule : found->second) {
-    if (rule.parent.empty() || rule.parent == parent) return rule;
-  }
-  return plain;
-}
-
 std::string_view text_of(const Value& object, std::string_view key) {
   const Value* member = object.find(key);
   return member != nullptr && member->type() != Type::null ? member->text() : "";
-}
-
-/// An image with neither a tag nor a digest is `latest`. A name that is no valid reference has no tag at all.
-std::string_view default_pull_policy(std::string_view image) {
-  const std::string_view name = image.substr(0, image.find('@'));
-  const std::size_t colon = name.find(':', name.rfind('/') + 1);
-  std::string_view path = name.substr(0, colon);
-  if (const std::size_t slash = path.find('/'); slash != std::string_view::npos) path.remove_prefix(slash + 1);
-  const bool is_valid =
-      !path.empty() && path.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-/") == std::string_view::npos;
-  const bool is_latest = colon == std::string_view::npos ? name == image : name.substr(colon) == ":latest";
-  return is_valid && is_latest ? "Always" : "IfNotPresent";
 }
 
 /// A scalar's text. kubectl sends 1.0 and 1e3 as whole numbers.
@@ -168,10 +27,6 @@ std::string scalar_text(const Value& value) {
     if (std::abs(number) < 1e15 && number == std::floor(number)) return std::to_string(std::llround(number));
   }
   return std::string(value.text());
-}
-
-bool is_zero(Type type, std::string_view text) {
-  return text.empty() || (type == Type::number && text == "0") || (type == Type::boolean && text == "false");
 }
 
 /// The notation that an amount is stored in, if not the decimal one. It is lost when the amount needs no suffix.
@@ -192,7 +47,7 @@ class FormWriter {
   /// Writes nothing for a member that is stored as if it were absent. `holder` is the object that has it.
   void write_member(const Value& member, const Value& holder, std::string_view parent) {
     if (member.type() == Type::null) return;
-    const FieldRule& rule = rule_for(member.key(), parent);
+    const StorageRule& rule = storage_rule_for(member.key(), parent);
     const std::size_t start = form_.size();
     write_text(rule.storage == Storage::service_account ? "serviceAccountName" : member.key());
     if (!write_content(member, holder, rule)) form_.resize(start);
@@ -224,7 +79,7 @@ class FormWriter {
   }
 
   /// Returns whether the member differs from none.
-  bool write_content(const Value& member, const Value& holder, const FieldRule& rule) {
+  bool write_content(const Value& member, const Value& holder, const StorageRule& rule) {
     if (rule.storage == Storage::dropped) return false;
     if (member.type() == Type::array) {
       write_array(member);
@@ -241,7 +96,7 @@ class FormWriter {
     const std::string text = scalar_text(member);
     write_scalar(member.type(), text);
     if (rule.storage == Storage::pointer) return rule.default_value.empty() || text != rule.default_value;
-    if (is_zero(member.type(), text)) return false;
+    if (is_zero_value(member.type(), text)) return false;
     if (rule.storage == Storage::service_account) return text_of(holder, "serviceAccountName").empty();
     if (rule.storage == Storage::pull_policy) {
       return text != default_pull_policy(text_of(holder, member.key() == "pullPolicy" ? "reference" : "image"));
@@ -301,24 +156,13 @@ class FormWriter {
 std::string form_of_member(const Value& member, const Value& holder, std::string_view parent) {
   const StoredFormOptions options;
   FormWriter writer(options);
-  const Storage storage = rule_for(parent, "resources").storage;
+  const Storage storage = storage_rule_for(parent, "resources").storage;
   if (storage == Storage::strings || storage == Storage::amounts) {
     writer.write_entry(member, storage);
   } else {
     writer.write_member(member, holder, parent);
   }
   return writer.take();
-}
-
-/// A strategic merge patch joins the items of these lists, and replaces any other list.
-bool is_merged_list(std::string_view key) {
-  constexpr std::string_view keys[] = {
-      "containers",      "initContainers", "env",
-      "ports",           "volumeMounts",   "volumeDevices",
-      "volumes",         "hostAliases",    "imagePullSecrets",
-      "schedulingGates", "resourceClaims", "topologySpreadConstraints",
-  };
-  return std::ranges::count(keys, key) > 0;
 }
 
 bool holds_members(const Value& live, const Value& applied, std::string_view key, Leeway leeway);
@@ -346,7 +190,7 @@ bool holds_members(const Value& live, const Value& applied, std::string_view key
     }
     const bool is_list_of_objects =
         wanted.type() == Type::array && !wanted.children().empty() && wanted.children()[0].type() == Type::object;
-    if (is_merged_list(wanted.key()) || (is_list_of_objects && leeway.longer_lists)) {
+    if (!merge_key_of(wanted.key()).empty() || (is_list_of_objects && leeway.longer_lists)) {
       return holds_items(*own, wanted, leeway);
     }
     return form_of_member(*own, live, key) == form_of_member(wanted, applied, key);
@@ -359,6 +203,10 @@ std::string stored_form(const Value& value, const StoredFormOptions& options) {
   FormWriter writer(options);
   writer.write_member(value, Value(), "");
   return writer.take();
+}
+
+bool is_stored_as_absent(const Value& member, const Value& holder, std::string_view parent) {
+  return form_of_member(member, holder, parent).empty();
 }
 
 bool already_holds(const Value& live, const Value& applied, Leeway leeway) {

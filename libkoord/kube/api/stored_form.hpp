@@ -24,6 +24,9 @@ struct StoredFormOptions {
 /// an object, as its key says which type it has. A value that is the same as none gives an empty text.
 std::string stored_form(const doc::Value& value, const StoredFormOptions& options = {});
 
+/// Whether a member of `holder`, whose own key is `parent`, says no more than its absence would.
+bool is_stored_as_absent(const doc::Value& member, const doc::Value& holder, std::string_view parent);
+
 /// What a live object may have that a manifest does not say, besides further members and further items of the lists
 /// that a patch merges.
 struct Leeway {

@@ -12,11 +12,6 @@ namespace {
 /// Stored snapshots hold digests, so the form that is hashed cannot change without changing this.
 constexpr std::string_view digest_version = "v1";
 
-std::string sha256_of(std::string_view text) {
-  char hex[SHA256_DIGEST_STRING_LENGTH];
-  return SHA256Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), hex);
-}
-
 std::string digest_as_written(doc::Value pod, std::string_view kind) {
   static constexpr std::string_view of_any[] = {restarted_at_annotation, template_digest_annotation};
   static constexpr std::string_view of_deployments[] = {restarted_at_annotation, template_digest_annotation,
@@ -39,6 +34,11 @@ std::string_view digest_annotation_of(const doc::Field& pod) {
 }
 
 }  // namespace
+
+std::string sha256_of(std::string_view text) {
+  char hex[SHA256_DIGEST_STRING_LENGTH];
+  return SHA256Data(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(), hex);
+}
 
 std::vector<std::string_view> template_path(std::string_view kind) {
   if (kind == "CronJob") return {"spec", "jobTemplate", "spec", "template"};

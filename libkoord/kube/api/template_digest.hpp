@@ -14,6 +14,9 @@ constexpr std::string_view restarted_at_annotation = "kubectl.kubernetes.io/rest
 /// A snapshot sets this on each template that it trims. It travels with the template to any copy of it.
 constexpr std::string_view template_digest_annotation = "koordctl.koordinator.sh/template-digest";
 
+/// In hexadecimal.
+std::string sha256_of(std::string_view text);
+
 /// The keys that lead to the pod template of a workload or a ControllerRevision of this kind.
 std::vector<std::string_view> template_path(std::string_view kind);
 doc::Field template_of(const doc::Field& object, std::string_view kind);

@@ -114,13 +114,16 @@ void Deletion::add_dependents() {
     return (meta.controller && goes(meta.controller.kind, {.name = meta.controller.name, .ns = meta.ns})) ||
            (top != nullptr && is_named(top->kind_name(), top->meta));
   };
-  for_each_list(inventory_, [&](std::string_view kind, const auto& list) {
-    for (const auto& object : list) {
-      // The run deletes a pod's own claims with it.
-      if (object.meta.controller.kind == "Pod" || !owner_goes(object.meta)) continue;
-      dependents_.insert({std::string(kind), object.meta.ns, object.meta.name});
-    }
-  });
+  // An add-on's object may own a workload, which owns pods in turn.
+  for (std::size_t known = SIZE_MAX; std::exchange(known, dependents_.size()) != dependents_.size();) {
+    for_each_list(inventory_, [&](std::string_view kind, const auto& list) {
+      for (const auto& object : list) {
+        // The run deletes a pod's own claims with it.
+        if (object.meta.controller.kind == "Pod" || !owner_goes(object.meta)) continue;
+        dependents_.insert({std::string(kind), object.meta.ns, object.meta.name});
+      }
+    });
+  }
   for (const Workload& set : inventory_.workloads_of(Workload::Kind::stateful_set)) {
     if (!set.deletes_claims_when_deleted || !is_named(set.kind_name(), set.meta)) continue;
     for (const VolumeClaim& claim : inventory_.volume_claims) {

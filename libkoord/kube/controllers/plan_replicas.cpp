@@ -121,7 +121,7 @@ void plan_indexes(PodMaker& maker, const Workload& job, std::span<Pod* const> po
 }  // namespace
 
 void plan_like_pods(const PodMaker::Template& set, std::int64_t most, std::span<Pod* const> pods,
-                    const InjectedContainers& injected, Planning& planning) {
+                    const PodChanges& changes, Planning& planning) {
   std::int64_t lacking = most;
   std::vector<const Pod*> to_replace;
   for (const Pod* pod : pods) {
@@ -131,7 +131,7 @@ void plan_like_pods(const PodMaker::Template& set, std::int64_t most, std::span<
   }
   const bool is_new = set.top.meta.is_raw() && !set.is_outdated;
   if (set.holder.pod.spec == nullptr || (lacking <= 0 && to_replace.empty() && !is_new)) return;
-  PodMaker maker(set, injected, planning.admission, planning.inventory);
+  PodMaker maker(set, changes, planning.admission, planning.inventory);
   if (set.holder.is_indexed) {
     // When an index fails for good, the Job goes on to the next one.
     const bool may_lose_indexes = set.holder.backoff_limit_per_index.has_value();
@@ -145,7 +145,7 @@ void plan_like_pods(const PodMaker::Template& set, std::int64_t most, std::span<
 void plan_deployment(Workload& deployment, std::vector<Workload*> sets, std::span<Pod* const> pods,
                      Planning& planning) {
   Inventory& inventory = planning.inventory;
-  const InjectedContainers injected = planning.injected_containers(deployment, pods, {sets.begin(), sets.end()});
+  const PodChanges changes = planning.mutations.of_workload(deployment, pods, {sets.begin(), sets.end()});
   PodsBySet by_set = pods_by_set(deployment, pods);
   add_missing_replica_sets(deployment, by_set, sets, planning);
   const std::int64_t replicas_before = (deployment.live != nullptr ? *deployment.live : deployment).replicas;
@@ -186,7 +186,7 @@ void plan_deployment(Workload& deployment, std::vector<Workload*> sets, std::spa
     }
     const bool may_grow = !is_outdated || (is_scaled && (has_replicas(set) || sets_with_replicas == 0));
     const std::int64_t most = std::max(set->replicas, may_grow ? deployment.replicas + surge : 0);
-    plan_like_pods({*set, *set, deployment, {}, is_outdated}, most, own, injected, planning);
+    plan_like_pods({*set, *set, deployment, {}, is_outdated}, most, own, changes, planning);
   }
 }
 
@@ -215,7 +215,7 @@ void plan_job(Workload& job, const Workload& top, std::span<Pod* const> pods, Pl
     const std::string uid_label = fmt::format("{}controller-uid", prefix);
     labels.set(uid_label, stored.find(uid_label) != nullptr ? stored[uid_label] : new_uid);
   }
-  plan_like_pods({job, job, top, labels}, job.replicas, pods, planning.injected_containers(job, pods, {}), planning);
+  plan_like_pods({job, job, top, labels}, job.replicas, pods, planning.mutations.of_workload(job, pods, {}), planning);
 }
 
 }  // namespace koord::kube

@@ -153,18 +153,18 @@ void plan_stateful_set(Workload& set, std::vector<Workload*> revisions, std::spa
     if (const std::optional<std::int64_t> ordinal = ordinal_of(pod->meta, set)) by_ordinal[*ordinal] = pod;
   }
 
-  const InjectedContainers injected = planning.injected_containers(set, pods, history.templates());
+  const PodChanges changes = planning.mutations.of_workload(set, pods, history.templates());
   Workload* current = set.current_revision != set.update_revision ? history.find(set.current_revision) : nullptr;
   std::optional<PodMaker> updated_maker, current_maker;
   const auto make_updated = [&]() -> PodMaker& {
     if (updated_maker) return *updated_maker;
-    return updated_maker.emplace(PodMaker::Template{set, set, set, labels_of_revision(set.update_revision)}, injected,
+    return updated_maker.emplace(PodMaker::Template{set, set, set, labels_of_revision(set.update_revision)}, changes,
                                  planning.admission, planning.inventory);
   };
   if (set.meta.is_raw()) make_updated();
   if (current != nullptr && set.rollout.partition > 0) {
     current_maker.emplace(PodMaker::Template{*current, set, set, labels_of_revision(set.current_revision), true},
-                          injected, planning.admission, planning.inventory);
+                          changes, planning.admission, planning.inventory);
   }
   std::int64_t lacking = 0;
   for (std::int64_t index = 0; index < set.replicas; ++index) {
@@ -212,8 +212,8 @@ void plan_daemon_set(Workload& set, std::vector<Workload*> revisions, std::span<
   if (to_plan.empty() && !any_may_go && !set.meta.is_raw()) return;
   Labels labels = labels_of_revision(set.update_revision);
   labels.set(template_generation_label, set.template_generation);
-  const InjectedContainers injected = planning.injected_containers(set, pods, history.templates());
-  PodMaker maker({set, set, set, labels}, injected, planning.admission, planning.inventory);
+  const PodChanges changes = planning.mutations.of_workload(set, pods, history.templates());
+  PodMaker maker({set, set, set, labels}, changes, planning.admission, planning.inventory);
   for (const Node* node : to_plan) maker.plan_daemon(*node);
 }
 

@@ -138,22 +138,6 @@ bool Planning::would_linger(const Pod& pod) const {
   return node != nullptr && keeps_deleted_pods(*node);
 }
 
-InjectedContainers Planning::injected_containers(const Workload& workload, std::span<Pod* const> pods,
-                                                 std::vector<const Workload*> templates) {
-  const auto real = std::ranges::find_if(pods, [](const Pod* pod) { return is_active(*pod) && !pod->meta.is_raw(); });
-  const bool knows_its_template = !workload.meta.is_raw() || workload.live != nullptr || !templates.empty();
-  if (real == pods.end() || !knows_its_template) return {};
-  templates.push_back(&workload);
-  if (workload.live != nullptr) templates.push_back(workload.live.get());
-  InjectedContainers injected = InjectedContainers::of(**real, templates);
-  if (!injected.empty() && has_new_template(workload)) {
-    inventory.notes.assume(
-        "injected-containers",
-        fmt::format("the new pods of {} get the containers that were added to its running ones", workload.title()));
-  }
-  return injected;
-}
-
 /// Only what the template sets is compared: webhooks add containers, labels and rules of their own.
 bool Planning::runs_template(const Pod& pod, const Workload& workload) {
   if (pod.meta.is_raw()) return true;
@@ -224,7 +208,7 @@ void plan_workloads(Inventory& inventory, const SettleOptions& options, Admitted
                                              return is_active(*pod);
                                            }));
       plan_like_pods({workload, workload, workload}, workload.replicas, own,
-                     planning.injected_containers(workload, own, {}), planning);
+                     planning.mutations.of_workload(workload, own, {}), planning);
     }
   }
   inventory.pods.sort(

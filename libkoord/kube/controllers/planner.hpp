@@ -2,6 +2,7 @@
 
 #include "kube/controllers/owners.hpp"
 #include "kube/controllers/pod_maker.hpp"
+#include "kube/controllers/pod_mutations.hpp"
 #include "kube/controllers/settle.hpp"
 
 /// Works out each workload's templates, marks the pods of the old ones as outdated, and plans the pods that it may
@@ -15,6 +16,7 @@ struct Planning {
   QuotaLedger& quotas;
   std::vector<RefusedObject>& refused_objects;
   Admission admission{inventory};
+  PodMutations mutations{inventory};
   /// A pod with a lower priority than this may be preempted.
   std::int32_t highest_priority = INT32_MIN;
   /// Whether any node has a NoExecute taint.
@@ -24,9 +26,6 @@ struct Planning {
   bool may_go(const Pod& pod) const;
   /// The pod would stay terminating if it were deleted, so its successor cannot have its name.
   bool would_linger(const Pod& pod) const;
-  /// From the first running pod that a real cluster made. Any that it finds are noted as an assumption.
-  InjectedContainers injected_containers(const Workload& workload, std::span<Pod* const> pods,
-                                         std::vector<const Workload*> templates);
   /// Whether a workload's pod, in a dump that lacks the template it was made from, looks like one of this template.
   bool runs_template(const Pod& pod, const Workload& workload);
   /// Marks a pod as one of an earlier template.
@@ -44,7 +43,7 @@ bool have_same_template(const Workload& left, const Workload& right);
 void plan_deployment(Workload& deployment, std::vector<Workload*> sets, std::span<Pod* const> pods, Planning& planning);
 /// For a ReplicaSet, a ReplicationController or a Job. It gets enough pods to have `most` at once.
 void plan_like_pods(const PodMaker::Template& set, std::int64_t most, std::span<Pod* const> pods,
-                    const InjectedContainers& injected, Planning& planning);
+                    const PodChanges& changes, Planning& planning);
 void plan_job(Workload& job, const Workload& top, std::span<Pod* const> pods, Planning& planning);
 void plan_stateful_set(Workload& set, std::vector<Workload*> revisions, std::span<Pod* const> pods, Planning& planning);
 void plan_daemon_set(Workload& set, std::vector<Workload*> revisions, std::span<Pod* const> pods, Planning& planning);

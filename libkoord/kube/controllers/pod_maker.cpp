@@ -3,17 +3,13 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/admission/policy_checks.hpp"
 #include "kube/api/requests.hpp"
+#include "kube/api/template_digest.hpp"
 #include "kube/controllers/owners.hpp"
 
 namespace koord::kube {
 namespace {
-
-bool has_container(const PodSpec& spec, const std::string& name) {
-  return std::ranges::count(spec.containers, name, &Container::name) +
-             std::ranges::count(spec.init_containers, name, &Container::name) >
-         0;
-}
 
 /// Whether scheduling could tell the two apart.
 bool is_interchangeable(const Pod& existing, const Pod& successor) {
@@ -24,20 +20,19 @@ bool is_interchangeable(const Pod& existing, const Pod& successor) {
          !existing.meta.terminating && std::ranges::none_of(existing.spec->resource_claims, is_from_template);
 }
 
-}  // namespace
-
-InjectedContainers InjectedContainers::of(const Pod& pod, std::span<const Workload* const> templates) {
-  const auto is_injected = [&](const Container& container) {
-    return std::ranges::none_of(templates, [&](const Workload* workload) {
-      return workload->pod.spec != nullptr && has_container(*workload->pod.spec, container.name);
-    });
-  };
-  InjectedContainers injected;
-  std::ranges::copy_if(pod.spec->containers, std::back_inserter(injected.containers), is_injected);
-  std::ranges::copy_if(pod.spec->init_containers, std::back_inserter(injected.init_containers), is_injected);
-  // With none of its own containers, the pod is of some other template.
-  return injected.containers.size() < pod.spec->containers.size() ? injected : InjectedContainers();
+/// The template as it was written, or an absent Field if the input lacks any of it.
+doc::Field whole_template_of(const PodMaker::Template& pods) {
+  for (const Workload* workload : {&std::as_const(pods.holder), &pods.top}) {
+    const doc::Field object = workload->meta.document.root();
+    if (!object || workload->pod.security == nullptr || workload->template_digest != pods.holder.template_digest)
+      continue;
+    const doc::Field written = template_of(object, workload->kind_name());
+    if (written && !has_trimmed_template(object, workload->kind_name())) return written;
+  }
+  return {};
 }
+
+}  // namespace
 
 std::string template_hash(const Workload& workload, int collisions) {
   Hash hash;
@@ -47,10 +42,10 @@ std::string template_hash(const Workload& workload, int collisions) {
   return fmt::format("{:010x}", hash.value() >> 24);
 }
 
-PodMaker::PodMaker(const Template& pods, const InjectedContainers& injected, Admission& admission, Inventory& inventory)
+PodMaker::PodMaker(const Template& pods, const PodChanges& changes, Admission& admission, Inventory& inventory)
     : controller_(pods.controller),
       top_(pods.top),
-      injected_(injected),
+      changes_(changes),
       admission_(admission),
       inventory_(inventory),
       written_(pods.holder.pod.spec),
@@ -67,13 +62,18 @@ PodMaker::PodMaker(const Template& pods, const InjectedContainers& injected, Adm
   if (pods.is_outdated) model_.change_extras().is_outdated = true;
   if (controller_.kind == Workload::Kind::daemon_set) written_ = inventory.specs.intern(daemon_spec(pods.holder));
   admit(model_, written_);
+  if (model_.extras().refusal.empty() && !admission.policies().empty()) {
+    if (auto refusal = policy_refusal(admission.policies(), model_, &top_, whole_template_of(pods), inventory)) {
+      model_.change_extras().refusal = std::move(*refusal);
+    }
+  }
   if (!model_.extras().refusal.empty()) pods.holder.pod.change_extras().refusal = model_.extras().refusal;
 }
 
 void PodMaker::admit(Pod& pod, const SharedSpec& written) {
   pod.spec = written;
   const tl::expected<SharedSpec, std::string> admitted = admission_.try_admit(pod);
-  if (admitted && injected_.empty()) {
+  if (admitted && changes_.empty()) {
     pod.spec = *admitted;
     return;
   }
@@ -82,8 +82,7 @@ void PodMaker::admit(Pod& pod, const SharedSpec& written) {
     pod.change_extras().refusal = admitted.error();
     apply_pod_defaults(spec);
   }
-  std::ranges::copy(injected_.containers, std::back_inserter(spec.containers));
-  std::ranges::copy(injected_.init_containers, std::back_inserter(spec.init_containers));
+  changes_.apply_to(spec, pod.meta.ns, inventory_);
   pod.spec = inventory_.specs.intern(std::move(spec));
 }
 
@@ -130,7 +129,7 @@ void PodMaker::plan_ordinal(std::int64_t ordinal, const Pod* existing) {
   pod.meta.name = fmt::format("{}-{}", top_.meta.name, ordinal);
   pod.meta.labels.set("statefulset.kubernetes.io/pod-name", pod.meta.name);
   set_own_label(pod, "apps.kubernetes.io/pod-index", std::to_string(ordinal));
-  if (!controller_.claim_templates.empty()) mount_own_claims(pod);
+  if (!controller_.claim_templates.empty()) mount_own_claims(pod, existing);
   if (existing != nullptr) {
     add_in_place_of(*existing, std::move(pod));
     return;
@@ -143,11 +142,16 @@ void PodMaker::plan_ordinal(std::int64_t ordinal, const Pod* existing) {
   inventory_.pods.add(std::move(pod));
 }
 
-void PodMaker::mount_own_claims(Pod& pod) {
+void PodMaker::mount_own_claims(Pod& pod, const Pod* existing) {
   PodSpec spec = *pod.spec;
   std::vector<Volume> own;
   for (const Workload::ClaimTemplate& model : controller_.claim_templates) {
-    const std::string name = fmt::format("{}-{}", model.name, pod.meta.name);
+    std::string name = fmt::format("{}-{}", model.name, pod.meta.name);
+    // An operator may have named its pods' claims in another way.
+    if (existing != nullptr && controller_.meta.controller) {
+      const auto mounted = std::ranges::find(existing->spec->volumes, model.name, &Volume::name);
+      if (mounted != existing->spec->volumes.end() && !mounted->claim.empty()) name = mounted->claim;
+    }
     std::erase_if(spec.volumes, [&](const Volume& volume) { return volume.name == model.name; });
     own.push_back({model.name, name});
     if (inventory_.volume_claims.find(pod.meta.ns, name) != nullptr) continue;

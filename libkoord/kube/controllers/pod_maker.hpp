@@ -3,17 +3,9 @@
 #include <span>
 
 #include "kube/admission/admission.hpp"
+#include "kube/admission/pod_changes.hpp"
 
 namespace koord::kube {
-
-/// Containers that a webhook has evidently added to a workload's running pods.
-struct InjectedContainers {
-  std::vector<Container> containers, init_containers;
-
-  /// Those of `pod` that none of the templates has.
-  static InjectedContainers of(const Pod& pod, std::span<const Workload* const> templates);
-  bool empty() const { return containers.empty() && init_containers.empty(); }
-};
 
 /// Plans the pods of one template. Real names are random; these are `<workload>-<n>`, and a DaemonSet's
 /// `<workload>-<node>`.
@@ -31,7 +23,7 @@ class PodMaker {
   };
 
   /// Admits the template. If admission refuses its pods, the holder's template says why.
-  PodMaker(const Template& pods, const InjectedContainers& injected, Admission& admission, Inventory& inventory);
+  PodMaker(const Template& pods, const PodChanges& changes, Admission& admission, Inventory& inventory);
 
   void plan_replicas(std::int64_t count);
   /// For an Indexed Job.
@@ -48,12 +40,12 @@ class PodMaker {
   void set_own_label(Pod& pod, std::string_view key, std::string_view value);
   bool is_left_to_a_stateful_set(const std::string& name) const;
   std::string free_name(std::string name) const;
-  void mount_own_claims(Pod& pod);
+  void mount_own_claims(Pod& pod, const Pod* existing);
   void add_in_place_of(const Pod& existing, Pod successor);
 
   const Workload& controller_;
   const Workload& top_;
-  const InjectedContainers& injected_;
+  const PodChanges& changes_;
   Admission& admission_;
   Inventory& inventory_;
   SharedSpec written_;

@@ -6,8 +6,10 @@
 
 #include "base/parallel.hpp"
 #include "kube/admission/namespaces.hpp"
+#include "kube/admission/policy_checks.hpp"
 #include "kube/controllers/autoscalers.hpp"
 #include "kube/controllers/claims.hpp"
+#include "kube/controllers/device_taints.hpp"
 #include "kube/controllers/planner.hpp"
 #include "kube/controllers/release_hooks.hpp"
 
@@ -55,12 +57,34 @@ void admit_raw_pods(Inventory& inventory) {
   });
 }
 
+/// Shows the manifests' new Pods to the webhooks, and then to the policies.
+void review_new_pods(const ValidatingPolicies& policies, Inventory& inventory) {
+  PodMutations mutations(inventory);
+  if (policies.empty() && !mutations.may_change_pods()) return;
+  for (Pod& pod : inventory.pods) {
+    if (!pod.meta.is_raw() || !pod.is_pending() || !pod.extras().refusal.empty()) continue;
+    if (const PodChanges changes = mutations.of_pod(pod); !changes.empty()) {
+      PodSpec spec = *pod.spec;
+      changes.apply_to(spec, pod.meta.ns, inventory);
+      pod.spec = inventory.specs.intern(std::move(spec));
+    }
+    if (auto refusal = policy_refusal(policies, pod, nullptr, pod.meta.document.root(), inventory)) {
+      pod.change_extras().refusal = std::move(*refusal);
+      pod.planned = true;
+    }
+  }
+}
+
 void drop_refused_objects(const std::vector<RefusedObject>& refused, Inventory& inventory) {
   if (refused.empty()) return;
   std::set<std::string_view> titles;
   for (const RefusedObject& object : refused) titles.insert(object.object);
   for (ObjectList<Workload>& list : inventory.workloads) {
-    list.erase_if([&](const Workload& workload) { return titles.contains(workload.title()); });
+    list.erase_if(
+        [&](const Workload& workload) { return workload.live == nullptr && titles.contains(workload.title()); });
+    for (Workload& workload : list) {
+      if (titles.contains(workload.title())) workload = Workload(*workload.live);
+    }
   }
 }
 
@@ -132,11 +156,15 @@ Admitted settle(Inventory& inventory, const SettleOptions& options) {
   choose_hooks(inventory);
   refuse_missing_namespaces(inventory);
   autoscale_workloads(inventory);
+  apply_device_taint_rules(inventory);
   check_default_priority(inventory);
   // Before admission, which would miss a skipped PriorityClass, and again once the workloads' pods are known.
   check_skipped_kinds(inventory, options.scope);
   admit_raw_pods(inventory);
-  std::vector<RefusedObject> refused = refused_by_count_quotas(inventory, &inventory.notes);
+  const ValidatingPolicies policies(inventory);
+  review_new_pods(policies, inventory);
+  std::vector<RefusedObject> refused = refused_by_policies(policies, inventory);
+  std::ranges::move(refused_by_count_quotas(inventory, &inventory.notes), std::back_inserter(refused));
   drop_refused_objects(refused, inventory);
   Admitted admitted{QuotaLedger(inventory), std::move(refused)};
   charge_manifests(inventory, admitted);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "base/timestamp.hpp"
 #include "doc/read.hpp"
 #include "doc/tree_builder.hpp"
@@ -42,6 +43,16 @@ T replace_whole(const T& manifest, const T& /*live*/, const Loading& /*loading*/
   return manifest;
 }
 
+/// An admission policy, which may come later in the input, judges a manifest whole. Pods can be very many, so of those
+/// that come before any policy, only the first are kept.
+bool may_meet_a_policy(const Meta& meta, const Loading& loading) {
+  constexpr std::size_t pods_kept = 256;
+  const Inventory& inventory = loading.inventory;
+  if (!meta.is_raw() || meta.ns.empty()) return false;
+  return loading.object.kind != "Pod" || inventory.pods.size() < pods_kept ||
+         inventory.custom.contains("ValidatingAdmissionPolicy");
+}
+
 /// A manifest is applied over a dumped object of its name, in either order, and so is a later export with the same uid.
 template <typename T>
 void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> apply = replace_whole<T>) {
@@ -50,7 +61,8 @@ void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> appl
   if (meta.name.empty()) {
     meta.name = fmt::format("{}{}", loading.object.field["metadata"]["generateName"].string(), list.size());
   }
-  if (loading.options.keep_documents && !meta.document.root()) meta.document = doc::Document(loading.object.field);
+  if (!meta.document.root() && (loading.options.keep_documents || may_meet_a_policy(meta, loading)))
+    meta.document = doc::Document(loading.object.field);
   note_moment(std::max(meta.created, meta.deleted - std::max<std::int64_t>(0, meta.deletion_grace)), meta.is_raw(),
               loading.inventory);
   if (meta.is_hook) loading.inventory.has_hooks = true;
@@ -165,8 +177,9 @@ template <Workload::Kind kind>
 Workload decode_workload(const Loading& loading, Notes& notes) {
   const doc::Field& field = loading.object.field;
   Workload workload = Workload::decode(field, kind, loading.inventory.specs, notes, loading.options.keep_documents);
-  // The other half of an update may yet come. Nobody applies a manifest over what a controller made.
-  if (!workload.meta.controller) workload.meta.document = doc::Document(field);
+  // The other half of an update may yet come. Nobody applies a manifest over what Kubernetes' controllers made.
+  if (!is_one_of(workload.meta.controller.kind, {"Deployment", "CronJob"}))
+    workload.meta.document = doc::Document(field);
   return workload;
 }
 
@@ -223,27 +236,6 @@ void load_revision(const Loading& loading) {
   } catch (const Error&) {
     inventory.notes.warn("revision-unread", loading.object.field.place(),
                          "its template cannot be read, so it is left out");
-  }
-}
-
-/// Keeps what a quota needs to count the object. Nothing else reads it, so nothing in it is refused.
-void load_name(const Loading& loading) {
-  const Object& object = loading.object;
-  if (object.kind == "Event" || object.field["metadata"].type() != doc::Type::object) return;
-  const auto text_of = [&](std::string_view key) {
-    const doc::Field field = object.field["metadata"][key];
-    return field.type() == doc::Type::string ? field.text() : "";
-  };
-  Meta meta{
-      .name = text_of("name"), .ns = text_of("namespace"), .uid = text_of("uid"), .source = source_of(object.field)};
-  if (meta.name.empty()) return;
-  if (meta.ns.empty()) meta.ns = "default";
-  meta.source.order = loading.inventory.objects_read;
-  ObjectList<CustomObject>& list = loading.inventory.others[std::string(object.kind)];
-  if (CustomObject* earlier = list.find(meta.ns, meta.name)) {
-    earlier->meta.is_update |= earlier->meta.is_raw() != meta.is_raw();
-  } else {
-    list.add({std::move(meta), std::string(object.api_version)});
   }
 }
 
@@ -352,8 +344,7 @@ void load_object(const Object& object, const LoadOptions& options, Inventory& in
   } else if (const std::optional<Scope> own_scope = scope_of_policy_object(object)) {
     load_custom(loading, *own_scope, apply_custom);
   } else {
-    account_for_other_kind(object, inventory.notes);
-    load_name(loading);
+    load_other_kind(object, inventory);
   }
 }
 
@@ -362,6 +353,10 @@ void load_objects(const std::vector<std::string>& paths, const LoadOptions& opti
       paths, [&](const Object& object) { load_object(object, options, inventory); },
       [&](const Object& object) { return prepare({object, options, inventory}); });
   inventory.coverage.add_all(coverage);
+  if (!coverage.passed_over().empty()) {
+    inventory.notes.assume("files-passed-over",
+                           "these files hold no Kubernetes objects: " + some_of(coverage.passed_over()));
+  }
   check_expansions(inventory);
 }
 

@@ -1,4 +1,5 @@
 libkoord_sources += files(
+  'bundles.cpp',
   'dump_age.cpp',
   'list_pages.cpp',
   'load.cpp',

@@ -10,6 +10,7 @@
 #include "doc/stray_text.hpp"
 #include "doc/writer.hpp"
 #include "kube/api/fields.hpp"
+#include "kube/read/bundles.hpp"
 #include "kube/read/list_pages.hpp"
 #include "kube/read/not_objects.hpp"
 
@@ -110,8 +111,10 @@ class ObjectReader {
 
   void read_argument(const std::string& path) {
     has_answer_ = false;
-    for (const std::string& file : doc::expand_paths({path})) {
-      is_in_directory_ = file != path;
+    const std::vector<std::string> files = doc::expand_paths({path});
+    is_in_directory_ = files.front() != path;
+    is_in_a_bundle_ = is_in_directory_ && is_a_support_bundle(files);
+    for (const std::string& file : files) {
       read_file(file);
     }
     if (has_answer_) return;
@@ -169,6 +172,13 @@ class ObjectReader {
 
   void take_document(const doc::Field& document) {
     const OpenList list = std::exchange(list_, {});
+    if (is_in_directory_ && is_about_something_else(document, is_in_a_bundle_)) {
+      const std::string_view file = document.origin()->file;
+      coverage_.add_passed_over(file);
+      const std::string resource = resource_with_errors(file);
+      if (!resource.empty()) coverage_.add_skipped(resource, document.line_place());
+      return;
+    }
     if (document.value().find("items") != nullptr) {
       refuse_stray_keys(document);
       const bool is_named = static_cast<bool>(document["metadata"]["name"]);
@@ -251,6 +261,7 @@ class ObjectReader {
   /// The present argument has given an object, or a list, which may say that there is none.
   bool has_answer_ = false;
   bool is_in_directory_ = false;
+  bool is_in_a_bundle_ = false;
 };
 
 }  // namespace

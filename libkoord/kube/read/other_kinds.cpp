@@ -1,23 +1,10 @@
 #include "kube/read/other_kinds.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-
 #include "base/text.hpp"
-#include "kube/api/fields.hpp"
+#include "kube/workload_kinds/kind_table.hpp"
 
 namespace koord::kube {
 namespace {
-
-bool holds_pod_spec(const doc::Value& value) {
-  if (const doc::Value* containers = value.find("containers"); containers && containers->type() == doc::Type::array) {
-    const auto items = containers->children();
-    if (std::any_of(items.begin(), items.end(), [](const doc::Value& item) { return item.find("image"); })) return true;
-  }
-  const auto children = value.children();
-  return std::any_of(children.begin(), children.end(), holds_pod_spec);
-}
 
 struct PolicyKind {
   std::string_view group, kind;
@@ -27,23 +14,44 @@ struct PolicyKind {
 constexpr PolicyKind policy_kinds[] = {
     {"autoscaling", "HorizontalPodAutoscaler", Scope::namespaced},
     {"keda.sh", "ScaledObject", Scope::namespaced},
+    {"autoscaling.k8s.io", "VerticalPodAutoscaler", Scope::namespaced},
+    {"admissionregistration.k8s.io", "MutatingWebhookConfiguration", Scope::cluster},
+    {"admissionregistration.k8s.io", "MutatingAdmissionPolicy", Scope::cluster},
+    {"admissionregistration.k8s.io", "MutatingAdmissionPolicyBinding", Scope::cluster},
+    {"admissionregistration.k8s.io", "ValidatingAdmissionPolicy", Scope::cluster},
+    {"admissionregistration.k8s.io", "ValidatingAdmissionPolicyBinding", Scope::cluster},
+    {"config.koordinator.sh", "ClusterColocationProfile", Scope::cluster},
+    {"resource.k8s.io", "DeviceTaintRule", Scope::cluster},
 };
 
-struct Caveat {
-  std::string_view kind, code, text;
-};
+/// Of an add-on's object, all that can be read; and of any other, only the name.
+Meta meta_of_other_kind(const Object& object) {
+  try {
+    Notes ignored;
+    if (is_an_add_ons(object.api_version)) return decode_meta(object.field, Scope::namespaced, ignored);
+  } catch (const Error&) {
+    // Its own rules for names and labels are not known.
+  }
+  const auto text_of = [&](std::string_view key) {
+    const doc::Field field = object.field["metadata"][key];
+    return field.type() == doc::Type::string ? field.text() : "";
+  };
+  const std::string ns = text_of("namespace");
+  return {.name = text_of("name"),
+          .ns = ns.empty() ? "default" : ns,
+          .uid = text_of("uid"),
+          .source = source_of(object.field)};
+}
 
-constexpr Caveat caveats[] = {
-    {"VerticalPodAutoscaler", "vpa-not-run", "autoscalers are not run: requests are taken as written"},
-    {"MutatingWebhookConfiguration", "webhook-not-called", "admission webhooks are not called, so they change no pod"},
-    {"MutatingAdmissionPolicy", "mutating-policy-not-run", "admission policies are not run, so they change no pod"},
-    {"ValidatingAdmissionPolicy", "validating-policy-not-run", "admission policies are not run, so they refuse no pod"},
-    {"ClusterColocationProfile", "colocation-profile-not-run",
-     "Koordinator's webhook is not run, so profiles change no pod"},
-    {"DeviceTaintRule", "device-taints-ignored",
-     "device taints are behind a feature gate that is off, so they are ignored"},
-    {"NodePool", "nodes-not-provisioned", "nodes are not provisioned: only the Nodes of the input exist"},
-};
+/// Null if the input had none so far.
+CustomObject* find_earlier(const Object& object, const Meta& meta, ObjectList<CustomObject>& list) {
+  CustomObject* earlier = list.find(meta.ns, meta.name);
+  if (earlier != nullptr) return Object{earlier->api_version}.group() == object.group() ? earlier : nullptr;
+  // The dump shows that the kind is cluster-wide, so the manifest's namespace does not count.
+  earlier = list.find("default", meta.name);
+  const doc::Field live = earlier != nullptr ? earlier->live.root() : doc::Field();
+  return meta.is_raw() && live && !live["metadata"]["namespace"] ? earlier : nullptr;
+}
 
 }  // namespace
 
@@ -69,22 +77,31 @@ std::optional<Scope> scope_of_policy_object(const Object& object) {
   return std::nullopt;
 }
 
-void account_for_other_kind(const Object& object, Notes& notes) {
-  const doc::Field& field = object.field;
-  for (const Caveat& caveat : caveats) {
-    if (caveat.kind != object.kind) continue;
-    notes.warn(caveat.code, field.place(), caveat.text);
-    return;
+void load_other_kind(const Object& object, Inventory& inventory) {
+  if (object.kind == "Event" || object.field["metadata"].type() != doc::Type::object) return;
+  if (object.kind == "NodePool") {
+    inventory.notes.warn("nodes-not-provisioned", object.field.place(),
+                         "nodes are not provisioned: only the Nodes of the input exist");
   }
-  const doc::Value* spec = field.value().find("spec");
-  if (spec == nullptr || object.kind == "CustomResourceDefinition" || !holds_pod_spec(*spec)) return;
-  if (!is_dumped(field)) {
-    notes.gap("unknown-workload", field.place(), fmt::format("the pods that a {} makes are not modelled", object.kind),
-              "leave it out, or describe its pods with a Deployment or a Job");
-    return;
+  Meta meta = meta_of_other_kind(object);
+  if (meta.name.empty()) meta.name = object.field["metadata"]["generateName"].value().text();
+  if (meta.name.empty()) return;
+  meta.source.order = inventory.objects_read;
+  const bool is_raw = meta.is_raw();
+  ObjectList<CustomObject>& list = inventory.others[std::string(object.kind)];
+  CustomObject* known = find_earlier(object, meta, list);
+  if (known != nullptr) {
+    known->meta.is_update = known->meta.is_update || known->meta.is_raw() != is_raw;
+  } else {
+    // Two groups may have kinds of one name.
+    meta.is_namesake = list.find(meta.ns, meta.name) != nullptr;
+    known = &list.add({std::move(meta), std::string(object.api_version)});
   }
-  notes.warn("unknown-controller", field.place(),
-             fmt::format("the controller of a {} is not modelled: only the pods in the input count", object.kind));
+  // A ConfigMap may hold a policy's parameters.
+  if (!is_raw && !is_an_add_ons(object.api_version) && object.kind != "ConfigMap") return;
+  // A second one from the cluster is an export, which may have been edited.
+  doc::Document& kept = is_raw || known->live.root() ? known->manifest : known->live;
+  kept = doc::Document(object.field);
 }
 
 }  // namespace koord::kube

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/api/meta.hpp"
+#include "kube/api/inventory.hpp"
 #include "kube/read/objects.hpp"
 
 /// Objects of kinds that kube-scheduler does not read.
@@ -15,8 +15,8 @@ std::optional<Scope> scope_of_plugin_object(const Object& object);
 /// The same for an object that scales, changes or refuses others, such as an autoscaler.
 std::optional<Scope> scope_of_policy_object(const Object& object);
 
-/// Most such objects have no bearing on placement. One that would make pods is not modelled; one that could change or
-/// refuse them gets a warning.
-void account_for_other_kind(const Object& object, Notes& notes);
+/// Adds any other object to Inventory::others, where a quota may count it, a policy judge it, or an operator make pods
+/// of it. Nothing in it is refused here.
+void load_other_kind(const Object& object, Inventory& inventory);
 
 }  // namespace koord::kube

@@ -57,16 +57,26 @@ struct KindsRule {
 
 std::vector<KindsRule> rules_for(const Inventory& inventory, const QuestionScope& scope, const PodNeeds& needs) {
   // A manifest may be the new version of a workload that was skipped, and a pod is made again by its controller.
+  const auto applies = [&](Workload::Kind kind) {
+    return std::ranges::any_of(inventory.workloads_of(kind),
+                               [](const Workload& workload) { return workload.meta.is_raw(); });
+  };
   const auto uses = [&](Workload::Kind kind, std::string_view controller) {
-    const auto is_manifest = [](const Workload& workload) { return workload.meta.is_raw(); };
-    return needs.controller_kinds.contains(controller) ||
-           std::ranges::any_of(inventory.workloads_of(kind), is_manifest);
+    return needs.controller_kinds.contains(controller) || applies(kind);
   };
   using enum Workload::Kind;
   return {
       {"skipped-nodes", {"nodes"}, true},
       {"skipped-pods", {"pods"}, true},
       {"skipped-admission", {"limitranges", "resourcequotas", "priorityclasses"}, needs.admission},
+      {"skipped-admission",
+       {"mutatingwebhookconfigurations", "mutatingadmissionpolicies", "mutatingadmissionpolicybindings",
+        "validatingadmissionpolicies", "validatingadmissionpolicybindings", "verticalpodautoscalers",
+        "clustercolocationprofiles"},
+       needs.admission},
+      {"skipped-workloads",
+       {"horizontalpodautoscalers", "scaledobjects"},
+       applies(deployment) || applies(stateful_set)},
       {"skipped-admission", {"runtimeclasses"}, needs.runtime_class},
       {"skipped-workloads", {"deployments"}, uses(deployment, "ReplicaSet")},
       {"skipped-workloads", {"replicasets"}, uses(replica_set, "ReplicaSet")},
@@ -82,7 +92,7 @@ std::vector<KindsRule> rules_for(const Inventory& inventory, const QuestionScope
        needs.volume_claims},
       {"skipped-storage", {"csinodes", "volumeattachments"}, needs.volume_claims || needs.disks},
       {"skipped-devices",
-       {"resourceclaims", "resourceclaimtemplates", "resourceslices", "deviceclasses"},
+       {"resourceclaims", "resourceclaimtemplates", "resourceslices", "deviceclasses", "devicetaintrules"},
        needs.devices},
       {"skipped-koordinator",
        {"nodemetrics", "devices", "reservations", "noderesourcetopologies", "podgroups", "elasticquotas"},

@@ -1,6 +1,10 @@
 #include "kube/write/snapshot_kinds.hpp"
 
+#include <deque>
+
 #include "doc/read.hpp"
+#include "kube/api/resource_names.hpp"
+#include "kube/workload_kinds/kind_table.hpp"
 
 namespace koord::kube {
 namespace {
@@ -138,6 +142,30 @@ kinds:
 - is: [DeviceClass, deviceclasses, resource.k8s.io/v1]
   keep: {<<: *object, spec: {selectors, extendedResourceName}}
 
+- is: [DeviceTaintRule, devicetaintrules, resource.k8s.io/v1alpha3]
+  keep: {<<: *object, spec}
+
+- is: [HorizontalPodAutoscaler, horizontalpodautoscalers, autoscaling/v2]
+  keep: {<<: *object, spec: {scaleTargetRef, minReplicas, maxReplicas}}
+- is: [ScaledObject, scaledobjects, keda.sh/v1alpha1]
+  keep:
+    <<: *object
+    spec: {scaleTargetRef: {apiVersion, kind, name}, minReplicaCount, maxReplicaCount, idleReplicaCount}
+- is: [VerticalPodAutoscaler, verticalpodautoscalers, autoscaling.k8s.io/v1]
+  keep: {<<: *object, spec: {targetRef, updatePolicy, resourcePolicy}, status: {recommendation}}
+- is: [MutatingWebhookConfiguration, mutatingwebhookconfigurations, admissionregistration.k8s.io/v1]
+  keep: {<<: *object, webhooks: {name, rules, namespaceSelector, objectSelector, matchConditions: {name}}}
+- is: [MutatingAdmissionPolicyBinding, mutatingadmissionpolicybindings, admissionregistration.k8s.io/v1beta1]
+  keep: {<<: *object, spec: {policyName, matchResources}}
+- is: [MutatingAdmissionPolicy, mutatingadmissionpolicies, admissionregistration.k8s.io/v1beta1]
+  keep: {<<: *object, spec: {matchConstraints, matchConditions: {name}}}
+- is: [ValidatingAdmissionPolicyBinding, validatingadmissionpolicybindings, admissionregistration.k8s.io/v1]
+  keep: {<<: *object, spec: {policyName, validationActions, matchResources, paramRef}}
+- is: [ValidatingAdmissionPolicy, validatingadmissionpolicies, admissionregistration.k8s.io/v1]
+  keep: {<<: *object, spec: {failurePolicy, matchConstraints, matchConditions, paramKind, variables, validations}}
+- is: [ClusterColocationProfile, clustercolocationprofiles, config.koordinator.sh/v1alpha1]
+  keep: {<<: *object, spec: {selector, namespaceSelector}}
+
 - is: [NodeMetric, nodemetrics, slo.koordinator.sh/v1alpha1]
   keep: *whole
 - is: [Device, devices, scheduling.koordinator.sh/v1alpha1]
@@ -157,11 +185,16 @@ kinds:
 - is: [Namespace, namespaces, v1]
   keep: {<<: *object, status: {phase}}
 
-# A snapshot does not ask for these, but a written state keeps them for `hook plan`.
 others:
+  # Of the kinds in the table of workload kinds, those whose template is the pods' own.
+  Rollout:
+    <<: *object
+    spec: {
+      <<: *workload, workloadRef,
+      strategy: {blueGreen: {}, canary: {maxSurge, maxUnavailable, dynamicStableScale, trafficRouting: {}}}}
+  CloneSet: {<<: *object, spec: {<<: *workload, updateStrategy, volumeClaimTemplates: *volume_claim}}
+  # A snapshot does not ask for this, but a written state keeps it for `hook plan`.
   NodeSLO: *whole
-  HorizontalPodAutoscaler: {<<: *object, spec: {scaleTargetRef, minReplicas, maxReplicas}}
-  ScaledObject: {<<: *object, spec: {scaleTargetRef: {apiVersion, kind, name}, minReplicaCount, maxReplicaCount, idleReplicaCount}}
 any other: *object
 )";
 
@@ -182,10 +215,24 @@ SnapshotKind decode_snapshot_kind(const doc::Field& entry) {
           .label_selector = entry["labelled"].string("")};
 }
 
+std::vector<SnapshotKind> kinds_to_list() {
+  std::vector<SnapshotKind> kinds = doc::decode_each(snapshot_table_root()["kinds"], decode_snapshot_kind);
+  static std::deque<std::string> resources;
+  for (const doc::Field row : shipped_workload_kinds()) {
+    if (row["makes"].items().empty()) continue;
+    const std::string_view name = row["kind"].string(), api_version = row["apiVersion"].string();
+    const std::size_t slash = api_version.find('/');
+    // The Namespaces stay last.
+    kinds.insert(kinds.end() - 1, {name, resources.emplace_back(resource_of_kind(name)), api_version.substr(0, slash),
+                                   api_version.substr(slash + 1)});
+  }
+  return kinds;
+}
+
 }  // namespace
 
 const std::vector<SnapshotKind>& listed_snapshot_kinds() {
-  static const std::vector<SnapshotKind> kinds = doc::decode_each(snapshot_table_root()["kinds"], decode_snapshot_kind);
+  static const std::vector<SnapshotKind> kinds = kinds_to_list();
   return kinds;
 }
 

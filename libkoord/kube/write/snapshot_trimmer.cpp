@@ -11,10 +11,20 @@ namespace {
 
 /// The kinds that have a pod template, and the others that load.cpp patches when a manifest is applied.
 bool gets_annotations(std::string_view kind) {
-  constexpr std::string_view kinds[] = {"ControllerRevision", "CronJob",      "DaemonSet",
-                                        "Deployment",         "Job",          "Namespace",
-                                        "PriorityClass",      "ReplicaSet",   "ReplicationController",
-                                        "ResourceQuota",      "RuntimeClass", "StatefulSet",
+  constexpr std::string_view kinds[] = {"CloneSet",
+                                        "Rollout",
+                                        "ControllerRevision",
+                                        "CronJob",
+                                        "DaemonSet",
+                                        "Deployment",
+                                        "Job",
+                                        "Namespace",
+                                        "PriorityClass",
+                                        "ReplicaSet",
+                                        "ReplicationController",
+                                        "ResourceQuota",
+                                        "RuntimeClass",
+                                        "StatefulSet",
                                         "StorageClass"};
   return std::ranges::count(kinds, kind) > 0;
 }

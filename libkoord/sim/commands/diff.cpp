@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "doc/read.hpp"
 #include "sim/commands/commands.hpp"
 #include "sim/commands/conclusion.hpp"
 #include "sim/commands/input.hpp"
+#include "sim/config/config_file.hpp"
 #include "sim/scenario/results.hpp"
 
 namespace koord::sim {
@@ -14,7 +14,7 @@ namespace {
 
 /// "default" stands for the default configuration, unless a file has that name.
 doc::Document read_other_config(const std::string& file) {
-  return file == "default" && !std::filesystem::exists(file) ? doc::Document() : doc::read_file(file);
+  return file == "default" && !std::filesystem::exists(file) ? doc::Document() : read_config_file(file);
 }
 
 std::string config_name(const std::string& file, const Config& config) {

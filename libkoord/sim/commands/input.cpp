@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "doc/read.hpp"
+#include "kube/operators/operators.hpp"
 #include "kube/read/dump_age.hpp"
+#include "kube/workload_kinds/kind_table.hpp"
 #include "sim/commands/note_codes.hpp"
 #include "sim/config/config.hpp"
+#include "sim/config/config_file.hpp"
 #include "sim/extender/connect.hpp"
 #include "sim/script/scripts.hpp"
 
@@ -58,13 +60,15 @@ Input Input::read(const CommonOptions& options, bool writes_objects) {
     throw Error::bad_input("is not the name of a namespace", {.field = "--namespace"});
   }
   Input input;
+  for (const std::string& file : options.workload_kind_files)
+    input.inventory.workload_kinds.push_back(kube::read_workload_kinds(file));
   input.inventory.autoscaling = autoscaling_named(options.hpa);
   input.inventory.notes = accepting_notes(options);
   input.run_options.arrival = options.arrival == "together" ? Arrival::together : Arrival::one_by_one;
   input.run_options.ties.seed = options.seed;
   input.inventory.tolerates_extended_resources = options.tolerates_extended_resources;
   // A fault in the config should not wait for a large dump to be read.
-  if (!options.config_file.empty()) input.configure(options, doc::read_file(options.config_file).root());
+  if (!options.config_file.empty()) input.configure(options, read_config_file(options.config_file).root());
   kube::load_objects(options.files, load_options(options, writes_objects), input.inventory);
   if (options.max_age != Duration::zero()) kube::refuse_old_dump(input.inventory, options.max_age);
 
@@ -83,6 +87,7 @@ kube::LoadOptions load_options(const CommonOptions& options, bool writes_objects
 }
 
 void Input::edit(const CommonOptions& options) {
+  kube::run_operators(inventory);
   const kube::Edits edits{.deleted = texts_of("--delete", options.deleted),
                           .pruned = texts_of("--prune", options.pruned),
                           .scaled = texts_of("--scale", options.scaled),

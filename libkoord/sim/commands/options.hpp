@@ -26,6 +26,7 @@ struct ConfigOptions {
 /// What every question takes.
 struct CommonOptions : ConfigOptions {
   std::vector<std::string> files;
+  std::vector<std::string> workload_kind_files;
   /// Of -n, or empty.
   std::string ns;
   /// "min", "current", "max", or empty for the default.

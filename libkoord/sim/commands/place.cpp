@@ -2,6 +2,7 @@
 
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
+#include "kube/operators/operators.hpp"
 #include "sim/commands/commands.hpp"
 #include "sim/commands/conclusion.hpp"
 #include "sim/commands/explained.hpp"
@@ -65,6 +66,7 @@ Input input_after(const Engine& engine, const Step& step, const Input& first, co
   const kube::LoadOptions loading = load_options(common, /*writes_objects=*/true);
   Input input{state_of(engine, loading), first.config, first.run_options, step.scenario};
   if (!step.files.empty()) kube::load_objects(step.files, loading, input.inventory);
+  kube::run_operators(input.inventory);
   input.scenario.deleted_nodes = kube::apply_edits(step.edits, input.inventory);
   return input;
 }

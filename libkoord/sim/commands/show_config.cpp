@@ -1,6 +1,6 @@
-#include "doc/read.hpp"
 #include "sim/commands/commands.hpp"
 #include "sim/commands/input.hpp"
+#include "sim/config/config_file.hpp"
 #include "sim/report/answer_json.hpp"
 #include "sim/report/effective_config.hpp"
 
@@ -8,7 +8,7 @@ namespace koord::sim {
 
 kube::Notes show_config(Output& out, const ConfigOptions& options, Format format, bool wrapped) {
   kube::Notes notes = accepting_notes(options);
-  const doc::Document document = options.config_file.empty() ? doc::Document() : doc::read_file(options.config_file);
+  const doc::Document document = options.config_file.empty() ? doc::Document() : read_config_file(options.config_file);
   const Config config = read_config(options, document.root(), notes);
   if (format == Format::text && !wrapped) {
     print_effective_config(out, config);

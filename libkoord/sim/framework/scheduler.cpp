@@ -94,14 +94,36 @@ void Scheduler::forget(PodId pod) {
   if (WaitingPod* waiting = world_.waiting_pod(pod)) waiting->rejection = Status::unschedulable("removed");
 }
 
+namespace {
+
+/// The names of the schedulers that have placed a pod of the dump.
+struct SchedulersAtWork {
+  explicit SchedulersAtWork(const Catalog& catalog) {
+    for (const kube::Pod& pod : catalog.inventory().pods) {
+      if (!pod.meta.is_raw() && !pod.node_name.empty()) names.insert(pod.spec->scheduler_name);
+    }
+  }
+
+  std::set<std::string_view> names;
+};
+
+}  // namespace
+
 /// Whether the pod is this scheduler's to place. If not, its outcome says why.
 bool Scheduler::admit(PodId id) {
   const kube::Pod& pod = catalog().pod(id);
   const kube::PodExtras& extras = pod.extras();
   if (handle_for(id) == nullptr) {
     std::string message = fmt::format("no profile has schedulerName \"{}\"", pod.spec->scheduler_name);
-    world_.notes().warn("no-profile",
-                        message + ", so its pods stay pending: give that scheduler's configuration with --config");
+    // That scheduler has had its say on a pod that is pending in the dump.
+    const bool is_new = pod.meta.is_raw() || !pod.node_name.empty();
+    if (is_new && catalog().derived<SchedulersAtWork>().names.contains(pod.spec->scheduler_name)) {
+      world_.notes().gap("foreign-scheduler", {}, message + ", and the dump shows that such a scheduler places pods",
+                         "give --config a profile of that name");
+    } else {
+      world_.notes().warn("no-profile",
+                          message + ", so its pods stay pending: give that scheduler's configuration with --config");
+    }
     outcome(id).fate = Fate::ignored;
     outcome(id).message = std::move(message);
     return false;

@@ -73,7 +73,14 @@ class Coscheduling : public KoordinatorPlugin {
   bool has_every_stage_ = true;
 };
 
-PluginFactory configure_coscheduling(const doc::Field& args, kube::Notes&) {
+PluginFactory configure_coscheduling(const doc::Field& args, kube::Notes& notes) {
+  if (args["permitWaitingTimeSeconds"] || args["podGroupBackoffSeconds"] || args["podGroupRejectThreshold"]) {
+    allow_args(args, {"permitWaitingTimeSeconds", "podGroupBackoffSeconds", "podGroupRejectThreshold"});
+    notes.gap("other-coscheduling", args.place(),
+              "these args are for the Coscheduling of scheduler-plugins, and only Koordinator's is modelled");
+    const std::chrono::seconds wait(args["permitWaitingTimeSeconds"].integer_in(0, INT32_MAX, 60));
+    return with_args<Coscheduling>(CoschedulingArgs{koordinator::decode_gang_match_policy({}), wait, false});
+  }
   allow_args(args, {"defaultTimeout", "controllerWorkers", "skipCheckScheduleCycle", "enablePreemption",
                     "awareNetworkTopology", "defaultMatchPolicy"});
   const std::optional<Duration> timeout = parse_duration(args["defaultTimeout"].string("600s"));

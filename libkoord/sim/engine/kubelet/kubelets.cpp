@@ -2,12 +2,31 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "sim/engine/kubelet/admission.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
 
 namespace koord::sim {
 
 using ProblemKind = Kubelets::Problem::Kind;
+
+namespace {
+
+/// A limit such as 512m, which is written for 512Mi, leaves no room for the runtime's first process.
+std::optional<Kubelets::Problem> memory_limit_problem(const kube::PodSpec& spec) {
+  constexpr std::int64_t too_few_bytes = 64 << 10;
+  std::optional<Kubelets::Problem> problem;
+  kube::for_each_container(spec, [&](const kube::Container& container) {
+    const Quantity* limit = container.limits.find("memory");
+    if (limit == nullptr || limit->is_zero() || *limit >= Quantity::of_units(too_few_bytes)) return;
+    problem = {ProblemKind::out_of_memory,
+               fmt::format("container {} cannot start within its memory limit of {}, which is {}", container.name,
+                           limit->text(), counted(limit->units(), "byte"))};
+  });
+  return problem;
+}
+
+}  // namespace
 
 Kubelets::Kubelets(ApiServer& api) : api_(api), disks_(api.catalog().derived<ExclusiveDisks>()) {}
 
@@ -92,6 +111,7 @@ std::optional<Kubelets::Problem> Kubelets::start_problem(PodId pod, NodeId node)
         ProblemKind::node_unreachable,
         fmt::format("it tolerates the taints of node {}, which is unreachable", api_.catalog().node_name(node))};
   }
+  if (std::optional<Problem> problem = memory_limit_problem(*api_.catalog().class_of(pod).spec)) return problem;
   return disks_.all().empty() ? std::nullopt : attach_problem(pod, node);
 }
 

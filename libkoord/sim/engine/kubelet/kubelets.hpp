@@ -15,6 +15,7 @@ class Kubelets {
       refused,      // by its kubelet; or it names a node that does not exist
       disk_in_use,  // on another node
       claim_unbound,
+      out_of_memory,
       node_unreachable,
     };
 

@@ -1,0 +1,64 @@
+#include "kube/workload_kinds/kind_table.hpp"
+
+#include "doc/read.hpp"
+#include "doc/writer.hpp"
+#include "kube/workload_kinds/row_values.hpp"
+
+namespace koord::kube {
+namespace {
+
+std::string_view group_in(std::string_view api_version) { return api_version.substr(0, api_version.find('/')); }
+
+void check_row(const doc::Field& row) {
+  row.allow_only({"apiVersion", "kind", "scale", "spec", "ref", "notModelledIf", "makes"});
+  row["kind"].string();
+  row["scale"].string("");
+  if (!is_an_add_ons(row["apiVersion"].string())) {
+    row["apiVersion"].fail("must be an add-on's, as in example.com/v1");
+  }
+  row["ref"].allow_only({"kind", "name", "optional"});
+  if (row["makes"].type() != doc::Type::array) row["makes"].fail("must be a list", "[] says that it makes no pods");
+  for (const doc::Field made : row["makes"].items()) {
+    made.allow_only({"kind", "each", "with", "$if", "$unless", "name", "replicas", "selector", "template", "defaults",
+                     "claims", "spec"});
+    made["kind"].choice({"Deployment", "StatefulSet", "DaemonSet", "Job"});
+    if (!made["template"] && !made["defaults"]) made["template"].fail("is missing");
+    if (made["each"] && !made["name"]) made["name"].fail("is needed with each");
+  }
+  check_row_values(row);
+}
+
+doc::Field row_among(const doc::Field::Children& rows, std::string_view api_version, std::string_view kind) {
+  for (const doc::Field row : rows) {
+    if (row["kind"].string() == kind && group_in(row["apiVersion"].string()) == group_in(api_version)) return row;
+  }
+  return {};
+}
+
+}  // namespace
+
+bool is_an_add_ons(std::string_view api_version) {
+  const std::string_view group = group_in(api_version);
+  return group.find('.') != std::string_view::npos && !group.ends_with(".k8s.io");
+}
+
+doc::Document read_workload_kinds(const std::string& file) {
+  doc::Document document = doc::read_file(file);
+  const doc::Field root = document.root();
+  root.allow_only({"apiVersion", "kind", "kinds"});
+  root["apiVersion"].choice({doc::api_version}, 0);
+  root["kind"].choice({"WorkloadKinds"}, 0);
+  if (root["kinds"].items().empty()) root["kinds"].fail("must list at least one kind");
+  for (const doc::Field row : root["kinds"].items()) check_row(row);
+  return document;
+}
+
+doc::Field find_workload_kind(std::string_view api_version, std::string_view kind,
+                              std::span<const doc::Document> own_files) {
+  for (std::size_t later = own_files.size(); later > 0; --later) {
+    if (const doc::Field row = row_among(own_files[later - 1].root()["kinds"].items(), api_version, kind)) return row;
+  }
+  return row_among(shipped_workload_kinds(), api_version, kind);
+}
+
+}  // namespace koord::kube

@@ -1,0 +1,150 @@
+koordctl-workload-kinds(5)
+
+# NAME
+
+koordctl-workload-kinds - say which pods an operator makes of its objects
+
+# EXAMPLE
+
+```
+apiVersion: koordctl/v1
+kind: WorkloadKinds
+kinds:
+- apiVersion: example.com/v1
+  kind: Collector
+  scale: spec.replicas
+  makes:
+  - kind: StatefulSet
+    name: $(metadata.name)-collector
+    replicas: $(spec.replicas or 1)
+    selector: {example.com/collector: $(metadata.name)}
+    defaults:
+      spec: {containers: [{name: main, resources: {requests: {memory: 128Mi}}}]}
+    template:
+      spec:
+        containers: [{name: main, resources: $(spec.resources)}]
+        nodeSelector: $(spec.nodeSelector)
+- {apiVersion: example.com/v1, kind: Dashboard, makes: []}
+```
+
+# DESCRIPTION
+
+*koordctl simulate* runs no operator. A table says, for each kind, which of Kubernetes' own workloads would make the same
+pods, and *--workload-kinds* _FILE_ adds rows to it. A row of yours replaces one of these:
+
+Argo Rollouts
+	Rollout
+
+The Prometheus operator
+	Prometheus, Alertmanager, ThanosRuler
+
+CloudNativePG
+	Cluster, Pooler
+
+Strimzi
+	Kafka, KafkaNodePool, KafkaConnect
+
+ECK
+	Elasticsearch, Kibana
+
+KubeRay
+	RayCluster, RayService, RayJob
+
+Kubeflow
+	PyTorchJob, TFJob, XGBoostJob, PaddleJob, JAXJob, MPIJob, TrainJob
+
+Others
+	JobSet, LeaderWorkerSet, and OpenKruise's CloneSet, StatefulSet and DaemonSet
+
+These rows follow each project's CRD and the defaults in its source. They are not checked against a running operator. They
+leave out the short-lived pods that set a cluster up, the steps of a canary, and Strimzi's rack awareness.
+
+An object without a row is status 3 if it looks like a workload, and the input has fewer pods of it than it asks for. It
+looks like one if it has a pod's spec, requests for cpu or memory, or replicas of an image. The message suggests a row. A
+dumped object that has a status is taken to have all the pods that its operator wants.
+
+# UPDATES
+
+A manifest for an object that already has pods changes those. If the operator has made a workload of the row's name, that
+one gets the new replicas and what the manifest says of the template, and keeps what the operator added. Otherwise the
+running pods are found by the row's selector, and are replaced by the row's strategy. A job that the operator has seen is
+not run again.
+
+A snapshot has the templates of Rollouts and of OpenKruise's kinds, and only the metadata of the others. For those, a
+change that scheduling does not read, such as a new version, restarts no pod.
+
+# A ROW
+
+*apiVersion*, *kind*
+	The row is for this kind in every version of the group.
+
+*makes*
+	One entry for each group of like pods. An empty list says that the kind makes none.
+
+*scale*
+	The path of the number that an autoscaler sets. It is 1 if the object lacks it.
+
+*spec*
+	What paths that start with *spec* lead into, in place of the object's spec.
+
+*ref*
+	The *kind* and *name* of another object that paths may lead into. If the input lacks it, that is status 3, unless
+	*optional* is true.
+
+*notModelledIf*
+	A value. If it holds for a manifest, that is status 3.
+
+# AN ENTRY OF MAKES
+
+*kind*
+	Deployment, StatefulSet, DaemonSet or Job.
+
+*name*, *replicas*
+	By default, the object's name and 1.
+
+*selector*
+	The labels that the operator gives these pods, and no others. By default, those of the template.
+
+*template*
+	A pod template, or a list of them with the last on top. Labels are merged, and containers and volumes by their names.
+	Any other member of the pod's spec or of a container is replaced whole.
+
+*defaults*
+	A template that lies under those. It says that the operator completes the pods, so they are not held against Pod
+	Security, nor against an admission policy that reads them.
+
+*claims*
+	As a StatefulSet's _volumeClaimTemplates_. They are left out if the input has no StorageClass, no PersistentVolume and
+	none of the cluster's Namespaces.
+
+*spec*
+	Further members of the workload's spec, such as its _strategy_.
+
+*each*, *with*
+	With *each*, the entry is repeated for every item of a list, member of an object, or number below a count. *item* is
+	then that item, and *key* its position or its key in lower case. *with* only gives *item* a value.
+
+# VALUES
+
+*$(*_PATH_*)*
+	A part of the object, alone or inside a text. A path starts with *metadata*, *spec*, *status*, *ref*, *item*, *key* or
+	*entry*. A key with dots in it goes in square brackets. A member whose value the object lacks is left out.
+
+*$(*_PATH_ *or* _PATH_ *or* _WORD_*)*
+	The first that has a value.
+
+*$(*_PATH_ *is* _WORD_*)*
+	True, or else no value.
+
+*$if*, *$unless*
+	As members of an object, they leave it out unless, or if, their value holds. Any value holds but false, 0 and "".
+
+*$sum*, *$product*, *$min*, *$max*, *$join*, *$merge*
+	An object with one of these as its member stands for the result of the listed numbers, lists or objects.
+
+*$each*, *$make*
+	An object with both stands for a list, with *$make* once for each *entry* of *$each*.
+
+# SEE ALSO
+
+*koordctl-simulate*(1), *koordctl-codes*(7)

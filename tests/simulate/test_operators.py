@@ -1,0 +1,193 @@
+"""The kinds that make pods through an operator."""
+import json
+import re
+
+import pytest
+
+from manifests import manifest
+from simulate.objects import messages, node, placements, workload
+from simulate.test_autoscalers import hpa
+
+
+def resources(cpu):
+    return {"requests": {"cpu": cpu}}
+
+
+def template(cpu, name="main"):
+    return {"metadata": {"labels": {"app": "x"}},
+            "spec": {"containers": [{"name": name, "image": "app:1", "resources": resources(cpu)}]}}
+
+
+def with_template(cpu):
+    return {"replicas": 3, "selector": {"matchLabels": {"app": "x"}}, "template": template(cpu)}
+
+
+def ray(cpu):
+    return {"headGroupSpec": {"template": template("0")},
+            "workerGroupSpecs": [{"groupName": "gpu", "replicas": 0, "minReplicas": 1, "numOfHosts": 2,
+                                  "template": template(cpu)}]}
+
+
+def training(member):
+    return lambda cpu: {member: {"Master": {"template": template(cpu)},
+                                 "Worker": {"replicas": 2, "template": template(cpu)}}}
+
+
+def sized(count):
+    return lambda cpu: {count: 3, "resources": resources(cpu)}
+
+
+RUNTIME = manifest("trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", "torch", spec={"template": {"spec": {
+    "replicatedJobs": [{"name": "node", "template": {"spec": {"template": template("0", "node")}}}]}}})
+# Each has three pods, of which one at least asks for the given cpu.
+KINDS = {
+    "argoproj.io/v1alpha1 Rollout": with_template,
+    "monitoring.coreos.com/v1 Prometheus": lambda cpu: {"shards": 3, "resources": resources(cpu)},
+    "monitoring.coreos.com/v1 Alertmanager": sized("replicas"),
+    "monitoring.coreos.com/v1 ThanosRuler": sized("replicas"),
+    "postgresql.cnpg.io/v1 Cluster": lambda cpu: sized("instances")(cpu) | {"storage": {"size": "1Gi"}},
+    "postgresql.cnpg.io/v1 Pooler": lambda cpu: {"instances": 3, "template": template(cpu, "pgbouncer")},
+    "kafka.strimzi.io/v1 KafkaNodePool": sized("replicas"),
+    "kafka.strimzi.io/v1 Kafka": lambda cpu: {"kafka": {"replicas": 1, "resources": resources(cpu)},
+                                              "zookeeper": {"replicas": 1}, "entityOperator": {"topicOperator": {}}},
+    "kafka.strimzi.io/v1 KafkaConnect": sized("replicas"),
+    "elasticsearch.k8s.elastic.co/v1 Elasticsearch": lambda cpu: {"nodeSets": [
+        {"name": "master", "count": 1}, {"name": "data", "count": 2, "podTemplate": template(cpu, "elasticsearch")}]},
+    "kibana.k8s.elastic.co/v1 Kibana": lambda cpu: {"count": 3, "podTemplate": template(cpu, "kibana")},
+    "ray.io/v1 RayCluster": ray,
+    "ray.io/v1 RayService": lambda cpu: {"rayClusterConfig": ray(cpu)},
+    "ray.io/v1 RayJob": lambda cpu: {"rayClusterSpec": ray(cpu), "submissionMode": "HTTPMode"},
+    "kubeflow.org/v1 PyTorchJob": training("pytorchReplicaSpecs"),
+    "kubeflow.org/v1 TFJob": training("tfReplicaSpecs"),
+    "kubeflow.org/v1 XGBoostJob": training("xgbReplicaSpecs"),
+    "kubeflow.org/v1 PaddleJob": training("paddleReplicaSpecs"),
+    "kubeflow.org/v1 JAXJob": training("jaxReplicaSpecs"),
+    "kubeflow.org/v2beta1 MPIJob": training("mpiReplicaSpecs"),
+    "trainer.kubeflow.org/v1alpha1 TrainJob": lambda cpu: {
+        "runtimeRef": {"name": "torch"}, "trainer": {"numNodes": 3, "resourcesPerNode": resources(cpu)}},
+    "jobset.x-k8s.io/v1alpha2 JobSet": lambda cpu: {"replicatedJobs": [
+        {"name": "work", "replicas": 3, "template": {"spec": {"template": template(cpu)}}}]},
+    "leaderworkerset.x-k8s.io/v1 LeaderWorkerSet": lambda cpu: {
+        "leaderWorkerTemplate": {"size": 3, "workerTemplate": template(cpu)}},
+    "apps.kruise.io/v1alpha1 CloneSet": with_template,
+    "apps.kruise.io/v1beta1 StatefulSet": with_template,
+    "apps.kruise.io/v1alpha1 DaemonSet": with_template,
+}
+NODES = [node(f"n{at}") for at in range(3)]
+
+
+def custom(kind, spec):
+    [whole] = [known for known in [*KINDS, "example.com/v1 Collector"] if known.endswith(f" {kind}")]
+    return manifest(*whole.split(), "x", "default", spec=spec)
+
+
+def dumped(obj, **parts):
+    return obj | {"metadata": obj["metadata"] | {"uid": "u"}} | parts
+
+
+def pods_of(owner, names, labels, container="main", cpu="3"):
+    reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": "x", "uid": "u", "controller": True}
+    return [{"apiVersion": "v1", "kind": "Pod", "spec": template(cpu, container)["spec"] | {"nodeName": f"n{at}"},
+             "metadata": {"name": name, "uid": name, "labels": labels, "ownerReferences": [reference]}}
+            for at, name in enumerate(names)]
+
+
+def test_each_shipped_kind_is_among_these(koordctl):
+    table = (koordctl.project / "libkoord/kube/workload_kinds/shipped_kinds.cpp").read_text()
+    rows = re.findall(r"^- \{?apiVersion: ([^,\n]+),?\s+kind: (\w+)\b(?!, makes: \[\])", table, re.M)
+    assert {" ".join(row) for row in rows} == set(KINDS)
+
+
+@pytest.mark.parametrize("whole", KINDS)
+def test_a_kind_passes_if_its_pods_fit_and_fails_if_not(koordctl, saved, whole):
+    kind = whole.split()[1]
+    fits = koordctl.json("simulate", "-f", saved([*NODES, RUNTIME, custom(kind, KINDS[whole]("1"))]))
+    assert [entry["workload"] for entry in fits["pods"]] == [f"{kind} default/x"] * 3
+    too_large = koordctl.json("simulate", "-f", saved([*NODES, RUNTIME, custom(kind, KINDS[whole]("5"))]), exit_code=1)
+    assert "Insufficient cpu" in messages(too_large)
+
+
+def test_an_operators_rules_of_placement_and_its_disks_count(ask):
+    spec = {"instances": 3, "affinity": {"podAntiAffinityType": "required"}, "storage": {"size": "1Gi"}}
+    ask([[*NODES, custom("Cluster", spec)]])
+    assert "anti-affinity" in messages(ask([[*NODES[:2], custom("Cluster", spec)]], exit_code=1))
+    slow = manifest("storage.k8s.io/v1", "StorageClass", "slow", provisioner="disks.example.com")
+    assert "PersistentVolumeClaim" in messages(ask([[*NODES, slow, custom("Cluster", spec)]], exit_code=1))
+
+
+def test_a_rollout_may_take_the_template_of_a_deployment(ask, koordctl, saved):
+    spec = {"replicas": 4, "workloadRef": {"kind": "Deployment", "name": "x"}}
+    assert ask([[*NODES, workload("Deployment", "x", 0), custom("Rollout", spec)]])["summary"]["placed"] == 4
+    assert "Deployment x" in koordctl("simulate", "-f", saved([*NODES, custom("Rollout", spec)]), exit_code=3).stderr
+
+
+@pytest.mark.parametrize("strategy, exit_code", [({"canary": {"maxUnavailable": 1}}, 0), ({"blueGreen": {}}, 1)])
+def test_a_running_rollout_is_updated_by_its_strategy(ask, strategy, exit_code):
+    rollout = custom("Rollout", with_template("3") | {"strategy": strategy})
+    dump = [*NODES, dumped(rollout), *pods_of(rollout, "abc", {"app": "x"})]
+    assert ask([dump, [rollout]])["pods"] == []
+    result = ask([dump, [custom("Rollout", with_template("2") | {"strategy": strategy})]], exit_code=exit_code)
+    assert [each["finished"] for each in result["rollouts"]] == [exit_code == 0]
+
+
+def test_an_autoscaler_scales_an_add_ons_object(ask):
+    objects = [*NODES, custom("Rollout", with_template("1")), hpa(5, 20, {"kind": "Rollout", "name": "x"})]
+    assert ask([objects])["summary"]["placed"] == 5
+    assert ask([objects], "--hpa", "max", exit_code=1)["summary"]["unplaced"] == 8
+
+
+@pytest.mark.parametrize("has_its_spec", [True, False])
+def test_an_update_meets_the_pods_that_the_operator_keeps(ask, has_its_spec):
+    def cluster(cpu, instances=2):
+        return custom("Cluster", {"instances": instances, "resources": resources(cpu)})
+    live = dumped(cluster("3"))
+    dump = [*NODES, live if has_its_spec else live | {"spec": None},
+            *pods_of(live, ["x-2", "x-3"], {"cnpg.io/cluster": "x", "cnpg.io/podRole": "instance"}, "postgres")]
+    assert ask([dump, [cluster("3")]])["pods"] == []
+    assert placements(ask([dump, [cluster("3", 3)]])) == {"x-4": "n2"}
+    assert ask([dump, [cluster("4")]])["resources"]["cpu"]["requested"] == 8000
+    ask([dump, [cluster("5")]], exit_code=1)
+
+
+def test_an_update_meets_the_stateful_set_that_the_operator_made(ask, running):
+    def prometheus(cpu, replicas=2):
+        return custom("Prometheus", {"replicas": replicas, "resources": resources(cpu)})
+    state = running([*NODES, prometheus("1")])
+    assert ask([state, [prometheus("1")]])["pods"] == []
+    assert list(placements(ask([state, [prometheus("1", 3)]]))) == ["prometheus-x-2"]
+    assert ask([state, [prometheus("2")]])["resources"]["cpu"]["requested"] == 4020
+    assert ask([state, [dumped(prometheus("1"))]], "--delete", "prometheus/x")["resources"]["cpu"]["requested"] == 0
+
+
+def test_a_job_that_the_operator_has_seen_is_not_run_again(ask):
+    job = custom("PyTorchJob", training("pytorchReplicaSpecs")("9"))
+    assert ask([[*NODES, dumped(job, status={"completionTime": "2025-01-01T00:00:00Z"}), job]])["pods"] == []
+
+
+def test_an_unknown_workload_is_a_gap_whose_row_fills_it(ask, koordctl, saved):
+    objects = [*NODES, custom("Collector", sized("replicas")("3"))]
+    error = koordctl("simulate", "-f", saved(objects), exit_code=3).stderr
+    row = re.search(r"\{apiVersion.*\}", error).group()
+    kinds = saved(f"apiVersion: koordctl/v1\nkind: WorkloadKinds\nkinds:\n- {row}\n", ".yaml")
+    assert ask([objects], "--workload-kinds", kinds)["resources"]["cpu"]["requested"] == 9000
+
+
+def test_an_unknown_workload_whose_pods_are_there_gets_a_warning(ask, koordctl, saved):
+    collector = custom("Collector", sized("replicas")("3"))
+    dump = [*NODES, dumped(collector), *pods_of(collector, "abc", {})]
+    assert "Collector" in ask([dump, [collector]])["warnings"][0]
+    koordctl("simulate", "-f", saved([*dump, custom("Collector", {"replicas": 4, "image": "app:1"})]), exit_code=3)
+
+
+def test_a_policy_about_pods_is_no_workload(ask):
+    rules = [{"validate": {"pattern": template("1")}}]
+    assert ask([[*NODES, manifest("kyverno.io/v1", "ClusterPolicy", "p", spec={"rules": rules})]])["warnings"] == []
+
+
+@pytest.mark.parametrize("made, word", [
+    ({"kind": "Pod", "template": {}}, "makes[0].kind"), ({"kind": "Job", "templte": {}}, "template"),
+    ({"kind": "Job", "template": "$(spec.pod"}, "without its )"), ({"kind": "Job", "template": "$(sepc.pod)"}, "path"),
+    ({"kind": "Job", "template": {"$joyn": []}}, "$join")])
+def test_a_fault_in_a_row_is_bad_input(koordctl, saved, made, word):
+    kinds = saved(json.dumps({"kinds": [{"apiVersion": "example.com/v1", "kind": "Collector", "makes": [made]}]}))
+    assert word in koordctl("simulate", "-f", saved(NODES), "--workload-kinds", kinds, exit_code=2).stderr
