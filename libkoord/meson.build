@@ -5,7 +5,7 @@ common_deps = [fmt_dep, threads_dep]
 
 # The folders of each shared library. What only `simulate` or `hook` needs is apart, so that a sweep of `health` does not
 # pay for loading it, and Lua, RE2, libcgroup and libsystemd with it.
-folders_of = {'koord': ['base', 'doc', 'cel', 'kube', 'koordinator', 'net']}
+folders_of = {'koord': ['base', 'doc', 'kube', 'koordinator', 'net']}
 if 'hook' in commands or 'health' in commands
   folders_of += {'koord': folders_of['koord'] + 'host'}
 endif
@@ -14,7 +14,8 @@ if 'health' in commands
 endif
 if 'simulate' in commands
   folders_of += {'koord-simulate': [
-    'cel', 'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/result', 'sim/engine', 'sim/scenario',
+    'cel', 'kube/admission', 'kube/controllers', 'kube/operators',
+    'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/result', 'sim/engine', 'sim/scenario',
     'sim/state', 'sim/report', 'sim/commands',
   ]}
 endif
@@ -22,7 +23,10 @@ if 'hook' in commands
   folders_of += {'koord-hooks': ['hook']}
 endif
 
-hot_folders = ['base', 'doc', 'kube', 'cel', 'host', 'sim', 'sim/engine', 'sim/koordinator', 'hook', 'health']
+hot_folders = [
+  'base', 'doc', 'kube', 'kube/admission', 'kube/controllers', 'cel', 'host', 'sim', 'sim/engine', 'sim/koordinator',
+  'hook', 'health',
+]
 
 # A folder's meson.build adds to libkoord_sources and libkoord_deps. Its compiler flags depend on no other folder, so
 # turning on a command or a feature leaves what is already compiled alone.

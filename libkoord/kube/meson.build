@@ -1,7 +1,5 @@
+# Only `simulate` needs admission, controllers and operators, so ../meson.build lists those.
 subdir('api')
 subdir('read')
-subdir('admission')
-subdir('controllers')
 subdir('write')
 subdir('workload_kinds')
-subdir('operators')

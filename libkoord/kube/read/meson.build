@@ -2,7 +2,6 @@ libkoord_sources += files(
   'bundles.cpp',
   'dump_age.cpp',
   'list_pages.cpp',
-  'load.cpp',
   'not_objects.cpp',
   'objects.cpp',
   'other_kinds.cpp',
