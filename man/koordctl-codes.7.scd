@@ -49,6 +49,10 @@ status 3, unless it is accepted.
 *workload-scheduling*
 	A pod has _spec.workloadRef_. If accepted, it is scheduled alone.
 
+*snapshot-lacks-eviction-rules*
+	*shrink* has a snapshot of release 0.1, which keeps neither cluster-autoscaler's annotations nor all local volumes. If
+	accepted, no pod or node has any.
+
 *old-device-api*
 	A pod claims devices, and the input has objects of resource.k8s.io from before v1beta2. If accepted, those are left
 	out.
@@ -178,8 +182,14 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 *unknown-controller*
 	An add-on's object looks like a workload, and has no row. Only its pods that are in the input count.
 
-*daemonset-not-in-input*
-	The input has a DaemonSet's pods without the DaemonSet, so new nodes get none.
+*karpenter-not-modelled*
+	Some nodes are Karpenter's. They are added and removed by cluster-autoscaler's rules, not by Karpenter's.
+
+*controller-kind-not-in-input*
+	For *shrink*, a pod's controller is missing, and the input has none of its kind, so the dump may have left them out.
+
+*node-in-no-pool*
+	For *simulate pools*, a node has no label that names a pool.
 
 *unknown-topology-key*
 	No node has the label that a spread constraint or a pod affinity uses.
@@ -292,8 +302,36 @@ An assumption says what was worked out, or taken for granted. It never changes t
 *pod-holds-no-device*
 	A manifest's Pod is on a node, and the input has no allocation for its claims.
 
+*fixed-nodes*
+	A pod finds no node among those that are there. Without *--autoscale*, none is added.
+
+*autoscaler-rules*
+	Nodes come and go by the rules of cluster-autoscaler 1.34, without its timers.
+
+*expander-tie*
+	The expanders like several pools equally, so the real autoscaler picks one at random. Here *--seed* does.
+
+*pod-prices-derived*
+	The price expander needs a price for pods too, which is worked out from the prices of the pools.
+
+*pool-is-mixed*
+	A pool's nodes differ in zone or size, and all its new nodes are copies of one of them.
+
+*allocatable-estimated*
+	A short template's allocatable comes from its provider's published reservations.
+
+*template-defaults*
+	A template for new nodes gets the labels and resources that every kubelet sets, where it lacks them.
+
 *new-nodes-are-bare*
-	The nodes of *--add-node* have no CSINode, ResourceSlice or Koordinator object.
+	New nodes have no CSINode, ResourceSlice or Koordinator object, as their template has none and is like no node of the
+	cluster.
+
+*daemonset-not-in-input*
+	The input has a DaemonSet's pods without the DaemonSet, so each new node gets a copy of one of them.
+
+*use-not-measured*
+	The file of *--usage* says nothing of some workloads, whose requests stay as they are.
 
 *extender-not-asked-to-bind*
 	An extender is never asked to bind, and would accept every pod.

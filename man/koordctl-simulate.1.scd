@@ -10,11 +10,15 @@ koordctl-simulate - work out what a cluster would do, from files
 
 *koordctl simulate diff* *-f* _PATH_... [*--config* _A_] *--against* _B_ [_OPTIONS_]
 
-*koordctl simulate capacity* *-f* _PATH_... *--copies-of* _FILE_|*--add-node* _TEMPLATE_ [_OPTIONS_]
+*koordctl simulate capacity* *-f* _PATH_... *--copies-of* _FILE_|*--add-node* _TEMPLATE_|*--autoscale* _FILE_ [_OPTIONS_]
 
 *koordctl simulate drill* *-f* _PATH_... *--each* _LABEL_ [_OPTIONS_]
 
 *koordctl simulate upgrade* *-f* _PATH_... *--nodes* _SELECTOR_ [*--surge* _N_] [*--to* _TEMPLATE_] [_OPTIONS_]
+
+*koordctl simulate shrink* *-f* _PATH_... [*--autoscale* _FILE_] [*--usage* _FILE_] [_OPTIONS_]
+
+*koordctl simulate pools* *-f* _PATH_... [*--by* _LABEL_]
 
 *koordctl simulate config* [_FILE_] [*--wrapped*] [*-o* _FORMAT_]
 
@@ -122,6 +126,9 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 	or emptyDir data: all are cordoned, and then each is emptied in turn, as far as budgets allow. *removed*
 	deletes the Nodes with their pods. *unreachable* leaves them in the cluster, tainted, with their pods gone and their
 	disks free, as after the out-of-service taint. For *drill* it is the kind of each loss, and *unreachable* by default.
+
+*--autoscale* _FILE_
+	Let the node pools of this file grow, by the rules of cluster-autoscaler: see *koordctl-pools*(5) and NODE POOLS.
 
 *--afresh*
 	Take the running pods off their nodes, and place them too. DaemonSet and static pods stay, as do those
@@ -339,9 +346,18 @@ koordctl simulate capacity -f examples/shop --copies-of examples/capacity/worker
 	Status 1 if fewer fit. The default is 1.
 
 *--add-node* _TEMPLATE_
-	Find the fewest copies of this Node with which every pod fits and none is evicted, DaemonSets included. Several
-	Nodes are copied in turn, and *--drain* must select none of them. Status 1 if no number is enough. JSON is that run's
-	result, with *newNodes*, *newNodeNames* and *everythingFits*.
+	Find the fewest copies of the Nodes in this file with which every pod fits and none is evicted, DaemonSets included.
+	*koordctl-pools*(5) says what comes with a new node. *--drain* must select none of them. Status 1 if no number is
+	enough. JSON is that run's result, with *newNodes*, *newNodeNames* and *everythingFits*. *noCheaperMix* says whether
+	all smaller numbers were ruled out, and *fewestNewNodes* is what the pods' requests alone call for.
+
+*--autoscale* _FILE_
+	In place of both: find the cheapest mix of new nodes from these pools, within their limits; or without prices, the
+	fewest. JSON also has *pools* and *cost*, and with prices the lower bound *lowestCost*.
+
+*--survive* _LABEL_
+	Leave room for the loss of the nodes with any one value of this label, as *drill* tries it. It may be repeated. Each
+	new node must have the label. JSON has *survives* and *lossesNotSurvived*.
 
 # SIMULATE DRILL
 
@@ -375,6 +391,54 @@ and the *batches*, beside the members under RESULT.
 	A Node that the new ones are copies of, each in the zone of the one that it replaces. Without it, each is a copy of
 	that one.
 
+# SIMULATE SHRINK
+
+```
+koordctl simulate shrink -f examples/shop/cluster.yaml
+```
+
+Says which nodes cluster-autoscaler could remove, and what holds the others. Without *--autoscale*, all nodes are
+candidates. A dump is judged as it is, and anything else once it is at rest. Status 1 only if manifests, edits or new
+requests leave a pod without a node.
+
+*--now* _TIME_
+	The present, as in 2026-03-02T12:00:00Z. The default is the newest time in the input.
+
+*--usage* _FILE_
+	Take requests from real use, and say how many nodes and how much money that frees. The file has the output of *kubectl
+	top pods --containers*, as often as you like, or VerticalPodAutoscalers. Each container gets the highest use among its
+	workload's pods with the margin: at least 10m and 16Mi, and at most its limit.
+
+*--margin* _PERCENT_
+	What is added to that use. The default is 15.
+
+In JSON, each of *nodes* has its *name*, *pool*, *utilization* of one *resource*, and a *reason*: null if that node, taken
+alone, could go, and otherwise cluster-autoscaler's name for the obstacle, with a *message* and a *remedy*. With
+BlockedByPod come *pod* and *podReason*, and with NoPlaceToMovePods, *pod*. *removable* has nodes that can go *together*,
+those that can follow *later* as budgets recover, the *moves* of their pods, and the *saving*. *rightSizing* has
+*nodesFreed*, *moneyFreed* and the *containers* with their requests *before* and *after*.
+
+# SIMULATE POOLS
+
+```
+koordctl simulate pools -f examples/shop --by pool
+```
+
+Writes a file for *--autoscale* from the labels that EKS, GKE, AKS, Karpenter and kOps put on nodes. A pool with several
+machine types or zones becomes one for each. Nodes show neither limits nor prices, so edit those.
+
+*--by* _LABEL_
+	The label that names a node's pool, in place of the providers'.
+
+# NODE POOLS
+
+With *--autoscale*, JSON has all *pools*, each with its *name*, *min*, *max* and *price*; its nodes *before*, *added*,
+*removed* and *after*; its *newNodes*; and the pods that it grew for (*forPods*). A node that is drained or unreachable
+still counts. *cost* is null without prices, and otherwise has *before* and *after*, each *hourly* and *monthly*, and
+*nodesWithoutPrice*. *autoscaler* says whose *rules* and which *expander* were followed. Each of *notHelped* has some
+*pods*, and for each of the *pools* why it does not grow for them. In a drill, each loss has its *newNodes*. With
+*--steps*, the figures add up from the start.
+
 # SIMULATE CONFIG
 
 Checks a configuration as kube-scheduler would at start-up, and prints the plugins that run at each extension point,
@@ -391,4 +455,4 @@ or if another verdict above is bad. 2 and 3 are as in *koordctl*(1).
 # SEE ALSO
 
 *koordctl*(1), *koordctl-codes*(7), *koordctl-expect*(5), *koordctl-steps*(5), *koordctl-workload-kinds*(5),
-*koordctl-simulate-snapshot*(1)
+*koordctl-pools*(5), *koordctl-simulate-snapshot*(1)

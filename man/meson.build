@@ -17,6 +17,7 @@ pages = [
   'koordctl-hook-state.5',
   'koordctl-kubernetes.7',
   'koordctl-lua.7',
+  'koordctl-pools.5',
   'koordctl-simulate.1',
   'koordctl-simulate-snapshot.1',
   'koordctl-steps.5',

@@ -35,6 +35,11 @@ def fleet(count: int) -> list[Json]:
             for i in range(count)]
 
 
+def small_nodes(count: int) -> list[Json]:
+    """Each holds a little over 30 pods of the usual sizes."""
+    return [node(f"node-{i:05}", {"cpu": "16", "memory": "64Gi"}, {ZONE: "abc"[i % 3]}) for i in range(count)]
+
+
 def size_of(app: int) -> Json:
     return {"cpu": f"{100 + 50 * (app % 17)}m", "memory": f"{256 * (1 + app % 11)}Mi"}
 
@@ -148,6 +153,8 @@ WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
     "rollout": lambda n: fleet(n // 5) + deployments(n * 4 // 50, 50, EVERY_STYLE),
     "slow-rollout": lambda n: fleet(n // 5) + deployments(1, 4 * n, ["spread"], strategy=ONE_AT_A_TIME),
     "upgrade": lambda n: fleet(n // 5) + deployments(n * 6 // 50, 50, EVERY_STYLE),
+    "shrink": lambda n: fleet(n) + deployments(n * 30 // 50, 50, EVERY_STYLE),
+    "scale-up": lambda n: small_nodes(n // 5) + deployments(n * 6 // 50, 50, EVERY_STYLE),
     "dump": lambda n: as_dumped(fleet(n), replicas(30 * n, EVERY_STYLE), pending=replicas(n // 5, EVERY_STYLE)),
 }
 

@@ -79,10 +79,10 @@ def test_a_pod_that_no_such_node_takes_is_named(koordctl, saved):
     assert (result["newNodes"], [entry["name"] for entry in result["pods"] if not entry["node"]]) == (1, ["huge"])
 
 
-def test_templates_take_turns(koordctl, saved):
+def test_only_the_template_that_helps_is_copied(koordctl, saved):
     templates = saved([node(zone, labels={ZONE: zone}) for zone in "xy"])
     result = capacity(koordctl, saved, TWO + [pod("web", nodeSelector={ZONE: "y"})], "--add-node", templates)
-    assert result["newNodeNames"] == ["x-new-1", "y-new-2"]
+    assert result["newNodeNames"] == ["y-new-1"]
 
 
 def test_copies_of_a_running_pod_are_not_its_controllers(koordctl, saved):

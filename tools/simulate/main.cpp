@@ -1,4 +1,5 @@
 #include "kube/controllers/size_limits.hpp"
+#include "sim/commands/autoscaling.hpp"
 #include "sim/commands/commands.hpp"
 #include "simulate/heap.hpp"
 #include "simulate/options.hpp"
@@ -42,6 +43,8 @@ void define_capacity(cli::Command command) {
       .needs(copies);
   command.option("--add-node", "TEMPLATE", options.node_file, "Find the fewest such Nodes with which everything fits")
       .excludes(copies);
+  command.option("--survive", "LABEL", options.survived_labels,
+                 "Leave room for the loss of any one value of this label");
   command.action(
       [] { return question.run([](const auto& common) { return sim::measure_capacity(common, options); }); });
 }
@@ -86,6 +89,33 @@ void define_upgrade(cli::Command command) {
   command.action([] { return question.run([](const auto& common) { return sim::upgrade(common, options); }); });
 }
 
+void define_shrink(cli::Command command) {
+  static Question question;
+  static sim::ShrinkOptions options;
+  question.add_to(command);
+  command.option("--now", "TIME", options.now, "The present; by default, the newest time in the input");
+  const cli::Option usage = command.option("--usage", "FILE", options.usage_file,
+                                           "Take requests from kubectl top pods --containers, or from VPA objects");
+  command.option("--margin", "PERCENT", options.margin_percent, "What to add to that use")
+      .between(0, 1000)
+      .needs(usage);
+  command.action([] { return question.run([](const auto& common) { return sim::shrink(common, options); }); });
+}
+
+void define_pools(cli::Command command) {
+  static std::vector<std::string> files;
+  static std::string label, output_file = "-";
+  command.option("-f,--file", "PATH", files, "A cluster dump: a file, a directory, or - for stdin");
+  command.option("--by", "LABEL", label, "The label that names a node's pool, if it is no provider's");
+  command.output_file("--output-file", output_file, "Write the pools here, whole or not at all");
+  command.action([] {
+    Output out = Output::to_file(output_file);
+    kube::log_warnings(sim::write_pools(out, files, label));
+    out.finish();
+    return ExitCode::good;
+  });
+}
+
 void define_config(cli::Command command) {
   static sim::ConfigOptions options;
   static bool wrapped = false;
@@ -110,6 +140,8 @@ void define(cli::Command command) {
   define_diff(command.subcommand("diff", "Compare two configurations, or two sets of manifests"));
   define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
   define_upgrade(command.subcommand("upgrade", "Replace nodes a few at a time, and see whether that finishes"));
+  define_shrink(command.subcommand("shrink", "Say which nodes an autoscaler could remove, and what holds the others"));
+  define_pools(command.subcommand("pools", "Write a NodePools file from the labels of a cluster's nodes"));
   define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
   // The dispatcher runs it as a binary of its own.
   command.subcommand("snapshot", "Read a live cluster into one file");

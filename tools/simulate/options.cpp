@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "base/log.hpp"
+#include "sim/commands/autoscaling.hpp"
 #include "simulate/progress.hpp"
 
 namespace koord::simulate {
@@ -44,6 +45,7 @@ void Question::add_to(cli::Command command, const std::vector<std::string>& more
   command.option("--drain", "SELECTOR", options_.drained, "Drain these nodes, as kubectl drain does");
   command.option("--loss", "KIND", options_.loss, "What becomes of the nodes that are lost")
       .one_of({"cordoned", "removed", "unreachable"});
+  command.option("--autoscale", "FILE", options_.pools_file, "Node pools that may grow and shrink, with their prices");
   command.flag("--extended-resource-toleration", options_.tolerates_extended_resources,
                "Admit pods as the plugin ExtendedResourceToleration does");
   command.flag("--afresh", options_.afresh, "Take the running pods off their nodes, and place them too");
@@ -68,7 +70,7 @@ ExitCode Question::run(const std::function<sim::Answer(const sim::CommonOptions&
   options_.arguments = arguments;
   options_.on_progress = [&](std::size_t done, std::size_t total) { progress.show("placing pods", done, total); };
   // It is never destroyed: freeing a large cluster piece by piece can take as long as scheduling it.
-  static const sim::Answer* const answer = new sim::Answer(ask(options_));
+  static const sim::Answer* const answer = new sim::Answer(sim::ask_with_pools(options_, ask));
   progress.wipe();
   kube::log_warnings(answer->notes);
   sim::write_report(out, *answer, options_.format);

@@ -4,6 +4,7 @@ libkoord_sources += files(
   'deletion.cpp',
   'device_taints.cpp',
   'edits.cpp',
+  'node_templates.cpp',
   'owners.cpp',
   'plan_replicas.cpp',
   'plan_revisions.cpp',

@@ -83,6 +83,10 @@ std::string_view daemon_target(const Pod& pod) {
   return pin->terms.front().fields.front().values.front();
 }
 
+bool is_control_plane(const Node& node) {
+  return node.meta.labels.find("node-role.kubernetes.io/control-plane") != nullptr;
+}
+
 bool has_no_execute_taint(const Node& node) {
   return std::ranges::count(node.taints, Effect::no_execute, &Taint::effect) > 0;
 }

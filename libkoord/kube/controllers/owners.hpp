@@ -39,6 +39,7 @@ bool daemon_should_run(const Workload& daemon_set, const PodSpec& spec, const No
 /// The node that a DaemonSet's pod is on, or is tied to while it is pending. Empty if there is none.
 std::string_view daemon_target(const Pod& pod);
 
+bool is_control_plane(const Node& node);
 bool has_no_execute_taint(const Node& node);
 /// The node lifecycle controller no longer hears from its kubelet.
 bool is_unreachable(const Node& node);

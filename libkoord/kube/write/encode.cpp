@@ -141,7 +141,9 @@ void write_node(doc::Writer& out, const Node& node) {
   encoding::put_taints(out, node.taints);
   out.end().key("status").begin_object();
   encoding::put_amounts(out, "allocatable", node.allocatable, status["allocatable"]);
-  encoding::copy_members_except(out, status, {"allocatable"});
+  if (!status["capacity"] && !node.capacity.empty()) encoding::put_amounts(out, "capacity", node.capacity, {});
+  // A new node that is a copy of another has none of its images.
+  encoding::copy_members_except(out, status, {"allocatable", node.images.empty() ? "images" : ""});
   out.end().end();
 }
 

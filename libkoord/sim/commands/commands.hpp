@@ -18,6 +18,9 @@ Answer drill(const CommonOptions& common, const DrillOptions& options);
 /// Replaces nodes a few at a time, each drained as kubectl does.
 Answer upgrade(const CommonOptions& common, const UpgradeOptions& options);
 
+/// Says which nodes an autoscaler could remove.
+Answer shrink(const CommonOptions& common, const ShrinkOptions& options);
+
 /// Checks a configuration and writes it out as text, JSON or YAML, with XWrapped names if `wrapped`. Returns its notes.
 kube::Notes show_config(Output& out, const ConfigOptions& options, Format format, bool wrapped);
 

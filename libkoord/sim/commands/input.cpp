@@ -6,6 +6,7 @@
 #include "kube/operators/operators.hpp"
 #include "kube/read/dump_age.hpp"
 #include "kube/workload_kinds/kind_table.hpp"
+#include "sim/commands/autoscaling.hpp"
 #include "sim/commands/note_codes.hpp"
 #include "sim/config/config.hpp"
 #include "sim/config/config_file.hpp"
@@ -69,7 +70,14 @@ Input Input::read(const CommonOptions& options, bool writes_objects) {
   input.inventory.tolerates_extended_resources = options.tolerates_extended_resources;
   // A fault in the config should not wait for a large dump to be read.
   if (!options.config_file.empty()) input.configure(options, read_config_file(options.config_file).root());
-  kube::load_objects(options.files, load_options(options, writes_objects), input.inventory);
+  PoolsQuestion* const pools = options.pools_question;
+  if (pools != nullptr && pools->objects) {
+    input.inventory = *pools->objects;
+  } else {
+    kube::load_objects(options.files, load_options(options, writes_objects), input.inventory);
+    if (pools != nullptr) pools->objects = input.inventory;
+  }
+  if (pools != nullptr) input.inventory.node_pools = std::make_shared<kube::NodePools>(pools->pools);
   if (options.max_age != Duration::zero()) kube::refuse_old_dump(input.inventory, options.max_age);
 
   if (options.config_file.empty()) input.configure(options, input.inventory.scheduler_config.root());
@@ -103,10 +111,11 @@ kube::SettleOptions Input::settle_options() const {
   constexpr std::string_view reading_koordinator_objects[] = {"Coscheduling",        "DeviceShare",      "ElasticQuota",
                                                               "LoadAwareScheduling", "NodeNUMAResource", "Reservation"};
   const bool loses_nodes = !scenario.drained.empty() || !scenario.deleted_nodes.empty();
-  kube::SettleOptions options{
-      .any_pod_may_go = loses_nodes,
-      .places_afresh = scenario.afresh,
-      .scope = {.moves_running_pods = loses_nodes || scenario.afresh, .evicts = !scenario.drained.empty()}};
+  kube::SettleOptions options{.any_pod_may_go = loses_nodes,
+                              .places_afresh = scenario.afresh,
+                              .scope = {.moves_running_pods = loses_nodes || scenario.afresh,
+                                        .evicts = !scenario.drained.empty(),
+                                        .adds_nodes = inventory.node_pools != nullptr}};
   for (const Profile& profile : config.profiles) {
     for (const ConfiguredPlugin& plugin : profile.plugins) {
       if (std::ranges::count(reading_koordinator_objects, plugin.kind.name) > 0) options.scope.runs_koordinator = true;

@@ -1,13 +1,16 @@
 libkoord_sources += files(
+  'autoscaling.cpp',
   'capacity.cpp',
   'conclusion.cpp',
   'diff.cpp',
   'drill.cpp',
   'explained.cpp',
   'input.cpp',
+  'node_kinds.cpp',
   'note_codes.cpp',
   'place.cpp',
   'show_config.cpp',
+  'shrink.cpp',
   'steps_file.cpp',
   'upgrade.cpp',
 )

@@ -23,6 +23,8 @@ struct ConfigOptions {
   std::function<void(const Error&)> on_script_stall;
 };
 
+struct PoolsQuestion;
+
 /// What every question takes.
 struct CommonOptions : ConfigOptions {
   std::vector<std::string> files;
@@ -43,6 +45,9 @@ struct CommonOptions : ConfigOptions {
   std::vector<std::string> drained, scaled, deleted, pruned, restarted;
   /// Empty for the question's default.
   std::string loss;
+  std::string pools_file;
+  /// Set by ask_with_pools(), if there is such a file.
+  PoolsQuestion* pools_question = nullptr;
   bool tolerates_extended_resources = false;
   bool afresh = false;
   bool allow_extenders = false;
@@ -62,8 +67,9 @@ struct PlaceOptions {
 };
 
 struct CapacityOptions {
-  /// Exactly one of these.
+  /// One of these, or else --autoscale.
   std::string copies_file, node_file;
+  std::vector<std::string> survived_labels;
   std::int64_t at_least = 1;
 };
 
@@ -73,6 +79,13 @@ struct UpgradeOptions {
   std::int64_t surge = 1;
   /// Without it, each new node is a copy of the one that it replaces.
   std::string node_file;
+};
+
+struct ShrinkOptions {
+  /// RFC 3339, or empty for the newest time in the input.
+  std::string now;
+  std::string usage_file;
+  std::int64_t margin_percent = 15;
 };
 
 struct DiffOptions {

@@ -8,6 +8,7 @@
 #include "sim/commands/explained.hpp"
 #include "sim/commands/input.hpp"
 #include "sim/commands/steps_file.hpp"
+#include "sim/scenario/pools_result.hpp"
 #include "sim/scenario/results.hpp"
 #include "sim/scenario/tightness.hpp"
 #include "sim/state/state.hpp"
@@ -147,6 +148,7 @@ Answer place(const CommonOptions& common, const PlaceOptions& given) {
   Engine* engine = &run_input(input, common, options, steps.empty(), answer);
   kube::Notes notes = notes_of(*engine);
   Placement placement;
+  std::optional<PoolsResult> pools_so_far;
   const kube::Inventory& first_inventory = engine->catalog().inventory();
   const Scenario* scenario = &input.scenario;
   for (const Step& step : steps) {
@@ -160,6 +162,10 @@ Answer place(const CommonOptions& common, const PlaceOptions& given) {
     placement.steps.push_back(
         {step.name, result_of(*engine, most_groups_advised(common.format)), workload_results(*engine)});
     if (&step == &steps.front()) add_earlier_faults(outcome_of(earlier), placement.steps.back().run);
+    if (std::optional<PoolsResult>& pools = placement.steps.back().run.pools) {
+      pools->continue_from(pools_so_far ? *pools_so_far : *pools_result(earlier));
+      pools_so_far = pools;
+    }
   }
   placement.run = steps.empty() ? result_of(*engine, most_groups_advised(common.format)) : placement.steps.back().run;
   check_named_pods(options.explained, placement.run);

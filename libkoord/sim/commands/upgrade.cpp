@@ -5,7 +5,7 @@
 #include "sim/commands/commands.hpp"
 #include "sim/commands/conclusion.hpp"
 #include "sim/commands/input.hpp"
-#include "sim/scenario/capacity.hpp"
+#include "sim/commands/node_kinds.hpp"
 #include "sim/scenario/results.hpp"
 #include "sim/scenario/tightness.hpp"
 
@@ -13,20 +13,21 @@ namespace koord::sim {
 namespace {
 
 std::vector<Replacement> plan_replacements(const CommonOptions& common, const UpgradeOptions& options, Input& input) {
-  const std::vector<kube::Node> templates = options.node_file.empty()
-                                                ? std::vector<kube::Node>()
-                                                : read_node_templates(options.node_file, load_options(common));
+  std::vector<kube::NodeTemplate> templates;
+  if (!options.node_file.empty())
+    templates = read_node_templates(options.node_file, load_options(common), input.inventory);
   if (templates.size() > 1)
     throw Error::bad_input("must hold one Node, which all new ones are copies of", {.file = options.node_file});
   std::vector<std::string> names = kube::select_nodes({options.nodes, {.field = "--nodes"}}, input.inventory);
   std::erase_if(names,
                 [&](const std::string& name) { return std::ranges::count(input.scenario.deleted_nodes, name) > 0; });
   std::ranges::sort(names);
+  const kube::NodeTemplates cluster(input.inventory);
   std::vector<Replacement> replacements;
   for (const std::string& name : names) {
     const kube::Node& old = *input.inventory.nodes.find(name);
-    replacements.push_back(
-        {name, kube::plan_replacement(old, templates.empty() ? old : templates.front(), input.inventory)});
+    replacements.push_back({name, kube::plan_replacement(old, templates.empty() ? nullptr : &templates.front(), cluster,
+                                                         input.inventory)});
   }
   return replacements;
 }

@@ -37,6 +37,10 @@ Engine::Engine(const SettledInput& input, const Config& config, RunOptions optio
       kubelets_(api_),
       controllers_(api_),
       has_tried_(catalog().pod_count()) {
+  if (!input.pool_groups.empty()) {
+    autoscaler_.emplace(input.pool_groups, catalog(), config);
+    put_new_daemons_first();
+  }
   note_computed_budgets(input.cluster, scheduler_.world().notes());
   // Before any event, which may end the pod that one of them is waiting for.
   if (options_.arrival == Arrival::together) kubelets_.start_bound_pods();
@@ -58,10 +62,14 @@ Engine::Engine(const Engine& earlier, RunOptions options)
       api_(earlier.api_, scheduler_.world(), races_of(catalog(), options_), *this),
       kubelets_(earlier.kubelets_, api_),
       controllers_(earlier.controllers_, api_),
+      autoscaler_(earlier.autoscaler_),
+      is_asked_for_fixed_nodes_(earlier.is_asked_for_fixed_nodes_),
       has_tried_(catalog().pod_count()),
       terminating_(earlier.terminating_),
       has_started_(true),
-      is_release_over_(true) {}
+      is_release_over_(true) {
+  if (autoscaler_) put_new_daemons_first();
+}
 
 void Engine::pod_changed(const PodEvent& event) {
   if (event.from == Phase::pending) pending_.forget(event.pod);
@@ -162,12 +170,6 @@ void Engine::drain_next_node() {
   }
   evictions_.evict_requested();
   if (races.eviction_beats_rollout() || !is_changing()) evictions_.retry_refused();
-}
-
-void Engine::add_node(NodeId node) {
-  scheduler_.world().add_node(node);
-  controllers_.node_changed(node);
-  pending_.cluster_changed();
 }
 
 void Engine::place_afresh() {
@@ -275,14 +277,15 @@ void Engine::run(Until until) {
   if (until == Until::pause) {
     do {
       run_round(/*tries_all_pending=*/false);
-    } while (has_work());
+    } while (has_work() || scale_up(until));
     return;
   }
   do {
     while (has_work() || pending_.has_stale_pods()) {
       run_round(/*tries_all_pending=*/!has_work());
     }
-  } while (fire_next_timer());
+  } while (scale_up(until) || fire_next_timer());
+  note_fixed_nodes();
   if (std::exchange(is_release_over_, true) || input_.admitted.after_release.empty()) return;
   run_one_after_another(input_.admitted.after_release);
   run();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/autoscaler/autoscaler.hpp"
 #include "sim/engine/controllers/controller_manager.hpp"
 #include "sim/engine/controllers/evictions.hpp"
 #include "sim/engine/controllers/taint_eviction.hpp"
@@ -22,7 +23,7 @@ struct NodeLoss {
 /// A control plane with its nodes. A question makes events happen, and calls run() to see what comes of them.
 ///
 /// A run goes in rounds: evictions, controllers, the scheduler until it is idle, and kubelets. Only when a round brings
-/// nothing new does the clock move on to the next timer.
+/// nothing new does the autoscaler act, and after that the clock move on to the next timer.
 class Engine final : ApiServer::Watcher, Scheduler::Listener {
  public:
   /// The input and the config must outlive it.
@@ -35,8 +36,12 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   // Events.
   /// Cordons the nodes and then drains them in turn, as kubectl does; or takes them away at once, with their pods.
   void lose_nodes(std::span<const NodeId> nodes, Loss kind);
-  /// For a planned node.
+  /// For a planned node. Its static pods start with it.
   void add_node(NodeId node);
+  /// The autoscaler cannot get the planned ones among these nodes, as when their zone is down.
+  void rule_out_new_nodes(std::span<const NodeId> nodes);
+  /// For a question that chooses the nodes itself: no autoscaler acts in this run or its forks.
+  void keep_nodes_fixed();
   /// Takes the running pods off their nodes, so that the scheduler places them too. Only before the first run().
   void place_afresh();
 
@@ -67,6 +72,8 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   const Kubelets& kubelets() const { return kubelets_; }
   const Evictions& evictions() const { return evictions_; }
   const ControllerManager& controllers() const { return controllers_; }
+  /// Null if the nodes are fixed.
+  const Autoscaler* autoscaler() const { return autoscaler_ ? &*autoscaler_ : nullptr; }
 
   const std::vector<NodeLoss>& losses() const { return losses_; }
   /// The cordoned nodes whose turn has not come, as a pod of an earlier one cannot be evicted.
@@ -114,6 +121,12 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   void run_round(bool tries_all_pending);
   void write_budget_statuses();
   void schedule(std::vector<PodId> pods);
+  void put_new_daemons_first();
+  std::vector<PodId> unschedulable_among(std::vector<PodId> pods) const;
+  /// One loop of the autoscaler, for these pods or for all that are pending. Each returns whether it added a node.
+  bool scale_up_for(const std::vector<PodId>& pods);
+  bool scale_up(Until until);
+  void note_fixed_nodes();
   bool is_waiting() const;
   bool fire_next_timer();
   void evict_for_taints(std::int64_t seconds);
@@ -128,6 +141,8 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   Evictions evictions_{api_};
   ControllerManager controllers_;
   PendingPods pending_;
+  std::optional<Autoscaler> autoscaler_;
+  bool is_asked_for_fixed_nodes_ = false;
 
   /// Pods for the scheduler's next round, and those that joined the round that it is in.
   std::vector<PodId> unscheduled_, joined_;

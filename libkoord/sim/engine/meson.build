@@ -17,5 +17,6 @@ libkoord_sources += files(
   'kubelet/disks.cpp',
   'kubelet/kubelets.cpp',
   'pending_pods.cpp',
+  'scale_up.cpp',
   'short_lived_pods.cpp',
 )

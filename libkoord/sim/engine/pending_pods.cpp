@@ -2,6 +2,12 @@
 
 namespace koord::sim {
 
+std::vector<PodId> PendingPods::pods() const {
+  std::vector<PodId> all;
+  for (const Entry& entry : pods_) all.push_back(entry.pod);
+  return all;
+}
+
 std::vector<PodId> PendingPods::take(const ApiServer& api, bool all) {
   ++round_;
   if (!all && round_ < next_due_round_) return {};

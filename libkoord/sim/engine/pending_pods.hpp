@@ -16,6 +16,8 @@ class PendingPods {
   bool has_stale_pods() const { return !pods_.empty() && oldest_try_ != changes_; }
   bool empty() const { return pods_.empty(); }
   std::size_t size() const { return pods_.size(); }
+  /// Some of them may no longer be pending.
+  std::vector<PodId> pods() const;
 
   /// Removes and returns those to try now. A pod that keeps failing sits out more and more rounds, so that it does not
   /// slow down a long rollout or upgrade; `all` is for the last try before the run is at rest.

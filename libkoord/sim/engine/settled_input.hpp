@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kube/controllers/settle.hpp"
+#include "sim/autoscaler/node_groups.hpp"
 #include "sim/cluster/cluster.hpp"
 
 namespace koord::sim {
@@ -11,17 +12,22 @@ class SettledInput {
  public:
   SettledInput(kube::Inventory input, Path path, const kube::SettleOptions& options)
       : inventory_(std::move(input)),
+        spares_(kube::plan_pools(inventory_)),
         admitted(kube::settle(inventory_, options)),
         catalog(inventory_, path),
-        cluster(catalog) {}
+        cluster(catalog),
+        pool_groups(group_nodes(catalog, spares_)) {}
 
  private:
   kube::Inventory inventory_;
+  std::vector<kube::PoolSpares> spares_;
 
  public:
   const kube::Admitted admitted;
   const Catalog catalog;
   const Cluster cluster;
+  /// Empty unless the input has node pools.
+  const std::vector<PoolGroup> pool_groups;
 };
 
 }  // namespace koord::sim

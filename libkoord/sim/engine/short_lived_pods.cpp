@@ -23,7 +23,7 @@ void Engine::run_one_after_another(const std::vector<kube::PodsOfATurn>& turns) 
         api_.remove(pod, Deleter::controller);
         has_more_room = true;
       }
-      has_more_room = !waiting.empty() && (has_more_room || end_terminating_pods());
+      has_more_room = !waiting.empty() && (has_more_room || end_terminating_pods() || scale_up_for(waiting));
     }
   }
 }

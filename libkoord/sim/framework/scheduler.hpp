@@ -61,6 +61,7 @@ class Scheduler {
   bool explains(PodId pod) const { return options_.explains && options_.explains(pod); }
   /// The profile that schedules this pod, or null.
   Handle* handle_for(PodId pod) const;
+  Handle& first_handle() const { return *handles_.front(); }
   /// For asking the plugins about a pod without scheduling it.
   Attempt new_attempt(PodId pod, AttemptRecord* record = nullptr);
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/timestamp.hpp"
+#include "sim/report/pools_json.hpp"
 #include "sim/report/run_json.hpp"
 
 namespace koord::sim {
@@ -115,20 +116,28 @@ void write_members(doc::Writer& out, const Copies& copies, NoteList notes) {
 }
 
 void write_members(doc::Writer& out, const NewNodes& nodes, NoteList notes) {
-  out.member("kind", "NewNodesResult").member("newNodes", nodes.names.size());
-  out.array_member("newNodeNames", nodes.names).member("everythingFits", nodes.is_enough);
+  write_new_nodes(out, nodes);
   write_run(out, nodes.run);
   write_note_texts(out, notes);
   write_scenario(out, nodes.run);
 }
 
+void write_members(doc::Writer& out, const Shrink& shrink, NoteList notes) {
+  write_shrink(out, shrink);
+  write_run(out, shrink.run);
+  write_note_texts(out, notes);
+  write_scenario(out, shrink.run);
+}
+
 void write_members(doc::Writer& out, const Drill& drill, NoteList notes) {
   out.member("kind", "DrillResult").member("label", drill.label).member("harmful", drill.harmful());
   out.member("unlabelledNodes", drill.unlabelled_nodes).member("unplacedBefore", drill.before.summary.unplaced());
+  if (drill.before.pools) write_pools_result(out, *drill.before.pools);
   out.key("losses").begin_array();
   for (const Damage& damage : drill.damages) {
     out.begin_object().member("value", damage.value).member("harm", damage.harm());
     write_loss(out, damage.loss);
+    if (drill.before.pools) out.array_member("newNodes", damage.new_nodes);
     out.key("stranded").begin_array();
     for (const Damage::StrandedPod& stranded : damage.stranded) {
       out.begin_object(true).member("pod", stranded.pod->meta.key()).member("message", stranded.message).end();

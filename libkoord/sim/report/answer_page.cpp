@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "sim/report/pools_page.hpp"
 #include "sim/report/run_page.hpp"
 #include "sim/report/verdict_page.hpp"
 
@@ -83,29 +84,9 @@ Page result_page(const Copies& copies, Layout) {
   return page;
 }
 
-std::string new_nodes_headline(const NewNodes& nodes) {
-  if (nodes.names.empty())
-    return nodes.is_enough ? "Everything fits with no new node." : "No number of such nodes helps.";
-  const std::string added = counted(nodes.names.size(), "new node");
-  return nodes.is_enough ? fmt::format("Everything fits with {}.", added)
-                         : fmt::format("Not everything fits, and more than {} would not help.", added);
-}
+Page result_page(const NewNodes& nodes, Layout layout) { return new_nodes_page(nodes, layout); }
 
-Page result_page(const NewNodes& nodes, Layout layout) {
-  Page page{new_nodes_headline(nodes)};
-  if (!nodes.names.empty()) {
-    Section added;
-    added.add_line(fmt::format("{}, with {}", some_of(nodes.names), counted(nodes.daemon_pods, "DaemonSet pod")));
-    added.add_line(fmt::format("With none, there is no room for {}.", counted(nodes.short_before, "pod")));
-    page.add(std::move(added));
-  }
-  Section last_run{.is_indented = false};
-  last_run.add(Paragraph{.text = headline_of(nodes.run), .stands_apart = true});
-  page.add(std::move(last_run));
-  add_scenario_sections(page, nodes.run);
-  add_placement_sections(page, nodes.run, layout);
-  return page;
-}
+Page result_page(const Shrink& shrink, Layout layout) { return shrink_page(shrink, layout); }
 
 Page result_page(const Drill& drill, Layout) { return drill_page(drill); }
 
@@ -141,6 +122,7 @@ std::string question_of(const Placement& placement) {
 }
 std::string question_of(const Copies& copies) { return fmt::format("How many more copies of {} fit?", copies.title); }
 std::string question_of(const NewNodes&) { return "How many new nodes does it take for every pod to fit?"; }
+std::string question_of(const Shrink&) { return "Which nodes could an autoscaler remove?"; }
 std::string question_of(const Drill& drill) {
   return fmt::format("Can the cluster lose the nodes of any one value of {}?", drill.label);
 }

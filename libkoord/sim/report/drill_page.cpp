@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "sim/report/answer_page.hpp"
+#include "sim/report/pools_page.hpp"
 #include "sim/report/run_page.hpp"
 
 namespace koord::sim {
@@ -82,6 +83,7 @@ Page drill_page(const Drill& drill) {
   Page page{drill_headline(drill)};
   page.add(ranking_section(drill));
   page.add(outage_section(drill));
+  page.add(growth_after_losses_section(drill));
   if (const Damage& worst = drill.damages.front(); !worst.stranded.empty()) {
     Section example{fmt::format("Without {}, for {}", worst.value, worst.stranded.front().pod->meta.key())};
     example.add_line(worst.stranded.front().readable_message);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "sim/report/pools_json.hpp"
 #include "sim/result/node_groups.hpp"
 
 namespace koord::sim {
@@ -138,6 +139,7 @@ void write_run(doc::Writer& out, const RunResult& run) {
 }
 
 void write_scenario(doc::Writer& out, const RunResult& run) {
+  if (run.pools) write_pools_result(out, *run.pools);
   if (run.drain) {
     write_loss(out.key("drain").begin_object(), *run.drain);
     out.end();

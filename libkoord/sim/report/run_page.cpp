@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "sim/report/pools_page.hpp"
 
 namespace koord::sim {
 namespace {
@@ -225,6 +226,7 @@ std::string headline_of(const RunResult& run) {
                                                         counted(summary.pending, "pending pod"), cluster);
   if (summary.victims > 0) text += ", evicting " + counted(summary.victims, "pod");
   text += ".";
+  if (run.pools) text += growth_sentence(*run.pools);
   if (!run.lost.empty())
     text += fmt::format(" The {} loses {}.", run.drain ? "drain" : "cluster", counted(run.lost.size(), "pod"));
   const auto stuck =
@@ -252,6 +254,7 @@ Section obstacle_section(std::span<const Obstacle> obstacles) {
 }
 
 void add_scenario_sections(Page& page, const RunResult& run) {
+  if (run.pools) add_pools_sections(page, *run.pools);
   if (run.drain) page.add(drain_section(*run.drain));
   add_rollout_sections(page, run.rollouts);
   if (!run.lost.empty()) {

@@ -5,7 +5,9 @@
 #include <variant>
 
 #include "sim/result/comparison.hpp"
+#include "sim/result/new_nodes.hpp"
 #include "sim/result/run_result.hpp"
+#include "sim/result/shrink.hpp"
 
 namespace koord::sim {
 
@@ -62,16 +64,6 @@ struct Copies {
   std::size_t left_pending = 0;
 };
 
-/// The fewest new nodes with which all pods fit that any number of them can help.
-struct NewNodes {
-  RunResult run;
-  std::vector<std::string> names;
-  /// Pods that are left without a node or evicted, as things are.
-  std::size_t short_before = 0;
-  std::size_t daemon_pods = 0;
-  bool is_enough = false;
-};
-
 /// How many of some pods were ready at the start of a run, at its worst moment, and at its end.
 struct ReadyPods {
   std::string workload;  // "Deployment shop/web"
@@ -108,6 +100,8 @@ struct Damage {
   PodList victims;
   /// One for each pod that a drain cannot evict.
   std::vector<Obstacle> obstacles;
+  /// The nodes that the autoscaler adds.
+  std::vector<std::string> new_nodes;
   /// The lasting ones first.
   std::vector<Outage> outages;
   /// Whether it makes the drill's verdict bad.
@@ -160,7 +154,7 @@ struct Upgrade {
 /// The result of any question, with its verdict.
 class Answer {
  public:
-  std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade> result;
+  std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade, Shrink> result;
   /// The verdict, warnings aside.
   bool is_good_result = true;
   std::vector<kube::Note> notes;

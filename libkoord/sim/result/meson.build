@@ -1,6 +1,8 @@
 libkoord_sources += files(
   'answer.cpp',
   'explanation.cpp',
+  'new_nodes.cpp',
   'node_groups.cpp',
+  'pools.cpp',
   'run_result.cpp',
 )

@@ -3,6 +3,7 @@
 #include "kube/api/inventory.hpp"
 #include "sim/result/cluster_result.hpp"
 #include "sim/result/explanation.hpp"
+#include "sim/result/pools.hpp"
 
 /// Results are plain data: a report reads them, and runs no plugin. Their pointers and views are into the input and
 /// the finished run, which the Answer keeps.
@@ -176,6 +177,8 @@ struct RunResult {
   std::optional<LossResult> drain;
   std::vector<Rollout> rollouts;
   std::vector<Obstacle> obstacles;
+  /// Only with --autoscale, and only where `cluster` is set.
+  std::optional<PoolsResult> pools;
 
   /// Null if it is not among `pods`.
   const PodResult* find(PodId pod) const;

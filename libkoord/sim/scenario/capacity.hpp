@@ -29,9 +29,6 @@ struct SeparateRun {
   }
 };
 
-/// The Nodes of a file, as they would be when they have just joined.
-std::vector<kube::Node> read_node_templates(const std::string& file, const kube::LoadOptions& loading);
-
 /// Room must be left for the loss of the nodes with any one value of each of these labels.
 struct SurvivedLosses {
   std::vector<std::string> labels;
@@ -42,9 +39,5 @@ struct SurvivedLosses {
 /// The result points into `last`.
 Copies count_copies(const Question& question, const std::string& source, const kube::LoadOptions& loading,
                     SeparateRun& last, const SurvivedLosses& losses = {});
-
-/// `file` holds Nodes, which are copied in turn. The run with that many is left in `last`, and is not in the result.
-NewNodes count_new_nodes(const Question& question, const std::string& file, const kube::LoadOptions& loading,
-                         SeparateRun& last);
 
 }  // namespace koord::sim

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "sim/cluster/node_index.hpp"
 #include "sim/scenario/availability.hpp"
+#include "sim/scenario/pools_result.hpp"
 #include "sim/scenario/results.hpp"
 #include "sim/scenario/seeds.hpp"
 #include "sim/scenario/tightness.hpp"
@@ -156,10 +157,12 @@ Drill run_drill(Engine& base, const std::string& label, Loss loss, kube::Notes& 
   const TryLoss try_loss = [&](std::size_t at, std::size_t seed_number) {
     const auto& [domain, nodes] = groups[at];
     Engine engine(base, with_seed(base.options(), first_seed + seed_number));
+    if (loss != Loss::cordoned) engine.rule_out_new_nodes(topology.domains[domain].nodes());
     engine.lose_nodes(nodes, loss);
     engine.run();
     LossTrial trial{.damage = damage_of(engine, drill.before), .notes = engine.scheduler().world().notes()};
     trial.damage.value = *topology.values[domain];
+    trial.damage.new_nodes = nodes_added_since(base, engine);
     if (!rules.expectations.empty()) trial.verdicts = judge(rules.expectations, engine);
     trial.damage.fails = breaks(rules, trial);
     if (rules.doubts_luck && seed_number == 0 && !trial.damage.fails && room_was_tight(engine, base.cluster()))

@@ -3,6 +3,7 @@
 #include "kube/controllers/owners.hpp"
 #include "sim/cluster/node_index.hpp"
 #include "sim/scenario/obstacles.hpp"
+#include "sim/scenario/pools_result.hpp"
 #include "sim/scenario/remedy.hpp"
 #include "sim/scenario/unplaced_groups.hpp"
 
@@ -168,7 +169,8 @@ ClusterResult cluster_result(const Cluster& cluster) {
   const Catalog& catalog = cluster.catalog();
   ClusterResult result{.present = cluster.nodes(), .in_use = nodes_in_use(cluster)};
   for (NodeId node = 0; node < catalog.node_count(); ++node) result.nodes.push_back(&catalog.node(node));
-  result.nodes_by_name.assign(catalog.nodes_by_name().begin(), catalog.nodes_by_name().end());
+  std::ranges::copy_if(catalog.nodes_by_name(), std::back_inserter(result.nodes_by_name),
+                       [&](NodeId node) { return !catalog.node(node).planned || cluster.nodes().test(node); });
   for (ResourceId id = 0; id < catalog.resource_count(); ++id) {
     if (id == resource::pods || id == resource::non_zero_cpu || id == resource::non_zero_memory) continue;
     ResourceUse use = use_of(id, cluster);
@@ -207,6 +209,7 @@ RunResult outcome_of(const Engine& engine) {
 RunResult result_of(Engine& engine, std::size_t groups_advised) {
   RunResult result = outcome_of(engine);
   result.cluster = cluster_result(engine.cluster());
+  result.pools = pools_result(engine);
   Scheduler& scheduler = engine.scheduler();
   for (PodResult& pod : result.pods) {
     if (!scheduler.explains(pod.id)) continue;
@@ -223,6 +226,7 @@ RunResult result_of(Engine& engine, std::size_t groups_advised) {
 kube::Notes notes_of(const Engine& engine) {
   kube::Notes notes = engine.catalog().inventory().notes;
   notes.add_all(engine.scheduler().world().notes());
+  if (engine.autoscaler() != nullptr) note_autoscaler_rules(engine.catalog().inventory(), notes);
   const auto rolls_out = [](const Controller* controller) { return controller->rollout().has_value(); };
   if (std::ranges::any_of(engine.controllers().active_controllers(), rolls_out)) {
     notes.assume("ready-at-once",

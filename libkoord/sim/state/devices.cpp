@@ -74,7 +74,12 @@ void add_device_claim(StateList& list, const kube::ResourceClaim& claim, const E
 void add_devices(StateList& list, const Engine& run) {
   const kube::Inventory& inventory = run.catalog().inventory();
   add_unchanged(list, {device_group, "DeviceClass"}, inventory.device_classes);
-  add_unchanged(list, {device_group, "ResourceSlice"}, inventory.resource_slices);
+  for (const kube::ResourceSlice& slice : inventory.resource_slices) {
+    if (has_not_joined(slice.node_name, run)) continue;
+    // A new node's slice is a copy of another's.
+    const Json own{{"spec", {{"nodeName", slice.node_name}, {"pool", {{"name", slice.pool}}}}}};
+    list.add({device_group, "ResourceSlice"}, slice.meta, slice.node_name.empty() ? Json::object() : own);
+  }
   add_unchanged(list, {device_group, "ResourceClaimTemplate"}, inventory.claim_templates);
   for (const kube::ResourceClaim& claim : inventory.resource_claims) {
     if (!is_collected(claim.meta, run) && !is_of_a_namesake(claim, run)) add_device_claim(list, claim, run);

@@ -16,6 +16,8 @@ void add_unchanged(StateList& list, StateList::Kind kind, const Objects& objects
 
 /// False for a pod that was evicted, never created, or taken off its node for good.
 bool pod_remains(PodId pod, const Engine& run);
+/// Whether it is the name of a planned node that the run has not added. The objects of such a node do not exist.
+bool has_not_joined(std::string_view node_name, const Engine& run);
 /// The garbage collector deletes a claim with the pod that it was made for.
 bool is_collected(const kube::Meta& claim, const Engine& run);
 

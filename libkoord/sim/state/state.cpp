@@ -105,6 +105,11 @@ bool pod_remains(PodId id, const Engine& run) {
   return phase == Phase::pending || !had_node || run.cluster().node_of(id) != no_node;
 }
 
+bool has_not_joined(std::string_view node_name, const Engine& run) {
+  const NodeId node = run.catalog().find_node(node_name);
+  return node != no_node && run.catalog().node(node).planned && !run.cluster().nodes().test(node);
+}
+
 bool is_collected(const kube::Meta& claim, const Engine& run) {
   if (claim.controller.kind != "Pod" || run.catalog().find_pod(claim.ns, claim.controller.name) == no_pod) return false;
   const PodId owner = run.cluster().find_pod(claim.ns, claim.controller.name);
@@ -150,7 +155,10 @@ void write_state(doc::Writer& out, const Engine& run) {
   add_unchanged(list, {"v1", "Service"}, inventory.services);
   state::add_nodes(list, run);
   for (const auto& [kind, objects] : inventory.custom) {
-    for (const kube::CustomObject& object : objects) list.add({object.api_version, kind}, object.meta);
+    for (const kube::CustomObject& object : objects) {
+      if (!object.meta.ns.empty() || !state::has_not_joined(object.meta.name, run))
+        list.add({object.api_version, kind}, object.meta);
+    }
   }
   state::add_storage(list, run);
   state::add_devices(list, run);
@@ -168,6 +176,7 @@ kube::Inventory state_of(const Engine& run, const kube::LoadOptions& loading) {
   kube::Inventory state;
   state.notes = before.notes.with_same_acceptance();
   state.coverage = before.coverage;
+  state.node_pools = before.node_pools;
   state.newest_timestamp = before.newest_timestamp;
   state.newest_dumped_timestamp = before.newest_dumped_timestamp;
   state.autoscaling = before.autoscaling;

@@ -139,7 +139,9 @@ void add_storage(StateList& list, const Engine& run) {
   const kube::Inventory& inventory = run.catalog().inventory();
   add_storage_classes(list, inventory);
   add_unchanged(list, {storage_group, "CSIDriver"}, inventory.csi_drivers);
-  add_unchanged(list, {storage_group, "CSINode"}, inventory.csi_nodes);
+  for (const kube::CsiNode& drivers : inventory.csi_nodes) {
+    if (!has_not_joined(drivers.meta.name, run)) list.add({storage_group, "CSINode"}, drivers.meta);
+  }
   add_unchanged(list, {storage_group, "CSIStorageCapacity"}, inventory.storage_capacities);
   add_unchanged(list, {storage_group, "VolumeAttachment"}, inventory.attachments);
   add_claims_and_volumes(list, run);
