@@ -155,5 +155,15 @@ def test_a_failing_check_closes_the_node_and_shows_in_the_fleet(bed, koordctl):
     wait_for_node("critical", True, "0")
     assert "mountpointStorage critical: /run/data" in fleet()[0]["message"]
     assert "HealthCritical" in bed.kubectl("get", "events")
+
+    def in_pod(*arguments):
+        return bed.kubectl("exec", "--namespace=kube-system", pod_of(bed, "koordctl-device-plugin"), "--",
+                           "koordctl", "health", *arguments, "--state=/run/koordctl/device-plugin.json")
+
+    assert "/run/data" in in_pod("history")
+    in_pod("silence", "mountpointStorage", "--for=2h", "--reason=known", "--reopen")
+    wait_for_node("ok", False, "1k")
+    in_pod("unsilence", "mountpointStorage")
+    wait_for_node("critical", True, "0")
     bed.path("/run/data/filler").unlink()
     wait_for_node("ok", False, "1k")

@@ -42,7 +42,7 @@ class Fleet:
             bed.write_kubeconfig(name, {"token": bed.api("POST", f"{ACCOUNT}/token", request)["status"]["token"]})
 
     def start(self, sick_by_name):
-        """Starts one sweep on each of these nodes. Each waits for the end of its config, which all then get together."""
+        """Starts a sweep on each of these nodes. Each waits for the end of its config, which all get together."""
         agents = {name: self.bed.spawn(
             self.koordctl.path, "health", *self.trees[is_sick].options(), "--config", "-", "--publish", "--taint",
             "--kubeconfig", self.bed.dir / name, "--kube-node", name, "--kube-timeout", "5m", "--quiet",
