@@ -8,7 +8,7 @@ koordctl-health-state - what one health sweep leaves for the next
 
 The file of *--state* is one JSON object, replaced atomically after each sweep. Only its owner can read it, as
 it quotes the kernel's log. Its directories are made if need be. If it is removed, the next run takes
-two samples, and lasting faults, silences and the history are forgotten. Give each job a file of its own. *health ack*,
+two samples, and lasting faults and silences are forgotten. Give each job a file of its own. *health ack*,
 *silence* and *unsilence* may change it while its job runs, as all writers take turns by a lock on the file.
 
 *apiVersion*, *kind*
@@ -17,7 +17,7 @@ two samples, and lasting faults, silences and the history are forgotten. Give ea
 	the checks run without it.
 
 *bootID*
-	The kernel's boot_id. Of a state from another boot, only *silences*, *findings*, *told* and *changes* are used.
+	The kernel's boot_id. Of a state from another boot, only *silences*, *findings* and *told* are used.
 
 *samples*
 	For each check that measures a rate: *nanosecondsSinceBoot*, and *counters*, a list of numbers for each device. A
@@ -41,10 +41,14 @@ two samples, and lasting faults, silences and the history are forgotten. Give ea
 	For each check that had a problem in the last sweep, and at the last run with *--on-change*: its *status*, that of
 	each of its *subjects* with a problem, and whether it was *silenced*.
 
-*changes*
-	What *health history* lists. Each message is cut at 300 bytes.
+The last three are left out while they are empty.
 
-The last four are left out while they are empty.
+# THE HISTORY
+
+What *health history* lists is in a second file, whose name is the state's with _.history_ after it. Only a sweep that
+finds a change reads or writes it, and only its owner can read it. It has *apiVersion* (*koordctl/v1*), *kind*
+(*HealthHistory*) and *changes*, in which each message is cut at 300 bytes. A damaged one is replaced. Any other file of
+that name is left alone, with a warning.
 
 # SEE ALSO
 

@@ -165,7 +165,8 @@ no Kubernetes node. A /proc mounted with *hidepid* makes the counts of processes
 	The time between two samples. The default is 1s.
 
 *--state* _FILE_
-	Keep counters, recent statuses, silences and the history here. Under /run, a sick disk cannot hold it up. On a
+	Keep counters, recent statuses and silences here, and the history in _FILE_.history.
+	Under /run, a sick disk cannot hold it up. On a
 	disk, the silences and the history outlast a reboot. See
 	*koordctl-health-state*(5).
 

@@ -49,6 +49,7 @@ libkoord_sources += files(
   'model/tally.cpp',
   'model/trend.cpp',
   'model/wording.cpp',
+  'monitor/history_file.cpp',
   'monitor/monitor.cpp',
   'monitor/outputs.cpp',
   'monitor/publisher.cpp',

@@ -146,11 +146,39 @@ def test_a_check_that_flaps_fills_no_disk_and_pushes_out_no_other(koordctl, hist
 def test_the_history_as_text(koordctl, cron, tree):
     assert "no state here" in koordctl("health", "history", "--state", tree.state, exit_code=2).stderr
     cron()
-    assert koordctl("health", "history", "--state", tree.state).stdout == "this state holds no change\n"
+    assert koordctl("health", "history", "--state", tree.state).stdout == "no change has been recorded\n"
     tree.set_free_memory(8)
     cron()
     rows = [line.split() for line in koordctl("health", "history", "--state", tree.state).stdout.splitlines()]
     assert [row[1:4] for row in rows] == [["CHECK", "WAS", "STATUS"], ["freeMemory", "ok", "warning"]]
+
+
+def test_only_a_change_touches_the_history_and_only_its_owner_reads_it(cron, tree):
+    file = tree.state.with_name("state.json.history")
+    cron()
+    assert not file.exists()
+    tree.set_free_memory(2)
+    cron()
+    before = file.stat()
+    cron()
+    assert (file.stat().st_ino, file.stat().st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
+    assert before.st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("text, is_replaced", [
+    ("", True), ("\0" * 99, True), ('{"apiVersion":"koordctl/v1","kind":"HealthHistory","cha', True),
+    ("ls -l\n", False), ('{"apiVersion":"koordctl/v2","kind":"HealthHistory"}', False)],
+    ids=["empty", "zeroed", "cut", "another", "later"])
+def test_only_a_damaged_history_is_replaced(koordctl, health, history, tree, text, is_replaced):
+    file = tree.state.with_name("state.json.history")
+    file.write_text(text)
+    tree.set_free_memory(2)
+    done = health("--only", "freeMemory", "--state", tree.state, exit_code=1)
+    if is_replaced:
+        assert steps(history()) == [("freeMemory", "ok", "critical")]
+    else:
+        assert "left alone" in done.stderr and file.read_text() == text
+        koordctl("health", "history", "--state", tree.state, exit_code=2)
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -66,7 +66,7 @@ def test_a_fault_is_news_again_when_its_silence_runs_out(silence, sweep, tree):
     assert "silences" not in json.loads(tree.state.read_text())
 
 
-@pytest.mark.parametrize("until, code", [(FUTURE, 0), ("2020-01-01T00:00:00+01:00", 1)])
+@pytest.mark.parametrize("until, code", [(FUTURE, 0), ("2020-01-01 00:00:00+01:00", 1)])
 def test_a_silence_in_the_config(health, tree, until, code):
     tree.set_free_memory(2)
     config = tree.configure(f"freeMemory:\n  silence: {{until: {until}, reason: 0123}}\n")

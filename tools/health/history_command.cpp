@@ -1,4 +1,5 @@
 #include "health/commands.hpp"
+#include "health/monitor/history_file.hpp"
 #include "health/monitor/state_file.hpp"
 #include "health/reports/change_list.hpp"
 
@@ -11,10 +12,12 @@ struct HistoryOptions {
 };
 
 ExitCode run_history_command(const HistoryOptions& options) {
-  const History history = StateFile(options.state_path).load_existing().logbook.history;
+  const std::vector<StatusChange> history = read_history(options.state_path);
+  // A slip in the path, or a lack of permission, must not pass for a quiet node.
+  if (history.empty()) StateFile(options.state_path).load_existing();
   Output out = Output::to_stdout();
-  if (options.format == "json") write_json(out, history);
-  if (options.format == "text") write_table(out, history);
+  if (options.format == "json") write_history_json(out, history);
+  if (options.format == "text") write_history_table(out, history);
   out.finish();
   return ExitCode::good;
 }

@@ -1,9 +1,25 @@
+#include <algorithm>
 #include <cstdlib>
 #include <span>
 
 #include "health/commands.hpp"
 
 namespace {
+
+struct Verb {
+  const char* name;
+  const char* summary;
+  void (*define)(koord::cli::Command);
+};
+
+constexpr Verb verbs[] = {
+    {"list", "List the checks and their thresholds", koord::health::define_list},
+    {"fleet", "List the cluster's sick and silent nodes", koord::health::define_fleet},
+    {"ack", "Acknowledge the faults that do not heal by themselves", koord::health::define_ack},
+    {"history", "List the recent changes of the checks' statuses", koord::health::define_history},
+    {"silence", "Keep a check from alerting until a time", koord::health::define_silence},
+    {"unsilence", "End a silence early", koord::health::define_unsilence},
+};
 
 /// The monitoring system that the arguments name, if any, found without them having to be valid.
 std::string_view plugin_format(std::span<char*> arguments) {
@@ -26,12 +42,11 @@ int main(int argc, char** argv) {
   std::optional<int> plugin_exit_code;
   const int code = cli::run(argc, argv, "koordctl health", "Check a node's health", [&](cli::Command command) {
     health::define_check(command, plugin_exit_code);
-    health::define_list(command.subcommand("list", "List the checks and their thresholds"));
-    health::define_fleet(command.subcommand("fleet", "List the cluster's sick and silent nodes"));
-    health::define_ack(command.subcommand("ack", "Acknowledge the lasting faults of the kernel's log"));
-    health::define_history(command.subcommand("history", "List the recent changes of the checks' statuses"));
-    health::define_silence(command.subcommand("silence", "Keep a check from alerting until a time"));
-    health::define_unsilence(command.subcommand("unsilence", "End a silence early"));
+    for (const Verb& verb : verbs) {
+      const cli::Command subcommand = command.subcommand(verb.name, verb.summary);
+      // Setting up options is a good part of what a sweep costs.
+      if (std::count(argv + 1, argv + argc, std::string_view(verb.name)) > 0) verb.define(subcommand);
+    }
   });
   // To Nagios, our code for bad usage would mean that the node is critical.
   const std::string_view format = plugin_format({argv, argv + argc});

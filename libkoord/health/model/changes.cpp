@@ -94,15 +94,22 @@ std::vector<StatusChange> take_news(Findings& told, const Report& report) {
   return news;
 }
 
-void History::record(const Report& report) {
+std::vector<StatusChange> take_changes(Findings& latest, const Report& report) {
   Findings now = findings_in(report);
-  if (now == latest) return;
-  for (StatusChange& change : changes_between(latest, now, report)) {
-    change.message = shortened(printable(change.message), longest_message);
-    changes.push_back(std::move(change));
-  }
+  if (now == latest) return {};
+  std::vector<StatusChange> changes = changes_between(latest, now, report);
   latest = std::move(now);
-  while (changes.size() > most_changes) drop_oldest_of_busiest_check(changes);
+  return changes;
+}
+
+void add_to_history(std::vector<StatusChange>& history, const std::vector<StatusChange>& changes) {
+  constexpr std::size_t most_changes = 100;
+  constexpr std::size_t most_message_bytes = 300;
+  for (const StatusChange& change : changes) {
+    history.push_back(change);
+    history.back().message = shortened(printable(change.message), most_message_bytes);
+  }
+  while (history.size() > most_changes) drop_oldest_of_busiest_check(history);
 }
 
 }  // namespace koord::health

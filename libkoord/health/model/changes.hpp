@@ -36,16 +36,11 @@ struct StatusChange {
 /// A silenced problem is left out, and is news again when its silence ends.
 std::vector<StatusChange> take_news(Findings& told, const Report& report);
 
-/// A bounded record of the changes.
-struct History {
-  static constexpr std::size_t most_changes = 100;
-  static constexpr std::size_t longest_message = 300;  // bytes
+/// All that changed since the sweep that found `latest`. It then updates `latest`.
+std::vector<StatusChange> take_changes(Findings& latest, const Report& report);
 
-  Findings latest;
-  std::vector<StatusChange> changes;  // oldest first
-
-  /// Past the bound, the check with the most changes loses its oldest, so one that flaps pushes out no rare fault.
-  void record(const Report& report);
-};
+/// A history has its oldest change first, and is bounded in its length and in that of each message. Past the bound, the
+/// check with the most changes loses its oldest, so one that flaps pushes out no rare fault.
+void add_to_history(std::vector<StatusChange>& history, const std::vector<StatusChange>& changes);
 
 }  // namespace koord::health

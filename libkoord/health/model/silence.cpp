@@ -9,10 +9,11 @@ namespace koord::health {
 
 Silence Silence::decode(const doc::Field& field) {
   field.allow_only({"until", "reason", "reopensNode"});
+  const doc::Field until = field["until"];
   const doc::Field reason = field["reason"];
   // The number of a ticket is a reason too.
   const std::string_view words = reason.type() == doc::Type::number ? reason.value().spelling() : reason.string();
-  Silence silence{.until = field["until"].timestamp(),
+  Silence silence{.until = parse_silence_end(until.string(), until.place()),
                   .reason = std::string(trim(words)),
                   .reopens_node = field["reopensNode"].boolean(false)};
   check_silence_reason(silence.reason, reason.place());
@@ -28,6 +29,14 @@ std::string Silence::text() const { return fmt::format("silenced until {}: {}", 
 
 std::string with_silence(const std::string& message, const std::optional<Silence>& silence) {
   return silence ? fmt::format("{} ({})", message, silence->text()) : message;
+}
+
+std::int64_t parse_silence_end(std::string_view text, const Place& place) {
+  std::string time(trim(text));
+  std::ranges::replace(time, ' ', 'T');
+  if (const std::optional<std::int64_t> seconds = parse_timestamp(time)) return *seconds;
+  throw Error::bad_input("is not a time", place,
+                         "write it like 2030-01-31T08:00:00Z, or with an offset such as +01:00");
 }
 
 void check_silence_reason(std::string_view reason, const Place& place) {

@@ -32,6 +32,9 @@ using Silences = std::map<std::string, Silence>;
 /// A check's `message`, followed by its silence if it has one.
 std::string with_silence(const std::string& message, const std::optional<Silence>& silence);
 
+/// An RFC 3339 time, with a T or with the space that people and `date` put there. Throws a bad-input Error at `place`.
+std::int64_t parse_silence_end(std::string_view text, const Place& place);
+
 /// Throws a bad-input Error at `place` for a reason that is blank, or too long for a Node's condition to quote.
 void check_silence_reason(std::string_view reason, const Place& place);
 

@@ -11,7 +11,8 @@ namespace koord::health {
 struct Logbook {
   /// Those of `health silence`. A config has its own.
   Silences silences;
-  History history;
+  /// Those of the last sweep, from which the history goes on.
+  Findings findings;
   /// What --on-change last printed.
   Findings told;
 };

@@ -7,6 +7,7 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "health/checks/sweep.hpp"
+#include "health/monitor/history_file.hpp"
 #include "health/monitor/outputs.hpp"
 #include "health/sources/allocation_source.hpp"
 
@@ -115,7 +116,7 @@ Report Monitor::sweep() {
   if (mode_ == Mode::repeating) reload_config();
   last_report_ = run_sweep(environment_, config_, state_);
   apply_silences(last_report_);
-  if (state_file_) state_.logbook.history.record(last_report_);
+  if (state_file_) add_to_history(unsaved_changes_, take_changes(state_.logbook.findings, last_report_));
   verdict_ = settle(state_.trends, last_report_, options_.sweeps_in_a_row);
   return last_report_;
 }
@@ -141,8 +142,19 @@ bool Monitor::save_state() {
   }
 }
 
+void Monitor::save_history() {
+  if (unsaved_changes_.empty()) return;
+  try {
+    append_to_history(options_.state_path, unsaved_changes_);
+  } catch (const Error& error) {
+    log::warning("the history misses {}: {}", counted(unsaved_changes_.size(), "change"), error.what());
+  }
+  unsaved_changes_.clear();
+}
+
 bool Monitor::save_and_publish() {
   const bool is_unsaved = state_file_ && !save_state();
+  if (!is_unsaved) save_history();
   if (is_unsaved && mode_ == Mode::once) {
     // The next run will not know of this sweep, so no status could ever settle.
     verdict_ = settle(state_.trends, last_report_, at_once);

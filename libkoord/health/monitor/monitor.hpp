@@ -53,6 +53,7 @@ class Monitor {
   void apply_silences(Report& report);
   /// False if it cannot.
   bool save_state();
+  void save_history();
 
   MonitorOptions options_;
   const Mode mode_;
@@ -65,6 +66,8 @@ class Monitor {
   SettledVerdict verdict_;
   std::shared_ptr<Publisher> publisher_;
   std::string logged_save_failure_;
+  /// They wait for the next sweep while the state cannot be saved.
+  std::vector<StatusChange> unsaved_changes_;
 };
 
 }  // namespace koord::health

@@ -5,7 +5,6 @@
 #include <ctime>
 
 #include "base/text.hpp"
-#include "base/timestamp.hpp"
 #include "health/monitor/state_file.hpp"
 
 namespace koord::health {
@@ -14,11 +13,7 @@ namespace {
 std::int64_t end_of_silence(const SilenceOptions& options) {
   const std::int64_t now = std::time(nullptr);
   std::int64_t end = now + std::chrono::ceil<std::chrono::seconds>(options.length).count();
-  if (!options.until.empty()) {
-    const std::optional<std::int64_t> time = parse_timestamp(options.until);
-    if (!time) throw Error::bad_input("is not a time", {.field = "--until"}, "write it like " + timestamp_text(now));
-    end = *time;
-  }
+  if (!options.until.empty()) end = parse_silence_end(options.until, {.field = "--until"});
   constexpr std::int64_t year = 366 * 24 * 3600;
   if (end <= now) throw Error::bad_input("a silence must end in the future", {}, "give --for 2h, or --until a time");
   if (end > now + year) throw Error::bad_input("a silence may last a year", {}, "turn the check off in the config");

@@ -88,11 +88,11 @@ std::optional<State> StateFile::read() {
     return std::nullopt;
   }
 
-  bool is_state = looks_like_damaged_state(*text);
+  bool is_state = looks_like_damaged(*text, state_kind);
   try {
     const doc::Document document = doc::parse_json(*text, path_);
     const doc::Field root = document.root();
-    is_state = is_state_document(root);
+    is_state = is_document_of(root, state_kind);
     if (is_state) {
       State state = decode_state(root);
       stamp_ = stamp;

@@ -7,8 +7,6 @@
 namespace koord::health {
 namespace {
 
-constexpr std::string_view state_kind = "HealthState";
-
 Status decode_status(const doc::Field& field) {
   for (const Status status : all_statuses) {
     if (field.string() == status_name(status)) return status;
@@ -104,8 +102,7 @@ StatusChange decode_change(const doc::Field& field) {
 }
 
 Logbook decode_logbook(const doc::Field& root) {
-  Logbook logbook{.history = {decode_findings(root["findings"]), doc::decode_each(root["changes"], decode_change)},
-                  .told = decode_findings(root["told"])};
+  Logbook logbook{.findings = decode_findings(root["findings"]), .told = decode_findings(root["told"])};
   for (const doc::Field entry : root["silences"].members())
     logbook.silences.emplace(entry.key(), Silence::decode(entry));
   return logbook;
@@ -117,21 +114,20 @@ void encode_logbook(doc::Writer& json, const Logbook& logbook) {
     for (const auto& [check, silence] : logbook.silences) silence.encode(json.key(check));
     json.end();
   }
-  encode_findings(json, "findings", logbook.history.latest);
+  encode_findings(json, "findings", logbook.findings);
   encode_findings(json, "told", logbook.told);
-  if (!logbook.history.changes.empty()) write_changes_member(json, logbook.history.changes);
 }
 
 }  // namespace
 
-bool is_state_document(const doc::Field& root) {
-  return root["apiVersion"].string("") == doc::api_version && root["kind"].string("") == state_kind;
+bool is_document_of(const doc::Field& root, std::string_view kind) {
+  return root["apiVersion"].string("") == doc::api_version && root["kind"].string("") == kind;
 }
 
-bool looks_like_damaged_state(std::string_view text) {
+bool looks_like_damaged(std::string_view text, std::string_view kind) {
   constexpr std::size_t longest_zeroed = 256 << 10;  // more is rather a disk image
   if (text.size() <= longest_zeroed && text.find_first_not_of('\0') == std::string_view::npos) return true;
-  const std::string start = fmt::format(R"({{"apiVersion":"{}","kind":"{}")", doc::api_version, state_kind);
+  const std::string start = fmt::format(R"({{"apiVersion":"{}","kind":"{}")", doc::api_version, kind);
   return text.starts_with(start) || start.starts_with(trim(text));
 }
 
@@ -176,6 +172,16 @@ void encode_state(doc::Writer& json, const State& state) {
   json.end();
   encode_log_memory(json, state.kernel_log);
   encode_logbook(json, state.logbook);
+  json.end();
+}
+
+std::vector<StatusChange> decode_history(const doc::Field& root) {
+  return doc::decode_each(root["changes"], decode_change);
+}
+
+void encode_history(doc::Writer& json, const std::vector<StatusChange>& history) {
+  json.begin_object().member("apiVersion", doc::api_version).member("kind", history_kind);
+  write_changes_member(json, history);
   json.end();
 }
 

@@ -42,18 +42,18 @@ void write_news_json(Output& out, const std::vector<StatusChange>& news, const R
   if (on_one_line) out.write('\n');
 }
 
-void write_table(Output& out, const History& history) {
-  if (history.changes.empty()) {
-    out.write("this state holds no change\n");
+void write_history_table(Output& out, const std::vector<StatusChange>& history) {
+  if (history.empty()) {
+    out.write("no change has been recorded\n");
   } else {
-    write_change_rows(out, history.changes);
+    write_change_rows(out, history);
   }
 }
 
-void write_json(Output& out, const History& history) {
+void write_history_json(Output& out, const std::vector<StatusChange>& history) {
   const auto json = doc::json_writer(out);
   json->begin_object().member("apiVersion", doc::api_version);
-  write_changes_member(*json, history.changes);
+  write_changes_member(*json, history);
   json->end();
 }
 

@@ -11,10 +11,10 @@ namespace koord::health {
 void write_news_table(Output& out, const std::vector<StatusChange>& news, const Report& report);
 void write_news_json(Output& out, const std::vector<StatusChange>& news, const Report& report, bool on_one_line);
 
-void write_table(Output& out, const History& history);
-void write_json(Output& out, const History& history);
+void write_history_table(Output& out, const std::vector<StatusChange>& history);
+void write_history_json(Output& out, const std::vector<StatusChange>& history);
 
-/// The member `changes`, which the state stores too.
+/// The member `changes`, which the history's file has too.
 void write_changes_member(doc::Writer& json, const std::vector<StatusChange>& changes);
 
 }  // namespace koord::health
