@@ -182,6 +182,9 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 *unknown-controller*
 	An add-on's object looks like a workload, and has no row. Only its pods that are in the input count.
 
+*fits-by-luck*
+	The nodes that *--add-node* finds are enough with the default seed, and not with every other.
+
 *karpenter-not-modelled*
 	Some nodes are Karpenter's. They are added and removed by cluster-autoscaler's rules, not by Karpenter's.
 

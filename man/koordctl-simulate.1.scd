@@ -353,7 +353,8 @@ koordctl simulate capacity -f examples/shop --copies-of examples/capacity/worker
 
 *--autoscale* _FILE_
 	In place of both: find the cheapest mix of new nodes from these pools, within their limits; or without prices, the
-	fewest. JSON also has *pools* and *cost*, and with prices the lower bound *lowestCost*.
+	fewest. Unless *--seed* is given, a mix on which room is tight must hold with more seeds, where *--add-node* only
+	warns. JSON also has *pools* and *cost*, and with prices the lower bound *lowestCost*.
 
 *--survive* _LABEL_
 	Leave room for the loss of the nodes with any one value of this label, as *drill* tries it. It may be repeated. Each

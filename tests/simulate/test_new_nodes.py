@@ -90,6 +90,8 @@ def test_nodes_that_are_enough_only_by_luck_are_not_enough(capacity, koordctl, s
     pools = node_pools(pool("a"))
     assert capacity(objects, pools)["newNodes"] == 2
     assert koordctl.json("simulate", "capacity", "-f", saved(objects), "--autoscale", saved(pools))["newNodes"] == 3
+    result = koordctl.json("simulate", "capacity", "-f", saved(objects), "--add-node", saved(node("n")))
+    assert result["newNodes"] == 2 and "fits-by-luck" in codes(result)
 
 
 def test_the_cheapest_mix_beside_its_bound(capacity):

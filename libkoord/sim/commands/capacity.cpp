@@ -48,12 +48,12 @@ NewNodes new_nodes_for(Input& input, const CommonOptions& common, const Capacity
   NodeDemands demands{losses_of(common, options)};
   // The search chooses the nodes, so no autoscaler runs.
   const std::shared_ptr<const kube::NodePools> file = std::exchange(input.inventory.node_pools, nullptr);
+  if (doubts_luck(common)) demands.luck = file != nullptr ? Luck::refused : Luck::warned_of;
   PoolKinds offered;
   if (file == nullptr) {
     offered.kinds = kinds_of_templates(read_node_templates(options.node_file, load_options(common), input.inventory));
   } else {
     offered = kinds_of_pools(*file, deleted_nodes(input), input.inventory);
-    demands.doubts_luck = doubts_luck(common);
     demands.most_in_all = file->max_nodes_total - std::min(file->max_nodes_total, input.inventory.nodes.size());
   }
   NewNodes nodes = find_new_nodes(question_of(input, common, options), offered.kinds, demands, last, notes);

@@ -31,6 +31,7 @@ std::span<const std::string_view> note_codes() {
       "extender-unverified",
       "feature-gate",
       "files-passed-over",
+      "fits-by-luck",
       "fixed-nodes",
       "foreign-scheduler",
       "further-warnings",

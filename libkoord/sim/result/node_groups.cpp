@@ -2,21 +2,18 @@
 
 #include <map>
 
+#include "kube/pools/pool_labels.hpp"
+
 namespace koord::sim {
 namespace {
 
-/// Kubernetes has no label for a pool. These are those of Karpenter, EKS, GKE, AKS, DigitalOcean and kOps, then names
-/// that people choose, and last, what most often tells pools apart.
-constexpr std::string_view pool_labels[] = {"karpenter.sh/nodepool",
-                                            "eks.amazonaws.com/nodegroup",
-                                            "cloud.google.com/gke-nodepool",
-                                            "kubernetes.azure.com/agentpool",
-                                            "doks.digitalocean.com/node-pool",
-                                            "kops.k8s.io/instancegroup",
-                                            "pool",
-                                            "nodepool",
-                                            "node-pool",
-                                            "node.kubernetes.io/instance-type"};
+/// Kubernetes has no label for a pool. After the providers' come names that people choose, and last, what most often
+/// tells pools apart.
+std::vector<std::string_view> labels_of_pools() {
+  std::vector<std::string_view> labels(std::begin(kube::pool_labels), std::end(kube::pool_labels));
+  labels.insert(labels.end(), {"pool", "nodepool", "node-pool", "node.kubernetes.io/instance-type"});
+  return labels;
+}
 
 void add_bounded(std::int64_t& sum, std::int64_t amount) {
   if (__builtin_add_overflow(sum, amount, &sum)) sum = INT64_MAX;
@@ -53,8 +50,9 @@ bool divides(std::string_view label, const ClusterResult& cluster) {
 
 std::vector<NodeGrouping> node_groupings(const ClusterResult& cluster) {
   std::vector<NodeGrouping> groupings;
-  const auto* pool = std::ranges::find_if(pool_labels, [&](std::string_view label) { return divides(label, cluster); });
-  if (pool != std::end(pool_labels)) groupings.push_back({"pool", *pool, use_by(*pool, cluster)});
+  const std::vector<std::string_view> labels = labels_of_pools();
+  const auto pool = std::ranges::find_if(labels, [&](std::string_view label) { return divides(label, cluster); });
+  if (pool != labels.end()) groupings.push_back({"pool", *pool, use_by(*pool, cluster)});
   if (divides(kube::zone_label, cluster))
     groupings.push_back({"zone", kube::zone_label, use_by(kube::zone_label, cluster)});
   return groupings;

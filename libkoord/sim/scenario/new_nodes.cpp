@@ -149,6 +149,11 @@ class NodeSearch {
     }
     MixTrial best = found.mix == problem_.choices.least ? std::move(as_it_is) : MixTrial(question_, kinds_, found.mix);
     best.try_losses(demands_.losses, notes);
+    if (demands_.luck == Luck::warned_of && best.result.is_enough && !best.fits_with_other_seeds(question_)) {
+      notes.warn("fits-by-luck",
+                 "on these nodes some pod finds no room if pods come in another order: capacity --autoscale finds "
+                 "nodes that need no luck");
+    }
     last = std::move(best.run);
     NewNodes result = std::move(best.result);
     result.survived_labels = demands_.losses.labels;
@@ -171,7 +176,7 @@ class NodeSearch {
     fewest_short_ = std::min(fewest_short_, trial.shortfall);
     if (!demands_.losses.labels.empty())
       shortfall.after_losses = is_worth_a_drill ? trial.try_losses(demands_.losses, unused) : SIZE_MAX;
-    if (demands_.doubts_luck && trial.result.is_enough && shortfall == Shortfall()) {
+    if (demands_.luck == Luck::refused && trial.result.is_enough && shortfall == Shortfall()) {
       shortfall.is_luck = !trial.fits_with_other_seeds(question_) ||
                           trial.try_losses(demands_.losses, unused, {.doubts_luck = true}) > 0;
     }

@@ -15,10 +15,12 @@ struct NodeKind {
   double price = 1;
 };
 
+/// What is done about nodes on which everything fits with one seed, and not with another.
+enum class Luck { accepted, warned_of, refused };
+
 struct NodeDemands {
   SurvivedLosses losses;
-  /// Where room is tight, everything must fit with more seeds too.
-  bool doubts_luck = false;
+  Luck luck = Luck::accepted;
   std::size_t most_in_all = SIZE_MAX;
 };
 
