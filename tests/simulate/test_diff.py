@@ -60,6 +60,12 @@ def test_with_nothing_pending_the_running_pods_are_compared(koordctl, saved):
     assert len(diff(koordctl, saved, objects, PACK, "--afresh")["changes"]) == 3
 
 
+def test_running_pods_cannot_be_compared_under_a_configuration_that_has_no_profile_for_them(koordctl, saved):
+    done = koordctl("simulate", "diff", "-f", saved([node("a"), node("b"), bound(pod("web"), "a")]),
+                    "--against", saved(config(schedulerName="packer")), exit_code=2)
+    assert "no profile for the pods of default-scheduler" in done.stderr
+
+
 def test_another_schedulers_pods_keep_their_room_afresh(koordctl, saved):
     objects = [node("a"), bound(pod("foreign", schedulerName="other"), "a"), bound(pod("web"), "a")]
     result = koordctl.json("simulate", "-f", saved(objects), "--afresh")

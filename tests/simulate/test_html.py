@@ -23,7 +23,9 @@ onload = () => {
   const facts = {text: page.body.textContent, colours: colours(), foreign: all("script, img, a, [onload]").length,
     zones: all(".zones h3").map(heading => heading.textContent), bars: all(".bar").length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    height: page.querySelector(".maps").offsetHeight};
+    height: page.querySelector(".maps").offsetHeight, open: all("details[open] summary").map(each => each.textContent),
+    cut: all(".few b").filter(cell => cell.scrollWidth > cell.clientWidth || cell.scrollHeight > cell.clientHeight).length,
+    first: page.querySelector("h2").textContent};
   all(".maps label")[1].click();
   facts.switched = colours();
   document.body.textContent = JSON.stringify(facts);
@@ -67,6 +69,13 @@ def test_5000_nodes_fit_on_a_screen_or_two(saved, shown):
     nodes = [node(f"node-{i:04}", cpu=str(2 << i % 3), labels={ZONE: "abc"[i // 1700]}) for i in range(5000)]
     facts = shown("-f", saved(nodes + [workload("Deployment", "web", 6000, cpu="1500m"), pod("huge", cpu="99")]))
     assert len(facts["colours"]) == 5000 and facts["height"] < 1800 and facts["overflow"] == 0
+
+
+def test_failures_are_open_and_long_names_are_whole(saved, shown):
+    nodes = [node(f"gke-production-europe-west1-general-pool-8f3a21c4-{end}") for end in ("x7k2", "x7k3")]
+    facts = shown("-f", saved(nodes + [pod("fits"), pod("large", cpu="9"), pod("larger", memory="99Gi")]))
+    assert facts["first"] == "Not placed" and facts["cut"] == 0
+    assert {"default/large is not placed", "default/larger is not placed"} <= set(facts["open"])
 
 
 def test_names_stay_text(saved, shown):

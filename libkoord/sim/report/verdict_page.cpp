@@ -33,10 +33,10 @@ Section luck_section(const std::vector<Verdict>& verdicts) {
 std::string verdicts_headline(const Answer& answer) {
   const std::size_t seeds = answer.seeds_tried(), good_seeds = answer.good_seeds();
   if (answer.has_expectations) {
-    return fmt::format(" {} of {} met{}{}.", std::ranges::count_if(answer.verdicts, &Verdict::holds),
+    return fmt::format("{} {} of {} met{}.", answer.was_tight ? " Room is tight." : "",
+                       std::ranges::count_if(answer.verdicts, &Verdict::holds),
                        counted(answer.verdicts.size(), "expectation"),
-                       seeds > 1 ? fmt::format(" with all of {} seeds", seeds) : "",
-                       answer.was_tight ? ", tried as room is tight" : "");
+                       seeds > 1 ? fmt::format(" with all of {} seeds", seeds) : "");
   }
   if (seeds == 1) return "";
   if (good_seeds == seeds) return fmt::format(" Room is tight, but the pods fit with all of {} seeds.", seeds);

@@ -1,5 +1,7 @@
 #include "sim/scenario/diff.hpp"
 
+#include <fmt/core.h>
+
 #include "base/parallel.hpp"
 #include "sim/scenario/blame.hpp"
 #include "sim/scenario/measures.hpp"
@@ -181,9 +183,27 @@ Changes run_until_alike(const Side& before, const Side& after, Diff& diff) {
   return changes;
 }
 
+/// Placed afresh, a pod that no profile serves stays where it is, which would look like that side's decision.
+void check_both_schedule(const Side& side, const Side& other) {
+  const auto serves = [](const Side& which, const std::string& name) {
+    return std::ranges::count(which.config.profiles, name, &Profile::scheduler_name) > 0;
+  };
+  for (const PodClass& pod_class : side.input.catalog.classes()) {
+    const std::string& name = pod_class.spec->scheduler_name;
+    if (serves(side, name) || !serves(other, name)) continue;
+    throw Error::bad_input(
+        fmt::format("{} has no profile for the pods of {}, so it would not place them", side.name, name), {},
+        fmt::format("give it a profile with schedulerName: {}", name));
+  }
+}
+
 }  // namespace
 
 Diff compare(const Side& before, const Side& after) {
+  if (before.scenario.afresh) {
+    check_both_schedule(before, after);
+    check_both_schedule(after, before);
+  }
   Diff diff{{before.name, after.name}};
   Changes changes = run_until_alike(before, after, diff);
   std::vector<Testimony> heard_before, heard_after;

@@ -18,7 +18,8 @@ struct Expectation {
   std::optional<kube::LabelSelector> pods;
   /// The name of a workload in `ns`, and its kind as it was written. Either may be empty.
   std::string workload, workload_kind;
-  kube::LabelSelector nodes;
+  /// All, unless the entry says otherwise.
+  kube::LabelSelector nodes{false, {}};
   std::string topology_key;
   std::int64_t limit = 0;
   /// Resources, each with a percentage.

@@ -2,6 +2,7 @@
 
 #include "kube/controllers/owners.hpp"
 #include "sim/cluster/node_index.hpp"
+#include "sim/engine/kubelet/disks.hpp"
 #include "sim/plugins/host_ports.hpp"
 #include "sim/scenario/contested_room.hpp"
 
@@ -56,6 +57,7 @@ class TightnessCheck {
       const PodClass& pod_class = catalog_.class_of(pod);
       if (is_seen[pod_class.id] || node_given_to(pod, engine_) == no_node) continue;
       is_seen[pod_class.id] = true;
+      if (shares_a_disk(pod_class)) return true;
       if (had_a_node_for_each_pod(pod)) continue;
       (has_placement_rules(*pod_class.spec) ? with_rules : without_rules).push_back(pod);
     }
@@ -82,6 +84,13 @@ class TightnessCheck {
 
     auto operator<=>(const Demand&) const = default;
   };
+
+  /// Such a pod starts only if it happens to get the node of the pod that has the disk. A StatefulSet's pod never
+  /// exists beside its successor.
+  bool shares_a_disk(const PodClass& pod_class) const {
+    return pod_class.meta->controller.kind != "StatefulSet" &&
+           !catalog_.derived<ExclusiveDisks>().of(pod_class.id).empty();
+  }
 
   /// Another pod takes away one node at most, unless a rule spans several nodes.
   bool had_a_node_for_each_pod(PodId pod) const {

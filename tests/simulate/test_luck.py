@@ -1,0 +1,124 @@
+"""A yes on tight room must hold with other seeds, and one on plentiful room costs one run."""
+import xml.etree.ElementTree as xml
+
+import pytest
+
+from manifests import HOST, REQUIRED, ZONE, manifest
+from simulate.objects import node, pod, simulate, text_of, workload
+
+FOUR = [node(f"n{i}", memory="64Gi", labels={ZONE: "ab"[i % 2]}) for i in range(4)]
+ROOMY = [node(f"n{i}", "16", "64Gi", {ZONE: "abc"[i]}) for i in range(3)]
+# They fit only if the second pod of small does not come before the last of big.
+BIG_AND_SMALL = [workload("Deployment", "big", 3, cpu="3"), workload("Deployment", "small", 2, cpu="1500m")]
+
+
+def apart(app, key=HOST):
+    return {"podAntiAffinity": {REQUIRED: [{"topologyKey": key, "labelSelector": {"matchLabels": {"app": app}}}]}}
+
+
+def spread(app):
+    return [{"maxSkew": 1, "topologyKey": ZONE, "whenUnsatisfiable": "DoNotSchedule",
+             "labelSelector": {"matchLabels": {"app": app}}}]
+
+
+def with_port(obj):
+    spec = obj["spec"].get("template", obj)["spec"]
+    spec["containers"][0]["ports"] = [{"containerPort": 80, "hostPort": 80}]
+    return obj
+
+
+def test_a_fit_that_depends_on_the_order_of_pods_fails(koordctl):
+    result = simulate(koordctl, FOUR + BIG_AND_SMALL, exit_code=1)
+    assert result["summary"]["unplaced"] == 0
+    assert result["seeds"]["tight"] and result["seeds"]["tried"] == 100 and 0 < result["seeds"]["good"] < 100
+    seed = result["expectations"][0]["failedSeeds"][0]
+    assert simulate(koordctl, FOUR + BIG_AND_SMALL, "--seed", seed, exit_code=1)["summary"]["unplaced"] == 1
+
+
+def test_each_report_tells_of_it(koordctl):
+    def report(form):
+        return koordctl("simulate", "-f", "-", "-o", form, stdin=text_of(FOUR + BIG_AND_SMALL), exit_code=1).stdout
+    headline, _, heading, *rest = report("text").splitlines()
+    assert headline.startswith("FAILED") and "of 100 seeds" in headline and heading == "With other seeds"
+    assert "default/big" in rest[0] and "--seed " in rest[1]
+    assert xml.fromstring(report("junit")).get("failures") == "1"
+
+
+@pytest.mark.parametrize("options", [("--seed", 0), ("--arrival", "one-by-one"), ("--seeds", 1), ("--prefer",)])
+def test_some_options_ask_for_one_run(koordctl, saved, options):
+    if options == ("--prefer",):
+        options += (saved(simulate(koordctl, FOUR + BIG_AND_SMALL, "--seed", 0)),)
+    assert "seeds" not in simulate(koordctl, FOUR + BIG_AND_SMALL, *options)
+
+
+def test_a_tight_fit_that_always_works_passes(koordctl):
+    objects = FOUR + [workload("Deployment", "big", 3, cpu="3"), workload("Deployment", "small", 4, cpu="500m")]
+    assert simulate(koordctl, objects)["seeds"] == {"tried": 100, "good": 100, "tight": True}
+
+
+@pytest.mark.parametrize("first, second", [
+    (pod("any", cpu="9"), pod("picky", cpu="9", nodeSelector={HOST: "?"})),
+    (with_port(pod("any")), with_port(pod("picky", nodeSelector={HOST: "?"}))),
+    (pod("any", labels={"app": "any"}), pod("picky", nodeSelector={HOST: "?"}, affinity=apart("any"))),
+    (pod("any", affinity=apart("picky")), pod("picky", labels={"app": "picky"}, nodeSelector={HOST: "?"})),
+], ids=["cpu", "port", "its own anti-affinity", "another's anti-affinity"])
+@pytest.mark.parametrize("only_node", ["n0", "n1", "n2"])
+def test_a_tie_that_can_take_a_pods_only_node_fails(koordctl, first, second, only_node):
+    second["spec"]["nodeSelector"] = {HOST: only_node}
+    simulate(koordctl, ROOMY + [first, second], exit_code=1)
+
+
+@pytest.mark.parametrize("objects", [
+    BIG_AND_SMALL,
+    [workload("Deployment", "web", 12, cpu="4")],
+    [workload("StatefulSet", "db", 3, affinity=apart("db")), workload("Deployment", "web", 5)],
+    [workload("Deployment", "db", 3, affinity=apart("db", ZONE)), workload("Deployment", "web", 5)],
+    [workload("Deployment", "web", 6, topologySpreadConstraints=spread("web")), workload("Job", "batch", 2)],
+    [with_port(workload("DaemonSet", "agent")), workload("Deployment", "web", 5)],
+    [pod("large", cpu="8"), workload("Deployment", "web", 30, cpu="100m", memory="100Mi")],
+], ids=["plain", "all alike", "apart", "apart by zone", "spread", "daemons", "uneven"])
+def test_plentiful_room_is_one_run(koordctl, objects):
+    assert "seeds" not in simulate(koordctl, ROOMY + objects)
+
+
+def test_expectations_must_not_hold_by_luck(koordctl, saved):
+    def expecting(app, exit_code):
+        expect = saved({"expect": [{"pods": f"app={app}", "allPlaced": True}]})
+        return simulate(koordctl, FOUR + BIG_AND_SMALL, "--expect", expect, exit_code=exit_code)["seeds"]
+    assert expecting("big", 1)["good"] < expecting("small", 0)["good"] == 100
+
+
+@pytest.mark.parametrize("name", ["web", "api", "shop", "blog"])
+def test_a_rollout_that_needs_its_new_pod_beside_the_disk_fails(koordctl, running, name):
+    disks = manifest("storage.k8s.io/v1", "StorageClass", "disks", provisioner="disks.example.com")
+    claim = manifest("v1", "PersistentVolumeClaim", "data", "default", spec={
+        "storageClassName": "disks", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}})
+    web = workload("Deployment", name, 1, cpu="1m", memory="1Mi",
+                   volumes=[{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])
+    koordctl("simulate", "-f", running(ROOMY[:2] + [disks, claim, web]), "--restart", name, exit_code=1)
+
+
+def test_a_step_must_not_go_well_by_luck(koordctl, saved):
+    steps = saved({"apiVersion": "koordctl/v1", "kind": "Steps", "steps": [
+        {"name": "install", "apply": str(saved(BIG_AND_SMALL))}, {"name": "tidy", "delete": ["Deployment/default/big"]}]})
+    verdict, = simulate(koordctl, FOUR, "--steps", steps, exit_code=1)["expectations"]
+    assert verdict["message"].startswith('in step "install"')
+    simulate(koordctl, FOUR, "--steps", steps, "--seed", 0)
+
+
+def test_a_drill_must_not_pass_by_luck(koordctl, running, saved):
+    state = running([node("a", "5", labels={"doomed": "yes"}), workload("Deployment", "large", 1, cpu="3"),
+                     workload("Deployment", "small", 1, cpu="2")])
+    drill = ["simulate", "drill", "--each", "doomed", "-f", state, "-f", saved([node("b", "4"), node("c", "2")])]
+    koordctl(*drill, "--seed", 0)
+    loss, = koordctl.json(*drill, exit_code=1)["losses"]
+    assert loss["seeds"] == 100 and [each["pod"] for each in loss["stranded"]] == ["default/large-0"]
+
+
+def test_an_upgrade_must_not_pass_by_luck(koordctl, running, saved):
+    state = running([node("a", "5"), workload("Deployment", "large", 1, cpu="3"),
+                     workload("Deployment", "small", 1, cpu="2")])
+    upgrade = ["simulate", "upgrade", "--nodes", "a", "--to", saved(node("new", "4")), "-f", state,
+               "-f", saved([node("c", "2")])]
+    koordctl(*upgrade, "--seed", 0)
+    assert 0 < koordctl.json(*upgrade, exit_code=1)["seeds"]["good"] < 100
