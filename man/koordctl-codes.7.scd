@@ -47,14 +47,21 @@ status 3, unless it is accepted.
 	plugin of that name runs, with the same time-out.
 
 *workload-scheduling*
-	A pod has _spec.workloadRef_. If accepted, it is scheduled alone.
+	A pod that is to be placed has _spec.workloadRef_ or _spec.schedulingGroup_. If accepted, it is scheduled alone.
+
+*toleration-comparison*
+	A pod that is to be placed has a toleration with the operator Gt or Lt. If accepted, that counts as Exists.
+
+*topology-labels*
+	From Kubernetes 1.35, a pod gets the zone and region labels of its node. A pod's affinity or spreading selects other
+	pods by them. If accepted, only the pods that have them in the input match.
 
 *snapshot-lacks-eviction-rules*
 	*shrink* has a snapshot of release 0.1, which keeps neither cluster-autoscaler's annotations nor all local volumes. If
 	accepted, no pod or node has any.
 
 *old-device-api*
-	A pod claims devices, and the input has objects of resource.k8s.io from before v1beta2. If accepted, those are left
+	A pod claims devices, and the input has objects of resource.k8s.io from before v1beta1. If accepted, those are left
 	out.
 
 *claims-not-in-input*
@@ -72,9 +79,12 @@ status 3, unless it is accepted.
 *cel-feature*
 	A device selector uses CEL that is not modelled. If accepted, it matches every device.
 
-*device-request-feature*, *device-feature*
-	A claim that is to be allocated, or a device that matches it, has a field that is behind a feature gate. If
-	accepted, the field is ignored.
+*device-feature*
+	A device that matches a claim, or a DeviceTaintRule, has a field that is still alpha. If accepted, the field is
+	ignored.
+
+*device-taint-eviction*
+	A pod's device has a NoExecute taint that its claim does not tolerate. If accepted, the pod stays.
 
 *extender-not-called*
 	A pod reaches an HTTP extender, and *--allow-extenders* is not given. If accepted, the extender changes nothing.
@@ -150,7 +160,7 @@ These come only if the configuration enables Koordinator's plugins, and there is
 A warning is a doubt about the input. With *--strict*, one that is not accepted makes the status 1.
 
 *unknown-field*
-	A field that Kubernetes 1.34 lacks is ignored, where the API server would ignore it too.
+	A field that Kubernetes lacks is ignored, where the API server would ignore it too.
 
 *repeated-key*
 	A key is written twice in one object. As with kubectl, its last value counts.
@@ -227,6 +237,16 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 
 *nothing-compared*
 	*simulate diff* had no pod to place on either side.
+
+*feature-off*
+	The input uses a field or a kind that this release of Kubernetes lacks, or has behind a feature gate that is off. It
+	is ignored, as the API server would drop it.
+
+*kubelets-disagree*
+	The nodes run different releases of Kubernetes, and nothing else names one. The newest is modelled.
+
+*release-unknown*
+	The release of Kubernetes is older or newer than those that are modelled. The nearest stands in for it.
 
 # ASSUMPTIONS
 
@@ -347,6 +367,20 @@ An assumption says what was worked out, or taken for granted. It never changes t
 
 *further-warnings*
 	There were too many warnings to list, and others with the same codes are left out.
+
+*release-unconfirmed*
+	Some or all of this release's model follows its source, and has not been held against its real components.
+
+*feature-gate-inferred*
+	A feature gate that is off by default is taken to be on, as the input's objects have its fields. *--feature-gates*
+	overrides that.
+
+*batching-not-modelled*
+	From Kubernetes 1.35, a profile without default spread constraints may place a pod by the ranking of a like pod that
+	came within half a second. Every pod is scored afresh here.
+
+*device-becomes-ready*
+	An allocated device has binding conditions, which are taken to be met in time.
 
 # FAILURES
 

@@ -81,6 +81,8 @@ Operators
 Koordinator
 	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas
 
+The snapshot also has the server's version, from which *simulate* takes the release to model.
+
 A kind is passed over only if the server's discovery says that it is not served. The ClusterRole in
 _deploy/snapshot-reader_ grants just these.
 

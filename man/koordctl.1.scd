@@ -55,7 +55,7 @@ reads it.
 
 An object with a *metadata.uid* is taken to come from a cluster, and may have the fields of a later Kubernetes. An
 object without one is a manifest. For the kinds that a command reads, the names, fields and types of a manifest must be
-those that the API server of Kubernetes 1.34 accepts. In either, a field that looks like a misspelt or misplaced
+those that the API server of Kubernetes accepts. In either, a field that looks like a misspelt or misplaced
 scheduling field is refused.
 
 No verdict is given on input that was not read whole. These are refused, with the place and the cause:

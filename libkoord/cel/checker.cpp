@@ -153,6 +153,7 @@ class Checker {
 
   static Type of_device_field(const Expression& e) {
     if (e.name == "driver") return {Kind::text};
+    if (e.name == "allowMultipleAllocations") return {Kind::boolean};
     if (e.name == "attributes" || e.name == "capacity") {
       const Type value{e.name == "capacity" ? Kind::quantity : Kind::dynamic};
       return holding(Kind::map, holding(Kind::map, value, Kind::text), Kind::text);

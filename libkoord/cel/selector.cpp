@@ -66,7 +66,8 @@ Selector Selector::compile(std::string_view text) {
 }
 
 tl::expected<bool, std::string> Selector::matches(const Device& device) const {
-  const Value fields(Kind::map, {std::string("driver"), device.driver, std::string("attributes"),
+  const Value fields(Kind::map, {std::string("driver"), device.driver, std::string("allowMultipleAllocations"),
+                                 device.allows_multiple_allocations, std::string("attributes"),
                                  by_domain(device.attributes), std::string("capacity"), by_domain(device.capacity)});
   const Value result = evaluate(*root_, {{"device", fields}});
   if (result.kind == Kind::boolean) return result.truth();

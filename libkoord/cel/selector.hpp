@@ -30,6 +30,7 @@ struct Device {
   std::string driver;
   std::vector<Attribute> attributes;
   std::vector<Capacity> capacity;
+  bool allows_multiple_allocations = false;
 };
 
 struct Expression;

@@ -1,4 +1,5 @@
 # Only `simulate` needs admission, controllers and operators, so ../meson.build lists those.
+subdir('release')
 subdir('api')
 subdir('read')
 subdir('write')

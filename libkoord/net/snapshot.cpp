@@ -68,6 +68,8 @@ class KindLister {
         api_.list(list_path(kind, api_version), write_item, static_cast<int>(options_.page_size), kind.name);
         return count;
       } catch (const ApiError& error) {
+        // RBAC refuses before the server looks whether it has the kind.
+        if (error.status() == 403 && !kind.group.empty() && count == 0 && is_absent(kind, api_version)) continue;
         if (error.status() == 403) {
           throw Error::could_not_run(
               error.message(), fmt::format("get the right to list them, or go without: --skip {}", kind.resource));
@@ -120,6 +122,16 @@ class KindLister {
   std::vector<GroupVersion> served_;
 };
 
+/// As "v1.33.4-eks-5e0fdde". A proxy may keep it from us, and the nodes then tell the release.
+std::string server_version(ApiClient& api) {
+  try {
+    return std::string(api.get("/version").root()["gitVersion"].value().text());
+  } catch (const ApiError& error) {
+    if (error.status() != 403 && error.status() != 404) throw;
+    return {};
+  }
+}
+
 }  // namespace
 
 SnapshotSummary take_snapshot(const SnapshotOptions& options) {
@@ -128,10 +140,12 @@ SnapshotSummary take_snapshot(const SnapshotOptions& options) {
   summary.server = api.url();
   Output file = Output::to_file(options.output_file);
   KindLister lister(api, options);
+  const std::string version = server_version(api);
 
   const std::unique_ptr<doc::Writer> out = doc::json_writer(file);
   out->begin_object().member("apiVersion", doc::api_version).member("kind", "List");
   out->member("takenAt", timestamp_text(std::time(nullptr))).array_member("skipped", summary.skipped);
+  if (!version.empty()) out->member("serverVersion", version);
   out->key("items").begin_array();
   // If a list fails from here on, whoever reads our pipe gets broken JSON, and not an empty cluster.
   file.flush();

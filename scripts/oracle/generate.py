@@ -8,8 +8,9 @@ from manifests import write_case
 from random_cluster import Generator
 from random_configs import Extenders, Profiles
 from random_corners import Corners
+from random_device_features import BetaDeviceClaims, BetaDevices, DeviceFeatures, SharedDevices
 from random_devices import DeviceClaims, Devices
-from random_volumes import BoundVolumes, DelayedVolumes
+from random_volumes import AttachedVolumes, BoundVolumes, DelayedVolumes
 from random_workloads import Workloads
 
 RULES = {"nodes", "spread", "affinity"}
@@ -30,10 +31,15 @@ THEMES: dict[str, tuple[type[Generator], set[str]]] = {
     "preemption-mixed": (Generator, RULES | {"preemption"}),
     "preemption-volumes": (BoundVolumes, {"volumes", "preemption"}),
     "volumes": (BoundVolumes, {"volumes"}),
+    "attached-volumes": (AttachedVolumes, {"volumes"}),
     "delayed-volumes": (DelayedVolumes, {"volumes"}),
     "devices": (Devices, {"devices"}),
     "device-claims": (DeviceClaims, set()),
     "device-admin": (DeviceClaims, {"admin"}),
+    "device-features": (DeviceFeatures, set()),
+    "shared-devices": (SharedDevices, {"devices"}),
+    "beta-devices": (BetaDevices, {"devices"}),
+    "beta-device-claims": (BetaDeviceClaims, set()),
     "workloads": (Workloads, MIXED),
     "profiles": (Profiles, MIXED | {"config"}),
     "profiles-sampling": (Profiles, MIXED | {"config", "sampling"}),

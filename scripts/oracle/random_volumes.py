@@ -56,6 +56,41 @@ class BoundVolumes(Generator):
             for name in self.node_names]
 
 
+class AttachedVolumes(BoundVolumes):
+    """What releases count differently: attachments, limits among a node's resources, in-tree disks and local volumes."""
+
+    def volume(self, namespace: str) -> Json:
+        if self.rng.random() < 0.3:
+            disk = f"disk-{self.rng.randrange(400)}"
+            return self.rng.choice([{"awsElasticBlockStore": {"volumeID": disk}}, {"gcePersistentDisk": {"pdName": disk}}])
+        known = len(self.claims)
+        source = super().volume(namespace)
+        for volume in (obj for obj in self.claims[known:] if obj["kind"] == "PersistentVolume"):
+            if self.rng.random() < 0.3:
+                volume["spec"]["nodeAffinity"] = {"required": node_selector(HOST, *self.rng.sample(self.node_names, 3))}
+            if self.rng.random() < 0.3:
+                self.claims.append(manifest(STORAGE, "VolumeAttachment", volume["metadata"]["name"], spec={
+                    "attacher": DISK, "nodeName": self.pick(self.node_names),
+                    "source": {"persistentVolumeName": volume["metadata"]["name"]}}))
+        return source
+
+    def node(self, name: str) -> Json:
+        node = super().node(name)
+        limits = {f"attachable-volumes-{kind}": str(self.attach_limit()) for kind in ("aws-ebs", "gce-pd", f"csi-{DISK}")
+                  if self.rng.random() < 0.6}
+        for amounts in ("capacity", "allocatable"):
+            node["status"][amounts] = node["status"][amounts] | limits
+        return node
+
+    def surroundings(self) -> list[Json]:
+        objects = [obj for obj in super().surroundings() if obj["kind"] != "CSINode" or self.rng.random() < 0.6]
+        for csi_node in (obj for obj in objects if obj["kind"] == "CSINode" and self.rng.random() < 0.5):
+            csi_node["metadata"]["annotations"] = {"storage.alpha.kubernetes.io/migrated-plugins": "kubernetes.io/aws-ebs"}
+            csi_node["spec"]["drivers"].append(
+                {"name": "ebs.csi.aws.com", "nodeID": "i", "allocatable": {"count": self.attach_limit()}})
+        return objects
+
+
 class DelayedVolumes(BoundVolumes):
     """WaitForFirstConsumer claims: static local volumes, zonal disks, and a driver that publishes its capacity."""
 

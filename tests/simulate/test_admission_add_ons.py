@@ -176,21 +176,6 @@ def test_a_colocation_profile_is_a_gap_for_the_new_pods_that_it_selects(koordctl
     koordctl("simulate", "-f", saved([BIG, profile, deployment("web")]), exit_code=exit_code)
 
 
-@pytest.mark.parametrize("device, exit_code", [("gpu-0", 3), ("gpu-7", 0)])
-def test_a_device_taint_rule_is_a_gap_for_the_devices_that_it_selects(koordctl, saved, device, exit_code):
-    api = "resource.k8s.io/v1"
-    request = {"name": "gpu", "exactly": {"deviceClassName": "gpu"}}
-    objects = [BIG, manifest(api, "DeviceClass", "gpu", spec={}),
-               manifest(api, "ResourceSlice", "n1", spec={
-                   "driver": "gpu.example.com", "nodeName": "n1", "devices": [{"name": "gpu-0"}],
-                   "pool": {"name": "n1", "generation": 1, "resourceSliceCount": 1}}),
-               manifest(api, "ResourceClaim", "gpu", "default", spec={"devices": {"requests": [request]}}),
-               manifest("resource.k8s.io/v1alpha3", "DeviceTaintRule", "broken", spec={
-                   "deviceSelector": {"device": device}, "taint": {"key": "broken", "effect": "NoSchedule"}}),
-               pod("train", resourceClaims=[{"name": "gpu", "resourceClaimName": "gpu"}])]
-    koordctl("simulate", "-f", saved(objects), exit_code=exit_code)
-
-
 @pytest.mark.parametrize("through_a_state", [False, True])
 def test_a_changed_template_keeps_what_kubectl_patch_added(ask, running, through_a_state):
     applied = deployment("web", 0)

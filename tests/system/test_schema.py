@@ -23,6 +23,12 @@ def our_structs():
     return structs
 
 
+def later_fields():
+    """Those that the table marks as newer than the server, which it therefore lacks."""
+    lines = re.findall(r"# Of releases after 1.34.\n(.*)", (API / "schema_table.cpp").read_text())
+    return {word.partition(":")[0] for line in lines for word in line.split()}
+
+
 def type_of(schema):
     return schema["format"] if schema.get("type") == "integer" else schema.get("type", "either")
 
@@ -38,7 +44,8 @@ def differences(path, ours, theirs, structs, schemas):
         yield from differences(path, ours[1:-1], theirs["additionalProperties"], structs, schemas)
     elif ours in structs:
         fields = theirs.get("properties", {})
-        yield from (f"{path}.{name}" for name in structs[ours].keys() ^ fields.keys() if name != "workloadRef")
+        yield from (f"{path}.{name}" for name in (structs[ours].keys() - later_fields()) - fields.keys())
+        yield from (f"{path}.{name}" for name in fields.keys() - structs[ours].keys())
         for name in structs[ours].keys() & fields.keys():
             yield from differences(f"{path}.{name}", structs[ours][name], fields[name], structs, schemas)
     elif ours.startswith(("[", "{")) or TYPES.get(ours, "string") != type_of(theirs):
@@ -47,6 +54,7 @@ def differences(path, ours, theirs, structs, schemas):
 
 def test_every_kind_has_the_servers_fields():
     kinds = re.findall(r'\{"(\w+)", "([\w./]+)", Scope', (API / "kinds.cpp").read_text())
+    kinds.remove(("DeviceTaintRule", "resource.k8s.io/v1"))
     assert len(kinds) > 20
     schemas = {}
     with ControlPlane() as plane:

@@ -55,6 +55,7 @@ void define_diff(cli::Command command) {
   question.add_to(command);
   question.add_expect_to(command);
   command.option("--against", "FILE", options.against_files, "A configuration for the second run, or \"default\"");
+  command.option("--against-version", "1.N", options.against_version, "The release of Kubernetes of the second run");
   command.option("--before", "PATH", options.before_files, "Manifests that only the first run gets");
   command.option("--after", "PATH", options.after_files, "Manifests that only the second run gets");
   command
@@ -137,7 +138,7 @@ void define_config(cli::Command command) {
 void define(cli::Command command) {
   define_place(command);
   define_capacity(command.subcommand("capacity", "Count the pods that still fit, or the nodes that are missing"));
-  define_diff(command.subcommand("diff", "Compare two configurations, or two sets of manifests"));
+  define_diff(command.subcommand("diff", "Compare two configurations, sets of manifests or releases of Kubernetes"));
   define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
   define_upgrade(command.subcommand("upgrade", "Replace nodes a few at a time, and see whether that finishes"));
   define_shrink(command.subcommand("shrink", "Say which nodes an autoscaler could remove, and what holds the others"));

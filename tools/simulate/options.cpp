@@ -9,7 +9,9 @@
 namespace koord::simulate {
 
 void add_config_options(cli::Command command, sim::ConfigOptions& options) {
-  command.option("--feature-gates", "NAME=BOOL,...", options.feature_gates, "kube-scheduler's feature gates");
+  command.option("--kube-version", "1.N", options.kube_version,
+                 "The release of Kubernetes to model, if not the input's");
+  command.option("--feature-gates", "NAME=BOOL,...", options.feature_gates, "The control plane's feature gates");
   command.option("--plugin", "FILE.lua", options.plugin_files, "A script that defines plugins, or wraps existing ones");
   command.option("--assume", "CODE", options.assumed_codes,
                  "Accept the gap, or silence the warning, that has this code");

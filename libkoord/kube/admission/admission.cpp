@@ -9,6 +9,7 @@
 #include "kube/admission/validating_policies.hpp"
 #include "kube/admission/validation.hpp"
 #include "kube/api/requests.hpp"
+#include "kube/release/behaviour.hpp"
 
 namespace koord::kube {
 namespace {
@@ -60,17 +61,9 @@ void validate_template(const Pod& pod) {
   }
 }
 
-template <typename Spec, typename Visit>
-void for_each_term(Spec& spec, Visit visit) {
-  for (auto* side : {&spec.pod_affinity, &spec.pod_anti_affinity}) {
-    for (auto& term : side->required) visit(term);
-    for (auto& term : side->preferred) visit(term);
-  }
-}
-
 void merge_label_keys(PodSpec& spec, const Labels& labels) {
   using enum Requirement::Operator;
-  for_each_term(spec, [&](AffinityTerm& term) {
+  for_each_affinity_term(spec, [&](AffinityTerm& term) {
     term.selector.add_label_keys(term.match_label_keys, in, labels);
     term.selector.add_label_keys(term.mismatch_label_keys, not_in, labels);
   });
@@ -83,7 +76,7 @@ void merge_label_keys(PodSpec& spec, const Labels& labels) {
 
 bool reads_own_labels(const PodSpec& spec) {
   bool reads = false;
-  for_each_term(spec, [&](const AffinityTerm& term) {
+  for_each_affinity_term(spec, [&](const AffinityTerm& term) {
     reads = reads || !term.match_label_keys.empty() || !term.mismatch_label_keys.empty();
   });
   for (const SpreadConstraint& constraint : spec.spread) reads = reads || !constraint.match_label_keys.empty();
@@ -200,14 +193,19 @@ std::optional<Admission::Refusal> Admission::apply_runtime_class(PodSpec& spec, 
 tl::expected<SharedSpec, Admission::Refusal> Admission::admit_afresh(const Pod& pod) {
   const bool is_stored = pod.has_stored_template || !pod.meta.is_raw();
   PodSpec spec = *pod.spec;
-  apply_pod_defaults(spec);
+  const bool defaults_late = inventory_.release.has(Behaviour::pod_level_defaults_after_admission);
+  if (defaults_late) {
+    apply_container_defaults(spec);
+  } else {
+    apply_pod_defaults(spec);
+  }
   // A dump may be from a release whose rules differ.
   if (!is_stored) validate_spec(spec);
   for (const LimitRange& range : inventory_.limit_ranges) {
     if (range.meta.ns == pod.meta.ns) apply_limit_defaults(range, spec);
   }
   // The API server defaults a pod again once admission has changed it.
-  if (!inventory_.limit_ranges.empty()) apply_pod_defaults(spec);
+  if (defaults_late || !inventory_.limit_ranges.empty()) apply_pod_defaults(spec);
   if (auto refusal = apply_priority(spec, is_stored)) return tl::unexpected(std::move(*refusal));
   add_default_tolerations(spec.tolerations);
   if (inventory_.tolerates_extended_resources) tolerate_extended_resources(spec);
@@ -273,10 +271,10 @@ const ValidatingPolicies& Admission::policies() {
 std::optional<std::string> Admission::pod_security_refusal(const Pod& pod) const {
   const Namespace* ns = inventory_.namespaces.find(pod.meta.ns);
   if (ns == nullptr || pod.security == nullptr) return std::nullopt;
-  if (!pod.spec->host_network) return pod_security_violation(*ns, *pod.spec, *pod.security);
+  if (!pod.spec->host_network) return pod_security_violation(*ns, *pod.spec, *pod.security, inventory_.release);
   PodSpec with_host_ports = *pod.spec;
   apply_pod_defaults(with_host_ports);
-  return pod_security_violation(*ns, with_host_ports, *pod.security);
+  return pod_security_violation(*ns, with_host_ports, *pod.security, inventory_.release);
 }
 
 }  // namespace koord::kube

@@ -8,12 +8,24 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "kube/release/behaviour.hpp"
 
 namespace koord::kube {
 namespace {
 
-/// The minor release whose standards `latest` means.
-constexpr int newest_standards = 34;
+/// The standards have versions of their own, which a namespace can pin. This is the one that `latest` means.
+int newest_standards(const Release& release) {
+  constexpr std::pair<Behaviour, int> changes[] = {{Behaviour::pod_security_container_engine, 31},
+                                                   {Behaviour::pod_security_tcp_buffers, 32},
+                                                   {Behaviour::pod_security_probe_hosts, 34},
+                                                   {Behaviour::pod_security_user_namespaces, 35},
+                                                   {Behaviour::pod_security_tcp_tuning, 37}};
+  int newest = 30;
+  for (const auto& [behaviour, version] : changes) {
+    if (release.has(behaviour)) newest = version;
+  }
+  return newest;
+}
 
 /// A value that the standards allow from a minor release on.
 struct Allowed {
@@ -76,7 +88,7 @@ class PodReview {
     review_host_ports();
     if (version_ >= 34) review_probe_hosts();
     forbid(Field::privileged, "true", "privileged", "securityContext.privileged=true");
-    review_proc_mount();
+    if (version_ < 35 || (!is_restricted_ && !spec_.has_user_namespace)) review_proc_mount();
     review_se_linux();
     if (version_ < 19) review_seccomp_annotations();
     if (version_ >= 19 && !restricts_seccomp) review_seccomp_values();
@@ -87,9 +99,11 @@ class PodReview {
     const bool has_linux_controls = version_ < 25 || spec_.os != "windows";
     if (version_ >= 8 && has_linux_controls) review_escalation();
     if (restricts_capabilities && has_linux_controls) review_restricted_capabilities();
+    if (version_ >= 35) review_proc_mount();
     review_volume_types();
-    review_non_root();
-    if (version_ >= 23) forbid(Field::run_as_user, "0", "runAsUser=0", "runAsUser=0");
+    const bool may_be_root = version_ >= 35 && spec_.has_user_namespace;
+    if (!may_be_root) review_non_root();
+    if (version_ >= 23 && !may_be_root) forbid(Field::run_as_user, "0", "runAsUser=0", "runAsUser=0");
     if (restricts_seccomp && has_linux_controls) review_restricted_seccomp();
     return std::move(violations_);
   }
@@ -300,6 +314,8 @@ class PodReview {
         {"net.ipv4.tcp_keepalive_time", 29},
         {"net.ipv4.tcp_rmem", 32},
         {"net.ipv4.tcp_wmem", 32},
+        {"net.ipv4.tcp_notsent_lowat", 37},
+        {"net.ipv4.tcp_slow_start_after_idle", 37},
     };
     std::vector<std::string_view> unsafe;
     for (const SecuritySetting& setting : settings_) {
@@ -339,13 +355,13 @@ std::optional<std::int64_t> pinned_minor(std::string_view version) {
 }  // namespace
 
 std::optional<std::string> pod_security_violation(const Namespace& ns, const PodSpec& spec,
-                                                  const SecuritySettings& settings) {
+                                                  const SecuritySettings& settings, const Release& release) {
   const std::string* level = ns.meta.labels.find("pod-security.kubernetes.io/enforce");
   if (level == nullptr || *level == "privileged") return std::nullopt;
   // A level that the API server does not know counts as the strictest.
   const bool is_restricted = *level != "baseline";
   const auto minor = pinned_minor(ns.meta.labels["pod-security.kubernetes.io/enforce-version"]);
-  const auto version = static_cast<int>(std::min<std::int64_t>(minor.value_or(newest_standards), newest_standards));
+  const auto version = static_cast<int>(std::min<std::int64_t>(minor.value_or(INT_MAX), newest_standards(release)));
   const std::vector<std::string> violations = PodReview(spec, settings, is_restricted, version).violations();
   if (violations.empty()) return std::nullopt;
   return fmt::format("violates PodSecurity \"{}:{}\": {}", is_restricted ? "restricted" : "baseline",

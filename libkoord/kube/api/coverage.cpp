@@ -25,7 +25,12 @@ void Coverage::add_passed_over(std::string_view file) {
   if (passed_over_.empty() || passed_over_.back() != file) passed_over_.emplace_back(file);
 }
 
+void Coverage::add_server_version(WrittenVersion version) {
+  server_version_ = std::max(version, server_version_.value_or(version));
+}
+
 void Coverage::add_all(const Coverage& other) {
+  if (other.server_version_) add_server_version(*other.server_version_);
   if (other.taken_at_) add_snapshot(*other.taken_at_);
   for (const std::string& file : other.passed_over_) add_passed_over(file);
   if (other.old_device_api_) add_old_device_api(*other.old_device_api_);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "kube/release/release.hpp"
 
 namespace koord::kube {
 
@@ -26,6 +27,8 @@ class Coverage {
   void add_snapshot(std::int64_t taken_at);
   /// A file in a directory holds something other than Kubernetes objects.
   void add_passed_over(std::string_view file);
+  /// A snapshot or a state says which Kubernetes it is of. Of several, the newest counts.
+  void add_server_version(WrittenVersion version);
   void add_all(const Coverage& other);
 
   bool has(std::string_view kind) const { return supplied_kinds_.contains(kind); }
@@ -34,12 +37,14 @@ class Coverage {
   const std::vector<std::string>& passed_over() const { return passed_over_; }
   /// What a snapshot skipped, and no input supplies.
   std::vector<Skipped> missing() const;
+  const std::optional<WrittenVersion>& server_version() const { return server_version_; }
   /// The first such object.
   const std::optional<Place>& old_device_api() const { return old_device_api_; }
 
  private:
   std::vector<Skipped> skipped_;
   std::optional<Place> old_device_api_;
+  std::optional<WrittenVersion> server_version_;
   std::optional<std::int64_t> taken_at_;
   std::vector<std::string> passed_over_;
   std::set<std::string, std::less<>> supplied_kinds_;

@@ -156,7 +156,7 @@ class ManifestChecker {
       }
       const UnknownField guess = guess_at(field.key(), structure);
       if (!guess.hint.empty()) field.fail("unknown field", guess.hint);
-      notes_.warn("unknown-field", field.place(), "Kubernetes 1.34 has no such field, so it is ignored");
+      notes_.warn("unknown-field", field.place(), "Kubernetes has no such field, so it is ignored");
     }
   }
 

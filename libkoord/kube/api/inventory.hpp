@@ -60,6 +60,7 @@ struct Inventory {
   ObjectList<ResourceSlice> resource_slices;
   ObjectList<ResourceClaim> resource_claims;
   ObjectList<ResourceClaimTemplate> claim_templates;
+  ObjectList<DeviceTaintRule> device_taint_rules;
 
   std::map<std::string, ObjectList<CustomObject>, std::less<>> custom;  // by kind
   /// Objects of any other kind, such as ConfigMaps, with only their names and uids. A quota may count them.
@@ -68,6 +69,12 @@ struct Inventory {
   doc::Document scheduler_config;
   /// The pools that an autoscaler may grow, or null.
   std::shared_ptr<const NodePools> node_pools;
+
+  /// The Kubernetes that is modelled. No decoder asks it, as it may depend on all the objects: see release_choice.hpp.
+  Release release;
+  /// Why it is that one, for people. It is not named if it is only the default.
+  std::string release_reason;
+  bool is_release_named = false;
 
   std::uint32_t objects_read = 0;
   /// The latest moment that the input tells of, in seconds since 1970, or 0. It stands for the present.
@@ -124,6 +131,7 @@ void for_each_list(AnyInventory& inventory, Visit visit) {
   visit("ResourceSlice"sv, inventory.resource_slices);
   visit("ResourceClaim"sv, inventory.resource_claims);
   visit("ResourceClaimTemplate"sv, inventory.claim_templates);
+  visit("DeviceTaintRule"sv, inventory.device_taint_rules);
   for (auto& [kind, list] : inventory.custom) visit(std::string_view(kind), list);
   for (auto& [kind, list] : inventory.others) visit(std::string_view(kind), list);
 }

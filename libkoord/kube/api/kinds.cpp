@@ -34,6 +34,7 @@ constexpr BuiltInKind kinds_that_are_read[] = {
     {"ResourceSlice", "resource.k8s.io/v1", Scope::cluster},
     {"ResourceClaim", "resource.k8s.io/v1", Scope::namespaced},
     {"ResourceClaimTemplate", "resource.k8s.io/v1", Scope::namespaced},
+    {"DeviceTaintRule", "resource.k8s.io/v1", Scope::cluster},
 };
 
 }  // namespace

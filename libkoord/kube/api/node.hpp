@@ -3,6 +3,7 @@
 #include "kube/api/meta.hpp"
 #include "kube/api/resources.hpp"
 #include "kube/api/taints.hpp"
+#include "kube/release/release.hpp"
 
 namespace koord::kube {
 
@@ -20,6 +21,8 @@ struct Node {
   /// One entry for each name of each image.
   std::vector<Image> images;
   ResourceList capacity;
+  std::optional<WrittenVersion> kubelet_version;
+  std::vector<std::string> declared_features;
   /// It is not in the cluster until a run adds it.
   bool planned = false;
 

@@ -8,15 +8,6 @@
 namespace koord::kube {
 namespace {
 
-void add_container_statuses(const doc::Field& list, ContainerStatuses& statuses, Notes& notes) {
-  for (const doc::Field status : list.items()) {
-    if (!status["resources"]) continue;
-    ResourceList held = ResourceList::decode(status["resources"]["requests"], notes);
-    held.raise_to(ResourceList::decode(status["allocatedResources"], notes));
-    statuses.held.emplace_back(status["name"].text(), std::move(held));
-  }
-}
-
 void decode_status(const doc::Field& status, Pod& pod, SpecPool& specs, Notes& notes) {
   const std::string_view phase = status["phase"].string("");
   pod.finished = phase == "Succeeded" || phase == "Failed";
@@ -26,20 +17,18 @@ void decode_status(const doc::Field& status, Pod& pod, SpecPool& specs, Notes& n
   for (const doc::Field claim : status["resourceClaimStatuses"].items()) {
     pod.change_extras().generated_claims.set(claim["name"].string(), claim["resourceClaimName"].string(""));
   }
-  ContainerStatuses statuses;
   for (const doc::Field condition : status["conditions"].items()) {
     const std::string_view type = condition["type"].string("");
     if (type == "Ready") pod.ready = pod.node_name.empty() || condition["status"].value().text() != "False";
-    if (type == "PodResizePending") statuses.resize_is_infeasible = condition["reason"].string("") == "Infeasible";
     if (type == "DisruptionTarget" && condition["reason"].string("") == "PreemptionByScheduler") {
       pod.change_extras().preempted = pod.meta.terminating;
     }
   }
-  add_container_statuses(status["containerStatuses"], statuses, notes);
-  add_container_statuses(status["initContainerStatuses"], statuses, notes);
-  if (statuses.held.empty()) return;
-  if (SharedSpec resized = statuses.applied_to(*pod.spec, specs)) pod.change_extras().resized_spec = std::move(resized);
-  if (pod.meta.is_raw()) pod.change_extras().statuses = std::move(statuses);
+  ResizeStatus resize = ResizeStatus::decode(status, notes);
+  if (resize.empty() || !(pod.meta.is_raw() || resize.differs_from(*pod.spec))) return;
+  pod.change_extras().resize = std::move(resize);
+  static const Release by_default;
+  pod.update_running_spec(by_default, specs);
 }
 
 std::int32_t deletion_cost_of(const doc::Field& pod) {
@@ -49,25 +38,6 @@ std::int32_t deletion_cost_of(const doc::Field& pod) {
 }
 
 }  // namespace
-
-SharedSpec ContainerStatuses::applied_to(const PodSpec& spec, SpecPool& specs) const {
-  std::optional<PodSpec> resized;
-  for (const auto list : {&PodSpec::containers, &PodSpec::init_containers}) {
-    for (std::size_t index = 0; index < (spec.*list).size(); ++index) {
-      const Container& container = (spec.*list)[index];
-      const auto status =
-          std::find_if(held.begin(), held.end(), [&](const auto& one) { return one.first == container.name; });
-      if (status == held.end() || status->second == container.requests) continue;
-      if (list == &PodSpec::init_containers && !container.restarts_always) continue;
-      ResourceList requests = status->second;
-      if (!resize_is_infeasible) requests.raise_to(container.requests);
-      if (requests == container.requests) continue;
-      if (!resized) resized = spec;
-      (*resized.*list)[index].requests = std::move(requests);
-    }
-  }
-  return resized ? specs.intern(std::move(*resized)) : nullptr;
-}
 
 SharedSpec SpecPool::intern(PodSpec spec) {
   static std::mutex mutex;
@@ -94,6 +64,12 @@ Pod Pod::decode_template(const doc::Field& pod, SpecPool& specs, Notes& notes) {
   decoded.deletion_cost = deletion_cost_of(pod);
   decoded.security = decode_security_settings(pod);
   return decoded;
+}
+
+void Pod::update_running_spec(const Release& release, SpecPool& specs) {
+  if (!extras().resize) return;
+  std::optional<PodSpec> resized = extras().resize->applied_to(*spec, release);
+  change_extras().resized_spec = resized ? specs.intern(std::move(*resized)) : nullptr;
 }
 
 const PodExtras& Pod::extras() const {

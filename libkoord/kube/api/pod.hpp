@@ -5,6 +5,7 @@
 #include "base/hash_index.hpp"
 #include "kube/api/meta.hpp"
 #include "kube/api/pod_spec.hpp"
+#include "kube/api/resize.hpp"
 #include "kube/api/security_settings.hpp"
 
 namespace koord::kube {
@@ -23,16 +24,6 @@ class SpecPool {
   HashIndex index_;
 };
 
-/// What a pod's status says that its running containers have, or were granted.
-struct ContainerStatuses {
-  std::vector<std::pair<std::string, ResourceList>> held;  // by container
-  /// The node cannot grant what the spec asks for, so that does not count.
-  bool resize_is_infeasible = false;
-
-  /// The spec with the requests that the pod holds, or null if those are its own.
-  SharedSpec applied_to(const PodSpec& spec, SpecPool& specs) const;
-};
-
 /// What few pods have. Keeping it apart keeps the other 150,000 small.
 struct PodExtras {
   enum class Deletion : std::uint8_t { none, by_user, with_its_owner };
@@ -40,8 +31,8 @@ struct PodExtras {
   std::string nominated_node;
   /// The spec with the requests that a pod holds while it is being resized.
   SharedSpec resized_spec;
-  /// Kept for a raw manifest, whose requests are known only after admission.
-  std::optional<ContainerStatuses> statuses;
+  /// What that comes of. It is kept because the release, and a raw manifest's requests, are known only later.
+  std::optional<ResizeStatus> resize;
   /// From the name in spec.resourceClaims to the claim made for it; an empty one means that none is needed.
   Labels generated_claims;
   /// Why admission, quotas aside, would refuse to create it.
@@ -87,6 +78,8 @@ struct Pod {
   PodExtras& change_extras();
   /// The spec that counts against its node.
   const PodSpec& running_spec() const { return extras().resized_spec ? *extras().resized_spec : *spec; }
+  /// Works that out anew from its status.
+  void update_running_spec(const Release& release, SpecPool& specs);
   bool is_pending() const { return node_name.empty() && !finished && !meta.terminating; }
 
   std::shared_ptr<PodExtras> extras_;

@@ -58,8 +58,10 @@ void check_claim_uses(const doc::Field& containers, const std::vector<ClaimRefer
 }
 
 ClaimReference decode_claim_reference(const doc::Field& field) {
-  ClaimReference reference{std::string(field["name"].string()), field["resourceClaimName"].text(),
-                           field["resourceClaimTemplateName"].text()};
+  // 1.30 has the two names one level down.
+  const doc::Field source = field["source"] ? field["source"] : field;
+  ClaimReference reference{std::string(field["name"].string()), source["resourceClaimName"].text(),
+                           source["resourceClaimTemplateName"].text()};
   if (reference.claim.empty() == reference.claim_template.empty()) {
     field.fail("needs either resourceClaimName or resourceClaimTemplateName");
   }
@@ -76,6 +78,15 @@ void decode_ports(const doc::Field& list, std::vector<Container>& containers) {
   for (std::size_t at = 0; at < containers.size(); ++at) {
     containers[at].ports = doc::decode_each(list.items()[at]["ports"], decode_port);
   }
+}
+
+bool has_rule_to_restart_all(const doc::Field& containers) {
+  for (const doc::Field container : containers.items()) {
+    for (const doc::Field rule : container["restartPolicyRules"].items()) {
+      if (rule["action"].string("") == "RestartAllContainers") return true;
+    }
+  }
+  return false;
 }
 
 std::string scheduler_of(const doc::Field& spec) {
@@ -96,10 +107,6 @@ PodSpec PodSpec::decode_for_node(const doc::Field& field, Notes& notes) {
 }
 
 PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
-  if (const doc::Field gang = field["workloadRef"]) {
-    notes.gap("workload-scheduling", gang.place(),
-              "scheduling by Workload, which is newer than Kubernetes 1.34, is not modelled");
-  }
   PodSpec spec = decode_for_node(field, notes);
   decode_ports(field["containers"], spec.containers);
   decode_ports(field["initContainers"], spec.init_containers);
@@ -109,6 +116,7 @@ PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
   spec.tolerations = doc::decode_each(field["tolerations"], Toleration::decode);
   for (const doc::Field item : field["volumes"].items()) {
     if (std::optional<Volume> volume = Volume::decode(item)) spec.volumes.push_back(std::move(*volume));
+    if (const doc::Field image = item["image"]) spec.volume_images.push_back(image["reference"].text());
     if (item["emptyDir"]) spec.has_empty_dir = true;
     if (item["hostPath"] || (item["emptyDir"] && item["emptyDir"]["medium"].string("") != "Memory"))
       spec.local_volumes.push_back(item["name"].text());
@@ -125,6 +133,10 @@ PodSpec PodSpec::decode(const doc::Field& field, Notes& notes) {
   }
   spec.os = field["os"]["name"].string("");
   spec.host_network = field["hostNetwork"].boolean(false);
+  spec.has_user_namespace = !field["hostUsers"].boolean(true);
+  spec.restarts_all_containers =
+      has_rule_to_restart_all(field["containers"]) || has_rule_to_restart_all(field["initContainers"]);
+  spec.has_scheduling_group = field["workloadRef"] || field["schedulingGroup"];
   spec.has_deadline = static_cast<bool>(field["activeDeadlineSeconds"]);
   return spec;
 }

@@ -53,6 +53,8 @@ struct PodSpec {
   std::vector<Volume> volumes;
   std::vector<ClaimReference> resource_claims;
   std::vector<std::string> scheduling_gates;
+  /// Those of its volumes of the type image.
+  std::vector<std::string> volume_images;
   std::string scheduler_name;
   std::string priority_class;
   std::string runtime_class;
@@ -61,6 +63,11 @@ struct PodSpec {
   std::optional<bool> may_preempt;
   bool host_network = false;
   bool has_deadline = false;
+  bool has_user_namespace = false;  // hostUsers: false
+  /// A container has a restart rule with the action RestartAllContainers.
+  bool restarts_all_containers = false;
+  /// It names a workloadRef or a schedulingGroup.
+  bool has_scheduling_group = false;
   bool has_empty_dir = false;
   /// The names of the volumes whose data is on the node's disk: each hostPath, and each emptyDir that is not in memory.
   std::vector<std::string> local_volumes;
@@ -79,6 +86,15 @@ template <typename Spec, typename Visit>
 void for_each_container(Spec& spec, Visit visit) {
   for (auto& container : spec.init_containers) visit(container);
   for (auto& container : spec.containers) visit(container);
+}
+
+/// Calls `visit` on each term of the pod affinity and of the pod anti-affinity.
+template <typename Spec, typename Visit>
+void for_each_affinity_term(Spec& spec, Visit visit) {
+  for (auto* side : {&spec.pod_affinity, &spec.pod_anti_affinity}) {
+    for (auto& term : side->required) visit(term);
+    for (auto& term : side->preferred) visit(term);
+  }
 }
 
 }  // namespace koord::kube

@@ -98,14 +98,35 @@ ResourceList non_zero_requests(const PodSpec& spec) {
   return with_overhead(with_pod_level(sum_containers(spec, &Container::requests, missing), spec.requests), spec);
 }
 
+ResourceList non_zero_requests_without_sidecars(const PodSpec& spec) {
+  const auto with_stand_ins = [](ResourceList amounts) {
+    amounts.fill_from(stand_in_requests());
+    return amounts;
+  };
+  ResourceList total;
+  for (const Container& container : spec.containers) total.add(with_stand_ins(container.requests));
+  ResourceList sidecars;
+  for (const Container& container : spec.init_containers) {
+    ResourceList stage = container.requests;
+    stage.add(sidecars);
+    if (container.restarts_always) sidecars = stage;
+    total.raise_to(with_stand_ins(std::move(stage)));
+  }
+  return with_overhead(std::move(total), spec);
+}
+
 void apply_pod_defaults(PodSpec& spec) {
+  apply_container_defaults(spec);
+  default_pod_level_resources(spec);
+}
+
+void apply_container_defaults(PodSpec& spec) {
   for_each_container(spec, [&](Container& container) {
     container.requests.fill_from(container.limits);
     for (Port& port : container.ports) {
       if (spec.host_network && port.host_port == 0) port.host_port = port.container_port;
     }
   });
-  default_pod_level_resources(spec);
 }
 
 }  // namespace koord::kube

@@ -18,8 +18,12 @@ ResourceList container_limits(const PodSpec& spec);
 ResourceList scored_requests(const PodSpec& spec);
 /// As it counts a pod that is on a node.
 ResourceList non_zero_requests(const PodSpec& spec);
+/// The same in a release that lacks Behaviour::sidecars_in_scored_usage.
+ResourceList non_zero_requests_without_sidecars(const PodSpec& spec);
 
 /// The API server's defaulting: requests from limits, and host ports on the host's network.
 void apply_pod_defaults(PodSpec& spec);
+/// The part of that which leaves the pod-level resources as they are.
+void apply_container_defaults(PodSpec& spec);
 
 }  // namespace koord::kube

@@ -6,7 +6,7 @@
 
 #include "kube/api/names.hpp"
 
-/// The fields that Kubernetes 1.34 has in the kinds that are read, and what each may hold.
+/// The fields that the known releases of Kubernetes have in the kinds that are read, and what each may hold.
 namespace koord::kube::schema {
 
 struct Struct;

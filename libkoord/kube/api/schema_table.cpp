@@ -121,6 +121,8 @@ ProjectedDownward: items:[DownwardFile]
 ProjectedToken: audience expirationSeconds:long path*
 ProjectedTrust: name signerName labelSelector:LabelSelector optional:bool path
 ProjectedCertificate: signerName keyType maxExpirationSeconds:int credentialBundlePath keyPath certificateChainPath
+# Of releases after 1.34.
+  userAnnotations:{string}
 Projection: serviceAccountToken:ProjectedToken configMap:ProjectedKeys downwardAPI:ProjectedDownward
   secret:ProjectedKeys clusterTrustBundle:ProjectedTrust podCertificate:ProjectedCertificate
 Projected: sources:[Projection] defaultMode:mode
@@ -163,11 +165,13 @@ PodSpec: !containers:[Container] !nodeName:subdomain !tolerations:[Toleration] !
   subdomain:label activeDeadlineSeconds:long dnsConfig:DnsConfig ephemeralContainers:[EphemeralContainer]
   hostAliases:[HostAlias] hostIPC:bool hostPID:bool hostUsers:bool hostnameOverride os:PodOs
   readinessGates:[ReadinessGate] setHostnameAsFQDN:bool shareProcessNamespace:bool
-# Of a later release. The decoder raises a gap for it.
-  workloadRef:any
+# Of releases after 1.34.
+  workloadRef:any schedulingGroup:any
 PodStatus: phase conditions:any containerStatuses:any initContainerStatuses:any ephemeralContainerStatuses:any
   hostIP hostIPs:any podIP podIPs:any qosClass startTime message reason nominatedNodeName observedGeneration:long resize
   resourceClaimStatuses:any extendedResourceClaimStatus:any
+# Of releases after 1.34.
+  resources:any allocatedResources:any
 Pod: +Object !spec:PodSpec status:PodStatus
 Taint: !key:key !value:labelValue !effect timeAdded
 NodeSpec: !taints:[Taint] !unschedulable:bool podCIDR podCIDRs:[string] providerID configSource:any externalID
@@ -175,6 +179,8 @@ NodeImage: names:[string] sizeBytes:long
 NodeStatus: !allocatable:{amount} !capacity:{amount} !images:[NodeImage] addresses:any conditions:any
   daemonEndpoints:any nodeInfo:any features:any runtimeHandlers:any volumesInUse:any volumesAttached:any config:any
   phase
+# Of releases after 1.34.
+  declaredFeatures:[string]
 Node: +Object !spec:NodeSpec !status:NodeStatus
 
 # Workloads
@@ -277,6 +283,8 @@ TokenRequest: audience expirationSeconds:long
 CsiDriverSpec: !storageCapacity:bool attachRequired:bool podInfoOnMount:bool volumeLifecycleModes:[string]
   fsGroupPolicy tokenRequests:[TokenRequest] requiresRepublish:bool seLinuxMount:bool
   nodeAllocatableUpdatePeriodSeconds:long
+# Of releases after 1.34.
+  serviceAccountTokenInSecrets:bool preventPodSchedulingIfMissing:bool
 CSIDriver: +Object !spec:CsiDriverSpec
 CSIStorageCapacity: +Object !storageClassName:subdomain !nodeTopology:LabelSelector !capacity:amount
   !maximumVolumeSize:amount
@@ -319,6 +327,9 @@ DeviceClaimSpec: !devices:DeviceClaim
 ResourceClaim: +Object !spec:DeviceClaimSpec status:any
 DeviceClaimTemplate: metadata:ObjectMeta !spec:DeviceClaimSpec
 ResourceClaimTemplate: +Object !spec:DeviceClaimTemplate
+TaintSelector: !driver !pool !device deviceClassName selectors:[DeviceSelector]
+TaintRuleSpec: !deviceSelector:TaintSelector !taint:DeviceTaint*
+DeviceTaintRule: +Object !spec:TaintRuleSpec status:any
 )";
 
 }  // namespace koord::kube::schema

@@ -100,7 +100,8 @@ bool CsiNode::has_migrated(std::string_view in_tree_plugin) const {
 
 CsiDriver CsiDriver::decode(const doc::Field& object, Notes& notes) {
   return {decode_meta(object, "CSIDriver", notes), object["spec"]["storageCapacity"].boolean(false),
-          object["spec"]["attachRequired"].boolean(true)};
+          object["spec"]["attachRequired"].boolean(true),
+          object["spec"]["preventPodSchedulingIfMissing"].boolean(false)};
 }
 
 StorageCapacity StorageCapacity::decode(const doc::Field& object, Notes& notes) {
@@ -110,6 +111,7 @@ StorageCapacity StorageCapacity::decode(const doc::Field& object, Notes& notes) 
   for (const doc::Field size : {object["capacity"], object["maximumVolumeSize"]}) {
     if (size) capacity.largest_volume = size.quantity();
   }
+  if (const doc::Field size = object["capacity"]) capacity.size = size.quantity();
   return capacity;
 }
 

@@ -92,6 +92,7 @@ struct CsiDriver {
   Meta meta;
   bool reports_capacity = false;
   bool requires_attach = true;
+  bool is_required_on_node = false;  // preventPodSchedulingIfMissing
 
   static CsiDriver decode(const doc::Field& object, Notes& notes);
 };
@@ -101,6 +102,8 @@ struct StorageCapacity {
   std::string storage_class;
   LabelSelector nodes;
   std::optional<Quantity> largest_volume;
+  /// For all volumes together. It is zero if the driver does not say.
+  Quantity size;
 
   static StorageCapacity decode(const doc::Field& object, Notes& notes);
 };

@@ -33,12 +33,18 @@ std::string Taint::text() const {
 }
 
 Toleration Toleration::decode(const doc::Field& field) {
+  std::string_view comparison;
+  for (const std::string_view word : {"Gt", "Lt"}) {
+    if (field["operator"].string("") == word) comparison = word;
+  }
   Toleration toleration{field["key"].text(), field["value"].text(),
-                        field["operator"].choice({"Equal", "Exists"}, 0) == 1,
+                        !comparison.empty() || field["operator"].choice({"Equal", "Exists"}, 0) == 1,
                         field["effect"].string("").empty() ? Effect::any : decode_effect(field["effect"])};
   if (const doc::Field seconds = field["tolerationSeconds"]) toleration.seconds = seconds.integer();
-  if (toleration.key.empty() && !toleration.any_value) field["operator"].fail("must be Exists when there is no key");
-  if (toleration.any_value && !toleration.value.empty()) field["value"].fail("must be empty with operator Exists");
+  toleration.comparison = comparison;
+  const bool is_exists = toleration.any_value && !toleration.compares();
+  if (toleration.key.empty() && !is_exists) field["operator"].fail("must be Exists when there is no key");
+  if (is_exists && !toleration.value.empty()) field["value"].fail("must be empty with operator Exists");
   return toleration;
 }
 

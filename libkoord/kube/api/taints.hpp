@@ -38,8 +38,11 @@ struct Toleration {
   bool any_value = false;  // operator Exists
   Effect effect = Effect::any;
   std::optional<std::int64_t> seconds;
+  /// "Gt" or "Lt", which are not modelled and count as Exists. Otherwise it is empty.
+  std::string_view comparison;
 
   static Toleration decode(const doc::Field& field);
+  bool compares() const { return !comparison.empty(); }
   bool tolerates(const Taint& taint) const {
     return (effect == Effect::any || effect == taint.effect) && (key.empty() || key == taint.key) &&
            (any_value || value == taint.value);

@@ -62,8 +62,8 @@ void decode_stateful_set(const doc::Field& object, Workload& workload) {
   const doc::Field spec = object["spec"], rolling = spec["updateStrategy"]["rollingUpdate"];
   workload.rollout = one_at_a_time(spec["updateStrategy"]);
   workload.rollout.partition = count_at(rolling["partition"], 0);
-  // Its feature gate is off by default, and the API server then drops maxUnavailable.
-  if (!workload.meta.is_raw()) decode_rolling_bounds(rolling, workload.rollout);
+  // An API server that has its feature gate off drops maxUnavailable before it could refuse a value.
+  workload.rollout.max_unavailable = CountOrPercent::decode(rolling["maxUnavailable"]).value_or(CountOrPercent{1});
   const doc::Field retention = spec["persistentVolumeClaimRetentionPolicy"];
   workload.deletes_claims_when_scaled = retention["whenScaled"].choice({"Retain", "Delete"}, 0) == 1;
   workload.deletes_claims_when_deleted = retention["whenDeleted"].choice({"Retain", "Delete"}, 0) == 1;

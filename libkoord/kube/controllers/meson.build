@@ -2,7 +2,7 @@ libkoord_sources += files(
   'autoscalers.cpp',
   'claims.cpp',
   'deletion.cpp',
-  'device_taints.cpp',
+  'device_taint_eviction.cpp',
   'edits.cpp',
   'node_templates.cpp',
   'owners.cpp',

@@ -61,7 +61,7 @@ NodeTemplates::NodeTemplates(const Inventory& inventory) : inventory_(inventory)
       pods_by_node_[pod.node_name].push_back(&pod);
     }
   }
-  for (const ResourceSlice& slice : inventory.resource_slices) slices_by_node_[slice.node_name].push_back(&slice);
+  for (const ResourceSlice& slice : inventory.resource_slices) slices_by_node_[slice.node_name()].push_back(&slice);
 }
 
 NodeTemplate NodeTemplates::copy_of(const Node& node) const {

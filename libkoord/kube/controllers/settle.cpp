@@ -7,9 +7,10 @@
 #include "base/parallel.hpp"
 #include "kube/admission/namespaces.hpp"
 #include "kube/admission/policy_checks.hpp"
+#include "kube/api/gated_fields.hpp"
 #include "kube/controllers/autoscalers.hpp"
 #include "kube/controllers/claims.hpp"
-#include "kube/controllers/device_taints.hpp"
+#include "kube/controllers/device_taint_eviction.hpp"
 #include "kube/controllers/planner.hpp"
 #include "kube/controllers/release_hooks.hpp"
 
@@ -41,8 +42,6 @@ void admit_raw_pod(Pod& pod, Admission& admission, Inventory& inventory) {
   if ((is_new && !inventory.quotas.empty()) || pod.extras().turns.any()) pod.planned = true;
   if (lacks_its_node && is_active(pod) && !pod.meta.controller) pod.planned = true;
   pod.spec = admission.admit(pod);
-  if (const auto& statuses = pod.extras().statuses)
-    pod.change_extras().resized_spec = statuses->applied_to(*pod.spec, inventory.specs);
 }
 
 void admit_raw_pods(Inventory& inventory) {
@@ -53,6 +52,7 @@ void admit_raw_pods(Inventory& inventory) {
     Admission admission(inventory);
     for (std::size_t at = pods * part / parts; at < pods * (part + 1) / parts; ++at) {
       if (inventory.pods[at].meta.is_raw()) admit_raw_pod(inventory.pods[at], admission, inventory);
+      inventory.pods[at].update_running_spec(inventory.release, inventory.specs);
     }
   });
 }
@@ -151,12 +151,12 @@ void list_pods_that_end(const Inventory& inventory, Admitted& admitted) {
 }  // namespace
 
 Admitted settle(Inventory& inventory, const SettleOptions& options) {
+  drop_gated_fields(inventory);
   // A scheduler that starts up lists its nodes by name.
   inventory.nodes.sort([](const Node& left, const Node& right) { return left.meta.name < right.meta.name; });
   choose_hooks(inventory);
   refuse_missing_namespaces(inventory);
   autoscale_workloads(inventory);
-  apply_device_taint_rules(inventory);
   check_default_priority(inventory);
   // Before admission, which would miss a skipped PriorityClass, and again once the workloads' pods are known.
   check_skipped_kinds(inventory, options.scope);
@@ -173,6 +173,7 @@ Admitted settle(Inventory& inventory, const SettleOptions& options) {
   add_missing_namespaces(inventory);
   make_pod_claims(inventory);
   bind_volume_claims(inventory);
+  check_device_taint_evictions(inventory);
   warn_of_oddities(inventory, options);
   list_pods_that_end(inventory, admitted);
   return admitted;

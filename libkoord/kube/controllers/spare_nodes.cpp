@@ -66,7 +66,7 @@ void add_node_named(const NodeTemplate& model, const std::string& name, Joins jo
   if (model.csi_node) add_under_name(*model.csi_node, name, inventory.csi_nodes);
   for (const auto& [kind, object] : model.topologies) add_under_name(object, name, inventory.custom[kind]);
   for (ResourceSlice slice : model.slices) {
-    slice.node_name = name;
+    slice.nodes = DeviceNodes{name};
     slice.pool += "-" + name;
     const std::string slice_name = slice.meta.name + "-" + name;
     add_under_name(std::move(slice), slice_name, inventory.resource_slices);

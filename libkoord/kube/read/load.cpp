@@ -10,6 +10,7 @@
 #include "doc/tree_builder.hpp"
 #include "kube/admission/update.hpp"
 #include "kube/api/fields.hpp"
+#include "kube/read/beta_devices.hpp"
 #include "kube/read/other_kinds.hpp"
 
 namespace koord::kube {
@@ -273,25 +274,32 @@ constexpr KindLoader loaders[] = {
     {"ResourceSlice", load_kind<&Inventory::resource_slices>},
     {"ResourceClaim", load_kind<&Inventory::resource_claims, keep_bound<ResourceClaim>>},
     {"ResourceClaimTemplate", load_kind<&Inventory::claim_templates>},
+    {"DeviceTaintRule", load_kind<&Inventory::device_taint_rules>},
 };
 
 void check_version(const Object& object, std::string_view wanted) {
   if (object.api_version == wanted || object.api_version.empty()) return;
-  // It has the same shape as v1.
+  // These have the same shape as in v1.
+  if (object.kind == "DeviceTaintRule" && object.api_version == "resource.k8s.io/v1alpha3") return;
   if (wanted == "resource.k8s.io/v1" && object.api_version == "resource.k8s.io/v1beta2") return;
-  object.field["apiVersion"].fail(fmt::format("Kubernetes 1.34 has no {} in {}", object.kind, object.api_version),
+  object.field["apiVersion"].fail(fmt::format("Kubernetes has no {} in {}", object.kind, object.api_version),
                                   fmt::format("use {}", wanted));
 }
 
-/// Devices and their claims had another shape before v1beta2.
+/// Devices and their claims were of another design while they were alpha.
 bool has_old_device_api(const Object& object) {
-  return object.api_version == "resource.k8s.io/v1beta1" || object.api_version.starts_with("resource.k8s.io/v1alpha");
+  return object.api_version.starts_with("resource.k8s.io/v1alpha") && object.kind != "DeviceTaintRule";
 }
 
 void load_built_in(const Loading& loading, const BuiltInKind& kind) {
   const Object& object = loading.object;
   if (has_old_device_api(object) && kind.api_version == "resource.k8s.io/v1") {
     loading.inventory.coverage.add_old_device_api(object.field["apiVersion"].place());
+    return;
+  }
+  if (object.api_version == first_beta_device_api && kind.api_version == "resource.k8s.io/v1") {
+    convert_beta_device_object(
+        object, [&](const Object& converted) { load_built_in({converted, loading.options, loading.inventory}, kind); });
     return;
   }
   check_version(object, kind.api_version);

@@ -87,7 +87,7 @@ void refuse_unknown_kind(const Object& object) {
       if (kind.api_version == api_version) kinds.push_back(kind.name);
     }
     if (std::ranges::count(kinds, object.kind) > 0) return;
-    field.fail(fmt::format("Kubernetes 1.34 has no such kind in {}", api_version), did_you_mean(object.kind, kinds));
+    field.fail(fmt::format("Kubernetes has no such kind in {}", api_version), did_you_mean(object.kind, kinds));
   }
 }
 

@@ -21,7 +21,6 @@ constexpr PolicyKind policy_kinds[] = {
     {"admissionregistration.k8s.io", "ValidatingAdmissionPolicy", Scope::cluster},
     {"admissionregistration.k8s.io", "ValidatingAdmissionPolicyBinding", Scope::cluster},
     {"config.koordinator.sh", "ClusterColocationProfile", Scope::cluster},
-    {"resource.k8s.io", "DeviceTaintRule", Scope::cluster},
 };
 
 /// Of an add-on's object, all that can be read; and of any other, only the name.

@@ -109,7 +109,7 @@ void check_skipped_kinds(Inventory& inventory, const QuestionScope& scope) {
   const PodNeeds needs = needs_of(inventory, scope);
   if (old_device_api && needs.devices) {
     inventory.notes.gap("old-device-api", *old_device_api, "this version is not modelled, and a pod claims devices",
-                        "use resource.k8s.io/v1");
+                        "resource.k8s.io is modelled from v1beta1 on, which came with Kubernetes 1.32");
   }
   for (const KindsRule& rule : rules_for(inventory, scope, needs)) {
     for (const auto& [resource, place] : missing) {

@@ -151,7 +151,8 @@ void put_spread(doc::Writer& out, const std::vector<SpreadConstraint>& spread, c
 void put_tolerations(doc::Writer& out, const Tolerations& tolerations) {
   put_objects(out, "tolerations", tolerations, {}, [&](const Toleration& toleration, const doc::Field&) {
     put_text(out, "key", toleration.key);
-    out.member("operator", toleration.any_value ? "Exists" : "Equal");
+    const std::string_view plain_operator = toleration.any_value ? "Exists" : "Equal";
+    out.member("operator", toleration.compares() ? toleration.comparison : plain_operator);
     put_text(out, "value", toleration.value);
     put_text(out, "effect", effect_name(toleration.effect));
     if (toleration.seconds) out.member("tolerationSeconds", *toleration.seconds);

@@ -24,15 +24,17 @@ parts:
 - &volume_claim
   <<: *object
   spec: {accessModes, selector, resources, volumeName, storageClassName, volumeMode, volumeAttributesClassName}
-- &container {name, image, resources, restartPolicy, ports: {containerPort, hostPort, hostIP, protocol}}
+- &container {
+    name, image, resources, restartPolicy, restartPolicyRules: {action},
+    ports: {containerPort, hostPort, hostIP, protocol}}
 - &container_status {name, resources, allocatedResources}
 - &volume {
     <<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}, emptyDir: {medium},
-    hostPath: {}}
+    hostPath: {}, image: {reference}}
 - &pod_spec {
     nodeName, nodeSelector, affinity, tolerations, topologySpreadConstraints, schedulerName, schedulingGates,
     priority, priorityClassName, preemptionPolicy, runtimeClassName, overhead, resources, resourceClaims,
-    hostNetwork, restartPolicy, activeDeadlineSeconds, os, workloadRef,
+    hostNetwork, restartPolicy, activeDeadlineSeconds, os, hostUsers, workloadRef, schedulingGroup,
     containers: *container, initContainers: *container, volumes: *volume}
 - &pod {<<: *object, spec: *pod_spec}
 # The pods of a template have yet to pass Pod Security admission. Of most volumes, that needs only the type.
@@ -46,7 +48,7 @@ parts:
 - &template
   <<: *object
   spec: {
-    <<: *pod_spec, hostPID, hostIPC, hostUsers, securityContext: *security,
+    <<: *pod_spec, hostPID, hostIPC, securityContext: *security,
     containers: *template_container, initContainers: *template_container,
     volumes: {
       <<: *volume, nfs: {}, gitRepo: {}, glusterfs: {}, flexVolume: {}, cephfs: {}, flocker: {}, fc: {},
@@ -65,7 +67,7 @@ kinds:
     <<: *pod
     status: {
       phase, qosClass, startTime, nominatedNodeName, resize, resourceClaimStatuses, conditions: {type, status, reason},
-      containerStatuses: *container_status, initContainerStatuses: *container_status}
+      containerStatuses: *container_status, initContainerStatuses: *container_status, resources, allocatedResources}
 # A finished pod holds nothing, but a StatefulSet's holds its name.
 - is: [Pod, pods, v1]
   where: status.phase!=Pending,status.phase!=Running,status.phase!=Unknown
@@ -75,7 +77,9 @@ kinds:
   keep:
     <<: *object
     spec: {taints, unschedulable}
-    status: {capacity, allocatable, images, conditions: {type, status, lastHeartbeatTime}}
+    status: {
+      capacity, allocatable, images, declaredFeatures, nodeInfo: {kubeletVersion},
+      conditions: {type, status, lastHeartbeatTime}}
 - is: [Service, services, v1]
   keep: {<<: *object, spec: {selector, type, allocateLoadBalancerNodePorts, ports: {port, nodePort}}}
 - is: [ReplicationController, replicationcontrollers, v1]
@@ -129,7 +133,7 @@ kinds:
 - is: [CSINode, csinodes, storage.k8s.io/v1]
   keep: *whole
 - is: [CSIDriver, csidrivers, storage.k8s.io/v1]
-  keep: {<<: *object, spec: {storageCapacity, attachRequired}}
+  keep: {<<: *object, spec: {storageCapacity, attachRequired, preventPodSchedulingIfMissing}}
 - is: [CSIStorageCapacity, csistoragecapacities, storage.k8s.io/v1]
   keep: {<<: *object, storageClassName, nodeTopology, capacity, maximumVolumeSize}
 
@@ -142,7 +146,7 @@ kinds:
 - is: [DeviceClass, deviceclasses, resource.k8s.io/v1]
   keep: {<<: *object, spec: {selectors, extendedResourceName}}
 
-- is: [DeviceTaintRule, devicetaintrules, resource.k8s.io/v1alpha3]
+- is: [DeviceTaintRule, devicetaintrules, resource.k8s.io/v1]
   keep: {<<: *object, spec}
 
 - is: [HorizontalPodAutoscaler, horizontalpodautoscalers, autoscaling/v2]

@@ -132,8 +132,9 @@ void StateList::add_scheduler_config(const doc::Field& config) {
   write_json(out_, object);
 }
 
-void StateList::finish(const std::vector<std::string>& skipped) {
+void StateList::finish(const std::vector<std::string>& skipped, std::string_view server_version) {
   out_.end();
+  if (!server_version.empty()) out_.member("serverVersion", server_version);
   if (!skipped.empty()) out_.array_member("skipped", skipped);
   // It comes last, as with kubectl, so that a YAML file that is cut short has no kind, and is refused.
   out_.member("kind", "List").end();

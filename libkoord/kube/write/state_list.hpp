@@ -31,8 +31,9 @@ class StateList {
   /// Without the credentials of its extenders.
   void add_scheduler_config(const doc::Field& config);
 
-  /// `skipped` names the resources that the input is known to lack, as a snapshot does.
-  void finish(const std::vector<std::string>& skipped = {});
+  /// `skipped` names the resources that the input is known to lack, and `server_version`, unless it is empty, the
+  /// release of Kubernetes, as a snapshot does.
+  void finish(const std::vector<std::string>& skipped = {}, std::string_view server_version = {});
 
  private:
   doc::Writer& out_;

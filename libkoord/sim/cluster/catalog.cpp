@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kube/api/requests.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/cluster/limits.hpp"
 
 namespace koord::sim {
@@ -143,7 +144,9 @@ void Catalog::measure(PodClass& pod_class, const kube::Pod& pod) {
     amounts.push_back({resource::non_zero_cpu, list["cpu"].millis()});
     amounts.push_back({resource::non_zero_memory, list["memory"].units()});
   };
-  if (&running == &spec && spec.requests.empty()) {
+  if (!release().has(kube::Behaviour::sidecars_in_scored_usage) && !running.init_containers.empty()) {
+    add_non_zero(kube::non_zero_requests_without_sidecars(running));
+  } else if (&running == &spec && spec.requests.empty()) {
     add_non_zero(scored);
   } else {
     add_non_zero(kube::non_zero_requests(running));

@@ -32,6 +32,7 @@ class Catalog {
   Catalog(const Catalog&) = delete;
 
   const kube::Inventory& inventory() const { return inventory_; }
+  const kube::Release& release() const { return inventory_.release; }
   bool is_plain() const { return path_ == Path::plain; }
 
   std::uint32_t node_count() const { return nodes_.size(); }

@@ -43,6 +43,7 @@ void conclude(Answer& answer, const CommonOptions& common, const kube::Notes& no
   std::erase_if(answer.verdicts, [](const Verdict& verdict) { return verdict.is_catch_all && verdict.holds(); });
   answer.has_expectations = answer.has_expectations || !common.expect_file.empty();
   answer.notes = notes.all();
+  answer.kubernetes = {inventory.release.version(), inventory.release_reason};
   answer.is_strict = common.strict;
   answer.command = command_text(common.arguments);
   answer.dump_time = kube::dump_time(inventory);

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "sim/commands/behaviour_blame.hpp"
 #include "sim/commands/commands.hpp"
 #include "sim/commands/conclusion.hpp"
 #include "sim/commands/input.hpp"
@@ -32,14 +33,26 @@ void add_own_files(Input& input, const std::vector<std::string>& files, bool has
                    const CommonOptions& common) {
   if (files.empty()) return;
   kube::load_objects(files, load_options(common), input.inventory);
-  if (!has_named_config) input.configure(common, input.inventory.scheduler_config.root());
+  input.choose_release(release_options(common));
+  const doc::Document config = has_named_config ? input.config.document : input.inventory.scheduler_config;
+  input.configure(common, config.root());
 }
 
-/// Two configurations with no pending pod to decide on are compared on the running pods.
-Diff compare_decisions(Side earlier, Side later, bool configs_differ, const CommonOptions& common, kube::Notes& notes) {
+/// Gives the input the release that its cluster is upgraded to.
+void upgrade_control_plane(Input& input, const kube::WrittenVersion& version, const CommonOptions& common) {
+  kube::ReleaseOptions release = release_options(common);
+  release.upgraded_to = version;
+  input.choose_release(release);
+  input.configure(common, doc::Document(input.config.document).root());
+}
+
+/// Two configurations or releases with no pending pod to decide on are compared on the running pods. The sides'
+/// scenarios then say so.
+Diff compare_decisions(Side& earlier, Side& later, bool schedulers_differ, const CommonOptions& common,
+                       kube::Notes& notes) {
   Diff runs = compare(earlier, later);
   const auto decides_nothing = [&] { return runs.before->tried_count() + runs.after->tried_count() == 0; };
-  const bool places_afresh = configs_differ && decides_nothing() && !common.afresh && common.drained.empty();
+  const bool places_afresh = schedulers_differ && decides_nothing() && !common.afresh && common.drained.empty();
   if (places_afresh) {
     earlier.scenario.afresh = true;
     later.scenario.afresh = true;
@@ -48,7 +61,7 @@ Diff compare_decisions(Side earlier, Side later, bool configs_differ, const Comm
   notes.add_all(notes_of(*runs.before));
   notes.add_all(notes_of(*runs.after));
   if (decides_nothing()) {
-    if (configs_differ) throw Error::bad_input("the input has no pod to place, so the configurations decide nothing");
+    if (schedulers_differ) throw Error::bad_input("the input has no pod to place, so the two sides decide nothing");
     notes.warn("nothing-compared", "no pod is pending, so no decision was compared: --afresh places the running pods");
   } else if (places_afresh) {
     notes.assume("placed-afresh", "no pod is pending, so the running pods are placed afresh");
@@ -80,9 +93,18 @@ void judge_comparison(Diff& runs, std::span<const Expectation> expectations, con
 Answer diff(const CommonOptions& common, const DiffOptions& options) {
   const bool configs_differ = !options.against_files.empty();
   const bool files_differ = !options.before_files.empty() || !options.after_files.empty();
-  if (!configs_differ && !files_differ) {
-    throw Error::bad_input("there is nothing to compare", {}, "give --against, --before or --after");
+  std::optional<kube::WrittenVersion> other_version;
+  if (!options.against_version.empty()) {
+    other_version = kube::parse_version_option("--against-version", options.against_version);
   }
+  if (!configs_differ && !files_differ && !other_version) {
+    throw Error::bad_input("there is nothing to compare", {}, "give --against, --against-version, --before or --after");
+  }
+  if (other_version && (configs_differ || files_differ)) {
+    throw Error::bad_input("cannot be combined with --against, --before or --after", {.field = "--against-version"},
+                           "compare those in a run of their own, with --kube-version");
+  }
+  const bool inputs_differ = files_differ || other_version;
 
   const std::vector<Expectation> expectations = read_expectations(common);
   std::vector<doc::Document> other_configs;
@@ -93,22 +115,26 @@ Answer diff(const CommonOptions& common, const DiffOptions& options) {
   // With the same files, both sides run on the first one's cluster, and the second needs only its configuration.
   auto& second = answer.keep<Input>(Input{{}, first.config, first.run_options});
   second.inventory.notes = first.inventory.notes.with_same_acceptance();
-  if (files_differ) second.inventory = first.inventory;
+  second.inventory.release = first.inventory.release;
+  if (inputs_differ) second.inventory = first.inventory;
+  if (other_version) upgrade_control_plane(second, *other_version, common);
   if (configs_differ) second.configure(common, other_configs.front().root());
   add_own_files(first, options.before_files, !common.config_file.empty(), common);
   add_own_files(second, options.after_files, !common.config_file.empty() || configs_differ, common);
   first.edit(common);
   second.scenario = first.scenario;
-  if (files_differ) second.edit(common);
+  if (inputs_differ) second.edit(common);
+  std::optional<Input> unsettled = other_version ? std::optional(first) : std::nullopt;
   const auto settle = [&](Input& input) -> const SettledInput& {
     const kube::SettleOptions settling = input.settle_options();
     return answer.keep<SettledInput>(std::move(input.inventory), path_of(common), settling);
   };
   const SettledInput& before = settle(first);
-  const SettledInput& after = files_differ ? settle(second) : before;
+  const SettledInput& after = inputs_differ ? settle(second) : before;
 
-  const Side earlier{side_name(config_name(common.config_file, first.config), configs_differ, options.before_files),
-                     before, first.config, first.run_options, first.scenario};
+  Side earlier{side_name(config_name(common.config_file, first.config), configs_differ, options.before_files), before,
+               first.config, first.run_options, first.scenario};
+  if (other_version) earlier.name = "Kubernetes " + before.catalog.release().version().text();
   kube::Notes notes = before.catalog.inventory().notes.with_same_acceptance();
   Comparisons comparisons;
   for (std::size_t at = 0; at < std::max<std::size_t>(1, other_configs.size()); ++at) {
@@ -116,13 +142,20 @@ Answer diff(const CommonOptions& common, const DiffOptions& options) {
     Input& own = at == 0 ? second : answer.keep<Input>(Input{{}, first.config, first.run_options});
     if (at > 0) {
       own.inventory.notes = notes.with_same_acceptance();
+      own.inventory.release = after.catalog.release();
       own.configure(common, other_configs[at].root());
     }
     const std::string name = config_name(configs_differ ? options.against_files[at] : "", own.config);
-    const Side later{side_name(name, configs_differ, options.after_files), after, own.config, own.run_options,
-                     second.scenario};
-    auto& runs = answer.keep<Diff>(compare_decisions(earlier, later, configs_differ, common, notes));
-    if (at > 0 || !files_differ) notes.add_all(own.inventory.notes);
+    Side later{side_name(name, configs_differ, options.after_files), after, own.config, own.run_options,
+               second.scenario};
+    if (other_version) later.name = after.catalog.release().version().text();
+    Side compared = earlier;
+    auto& runs = answer.keep<Diff>(compare_decisions(compared, later, configs_differ || other_version, common, notes));
+    if (unsettled) {
+      unsettled->scenario = compared.scenario;
+      blame_behaviours(runs, *unsettled, after.catalog.release(), common);
+    }
+    if (at > 0 || !inputs_differ) notes.add_all(own.inventory.notes);
     judge_comparison(runs, expectations, options, answer);
     comparisons.push_back(std::move(runs.comparison));
   }

@@ -46,11 +46,17 @@ kube::Notes accepting_notes(const ConfigOptions& options) {
   return notes;
 }
 
-Config read_config(const ConfigOptions& options, const doc::Field& document, kube::Notes& notes) {
+kube::ReleaseOptions release_options(const ConfigOptions& options) {
+  kube::ReleaseOptions release{.feature_gates = options.feature_gates};
+  if (!options.kube_version.empty())
+    release.version = kube::parse_version_option("--kube-version", options.kube_version);
+  return release;
+}
+
+Config read_config(const ConfigOptions& options, const kube::Release& release, const doc::Field& document,
+                   kube::Notes& notes) {
   const Scripts scripts(options.plugin_files, options.on_script_stall);
-  ConfigContext context{scripts.plugins()};
-  for (const std::string& assignments : options.feature_gates) context.feature_gates.set(assignments);
-  Config config = decode_config(document, context, notes);
+  Config config = decode_config(document, {scripts.plugins(), release}, notes);
   scripts.wrap_plugins(config, notes);
   return config;
 }
@@ -68,8 +74,9 @@ Input Input::read(const CommonOptions& options, bool writes_objects) {
   input.run_options.arrival = options.arrival == "together" ? Arrival::together : Arrival::one_by_one;
   input.run_options.ties.seed = options.seed;
   input.inventory.tolerates_extended_resources = options.tolerates_extended_resources;
-  // A fault in the config should not wait for a large dump to be read.
-  if (!options.config_file.empty()) input.configure(options, read_config_file(options.config_file).root());
+  // Faults in these should not wait for a large dump to be read. But what a config may say depends on the release.
+  const kube::ReleaseOptions release = release_options(options);
+  const doc::Document config = options.config_file.empty() ? doc::Document() : read_config_file(options.config_file);
   PoolsQuestion* const pools = options.pools_question;
   if (pools != nullptr && pools->objects) {
     input.inventory = *pools->objects;
@@ -80,12 +87,20 @@ Input Input::read(const CommonOptions& options, bool writes_objects) {
   if (pools != nullptr) input.inventory.node_pools = std::make_shared<kube::NodePools>(pools->pools);
   if (options.max_age != Duration::zero()) kube::refuse_old_dump(input.inventory, options.max_age);
 
-  if (options.config_file.empty()) input.configure(options, input.inventory.scheduler_config.root());
+  input.choose_release(release);
+  input.configure(options, options.config_file.empty() ? input.inventory.scheduler_config.root() : config.root());
   return input;
 }
 
+void Input::choose_release(const kube::ReleaseOptions& options) {
+  kube::ChosenRelease chosen = kube::choose_release(options, inventory, inventory.notes);
+  inventory.release_reason = std::move(chosen.reason);
+  inventory.release = std::move(chosen.release);
+  inventory.is_release_named = chosen.is_named;
+}
+
 void Input::configure(const CommonOptions& options, const doc::Field& document) {
-  config = read_config(options, document, inventory.notes);
+  config = read_config(options, inventory.release, document, inventory.notes);
   run_options.extenders = connect_extenders(config, options.allow_extenders, inventory.notes);
 }
 

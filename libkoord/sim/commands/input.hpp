@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kube/read/load.hpp"
+#include "kube/read/release_choice.hpp"
 #include "kube/read/skipped_kinds.hpp"
 #include "sim/commands/options.hpp"
 #include "sim/scenario/scenario.hpp"
@@ -10,8 +11,12 @@ namespace koord::sim {
 /// Empty notes that accept the codes of --assume. An unknown code is bad input.
 kube::Notes accepting_notes(const ConfigOptions& options);
 
+/// What the options say of the release. A text that is no version is bad input.
+kube::ReleaseOptions release_options(const ConfigOptions& options);
+
 /// `document` may be absent.
-Config read_config(const ConfigOptions& options, const doc::Field& document, kube::Notes& notes);
+Config read_config(const ConfigOptions& options, const kube::Release& release, const doc::Field& document,
+                   kube::Notes& notes);
 
 /// The files of a question as they were read, before the control plane's part.
 struct Input {
@@ -22,6 +27,8 @@ struct Input {
 
   /// `writes_objects` is for a command that writes objects out again.
   static Input read(const CommonOptions& options, bool writes_objects = false);
+  /// Sets the inventory's release, from the objects that it has by now. Call configure() after it.
+  void choose_release(const kube::ReleaseOptions& options);
   /// Takes another configuration. `document` may be absent.
   void configure(const CommonOptions& options, const doc::Field& document);
   /// Makes the changes that the options ask for. Call it once, after the last file is loaded.

@@ -1,5 +1,6 @@
 libkoord_sources += files(
   'autoscaling.cpp',
+  'behaviour_blame.cpp',
   'capacity.cpp',
   'conclusion.cpp',
   'diff.cpp',

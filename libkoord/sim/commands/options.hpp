@@ -14,6 +14,8 @@ namespace koord::sim {
 /// What says how to read a scheduler configuration, and what to make of its gaps and warnings.
 struct ConfigOptions {
   std::string config_file;
+  /// Empty for the input's release.
+  std::string kube_version;
   std::vector<std::string> feature_gates;
   std::vector<std::string> plugin_files;
   /// Each is one code, or several with commas between them.
@@ -90,6 +92,7 @@ struct ShrinkOptions {
 
 struct DiffOptions {
   std::vector<std::string> against_files, before_files, after_files;
+  std::string against_version;
   /// Empty leaves the verdict to the expectations, and without those, means "change".
   std::string fail_on;
 };

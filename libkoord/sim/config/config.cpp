@@ -56,7 +56,7 @@ void check_client_connection(const doc::Field& connection) {
 void check_top_level(const doc::Field& root) {
   if (root["kind"].string() != config_kind) root["kind"].fail(fmt::format("must be {}", config_kind));
   if (root["apiVersion"].string() != config_version) {
-    root["apiVersion"].fail(fmt::format("Kubernetes 1.34 reads only {}", config_version));
+    root["apiVersion"].fail(fmt::format("kube-scheduler reads only {}", config_version));
   }
   root.allow_only({"apiVersion", "kind", "parallelism", "leaderElection", "clientConnection", "enableProfiling",
                    "enableContentionProfiling", "percentageOfNodesToScore", "podInitialBackoffSeconds",
@@ -129,7 +129,7 @@ void check_same_queue_sort(const doc::Field& first, const std::string& first_sor
 
 Config decode_config(const doc::Field& root, const ConfigContext& context, kube::Notes& notes) {
   if (root["kind"].string("") == "ConfigMap") return decode_config(config_inside(root).root(), context, notes);
-  Config config{.feature_gates = context.feature_gates};
+  Config config;
   if (root) {
     check_top_level(root);
     config.document = doc::Document(root);

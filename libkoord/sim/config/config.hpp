@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kube/release/release.hpp"
 #include "sim/framework/config.hpp"
 
 /// Reading a KubeSchedulerConfiguration. What kube-scheduler would refuse is a bad-input Error.
@@ -7,11 +8,11 @@ namespace koord::sim {
 
 constexpr std::string_view config_version = "kubescheduler.config.k8s.io/v1";
 
-/// What comes from the command line.
+/// What a configuration is read against.
 struct ConfigContext {
   /// Plugins besides the built-in ones.
   std::vector<PluginKind> user_plugins;
-  FeatureGates feature_gates;
+  kube::Release release;
 };
 
 /// Also takes a ConfigMap that holds one. An absent field gives the default configuration.

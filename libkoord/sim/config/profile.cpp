@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/config/config.hpp"
 #include "sim/config/registry.hpp"
 
@@ -42,11 +43,9 @@ void check_args_type(std::string_view plugin, const doc::Field& args) {
 class ProfileDecoder {
  public:
   ProfileDecoder(const doc::Field& field, const ConfigContext& context, kube::Notes& notes)
-      : field_(field), feature_gates_(context.feature_gates), notes_(notes) {
-    for (const PluginKind& kind : built_in_plugins()) kinds_.push_back(&kind);
+      : field_(field), release_(context.release), notes_(notes), built_in_(built_in_plugins(release_)) {
+    for (const PluginKind& kind : built_in_) kinds_.push_back(&kind);
     for (const PluginKind& kind : context.user_plugins) kinds_.push_back(&kind);
-    if (!context.feature_gates.is_enabled("DynamicResourceAllocation"))
-      std::erase(kinds_, find_kind("DynamicResources"));
   }
 
   Profile decode() {
@@ -64,6 +63,12 @@ class ProfileDecoder {
           fmt::format("needs exactly one queue sort plugin, but has {}", profile_.at(Point::queue_sort).size()));
     }
     if (profile_.at(Point::bind).empty()) plugins["bind"].fail("at least one bind plugin is needed");
+    if (may_batch()) {
+      notes_.assume(
+          "batching-not-modelled",
+          "every pod is scored afresh, though without default spread constraints kube-scheduler may reuse the "
+          "ranking of a like pod that came just before");
+    }
     return std::move(profile_);
   }
 
@@ -130,13 +135,35 @@ class ProfileDecoder {
 
   /// The args that need a feature gate, which a plugin's own `configure` cannot see.
   void check_args(std::string_view plugin, const doc::Field& args) const {
-    if (plugin == "VolumeBinding" && args["shape"] && !feature_gates_.is_enabled("StorageCapacityScoring")) {
-      args["shape"].fail("may not be set while StorageCapacityScoring is off");
+    struct GatedArg {
+      std::string_view plugin, name;
+      kube::Behaviour needs;
+    };
+    constexpr GatedArg gated_args[] = {
+        {"VolumeBinding", "shape", kube::Behaviour::storage_capacity_scoring},
+        {"DynamicResources", "filterTimeout", kube::Behaviour::device_filter_timeout},
+        {"DynamicResources", "bindingTimeout", kube::Behaviour::device_binding_conditions}};
+    for (const GatedArg& gated : gated_args) {
+      if (gated.plugin != plugin || !args[gated.name] || release_.has(gated.needs)) continue;
+      // Older releases had a shape under another gate, which is a gap once a pod has a volume.
+      if (gated.name == "shape" && release_.feature_gates().is_enabled("VolumeCapacityPriority")) continue;
+      args[gated.name].fail(fmt::format("may not be set while {} is off", kube::row_of(gated.needs).feature_gate),
+                            fmt::format("Kubernetes {} is modelled: see --kube-version and --feature-gates",
+                                        release_.version().minor_text()));
     }
-    if (plugin == "DynamicResources" && args["filterTimeout"] &&
-        !feature_gates_.is_enabled("DRASchedulerFilterTimeout")) {
-      args["filterTimeout"].fail("may not be set while DRASchedulerFilterTimeout is off");
+  }
+
+  /// Whether kube-scheduler's opportunistic batching could act on this profile's pods.
+  bool may_batch() const {
+    if (!release_.has(kube::Behaviour::batching)) return false;
+    const auto is_spreading = [](const ConfiguredPlugin& plugin) { return plugin.kind.name == "PodTopologySpread"; };
+    if (std::ranges::none_of(profile_.plugins, is_spreading)) return true;
+    for (const doc::Field entry : field_["pluginConfig"].items()) {
+      if (unwrapped(entry["name"].string()) != "PodTopologySpread") continue;
+      const doc::Field args = entry["args"];
+      return args["defaultingType"].string("") == "List" && args["defaultConstraints"].items().empty();
     }
+    return false;
   }
 
   /// A default plugin that is listed again keeps its position, and takes the weight that is written.
@@ -165,7 +192,11 @@ class ProfileDecoder {
   const PluginKind& kind_of(const Listed& entry, Point point) const {
     if (const PluginKind* kind = find_kind(entry.name)) return *kind;
     refuse_removed(entry.field["name"]);
-    const std::string hint = suggestion(entry.name);
+    std::string hint = suggestion(entry.name);
+    if (std::ranges::count(built_in_plugins(), entry.name, &PluginKind::name) > 0) {
+      hint = fmt::format("Kubernetes {} does not have it: see --kube-version and --feature-gates",
+                         release_.version().minor_text());
+    }
     entry.field["name"].fail(fmt::format("{}Plugin \"{}\" does not exist", name_of(point), entry.name),
                              hint.empty() ? "a plugin of your own can be written in Lua: see --plugin" : hint);
   }
@@ -222,8 +253,9 @@ class ProfileDecoder {
   }
 
   doc::Field field_;
-  const FeatureGates& feature_gates_;
+  const kube::Release& release_;
   kube::Notes& notes_;
+  std::vector<PluginKind> built_in_;
   std::vector<const PluginKind*> kinds_;
   std::map<const PluginKind*, PluginFactory> factories_;
   std::vector<Listed> multi_point_;

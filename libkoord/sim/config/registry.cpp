@@ -1,5 +1,7 @@
 #include "sim/config/registry.hpp"
 
+#include "kube/release/behaviour.hpp"
+
 // ENTRY(x) stands for the function x_plugin(), which a file under sim/plugins or sim/koordinator defines.
 // clang-format off
 #define KOORD_PLUGINS(ENTRY) \
@@ -13,6 +15,10 @@
   ENTRY(node_resources_fit) \
   ENTRY(volume_restrictions) \
   ENTRY(node_volume_limits) \
+  ENTRY(ebs_limits) \
+  ENTRY(gce_pd_limits) \
+  ENTRY(azure_disk_limits) \
+  ENTRY(cinder_limits) \
   ENTRY(volume_binding) \
   ENTRY(volume_zone) \
   ENTRY(pod_topology_spread) \
@@ -22,6 +28,7 @@
   ENTRY(balanced_allocation) \
   ENTRY(image_locality) \
   ENTRY(default_binder) \
+  ENTRY(node_declared_features) \
   ENTRY(node_numa_resource) \
   ENTRY(device_share) \
   ENTRY(load_aware_scheduling) \
@@ -45,6 +52,23 @@ std::span<const PluginKind> built_in_plugins() {
   return kinds;
 }
 
+std::vector<PluginKind> built_in_plugins(const kube::Release& release) {
+  using enum kube::Behaviour;
+  constexpr std::pair<std::string_view, kube::Behaviour> conditions[] = {
+      {"AzureDiskLimits", in_tree_limit_plugins}, {"CinderLimits", in_tree_limit_plugins},
+      {"DynamicResources", device_claims},        {"EBSLimits", in_tree_limit_plugins},
+      {"GCEPDLimits", in_tree_limit_plugins},     {"NodeDeclaredFeatures", declared_features}};
+  std::vector<PluginKind> kinds(built_in_plugins().begin(), built_in_plugins().end());
+  std::erase_if(kinds, [&](const PluginKind& kind) {
+    return std::ranges::any_of(conditions,
+                               [&](const auto& one) { return one.first == kind.name && !release.has(one.second); });
+  });
+  for (PluginKind& kind : kinds) {
+    if (kind.name == "DynamicResources" && release.has(device_alternatives_scored)) kind.points.add(Point::score);
+  }
+  return kinds;
+}
+
 std::span<const DefaultPlugin> default_plugins() {
   static constexpr DefaultPlugin defaults[] = {
       {"SchedulingGates"},
@@ -56,16 +80,20 @@ std::span<const DefaultPlugin> default_plugins() {
       {"NodePorts"},
       {"NodeResourcesFit", 1},
       {"VolumeRestrictions"},
+      {"EBSLimits"},
+      {"GCEPDLimits"},
       {"NodeVolumeLimits"},
+      {"AzureDiskLimits"},
       {"VolumeBinding"},
       {"VolumeZone"},
       {"PodTopologySpread", 2},
       {"InterPodAffinity", 2},
-      {"DynamicResources"},
+      {"DynamicResources", 2},
       {"DefaultPreemption"},
       {"NodeResourcesBalancedAllocation", 1},
       {"ImageLocality", 1},
       {"DefaultBinder"},
+      {"NodeDeclaredFeatures"},
   };
   return defaults;
 }

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "sim/framework/feature_gates.hpp"
 #include "sim/framework/plugin.hpp"
 
 /// A scheduler's configuration, as the framework runs it. sim/config makes it from what the user wrote.
@@ -57,7 +56,6 @@ struct Config {
   std::vector<Profile> profiles;
   /// The ignorable ones last.
   std::vector<ExtenderConfig> extenders;
-  FeatureGates feature_gates;
   /// As written; empty for the default.
   doc::Document document;
 };

@@ -21,6 +21,10 @@ void FitMessage::add(const Rejections& rejections) {
   for (const Rejection& rejection : rejections) add(rejection.reason, count_bits(rejection.bits));
 }
 
+void FitMessage::remove(std::string_view reason) {
+  std::erase_if(counts_, [&](const auto& count) { return count.first == reason; });
+}
+
 std::string FitMessage::text(std::uint32_t node_count) const {
   std::vector<std::string> parts;
   parts.reserve(counts_.size());

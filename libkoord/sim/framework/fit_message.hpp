@@ -25,6 +25,7 @@ class FitMessage {
   /// `reason` must outlive this object.
   void add(std::string_view reason, std::uint32_t nodes);
   void add(const Rejections& rejections);
+  void remove(std::string_view reason);
   std::string text(std::uint32_t node_count) const;
   /// Each once, sorted.
   std::vector<std::string_view> reasons() const;

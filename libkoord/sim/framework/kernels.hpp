@@ -34,8 +34,10 @@ struct Table {
   /// allocatable column `fits_double`.
   void (*allocation)(const NodeSample& sample, std::span<const Load> loads, bool most, double* scores);
   /// BalancedAllocation over two resources: floor((1 - |share1 - share2| / 2) * 100), where a share is
-  /// min(1, (used + request) / allocatable). A node that lacks either resource gets 100.
-  void (*balance)(const NodeSample& sample, const Load& first, const Load& second, double* scores);
+  /// min(1, (used + request) / allocatable). A node that lacks either resource gets 100. With a column `before`, which
+  /// may be `scores` itself, the score is instead floor(50 + (50 + that - before) / 2).
+  void (*balance)(const NodeSample& sample, const Load& first, const Load& second, const double* before,
+                  double* scores);
   /// Adds score * weight to each total.
   void (*add_weighted)(const NodeSample& sample, const double* scores, double weight, double* totals);
   /// The lowest and the highest score of the sample's nodes.

@@ -64,14 +64,17 @@ KOORD_AVX2 void allocation(const NodeSample& sample, std::span<const Load> loads
   });
 }
 
-KOORD_AVX2 void balance(const NodeSample& sample, const Load& first, const Load& second, double* scores) {
+KOORD_AVX2 void balance(const NodeSample& sample, const Load& first, const Load& second, const double* before,
+                        double* scores) {
   for_each_four(sample, [=](std::size_t at, std::uint64_t) KOORD_AVX2 {
     const Four of_first = load(first.allocatable + at), of_second = load(second.allocatable + at);
     const Four gap = least((load(first.used + at) + first.request) / of_first, all(1)) -
                      least((load(second.used + at) + second.request) / of_second, all(1));
     const Four deviation =
         _mm256_and_pd(is_positive(least(of_first, of_second)), _mm256_andnot_pd(all(-0.0), gap * 0.5));
-    _mm256_storeu_pd(scores + at, _mm256_floor_pd((1.0 - deviation) * max_score));
+    const Four after = _mm256_floor_pd((1.0 - deviation) * max_score);
+    _mm256_storeu_pd(scores + at,
+                     before == nullptr ? after : _mm256_floor_pd(75.0 + (after - load(before + at)) * 0.5));
   });
 }
 

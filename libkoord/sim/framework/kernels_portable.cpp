@@ -25,14 +25,15 @@ void allocation(const NodeSample& sample, std::span<const Load> loads, bool most
   });
 }
 
-void balance(const NodeSample& sample, const Load& first, const Load& second, double* scores) {
+void balance(const NodeSample& sample, const Load& first, const Load& second, const double* before, double* scores) {
   sample.for_each([&](NodeId node) {
     const auto share = [&](const Load& load) {
       return std::min(1.0, (load.used[node] + load.request) / load.allocatable[node]);
     };
     const bool has_both = first.allocatable[node] > 0 && second.allocatable[node] > 0;
     const double deviation = has_both ? std::abs((share(first) - share(second)) / 2) : 0;
-    scores[node] = std::floor((1 - deviation) * max_score);
+    const double after = std::floor((1 - deviation) * max_score);
+    scores[node] = before == nullptr ? after : std::floor(50 + (50 + after - before[node]) / 2);
   });
 }
 

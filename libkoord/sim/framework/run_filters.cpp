@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
 #include "sim/framework/record.hpp"
 
@@ -134,6 +135,9 @@ bool Handle::passes(Attempt& attempt, NodeId node, Rejections& log, bool with_no
 
 PostFilterResult Handle::run_post_filters(Attempt& attempt, const Diagnosis& diagnosis) {
   PostFilterResult merged{{Code::unschedulable}};
+  if (plugins_at(Point::post_filter).empty() && catalog().release().has(kube::Behaviour::failure_clears_nomination)) {
+    merged.nominated = no_node;
+  }
   for (const Slot& slot : plugins_at(Point::post_filter)) {
     PostFilterResult result = slot.plugin->post_filter(attempt, diagnosis);
     record_call(attempt, Point::post_filter, slot.name, result.status);

@@ -138,9 +138,10 @@ bool Scheduler::admit(PodId id) {
 
 /// What is not modelled matters only once there is a pod to place.
 void Scheduler::report_gaps(PodId pod) {
-  if (!config_.feature_gates.changed().empty()) report_feature_gate_gaps(config_.feature_gates, pod, world_);
+  report_feature_gate_gaps(pod, world_);
   if (has_admitted_any_) return;
   has_admitted_any_ = true;
+  report_topology_label_gap(world_);
   for (const std::unique_ptr<Handle>& handle : handles_) handle->run_before_first_pod();
 }
 

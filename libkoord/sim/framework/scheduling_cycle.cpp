@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/framework/fit_message.hpp"
 #include "sim/framework/record.hpp"
 
@@ -60,10 +61,10 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
 void SchedulingCycle::reject_nodes_outside(const NodeSet& limit, std::span<const std::string_view> limited_by,
                                            World& world) {
   const std::string_view plugins = world.keep(join(limited_by, " "));
-  const std::string_view reason = world.keep(fmt::format("node(s) didn't satisfy plugin(s) [{}]", plugins));
+  excluded_reason_ = world.keep(fmt::format("node(s) didn't satisfy plugin(s) [{}]", plugins));
   for (std::uint32_t word = 0; word < limit.word_count(); ++word) {
     const std::uint64_t outside = world.cluster().nodes().word(word) & ~limit.word(word);
-    diagnosis_.rejections.push_back({plugins, reason, outside, word, Code::unresolvable});
+    diagnosis_.rejections.push_back({plugins, excluded_reason_, outside, word, Code::unresolvable});
   }
 }
 
@@ -175,6 +176,7 @@ SchedulingCycle::Choice SchedulingCycle::give_up(Handle& handle, Attempt& attemp
   if (diagnosis_.pre_filter.ok()) {
     FitMessage counted;
     counted.add(diagnosis_.rejections);
+    if (!handle.catalog().release().has(kube::Behaviour::excluded_nodes_in_message)) counted.remove(excluded_reason_);
     message = counted.text(node_count);
     choice.parts.reasons = counted.reasons();
   } else {

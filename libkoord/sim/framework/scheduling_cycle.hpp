@@ -36,6 +36,8 @@ class SchedulingCycle {
 
   NodeScan scan_;
   Diagnosis diagnosis_;
+  /// What the nodes that PreFilter last excluded were rejected with.
+  std::string_view excluded_reason_;
   NodeSample feasible_, best_;
   Scores totals_;
 };

@@ -2,13 +2,16 @@
 // pkg/scheduler/framework/types.go.
 #include "sim/plugins/affinity_terms.hpp"
 
+#include "kube/release/behaviour.hpp"
 #include "sim/cluster/limits.hpp"
 
 namespace koord::sim {
 
 PodQuery query_of(const kube::AffinityTerm& term, const std::string& ns, TermOwner owner, const Catalog& catalog) {
   const kube::LabelSelector& by_label = term.namespace_selector;
-  if (by_label.matches_everything() || (owner == TermOwner::incoming && by_label.matches({}))) {
+  const bool is_too_wide = owner == TermOwner::incoming && by_label.matches({}) &&
+                           catalog.release().has(kube::Behaviour::namespace_selector_too_wide);
+  if (by_label.matches_everything() || is_too_wide) {
     return {.selector = term.selector};
   }
   std::vector<std::string_view> names(term.namespaces.begin(), term.namespaces.end());

@@ -5,8 +5,8 @@
 
 namespace koord::sim {
 
-/// Whether a term's pod is the one being placed. In 1.34 its namespaceSelector then selects every namespace if an empty
-/// label set satisfies it (kubernetes#141526).
+/// Whether a term's pod is the one being placed. In some releases its namespaceSelector then selects every namespace if
+/// an empty label set satisfies it (kubernetes#141526).
 enum class TermOwner { incoming, placed };
 
 /// The pods that a term of a pod in the namespace `ns` matches.

@@ -1,15 +1,18 @@
 #pragma once
 
 #include "kube/api/pod_spec.hpp"
+#include "kube/release/behaviour.hpp"
 
 namespace koord::sim {
 
-/// Calls `visit` on each host port that a pod keeps while it runs: those of its containers and sidecars.
+/// Calls `visit` on each host port that a pod keeps while it runs: those of its containers, and in most releases
+/// those of its sidecars.
 template <typename Visit>
-void for_each_host_port(const kube::PodSpec& spec, Visit visit) {
+void for_each_host_port(const kube::PodSpec& spec, const kube::Release& release, Visit visit) {
+  const bool sidecars_count = release.has(kube::Behaviour::sidecar_host_ports);
   for (const auto* containers : {&spec.init_containers, &spec.containers}) {
     for (const kube::Container& container : *containers) {
-      if (containers == &spec.init_containers && !container.restarts_always) continue;
+      if (containers == &spec.init_containers && !(container.restarts_always && sidecars_count)) continue;
       for (const kube::Port& port : container.ports) {
         if (port.host_port > 0) visit(port);
       }

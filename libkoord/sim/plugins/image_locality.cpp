@@ -1,6 +1,7 @@
 // Follows pkg/scheduler/framework/plugins/imagelocality/image_locality.go.
 #include <cmath>
 #include <unordered_map>
+#include "kube/release/behaviour.hpp"
 #include "sim/cluster/node_index.hpp"
 #include "sim/cluster/per_class.hpp"
 #include "sim/framework/handle.hpp"
@@ -49,7 +50,9 @@ class ImageLocality : public Plugin {
     for (const auto& [holders, bytes] : held) scores.add_to(sample, *holders, bytes);
     if (scores.uniform()) return {};
     constexpr double mebibyte = 1 << 20, least = 23 * mebibyte;
-    const double most = 1000 * mebibyte * static_cast<double>(spec.containers.size() + spec.init_containers.size());
+    std::size_t containers = spec.containers.size() + spec.init_containers.size();
+    if (release().has(kube::Behaviour::image_volumes_raise_ceiling)) containers += spec.volume_images.size();
+    const double most = 1000 * mebibyte * static_cast<double>(containers);
     double* values = scores.edit(sample);
     sample.for_each([&](NodeId node) { values[node] = std::clamp(values[node], least, most); });
     scores.rescale(sample, {.origin = least, .factor = max_score, .divisor = most - least});
@@ -62,8 +65,8 @@ class ImageLocality : public Plugin {
   /// An image counts as floor(size * holders / nodes), so that pods do not all flock to the few nodes that hold it.
   Held held_images(const kube::PodSpec& spec) const {
     Held held;
-    kube::for_each_container(spec, [&](const kube::Container& container) {
-      const ImageIndex::Image* image = images_.find(container.image);
+    const auto add_if_held = [&](const std::string& name) {
+      const ImageIndex::Image* image = images_.find(name);
       if (image == nullptr) return;
       const auto nodes = image->holders.nodes();
       const bool has_all_nodes = cluster_.node_count() == cluster_.catalog().node_count();
@@ -72,9 +75,13 @@ class ImageLocality : public Plugin {
                                : std::ranges::count_if(nodes, [&](NodeId id) { return cluster_.nodes().test(id); });
       const double spread = static_cast<double>(holders) / cluster_.node_count();
       held.emplace_back(&image->holders, std::trunc(static_cast<double>(image->bytes) * spread));
-    });
+    };
+    kube::for_each_container(spec, [&](const kube::Container& container) { add_if_held(container.image); });
+    if (release().has(kube::Behaviour::image_volumes_scored)) std::ranges::for_each(spec.volume_images, add_if_held);
     return held;
   }
+
+  const kube::Release& release() const { return cluster_.catalog().release(); }
 
   const Cluster& cluster_;
   const ImageIndex& images_;

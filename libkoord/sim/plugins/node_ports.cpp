@@ -9,7 +9,8 @@ namespace {
 struct HostPorts {
   explicit HostPorts(const Catalog& catalog) : by_class(catalog.classes().size()) {
     for (const PodClass& pod_class : catalog.classes()) {
-      for_each_host_port(*pod_class.spec, [&](const kube::Port& port) { by_class[pod_class.id].push_back(&port); });
+      for_each_host_port(*pod_class.spec, catalog.release(),
+                         [&](const kube::Port& port) { by_class[pod_class.id].push_back(&port); });
     }
   }
   std::vector<std::vector<const kube::Port*>> by_class;

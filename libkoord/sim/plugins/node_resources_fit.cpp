@@ -1,6 +1,8 @@
 // Follows pkg/scheduler/framework/plugins/noderesources/fit.go and resource_allocation.go.
+#include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
 #include "sim/framework/kernels.hpp"
+#include "sim/plugins/devices/served_resources.hpp"
 #include "sim/plugins/resource_scoring.hpp"
 #include "sim/plugins/scored_usage.hpp"
 
@@ -25,7 +27,10 @@ class NodeResourcesFit : public Plugin {
         catalog_(handle.catalog()),
         kernels_(kernels::table_for(catalog_)),
         strategy_(args.strategy),
-        scored_(scorable(strategy_.resources, catalog_)) {
+        scored_(scorable(strategy_.resources, catalog_)),
+        served_(catalog_.derived<ServedResources>()),
+        devices_(handle.world()),
+        tells_too_small_(catalog_.release().has(kube::Behaviour::oversized_request_unresolvable)) {
     std::vector<std::string> ignored;
     for (const ExtenderConfig& extender : handle.config().extenders) {
       ignored.insert(ignored.end(), extender.ignored_by_scheduler.begin(), extender.ignored_by_scheduler.end());
@@ -47,10 +52,13 @@ class NodeResourcesFit : public Plugin {
     for (const auto [id, request] : attempt.pod_class.wants) {
       if (reasons_[id].empty()) continue;
       for (NodeBatch::Lane& lane : batch.lanes()) {
-        const std::uint64_t short_of = below(cluster_.usage(id).free, lane.word, lane.entered, request);
+        std::uint64_t short_of = below(cluster_.usage(id).free, lane.word, lane.entered, request);
         if (short_of == 0) continue;
+        const std::vector<std::int64_t>& allocatable = catalog_.allocatable(id).amount;
+        // Where a node has none of it, DynamicResources decides.
+        if (served_.class_of(id) != nullptr) short_of &= ~below(allocatable, lane.word, short_of, 1);
         const std::uint64_t too_small =
-            id == resource::pods ? 0 : below(catalog_.allocatable(id).amount, lane.word, short_of, request);
+            id == resource::pods || !tells_too_small_ ? 0 : below(allocatable, lane.word, short_of, request);
         batch.add_reason(lane, short_of & ~too_small, Code::unschedulable, reasons_[id]);
         batch.add_reason(lane, too_small, Code::unresolvable, reasons_[id]);
       }
@@ -65,8 +73,8 @@ class NodeResourcesFit : public Plugin {
     for (const auto& [id, weight] : scored_) {
       const std::int64_t request = amount_of(attempt.pod_class.scored, id);
       if (request == 0 && id >= resource::first_scalar) continue;
-      const Allocatable& allocatable = catalog_.allocatable(id);
-      const Usage& usage = scored_usage(cluster_, attempt, non_zero_column(id));
+      const auto [allocatable, usage] =
+          devices_.columns(id, scored_usage(cluster_, attempt, non_zero_column(id)), sample);
       in_doubles = in_doubles && allocatable.fits_double;
       parts_.push_back({allocatable, usage, request, weight});
       loads_.push_back(
@@ -108,6 +116,9 @@ class NodeResourcesFit : public Plugin {
   const kernels::Table& kernels_;
   ScoringStrategy strategy_;
   std::vector<std::pair<ResourceId, std::int64_t>> scored_;
+  const ServedResources& served_;
+  ScoredDevices devices_;
+  bool tells_too_small_;
   std::vector<std::string_view> reasons_;  // by resource; empty if it is ignored
   std::vector<Part> parts_;
   std::vector<kernels::Load> loads_;

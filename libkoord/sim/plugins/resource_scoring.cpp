@@ -4,15 +4,14 @@
 #include <cmath>
 
 namespace koord::sim {
-namespace {
 
-/// The score at each whole percentage: straight lines between the points, and level beyond them. A point's score is
-/// written out of 10.
-std::vector<std::int64_t> decode_shape(const doc::Field& block) {
-  block.allow_only({"shape"});
-  if (block["shape"].items().empty()) block["shape"].fail("needs at least one point for RequestedToCapacityRatio");
+std::int64_t percent_of(std::int64_t part, std::int64_t whole) {
+  return part <= INT64_MAX / 100 ? part * 100 / whole : static_cast<std::int64_t>(__int128{part} * 100 / whole);
+}
+
+std::vector<std::int64_t> decode_shape(const doc::Field& points) {
   std::vector<std::int64_t> scores;
-  for (const doc::Field point : block["shape"].items()) {
+  for (const doc::Field point : points.items()) {
     point.allow_only({"utilization", "score"});
     const std::int64_t utilisation = point["utilization"].integer_in(0, 100, 0);
     const std::int64_t score = 10 * point["score"].integer_in(0, 10, 0);
@@ -25,12 +24,6 @@ std::vector<std::int64_t> decode_shape(const doc::Field& block) {
   scores.resize(101, scores.back());
   return scores;
 }
-
-std::int64_t percent(std::int64_t part, std::int64_t whole) {
-  return part <= INT64_MAX / 100 ? part * 100 / whole : static_cast<std::int64_t>(__int128{part} * 100 / whole);
-}
-
-}  // namespace
 
 std::vector<WeightedResource> decode_weighted_resources(const doc::Field& list, std::int64_t largest_weight) {
   if (list.items().empty()) return {{"cpu"}, {"memory"}};
@@ -52,7 +45,10 @@ ScoringStrategy ScoringStrategy::decode(const doc::Field& field) {
   strategy.resources = decode_weighted_resources(field["resources"], 100);
   const doc::Field block = field["requestedToCapacityRatio"];
   if (strategy.type == Type::ratio && !block) block.fail("is missing", "without it, kube-scheduler crashes");
-  if (block) strategy.shape = decode_shape(block);
+  if (!block) return strategy;
+  block.allow_only({"shape"});
+  if (block["shape"].items().empty()) block["shape"].fail("needs at least one point for RequestedToCapacityRatio");
+  strategy.shape = decode_shape(block["shape"]);
   return strategy;
 }
 
@@ -60,7 +56,7 @@ void AllocationScore::add(__int128 requested, std::int64_t allocatable, std::int
   using enum ScoringStrategy::Type;
   if (allocatable == 0) return;
   const auto used = static_cast<std::int64_t>(std::min<__int128>(requested, allocatable));
-  std::int64_t score = percent(strategy_.type == least_allocated ? allocatable - used : used, allocatable);
+  std::int64_t score = percent_of(strategy_.type == least_allocated ? allocatable - used : used, allocatable);
   if (strategy_.type == ratio) {
     score = strategy_.shape[score];
     if (score == 0) return;

@@ -14,6 +14,12 @@ struct WeightedResource {
 /// An absent or empty list gives cpu and memory.
 std::vector<WeightedResource> decode_weighted_resources(const doc::Field& list, std::int64_t largest_weight);
 
+/// The score at each whole percentage, for a list of at least one point: straight lines between the points, and level
+/// beyond them. A point's score is written out of 10.
+std::vector<std::int64_t> decode_shape(const doc::Field& points);
+/// Rounded down.
+std::int64_t percent_of(std::int64_t part, std::int64_t whole);
+
 /// A `scoringStrategy` block.
 struct ScoringStrategy {
   enum class Type { least_allocated, most_allocated, ratio };

@@ -162,7 +162,15 @@ void write_comparison(doc::Writer& out, const Comparison& comparison) {
     write_text_or_null(out, "from", change.from);
     write_text_or_null(out, "to", change.to);
     write_text_or_null(out, "plugin", change.plugin);
+    write_text_or_null(out, "behaviour", std::string(change.behaviour));
     out.member("knockOn", change.is_knock_on).member("why", change.why).end();
+  }
+  out.end();
+  out.key("behaviours").begin_array();
+  for (const BehaviourChange& behaviour : comparison.behaviours) {
+    out.begin_object().member("name", behaviour.name).member("change", behaviour.change_name());
+    out.member("effect", behaviour.effect).member("upstreamFile", behaviour.upstream_file);
+    out.member("pods", comparison.pods_changed_by(behaviour)).end();
   }
   out.end();
   const auto in_hundredths = [](double value) { return std::round(value * 100) / 100; };
@@ -220,6 +228,9 @@ void write_answer(doc::Writer& out, const Answer& answer) {
   std::visit([&](const auto& result) { write_members(out, result, answer.notes); }, answer.result);
   write_verdicts(out, answer);
   if (answer.dump_time) out.member("dumpTime", timestamp_text(*answer.dump_time));
+  out.member("kubernetesVersion", answer.kubernetes.version.minor_text());
+  out.member("kubernetesPatchVersion", answer.kubernetes.version.text());
+  out.member("kubernetesVersionReason", answer.kubernetes.reason);
   write_coded_notes(out, answer.notes);
   out.end();
 }

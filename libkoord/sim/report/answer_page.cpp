@@ -136,6 +136,9 @@ Page page_of(const Answer& answer, Layout layout) {
   page.question = std::visit([](const auto& result) { return question_of(result); }, answer.result);
   page.inputs = input_lines(answer);
   add_verdicts(page, answer);
+  const std::string release =
+      fmt::format("Kubernetes {}, as {}", answer.kubernetes.version.text(), answer.kubernetes.reason);
+  page.add(grid_section("Modelled", {.rows = {{release}}}));
   add_notes(page, answer, layout);
   // What the expectations let pass is no failure.
   for (Section& section : page.sections) {

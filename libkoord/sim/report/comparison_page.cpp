@@ -77,6 +77,18 @@ Section cause_section(const Comparison& comparison) {
   return grid_section("Plugins responsible", std::move(grid));
 }
 
+Section behaviour_section(std::string heading, const Comparison& comparison, bool with_changes) {
+  Grid grid;
+  for (const BehaviourChange& behaviour : comparison.behaviours) {
+    const std::size_t pods = comparison.pods_changed_by(behaviour);
+    if ((pods > 0) != with_changes) continue;
+    grid.rows.push_back({std::string(behaviour.name), std::string(behaviour.change_name())});
+    if (with_changes) grid.rows.back().emplace_back(counted(pods, "pod"));
+    grid.rows.back().emplace_back(std::string(behaviour.effect));
+  }
+  return grid_section(std::move(heading), std::move(grid));
+}
+
 Section change_section(const Comparison& comparison) {
   Grid grid{{"Pod", "Change", "From", "To", "Plugin", "Why"}};
   grid.legend = "From and to are the pod's nodes at the end of the first run and of the second.";
@@ -87,6 +99,12 @@ Section change_section(const Comparison& comparison) {
                          change.to,
                          change.plugin,
                          change.why});
+  }
+  if (!comparison.behaviours.empty()) {
+    grid.columns.insert(grid.columns.end() - 1, "Behaviour");
+    for (std::size_t at = 0; at < grid.rows.size(); ++at) {
+      grid.rows[at].emplace(grid.rows[at].end() - 1, std::string(comparison.changes[at].behaviour));
+    }
   }
   return grid_section("Pods", std::move(grid));
 }
@@ -115,8 +133,10 @@ Page comparison_page(const Comparisons& comparisons) {
       page.add(is_harm && !comparison.is_good ? as_failure(std::move(section)) : std::move(section));
     };
     add(measure_section(comparison), false);
+    add(behaviour_section("Behaviours responsible", comparison, /*with_changes=*/true), false);
     add(cause_section(comparison), false);
     add(change_section(comparison), std::ranges::any_of(comparison.changes, &PodChange::is_harm));
+    add(behaviour_section("Behaviours that differ, and change no pod here", comparison, /*with_changes=*/false), false);
     add(crowding_section(comparison), true);
     Section requested = requested_section(comparison.cluster_after);
     requested.heading += " after";

@@ -151,12 +151,20 @@ struct Upgrade {
   bool is_finished() const { return replaced == nodes; }
 };
 
+/// The Kubernetes that an answer is for.
+struct ModelledRelease {
+  kube::Version version;
+  /// For people, to follow "as": "the nodes' kubelets run it".
+  std::string reason;
+};
+
 /// The result of any question, with its verdict.
 class Answer {
  public:
   std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade, Shrink> result;
   /// The verdict, warnings aside.
   bool is_good_result = true;
+  ModelledRelease kubernetes;
   std::vector<kube::Note> notes;
   /// A warning makes the verdict bad.
   bool is_strict = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -27,6 +28,8 @@ struct PodChange {
   std::string why;
   /// The plugin is set up alike on both sides, and answers differently because other things have changed.
   bool is_knock_on = false;
+  /// Between two releases of Kubernetes, the name of the behaviour that it comes of.
+  std::string_view behaviour;
 
   std::string_view kind_name() const { return kind_names[static_cast<int>(kind)]; }
   bool is_harm() const { return kind == Kind::fails || kind == Kind::evicted; }
@@ -50,6 +53,14 @@ struct Crowding {
   std::size_t before = 0, after = 0;
 };
 
+/// Something that only one of two releases of Kubernetes does. The texts are those of its row in the table.
+struct BehaviourChange {
+  std::string_view name, effect, upstream_file;
+  bool is_gained = false;
+
+  std::string_view change_name() const { return is_gained ? "gained" : "lost"; }
+};
+
 struct Comparison {
   /// What each side is, for people: "spread.yaml".
   std::string before, after;
@@ -60,6 +71,11 @@ struct Comparison {
   std::vector<Measure> measures;
   std::vector<Crowding> crowdings;
   ClusterResult cluster_before, cluster_after;
+  std::vector<BehaviourChange> behaviours;
+
+  std::size_t pods_changed_by(const BehaviourChange& behaviour) const {
+    return std::ranges::count(changes, behaviour.name, &PodChange::behaviour);
+  }
   bool is_good = true;
 };
 

@@ -199,6 +199,10 @@ void check_both_schedule(const Side& side, const Side& other) {
 
 }  // namespace
 
+std::vector<PodChange> changes_from(const Engine& before, const Side& after) {
+  return changes_between(before, *run_towards(after, &before)).list;
+}
+
 Diff compare(const Side& before, const Side& after) {
   if (before.scenario.afresh) {
     check_both_schedule(before, after);

@@ -22,4 +22,7 @@ struct Diff {
 /// Runs both sides with their ties broken towards each other, so that chance shows as no change.
 Diff compare(const Side& before, const Side& after);
 
+/// Runs a side with its ties broken towards a finished run, and gives what differs, with no plugin blamed.
+std::vector<PodChange> changes_from(const Engine& before, const Side& after);
+
 }  // namespace koord::sim

@@ -94,8 +94,8 @@ class Adviser {
 
   void advise_on_ports() {
     for (const PodId other : cluster_.pods_on(remedy.node)) {
-      for_each_host_port(*catalog_.class_of(other).spec, [&](const kube::Port& taken) {
-        for_each_host_port(*pod_.spec, [&](const kube::Port& wanted) {
+      for_each_host_port(*catalog_.class_of(other).spec, catalog_.release(), [&](const kube::Port& taken) {
+        for_each_host_port(*pod_.spec, catalog_.release(), [&](const kube::Port& wanted) {
           if (clash(taken, wanted))
             need(fmt::format("needs host port {}, which {} holds", wanted.host_port, catalog_.pod(other).meta.key()));
         });

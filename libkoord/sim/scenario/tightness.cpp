@@ -9,18 +9,19 @@
 namespace koord::sim {
 namespace {
 
-bool has_host_ports(const kube::PodSpec& spec) {
+bool has_host_ports(const kube::PodSpec& spec, const kube::Release& release) {
   bool has_any = false;
-  for_each_host_port(spec, [&](const kube::Port&) { has_any = true; });
+  for_each_host_port(spec, release, [&](const kube::Port&) { has_any = true; });
   return has_any;
 }
 
 /// Namespaces are left aside, which can only make more pods rivals.
-bool keeps_away(const PodClass& pod, const PodClass& other) {
+bool keeps_away(const PodClass& pod, const PodClass& other, const kube::Release& release) {
   const auto selects_other = [&](const kube::AffinityTerm& term) { return term.selector.matches(other.meta->labels); };
   bool is_kept_away = std::ranges::any_of(pod.spec->pod_anti_affinity.required, selects_other);
-  for_each_host_port(*pod.spec, [&](const kube::Port& own) {
-    for_each_host_port(*other.spec, [&](const kube::Port& port) { is_kept_away = is_kept_away || clash(own, port); });
+  for_each_host_port(*pod.spec, release, [&](const kube::Port& own) {
+    for_each_host_port(*other.spec, release,
+                       [&](const kube::Port& port) { is_kept_away = is_kept_away || clash(own, port); });
   });
   return is_kept_away;
 }
@@ -38,9 +39,9 @@ std::vector<std::string_view> confining_labels(const kube::PodSpec& spec) {
   return labels;
 }
 
-bool has_placement_rules(const kube::PodSpec& spec) {
+bool has_placement_rules(const kube::PodSpec& spec, const kube::Release& release) {
   return !spec.node_selector.empty() || spec.node_affinity.required || !spec.pod_anti_affinity.required.empty() ||
-         !spec.volumes.empty() || !spec.resource_claims.empty() || has_host_ports(spec) ||
+         !spec.volumes.empty() || !spec.resource_claims.empty() || has_host_ports(spec, release) ||
          !confining_labels(spec).empty();
 }
 
@@ -59,7 +60,7 @@ class TightnessCheck {
       is_seen[pod_class.id] = true;
       if (shares_a_disk(pod_class)) return true;
       if (had_a_node_for_each_pod(pod)) continue;
-      (has_placement_rules(*pod_class.spec) ? with_rules : without_rules).push_back(pod);
+      (has_placement_rules(*pod_class.spec, catalog_.release()) ? with_rules : without_rules).push_back(pod);
     }
     if (with_rules.empty() && without_rules.empty()) return false;
     room_.emplace(engine_, start_, pods_);
@@ -147,12 +148,13 @@ class TightnessCheck {
   /// Pods that cannot share a node with this one need a node each, and any of them could have had the other's.
   void add_rivals(PodId pod, const NodeSet& allowed, Demand& demand) const {
     const PodClass& own = catalog_.class_of(pod);
-    const bool is_exclusive = !own.spec->pod_anti_affinity.required.empty() || has_host_ports(*own.spec);
+    const bool is_exclusive =
+        !own.spec->pod_anti_affinity.required.empty() || has_host_ports(*own.spec, catalog_.release());
     std::vector<std::optional<bool>> is_rival(is_exclusive || !exclusive_pods_.empty() ? catalog_.classes().size() : 0);
     for (const PodId other : is_exclusive ? pods_ : exclusive_pods_) {
       const PodClass& theirs = catalog_.class_of(other);
       std::optional<bool>& known = is_rival[theirs.id];
-      if (!known) known = keeps_away(own, theirs) || keeps_away(theirs, own);
+      if (!known) known = keeps_away(own, theirs, catalog_.release()) || keeps_away(theirs, own, catalog_.release());
       if (!*known) continue;
       const NodeId node = node_given_to(other, engine_);
       const bool is_on_our_nodes = node != no_node && allowed.test(node);

@@ -87,7 +87,9 @@ void push_device(lua_State* state, const DeviceManager& manager, DeviceId id) {
   }
   lua_setfield(state, -2, "attributes");
   lua_newtable(state);
-  for (const auto& [name, amount] : entry.device->capacity) set(state, name.c_str(), amount.units());
+  for (const kube::DeviceCapacity& capacity : entry.device->capacity) {
+    set(state, kube::qualified_device_name(capacity.name, entry.slice->driver).c_str(), capacity.value.units());
+  }
   lua_setfield(state, -2, "capacity");
 }
 

@@ -127,7 +127,8 @@ void add_listers(Runtime& runtime) {
   define_query(runtime, "profile",
                [&](lua_State* state) { push(state, runtime.current(state).handle.profile().scheduler_name); });
   define(runtime, "feature_gate", [&](lua_State* state) {
-    const std::optional<bool> value = runtime.current(state).handle.config().feature_gates.find(text_at(state, 1));
+    const std::optional<bool> value =
+        runtime.current(state).handle.catalog().release().feature_gates().find(text_at(state, 1));
     if (!value) return luaL_error(state, "there is no feature gate %s", lua_tostring(state, 1));
     push(state, *value);
     return 1;

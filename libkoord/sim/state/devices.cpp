@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "sim/plugins/devices/device_manager.hpp"
@@ -8,12 +10,29 @@ namespace {
 
 constexpr std::string_view device_group = "resource.k8s.io/v1";
 
-Json allocation_of(const kube::DeviceAllocation& allocation) {
+Json device_tolerations_of(const kube::Tolerations& tolerations) {
+  Json list = Json::array();
+  for (const kube::Toleration& toleration : tolerations) {
+    list.push_back({{"key", toleration.key},
+                    {"operator", toleration.any_value ? "Exists" : "Equal"},
+                    {"value", toleration.value},
+                    {"effect", kube::effect_name(toleration.effect)}});
+  }
+  return list;
+}
+
+Json allocation_of(const kube::Meta& claim, const kube::DeviceAllocation& allocation) {
   Json results = Json::array();
   for (const kube::DeviceAllocation::Result& result : allocation.results) {
     results.push_back(
         {{"request", result.request}, {"driver", result.driver}, {"pool", result.pool}, {"device", result.device}});
     if (result.admin_access) results.back()["adminAccess"] = true;
+    if (!result.tolerations.empty()) results.back()["tolerations"] = device_tolerations_of(result.tolerations);
+    if (!result.consumed_capacity) continue;
+    results.back()["shareID"] =
+        kube::uid_or_stand_in({.name = fmt::format("{}/{}", claim.name, results.size()), .ns = claim.ns}, "share");
+    for (const auto& [name, amount] : *result.consumed_capacity)
+      results.back()["consumedCapacity"][name] = amount.text();
   }
   return {{"devices", {{"results", results}}},
           {"nodeSelector", allocation.nodes ? json_of(*allocation.nodes) : Json()}};
@@ -63,10 +82,28 @@ void add_device_claim(StateList& list, const kube::ResourceClaim& claim, const E
     if (model.spec == claim.spec) patch["spec"] = kube::json_of(model.meta.document.root()["spec"]["spec"].value());
   }
   if (const DeviceManager::Status status = final_status(claim, run); status.allocation) {
-    patch["status"] = {{"allocation", allocation_of(*status.allocation)},
+    patch["status"] = {{"allocation", allocation_of(claim.meta, *status.allocation)},
                        {"reservedFor", reservations_of(claim, status.reserved_for, run.catalog())}};
   }
   list.add({device_group, "ResourceClaim"}, claim.meta, patch);
+}
+
+void add_extended_claim(StateList& list, const kube::Pod& pod, const DeviceManager::ExtendedClaim& made,
+                        const Engine& run) {
+  const kube::ResourceClaim claim{{.name = pod.meta.name + "-extended-resources",
+                                   .ns = pod.meta.ns,
+                                   .controller = kube::owner_reference_to(pod.meta, "v1", "Pod")}};
+  Json requests = Json::array();
+  for (const kube::DeviceRequest& request : made.spec->requests) {
+    const kube::DeviceRequest::Choice& choice = request.choices.front();
+    requests.push_back(
+        {{"name", request.name}, {"exactly", {{"deviceClassName", choice.device_class}, {"count", choice.count}}}});
+  }
+  list.add({device_group, "ResourceClaim"}, claim.meta,
+           {{"spec", {{"devices", {{"requests", requests}}}}},
+            {"status",
+             {{"allocation", allocation_of(claim.meta, made.allocation)},
+              {"reservedFor", reservations_of(claim, {pod.meta.name}, run.catalog())}}}});
 }
 
 }  // namespace
@@ -75,14 +112,19 @@ void add_devices(StateList& list, const Engine& run) {
   const kube::Inventory& inventory = run.catalog().inventory();
   add_unchanged(list, {device_group, "DeviceClass"}, inventory.device_classes);
   for (const kube::ResourceSlice& slice : inventory.resource_slices) {
-    if (has_not_joined(slice.node_name, run)) continue;
+    if (has_not_joined(slice.node_name(), run)) continue;
     // A new node's slice is a copy of another's.
-    const Json own{{"spec", {{"nodeName", slice.node_name}, {"pool", {{"name", slice.pool}}}}}};
-    list.add({device_group, "ResourceSlice"}, slice.meta, slice.node_name.empty() ? Json::object() : own);
+    const Json own{{"spec", {{"nodeName", slice.node_name()}, {"pool", {{"name", slice.pool}}}}}};
+    list.add({device_group, "ResourceSlice"}, slice.meta, slice.node_name().empty() ? Json::object() : own);
   }
+  add_unchanged(list, {device_group, "DeviceTaintRule"}, inventory.device_taint_rules);
   add_unchanged(list, {device_group, "ResourceClaimTemplate"}, inventory.claim_templates);
   for (const kube::ResourceClaim& claim : inventory.resource_claims) {
     if (!is_collected(claim.meta, run) && !is_of_a_namesake(claim, run)) add_device_claim(list, claim, run);
+  }
+  if (const auto* manager = run.scheduler().world().shared_if_made<DeviceManager>()) {
+    for (const auto& [pod, claim] : manager->extended_claims())
+      add_extended_claim(list, run.catalog().pod(pod), claim, run);
   }
 }
 

@@ -168,13 +168,16 @@ void write_state(doc::Writer& out, const Engine& run) {
   state::add_budgets(list, run);
   std::vector<std::string> skipped;
   for (const auto& [resource, place] : inventory.coverage.missing()) skipped.emplace_back(resource);
-  list.finish(skipped);
+  list.finish(skipped, inventory.is_release_named ? "v" + inventory.release.version().text() : "");
 }
 
 kube::Inventory state_of(const Engine& run, const kube::LoadOptions& loading) {
   const kube::Inventory& before = run.catalog().inventory();
   kube::Inventory state;
   state.notes = before.notes.with_same_acceptance();
+  state.release = before.release;
+  state.release_reason = before.release_reason;
+  state.is_release_named = before.is_release_named;
   state.coverage = before.coverage;
   state.node_pools = before.node_pools;
   state.newest_timestamp = before.newest_timestamp;

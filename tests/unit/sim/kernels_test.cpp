@@ -76,7 +76,7 @@ TEST_CASE("the balance kernel takes off half the gap between the two shares") {
   sample.add(0, 0b111);
   Column scores(3);
   portable.balance(sample, {allocatable.data(), first_used.data(), 1, 1},
-                   {second_allocatable.data(), second_used.data(), 1, 1}, scores.data());
+                   {second_allocatable.data(), second_used.data(), 1, 1}, nullptr, scores.data());
   // Shares of 2/8 and 2/8, of 2/8 and 6/8, and a node that lacks the second resource.
   CHECK(scores == Column{100, 75, 100});
 }
@@ -98,7 +98,13 @@ TEST_CASE("the AVX2 kernels give what the portable ones give") {
              nodes.result_of(totals, [&](double* values) { run(vectorised, values); });
     };
     CHECK(agree([&](const Table& table, double* out) { table.allocation(sample, nodes.loads, seed % 2 == 0, out); }));
-    CHECK(agree([&](const Table& table, double* out) { table.balance(sample, nodes.loads[0], nodes.loads[1], out); }));
+    CHECK(agree(
+        [&](const Table& table, double* out) { table.balance(sample, nodes.loads[0], nodes.loads[1], nullptr, out); }));
+    CHECK(agree([&](const Table& table, double* out) {
+      table.balance(sample, {nodes.loads[0].allocatable, nodes.loads[0].used},
+                    {nodes.loads[1].allocatable, nodes.loads[1].used}, nullptr, out);
+      table.balance(sample, nodes.loads[0], nodes.loads[1], out, out);
+    }));
     CHECK(agree([&](const Table& table, double* out) { table.add_weighted(sample, scores.data(), 3, out); }));
     const Rescale rule{nodes.below(500), 100, 1 + nodes.below(999), seed % 2 == 0, 100, seed % 3 == 0 ? -1.0 : 1.0};
     CHECK(agree([&](const Table& table, double* out) { table.rescale(sample, rule, out); }));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "kube/controllers/owners.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/engine/controllers/controller.hpp"
 
 namespace koord::sim {
@@ -14,6 +15,7 @@ using Ordinal = std::int64_t;
 class StatefulSetController : public Controller {
  public:
   StatefulSetController(const Ownership::Owner& owner, const ApiServer& api) : Controller(owner, api) {
+    heeds_max_unavailable_ = api.catalog().release().has(kube::Behaviour::stateful_set_max_unavailable);
     for (const PodId id : owner.groups.front().pods) {
       const kube::Pod& pod = api.catalog().pod(id);
       const std::optional<Ordinal> ordinal = kube::ordinal_of(pod.meta, workload());
@@ -57,7 +59,7 @@ class StatefulSetController : public Controller {
 
   std::optional<Rollout> rollout() const override {
     if (!rolls_out_) return std::nullopt;
-    return rollout_so_far(log_, 0, 1);
+    return rollout_so_far(log_, 0, max_unavailable());
   }
 
   std::optional<bool> is_rolled_out() const override {
@@ -168,6 +170,7 @@ class StatefulSetController : public Controller {
   /// The highest ordinal goes first, once all above it are ready.
   bool delete_next_outdated(ApiServer& api) {
     if (workload().rollout.on_delete || to_update_.empty()) return false;
+    if (heeds_max_unavailable_) return delete_outdated_within_limit(api);
     const Ordinal next = *to_update_.rbegin();
     if (!not_ready_.empty() && *not_ready_.rbegin() > next) return false;
     api.remove(replicas_.at(next).pod, Deleter::controller);
@@ -175,6 +178,23 @@ class StatefulSetController : public Controller {
     return true;
   }
 
+  /// The highest ordinals go first, as many at once as may be unavailable.
+  bool delete_outdated_within_limit(ApiServer& api) {
+    const std::int64_t count = std::min(max_unavailable() - std::ssize(not_ready_), std::ssize(to_update_));
+    if (count <= 0) return false;
+    for (const Ordinal ordinal : std::vector(to_update_.rbegin(), std::next(to_update_.rbegin(), count))) {
+      api.remove(replicas_.at(ordinal).pod, Deleter::controller);
+    }
+    log_.end_step(count, outdated(), updated());
+    return true;
+  }
+
+  std::int64_t max_unavailable() const {
+    if (!heeds_max_unavailable_) return 1;
+    return std::max<std::int64_t>(1, workload().rollout.max_unavailable.rounded_down(workload().replicas));
+  }
+
+  bool heeds_max_unavailable_ = false;
   std::map<Ordinal, Replica> replicas_;
   /// Of the wanted ordinals: those without a ready pod, those without a live one, and those with one to replace.
   std::set<Ordinal> not_ready_, to_make_, to_update_;

@@ -32,9 +32,10 @@ std::optional<std::string> resource_refusal(const PodClass& pod, NodeId node, co
 
 bool has_port_conflict(const kube::PodSpec& spec, NodeId node, const Cluster& cluster) {
   bool conflicts = false;
-  for_each_host_port(spec, [&](const kube::Port& wanted) {
+  const kube::Release& release = cluster.catalog().release();
+  for_each_host_port(spec, release, [&](const kube::Port& wanted) {
     for (const PodId other : cluster.pods_on(node)) {
-      for_each_host_port(*cluster.catalog().class_of(other).spec,
+      for_each_host_port(*cluster.catalog().class_of(other).spec, release,
                          [&](const kube::Port& taken) { conflicts = conflicts || clash(taken, wanted); });
     }
   });

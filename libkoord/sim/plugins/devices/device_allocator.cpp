@@ -2,6 +2,9 @@
 #include "sim/plugins/devices/device_allocator.hpp"
 #include <fmt/core.h>
 
+#include "kube/release/behaviour.hpp"
+#include "sim/plugins/devices/device_capacity.hpp"
+
 namespace koord::sim {
 namespace {
 
@@ -17,13 +20,17 @@ const kube::Device::AttributeValue* attribute_of(const kube::Device& device, con
 }  // namespace
 
 DeviceAllocator::DeviceAllocator(World& world, std::vector<const kube::ResourceClaim*> claims)
-    : manager_(world.shared<DeviceManager>()), notes_(world.notes()), claims_(std::move(claims)) {
+    : manager_(world.shared<DeviceManager>()),
+      catalog_(world.catalog()),
+      notes_(world.notes()),
+      claims_(std::move(claims)) {
   const kube::Inventory& inventory = world.catalog().inventory();
+  for (const kube::DeviceTaintRule& rule : inventory.device_taint_rules) {
+    if (rule.unmodelled)
+      notes_.gap("device-feature", *rule.unmodelled, "selecting devices in this way is not modelled");
+  }
   for (std::size_t at = 0; at < claims_.size(); ++at) {
     const kube::DeviceClaimSpec& spec = *claims_[at]->spec;
-    if (spec.unmodelled) {
-      notes_.gap("device-request-feature", *spec.unmodelled, "is behind a feature gate that is not modelled");
-    }
     for (const kube::DeviceRequest& request : spec.requests) {
       std::vector<Choice>& choices = requests_.emplace_back(Request{at}).choices;
       for (const auto& wanted : request.choices) choices.push_back(prepare(*claims_[at], request, wanted, inventory));
@@ -34,7 +41,7 @@ DeviceAllocator::DeviceAllocator(World& world, std::vector<const kube::ResourceC
 DeviceAllocator::Choice DeviceAllocator::prepare(const kube::ResourceClaim& claim, const kube::DeviceRequest& request,
                                                  const kube::DeviceRequest::Choice& wanted,
                                                  const kube::Inventory& inventory) {
-  Choice choice{&wanted};
+  Choice choice{.wanted = &wanted, .request = &request};
   for (const auto& source : inventory.device_classes.find(wanted.device_class)->selectors) {
     choice.of_class.push_back(&manager_.selector(source));
   }
@@ -62,8 +69,7 @@ tl::expected<bool, std::string> DeviceAllocator::matches(const Choice& choice, s
   const DeviceTable::Entry& entry = manager_.table()[id];
   if (!entry.device->unmodelled.empty() && !notes_.has("device-feature")) {
     notes_.gap("device-feature", entry.slice->meta.place("ResourceSlice", "spec.devices"),
-               fmt::format("device {} has {}, which is behind a feature gate that is not modelled", entry.device->name,
-                           entry.device->unmodelled));
+               fmt::format("device {} has {}, which is not modelled", entry.device->name, entry.device->unmodelled));
   }
   return true;
 }
@@ -81,21 +87,23 @@ bool DeviceAllocator::find_matching(const DeviceTable::Reach& reach) {
     const kube::Meta& claim = claims_[request.claim]->meta;
     std::size_t fewest = SIZE_MAX;
     for (Choice& choice : request.choices) {
-      if (choice.wanted->wants_all && !reach.incomplete_pool.empty()) {
-        return stop(Status::error(
-            fmt::format("claim {}, request {}: asks for all devices, but resource pool {} is currently being updated",
-                        claim.key(), choice.wanted->name, reach.incomplete_pool)));
+      if (choice.wanted->wants_all && !(reach.incomplete_pool.empty() && reach.invalid_pool.empty())) {
+        const std::string fault = reach.incomplete_pool.empty() ? reach.invalid_pool + " is currently invalid"
+                                                                : reach.incomplete_pool + " is currently being updated";
+        return stop(Status::error(fmt::format("claim {}, request {}: asks for all devices, but resource pool {}",
+                                              claim.key(), choice.wanted->name, fault)));
       }
-      // Kubernetes 1.34 caches the matches of the first two alternatives under one key, if both ask for all devices.
+      // Some releases cache the matches of the first two alternatives under one key, if both ask for all devices.
       const Choice& first = request.choices.front();
-      const bool is_confused = &choice == &first + 1 && first.wanted->wants_all && choice.wanted->wants_all;
+      const bool is_confused = &choice == &first + 1 && first.wanted->wants_all && choice.wanted->wants_all &&
+                               catalog_.release().has(kube::Behaviour::all_devices_alternative_faults);
       choice.matching.clear();
       choice.has_faulty = false;
       for (const DeviceId id : reach.devices) {
         const auto answer = matches(is_confused ? first : choice, request.claim, id);
         if (!answer && choice.wanted->wants_all) return stop(Status::error(answer.error()));
         choice.has_faulty = choice.has_faulty || !answer;
-        if (!answer || *answer) choice.matching.push_back(id);
+        if (!answer || (*answer && capacity_for(choice, id))) choice.matching.push_back(id);
       }
       fewest = std::min(fewest, choice.count());
     }
@@ -113,20 +121,69 @@ bool DeviceAllocator::find_matching(const DeviceTable::Reach& reach) {
 bool DeviceAllocator::is_free_for(const Choice& choice, std::size_t claim, DeviceId id) const {
   const bool is_admin = choice.wanted->admin_access;
   return (is_admin || !manager_.is_held(id)) && std::ranges::none_of(picks_, [&](const Pick& pick) {
-           return pick.device == id && (!is_admin || pick.claim == claim);
+           return pick.device == id && !pick.share && (!is_admin || pick.claim == claim);
          });
+}
+
+std::optional<kube::NamedAmounts> DeviceAllocator::capacity_for(const Choice& choice, DeviceId id) const {
+  const kube::Device& device = *manager_.table()[id].device;
+  if (choice.wanted->capacity.empty() && !device.allows_multiple_allocations) return kube::NamedAmounts();
+  std::optional<kube::NamedAmounts> taken = capacity_taken(device, choice.wanted->capacity);
+  if (!taken) return std::nullopt;
+  kube::NamedAmounts total = manager_.consumed_capacity(id);
+  add_amounts(total, *taken);
+  for (const Pick& pick : picks_) {
+    if (pick.device == id && pick.share) add_amounts(total, *pick.share);
+  }
+  return has_capacity_for(device, total) ? std::move(taken) : std::nullopt;
+}
+
+/// A shared device draws on the counters once, for all its shares.
+bool DeviceAllocator::has_counters_for(DeviceId id) const {
+  const DeviceTable& table = manager_.table();
+  const auto is_drawn_before = [&](DeviceId device, std::size_t position) {
+    return table[device].device->allows_multiple_allocations &&
+           (manager_.is_allocated(device) ||
+            std::ranges::count(std::span(picks_).first(position), device, &Pick::device) > 0);
+  };
+  if (table[id].counters.empty() || is_drawn_before(id, picks_.size())) return true;
+  return std::ranges::all_of(table[id].counters, [&](const auto& wanted) {
+    Quantity total = wanted.second;
+    for (std::size_t at = 0; at < picks_.size(); ++at) {
+      if (is_drawn_before(picks_[at].device, at)) continue;
+      for (const auto& [counter, amount] : table[picks_[at].device].counters) {
+        if (counter == wanted.first) total += amount;
+      }
+    }
+    return total <= manager_.free_counter(wanted.first);
+  });
+}
+
+std::optional<DeviceAllocator::Pick> DeviceAllocator::try_pick(const Choice& choice, std::size_t claim,
+                                                               DeviceId id) const {
+  const DeviceTable::Entry& entry = manager_.table()[id];
+  if (kube::forbidding_taint(entry.taints, choice.wanted->tolerations) != nullptr || !has_counters_for(id)) return {};
+  std::optional<kube::NamedAmounts> taken = capacity_for(choice, id);
+  if (!taken) return std::nullopt;
+  return Pick{claim, &choice, id, entry.device->allows_multiple_allocations ? std::move(taken) : std::nullopt};
 }
 
 bool DeviceAllocator::meets_constraints(const Choice& choice, std::size_t claim, DeviceId id) const {
   const DeviceTable& table = manager_.table();
-  return std::ranges::all_of(choice.constraints, [&](std::size_t constraint) {
-    const std::string& name = claims_[claim]->spec->constraints[constraint].attribute;
-    const auto* value = attribute_of(*table[id].device, name);
-    const auto earlier = std::ranges::find_if(picks_, [&](const Pick& pick) {
-      return pick.claim == claim && std::ranges::count(pick.choice->constraints, constraint) > 0;
-    });
-    return value != nullptr &&
-           (earlier == picks_.end() || *attribute_of(*table[earlier->device].device, name) == *value);
+  return std::ranges::all_of(choice.constraints, [&](std::size_t number) {
+    const kube::DeviceConstraint& constraint = claims_[claim]->spec->constraints[number];
+    const auto* value = attribute_of(*table[id].device, constraint.attribute);
+    if (value == nullptr) return false;
+    for (std::size_t at = 0; at < picks_.size(); ++at) {
+      const Pick& pick = picks_[at];
+      if (pick.claim != claim || std::ranges::count(pick.choice->constraints, number) == 0) continue;
+      const bool agrees = *attribute_of(*table[pick.device].device, constraint.attribute) == *value;
+      if (!constraint.is_distinct) return agrees;
+      // Upstream remembers only the last device of each request.
+      const bool is_last = at + 1 == picks_.size() || picks_[at + 1].choice->request != pick.choice->request;
+      if (agrees && is_last) return false;
+    }
+    return true;
   });
 }
 
@@ -136,7 +193,7 @@ bool DeviceAllocator::fill(std::size_t at) {
 }
 
 bool DeviceAllocator::pick_rest(std::size_t request, const Choice& choice, std::size_t taken) {
-  if (choice.count() == 0) return false;
+  if (choice.count() == 0 && catalog_.release().has(kube::Behaviour::all_devices_needs_one)) return false;
   if (taken >= choice.count()) return fill(request + 1);
   const std::size_t missing = choice.count() - taken;
   if (std::ranges::count(picks_, requests_[request].claim, &Pick::claim) + missing > most_devices) return false;
@@ -146,15 +203,17 @@ bool DeviceAllocator::pick_rest(std::size_t request, const Choice& choice, std::
 bool DeviceAllocator::pick_next_of_all(std::size_t request, const Choice& choice, std::size_t taken) {
   const std::size_t claim = requests_[request].claim;
   const DeviceId id = choice.matching[taken];
-  if (!is_free_for(choice, claim, id)) return false;
+  std::optional<Pick> pick = is_free_for(choice, claim, id) ? try_pick(choice, claim, id) : std::nullopt;
+  if (!pick) return false;
   if (!meets_constraints(choice, claim, id)) {
     return stop(Status::error(
         fmt::format("claim {}, request {}: cannot add device {} because a claim constraint would not be satisfied",
                     claims_[claim]->meta.key(), choice.wanted->name, manager_.table()[id].key())));
   }
-  picks_.push_back({claim, &choice, id});
-  // Kubernetes 1.34 forgets here which alternative it was filling, and goes on with the first.
-  if (pick_rest(request, requests_[request].choices.front(), taken + 1)) return true;
+  picks_.push_back(std::move(*pick));
+  // Some releases forget here which alternative they were filling, and go on with the first.
+  const bool forgets = catalog_.release().has(kube::Behaviour::all_devices_alternative_faults);
+  if (pick_rest(request, forgets ? requests_[request].choices.front() : choice, taken + 1)) return true;
   picks_.pop_back();
   return false;
 }
@@ -165,7 +224,11 @@ bool DeviceAllocator::pick_some(std::size_t request, const Choice& choice, std::
   const std::size_t claim = requests_[request].claim;
   const auto rest = std::span(choice.matching).subspan(from);
   std::size_t free = std::ranges::count_if(rest, [&](DeviceId id) { return is_free_for(choice, claim, id); });
-  for (std::size_t at = from; at < choice.matching.size() && (free >= missing || choice.has_faulty); ++at) {
+  const bool repeats_shares = catalog_.release().has(kube::Behaviour::device_shared_within_request);
+  const bool tries_all = choice.has_faulty || (repeats_shares && std::ranges::any_of(rest, [&](DeviceId id) {
+                                                 return manager_.table()[id].device->allows_multiple_allocations;
+                                               }));
+  for (std::size_t at = from; at < choice.matching.size() && (free >= missing || tries_all); ++at) {
     const DeviceId id = choice.matching[at];
     if (!is_free_for(choice, claim, id)) continue;
     --free;
@@ -174,9 +237,11 @@ bool DeviceAllocator::pick_some(std::size_t request, const Choice& choice, std::
     if (choice.has_faulty) {
       if (const auto answer = matches(choice, claim, id); !answer) return stop(Status::error(answer.error()));
     }
-    if (!meets_constraints(choice, claim, id)) continue;
-    picks_.push_back({claim, &choice, id});
-    if (pick_some(request, choice, at + 1, missing - 1)) return true;
+    std::optional<Pick> pick = try_pick(choice, claim, id);
+    if (!pick || !meets_constraints(choice, claim, id)) continue;
+    const std::size_t next = repeats_shares && pick->share ? at : at + 1;
+    picks_.push_back(std::move(*pick));
+    if (pick_some(request, choice, next, missing - 1)) return true;
     picks_.pop_back();
   }
   return false;
@@ -188,10 +253,18 @@ Status DeviceAllocator::search(NodeId node) {
   constexpr std::int64_t steps_per_attempt = 1'000'000, fewest_per_node = 1000;
   step_limit_ = std::max(steps_per_attempt, steps_ + fewest_per_node);
   picks_.clear();
+  node_ = node;
   const DeviceTable::Reach& reach = manager_.table().reach_of(node);
   if (!reach.fault.empty() && !requests_.empty()) return Status::error(reach.fault);
   const bool has_verdict = find_matching(reach) || fill(0);
-  return has_verdict ? verdict_ : Status::unresolvable("cannot allocate all claims");
+  if (has_verdict) return verdict_;
+  return Status::unresolvable(reach.invalid_pool.empty() ? "cannot allocate all claims"
+                                                         : "invalid resource pools were encountered");
+}
+
+Status DeviceAllocator::search_again(NodeId node) {
+  steps_ = 0;
+  return search(node);
 }
 
 std::vector<kube::DeviceAllocation> DeviceAllocator::allocations() const {
@@ -199,24 +272,40 @@ std::vector<kube::DeviceAllocation> DeviceAllocator::allocations() const {
   std::vector<bool> is_pinned(claims_.size());
   for (const Pick& pick : picks_) {
     const kube::ResourceSlice& slice = *manager_.table()[pick.device].slice;
+    const kube::Device& device = *manager_.table()[pick.device].device;
+    const kube::DeviceRequest::Choice& wanted = *pick.choice->wanted;
+    const kube::DeviceNodes& nodes = slice.nodes_of(device);
     kube::DeviceAllocation& allocation = made[pick.claim];
-    allocation.results.push_back({pick.choice->wanted->name, slice.driver, slice.pool,
-                                  manager_.table()[pick.device].device->name, pick.choice->wanted->admin_access});
-    if (!slice.node_name.empty()) {
-      allocation.nodes = kube::NodeSelector::of_node(slice.node_name);
+    allocation.results.push_back(
+        {wanted.name, slice.driver, slice.pool, device.name, wanted.admin_access, pick.share, wanted.tolerations});
+    if (!nodes.name.empty() || device.binds_to_node) {
+      allocation.nodes = kube::NodeSelector::of_node(catalog_.node_name(node_));
       is_pinned[pick.claim] = true;
-    } else if (slice.node_selector && !is_pinned[pick.claim]) {
+    } else if (nodes.selector && !is_pinned[pick.claim]) {
       // A slice's selector has one term, and all of them must hold.
       if (!allocation.nodes) allocation.nodes = kube::NodeSelector{std::vector<kube::NodeTerm>(1)};
       for (const auto part : {&kube::NodeTerm::expressions, &kube::NodeTerm::fields}) {
         kube::Requirements& all = allocation.nodes->terms.front().*part;
-        for (const kube::Requirement& requirement : slice.node_selector->terms.front().*part) {
+        for (const kube::Requirement& requirement : nodes.selector->terms.front().*part) {
           if (std::ranges::count(all, requirement) == 0) all.push_back(requirement);
         }
       }
     }
   }
   return made;
+}
+
+std::int64_t alternatives_score(const kube::DeviceClaimSpec& spec, const kube::DeviceAllocation& allocation) {
+  constexpr std::int64_t most_alternatives = 8;
+  std::int64_t score = 0;
+  for (const kube::DeviceRequest& request : spec.requests) {
+    for (std::int64_t at = 0; request.has_alternatives && at < std::ssize(request.choices); ++at) {
+      const auto devices =
+          std::ranges::count(allocation.results, request.choices[at].name, &kube::DeviceAllocation::Result::request);
+      if (devices > 0) score += most_alternatives - at;
+    }
+  }
+  return score;
 }
 
 }  // namespace koord::sim

@@ -12,6 +12,8 @@ class DeviceAllocator {
 
   /// Success, a rejection or an error, with upstream's text.
   Status search(NodeId node);
+  /// For a node on which search() has succeeded. It does not give up, however many steps other nodes have taken.
+  Status search_again(NodeId node);
   /// After a search that succeeded: one for each claim.
   std::vector<kube::DeviceAllocation> allocations() const;
   const std::vector<const kube::ResourceClaim*>& claims() const { return claims_; }
@@ -21,6 +23,7 @@ class DeviceAllocator {
     const kube::DeviceRequest::Choice* wanted;
     std::vector<DeviceManager::Selector*> of_class, own;
     std::vector<std::size_t> constraints;  // those of its claim that apply
+    const kube::DeviceRequest* request = nullptr;
     /// On the node being searched: the devices that match, or on which a selector fails.
     std::vector<DeviceId> matching;
     bool has_faulty = false;
@@ -35,6 +38,8 @@ class DeviceAllocator {
     std::size_t claim;
     const Choice* choice;
     DeviceId device;
+    /// Set if it is only a share of the device.
+    std::optional<kube::NamedAmounts> share;
   };
 
   Choice prepare(const kube::ResourceClaim& claim, const kube::DeviceRequest& request,
@@ -42,6 +47,11 @@ class DeviceAllocator {
   tl::expected<bool, std::string> matches(const Choice& choice, std::size_t claim, DeviceId id) const;
   bool find_matching(const DeviceTable::Reach& reach);
   bool is_free_for(const Choice& choice, std::size_t claim, DeviceId id) const;
+  /// What the choice would take of the device's capacities beside the picks so far. Nothing if they are too small.
+  std::optional<kube::NamedAmounts> capacity_for(const Choice& choice, DeviceId id) const;
+  bool has_counters_for(DeviceId id) const;
+  /// Nothing if the device's taints, capacities or counters rule it out.
+  std::optional<Pick> try_pick(const Choice& choice, std::size_t claim, DeviceId id) const;
   bool meets_constraints(const Choice& choice, std::size_t claim, DeviceId id) const;
   // These return true when the search is over: all is allocated, or `verdict_` says why not.
   bool fill(std::size_t request);
@@ -51,12 +61,17 @@ class DeviceAllocator {
   bool stop(Status verdict);
 
   DeviceManager& manager_;
+  const Catalog& catalog_;
   kube::Notes& notes_;
   std::vector<const kube::ResourceClaim*> claims_;
   std::vector<Request> requests_;
   std::vector<Pick> picks_;
+  NodeId node_ = no_node;
   Status verdict_;
   std::int64_t steps_ = 0, step_limit_ = 0;
 };
+
+/// What the alternatives that an allocation has add to a node's score: 8 for a request's first, down to 1 for its last.
+std::int64_t alternatives_score(const kube::DeviceClaimSpec& spec, const kube::DeviceAllocation& allocation);
 
 }  // namespace koord::sim

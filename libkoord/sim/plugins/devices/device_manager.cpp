@@ -2,6 +2,8 @@
 #include "sim/plugins/devices/device_manager.hpp"
 #include <fmt/core.h>
 
+#include "sim/plugins/devices/device_capacity.hpp"
+
 namespace koord::sim {
 namespace {
 
@@ -33,8 +35,11 @@ cel::Device for_cel(const DeviceTable::Entry& entry) {
     if (const auto* number = std::get_if<std::int64_t>(&value)) attribute.value = *number;
     if (const auto* text = std::get_if<std::string>(&value)) attribute.value = *text;
   }
-  for (const auto& [name, amount] : entry.device->capacity)
-    device.capacity.push_back({domain(name), identifier(name), amount});
+  for (const kube::DeviceCapacity& capacity : entry.device->capacity) {
+    const std::string name = kube::qualified_device_name(capacity.name, entry.slice->driver);
+    device.capacity.push_back({domain(name), identifier(name), capacity.value});
+  }
+  device.allows_multiple_allocations = entry.device->allows_multiple_allocations;
   return device;
 }
 
@@ -66,7 +71,10 @@ tl::expected<bool, std::string_view> DeviceManager::Selector::matches(DeviceId i
 }
 
 DeviceManager::DeviceManager(World& world)
-    : catalog_(world.catalog()), table_(catalog_.derived<DeviceTable>()), holders_(table_.size()) {
+    : catalog_(world.catalog()),
+      table_(catalog_.derived<DeviceTable>()),
+      uses_(table_.size()),
+      free_counters_(table_.counter_totals()) {
   for (const Claim& claim : catalog_.inventory().resource_claims) {
     statuses_[&claim] = {claim.allocation, claim.reserved_for};
     if (claim.allocation) hold(*claim.allocation, +1);
@@ -75,6 +83,7 @@ DeviceManager::DeviceManager(World& world)
       const bool was_taken_off = pod != no_pod && catalog_.find_node(catalog_.pod(pod).node_name) != no_node &&
                                  world.cluster().node_of(pod) == no_node;
       if (was_taken_off) release(claim, name);
+      if (pod != no_pod && !was_taken_off) reservations_.emplace(pod, &claim);
     }
   }
   for (const PodClass& pod_class : catalog_.classes()) {
@@ -102,7 +111,21 @@ DeviceManager::Selector& DeviceManager::selector(const kube::CelSource& source) 
 
 void DeviceManager::hold(const kube::DeviceAllocation& allocation, int change) {
   for (const kube::DeviceAllocation::Result& result : allocation.results) {
-    if (const auto id = table_.find(result); id && !result.admin_access) holders_[*id] += change;
+    const std::optional<DeviceId> id = table_.find(result);
+    if (!id || result.admin_access) continue;
+    const bool was_allocated = is_allocated(*id);
+    Use& use = uses_[*id];
+    if (result.consumed_capacity) {
+      use.shares += change;
+      const auto count = change > 0 ? add_amounts : subtract_amounts;
+      count(use.consumed, *result.consumed_capacity);
+    } else {
+      use.holders += change;
+    }
+    if (is_allocated(*id) == was_allocated) continue;
+    for (const auto& [counter, amount] : table_[*id].counters) {
+      free_counters_[counter] = was_allocated ? free_counters_[counter] + amount : free_counters_[counter] - amount;
+    }
   }
 }
 
@@ -120,6 +143,11 @@ void DeviceManager::deallocate(const Claim& claim) {
 void DeviceManager::reserve(const Claim& claim, PodId pod) {
   std::vector<std::string>& users = statuses_.at(&claim).reserved_for;
   if (std::ranges::count(users, catalog_.pod(pod).meta.name) == 0) users.push_back(catalog_.pod(pod).meta.name);
+}
+
+void DeviceManager::add_extended_claim(PodId pod, ExtendedClaim claim) {
+  hold(claim.allocation, +1);
+  extended_claims_.emplace(pod, std::move(claim));
 }
 
 void DeviceManager::release(const Claim& claim, std::string_view pod_name) {
@@ -141,6 +169,8 @@ void DeviceManager::check_holders_are_known(NodeId node, kube::Notes& notes) con
 void DeviceManager::pod_removed(PodId id, NodeId node) {
   unknown_holders_.erase({node, id});
   const kube::Pod& pod = catalog_.pod(id);
+  if (const auto made = extended_claims_.extract(id)) hold(made.mapped().allocation, -1);
+  for (auto [at, end] = reservations_.equal_range(id); at != end; ++at) release(*at->second, pod.meta.name);
   if (pod.spec->resource_claims.empty()) return;
   if (const auto claims = resource_claims_of(pod, catalog_.inventory())) {
     for (const Claim* claim : *claims) release(*claim, pod.meta.name);

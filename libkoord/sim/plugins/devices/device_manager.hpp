@@ -42,7 +42,14 @@ class DeviceManager : public SharedState {
   std::unique_ptr<SharedState> carry_to(World&) const override { return std::make_unique<DeviceManager>(*this); }
 
   const DeviceTable& table() const { return table_; }
-  bool is_held(DeviceId id) const { return holders_[table_[id].identity] > 0; }
+  /// A claim has the whole device.
+  bool is_held(DeviceId id) const { return uses_[table_[id].identity].holders > 0; }
+  /// A claim has the device, or a share of it.
+  bool is_allocated(DeviceId id) const { return is_held(id) || uses_[table_[id].identity].shares > 0; }
+  /// The sum of its shares.
+  const kube::NamedAmounts& consumed_capacity(DeviceId id) const { return uses_[table_[id].identity].consumed; }
+  /// What the allocated devices leave of it.
+  Quantity free_counter(CounterId id) const { return free_counters_[id]; }
   const Status& status_of(const Claim& claim) const { return statuses_.at(&claim); }
   Selector& selector(const kube::CelSource& source);
 
@@ -52,18 +59,36 @@ class DeviceManager : public SharedState {
   void deallocate(const Claim& claim);
   /// Adds the pod to the claim's reservedFor.
   void reserve(const Claim& claim, PodId pod);
+  /// The claim that the scheduler makes for a pod's extended resources. It goes with the pod.
+  struct ExtendedClaim {
+    std::shared_ptr<const kube::DeviceClaimSpec> spec;
+    kube::DeviceAllocation allocation;
+  };
+  /// The pod must have none. Its devices are held from now on.
+  void add_extended_claim(PodId pod, ExtendedClaim claim);
+  /// Those that this run has made.
+  const std::map<PodId, ExtendedClaim>& extended_claims() const { return extended_claims_; }
   void pod_removed(PodId pod, NodeId node) override;
   /// It is a gap to allocate on a node where a pod of the dump runs whose claims the input lacks.
   void check_holders_are_known(NodeId node, kube::Notes& notes) const;
 
  private:
+  struct Use {
+    std::int32_t holders = 0, shares = 0;
+    kube::NamedAmounts consumed;
+  };
+
   void hold(const kube::DeviceAllocation& allocation, int change);
   void release(const Claim& claim, std::string_view pod_name);
 
   const Catalog& catalog_;
   const DeviceTable& table_;
   std::unordered_map<const Claim*, Status> statuses_;
-  std::vector<std::int32_t> holders_;  // by identity
+  std::vector<Use> uses_;  // by identity
+  std::vector<Quantity> free_counters_;
+  std::map<PodId, ExtendedClaim> extended_claims_;
+  /// The claims that the input has reserved for each pod. One for its extended resources is not in the pod's spec.
+  std::multimap<PodId, const Claim*> reservations_;
   std::map<std::string_view, Selector> selectors_;
   std::set<std::pair<NodeId, PodId>> unknown_holders_;
 };

@@ -1,6 +1,7 @@
 // Follows pkg/scheduler/framework/plugins/defaultpreemption/default_preemption.go: SelectVictimsOnNode and
 // filterPodsWithPDBViolation.
 #include "sim/plugins/preemption/victim_search.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/plugins/preemption/budgets.hpp"
 
 namespace koord::sim {
@@ -80,8 +81,12 @@ VictimSearch::Finding VictimSearch::search(Attempt& attempt, NodeId node, Candid
       candidate.budget_violations += protected_ones;
     }
   }
-  for (std::size_t at = 0; at < lower.size(); ++at) {
-    if (evicted_[at]) candidate.victims.push_back(lower[at].pod);
+  // Unless they are sorted again, the victims that break a budget come first.
+  const bool are_sorted = catalog_.release().has(kube::Behaviour::victims_sorted);
+  for (const bool first_ones : {true, false}) {
+    for (std::size_t at = 0; at < lower.size(); ++at) {
+      if (evicted_[at] && (are_sorted || violates_[at]) == first_ones) candidate.victims.push_back(lower[at].pod);
+    }
   }
   const auto is_covered = [&](Resident one) {
     return !catalog_.derived<Budgets>().covering(catalog_.class_id(one.pod)).empty();

@@ -1,6 +1,8 @@
 // Follows pkg/scheduler/framework/plugins/volumebinding/binder.go, and FindMatchingVolume in
 // k8s.io/component-helpers/storage/volume/pv_helpers.go.
 #include "sim/plugins/volumes/volume_binder.hpp"
+#include <fmt/core.h>
+
 #include "kube/controllers/claims.hpp"
 #include "sim/cluster/node_index.hpp"
 
@@ -10,7 +12,7 @@ namespace {
 struct StorageIndex {
   struct Room {
     NodeSet nodes;
-    Quantity largest_volume;
+    const kube::StorageCapacity* capacity;
   };
 
   explicit StorageIndex(const Catalog& catalog) {
@@ -24,8 +26,7 @@ struct StorageIndex {
     for (auto& [name, volumes] : unclaimed) std::ranges::stable_sort(volumes, {}, &kube::PersistentVolume::size);
     for (const kube::StorageCapacity& capacity : catalog.inventory().storage_capacities) {
       if (!capacity.largest_volume) continue;
-      rooms[capacity.storage_class].push_back(
-          {catalog.derived<NodeIndex>().matching(capacity.nodes), *capacity.largest_volume});
+      rooms[capacity.storage_class].push_back({catalog.derived<NodeIndex>().matching(capacity.nodes), &capacity});
     }
   }
 
@@ -119,14 +120,31 @@ VolumeBinder::PodClaims VolumeBinder::sort_claims(PodId pod) {
   return sorted;
 }
 
-bool VolumeBinder::has_capacity(const Delayed& delayed, NodeId node) const {
-  const kube::CsiDriver* driver = catalog_.inventory().csi_drivers.find(delayed.storage->provisioner);
-  if (driver == nullptr || !driver->reports_capacity) return true;
+bool VolumeBinder::reports_capacity(const kube::StorageClass& storage) const {
+  const kube::CsiDriver* driver = catalog_.inventory().csi_drivers.find(storage.provisioner);
+  return driver != nullptr && driver->reports_capacity;
+}
+
+const kube::StorageCapacity* VolumeBinder::capacity_for(const Claim& claim, const kube::StorageClass& storage,
+                                                        NodeId node) const {
+  if (!reports_capacity(storage)) return nullptr;
   const auto& rooms = catalog_.derived<StorageIndex>().rooms;
-  const auto of_class = rooms.find(delayed.storage->meta.name);
-  return of_class != rooms.end() && std::ranges::any_of(of_class->second, [&](const StorageIndex::Room& room) {
-           return room.nodes.test(node) && room.largest_volume >= delayed.claim->spec.size;
-         });
+  const auto of_class = rooms.find(storage.meta.name);
+  if (of_class == rooms.end()) return nullptr;
+  const auto found = std::ranges::find_if(of_class->second, [&](const StorageIndex::Room& room) {
+    return room.nodes.test(node) && *room.capacity->largest_volume >= claim.spec.size;
+  });
+  return found != of_class->second.end() ? found->capacity : nullptr;
+}
+
+std::string VolumeBinder::missing_claim_error(PodId id) {
+  const kube::Pod& pod = catalog_.pod(id);
+  for (std::size_t at = 0; at < pod.spec->volumes.size(); ++at) {
+    if (pod.spec->volumes[at].disk || claims_of(id)[at] != nullptr) continue;
+    return fmt::format("looking up PVC {0}/{1}: persistentvolumeclaim \"{1}\" not found", pod.meta.ns,
+                       pod.spec->volumes[at].claim_in(pod.meta.name));
+  }
+  return {};
 }
 
 VolumeBinder::Plan VolumeBinder::plan_for(const PodClaims& claims, NodeId node) {
@@ -162,7 +180,9 @@ VolumeBinder::Plan VolumeBinder::plan_for(const PodClaims& claims, NodeId node) 
         (topologies && !topologies->matches("", catalog_.node(node).meta.labels))) {
       return {.lacks_volumes = true};
     }
-    if (!has_capacity(*delayed, node)) return {.lacks_capacity = true};
+    if (reports_capacity(*delayed->storage) && capacity_for(*delayed->claim, *delayed->storage, node) == nullptr) {
+      return {.lacks_capacity = true};
+    }
     plan.bindings.emplace_back(delayed->claim, nullptr);
   }
   return plan;

@@ -51,6 +51,11 @@ class VolumeBinder : public SharedState {
   PodClaims sort_claims(PodId pod);
   /// Upstream's FindPodVolumes, for the delayed claims. It binds nothing.
   Plan plan_for(const PodClaims& claims, NodeId node);
+  /// The first CSIStorageCapacity that has room for the claim on this node. Null if there is none, or if its driver
+  /// reports no capacity.
+  const kube::StorageCapacity* capacity_for(const Claim& claim, const kube::StorageClass& storage, NodeId node) const;
+  /// Why a filter cannot count the pod's volumes: the error for its first claim that does not exist. Or empty.
+  std::string missing_claim_error(PodId pod);
   /// Makes the plan's bindings, but for claims that this run has bound already.
   void assume(PodId pod, NodeId node, const Plan& plan);
   /// Takes back what assume() bound for this pod.
@@ -75,7 +80,7 @@ class VolumeBinder : public SharedState {
 
  private:
   Delayed find_candidates(const Claim& claim, const kube::StorageClass& storage);
-  bool has_capacity(const Delayed& delayed, NodeId node) const;
+  bool reports_capacity(const kube::StorageClass& storage) const;
 
   const Catalog& catalog_;
   std::unordered_map<PodId, std::vector<const Claim*>> claims_;

@@ -1,6 +1,11 @@
 // Follows pkg/scheduler/framework/plugins/volumebinding/volume_binding.go.
 #include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+#include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
+#include "sim/plugins/resource_scoring.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
 
 namespace koord::sim {
@@ -24,9 +29,31 @@ std::string fault_of(const kube::Pod& pod, const kube::Volume& volume, const kub
   return {};
 }
 
+/// The hostnames that a volume's affinity names with the operator In. Follows GetLocalPersistentVolumeNodeNames in
+/// pkg/volume/util/util.go.
+std::set<std::string_view> hostnames_of(const kube::PersistentVolume& volume) {
+  std::set<std::string_view> names;
+  if (!volume.node_affinity) return names;
+  for (const kube::NodeTerm& term : volume.node_affinity->terms) {
+    std::optional<std::vector<std::string_view>> common;
+    for (const kube::Requirement& rule : term.expressions) {
+      if (rule.key != kube::hostname_label || rule.op != kube::Requirement::Operator::in) continue;
+      if (!common) common.emplace(rule.values.begin(), rule.values.end());
+      std::erase_if(*common, [&](std::string_view name) { return std::ranges::count(rule.values, name) == 0; });
+    }
+    if (common) names.insert(common->begin(), common->end());
+  }
+  return names;
+}
+
 class VolumeBinding : public Plugin {
  public:
-  explicit VolumeBinding(Handle& handle) : world_(handle.world()), binder_(world_.shared<VolumeBinder>()) {}
+  /// `shape` has the score at each percentage of a storage class that would be in use.
+  VolumeBinding(Handle& handle, std::vector<std::int64_t> shape)
+      : world_(handle.world()),
+        release_(handle.catalog().release()),
+        binder_(world_.shared<VolumeBinder>()),
+        shape_(std::move(shape)) {}
 
   Status pre_filter(Attempt& attempt) override {
     const std::vector<kube::Volume>& volumes = attempt.spec().volumes;
@@ -40,8 +67,9 @@ class VolumeBinding : public Plugin {
     }
     if (!has_claims) return Status::skip();
     claims_ = binder_.sort_claims(attempt.id);
-    return claims_.has_unbound_immediate ? Status::unresolvable("pod has unbound immediate PersistentVolumeClaims")
-                                         : Status();
+    if (claims_.has_unbound_immediate) return Status::unresolvable("pod has unbound immediate PersistentVolumeClaims");
+    if (release_.has(kube::Behaviour::local_volume_narrows_nodes)) attempt.limit = nodes_of_local_volumes();
+    return {};
   }
 
   void filter(Attempt&, NodeBatch& batch) override {
@@ -54,12 +82,15 @@ class VolumeBinding : public Plugin {
       if (lacks_a_volume) break;
       reached &= binder_.nodes_reached_by(*volume);
     }
+    const std::string_view out_of_reach = release_.has(kube::Behaviour::volume_affinity_conflict_message)
+                                              ? "node(s) had volume node affinity conflict"
+                                              : "node(s) didn't match PersistentVolume's node affinity";
     batch.for_each([&](NodeId node, auto refuse) {
       const auto add = [&](bool holds, std::string_view reason) {
         if (holds) refuse(Code::unresolvable, reason);
       };
       const VolumeBinder::Plan plan = claims_.delayed.empty() ? VolumeBinder::Plan() : binder_.plan_for(claims_, node);
-      add(!reached.test(node) || plan.is_out_of_reach, "node(s) didn't match PersistentVolume's node affinity");
+      add(!reached.test(node) || plan.is_out_of_reach, out_of_reach);
       add(plan.lacks_volumes, "node(s) didn't find available persistent volumes to bind");
       add(plan.lacks_capacity, "node(s) did not have enough free storage");
       add(lacks_a_volume && reached.test(node),
@@ -67,8 +98,25 @@ class VolumeBinding : public Plugin {
     });
   }
 
-  /// It scores only with the feature gate StorageCapacityScoring, which is not modelled.
-  Status pre_score(Attempt&, const NodeSample&) override { return Status::skip(); }
+  Status pre_score(Attempt&, const NodeSample&) override {
+    return release_.has(kube::Behaviour::storage_capacity_scoring) ? Status() : Status::skip();
+  }
+
+  /// The mean, rounded to the nearest, of the shape's score for each storage class that the unbound claims draw on.
+  Status score(Attempt&, const NodeSample& sample, Scores& scores) override {
+    if (claims_.delayed.empty() || !release_.has(kube::Behaviour::storage_capacity_scoring)) return {};
+    double* values = scores.overwrite();
+    sample.for_each([&](NodeId node) {
+      const std::map<std::string_view, StorageUse> uses = storage_uses_on(node);
+      double sum = 0;
+      for (const auto& [name, use] : uses) {
+        const bool is_full = use.capacity.is_zero() || use.requested > use.capacity;
+        sum += static_cast<double>(shape_[is_full ? 100 : percent_of(use.requested.units(), use.capacity.units())]);
+      }
+      values[node] = uses.empty() ? 0 : std::round(sum / static_cast<double>(uses.size()));
+    });
+    return {};
+  }
 
   Status reserve(Attempt& attempt, NodeId node) override {
     if (!claims_.delayed.empty()) binder_.assume(attempt.id, node, binder_.plan_for(claims_, node));
@@ -91,16 +139,61 @@ class VolumeBinding : public Plugin {
   }
 
  private:
+  struct StorageUse {
+    Quantity requested, capacity;
+  };
+
+  /// By storage class: the use of the volumes that would be bound. If there are none, it is that of the reported
+  /// capacity by the claims that would be provisioned.
+  std::map<std::string_view, StorageUse> storage_uses_on(NodeId node) {
+    std::map<std::string_view, StorageUse> bound, provisioned;
+    const VolumeBinder::Plan plan = binder_.plan_for(claims_, node);
+    for (const auto& [claim, volume] : plan.bindings) {
+      const kube::StorageClass& storage = *world_.catalog().inventory().storage_classes.find(claim->class_name());
+      if (volume != nullptr) {
+        bound[storage.meta.name].requested += claim->spec.size;
+        bound[storage.meta.name].capacity += volume->size;
+      } else if (const kube::StorageCapacity* capacity = binder_.capacity_for(*claim, storage, node)) {
+        provisioned[storage.meta.name].requested += claim->spec.size;
+        provisioned[storage.meta.name].capacity = capacity->size;
+      }
+    }
+    return bound.empty() ? provisioned : bound;
+  }
+
+  /// Nothing if no bound volume names its nodes, or one does not exist. A hostname is taken for a node's name.
+  std::optional<NodeSet> nodes_of_local_volumes() const {
+    const Catalog& catalog = world_.catalog();
+    std::optional<NodeSet> common;
+    for (const kube::VolumeClaim* claim : claims_.bound) {
+      const kube::PersistentVolume* volume = catalog.inventory().volumes.find(binder_.volume_name(*claim));
+      if (volume == nullptr) return std::nullopt;
+      const std::set<std::string_view> names = hostnames_of(*volume);
+      if (names.empty()) continue;
+      NodeSet named = catalog.no_nodes();
+      for (const std::string_view name : names) {
+        if (const NodeId node = catalog.find_node(name); node != no_node) named.set(node);
+      }
+      if (common) named &= *common;
+      common = std::move(named);
+    }
+    return common;
+  }
+
   World& world_;
+  const kube::Release& release_;
   VolumeBinder& binder_;
+  std::vector<std::int64_t> shape_;
   VolumeBinder::PodClaims claims_;
 };
 
-PluginFactory configure_volume_binding(const doc::Field& args, kube::Notes& notes) {
+PluginFactory configure_volume_binding(const doc::Field& args, kube::Notes&) {
   allow_args(args, {"bindTimeoutSeconds", "shape"});
   args["bindTimeoutSeconds"].integer_in(0, INT64_MAX, 0);
-
-  return without_args<VolumeBinding>(args, notes);
+  if (!args["shape"].items().empty()) return with_args<VolumeBinding>(decode_shape(args["shape"]));
+  std::vector<std::int64_t> emptiest_first(101);
+  std::iota(emptiest_first.rbegin(), emptiest_first.rend(), 0);
+  return with_args<VolumeBinding>(std::move(emptiest_first));
 }
 
 }  // namespace

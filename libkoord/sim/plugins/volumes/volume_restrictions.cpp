@@ -1,5 +1,6 @@
 // Follows pkg/scheduler/framework/plugins/volumerestrictions/volume_restrictions.go.
 #include <fmt/core.h>
+#include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
 
@@ -67,9 +68,12 @@ class VolumeRestrictions : public Plugin {
                       [&](NodeId node) { return std::ranges::any_of(cluster_.pods_on(node), has_it); });
     }
     if (clashes_ <= 0) return;
-    batch.reject_all(Code::unschedulable,
-                     "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already "
-                     "in-use by another pod");
+    const std::string_view reason =
+        catalog_.release().has(kube::Behaviour::volume_in_use_old_message)
+            ? "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode"
+            : "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by "
+              "another pod";
+    batch.reject_all(Code::unschedulable, reason);
   }
 
  private:
