@@ -16,7 +16,7 @@ that finds room. A reboot loses it, along with the cgroups that it is about.
 ## hook-journal.json
 
 What *koordctl hook undo* needs. An entry is on disk before its value is written. Values that a runtime sets for
-*hook serve* are entered at the first pass after the container's cgroup appears.
+*hook serve* are entered at the first pass after the container has started, and are in hook-handovers.jsonl until then.
 
 ```
 {
@@ -55,6 +55,21 @@ What *koordctl hook undo* needs. An entry is on disk before its value is written
 A journal of version koordctl/v1 has no *pod*. It is read whole, and becomes koordctl/v2 when it is next written.
 
 A damaged journal stops *apply*, *undo* and the daemon's writes. Repair it, or move it away and lose what it records.
+
+## hook-handovers.jsonl
+
+What *hook serve* has asked the runtime to set, and has yet to enter into the journal. It is always in the directory
+under /var/run, and has one JSON object on each line. A line is written before the runtime gets its answer, so a daemon
+can be killed at any moment. The next daemon enters what is left, as do *apply* and *undo* while none runs. Only a
+daemon with a list of pods can do so for the runtime proxy's containers. A line that was cut short is passed over.
+
+```
+{"apiVersion": "koordctl/v1", "pod": "default/job", "podCgroup": "kubepods/besteffort/pod1f0c",
+ "container": "main", "cgroup": "93ab", "values": {"shares": {"before": "2", "given": "512", "gate": "BatchResource"}}}
+```
+
+*values* may have *shares*, *quota*, *memory*, *swap* and *cpus*. Without *before*, the value was that of a new cgroup.
+*orElse* is another way in which a runtime may write *given*.
 
 ## hook-paused.json
 

@@ -73,7 +73,8 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 *undo*
 	Puts back the journal's values. It leaves alone what someone else has changed since, and forgets cgroups that have
 	gone. A cookie that we set is cleared, as an earlier one cannot be made again. A cpuset that was empty gets all
-	CPUs, as the kernel will not empty one that is in use. A container's HAMi-core cache is removed once its pod has
+	CPUs, as the kernel will not empty one that is in use. Under the kubelet's static policy, a container that is not
+	pinned gets the CPUs that are shared now. A container's HAMi-core cache is removed once its pod has
 	gone. *--pod* limits it to one pod, and *--dry-run* only shows the changes. While *hook serve* runs, *--pod* also
 	pauses the pod, and *undo* without it exits with 3.
 
@@ -185,6 +186,11 @@ text.
 cgroup v1, hybrid and v2 are told apart, as are the cgroupfs and systemd layouts of containerd, Docker and CRI-O.
 Where crun has made a cgroup inside a container's, both are written.
 
+Under the systemd driver, each weight, quota and memory limit also becomes a property of the cgroup's unit, as do a
+cpuset and cpu.idle on cgroup v2. So it survives *systemctl daemon-reload*. That needs the socket
+/var/run/systemd/private, without which there is a warning. systemd keeps a quota as a whole percentage of a CPU, so a
+reload may round it up, as it does the kubelet's. The next pass makes it exact again, and that is no drift.
+
 # HOOKS
 
 A pod's class is its label koordinator.sh/qosClass. The feature gate of a hook's name turns it on. Hooks run in this
@@ -195,14 +201,23 @@ order, and the last to set a value has its way. Each quota is worked out for the
 Turns a BE pod's kubernetes.io/batch-cpu, which counts millicores, and kubernetes.io/batch-memory into shares, a quota
 and a memory limit, for each container and for the pod. They come from the pod's spec, or else from its annotation
 node.koordinator.sh/extended-resource-spec. The pod gets the most that can run at once, counting init containers and
-sidecars as the kubelet does. One container without a limit makes the pod unlimited. The quota is divided by the Node's
-normalization ratio, and is lifted while the NodeSLO suppresses BE pods by cfsQuota and a koordlet performs that.
+sidecars as the kubelet does, and its overhead. The quota is divided by the Node's normalization ratio, and is lifted
+while the NodeSLO suppresses BE pods by cfsQuota and a koordlet performs that. On cgroup v1, a container's limit of
+memory and swap together is that of its memory.
+
+Where a container has no batch request or limit, its usual one stays and counts towards the pod's. A container with
+batch resources and neither kind of limit makes the pod unlimited. One with no resources at all shares the others'.
+Pod-level limits are never exceeded.
 
 ## CPUNormalization (off)
 
 Divides the quota of LS pods, and of unlabelled pods without a cpuset, by the Node's annotation
 node.koordinator.sh/cpu-normalization-ratio, if that is above 1. To go back, set the ratio to 1, or use *undo*.
-It sets no quota where the kubelet enforces none, and leaves the quotas alone while a resize is pending.
+It sets no quota where the kubelet enforces none. After a resize it goes by what the kubelet has granted, in its file
+allocated_pods_state. Without that file, it leaves the quotas alone while the resize is pending.
+
+On cgroup v1, a container cannot start if its quota is above its pod's. So while no *hook serve* runs, a container of a
+scaled pod cannot restart until the next *apply*.
 
 ## CPUSetAllocator (on)
 
@@ -212,7 +227,8 @@ Gives sandboxes and containers, ephemeral ones too, the first of these that appl
 . The shared pools of the NUMA nodes in that annotation. A BE pod gets the BE pools if *BECPUManager* is on.
 . For a SYSTEM pod, the cpuset in the Node's annotation node.koordinator.sh/system-qos-resource.
 . For an LS pod or host application, all shared pools.
-. Nothing for a BestEffort pod, or under the kubelet's static policy.
+. For a BestEffort pod, the CPUs that it has, less those of LSE pods. This is left to a koordlet that suppresses BE pods.
+. Under the kubelet's static policy, the CPUs that it has, less those in any pod's annotation.
 . All shared pools.
 
 The pools are the NodeResourceTopology's, if a file has one. Otherwise they are the online CPUs, less the Node's

@@ -18,7 +18,7 @@ def test_plan_explains_and_writes_nothing(v1):
     assert {key: change[key] for key in ("path", "from", "to", "gate", "reason")} == {
         "path": "/sys/fs/cgroup/cpu/kubepods/besteffort/podjob-uid/cpu.shares", "from": "1024", "to": "512",
         "gate": "BatchResource", "reason": "batch-cpu request 500 in all"}
-    assert "6 changes to make." in v1.run("plan").stdout
+    assert "7 changes to make." in v1.run("plan").stdout
     assert v1.snapshot() == before and not v1.journal.parent.exists()
 
 
@@ -157,7 +157,7 @@ def test_the_example(koordctl):
 
 def test_feature_gates(v1):
     assert v1.apply(JOB, gates="AllBeta=false")["changes"] == []
-    assert len(v1.apply(JOB, gates="AllBeta=false,BatchResource=true")["changes"]) == 6
+    assert len(v1.apply(JOB, gates="AllBeta=false,BatchResource=true")["changes"]) == 7
     assert 'did you mean "CoreSched"' in v1.run("plan", gates="CoreShed=true", exit_code=2).stderr
     v1.run("plan", "--check", gates="BECPUEvict=true,CPUBurst=false,Resctrl=false")
 

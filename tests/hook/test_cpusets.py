@@ -31,7 +31,7 @@ def set_static_policy(tree, entries):
     (pod("p", "SYSTEM"), "", "1"),
     (pod("p"), "", "4-7,10-15"),
     (pod("p", "LS", kube_qos="BestEffort"), "", "4-7,10-15"),
-    (pod("p", "BE", annotations=on_numa(0, resource="kubernetes.io/batch-cpu")), "", UNTOUCHED),
+    (pod("p", "BE", annotations=on_numa(0, resource="kubernetes.io/batch-cpu")), "", "0-7,10-15"),
     (pod("p", "BE", annotations=on_numa(0, 1, resource="kubernetes.io/batch-cpu")), "BECPUManager=true", "2-7,10-15"),
     (pod("p", "LS"), "CPUSetAllocator=false", UNTOUCHED)])
 def test_containers_and_the_sandbox_get_their_pool(v1, subject, gates, cpus):
@@ -53,7 +53,44 @@ def test_the_kubelets_static_policy_keeps_its_pods_and_their_cpus(v1):
     set_static_policy(v1, {"kubelets-uid": {"main": "14-15"}, "web-uid": {"main": "12-13"}})
     unlabelled, web = pod("unlabelled"), pod("web", "LS")
     v1.apply(unlabelled, web, *NEIGHBOURS)
-    assert [v1.value(item, "main", "cpuset.cpus") for item in (unlabelled, web)] == [UNTOUCHED, "4-7,10-13"]
+    assert [v1.value(item, "main", "cpuset.cpus") for item in (unlabelled, web)] == ["0-1,4-7,10-15", "4-7,10-13"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_best_effort_pod_borrows_an_lsr_pods_cpus_and_leaves_an_lse_pods_until_they_are_free(make_node, version):
+    tree, job = make_node(version=version), pod("job", "BE")
+    lsr, lse = pinned_pod("lsr", "2-3"), pinned_pod("lse", "8-9", "LSE")
+    assert not [change for change in tree.apply(job, lsr)["changes"] if "job" in change["subject"]]
+    tree.apply(job, lsr, lse)
+    assert [tree.value(job, name, "cpuset.cpus") for name in ("sandbox", "main")] == ["0-7,10-15"] * 2
+    lse["status"]["phase"] = "Succeeded"
+    tree.apply(job, lsr, lse)
+    assert tree.value(job, "main", "cpuset.cpus") == "0-15"
+
+
+def test_a_best_effort_cpuset_that_someone_else_narrowed_is_never_widened(v1):
+    job, lse = v1.start(pod("job", "BE")), pinned_pod("lse", "8-9", "LSE")
+    v1.write(v1.cgroup(job, "main"), "cpuset.cpus", "6-11")
+    v1.apply(job, lse)
+    assert v1.value(job, "main", "cpuset.cpus") == "6-7,10-11"
+    lse["status"]["phase"] = "Succeeded"
+    v1.apply(job, lse)
+    assert v1.value(job, "main", "cpuset.cpus") == "6-11"
+
+
+def test_best_effort_cpusets_are_left_to_a_koordlet_that_runs(v1):
+    job = pod("job", "BE")
+    v1.apply(job, pinned_pod("lse", "8-9", "LSE"), pod("agent", containers={"koordlet": {}}))
+    assert v1.value(job, "main", "cpuset.cpus") == UNTOUCHED
+
+
+def test_undo_keeps_a_container_off_cpus_that_the_kubelet_has_pinned_since(v1):
+    web = pod("web", "LS")
+    v1.apply(web, pinned_pod("db", "2-3"))
+    v1.put("/var/lib/kubelet/cpu_manager_state",
+           json.dumps({"policyName": "static", "defaultCpuSet": "0-13", "entries": {"new-uid": {"main": "14-15"}}}))
+    v1.run("undo")
+    assert [v1.value(web, name, "cpuset.cpus") for name in ("sandbox", "main")] == ["0-15", "0-13"]
 
 
 def test_a_reservation_by_amount_takes_whole_cores_first(v1):

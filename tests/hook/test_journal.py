@@ -44,7 +44,7 @@ def test_undo_of_one_pod(v1):
     v1.apply(JOB, OTHER)
     v1.run("undo", "--pod", "job")
     assert [v1.value(item, "", "cpu.shares") for item in (JOB, OTHER)] == ["1024", "512"]
-    assert len(v1.json("undo")["changes"]) == 6
+    assert len(v1.json("undo")["changes"]) == 7
 
 
 @pytest.mark.parametrize("name", ["", "/", "default/", "jbo", "default/jo", "other/job", "default/job,"])

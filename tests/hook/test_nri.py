@@ -305,7 +305,7 @@ def test_a_dry_run_adjusts_nothing(v1):
     link.event(nri.RUN_SANDBOX, sandbox(v1, JOB))
     assert created(link, v1, JOB) == {}
     daemon.wait_for_passes(5)
-    assert "container main: shares 512, quota 100000" in daemon.log() and daemon.log().count("would set") == 6
+    assert "container main: shares 512, quota 100000" in daemon.log() and daemon.log().count("would set") == 7
     assert v1.snapshot() == before and not v1.journal.parent.exists()
 
 

@@ -23,7 +23,7 @@ def test_drift_is_repaired_and_reported_and_the_values_outlast_the_daemon(v1, en
     daemon.wait_for_passes()
     v1.write(v1.cgroup(JOB, "main"), QUOTA, -1)
     daemon.wait_for_log("drift repaired: pod default/job, container main: .*: -1 -> 100000")
-    assert (daemon.metric("changes_total"), daemon.metric("drifts_total")) == (7, 1)
+    assert (daemon.metric("changes_total"), daemon.metric("drifts_total")) == (8, 1)
     assert "hook serve is running" in v1.run("undo", "--dry-run").stderr
     daemon.process.send_signal(ending)
     assert daemon.process.wait(60) == 0 and v1.value(JOB, "main", QUOTA) == "100000"
@@ -86,7 +86,7 @@ def test_a_file_that_refuses_is_warned_of_once_and_tried_less_often(v1):
     daemon.wait_for_passes(40)
     assert daemon.log().count("refused") == daemon.log().count("pod default/odd") == 1
     assert 2 <= daemon.metric("refused_writes_total") <= 12
-    assert [daemon.metric(name) for name in ("changes_total", "pending_changes", "problems")] == [5, 1, 1]
+    assert [daemon.metric(name) for name in ("changes_total", "pending_changes", "problems")] == [6, 1, 1]
     target.rename(v1.path(v1.host_path(v1.cgroup(JOB, "main"), QUOTA)))
     wait_for_quota(v1, 100000)
 
@@ -137,7 +137,7 @@ def test_the_log_never_goes_into_an_input(v1):
 def test_a_node_name_that_is_not_the_kubelets_is_refused(v1, kubelet):
     kubelet.pods = [v1.start(JOB) | {"spec": JOB["spec"] | {"nodeName": "node1"}}]
     assert "pods are on node1" in v1.run("apply", kubelet.flag, "--node=node2", exit_code=2).stderr
-    assert len(v1.json("apply", kubelet.flag, "--node=node1")["changes"]) == 6
+    assert len(v1.json("apply", kubelet.flag, "--node=node1")["changes"]) == 7
 
 
 def test_one_daemon_at_a_time(v1):

@@ -122,15 +122,17 @@ def test_a_resize_that_is_not_granted_raises_no_quota(v1, status):
     assert v1.apply(web, node({RATIO: "1.25"}), gates=NORMALIZE)["changes"] == []
 
 
-def test_cruns_inner_cgroup_is_written_too(v2):
-    job = v2.start(batch_pod("p", a=batch(500, 500)))
-    inner = v2.cgroup(job, "a") + "/container"
-    v2.make_cgroup(inner)
-    before = v2.snapshot()
-    v2.apply(job)
-    assert v2.read(inner, "cpu.max") == v2.value(job, "a", "cpu.max") == "50000"
-    v2.run("undo", "--pod", "p")
-    assert v2.snapshot() == before
+@pytest.mark.parametrize("version, file", [(1, QUOTA), (2, "cpu.max")])
+def test_cruns_inner_cgroup_is_written_too(make_node, version, file):
+    tree = make_node(version=version, kubepods="kubepods.slice")
+    job = tree.start(batch_pod("p", a=batch(500, 500)))
+    inner = tree.cgroup(job, "a") + "/container"
+    tree.make_cgroup(inner)
+    before = tree.snapshot()
+    tree.apply(job)
+    assert tree.read(inner, file) == tree.value(job, "a", file) == "50000"
+    tree.run("undo", "--pod", "p")
+    assert tree.snapshot() == before
 
 
 def test_an_annotation_with_no_containers_sets_no_memory_limit_of_zero(v1):

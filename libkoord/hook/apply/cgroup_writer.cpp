@@ -30,7 +30,14 @@ bool CgroupWriter::set_property(CgroupFile file, const std::string& cgroup, cons
                                 std::int64_t period) {
   if (!systemd_) systemd_ = host::Systemd::connect(target_.paths.systemd_socket());
   const Expected<void> result = systemd_->and_then([&](const host::Systemd& systemd) {
-    return systemd.set_property(host::unit_of_cgroup(cgroup), file, target_.tree.version(), text, period);
+    const std::string_view unit = host::unit_of_cgroup(cgroup);
+    // crun sets the memory limit's property for v2 on v1 as well, and systemd then goes by that one.
+    const bool is_cruns_limit = file == CgroupFile::memory && target_.inner_cgroup(cgroup);
+    if (is_cruns_limit && target_.tree.version() == host::CgroupVersion::v1) {
+      Expected<void> set = systemd.set_property(unit, file, host::CgroupVersion::v2, text, period);
+      if (!set) return set;
+    }
+    return systemd.set_property(unit, file, target_.tree.version(), text, period);
   });
   if (result) return true;
   const int number = result.error().number;

@@ -83,7 +83,10 @@ std::vector<Handover> HandoverLog::read() const {
   return handovers;
 }
 
-void HandoverLog::append(const Handover& handover) { write_at_end(line_of(handover)); }
+void HandoverLog::append(const Handover& handover) {
+  if (!file_ && !has_warned_) open();
+  write_at_end(line_of(handover));
+}
 
 void HandoverLog::replace(const std::vector<Handover>& handovers) {
   std::string lines;

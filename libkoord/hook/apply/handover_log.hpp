@@ -13,9 +13,8 @@ class HandoverLog {
 
   /// Leaves out a line that was cut short. Throws an Error if the file cannot be read, or is of a later version.
   std::vector<Handover> read() const;
-  /// Makes the file if need be. A failure is logged, once.
+  // Both make the file if need be, and log a failure once. Unless it is empty, replace() must come first.
   void replace(const std::vector<Handover>& handovers);
-  /// Only after replace(). A failure is logged, once.
   void append(const Handover& handover);
 
  private:

@@ -18,6 +18,10 @@ const Container* container_of(const Handover& handover, const std::vector<Pod>& 
 
 }  // namespace
 
+void Handovers::take_over_log() {
+  if (!waiting_.empty()) log_.replace(waiting_);
+}
+
 void Handovers::add(Handover handover) {
   log_.append(handover);
   waiting_.push_back(std::move(handover));
@@ -38,7 +42,8 @@ std::vector<Change> Handovers::started(const std::vector<Pod>& pods, const Targe
 }
 
 void Handovers::forget_started() {
-  if (std::erase_if(waiting_, [](const Handover& handover) { return handover.is_settled; }) > 0) keep_log();
+  const auto is_settled = [](const Handover& handover) { return handover.is_settled; };
+  if (std::erase_if(waiting_, is_settled) > 0) log_.replace(waiting_);
 }
 
 }  // namespace koord::hook

@@ -10,8 +10,8 @@ class Handovers {
   /// Takes over those that an earlier daemon left. Throws as HandoverLog::read() does.
   explicit Handovers(const HostPaths& paths) : log_(paths), waiting_(log_.read()) {}
 
-  /// From now on, add() writes to the log too.
-  void keep_log() { log_.replace(waiting_); }
+  /// Call it before the first add().
+  void take_over_log();
   void add(Handover handover);
 
   /// The changes of those whose container has started. `pods` tell the cgroups that the runtime proxy does not.

@@ -48,7 +48,7 @@ void NodeCache::lose_runtime() {
   node->runtime = KnownNode::Runtime::absent;
 }
 
-void NodeCache::take_over_handovers() { lock()->handovers.emplace(settings_.paths).keep_log(); }
+void NodeCache::take_over_handovers() { lock()->handovers.emplace(settings_.paths).take_over_log(); }
 
 void NodeCache::forget_handed_over() {
   if (const Locked node = lock(); node->handovers) node->handovers->forget_started();

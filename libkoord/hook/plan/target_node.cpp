@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "doc/read.hpp"
+#include "hook/model/units.hpp"
 #include "host/root.hpp"
 #include "host/systemd_units.hpp"
 
@@ -147,8 +148,12 @@ bool TargetNode::is_unit(std::string_view cgroup) const {
 bool TargetNode::is_rounded_by_systemd(const std::string& cgroup, std::string_view written,
                                        std::string_view found) const {
   const std::optional<std::int64_t> quota = host::parse_number(host::CgroupFile::quota, written);
-  return quota && is_unit(cgroup) &&
-         host::parse_number(host::CgroupFile::quota, found) == host::quota_kept_by_systemd(*quota, period_of(cgroup));
+  if (!quota || !is_unit(cgroup)) return false;
+  const std::int64_t period = period_of(cgroup);
+  const std::optional<std::int64_t> number = host::parse_number(host::CgroupFile::quota, found);
+  // A reload may have reset the period before we wrote, and the runtime's next update has then put it back.
+  return number == host::quota_kept_by_systemd(*quota, period) ||
+         number == host::quota_kept_by_systemd(quota_for_period(*quota, period), period);
 }
 
 std::optional<host::CgroupFile> TargetNode::cgroup_file_at(const Location& where) const {
