@@ -225,7 +225,7 @@ std::vector<NodeTemplate> templates_in(const Inventory& objects) {
       using Object = std::remove_cvref_t<decltype(object)>;
       std::string_view node;
       if constexpr (std::is_same_v<Object, ResourceSlice>) {
-        node = object.node_name;
+        node = object.node_name();
       } else if constexpr (std::is_same_v<Object, Pod>) {
         if (belongs_to_its_node(object.meta)) node = object.node_name;
       } else if (is_one_of(kind, {"Node", "CSINode", "Device", "NodeResourceTopology"})) {
