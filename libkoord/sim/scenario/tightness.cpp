@@ -45,6 +45,21 @@ bool has_placement_rules(const kube::PodSpec& spec, const kube::Release& release
          !confining_labels(spec).empty();
 }
 
+/// The nodes of the pools that could still grow by a tenth, and by two nodes at least.
+NodeSet nodes_of_open_pools(const Engine& engine) {
+  NodeSet nodes = engine.catalog().no_nodes();
+  if (engine.autoscaler() == nullptr) return nodes;
+  const auto has_headroom = [](std::size_t size, std::size_t most) {
+    return size + std::max<std::size_t>(2, size / 10) <= most;
+  };
+  if (!has_headroom(engine.cluster().node_count(), engine.catalog().inventory().node_pools->max_nodes_total))
+    return nodes;
+  for (const PoolGroup& group : engine.input().pool_groups) {
+    if (has_headroom(group.size_in(engine.cluster()), group.pool->max)) nodes |= group.members;
+  }
+  return nodes;
+}
+
 /// Asks of each kind of pod that the run placed whether the other pods could have taken all its nodes.
 class TightnessCheck {
  public:
@@ -59,7 +74,7 @@ class TightnessCheck {
       if (is_seen[pod_class.id] || node_given_to(pod, engine_) == no_node) continue;
       is_seen[pod_class.id] = true;
       if (shares_a_disk(pod_class)) return true;
-      if (had_a_node_for_each_pod(pod)) continue;
+      if (had_a_node_for_each_pod(pod) || would_get_a_new_node(pod)) continue;
       (has_placement_rules(*pod_class.spec, catalog_.release()) ? with_rules : without_rules).push_back(pod);
     }
     if (with_rules.empty() && without_rules.empty()) return false;
@@ -99,6 +114,17 @@ class TightnessCheck {
     const Outcome* outcome = engine_.scheduler().outcome_of(pod);
     return outcome != nullptr && outcome->feasible_nodes >= pods_.size() &&
            confining_labels(*catalog_.class_of(pod).spec).empty();
+  }
+
+  /// With an autoscaler, bad luck costs a node more, and leaves no pod without one.
+  bool would_get_a_new_node(PodId pod) const {
+    const NodeId node = node_given_to(pod, engine_);
+    if (!open_pools_.test(node)) return false;
+    const PodClass& pod_class = catalog_.class_of(pod);
+    if (pod_class.priority < catalog_.inventory().node_pools->expendable_below) return false;
+    const bool may_need_an_old_node = !pod_class.spec->volumes.empty() || pod_class.spec->node_affinity.required ||
+                                      pod_class.spec->node_selector.find(kube::hostname_label) != nullptr;
+    return catalog_.node(node).planned || !may_need_an_old_node;
   }
 
   NodeSet usable_nodes(const kube::Tolerations& tolerations) const {
@@ -196,6 +222,7 @@ class TightnessCheck {
   const Catalog& catalog_;
   const Cluster& start_;
   const std::vector<PodId> pods_;
+  const NodeSet open_pools_ = nodes_of_open_pools(engine_);
   /// Those with a required anti-affinity.
   const std::vector<PodId> exclusive_pods_ = find_exclusive_pods();
   std::optional<ContestedRoom> room_;
