@@ -17,17 +17,26 @@ expect:
     neverOn: pool in (gpu, spot)
     maxSkew: 1
     topologyKey: topology.kubernetes.io/zone
+  - workload: StatefulSet/shop/postgres
+    minReady: 2
+  - nodes: pool=general
+    maxRequested: {cpu: 80%, memory: 90%}
+    topologyKey: topology.kubernetes.io/zone
   - noVictims: true
 ```
 
 # DESCRIPTION
 
-The file of *koordctl simulate --expect* is YAML or JSON. *apiVersion* and *kind* may be left out. Each entry of
-*expect* selects pods, running ones too, and gives one property or more. Each property gets a verdict of its own, on the
-cluster as it is at the end of the run.
+The file of *--expect* is YAML or JSON. *apiVersion* and *kind* may be left out. Each entry of *expect* selects pods,
+running ones too, and gives one property or more. Each property gets a verdict of its own. All but *minReady* are
+judged on the cluster as it is at the end of the run.
 
-The verdicts decide the exit status for all pods, and for the rollouts and drains of the pods that some entry selects.
-Any other rollout or drain that cannot finish, and any object that a quota refuses, fails the run.
+The verdicts decide the exit status for all pods, and for the rollouts and drains of the pods that some entry names with
+*namespace*, *pods* or *workload*. Any other rollout or drain that cannot finish, and any object that a quota refuses,
+fails the run.
+
+*simulate drill* judges them before any loss and after each, *simulate upgrade* on the whole upgrade, and *simulate diff*
+on the second run.
 
 A selector is text in kubectl's syntax, a map of labels, or an object with *matchLabels* and *matchExpressions*.
 
@@ -36,9 +45,9 @@ A selector is text in kubectl's syntax, a map of labels, or an object with *matc
 *name*
 	What reports call the entry.
 
-*namespace*, *pods*
-	A namespace, and a selector. Without them, all pods are selected. If they select no pod, every property fails, so
-	that a slip in a label cannot pass.
+*namespace*, *pods*, *workload*
+	A namespace, a selector, and a workload as [_KIND_/]_NAMESPACE_/_NAME_. A pod must match all that are given, and
+	without any, all pods are selected. If they select no pod, every property fails, so that a slip in a label cannot pass.
 
 # PROPERTIES
 
@@ -60,7 +69,19 @@ A selector is text in kubectl's syntax, a map of labels, or an object with *matc
 *maxNodes*: _N_
 	They are on at most _N_ nodes. Without *pods*, DaemonSet and static pods are not counted.
 
-The last three fail if none of the selected pods has a node, as nothing would then be checked.
+*minReady*: _N_
+	Each workload has at least _N_ of them ready whenever one stops being ready, and at the end; with *--steps*, in every
+	step. So a first install may start from zero. Pods without a controller count together, and those of Jobs and hooks do
+	not count. A pod is ready as soon as it starts: if yours take longer than a node's drain, only a PodDisruptionBudget
+	makes the next drain wait for them.
+
+*maxRequested*: _PERCENT_, or a map from resources to percentages
+	They request at most this share of what the nodes can allocate. A lone percentage, such as 80%, is for cpu and for
+	memory. *nodes* is a selector of the nodes that count, and with *topologyKey*, the limit holds for each value of that
+	label. Nodes that are cordoned or down do not count. It fails if no node matches, or none has the resource.
+
+*onlyOn*, *neverOn*, *maxSkew*, *maxNodes* and *maxRequested* fail if none of the selected pods has a node, as nothing
+would then be checked.
 
 # SEE ALSO
 

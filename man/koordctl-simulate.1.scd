@@ -99,6 +99,8 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 	ReadWriteOnce disk that has just been freed. Seed 0 takes the input's order, and so does any seed under
 	*--arrival one-by-one*.
 
+	With this option there is one run, however tight the room. See LUCK.
+
 *--scale* [_KIND_/]_NAMESPACE_/_NAME_=_N_
 	Give a Deployment, StatefulSet, ReplicaSet or ReplicationController this many replicas. Like the next four, it may
 	be repeated, and is status 2 if it matches nothing.
@@ -139,8 +141,9 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 	slower, and the result must be the same: a difference is a bug.
 
 *-o*, *--output* _FORMAT_
-	*text* (the default) is a short report: what landed, what did not and why, and how full the cluster is. *wide* has a
-	line for each pod, and cuts no list short. *json* and *yaml* are described under RESULT. *markdown* suits a pull
+	*text* (the default) is a short report: the verdict and what failed, then what landed, how full each pool and zone is,
+	one line for each code of assumption, and the question with its inputs. *wide* has a line for each pod, and cuts no
+	list short. *json* and *yaml* are described under RESULT. *markdown* suits a pull
 	request. *html* is one self-contained file with a heat map of the nodes and the scores of some pods.
 
 	*junit*, for *simulate* and *drill*, has a test case for each expectation, workload or loss.
@@ -156,16 +159,20 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 *--prefer* _RESULT_
 	Break ties, and only ties, towards the node that each pod has in this earlier *-o json* result.
 
-*--explain* *all*|_NAMESPACE_/_NAME_
+*--explain* *all*|[_KIND_/]_NAMESPACE_/_NAME_
 	Show the plugin that rejected each node, the raw and weighted scores of the others, and which of them tied. For a pod
 	that is not placed, also show the nearest nodes and all that each lacks. May be repeated.
 
+	A workload's name stands for those of its pods that the run places. If it only has running pods, one of them is
+	explained as if it had to be placed again, without preemption; that changes nothing else in the result.
+
 *--expect* _FILE_
-	Check the properties in this file, which then decide the exit status. See *koordctl-expect*(5).
+	Check the properties in this file, which then decide the exit status. *diff*, *drill* and *upgrade* take it too. See
+	*koordctl-expect*(5).
 
 *--seeds* _N_
-	Check them with _N_ seeds from *--seed* up, on all cores. Without *--expect*, check that every pod is placed. The
-	rest of the result is the first seed's.
+	Check them with _N_ seeds from *--seed* up, on all cores, whether or not room is tight. Without *--expect*, check
+	that every pod is placed. The rest of the result is the first seed's.
 
 *--steps* _FILE_
 	Make several changes one after the other, each run to rest. See *koordctl-steps*(5).
@@ -248,6 +255,17 @@ namespace that neither it nor another manifest has.
 	New pods are called _WORKLOAD_-_N_, and a DaemonSet's _WORKLOAD_-_NODE_. A pod that is made in place of an evicted
 	one keeps its name.
 
+# LUCK
+
+A real cluster breaks ties at random, and its controllers make pods in no fixed order. So if a run is good but room was
+tight, *simulate*, *drill* and *upgrade* try more seeds on all cores, and fail if any of them does. They try 100, and down
+to 10 for a large input; the losses of a drill share 2,000, with at least 4 each. The report says how many were good, and
+the rest of it is the first seed's. Each step of *--steps* is tried from the first seed's state before it.
+
+Room is tight if a pod was preempted, or if the other new pods could have taken all the nodes that one of them may use,
+or all those of a zone that spreading may send it to. Otherwise there is one run, as there is with *--seed*, *--prefer*
+or *--arrival one-by-one*. What only a script or an extender rules out does not make room tight.
+
 # PLUGINS
 
 SchedulingGates, PrioritySort, NodeUnschedulable, NodeName, TaintToleration, NodeAffinity, NodePorts, NodeResourcesFit,
@@ -285,6 +303,16 @@ object needs them. See docs/koordinator.md in the source.
 	For each resource, what is *allocatable* and what is *requested* at the end: cpu in millicores, others in units or
 	bytes.
 
+*nodeGroups*
+	The same *resources* for each *value* of the *label* of zones, and of a well-known label of pools, with its number of
+	*nodes*. Nodes that are cordoned or down do not count.
+
+*runningPods*
+	For a running workload that *--explain* names: the node that one of its pods *runsOn*, and that pod *placedAgain*.
+
+*dumpTime*
+	When the dump was taken, if the input tells.
+
 *events*, *assumptions*, *warnings*
 	What plugins recorded, what was taken for granted, and what looked wrong.
 
@@ -308,7 +336,11 @@ object needs them. See docs/koordinator.md in the source.
 	its *message*.
 
 *expectations*
-	For each: its *name*, whether it is *met*, a *message*, the number of *seeds* and the *failedSeeds*.
+	For each: its *name*, whether it is *met*, a *message*, the number of *seeds* and the *failedSeeds*; in a drill,
+	also the *failedLosses*.
+
+*seeds*
+	If several were *tried*: how many were *good*, and whether that was because room was *tight*.
 
 # SIMULATE DIFF
 
@@ -320,17 +352,20 @@ Runs twice, with ties broken towards each other, and lists the pods whose outcom
 responsible. If two configurations are compared and no pod is pending, the running pods are placed afresh.
 
 *--against* _FILE_
-	The configuration of the second run, or the word *default*.
+	The configuration of the second run, or the word *default*. If it is repeated, each is compared with the first run,
+	and JSON is of kind DiffResults, with one of *comparisons* for each.
 
 *--before* _PATH_, *--after* _PATH_
 	Manifests that only the first run gets, and only the second. May be repeated.
 
 *--fail-on* *change*|*harm*
-	Status 1 on any change (the default), or only if a pod newly fails or is evicted.
+	Status 1 on any change, or only if a pod newly fails or is evicted, or a workload's replicas end up on fewer nodes or
+	in fewer zones. The default is *change*, unless *--expect* is given to decide.
 
 In JSON, each of *changes* has *namespace*, *name*, *workload*, *from*, *to*, *plugin*, *why*, *knockOn* (the plugin's
 settings are the same on both sides) and a *change*: fails, evicted, moved, fits, spared, added or removed. *measures* has
-packing, spread and stranded GPUs, each *before* and *after*.
+packing, spread and stranded GPUs, each *before* and *after*. *together* has the workloads whose replicas end up on fewer
+nodes or zones, and *good* is the verdict.
 
 # SIMULATE CAPACITY
 
@@ -338,8 +373,8 @@ packing, spread and stranded GPUs, each *before* and *after*.
 koordctl simulate capacity -f examples/shop --copies-of examples/capacity/worker.yaml
 ```
 
-*--copies-of* _FILE_
-	Count how many more pods of this Pod or workload fit, after the pending pods and without evicting any. JSON has
+*--copies-of* _FILE_|[_KIND_/]_NAMESPACE_/_NAME_
+	Count how many more pods fit of the Pod or workload in this file, or of this workload of the input, after the pending pods and without evicting any. JSON has
 	*copies*, their *nodes*, and what stops the *next*.
 
 *--at-least* _N_
@@ -367,9 +402,19 @@ koordctl simulate drill -f examples/shop --each topology.kubernetes.io/zone  # e
 ```
 
 Brings the input to rest, and then tries the loss of the nodes with each value of the label *--each*, on all cores.
-Status 1 if the manifests do not fit even before, or if any loss does harm. In JSON, *losses* has the worst first, each
+Status 1 if the manifests do not fit even before, or if any loss fails. The report names the workloads that fall to zero
+ready pods or below a PodDisruptionBudget, for a while or for good.
+
+*--fail-on* *harm*|*outage*
+	With *harm*, a loss fails if any pod is left without a node, lost or evicted. With *outage*, it fails only if a
+	workload stays at zero or below its budget, or a pod is lost, so a StatefulSet on zonal disks that keeps its quorum
+	passes. A drain that never finishes fails both. The default is *harm*, unless *--expect* is given to decide.
+
+In JSON, *losses* has the worst first, each
 with its *value*, the members of *drain*, the *stranded* pods, the *victims* and what is *stuck*. *harm* is the sum of
-those three and of the lost pods.
+those three and of the lost pods. *good* is the verdict, and *seeds* says how many were tried. Each of *outages* has a
+*workload*, its *budget* or null, the ready pods that are *wanted*, those *before*, at the *lowest* and *after*, and whether
+it is *lasting*.
 
 # SIMULATE UPGRADE
 
