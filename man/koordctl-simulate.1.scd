@@ -393,7 +393,8 @@ koordctl simulate capacity -f examples/shop --copies-of examples/capacity/worker
 
 *--survive* _LABEL_
 	Leave room for the loss of the nodes with any one value of this label, as *drill* tries it. It may be repeated. Each
-	new node must have the label. JSON has *survives* and *lossesNotSurvived*.
+	new node must have the label. JSON has *survives* and *lossesNotSurvived*. With *--copies-of*, it counts the copies
+	with which each loss still leaves room, and *next* names the loss that one more would not survive.
 
 # SIMULATE DRILL
 

@@ -43,3 +43,13 @@ def test_copies_of_a_workload_of_the_input(ask, running, kind, is_running, rules
 def test_copies_of_nothing(koordctl, saved, source, words):
     objects = saved(NODES + [workload("Deployment", "web", 2)])
     assert words in koordctl("simulate", "capacity", "-f", objects, "--copies-of", source, exit_code=2).stderr
+
+
+@pytest.mark.parametrize("original, label, copies", [("default/web", ZONE, 6), (pod("bare"), ZONE, 6), ("default/web", "all", 0)])
+def test_copies_leave_room_for_a_loss(koordctl, running, saved, original, label, copies):
+    nodes = [node(zone, labels={ZONE: zone, "all": "one"}) for zone in "abc"]
+    command = ["simulate", "capacity", "-f", running(nodes + [workload("Deployment", "web", 2)]), "--survive", label,
+               "--copies-of", original if isinstance(original, str) else saved(original)]
+    result = koordctl.json(*command, exit_code=int(copies == 0))
+    assert result["copies"] == sum(result["nodes"].values()) == copies
+    assert result["next"]["message"].startswith(f"Without {label}=")
