@@ -31,11 +31,13 @@ def zonal_database(replicas=3):
 
 
 @pytest.mark.parametrize("strategy, lowest", [
-    ({"rollingUpdate": {"maxUnavailable": 0}}, 4), ({"rollingUpdate": {"maxUnavailable": 2}}, 2), ({"type": "Recreate"}, 0)])
+    ({"rollingUpdate": {"maxUnavailable": 0}}, 4), ({"rollingUpdate": {"maxUnavailable": 2}}, 2),
+    ({"type": "Recreate"}, 0)])
 def test_min_ready_sees_the_worst_moment_of_a_rollout(ask, running, expecting, strategy, lowest):
     web = with_spec(workload("Deployment", "web", 4), strategy=strategy)
     inputs = [running(ZONES + [web]), [changed(web)]]
-    assert f" {lowest} ready" in message(ask(inputs, *expecting({"pods": "app=web", "minReady": lowest + 1}), exit_code=1))
+    result = ask(inputs, *expecting({"pods": "app=web", "minReady": lowest + 1}), exit_code=1)
+    assert f" {lowest} ready" in message(result)
     if lowest:
         ask(inputs, *expecting({"workload": "deployment/default/web", "minReady": lowest}))
 
@@ -47,7 +49,8 @@ def test_min_ready_holds_each_workload_to_it_and_no_job(koordctl, expecting):
     assert message(result) == "Deployment default/api ends with 2 ready"
 
 
-@pytest.mark.parametrize("entry", [{"pods": "app=wbe", "minReady": 1}, {"workload": "StatefulSet/default/web", "minReady": 1},
+@pytest.mark.parametrize("entry", [{"pods": "app=wbe", "minReady": 1},
+                                   {"workload": "StatefulSet/default/web", "minReady": 1},
                                    {"workload": "other/web", "maxRequested": "90%"}])
 def test_an_expectation_over_no_pods_fails(koordctl, expecting, entry):
     result = simulate(koordctl, ZONES + [workload("Deployment", "web", 3)], *expecting(entry), exit_code=1)
@@ -59,7 +62,8 @@ def test_min_ready_holds_in_every_step(koordctl, running, saved, expecting):
         {"name": "down", "scale": ["default/web=1"]}, {"name": "up", "scale": ["default/web=3"]}]})
     command = ["simulate", "-f", running(ZONES + [workload("Deployment", "web", 3)]), "--steps", steps]
     koordctl(*command, *expecting({"pods": "app=web", "minReady": 1}))
-    assert 'in step "down"' in message(koordctl.json(*command, *expecting({"pods": "app=web", "minReady": 2}), exit_code=1))
+    result = koordctl.json(*command, *expecting({"pods": "app=web", "minReady": 2}), exit_code=1)
+    assert 'in step "down"' in message(result)
 
 
 @pytest.mark.parametrize("entry, options, met, words", [
@@ -138,18 +142,20 @@ def test_an_upgrade_takes_expectations(ask, running, expecting, budgets, exit_co
 
 def test_an_upgrade_that_stops_fails_whatever_is_expected(ask, running, expecting):
     state = running(ZONES + [workload("Deployment", "web", 3), budget("web", "web", maxUnavailable=0)])
-    ask([state], "--nodes", "pool=main", *expecting({"pods": "app=web", "minReady": 2}), command=["upgrade"], exit_code=1)
+    ask([state], "--nodes", "pool=main", *expecting({"pods": "app=web", "minReady": 2}), command=["upgrade"],
+        exit_code=1)
 
 
 def test_replicas_that_end_up_together_are_harm(ask, saved):
     result = ask([ZONES + [workload("Deployment", "web", 3)]], "--against", saved(PACK), "--fail-on", "harm",
                  command=["diff"], exit_code=1)
-    assert [(each["unit"], each["before"], each["after"]) for each in result["together"]] == [("node", 3, 1), ("zone", 3, 1)]
+    spreads = [(each["unit"], each["before"], each["after"]) for each in result["together"]]
+    assert spreads == [("node", 3, 1), ("zone", 3, 1)]
 
 
 def test_fewer_replicas_are_not_together(ask, saved):
-    ask([ZONES], "--before", saved([workload("Deployment", "web", 3)]), "--after", saved([workload("Deployment", "web", 2)]),
-        "--fail-on", "harm", command=["diff"])
+    ask([ZONES], "--before", saved([workload("Deployment", "web", 3)]),
+        "--after", saved([workload("Deployment", "web", 2)]), "--fail-on", "harm", command=["diff"])
 
 
 def test_a_diff_takes_several_configurations_and_expectations(koordctl, saved, expecting):
@@ -158,5 +164,6 @@ def test_a_diff_takes_several_configurations_and_expectations(koordctl, saved, e
     assert [each["good"] for each in koordctl.json(*command, *both, exit_code=1)["comparisons"]] == [True, False]
     assert "1 of 2 configurations pass" in koordctl(*command, *both, exit_code=1).stdout
     koordctl(*command, *both, *expecting({"pods": "app=web", "allPlaced": True}))
-    result = koordctl.json(*command, *both, *expecting({"pods": "app=web", "maxSkew": 1, "topologyKey": HOST}), exit_code=1)
+    spread = expecting({"pods": "app=web", "maxSkew": 1, "topologyKey": HOST})
+    result = koordctl.json(*command, *both, *spread, exit_code=1)
     assert [each["met"] for each in result["expectations"]] == [True, False]

@@ -24,7 +24,7 @@ onload = () => {
     zones: all(".zones h3").map(heading => heading.textContent), bars: all(".bar").length,
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
     height: page.querySelector(".maps").offsetHeight, open: all("details[open] summary").map(each => each.textContent),
-    cut: all(".few b").filter(cell => cell.scrollWidth > cell.clientWidth || cell.scrollHeight > cell.clientHeight).length,
+    cut: all(".few b").filter(box => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight).length,
     first: page.querySelector("h2").textContent};
   all(".maps label")[1].click();
   facts.switched = colours();

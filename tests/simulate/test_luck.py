@@ -100,7 +100,8 @@ def test_a_rollout_that_needs_its_new_pod_beside_the_disk_fails(koordctl, runnin
 
 def test_a_step_must_not_go_well_by_luck(koordctl, saved):
     steps = saved({"apiVersion": "koordctl/v1", "kind": "Steps", "steps": [
-        {"name": "install", "apply": str(saved(BIG_AND_SMALL))}, {"name": "tidy", "delete": ["Deployment/default/big"]}]})
+        {"name": "install", "apply": str(saved(BIG_AND_SMALL))},
+        {"name": "tidy", "delete": ["Deployment/default/big"]}]})
     verdict, = simulate(koordctl, FOUR, "--steps", steps, exit_code=1)["expectations"]
     assert verdict["message"].startswith('in step "install"')
     simulate(koordctl, FOUR, "--steps", steps, "--seed", 0)

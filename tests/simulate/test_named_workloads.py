@@ -24,7 +24,8 @@ def test_a_running_workload_is_explained_and_nothing_moves(koordctl, ask, runnin
     assert "Placed again, it goes to" in koordctl("simulate", "-f", state, "--explain", "default/web").stdout
 
 
-@pytest.mark.parametrize("name, words", [("default/idle", "--scale default/idle=1"), ("Job/default/idle", "no workload")])
+@pytest.mark.parametrize("name, words", [
+    ("default/idle", "--scale default/idle=1"), ("Job/default/idle", "no workload")])
 def test_a_workload_without_pods_cannot_be_explained(koordctl, saved, name, words):
     objects = saved(NODES + [workload("Deployment", "idle", 0)])
     assert words in koordctl("simulate", "-f", objects, "--explain", name, exit_code=2).stderr
@@ -45,7 +46,8 @@ def test_copies_of_nothing(koordctl, saved, source, words):
     assert words in koordctl("simulate", "capacity", "-f", objects, "--copies-of", source, exit_code=2).stderr
 
 
-@pytest.mark.parametrize("original, label, copies", [("default/web", ZONE, 6), (pod("bare"), ZONE, 6), ("default/web", "all", 0)])
+@pytest.mark.parametrize("original, label, copies", [
+    ("default/web", ZONE, 6), (pod("bare"), ZONE, 6), ("default/web", "all", 0)])
 def test_copies_leave_room_for_a_loss(koordctl, running, saved, original, label, copies):
     nodes = [node(zone, labels={ZONE: zone, "all": "one"}) for zone in "abc"]
     command = ["simulate", "capacity", "-f", running(nodes + [workload("Deployment", "web", 2)]), "--survive", label,
