@@ -34,7 +34,8 @@ flags of *koordctl-kubernetes*(7).
 	On connecting, containers that were created meanwhile are updated, and those that missed their GPU variables are
 	reported. A lost or absent socket is tried again for ever. While the link is down, the runtime goes on without us.
 
-	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it.
+	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it. It also lifts
+	the quota for crun under systemd, which would turn -1 into a tiny quota.
 
 *The runtime proxy*
 	The same for koord-runtime-proxy, over gRPC, on a socket that only root can open. The file koordlet.json tells the

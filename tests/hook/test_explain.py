@@ -48,7 +48,8 @@ def test_a_plan_goes_by_pod_in_peoples_units_and_has_paths_on_request(v1):
         ["container main", "CPU shares", "1024 -> 512"],
         ["container main", "CPU limit", "none -> 1.5 CPUs"],
         ["container main", "memory limit", "none -> 1Gi"],
-        ["10 changes to make."]]
+        ["container main", "memory+swap limit", "none -> 1Gi"],
+        ["11 changes to make."]]
     assert "kubepods" not in text
     assert "/sys/fs/cgroup/cpu/kubepods/besteffort/podjob-uid/cpu.cfs_quota_us: -1 -> 75000" in (
         v1.run("plan", "--paths").stdout)

@@ -87,3 +87,12 @@ def test_a_new_container_starts_off_exclusive_cpus(v1):
     for subject in (WEB, pod("plain"), pod("batch", "BE")):
         answer = link.create(sandbox(v1, subject), container(v1, subject, cpus="0-13"))
         assert values(answer[6][2]) == {"cpus": "0-1,4-13"}
+
+
+@pytest.mark.parametrize("runtime, answer", [("runc", {"cpus": "2-3", "quota": -1}), ("crun", {"cpus": "2-3"})])
+def test_crun_under_systemd_is_not_asked_to_lift_a_quota(v2, runtime, answer):
+    db = v2.start(pinned_pod("db", "2-3"))
+    if runtime == "crun":
+        v2.make_cgroup(v2.cgroup(db, "sandbox") + "/container")
+    _, link, _ = connect(v2, Runtime(v2))
+    assert values(link.create(sandbox(v2, db), container(v2, db, quota=200000))[6][2]) == answer

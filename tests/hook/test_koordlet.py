@@ -34,7 +34,7 @@ def findings(tree, *flags, **options):
 def test_koordlets_whole_line_is_taken_and_the_hooks_that_are_missing_are_named(v1):
     gates = f"{CHARTS_GATES},Resctrl=true,TCNetworkQoS=true,{OOM},{RDMA},PerformanceCollector=false"
     result = v1.apply(JOB, gates=gates)
-    assert len(result["changes"]) == 6
+    assert len(result["changes"]) == 7
     assert [note["message"].split(",")[0].split()[-1] for note in result["notes"]] == ["Resctrl", "TCNetworkQoS"]
 
 

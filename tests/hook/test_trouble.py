@@ -232,7 +232,7 @@ def test_what_a_reboot_has_reset_is_no_drift(v1):
     v1.give(JOB, OTHER)
     wait_for_value(v1, OTHER, QUOTA, 100000)
     daemon.wait_for_passes()
-    assert (daemon.metric("changes_total"), daemon.metric("drifts_total"), daemon.stop()) == (12, 0, 0)
+    assert (daemon.metric("changes_total"), daemon.metric("drifts_total"), daemon.stop()) == (14, 0, 0)
     v1.run("undo")
     assert v1.snapshot().items() >= before.items()
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from hook_judge.cgroups import INNER, POD, UNLIMITED, Cgroups
+from hook_judge.cgroups import INNER, SANDBOX, UNLIMITED, Cgroups
 from hook_judge.rules import in_whole_percents
 from mocks.objects import BATCH_SPEC, QOS, RESOURCE_STATUS, as_text, batch
 from testbed import pod_manifest, wait_for
@@ -30,29 +30,30 @@ def test_values_and_their_undoing_survive_a_daemon_reload_and_are_no_drift(start
         bed.run("systemctl", "is-active", "multi-user.target")
         return in_whole_percents(values())
 
-    start("early", "BE", JOB)
-    start("db", "LSE", as_text({RESOURCE_STATUS: {"cpuset": str(LAST_CPU)}}), {"limits": {"cpu": "500m"}})
-    without = values()
-    bed.run(koordctl.path, "hook", "apply", KUBELET)
-    applied = values()
-    for part in (POD, "main", "main" + INNER):
-        assert (applied["early-node1", part].quota, applied["early-node1", part].memory) == (33300, 64 << 20)
-        assert applied["db-node1", part].quota == UNLIMITED
-    assert applied["db-node1", "main" + INNER].cpus == {LAST_CPU}
-    assert LAST_CPU not in applied["early-node1", "main" + INNER].cpus
-    assert after_reload() == in_whole_percents(applied)
+    def of_pod(pod):
+        return {part: found for (name, part), found in values().items() if name == f"{pod}-node1"}
+
+    def limits(pod):
+        return {(found.quota, found.memory) for part, found in of_pod(pod).items() if not part.startswith(SANDBOX)}
 
     bed.start("hook", koordctl.path, "hook", "serve", KUBELET, "--enable-runtime-proxy-hook=false",
               "--status-address=9000")
     wait_for("the hooks", lambda: bed.http("GET", 9000, "/readyz")[0] == 200)
-    start("late", "BE", JOB)
-    expected = applied | {("late-node1", part): found for (pod, part), found in applied.items() if pod == "early-node1"}
-    wait_for("the same values", lambda: values() == expected)
+    start("db", "LSE", as_text({RESOURCE_STATUS: {"cpuset": str(LAST_CPU)}}), {"limits": {"cpu": "500m"}})
+    start("served", "BE", JOB)
+    wait_for("the limits", lambda: (limits("served"), limits("db")) == ({(33300, 64 << 20)}, {(UNLIMITED, UNLIMITED)}))
     bed.stop("hook")
-    assert "drift" not in bed.log("hook")
-    assert after_reload() == in_whole_percents(expected)
+    assert "drift" not in bed.log("hook"), bed.log("hook")
+
+    start("applied", "BE", JOB)
+    untouched = of_pod("applied")
+    bed.run(koordctl.path, "hook", "apply", KUBELET)
+    assert of_pod("applied") == of_pod("served")
+    assert of_pod("db")["main" + INNER].cpus == {LAST_CPU} and LAST_CPU not in of_pod("served")["main" + INNER].cpus
+    expected = in_whole_percents(values())
+    assert after_reload() == expected
 
     bed.run(koordctl.path, "hook", "undo")
-    expected = without | {("late-node1", part): found for (pod, part), found in without.items() if pod == "early-node1"}
-    assert values() == expected
+    assert of_pod("applied") == of_pod("served") == untouched and limits("db") == {(50000, UNLIMITED)}
+    expected = values()
     assert after_reload() == expected

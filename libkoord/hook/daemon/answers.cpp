@@ -16,6 +16,15 @@ Content in_kernel(CgroupFile file, const ContainerCall& call, const TargetNode& 
   return text ? Content(*text) : std::nullopt;
 }
 
+/// With systemd, crun 1.21 overflows on a quota of -1, and holds the container's scope to 1 ms in each period.
+bool mistakes_no_quota(const ContainerCall& call, const TargetNode& target) {
+  const std::string pod = cgroup_of(call.pod, target.layout);
+  const auto is_cruns = [&](const std::string& name) {
+    return !name.empty() && target.inner_cgroup(host::child_path(pod, name));
+  };
+  return is_cruns(call.pod.sandbox_name) || is_cruns(call.container.cgroup_name);
+}
+
 void fit_quota(Desired& desired, const Resources& values) {
   const std::int64_t usual = desired.quota->value;
   const std::int64_t now = values.quota.value_or(unlimited);
@@ -65,6 +74,7 @@ void leave_cpus(Desired& desired, const ContainerCall& call, const Pools& pools,
 void fit_to_runtime(Desired& desired, const ContainerCall& call, const NodeState& node, const TargetNode& target) {
   if (desired.shares && desired.shares->value == call.coming.shares) desired.shares.reset();
   if (desired.quota) fit_quota(desired, call.coming);
+  if (desired.quota && desired.quota->value == unlimited && mistakes_no_quota(call, target)) desired.quota.reset();
   if (desired.memory) fit_memory(desired, call.coming, node, call.trigger);
   if (desired.cpus) fit_cpus(desired, call, node);
   if (desired.cpus_to_leave) leave_cpus(desired, call, node.pools.value(), target);
