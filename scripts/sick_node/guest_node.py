@@ -11,8 +11,8 @@ from testbed import IN_GUEST
 
 from .scenario import Scenario, closing_checks, disagreements
 
-# Emulation is slow, and the two mounts are the machine's. Only messages since the last sweep count.
-CONFIG = {"kernelLog": {"lookback": "1ms"}, "oomKills": {"lookback": "30s"}, "kubelet": False,
+# Only messages since the last sweep count. A busy machine stalls the emulated CPU, and two mounts are the machine's.
+CONFIG = {"kernelLog": {"lookback": "1ms", "ignore": ["soft lockup", "rcu: INFO: "]}, "kubelet": False,
           "containerRuntime": False, "linkFlaps": {"include": "uplink*"},
           **dict.fromkeys(["mountpointStorage", "mountpointInode"], {"exclude": ["/", "/run/job"]})}
 

@@ -19,7 +19,8 @@ from .scenario import Finding, Scenario
 Findings = Iterator[Sequence[Finding]]
 DATA = "/var/lib/data"
 SECTORS = 320 * 2048  # mkfs.xfs makes nothing under 300 MiB
-MAKE = {"ext4": "mkfs.ext4 -q -E lazy_itable_init=1,lazy_journal_init=1,nodiscard -J size=4", "xfs": "mkfs.xfs -q -K"}
+MAKE = {"ext4": "mkfs.ext4 -q -N 512 -E lazy_itable_init=1,lazy_journal_init=1,nodiscard -J size=4",
+        "xfs": "mkfs.xfs -q -K"}
 
 
 @contextmanager
@@ -207,23 +208,18 @@ def pod_hits_its_limit_on_pids(node: GuestNode) -> Findings:
         yield [Finding("processNum", "ok"), Finding("kernelLog", "ok")]
 
 
-def _available_mib() -> int:
-    return int(re.findall(r"MemAvailable: +(\d+)", Path("/proc/meminfo").read_text())[0]) >> 10
-
-
-@contextmanager
-def _little_memory_left(mib: int) -> Iterator[None]:
-    """Huge pages take the rest, which is much quicker than filling it."""
-    with _setting("/proc/sys/vm/nr_hugepages", (_available_mib() - mib) // 2):
-        yield
+def _memory_mib(figure: str) -> int:
+    return int(re.findall(rf"{figure}: +(\d+)", Path("/proc/meminfo").read_text())[0]) >> 10
 
 
 @contextmanager
 def out_of_memory(node: GuestNode) -> Findings:
     pod = node.new_pod()
-    with _little_memory_left(300):
-        pod.start(f"fallocate -l {_available_mib() - 110}M /dev/shm/hoard").wait()
+    shell("mount -o remount,size=100% /dev/shm")
+    pod.start(f"fallocate -l {_memory_mib('MemAvailable') - _memory_mib('MemTotal') // 30}M /dev/shm/hoard").wait()
+    try:
         yield [Finding("freeMemory", "critical", [f"{pod.label} holds the most"])]
+    finally:
         Path("/dev/shm/hoard").unlink()
 
 
@@ -232,8 +228,8 @@ def killed_for_memory(has_limit: bool, node: GuestNode) -> Findings:
     pod = node.new_pod()
     if has_limit:
         (pod.cgroup / "memory.max").write_text("16M")
-    with _little_memory_left(250):
-        pod.start("echo 1000 > /proc/self/oom_score_adj; exec dd if=/dev/zero of=/dev/null bs=1G count=1").wait()
+    pod.start("echo 1000 > /proc/self/oom_score_adj; "
+              f"exec dd if=/dev/zero of=/dev/null bs={_memory_mib('MemTotal')}M count=1").wait()
     yield [Finding("oomKills", "warning", [f"dd in {pod.label}"]), Finding("kernelLog", "ok")]
 
 

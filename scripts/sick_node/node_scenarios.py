@@ -74,6 +74,8 @@ def start_journal(bed: Json) -> None:
     bed.path("/run/systemd/system/systemd-journald.service").write_text(
         "[Unit]\nDefaultDependencies=no\n[Service]\nType=notify\nExecStart=/lib/systemd/systemd-journald\n"
         "StandardOutput=null\n")
+    # systemd drops a message that does not fit into the journal's queue, which is short in a new network namespace.
+    bed.run("sh", "-ec", "echo 512 > /proc/sys/net/unix/max_dgram_qlen")
     bed.run("sh", "-ec", "systemctl daemon-reload; systemctl start systemd-journald; systemctl log-target journal")
 
 
@@ -90,14 +92,16 @@ def restarted_by_systemd(daemon: str, node: RealNode) -> Findings:
     bed.path(f"/run/systemd/system/{daemon}.service").write_text(
         "[Unit]\nDefaultDependencies=no\nStartLimitIntervalSec=0\n[Service]\nRestart=always\nKillMode=process\n"
         f"Environment=PATH={path}\nStandardOutput=null\nExecStart=/usr/bin/env {shlex.join(command)}\n")
+
+    def kill_once_more() -> bool:
+        bed.run("systemctl", "kill", "--signal=KILL", "--kill-whom=main", daemon, check=False)
+        return count_restarts(bed, daemon) >= 5
+
     start_journal(bed)
     bed.stop(daemon)
     bed.run("systemctl", "start", daemon)
     try:
-        for restarts in range(1, 6):
-            wait_for(daemon, lambda: bed.run("busybox", "pidof", daemon, check=False).stdout)
-            bed.run("systemctl", "kill", "--signal=KILL", "--kill-whom=main", daemon)
-            wait_for("a restart", lambda: count_restarts(bed, daemon) >= restarts)
+        wait_for("five restarts", kill_once_more, seconds=300)
         wait_for(daemon, lambda: bed.run("busybox", "pidof", daemon, check=False).stdout)
         yield [Finding("serviceRestarts", "critical", [f"{daemon} has run for"])]
     finally:
@@ -180,7 +184,7 @@ def pod_fills_its_local_volume(node: RealNode) -> Findings:
     bed.api("POST", "/api/v1/persistentvolumes", {"metadata": {"name": name}, "spec": {
         "accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Mi"}, "local": {"path": disk},
         "nodeAffinity": affinity, "claimRef": {"namespace": "default", "name": name, "uid": claim["metadata"]["uid"]}}})
-    bed.api("PATCH", f"{claims}/{name}/status", {"status": {"phase": "Bound"}})
+    bed.api("PATCH", f"{claims}/{name}/status", {"status": {"phase": "Bound", "capacity": {"storage": "1Mi"}}})
     volumes = [{"name": "own", "persistentVolumeClaim": {"claimName": name}}]
     with _pod(node, "cat /dev/zero > /own/x", mount="/own", volumes=volumes):
         yield [Finding("mountpointStorage", "ok")]

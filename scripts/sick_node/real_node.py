@@ -60,6 +60,8 @@ class RealNode:
         finally:
             self.timeout = "60s"
         self.wait_until_offered("10")
+        if scenario.closes_node:
+            wait_for("the sweeps to agree", lambda: not disagreements(self.sweep(), [], self._closing, False), 300)
         if not scenario.closes_node and self._count_closings() > closings:
             wrong.append("the device plugin closed the node:\n" + self.bed.log("device-plugin"))
         return wrong

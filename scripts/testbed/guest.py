@@ -36,7 +36,7 @@ exec switch_root /host /bin/sh -c 'sh /run/job/command | cat; busybox poweroff -
 BOOT_MODULES = ["virtio_pci", "9pnet_virtio", "9p", "loop", "dm-mod"]
 
 # The default CPU model has no SMT. Without RDRAND, a task's core-scheduling cookie reads as 0 soon after boot.
-MACHINE = ["-accel", "tcg", "-cpu", "Nehalem,+rdrand", "-m", "3G",
+MACHINE = ["-accel", "tcg", "-cpu", "Nehalem,+rdrand",
            "-nodefaults", "-nic", "none", "-display", "none", "-serial", "stdio", "-no-reboot",
            "-append", "console=ttyS0 quiet panic=-1 random.trust_cpu=on mitigations=off apparmor=0"]
 
@@ -75,8 +75,9 @@ def _job_script(command: list[str]) -> str:
     return f"{shlex.join(words)} 2>&1\necho $? > /run/job/status\n"
 
 
-def run_in_guest(command: list[str], timeout: float, cpus: str = "4,sockets=1,cores=2,threads=2") -> int:
-    """`cpus` is the value of QEMU's -smp."""
+def run_in_guest(command: list[str], timeout: float, cpus: str = "4,sockets=1,cores=2,threads=2",
+                 memory: str = "3G") -> int:
+    """`cpus` and `memory` are the values of QEMU's -smp and -m."""
     fetch.require("qemu-system-x86_64", "busybox", "cpio", "modprobe")
     kernel = fetch.guest_kernel()
     image = next(kernel.glob("boot/vmlinuz-*"), None)
@@ -93,7 +94,7 @@ def run_in_guest(command: list[str], timeout: float, cpus: str = "4,sockets=1,co
         (job / "modprobe").write_text(f'#!/bin/sh\nexec {modprobe} "$@"\n')
         (job / "modprobe").chmod(0o755)
         subprocess.run(
-            ["qemu-system-x86_64", *MACHINE, "-smp", cpus,
+            ["qemu-system-x86_64", *MACHINE, "-smp", cpus, "-m", memory,
              "-kernel", image, "-initrd", _write_initrd(job, modules),
              "-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap",
              "-virtfs", f"local,path={job},mount_tag=job,security_model=none"],
