@@ -17,7 +17,8 @@ OLDER_KINDS = (
     "resourcequotas,pv,pvc,storageclasses,csinodes,csidrivers,csistoragecapacities,volumeattachments")
 # A server before 1.34 has these only if it is asked to.
 DEVICE_KINDS = "deviceclasses,resourceslices,resourceclaims,resourceclaimtemplates"
-KINDS = f"{OLDER_KINDS},{DEVICE_KINDS}"
+POLICY_KINDS = "hpa,mutatingwebhookconfigurations,validatingadmissionpolicies,validatingadmissionpolicybindings"
+KINDS = f"{OLDER_KINDS},{DEVICE_KINDS},{POLICY_KINDS}"
 QUIET_S = 5
 
 

@@ -32,6 +32,9 @@ def random_object(dice: random.Random, templates: Templates, kind: str, name: st
     elif kind == "Service":
         obj = manifest("v1", kind, name, spec={"ports": [{"port": dice.choice([80, 443])}]})
     else:
+        if kind == "StatefulSet":
+            # The server lets any hostname pass here, as the controller sets its own, and simulate does not.
+            (template["spec"] or {}).pop("hostname", None)
         obj = workload(kind, name, template)
         if "replicas" in obj["spec"]:
             obj["spec"]["replicas"] = dice.choice([0, None, 2])

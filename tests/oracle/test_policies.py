@@ -1,13 +1,15 @@
 """Admission policies, and others' edits of a template, come out as with the real API server. See docs/oracle.md."""
 import json
 
+from manifests import key_of
 from oracle.test_api_server import NODE, digests_of, recorded, text_of
 
 
 def denials_in(result):
-    messages = {pod["name"]: pod.get("message", "") for pod in result["pods"] if pod["workload"].startswith("Pod ")}
-    messages |= {entry["object"].rpartition("/")[2]: entry["message"] for entry in result.get("refused", [])}
-    return {name: message for name, message in messages.items() if message.startswith("ValidatingAdmissionPolicy")}
+    """By namespace/name."""
+    messages = {pod["workload"]: pod.get("message", "") for pod in result["pods"] if pod["workload"].startswith("Pod ")}
+    messages |= {entry["object"]: entry["message"] for entry in result["refused"]}
+    return {title.split()[1]: text for title, text in messages.items() if text.startswith("ValidatingAdmissionPolicy")}
 
 
 def without_the_error(denial):
@@ -18,16 +20,14 @@ def without_the_error(denial):
 
 
 def test_policies_deny_with_the_servers_message(koordctl):
-    wrong = []
-    for case in recorded("policies"):
-        done = koordctl("simulate", "-f", "-", "-o", "json", stdin=text_of([NODE] + case["dump"] + case["manifests"]),
-                        exit_code=None)
-        denials = denials_in(json.loads(done.stdout)) if done.returncode < 2 else {}
-        for obj, real in zip(case["manifests"], case["denials"]):
-            ours = denials.get(obj["metadata"]["name"]) if done.returncode < 2 else done.stderr
-            if without_the_error(ours) != without_the_error(real):
-                wrong.append((obj["metadata"], real, ours))
-    assert wrong == []
+    """Each policy is bound to a namespace of its own, so all cases are one input."""
+    cases = recorded("policies")
+    objects = [NODE] + [obj for case in cases for obj in case["dump"] + case["manifests"]]
+    ours = denials_in(koordctl.json("simulate", "-f", "-", stdin=text_of(objects), exit_code=1))
+    real = {key_of(obj["metadata"]): denial
+            for case in cases for obj, denial in zip(case["manifests"], case["denials"])}
+    assert {key: without_the_error(ours.get(key)) for key in real} == {
+        key: without_the_error(denial) for key, denial in real.items()}
 
 
 def test_apply_keeps_what_others_added_to_a_template(koordctl, tmp_path):

@@ -81,3 +81,8 @@ def placements(result):
 def messages(result):
     """Of the pods that do not run."""
     return "\n".join(entry.get("message", "") for entry in result["pods"])
+
+
+def requested(result, resource):
+    """By the pods that are on nodes at the end."""
+    return next(entry["requested"] for entry in result["resources"] if entry["name"] == resource)

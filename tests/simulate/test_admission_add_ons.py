@@ -5,7 +5,7 @@ import json
 import pytest
 
 from manifests import manifest
-from simulate.objects import changed, messages, node, placements, pod, with_spec, workload
+from simulate.objects import changed, messages, node, placements, pod, requested, with_spec, workload
 
 ADMISSION = "admissionregistration.k8s.io/v1"
 PROXY = {"name": "mesh-proxy", "image": "proxy:1", "resources": {"requests": {"cpu": "1"}}}
@@ -33,7 +33,8 @@ def deployment(name, replicas=1, labels=None, annotations=None, **options):
 def with_its_pod(obj, sidecars=(), **added):
     """A Deployment of a dump, whose one pod has what a webhook added."""
     name, template = obj["metadata"]["name"], copy.deepcopy(obj["spec"]["template"])
-    running = dumped(manifest("v1", "Pod", f"{name}-h-p", "default", spec=template["spec"] | added | {"nodeName": "n1"}))
+    spec = template["spec"] | added | {"nodeName": "n1"}
+    running = dumped(manifest("v1", "Pod", f"{name}-h-p", "default", spec=spec))
     running["spec"]["containers"] += sidecars
     running["metadata"] |= template["metadata"] | {"ownerReferences": [
         {"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": f"{name}-h", "uid": "h", "controller": True}]}
@@ -41,7 +42,7 @@ def with_its_pod(obj, sidecars=(), **added):
 
 
 def cpus(result):
-    return result["resources"]["cpu"]["requested"] // 1000
+    return requested(result, "cpu") // 1000
 
 
 BIG = node("n1", cpu="32", memory="1Ti", labels={"pool": "a"})

@@ -2,7 +2,7 @@
 import pytest
 
 from manifests import manifest
-from simulate.objects import node, workload
+from simulate.objects import node, requested, workload
 
 TARGET = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
 NODE = node("n1", cpu="100", memory="1Ti")
@@ -18,13 +18,13 @@ def hpa(least, most, target=TARGET):
 
 
 def scaled_object(annotations=None, **spec):
-    obj = manifest("keda.sh/v1alpha1", "ScaledObject", "web", "default", spec={"scaleTargetRef": {"name": "web"}} | spec)
+    obj = manifest("keda.sh/v1alpha1", "ScaledObject", "web", "default", spec=spec | {"scaleTargetRef": TARGET})
     obj["metadata"]["annotations"] = annotations or {}
     return obj
 
 
 def pods_at_the_end(result):
-    return result["resources"]["pods"]["requested"]
+    return requested(result, "pods")
 
 
 @pytest.mark.parametrize("autoscaler", [hpa(3, 8), scaled_object(minReplicaCount=3, maxReplicaCount=8)])

@@ -84,7 +84,8 @@ LOG = ("==== START logs for container app of pod default/web ====\n{\"level\": \
 @pytest.mark.parametrize("start", ["", "---\n"])
 def test_the_logs_of_cluster_info_dump_are_skipped(koordctl, saved, start):
     def dump(*parts):
-        return saved("".join(part if isinstance(part, str) else f"{start}{json.dumps(part)}\n" for part in parts), ".txt")
+        texts = [part if isinstance(part, str) else f"{start}{json.dumps(part)}\n" for part in parts]
+        return saved("".join(texts), ".txt")
     more = NODE_LIST | {"items": [dumped(node("n2"))]}
     assert koordctl.json("simulate", "-f", dump(NODE_LIST, LOG, LOG, more, LOG))["summary"]["nodes"] == 2
     assert "no END line" in koordctl("simulate", "-f", dump(NODE_LIST, LOG[:-20]), exit_code=2).stderr
@@ -134,7 +135,8 @@ def test_the_other_coscheduling_plugin_is_a_gap(koordctl, saved):
 
 
 def test_a_pod_of_a_scheduler_that_evidently_runs_is_a_gap(koordctl, saved):
-    objects, state = [node("n1"), node("n2"), workload("Deployment", "web", 2, cpu="3", schedulerName="cloud")], saved("")
+    objects = [node("n1"), node("n2"), workload("Deployment", "web", 2, cpu="3", schedulerName="cloud")]
+    state = saved("")
     koordctl("simulate", "-f", saved(objects), exit_code=1)
     koordctl("simulate", "-f", saved(objects), "--config", saved(config(schedulerName="cloud")), "--write-state", state)
     koordctl("simulate", "-f", state)

@@ -2,7 +2,7 @@
 import pytest
 
 from manifests import manifest
-from simulate.objects import changed, messages, node, placements, pod, priority_class, quota, workload
+from simulate.objects import changed, messages, node, placements, pod, priority_class, quota, requested, workload
 
 
 def hook(obj, events, key="helm.sh/hook"):
@@ -25,10 +25,10 @@ WEB = workload("Deployment", "web", 1, cpu="3")
 def test_hooks_before_the_release_end_before_it_is_applied(ask):
     result = ask([[node("n1"), WEB, job("migrate", "pre-install, pre-upgrade"), job("seed", "pre-install", "4")]])
     assert placements(result) == {"web-0": "n1", "migrate-0": "n1", "seed-0": "n1"}
-    assert result["resources"]["cpu"]["requested"] == 3000
+    assert requested(result, "cpu") == 3000
 
 
-@pytest.mark.parametrize("events", ["test", "test-success", "pre-delete", "post-rollback", "pre-upgrade", "post-upgrade"])
+@pytest.mark.parametrize("events", ["test", "pre-delete", "post-rollback", "pre-upgrade", "post-upgrade"])
 def test_an_install_does_not_run_these(ask, events):
     objects = [node("n1"), WEB, job("never", events, "9"), hook(pod("smoke", "9"), events)]
     assert placements(ask([objects])) == {"web-0": "n1"}

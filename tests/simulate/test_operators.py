@@ -5,7 +5,7 @@ import re
 import pytest
 
 from manifests import manifest
-from simulate.objects import messages, node, placements, workload
+from simulate.objects import messages, node, placements, requested, workload
 from simulate.test_autoscalers import hpa
 
 
@@ -145,7 +145,7 @@ def test_an_update_meets_the_pods_that_the_operator_keeps(ask, has_its_spec):
             *pods_of(live, ["x-2", "x-3"], {"cnpg.io/cluster": "x", "cnpg.io/podRole": "instance"}, "postgres")]
     assert ask([dump, [cluster("3")]])["pods"] == []
     assert placements(ask([dump, [cluster("3", 3)]])) == {"x-4": "n2"}
-    assert ask([dump, [cluster("4")]])["resources"]["cpu"]["requested"] == 8000
+    assert requested(ask([dump, [cluster("4")]]), "cpu") == 8000
     ask([dump, [cluster("5")]], exit_code=1)
 
 
@@ -155,8 +155,8 @@ def test_an_update_meets_the_stateful_set_that_the_operator_made(ask, running):
     state = running([*NODES, prometheus("1")])
     assert ask([state, [prometheus("1")]])["pods"] == []
     assert list(placements(ask([state, [prometheus("1", 3)]]))) == ["prometheus-x-2"]
-    assert ask([state, [prometheus("2")]])["resources"]["cpu"]["requested"] == 4020
-    assert ask([state, [dumped(prometheus("1"))]], "--delete", "prometheus/x")["resources"]["cpu"]["requested"] == 0
+    assert requested(ask([state, [prometheus("2")]]), "cpu") == 4020
+    assert requested(ask([state, [dumped(prometheus("1"))]], "--delete", "prometheus/x"), "cpu") == 0
 
 
 def test_a_job_that_the_operator_has_seen_is_not_run_again(ask):
@@ -169,7 +169,7 @@ def test_an_unknown_workload_is_a_gap_whose_row_fills_it(ask, koordctl, saved):
     error = koordctl("simulate", "-f", saved(objects), exit_code=3).stderr
     row = re.search(r"\{apiVersion.*\}", error).group()
     kinds = saved(f"apiVersion: koordctl/v1\nkind: WorkloadKinds\nkinds:\n- {row}\n", ".yaml")
-    assert ask([objects], "--workload-kinds", kinds)["resources"]["cpu"]["requested"] == 9000
+    assert requested(ask([objects], "--workload-kinds", kinds), "cpu") == 9000
 
 
 def test_an_unknown_workload_whose_pods_are_there_gets_a_warning(ask, koordctl, saved):

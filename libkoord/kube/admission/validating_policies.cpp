@@ -23,7 +23,8 @@ ValidatingPolicies::ValidatingPolicies(const Inventory& inventory) : inventory_(
     const doc::Field bound_as = binding.meta.document.root()["spec"];
     const CustomObject* policy = inventory.custom_of("ValidatingAdmissionPolicy").find(bound_as["policyName"].string());
     const std::vector<std::string> actions = bound_as["validationActions"].strings();
-    if (policy == nullptr || std::ranges::count(actions, "Deny") == 0) continue;
+    const bool denies = std::ranges::count(actions, "Deny") > 0;
+    if (policy == nullptr || (!denies && !bound_as["paramRef"])) continue;
     const doc::Field spec = policy->meta.document.root()["spec"];
     bound_.push_back({
         .policy = &policy->meta,
@@ -44,6 +45,7 @@ ValidatingPolicies::ValidatingPolicies(const Inventory& inventory) : inventory_(
                                           return validation;
                                         }),
         .fails_closed = spec["failurePolicy"].choice({"Fail", "Ignore"}, 0) == 0,
+        .denies = denies,
     });
   }
 }
@@ -137,6 +139,7 @@ ValidatingPolicies::Verdict ValidatingPolicies::judge(const AdmissionRequest& re
                         " denied request: failed to configure binding: no params found for policy binding "
                         "with `Deny` parameterNotFoundAction"};
     }
+    if (!bound.denies) continue;
     for (const cel::Value& parameter : parameters) {
       if (!shared) shared = variables();
       cel::Variables own = *shared;

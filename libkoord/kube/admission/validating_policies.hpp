@@ -7,7 +7,7 @@
 
 namespace koord::kube {
 
-/// The ValidatingAdmissionPolicies of the input that are bound with the action Deny.
+/// The ValidatingAdmissionPolicies of the input, with their bindings.
 /// Follows k8s.io/apiserver/pkg/admission/plugin/policy/validating.
 class ValidatingPolicies {
  public:
@@ -38,6 +38,8 @@ class ValidatingPolicies {
     std::vector<std::pair<std::string, cel::PolicyExpression>> variables;
     std::vector<Validation> validations;
     bool fails_closed;
+    /// Otherwise the binding only warns or audits, and yet it denies if its parameters are missing.
+    bool denies;
   };
 
   static Verdict validate(const BoundPolicy& bound, cel::Variables variables, bool may_quote_the_object);

@@ -40,7 +40,12 @@ Job:
     parallelism: 1, backoffLimit: 6, completionMode: NonIndexed, suspend: false, manualSelector: false,
     podReplacementPolicy: TerminatingOrFailed}
 CronJob: {spec: {concurrencyPolicy: Allow, suspend: false, successfulJobsHistoryLimit: 3, failedJobsHistoryLimit: 1}}
-Service: {spec: {type: ClusterIP, sessionAffinity: None, internalTrafficPolicy: Cluster}}
+Service: {spec: {type: ClusterIP, sessionAffinity: None}}
+# The address is a stand-in for the one that the server allocates.
+Service with an address:
+  spec: {
+    internalTrafficPolicy: Cluster, ipFamilyPolicy: SingleStack, ipFamilies: [IPv4], clusterIP: 192.0.2.1,
+    clusterIPs: [192.0.2.1]}
 Pod: {spec: {enableServiceLinks: true}}
 )";
 
@@ -126,6 +131,7 @@ class Defaulter {
   /// Null if an absent member stays absent.
   doc::Value default_of(const schema::Member& known, const doc::Value& holder, std::string_view parent,
                         bool is_in_pod) {
+    if (known.name == "targetPort" && holder.find("port") != nullptr) return *holder.find("port");
     if (!is_in_pod && !is_one_of(known.name, {"protocol", "volumeMode"})) return {};
     const StorageRule& rule = storage_rule_for(known.name, parent);
     if (rule.storage == Storage::embedded) {
@@ -159,6 +165,14 @@ doc::Value defaults_for(const doc::Field& object, std::string_view kind, doc::Tr
     const bool has_settings =
         type.empty() || (type == "RollingUpdate" && (kind != "StatefulSet" || spec[key]["rollingUpdate"]));
     if (!has_settings) defaults = tree.with(defaults, {"spec", key}, tree.object());
+  }
+  if (kind == "Service" && spec["type"].string("") != "ExternalName") {
+    defaults = tree.overlaid(defaults, table.root()["Service with an address"].value());
+    if (spec["clusterIP"])
+      defaults = tree.with(defaults, {"spec", "clusterIPs"}, tree.array({&spec["clusterIP"].value(), 1}));
+    if (is_one_of(spec["type"].string(""), {"NodePort", "LoadBalancer"})) {
+      defaults = tree.with(defaults, {"spec", "externalTrafficPolicy"}, tree.string("Cluster"));
+    }
   }
   if (kind != "Job") return defaults;
   if (!spec["parallelism"]) defaults = tree.with(defaults, {"spec", "completions"}, tree.integer(1));

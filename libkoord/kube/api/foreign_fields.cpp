@@ -68,10 +68,21 @@ class ForeignMerger {
     }
     std::vector<doc::Value> children;
     auto next = added.begin();
+    // Upstream deletes items in place, so as many new ones seem to have stood at the end of the live list.
+    std::ptrdiff_t deleted = std::ranges::count_if(live.children(),
+                                                   [&](const doc::Value& child) {
+                                                     return child_like(manifest, identity_in(live, child)) == nullptr;
+                                                   }) -
+                             std::ssize(added);
     for (const doc::Value& child : manifest.children()) {
       const doc::Value* own = child_like(live, identity_in(manifest, child));
       // What stood before an item stays before it.
-      for (; own != nullptr && next != added.end() && *next < own; ++next) children.push_back(without_ours(**next));
+      const doc::Value* place = own;
+      if (own == nullptr && deleted > 0) {
+        place = live.children().data() + live.children().size();
+        --deleted;
+      }
+      for (; place != nullptr && next != added.end() && *next < place; ++next) children.push_back(without_ours(**next));
       const bool is_merged = own != nullptr && are_merged(child, *own, manifest.key());
       children.push_back(is_merged ? merged(child, *own, path_of(*own), is_foreign(*own)) : child);
     }

@@ -70,6 +70,7 @@ doc::Value metadata_of(std::string_view name, const doc::Field& row, const Meta&
   const doc::Value reference[] = {
       tree.object(std::array{tree.member("apiVersion", row["apiVersion"].value()),
                              tree.member("kind", row["kind"].value()), tree.member("name", tree.string(owner.name)),
+                             tree.member("uid", tree.string(owner.is_raw() ? "stand-in" : owner.uid)),
                              tree.member("controller", doc::Value(doc::Type::boolean, std::string_view("true"), 0))})};
   return tree.object(std::array{tree.member("name", tree.string(name)), tree.member("namespace", tree.string(owner.ns)),
                                 tree.member("uid", tree.string("stand-in")),
