@@ -49,6 +49,12 @@ def test_a_namespace_that_the_cluster_lacks_is_bad_input(ask, koordctl, saved):
     assert 'namespaces "shoop" not found' in error and 'did you mean "shop"' in error
 
 
+def test_a_version_that_helm_chose_without_a_cluster_gets_a_hint(koordctl, saved):
+    old = manifest("policy/v1beta1", "PodDisruptionBudget", "web", spec={})
+    error = koordctl("simulate", "-f", saved([node("n1"), old]), exit_code=2).stderr
+    assert "--api-versions policy/v1/PodDisruptionBudget" in error
+
+
 def test_one_option_takes_several_files(koordctl, saved):
     result = koordctl.json("simulate", "-f", saved([node("n1")]), saved([node("n2")]), "-", "--seed", "1",
                            stdin=json.dumps(web(replicas=2)))

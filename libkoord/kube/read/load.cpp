@@ -282,8 +282,9 @@ void check_version(const Object& object, std::string_view wanted) {
   // These have the same shape as in v1.
   if (object.kind == "DeviceTaintRule" && object.api_version == "resource.k8s.io/v1alpha3") return;
   if (wanted == "resource.k8s.io/v1" && object.api_version == "resource.k8s.io/v1beta2") return;
-  object.field["apiVersion"].fail(fmt::format("Kubernetes has no {} in {}", object.kind, object.api_version),
-                                  fmt::format("use {}", wanted));
+  object.field["apiVersion"].fail(
+      fmt::format("Kubernetes has no {} in {}", object.kind, object.api_version),
+      fmt::format("use {0}; if Helm rendered it, give helm template --api-versions {0}/{1}", wanted, object.kind));
 }
 
 /// Devices and their claims were of another design while they were alpha.
