@@ -41,8 +41,8 @@ koordctl simulate -f "$(koordctl --examples)/shop" --explain shop/postgres-0  # 
 # DESCRIPTION
 
 Reads a cluster and the manifests that are to be applied to it, and runs the API server's admission, the controllers,
-kube-scheduler and the kubelets of Kubernetes 1.34 on them until nothing more can happen. No cluster is needed. The
-result says where pods land, and of whatever is stuck, what it waits for.
+kube-scheduler and the kubelets of the cluster's own release of Kubernetes on them until nothing more can happen. No
+cluster is needed. The result says where pods land, and of whatever is stuck, what it waits for.
 
 If the answer depends on something that is not modelled, or not in the input, the run ends with status 3. What had to
 be assumed is listed in the result. See *koordctl-codes*(7).
@@ -66,8 +66,13 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 	A KubeSchedulerConfiguration (v1), or a ConfigMap that holds one, alone or among a scheduler's other manifests.
 	Without it, one among the input is used, or else the default.
 
+*--kube-version* 1._N_[._PATCH_]
+	The release of Kubernetes to model, from 1.30 to 1.37. By default it is that of a snapshot's server, or else that of
+	the newest kubelet, or else 1.34. The result says which it is, and why. See docs/versions.md in the source.
+
 *--feature-gates* _NAME_=_BOOL_,...
-	kube-scheduler's feature gates. An unknown or locked one is status 2.
+	The feature gates of the scheduler, the API server and the controllers. One that the release does not have, or has
+	locked, is status 2.
 
 *--extended-resource-toleration*
 	Run the admission plugin ExtendedResourceToleration, as most managed clusters do: a pod that requests an extended
@@ -271,7 +276,8 @@ or *--arrival one-by-one*. What only a script or an extender rules out does not 
 SchedulingGates, PrioritySort, NodeUnschedulable, NodeName, TaintToleration, NodeAffinity, NodePorts, NodeResourcesFit,
 VolumeRestrictions, NodeVolumeLimits, VolumeBinding, VolumeZone, PodTopologySpread, InterPodAffinity, DynamicResources,
 DefaultPreemption, NodeResourcesBalancedAllocation, ImageLocality and DefaultBinder decide as kube-scheduler's do. Nodes
-are sampled as it samples them with one worker.
+are sampled as it samples them with one worker. Kubernetes 1.30 also has EBSLimits, GCEPDLimits, AzureDiskLimits and
+CinderLimits. DynamicResources runs by default from 1.34, and NodeDeclaredFeatures from 1.36.
 
 Koordinator's NodeNUMAResource, DeviceShare, LoadAwareScheduling and Coscheduling run if the configuration enables them.
 They follow its source, and are not checked against a live koord-scheduler. Its other plugins are status 3 once an
@@ -335,6 +341,9 @@ object needs them. See docs/koordinator.md in the source.
 	The pods that were ended and that nothing makes again; and each *object* that a quota or a LimitRange refuses, with
 	its *message*.
 
+*kubernetesVersion*, *kubernetesPatchVersion*, *kubernetesVersionReason*
+	The release that is modelled, as "1.33" and as "1.33.4", and why it is that one. Every question has these.
+
 *expectations*
 	For each: its *name*, whether it is *met*, a *message*, the number of *seeds* and the *failedSeeds*; in a drill,
 	also the *failedLosses*.
@@ -349,11 +358,15 @@ koordctl simulate diff -f examples/shop --against examples/diff/pack.yaml  # exi
 ```
 
 Runs twice, with ties broken towards each other, and lists the pods whose outcome differs, each with the plugin that is
-responsible. If two configurations are compared and no pod is pending, the running pods are placed afresh.
+responsible. If two configurations or releases are compared and no pod is pending, the running pods are placed afresh.
 
 *--against* _FILE_
 	The configuration of the second run, or the word *default*. If it is repeated, each is compared with the first run,
 	and JSON is of kind DiffResults, with one of *comparisons* for each.
+
+*--against-version* 1._N_[._PATCH_]
+	The release of Kubernetes of the second run, with the same configuration and feature gates. Each change then names
+	the behaviour that it comes of. It goes with none of the other ways to compare.
 
 *--before* _PATH_, *--after* _PATH_
 	Manifests that only the first run gets, and only the second. May be repeated.
@@ -365,7 +378,8 @@ responsible. If two configurations are compared and no pod is pending, the runni
 In JSON, each of *changes* has *namespace*, *name*, *workload*, *from*, *to*, *plugin*, *why*, *knockOn* (the plugin's
 settings are the same on both sides) and a *change*: fails, evicted, moved, fits, spared, added or removed. *measures* has
 packing, spread and stranded GPUs, each *before* and *after*. *together* has the workloads whose replicas end up on fewer
-nodes or zones, and *good* is the verdict.
+nodes or zones, and *good* is the verdict. Between releases, each change also has a *behaviour*, and *behaviours* lists
+all that differ, with their *name*, *change* (gained or lost), *effect*, *upstreamFile* and *pods*.
 
 # SIMULATE CAPACITY
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import controllers
 import extender
+import idleness
 from control_plane import KUBERNETES_VERSION, ControlPlane, add_version_option, object_path, wait_for
 from manifests import WORKLOAD_KINDS, Json, is_pending, key_of, namespace_of, read_json, read_objects, write_expected
 from scheduler_log import SchedulerLog
@@ -117,6 +118,9 @@ def running_cluster(objects: list[Json], config: Json, kube_version: str = KUBER
         if any(map(controllers.needs_controllers, objects)):
             plane.start_controllers(controllers.CONTROLLERS)
         plane.start_scheduler(live_config, "-v=10", *plane.synchronous_preemption())
+        # A scheduler before 1.34 answers its probe while its plugins are still hearing of the objects.
+        pids = [process.pid for process in plane.processes.values()]
+        wait_for("an idle scheduler", lambda: idleness.are_asleep(pids))
         yield Recorder(plane, may_preempt=any(obj["kind"] == "PriorityClass" for obj in objects))
 
 

@@ -255,7 +255,7 @@ def test_a_stateful_set_heeds_max_unavailable(ask, running, version, at_once):
     database["spec"] |= {"podManagementPolicy": "Parallel", "updateStrategy": {"rollingUpdate": {"maxUnavailable": 2}}}
     state = running([kubelet(f"v{version}.0"), database])
     rollout = ask([state, [changed(database)]])["rollouts"][0]
-    assert (rollout["maxUnavailable"], max(step["deleted"] for step in rollout["steps"])) == (at_once, at_once)
+    assert (rollout["maxUnavailable"], max(step["removed"] for step in rollout["steps"])) == (at_once, at_once)
 
 
 def test_a_written_state_keeps_the_release(koordctl, saved):

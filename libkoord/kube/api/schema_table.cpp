@@ -300,6 +300,8 @@ ClassConfig: opaque:Opaque
 DeviceClassSpec: !selectors:[DeviceSelector] config:[ClassConfig] extendedResourceName
 DeviceClass: +Object !spec:DeviceClassSpec
 Attribute: !string !int:long !bool:bool !version
+# Of releases after 1.34.
+  strings:any ints:any bools:any versions:any
 Counter: value:amount
 ValidRange: min:amount max:amount step:amount
 RequestPolicy: default:amount validValues:[amount] validRange:ValidRange
@@ -310,6 +312,8 @@ DeviceTaint: key value effect timeAdded
 Device: !name:label !attributes:{Attribute} !capacity:{DeviceCapacity} consumesCounters:[Consumption] nodeName
   nodeSelector:NodeSelector allNodes:bool taints:[DeviceTaint] bindsToNode:bool bindingConditions:[string]
   bindingFailureConditions:[string] allowMultipleAllocations:bool
+# Of releases after 1.34.
+  nodeAllocatableResourceMappings:any
 Pool: !name !generation:long !resourceSliceCount:long
 SliceSpec: !driver !pool:Pool !nodeName:subdomain !nodeSelector:NodeSelector !allNodes:bool !devices:[Device]
   !perDeviceNodeSelection:bool sharedCounters:[CounterSet]

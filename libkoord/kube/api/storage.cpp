@@ -93,7 +93,14 @@ CsiNode CsiNode::decode(const doc::Field& object, Notes& notes) {
   return node;
 }
 
+/// Follows isCSIMigrationOn in pkg/scheduler/framework/plugins/nodevolumelimits/utils.go.
 bool CsiNode::has_migrated(std::string_view in_tree_plugin) const {
+  // One without a name stands for a node that has no CSINode.
+  if (meta.name.empty()) return false;
+  if (is_one_of(in_tree_plugin, {"kubernetes.io/aws-ebs", "kubernetes.io/azure-disk", "kubernetes.io/cinder",
+                                 "kubernetes.io/gce-pd"})) {
+    return true;
+  }
   const auto plugins = split(meta.annotations["storage.alpha.kubernetes.io/migrated-plugins"], ",");
   return std::find(plugins.begin(), plugins.end(), in_tree_plugin) != plugins.end();
 }

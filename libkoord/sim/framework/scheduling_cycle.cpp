@@ -42,6 +42,13 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
 
   std::optional<NodeSet> limit = std::exchange(attempt.limit, std::nullopt);
   if (limit) *limit &= cluster.nodes();
+  // Upstream names the plugin that refused the nominated node among those that set the limit.
+  if (limit && !rejections.empty() && std::ranges::count(limited_by, rejections.front().plugin) == 0) {
+    limited_by.insert(std::ranges::upper_bound(limited_by, rejections.front().plugin), rejections.front().plugin);
+  }
+  // That node keeps its reasons, unless the scan comes to it again.
+  const bool keeps_reasons = limit && !rejections.empty() && !limit->test(nominated);
+  if (!keeps_reasons) rejections.clear();
   const Status status = limit
                             ? scan_.run(handle, attempt, *limit, limit->count(), feasible_, rejections)
                             : scan_.run(handle, attempt, cluster.nodes(), cluster.node_count(), feasible_, rejections);
@@ -53,6 +60,7 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
     for (const Rejection& rejection : rejections)
       attempt.record->with_own_status.word(rejection.word) |= rejection.bits;
   }
+  if (keeps_reasons) limit->set(nominated);
   if (limit && (feasible_.empty() || attempt.record != nullptr))
     reject_nodes_outside(*limit, limited_by, handle.world());
   return {};
@@ -68,6 +76,7 @@ void SchedulingCycle::reject_nodes_outside(const NodeSet& limit, std::span<const
   }
 }
 
+/// If a filter refuses the node, its reasons stay in `diagnosis_`.
 bool SchedulingCycle::nominated_node_fits(Handle& handle, Attempt& attempt, NodeId node) {
   if (handle.passes(attempt, node, diagnosis_.rejections)) {
     feasible_.add(node / word_bits, Bitset::bit_of(node));
@@ -78,8 +87,8 @@ bool SchedulingCycle::nominated_node_fits(Handle& handle, Attempt& attempt, Node
       }
       return true;
     }
+    diagnosis_.rejections.clear();
   }
-  diagnosis_.rejections.clear();
   attempt.has_bare_nodes = false;
   return false;
 }
