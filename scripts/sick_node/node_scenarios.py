@@ -71,11 +71,12 @@ def restarted_between_sweeps(daemon: str, node: RealNode) -> Findings:
 def start_journal(bed: Json) -> None:
     """`bed` has systemd."""
     bed.path("/etc/systemd/journald.conf").write_text("[Journal]\nStorage=volatile\nReadKMsg=no\nAudit=\n")
+    # systemd logs there only while units of these two names run.
+    bed.path("/run/systemd/system/systemd-journald.socket").write_text(
+        "[Unit]\nDefaultDependencies=no\n[Socket]\nListenDatagram=/run/systemd/journal/socket\nPassCredentials=yes\n")
     bed.path("/run/systemd/system/systemd-journald.service").write_text(
-        "[Unit]\nDefaultDependencies=no\n[Service]\nType=notify\nExecStart=/lib/systemd/systemd-journald\n"
-        "StandardOutput=null\n")
-    # systemd drops a message that does not fit into the journal's queue, which is short in a new network namespace.
-    bed.run("sh", "-ec", "echo 512 > /proc/sys/net/unix/max_dgram_qlen")
+        "[Unit]\nDefaultDependencies=no\nRequires=systemd-journald.socket\nAfter=systemd-journald.socket\n"
+        "[Service]\nType=notify\nExecStart=/lib/systemd/systemd-journald\nStandardOutput=null\n")
     bed.run("sh", "-ec", "systemctl daemon-reload; systemctl start systemd-journald; systemctl log-target journal")
 
 
