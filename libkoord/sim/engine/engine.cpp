@@ -238,6 +238,7 @@ void Engine::start() {
   for (const PodId pod : of_the_release) create_planned_pod(pod);
   if (options_.arrival == Arrival::one_by_one) return;
   taint_evictions_ = taint_evictions(cluster());
+  if (!taint_evictions_.empty() && api_.races().controllers_beat_taints()) controllers_.sync();
   evict_for_taints(0);
 }
 
@@ -294,6 +295,8 @@ void Engine::run(Until until) {
 void Engine::run_round(bool tries_all_pending) {
   drain_next_node();
   controllers_.sync();
+  evictions_.release_job_pods(
+      [&](PodId pod) { return controllers_.controller(api_.ownership().owner_of(pod)).was_refused(); });
   if (api_.races().waiting_pod_gets_disk()) kubelets_.sync();
   write_budget_statuses();
   std::vector<PodId> pods = std::exchange(unscheduled_, {});

@@ -33,6 +33,8 @@ class Races {
   /// Whether kubectl asks again just when a budget has room. It asks every five seconds, so usually a rollout gets
   /// there first.
   bool eviction_beats_rollout() const { return seed_ / 4 % 2 == 1; }
+  /// Whether the controllers act on a release before a new NoExecute taint has evicted any pod.
+  bool controllers_beat_taints() const { return seed_ / 8 % 2 == 1; }
 
  private:
   void shuffle(std::vector<std::uint32_t>& ids, std::string_view race) const;

@@ -61,6 +61,7 @@ class DaemonSetController : public Controller {
     for (const NodeId node : in(State::misplaced)) api.remove(nodes_[node].new_pod, Deleter::controller);
     removed += remove_old_pods(in(State::replaced), api);
     const bool updates = !workload().rollout.on_delete;
+    if (updates) removed += remove_old_pods(in(State::unwanted, updated().ready + outdated().ready - desired_), api);
     if (updates && max_surge() == 0) removed += make_way(api);
     if (rolls_out_) log_.end_step(removed, outdated(), updated());
 
@@ -105,10 +106,11 @@ class DaemonSetController : public Controller {
     settled,      // it has a ready pod of the new template, or needs none
     empty,        // it needs a pod
     misplaced,    // it has a pod that may not stay
+    unwanted,     // it has a ready old pod that gets no successor, and goes once there are enough ready ones without it
     old_ready,    // it has only an old pod
     old_unready,  // the same, and that one is not ready
     new_unready,  // it has only a new pod, which is not ready
-    surging,      // it has both, and the new one is not ready
+    surging,      // it has both, and only the old one is ready
     replaced,     // it has both, and the old one can go
   };
 
@@ -160,16 +162,18 @@ class DaemonSetController : public Controller {
     const bool has_old = here.old_pod != no_pod, has_new = here.new_pod != no_pod;
     if (!has_old && !has_new) return here.should_run && here.next != no_pod ? State::empty : State::settled;
     if (!here.may_stay) return State::misplaced;
-    if (!has_new) return api.phase(here.old_pod) == Phase::ready ? State::old_ready : State::old_unready;
-    if (api.phase(here.new_pod) == Phase::ready) return has_old ? State::replaced : State::settled;
-    return has_old ? State::surging : State::new_unready;
+    const bool is_old_ready = has_old && api.phase(here.old_pod) == Phase::ready;
+    const bool is_new_ready = has_new && api.phase(here.new_pod) == Phase::ready;
+    if (!has_old) return is_new_ready ? State::settled : State::new_unready;
+    if (has_new) return is_old_ready && !is_new_ready ? State::surging : State::replaced;
+    // No surge can come to a node that has got a NoSchedule taint.
+    if (!here.should_run && max_surge() > 0) return is_old_ready ? State::unwanted : State::misplaced;
+    return is_old_ready ? State::old_ready : State::old_unready;
   }
 
   void classify(NodeId node, const ApiServer& api) {
     OnNode& here = nodes_[node];
-    State state = state_of(here, api);
-    // A node that has got a NoSchedule taint keeps its old pod, as no new one could come.
-    if (!here.should_run && state == State::old_ready && max_surge() > 0) state = State::settled;
+    const State state = state_of(here, api);
     if (state == here.state) return;
     if (here.state != State::settled) by_state_[here.state].erase({here.rank, node});
     here.state = state;

@@ -14,6 +14,12 @@ std::span<const std::uint32_t> budgets_over(PodId pod, const ApiServer& api) {
   return budgets_of(api).covering(api.catalog().class_id(pod));
 }
 
+bool counts_failures_per_index(PodId pod, const ApiServer& api) {
+  const OwnerId owner = api.ownership().owner_of(pod);
+  const kube::Workload* workload = owner != no_owner ? api.ownership().owners()[owner].workload : nullptr;
+  return workload != nullptr && workload->backoff_limit_per_index.has_value();
+}
+
 }  // namespace
 
 void Evictions::request(PodId pod) {
@@ -21,8 +27,12 @@ void Evictions::request(PodId pod) {
 }
 
 void Evictions::pod_changed(const PodEvent& event) {
-  // An error stands, even if something else deletes the pod later.
-  if (event.to == Phase::absent && !given_up_.contains(event.pod)) awaited_.erase(event.pod);
+  if (event.deleter == Deleter::eviction && event.to == Phase::absent && counts_failures_per_index(event.pod, api_)) {
+    held_by_job_.insert(event.pod);
+  } else if (event.to == Phase::absent && !given_up_.contains(event.pod)) {
+    // An error stands, even if something else deletes the pod later.
+    awaited_.erase(event.pod);
+  }
   if (api_.catalog().inventory().budgets.empty()) return;
   const bool changes_health = (event.from == Phase::ready) != (event.to == Phase::ready);
   for (const std::uint32_t budget : budgets_over(event.pod, api_)) {
@@ -93,6 +103,16 @@ void Evictions::retry_refused() {
   }
 }
 
+void Evictions::release_job_pods(const std::function<bool(PodId)>& lacks_successor) {
+  for (const PodId pod : std::exchange(held_by_job_, {})) {
+    if (lacks_successor(pod)) {
+      held_by_job_.insert(pod);
+    } else {
+      awaited_.erase(pod);
+    }
+  }
+}
+
 void Evictions::write_statuses() {
   for (const std::uint32_t budget : std::exchange(outdated_, {})) {
     api_.world().shared<BudgetStatuses>().write(budget, disruptions_allowed(budget));
@@ -102,6 +122,11 @@ void Evictions::write_statuses() {
 Obstacle Evictions::obstacle_to(PodId pod) const {
   const kube::Inventory& inventory = api_.catalog().inventory();
   Obstacle obstacle{&api_.catalog().pod(pod), "The eviction of " + api_.catalog().pod(pod).meta.key()};
+  if (held_by_job_.contains(pod)) {
+    obstacle.waits_for = "its Job has a backoffLimitPerIndex, and so keeps the pod until it can make the next one";
+    obstacle.remedy = "let admission take the Job's pods, or delete the Job";
+    return obstacle;
+  }
   if (api_.phase(pod) == Phase::terminating) {
     obstacle.waits_for = "the pod is terminating, and its kubelet does not confirm that it has stopped";
     obstacle.remedy = "bring the node back, give it the out-of-service taint, or force-delete the pod";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <set>
 
 #include "sim/engine/api/api_server.hpp"
@@ -22,6 +23,10 @@ class Evictions {
   void evict_requested();
   /// Asks again for those that a budget has refused.
   void retry_refused();
+
+  /// A Job with backoffLimitPerIndex keeps its finalizer on an evicted pod until it has made the successor, and kubectl
+  /// waits for that. Call it after the controllers' turn, with a test of whether the pod's Job was refused.
+  void release_job_pods(const std::function<bool(PodId)>& lacks_successor);
 
   /// As the disruption controller: brings up to date the status of each budget whose pods have changed, which is what
   /// preemption reads.
@@ -46,7 +51,7 @@ class Evictions {
   bool allows(std::uint32_t budget, PodId pod);
 
   ApiServer& api_;
-  std::set<PodId> awaited_, given_up_;
+  std::set<PodId> awaited_, given_up_, held_by_job_;
   std::vector<PodId> untried_;
   /// By budget: the pods that it has refused, with those that are not ready first, as they are let go sooner.
   std::map<std::uint32_t, std::deque<PodId>> refused_;
