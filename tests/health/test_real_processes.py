@@ -12,8 +12,8 @@ from testbed import wait_for
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 # The checkout may be where only root can go.
-AS_NOBODY = ["sh", "-ec", f"""cp "$1" "$1-health" "$(dirname "$1")/../libkoord/libkoord.so" /run; shift
-                              LD_LIBRARY_PATH=/run exec {' '.join(NOBODY)} /run/koordctl "$@" """, "sh"]
+AS_NOBODY = ["sh", "-ec", f"""mkdir -p /run/bin; cp "$1" "$1-health" "$(dirname "$1")/../libkoord/libkoord.so" /run/bin
+    shift; LD_LIBRARY_PATH=/run/bin exec {' '.join(NOBODY)} /run/bin/koordctl "$@" """, "sh"]
 
 
 def hold(jail, code):
