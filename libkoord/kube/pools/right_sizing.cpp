@@ -136,9 +136,9 @@ std::vector<Resize> apply_usage(std::span<const ContainerUse> usage, std::int64_
     const bool has_grown = after["cpu"] > before["cpu"] || after["memory"] > before["memory"];
     if (has_grown && !pod.node_name.empty() && !belongs_to_its_node(pod.meta)) grown.push_back(&pod);
     pod.spec = spec;
-    if (pod.extras().resized_spec != nullptr || pod.extras().statuses) {
+    if (pod.extras().resized_spec != nullptr || pod.extras().resize) {
       pod.change_extras().resized_spec = nullptr;
-      pod.change_extras().statuses.reset();
+      pod.change_extras().resize.reset();
     }
   }
   resize_templates(peaks, margin_percent, inventory);

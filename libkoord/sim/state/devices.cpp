@@ -90,9 +90,8 @@ void add_device_claim(StateList& list, const kube::ResourceClaim& claim, const E
 
 void add_extended_claim(StateList& list, const kube::Pod& pod, const DeviceManager::ExtendedClaim& made,
                         const Engine& run) {
-  const kube::ResourceClaim claim{{.name = pod.meta.name + "-extended-resources",
-                                   .ns = pod.meta.ns,
-                                   .controller = kube::owner_reference_to(pod.meta, "v1", "Pod")}};
+  const kube::ResourceClaim claim{
+      {.name = pod.meta.name + "-extended-resources", .ns = pod.meta.ns, .controller = {"v1", "Pod", pod.meta.name}}};
   Json requests = Json::array();
   for (const kube::DeviceRequest& request : made.spec->requests) {
     const kube::DeviceRequest::Choice& choice = request.choices.front();
