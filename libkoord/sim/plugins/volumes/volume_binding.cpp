@@ -68,7 +68,7 @@ class VolumeBinding : public Plugin {
     if (!has_claims) return Status::skip();
     claims_ = binder_.sort_claims(attempt.id);
     if (claims_.has_unbound_immediate) return Status::unresolvable("pod has unbound immediate PersistentVolumeClaims");
-    if (release_.has(kube::Behaviour::local_volume_narrows_nodes)) attempt.limit = nodes_of_local_volumes();
+    if (release_.has(kube::Behaviour::local_volume_narrows_nodes)) return limit_to_nodes_of_local_volumes(attempt);
     return {};
   }
 
@@ -161,23 +161,30 @@ class VolumeBinding : public Plugin {
     return bound.empty() ? provisioned : bound;
   }
 
-  /// Nothing if no bound volume names its nodes, or one does not exist. A hostname is taken for a node's name.
-  std::optional<NodeSet> nodes_of_local_volumes() const {
-    const Catalog& catalog = world_.catalog();
-    std::optional<NodeSet> common;
+  /// Those that all bound local volumes have in common. Nothing if none names its nodes, or a volume does not exist.
+  std::optional<std::set<std::string_view>> hostnames_of_local_volumes() const {
+    std::optional<std::set<std::string_view>> common;
     for (const kube::VolumeClaim* claim : claims_.bound) {
-      const kube::PersistentVolume* volume = catalog.inventory().volumes.find(binder_.volume_name(*claim));
+      const kube::PersistentVolume* volume = world_.catalog().inventory().volumes.find(binder_.volume_name(*claim));
       if (volume == nullptr) return std::nullopt;
-      const std::set<std::string_view> names = hostnames_of(*volume);
+      std::set<std::string_view> names = hostnames_of(*volume);
       if (names.empty()) continue;
-      NodeSet named = catalog.no_nodes();
-      for (const std::string_view name : names) {
-        if (const NodeId node = catalog.find_node(name); node != no_node) named.set(node);
-      }
-      if (common) named &= *common;
-      common = std::move(named);
+      if (common) std::erase_if(names, [&](std::string_view name) { return !common->contains(name); });
+      common = std::move(names);
     }
     return common;
+  }
+
+  /// A hostname is taken for a node's name.
+  Status limit_to_nodes_of_local_volumes(Attempt& attempt) const {
+    const std::optional<std::set<std::string_view>> names = hostnames_of_local_volumes();
+    if (!names) return {};
+    if (names->empty()) return Status::unresolvable("node(s) didn't satisfy plugin VolumeBinding");
+    attempt.limit = world_.catalog().no_nodes();
+    for (const std::string_view name : *names) {
+      if (const NodeId node = world_.catalog().find_node(name); node != no_node) attempt.limit->set(node);
+    }
+    return {};
   }
 
   World& world_;
