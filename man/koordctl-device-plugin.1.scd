@@ -32,8 +32,8 @@ pods that ask for one go elsewhere or stay Pending.
 
 The checks run every *--interval*. It takes *--unhealthy-after* critical sweeps in a row to make the devices Unhealthy,
 and *--healthy-after* better ones to make them Healthy. Warnings and unknowns change nothing, but losing sight of a
-critical fault is no recovery. Checks of load count only if the config says so: see *koordctl-health*(5). Each change is logged with its
-reason.
+critical fault is no recovery. Only checks that close the node count: see *koordctl-health*(5). Each change is logged
+with its reason.
 
 The config is read again when it changes. A bad one is logged, and the old one stays.
 

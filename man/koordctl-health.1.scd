@@ -103,7 +103,7 @@ many nodes, or without a state, use the config: see *koordctl-health*(5). A sile
 All checks share one deadline. One that has not answered by then is *unknown*, and the others are reported as usual.
 
 /proc is scanned once, and a process's _cmdline_ and _environ_ are never opened, as they block on a stuck process and
-hold secrets. No program is run, except the commands in your config, and *journalctl* after a service has started.
+hold secrets. No program is run, except the commands in your config, and *journalctl* if a service has just started or is down.
 No server is asked unless an option names it, except the node's own kubelet and container runtime.
 
 A call to a dead NFS or FUSE server can resist SIGKILL, and a process with such a thread cannot end. So for these mounts
@@ -223,7 +223,7 @@ Names of processes and mounts may hold any bytes. Control characters and what is
 uses its own escapes, and U+FFFD.
 
 The headline of *nagios* and *npd*, and the start of the Node's condition, is the worst problem. Of two that are
-critical, one that keeps pods away comes first. In *text*, such a fault has a line of its own above the verdict.
+critical, one that keeps pods away comes first, and one of load last. In *text*, such a fault has a line of its own above the verdict.
 
 *json*
 	*status*, *time*, and *checks*, each with *name*, *status*, *value* (or null), *unit*, *message*, *closesNode*,

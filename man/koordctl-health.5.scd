@@ -40,9 +40,10 @@ other file it runs on its defaults. A file that leaves no check on is an error.
 While a check is critical, the device plugin's devices are Unhealthy and *--taint* keeps its taint on the Node, so that
 new pods go elsewhere. *health list* shows this role as CLOSES NODE, and as *closesNode* in JSON.
 
-The checks marked "load" below do not have that role, because one busy hour would keep pods off every node at once.
-*closesNode* gives it or takes it away. In a file of only booleans, every check that is on has it. No threshold changes
-it.
+The checks marked "load" below do not have that role, because one busy hour would keep pods off every node at once. Nor
+do those marked "alerts only", whose faults may strike many nodes together, or are already heeded by the scheduler.
+*closesNode* gives the role or takes it away. In a file of only booleans, every check that is on has it. No threshold
+changes it.
 
 # KEYS OF A CHECK
 
@@ -95,7 +96,8 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	Open files against fs.file-max. A process that near its own limit is a warning. Filters: process names.
 
 *freeMemory*, below 10% / 5%
-	MemAvailable against MemTotal. Reserved huge pages and the ZFS cache count as used.
+	MemAvailable against MemTotal, less what is set aside as huge pages. The part of its cache that ZFS would give up
+	counts as available.
 
 *load5* (load), above 2 / 4
 	The five-minute load average for each online CPU.
@@ -104,7 +106,9 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	Inodes and space used on each filesystem, as *df* counts them. Left out are the kernel's filesystems, images,
 	read-only filesystems, the mounts of single pods, containers and users, and a disk that a pod has as its local
 	volume. The kubelet lets images fill a disk to 85%, so the warning lies above that. A mount that does not answer is
-	unknown, so a dead file server closes no node. Filters and overrides: mount points.
+	unknown, so a dead file server closes no node. A file server's share, /boot and the disks in /mnt/disks are at most a
+	warning, unless they hold the files of the kubelet or the runtime, or *include* or an override matches them.
+	Filters and overrides: mount points.
 
 *processNum*, above 80% / 90%
 	All threads, against the lower of kernel.pid_max and kernel.threads-max. From Linux 6.14, a pod needs *hostPID*
@@ -125,9 +129,9 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 *kernelLog*
 	Faults in the kernel's log: see THE KERNEL'S LOG.
 
-*kubelet* (load)
-	Critical unless *url* (default http://127.0.0.1:10248/healthz) answers 200. Unless named, it is skipped where no
-	kubelet has ever run. It needs libcurl.
+*kubelet* (alerts only)
+	Critical unless *url* answers 200. By default that is the health endpoint which /var/lib/kubelet/config.yaml sets, or
+	else http://127.0.0.1:10248/healthz. Unless named, it is skipped where no kubelet has ever run. It needs libcurl.
 
 *oomKills*, above 0 / none
 	Kills since the last sample, or in the kernel's log within *lookback* (default 5m), whichever are more. Pods that hit
@@ -140,7 +144,8 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 
 *readOnlyMounts*
 	Critical for a filesystem that has turned read-only, or been shut down, under a writable mount. A path that *include*
-	spells out must be writable in any case. Filters: mount points.
+	spells out must be writable in any case. Before Linux 6.15, a failed ext4 may still show as writable. There, an error
+	since the boot is critical with errors=remount-ro, and otherwise a warning, until *e2fsck* has run. Filters: mount points.
 
 *containerRuntime*
 	Asks the runtime for its status and for a list of pods, through the CRI. It is critical if the runtime fails either
@@ -149,7 +154,7 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	/var/lib/kubelet names, or else that of k3s, RKE2, k0s, MicroK8s, CRI-O, cri-dockerd or containerd. It needs root.
 	Unless named, it is skipped where no kubelet has ever run.
 
-*nodeReady* (load)
+*nodeReady* (alerts only)
 	Critical unless the Node is Ready. MemoryPressure, DiskPressure, PIDPressure and NetworkUnavailable are warnings. It
 	needs the Node, from *--kube-api* or *-f*. A daemon sees a change within *--kube-refresh*, and asks every 20s while
 	the Node is not Ready.
@@ -158,10 +163,12 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	Restarts within *lookback* (default 20m) of the kubelet, containerd, CRI-O, Docker, cri-dockerd, k3s and MicroK8s.
 	*services* replaces that list with names, each of a process and of its unit. A service that has since run for two
 	minutes is at most a warning. Processes in pods never count. With a state, or in a daemon, each sweep that finds a
-	new process counts one restart. After a recent start, *journalctl* is also asked for the restarts that systemd made,
-	so one run finds a loop; that does not work under *--root*. Unless named, it is skipped where no kubelet has ever run.
+	new process counts one restart. After a recent start, or while no kubelet or no runtime runs, *journalctl* is also
+	asked for the restarts that systemd made, so one run finds a loop; that does not work under *--root*. If it fails, a
+	first look at a service that has just started is unknown. Unless named, the check is skipped where no kubelet has ever
+	run.
 
-*certificateExpiry* (load), below 30 / 7
+*certificateExpiry* (alerts only), below 30 / 7
 	The days left of the kubelet's current certificates, of kubeadm's in /etc/kubernetes, and of those of the agents of
 	k3s and RKE2. On the default thresholds, a certificate is reported only in the last tenth of its life, as the kubelet
 	renews its own by then. One that has expired, or is not yet valid, is critical. Filters: PEM files and kubeconfig
@@ -175,11 +182,11 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	The disks that each md array lacks. An array that has failed is critical, unless the node keeps no data on it.
 	Filters: arrays.
 
-*linkFlaps* (load), above 3 / none
+*linkFlaps* (alerts only), above 3 / none
 	How often each network card's link went down and up within *lookback* (default 10m). The virtual functions of SR-IOV
 	are left out. Filters and overrides: interfaces.
 
-*thermalThrottling* (load), above 10 / none
+*thermalThrottling* (alerts only), above 10 / none
 	How often heat slowed the worst CPU down within *lookback* (default 10m). Only Intel's CPUs count this.
 
 The kernel counts memory errors, flaps and throttling from the boot, so it takes a state, or a daemon, to know when they
@@ -193,7 +200,7 @@ confirming, so *--unhealthy-after* does not delay it. If the log has dropped mes
 unknown for that sweep.
 
 Critical until a reboot, or until *koordctl health ack*
-	Oopses and hard lockups. Errors and shutdowns of ext4, XFS and btrfs. Uncorrected memory errors, and fatal ones that
+	Oopses and hard lockups. Errors and shutdowns of ext4, XFS and btrfs, and other filesystems that turn read-only. Uncorrected memory errors, and fatal ones that
 	the firmware reports. A GPU that is lost, that its driver cannot reset, or whose Xid calls for a reset. A state, or a
 	daemon, remembers these after the log has dropped them. A first run, or one without a state, looks for them in the
 	whole log, unless *lookback* is set.
@@ -210,7 +217,7 @@ Warning
 
 An I/O or filesystem error is only a warning if its device holds none of the node's own data or swap: it is a pod's
 volume, raw or mounted, or nothing uses it. Where sysfs does not show all the disks under the node's filesystems, as with
-ZFS and btrfs, any device but a pod's counts as the node's.
+ZFS, any device but a pod's counts as the node's.
 
 *criticalTexts* and *warningTexts* add texts to look for, anywhere in a message. A message that holds a text of *ignore*
 is passed over. The built-in rules match only from the start of a message, so a path that the kernel quotes cannot set

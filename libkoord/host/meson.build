@@ -1,5 +1,6 @@
 libkoord_sources += files(
   'cpu_topology.cpp',
+  'pod_logs.cpp',
   'root.cpp',
 )
 

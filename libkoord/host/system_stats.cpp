@@ -53,8 +53,9 @@ std::optional<Memory> parse_meminfo(std::string_view text) {
   };
   const std::uint64_t total = bytes("MemTotal:").value_or(0);
   const std::optional<std::uint64_t> available = bytes("MemAvailable:");
-  if (total == 0 || !available) return std::nullopt;
-  return Memory{total, *available};
+  const std::uint64_t huge_pages = bytes("Hugetlb:").value_or(0);
+  if (total <= huge_pages || !available) return std::nullopt;
+  return Memory{total, *available, huge_pages};
 }
 
 std::optional<Pressure> parse_pressure(std::string_view text) {

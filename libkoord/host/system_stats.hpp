@@ -26,6 +26,8 @@ std::optional<CpuTimes> parse_cpu_times(std::string_view text);
 struct Memory {
   std::uint64_t total_bytes = 0;
   std::uint64_t available_bytes = 0;
+  /// The part of the total that is set aside as huge pages, used or not. It is less than the total.
+  std::uint64_t huge_page_bytes = 0;
 };
 /// /proc/meminfo
 std::optional<Memory> parse_meminfo(std::string_view text);

@@ -19,7 +19,7 @@ from .scenario import Finding, Scenario
 Findings = Iterator[Sequence[Finding]]
 DATA = "/var/lib/data"
 SECTORS = 320 * 2048  # mkfs.xfs makes nothing under 300 MiB
-MAKE = {"ext4": "mkfs.ext4 -q -N 512 -E lazy_itable_init=1,lazy_journal_init=1,nodiscard -J size=4",
+MAKE = {"ext4": "mkfs.ext4 -q -e remount-ro -N 512 -E lazy_itable_init=1,lazy_journal_init=1,nodiscard -J size=4",
         "xfs": "mkfs.xfs -q -K"}
 
 
@@ -224,6 +224,13 @@ def out_of_memory(node: GuestNode) -> Findings:
 
 
 @contextmanager
+def huge_pages_hold_the_memory(node: GuestNode) -> Findings:
+    pages = (_memory_mib("MemAvailable") - _memory_mib("MemTotal") // 25) // _memory_mib("Hugepagesize")
+    with _setting("/proc/sys/vm/nr_hugepages", pages):
+        yield [Finding("freeMemory", "ok", ["of huge pages"])]
+
+
+@contextmanager
 def killed_for_memory(has_limit: bool, node: GuestNode) -> Findings:
     pod = node.new_pod()
     if has_limit:
@@ -277,5 +284,6 @@ SCENARIOS = [
     Scenario("a pod's volume hangs", pod_volume_hangs, False),
     Scenario("a pod hits its limit on pids", pod_hits_its_limit_on_pids, False),
     Scenario("a pod hits its limit on memory", partial(killed_for_memory, True), False),
+    Scenario("huge pages hold most of the memory", huge_pages_hold_the_memory, False),
     Scenario("programs are named like faults", programs_are_named_like_faults, False),
 ]

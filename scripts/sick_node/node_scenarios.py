@@ -85,29 +85,46 @@ def count_restarts(bed: Json, unit: str) -> int:
 
 
 @contextmanager
+def _run_by_systemd(daemon: str, command: Sequence[str], node: RealNode) -> Iterator[int]:
+    """Runs `command` in the daemon's place. Gives the number of restarts that the journal already has."""
+    bed = node.bed
+    bed.path(f"/run/systemd/system/{daemon}.service").write_text(
+        "[Unit]\nDefaultDependencies=no\nStartLimitIntervalSec=0\n[Service]\nRestart=always\nKillMode=process\n"
+        f"Environment=PATH={bed.environment['PATH']}\nStandardOutput=null\n"
+        f"ExecStart=/usr/bin/env {shlex.join(command)}\n")
+    start_journal(bed)
+    earlier = count_restarts(bed, daemon)
+    bed.stop(daemon)
+    bed.run("systemctl", "start", daemon)
+    try:
+        yield earlier
+    finally:
+        bed.run("systemctl", "stop", daemon)
+        bed.start(daemon)
+
+
+@contextmanager
 def restarted_by_systemd(daemon: str, node: RealNode) -> Findings:
     """No run of `koordctl health` sees any of the restarts."""
     bed = node.bed
     command = bed.path(f"/proc/{_pid_of(node, daemon)}/cmdline").read_text().split("\0")[:-1]
-    path = bed.environment["PATH"]
-    bed.path(f"/run/systemd/system/{daemon}.service").write_text(
-        "[Unit]\nDefaultDependencies=no\nStartLimitIntervalSec=0\n[Service]\nRestart=always\nKillMode=process\n"
-        f"Environment=PATH={path}\nStandardOutput=null\nExecStart=/usr/bin/env {shlex.join(command)}\n")
 
     def kill_once_more() -> bool:
         bed.run("systemctl", "kill", "--signal=KILL", "--kill-whom=main", daemon, check=False)
-        return count_restarts(bed, daemon) >= 5
+        return count_restarts(bed, daemon) >= earlier + 5
 
-    start_journal(bed)
-    bed.stop(daemon)
-    bed.run("systemctl", "start", daemon)
-    try:
+    with _run_by_systemd(daemon, command, node) as earlier:
         wait_for("five restarts", kill_once_more, seconds=300)
         wait_for(daemon, lambda: bed.run("busybox", "pidof", daemon, check=False).stdout)
         yield [Finding("serviceRestarts", "critical", [f"{daemon} has run for"])]
-    finally:
-        bed.run("systemctl", "stop", daemon)
-        bed.start(daemon)
+
+
+@contextmanager
+def crashes_at_its_start(node: RealNode) -> Findings:
+    with _run_by_systemd("containerd", ["sh", "-c", "sleep 0.5; exit 1"], node) as earlier:
+        wait_for("five restarts", lambda: count_restarts(node.bed, "containerd") >= earlier + 5)
+        yield [Finding("serviceRestarts", "critical", ["containerd does not run"]),
+               Finding("containerRuntime", "critical")]
 
 
 @contextmanager
@@ -239,6 +256,7 @@ SCENARIOS = [
       for daemon in CHECK_OF),
     *(Scenario(f"systemd restarts {daemon} in a loop", partial(restarted_by_systemd, daemon), True)
       for daemon in CHECK_OF),
+    Scenario("containerd crashes at each start", crashes_at_its_start, True),
     Scenario("a disk fills", partial(disk_used, 91, 100, "critical"), True),
     Scenario("a disk runs out of inodes", out_of_inodes, True),
     Scenario("a mount hangs", hung_mount, False),

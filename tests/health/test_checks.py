@@ -41,6 +41,20 @@ def test_low_memory_names_the_largest_process(check, tree):
     assert "java (pid 70)" in result["message"]
 
 
+def test_huge_pages_are_no_part_of_the_memory_that_could_be_available(check, tree):
+    tree.write("proc/meminfo", f"MemTotal: {256 << 20} kB\nMemAvailable: {8 << 20} kB\nHugetlb: {240 << 20} kB\n")
+    result = check("freeMemory")
+    assert (result["value"], result["message"]) == (50, "8Gi of 16Gi available, beside 240Gi of huge pages")
+
+
+@pytest.mark.parametrize("cache_mib, status", [(4096, "ok"), (300, "critical"), (10, "critical")])
+def test_the_cache_that_zfs_would_give_up_is_available(check, tree, cache_mib, status):
+    tree.write("proc/meminfo", f"MemTotal: {8 << 20} kB\nMemAvailable: {100 << 10} kB\n")
+    tree.write("proc/spl/kstat/zfs/arcstats", "9 1 0x01 147 39984 5 6\nname type data\n"
+               f"c_min 4 {256 << 20}\nc_max 4 {6 << 30}\nsize 4 {cache_mib << 20}\nl2_size 4 {99 << 30}\n")
+    assert check("freeMemory")["status"] == status
+
+
 def test_memory_is_not_guessed_without_memavailable(check, tree):
     tree.write("proc/meminfo", "MemTotal: 1000 kB\nMemFree: 900 kB\n")
     assert verdict(check("freeMemory")) == ("unknown", None)
@@ -139,6 +153,20 @@ def test_read_only_remounts(check, tree, mount_options, super_options, status):
     assert ("/my data (ext4 on /dev/sda1)" in result["message"]) == (status == "critical")
 
 
+@pytest.mark.parametrize("release, failed_at, policy, status", [
+    ("6.8.0", 0, "remount-ro", "ok"), ("6.8.0", 999, "remount-ro", "ok"), ("6.8.0", 1001, "remount-ro", "critical"),
+    ("6.8.0", 1001, "continue", "warning"), ("6.15.0", 1001, "remount-ro", "ok")])
+def test_an_ext4_that_has_failed_and_still_shows_as_writable(check, tree, release, failed_at, policy, status):
+    tree.write("proc/sys/kernel/osrelease", f"{release}\n")
+    tree.write("proc/stat", "btime 1000\n")
+    tree.write("proc/1/mountinfo", "20 1 253:0 / / rw - ext4 /dev/mapper/root rw\n")
+    tree.write("proc/fs/ext4/dm-0/options", f"rw\nerrors={policy}\ncommit=5\n")
+    tree.write("sys/fs/ext4/dm-0/last_error_time", f"{failed_at}\n")
+    (tree.root / "sys/dev/block").mkdir(parents=True)
+    (tree.root / "sys/dev/block/253:0").symlink_to("../../devices/virtual/block/dm-0")
+    assert check("readOnlyMounts")["status"] == status
+
+
 def test_conntrack(check, tree):
     tree.write("proc/sys/net/netfilter/nf_conntrack_max", "1000\n")
     tree.write("proc/sys/net/netfilter/nf_conntrack_count", "910\n")
@@ -154,10 +182,10 @@ def test_pressure(check, tree):
         "cpu": ("ok", 50), "io": ("warning", 25), "memory": ("critical", 21)}
 
 
-def test_the_headline_is_the_fault_that_keeps_pods_away(health, tree):
+def test_a_fault_comes_before_load_in_the_headline_even_if_it_keeps_no_pods_away(health, tree):
     tree.set_load(99)
-    tree.write("proc/sys/kernel/pid_max", "301\n")
-    assert health("-o", "npd", exit_code=1).stdout.startswith("processNum (+1 more): ")
+    config = tree.configure({"processNum": {"critical": 0, "closesNode": False}})
+    assert health("--config", config, "-o", "npd", exit_code=1).stdout.startswith("processNum (+1 more): ")
 
 
 @pytest.mark.parametrize("release, pids, status", [
@@ -171,6 +199,8 @@ def test_a_pid_namespace_hides_the_nodes_pid_max_from_linux_6_14(check, tree, re
 
 @pytest.mark.parametrize("cgroup, owner", [
     (f"0::/kubepods/burstable/pod{UID}/abc", "pod shop/web"),
+    (f"0::/a.service/kubepods-pod{UID.replace('-', '_')}.slice:cri-containerd:abc", "pod shop/web"),
+    ("0::/system.slice/podman-compose@the-shops-staging.service", "unit podman-compose@the-shops-staging.service"),
     (f"0::/../../kubepods-besteffort.slice/kubepods-besteffort-pod{UID.replace('-', '_')}.slice/cri-abc.scope",
      "pod shop/web"),
     (f"3:misc:/system.slice/containerd.service\n2:memory:/kubepods/pod{UID}/abc", "pod shop/web"),
@@ -204,3 +234,20 @@ def test_an_override_reaches_the_filesystem_of_its_directory(check, tree, direct
     tree.write("data/containerd/file", "x")
     settings = {"warning": "none", "critical": "none", "overrides": [{"match": directory, "critical": 0}]}
     assert check("mountpointStorage", settings=settings)["status"] == status
+
+
+@pytest.mark.parametrize("mounts, settings, status", [
+    ({"/home": "0:50 nfs4"}, {}, "warning"), ({"/boot/efi": "8:2 vfat"}, {}, "warning"),
+    ({"/mnt/disks/ssd0": "8:16 ext4"}, {}, "warning"), ({"/data": "8:16 ext4"}, {}, "critical"),
+    ({"/var/lib": "0:50 nfs4"}, {}, "critical"),
+    ({"/mnt/disks/a": "8:16 ext4", "/var/lib/kubelet": "8:16 ext4"}, {}, "critical"),
+    ({"/home": "0:50 nfs4"}, {"include": "/home"}, "critical"),
+    ({"/boot": "8:2 ext4"}, {"overrides": [{"match": "/boot"}]}, "critical")])
+def test_a_full_filesystem_that_no_pod_needs_closes_the_node_only_if_singled_out(check, tree, mounts, settings, status):
+    lines = ["20 1 8:1 / / ro - ext4 /dev/sda1 ro"]
+    for number, (point, description) in enumerate(mounts.items(), 21):
+        device, kind = description.split()
+        lines.append(f"{number} 20 {device} / {point} rw - {kind} source rw")
+        tree.write(f"{point[1:]}/file", "x")
+    tree.write("proc/1/mountinfo", "\n".join(lines) + "\n")
+    assert check("mountpointStorage", settings={"critical": 0} | settings)["status"] == status

@@ -248,6 +248,18 @@ def test_a_disk_without_a_mount_is_the_nodes_only_if_it_may_be_in_use(check, tre
     assert check("kernelLog")["status"] == status
 
 
+@pytest.mark.parametrize("second_disk, status", [("sdb", "warning"), ("sdc", "critical")])
+def test_the_disks_of_a_node_on_an_overlay_and_btrfs_are_known(check, tree, log, second_disk, status):
+    tree.write("proc/1/mountinfo", "20 1 0:30 / / ro - overlay composefs ro\n"
+                                   "21 20 0:31 / /var rw - btrfs /dev/mapper/crypt rw\n")
+    tree.write("sys/devices/block/dm-0/dm/name", "crypt\n")
+    tree.write(f"sys/devices/block/{second_disk}/size", "1\n")
+    for name in ("dm-0", second_disk):
+        link(tree, f"sys/fs/btrfs/0a1b/devices/{name}", f"sys/devices/block/{name}")
+    log.add(IO_ERROR)
+    assert check("kernelLog")["status"] == status
+
+
 def test_a_lasting_fault_of_the_nodes_disk_outlives_its_mount(tree, sweep, log, known_root_disk):
     tree.write("proc/1/mountinfo", f"{ROOT_MOUNT}21 20 8:32 / /var/lib/containerd rw - ext4 /dev/sdc ro\n")
     log.add("EXT4-fs (sdc): Remounting filesystem read-only")

@@ -1,7 +1,8 @@
-"""containerRuntime and nodeReady, against scripted servers. tests/system/test_sick_node.py has the real ones."""
+"""containerRuntime, kubelet and nodeReady, against scripted servers. tests/system/test_sick_node.py has the real ones."""
 import importlib
 import json
 import socket
+import sys
 import tempfile
 import threading
 from concurrent import futures
@@ -10,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from health.fake_kubelet import encode
+from health.node_tree import by_name
+from testbed import wait_for
 
 READY = [("RuntimeReady", 1), ("NetworkReady", 1)]
 
@@ -116,6 +119,30 @@ def test_the_socket_is_found_from_the_kubelets_files_or_the_runtimes(jail, live,
     result = live({"containerRuntime": True})["containerRuntime"]
     assert result["status"] == ("critical" if path else "unknown")
     assert (f"at {path} does not answer" if path else "set endpoint") in result["message"]
+
+
+@pytest.mark.needs("curl")
+def test_a_kubelet_with_another_root_directory_is_checked(jail, koordctl):
+    jail.run("mkdir", "-p", "/var/lib/kubelet/device-plugins", "/run/crio")
+    done = jail.run(koordctl.path, "health", "--sample", "1ms", "--timeout", "60s", "-o", "json", check=False)
+    results = by_name(json.loads(done.stdout))
+    assert [results[name]["status"] for name in ("kubelet", "containerRuntime", "serviceRestarts")] == [
+        "critical", "critical", "unknown"]
+
+
+@pytest.mark.needs("curl")
+def test_the_kubelet_is_asked_where_its_configuration_says(jail, live):
+    def result(config):
+        jail.path("/var/lib/kubelet/config.yaml").write_text(config)
+        return live({"kubelet": True})["kubelet"]
+
+    jail.run("sh", "-ec", "mkdir -p /var/lib/kubelet /run/pages; touch /run/pages/healthz")
+    jail.spawn(sys.executable, "-m", "http.server", "--bind", "127.0.0.1", "--directory", "/run/pages", "9248")
+    wait_for("the server", lambda: jail.connect(9248)).close()
+    assert result("healthzPort: 9248\nhealthzBindAddress: 0.0.0.0\n")["status"] == "ok"
+    assert result("healthzBindAddress: '::1'\n")["message"].startswith("http://[::1]:10248/healthz does not answer")
+    assert result("healthzPort: [\n")["message"].startswith("http://127.0.0.1:10248/healthz does not answer")
+    assert result("healthzPort: 0\n")["status"] == "unknown"
 
 
 @pytest.mark.parametrize("conditions, status, says", [

@@ -44,6 +44,9 @@ def test_a_user_other_than_root_sees_a_dead_kubelet_and_knows_what_it_cannot_see
     assert results["kubelet"]["status"] == "critical"
     assert {results[name]["status"] for name in ("containerRuntime", "inotify", "certificateExpiry")} == {"unknown"}
     assert results["containerRuntime"]["message"].endswith("Permission denied")
+    unsaved = node.bed.run(*AS_NOBODY, koordctl.path, "health", "--only", "load5", "--state", "/run/new/state",
+                           check=False)
+    assert "Permission denied" in unsaved.stderr
 
 
 def test_a_pod_without_host_pid_never_takes_its_own_pid_max_for_the_nodes(node, koordctl):
@@ -61,16 +64,24 @@ def test_restarts_that_no_sweep_saw_are_read_from_the_journal(start_testbed, koo
     bed = start_testbed(node=False, systemd=True)
     node_scenarios.start_journal(bed)
     bed.path("/run/health.json").write_text(json.dumps({"serviceRestarts": {"services": "flaky"}}))
-    program = bed.path("/run/flaky")
-    program.write_text("#!/bin/sh\n[ -e /run/stay ] && touch /run/stays && sleep infinity\n")
-    program.chmod(0o755)
+
+    def result(*under):
+        return sweep(bed, koordctl, "--config", "/run/health.json", "--only", "serviceRestarts",
+                     under=under)["serviceRestarts"]
+
+    # While it fails, no process has the service's name.
     bed.run("systemd-run", "--unit=flaky", "--property=Restart=always", "--property=StartLimitIntervalSec=0",
-            "--property=DefaultDependencies=no", "--property=StandardOutput=null", "/run/flaky")
+            "--property=DefaultDependencies=no", "--property=StandardOutput=null", "/bin/sh", "-c", "exec /run/flaky")
     wait_for("five restarts", lambda: node_scenarios.count_restarts(bed, "flaky") >= 5)
-    bed.path("/run/stay").touch()
+    never_seen = result()
+    assert never_seen["status"] == "critical" and never_seen["message"].startswith("flaky does not run, after")
+
+    bed.run("sh", "-ec", "printf '#!/bin/sh\\ntouch /run/stays; sleep infinity; exit 1\\n' > /run/next; "
+                         "chmod 755 /run/next; mv /run/next /run/flaky")
     wait_for("it to stay up", bed.path("/run/stays").exists)
-    result = sweep(bed, koordctl, "--config", "/run/health.json", "--only", "serviceRestarts")["serviceRestarts"]
-    assert result["value"] >= 5 and result["message"].startswith("flaky has run for")
+    running = result()
+    assert running["value"] >= 5 and running["message"].startswith("flaky has run for")
+    assert result(*AS_NOBODY)["message"].endswith("and journalctl cannot tell its restarts")
 
 
 @pytest.fixture(scope="module")

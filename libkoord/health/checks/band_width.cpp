@@ -58,7 +58,7 @@ class BandWidth final : public RateCheck {
 extern const CheckKind band_width_check = {
     .name = "bandWidth",
     .summary = "Traffic of each network card, as a share of its speed",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .default_thresholds = {.warning = 80, .critical = 95},
     .make = make_check<BandWidth>,
 };

@@ -130,7 +130,7 @@ class CertificateExpiry final : public Check {
 extern const CheckKind certificate_expiry_check = {
     .name = "certificateExpiry",
     .summary = "Days left of the node's certificates",
-    .is_load = true,
+    .role = CheckRole::only_alerts,
     .unit = Unit::number,
     .default_thresholds = {.warning = 30, .critical = 7, .low_is_bad = true},
     .make = make_check<CertificateExpiry>,

@@ -34,25 +34,32 @@ class RateCheck {
 
 /// A check that judges how often something has happened lately, and so keeps figures from sweep to sweep. Errors and
 /// blocking are treated as in a Check.
-class TallyCheck {
+class LookbackCheck {
  public:
-  virtual ~TallyCheck() = default;
+  virtual ~LookbackCheck() = default;
 
-  /// Gives at least one reading. `tallies` are as it left them in the last sweep, and empty in a first one.
-  virtual Readings run(NodeView& node, Counters& tallies) const = 0;
+  /// Gives at least one reading. `records` are as it left them in the last sweep, and empty in a first one.
+  virtual Readings run(NodeView& node, Counters& records) const = 0;
 };
 
 using AnyCheck =
-    std::variant<std::shared_ptr<const Check>, std::shared_ptr<const RateCheck>, std::shared_ptr<const TallyCheck>>;
+    std::variant<std::shared_ptr<const Check>, std::shared_ptr<const RateCheck>, std::shared_ptr<const LookbackCheck>>;
+
+/// What a critical status means, unless the config's `closesNode` says otherwise.
+enum class CheckRole {
+  closes_node,
+  /// A fault that keeps no pods away, as it may strike every node at once, or the scheduler already heeds it.
+  only_alerts,
+  /// No fault at all: one busy hour would close every node. In a headline it comes after the faults.
+  measures_load,
+};
 
 /// What is known of a check before it is set up. Each is defined by its file in this folder, and listed in
 /// built_in.cpp.
 struct CheckKind {
   std::string_view name;
   std::string_view summary;
-  /// It measures load, or something else that may be critical on every node at once. By default it therefore keeps no
-  /// pods away.
-  bool is_load = false;
+  CheckRole role = CheckRole::closes_node;
   Unit unit = Unit::percent;
   Thresholds default_thresholds;
   /// See Result.

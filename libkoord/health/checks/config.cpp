@@ -100,7 +100,7 @@ ConfiguredCheck set_up_check(const ConfigEntry& entry, bool is_required, bool is
   AnyCheck check = kind.make(options);
   options.take("enabled");
   const bool is_listed = is_in_list_of_booleans && entry.field && entry.field->boolean();
-  const bool closes_node = options.take("closesNode").boolean(is_listed || !kind.is_load);
+  const bool closes_node = options.take("closesNode").boolean(is_listed || kind.role == CheckRole::closes_node);
   const doc::Field silence = options.take("silence");
   options.refuse_other_keys();
   return {.name = std::string(entry.name),

@@ -73,8 +73,7 @@ class ContainerRuntime final : public Check {
     if (!socket_ && !is_named_ && !node.has_kubelet()) return skipped("no kubelet has run here");
     const std::optional<RuntimeSocket> socket = socket_ ? socket_ : find_runtime_socket(node.root());
     if (!socket) return unknown("cannot find the runtime's socket: set endpoint");
-    // Silence proves nothing if other checks have used up the time.
-    if (node.deadline() - Clock::now() < node.environment().timeout / 4) return unknown("no time was left to ask");
+    if (!node.has_time_to_ask()) return unknown("no time was left to ask");
 
     const auto ask = [&](const std::string& call, std::string_view request) {
       return call_grpc(node.root().path(socket->path), "/runtime.v1.RuntimeService/" + call, request, node.deadline());

@@ -44,7 +44,7 @@ class CpuIdleTime final : public RateCheck {
 extern const CheckKind cpu_idle_time_check = {
     .name = "cpuIdleTime",
     .summary = "CPU time spent idle or waiting for I/O",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .default_thresholds = {.warning = 10, .critical = 2, .low_is_bad = true},
     .make = make_check<CpuIdleTime>,
 };

@@ -95,7 +95,7 @@ class DeviceIo final : public RateCheck {
 extern const CheckKind device_io_check = {
     .name = "deviceIo",
     .summary = "Mean length of each disk's queue, and stalled disks",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .unit = Unit::number,
     .default_thresholds = {.warning = 10},
     .make = make_check<DeviceIo>,

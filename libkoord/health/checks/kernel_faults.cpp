@@ -113,6 +113,10 @@ constexpr MessageRule message_rules[] = {
     {"EXT4-fs (%D): shut down requested", filesystem_error},
     {"Aborting journal on device %D-%d.", filesystem_error},
     {"EXT4-fs warning (device %D)", filesystem_report},
+    // fs/ext2/super.c, fs/f2fs/super.c, and fs/nilfs2/super.c, which names no device
+    {"EXT2-fs (%D): error: remounting filesystem read-only", filesystem_error},
+    {"F2FS-fs (%D): Remounting filesystem read-only", filesystem_error},
+    {"Remounting filesystem read-only", filesystem_error},
     // fs/xfs/xfs_fsops.c, xfs_log.c, xfs_error.c and xfs_buf.c
     {"XFS (%D): %*Shutting down filesystem", filesystem_error},
     {"XFS (%D): User initiated shutdown received", filesystem_error},

@@ -1,6 +1,7 @@
 // Source: the kubelet's /healthz, which cmd/kubelet/app/server.go serves on its healthzPort.
 
 #include "base/text.hpp"
+#include "doc/read.hpp"
 #include "health/checks/check.hpp"
 #include "net/http.hpp"
 #include "net/url.hpp"
@@ -13,6 +14,25 @@ std::optional<net::Url> decode_healthz_url(const doc::Field& field) {
   const std::optional<net::Url> url = net::Url::parse_http(field.string());
   if (!url || url->is_https() || !url->user_info.empty()) field.fail("must be like http://HOST:PORT/PATH");
   return url;
+}
+
+/// As the kubelet's configuration has it, if that is where kubeadm puts it. Nothing if it turns the endpoint off.
+std::optional<net::Url> find_healthz_url(const host::Root& root) {
+  constexpr std::int64_t default_port = 10248;
+  const std::string path = "/var/lib/kubelet/config.yaml";
+  std::string address;
+  std::int64_t port = default_port;
+  try {
+    const doc::Document config = doc::parse(root.read(path).value_or("{}"), path);
+    address = config.root()["healthzBindAddress"].string("");
+    port = config.root()["healthzPort"].integer_in(0, UINT16_MAX, default_port);
+  } catch (const Error&) {
+    address.clear();  // no kubelet starts on such a file, which the default port will show
+  }
+  if (port == 0) return std::nullopt;
+  if (is_one_of(address, {"", "0.0.0.0", "::"})) address = "127.0.0.1";
+  if (address.find(':') != std::string::npos) address = "[" + address + "]";
+  return net::Url::parse_http(fmt::format("http://{}:{}/healthz", address, port));
 }
 
 /// The body has a line for each of the kubelet's own checks, and marks those that failed.
@@ -36,10 +56,17 @@ class Kubelet final : public Check {
       if (!is_named_ && !node.has_kubelet()) return skipped("no kubelet has run here");
       if (!node.shares_network()) return unknown("the kubelet listens in the node's network namespace, not in ours");
     }
-    const net::Url url = url_ ? *url_ : net::Url::parse_http("http://127.0.0.1:10248/healthz").value();
+    const std::optional<net::Url> url = url_ ? url_ : find_healthz_url(node.root());
+    if (!url)
+      return unknown("the kubelet's configuration gives it no health endpoint: set url, or turn this check off");
+    return node.has_time_to_ask() ? ask(*url, node.deadline()) : unknown("no time was left to ask");
+  }
+
+ private:
+  static Readings ask(const net::Url& url, Deadline deadline) {
     try {
       const net::Response response = net::HttpClient().send(
-          {.url = url, .timeout = node.deadline() - Clock::now(), .longest_body = 4096, .takes_start_of_body = true});
+          {.url = url, .timeout = deadline - Clock::now(), .longest_body = 4096, .takes_start_of_body = true});
       if (response.status == 200) return {{.text = url.shown() + " answers"}};
       return {
           {.status = Status::critical,
@@ -53,7 +80,6 @@ class Kubelet final : public Check {
     }
   }
 
- private:
   std::optional<net::Url> url_;
   bool is_named_;
 };
@@ -63,7 +89,7 @@ class Kubelet final : public Check {
 extern const CheckKind kubelet_check = {
     .name = "kubelet",
     .summary = "Whether the kubelet answers its health endpoint",
-    .is_load = true,
+    .role = CheckRole::only_alerts,
     .unit = Unit::number,
     .make = make_check<Kubelet>,
 };

@@ -2,14 +2,14 @@
 
 #include "base/text.hpp"
 #include "health/checks/check.hpp"
-#include "health/model/tally.hpp"
+#include "health/model/lookback.hpp"
 #include "health/sources/network_cards.hpp"
 #include "host/system_stats.hpp"
 
 namespace koord::health {
 namespace {
 
-class LinkFlaps final : public TallyCheck {
+class LinkFlaps final : public LookbackCheck {
  public:
   explicit LinkFlaps(CheckOptions& options)
       : thresholds_(options.take_thresholds()),
@@ -17,8 +17,8 @@ class LinkFlaps final : public TallyCheck {
         filter_(options.take_filter()),
         lookback_(options.take_duration("lookback").value_or(std::chrono::minutes(10))) {}
 
-  Readings run(NodeView& node, Counters& tallies) const override {
-    Counters earlier = std::exchange(tallies, {});
+  Readings run(NodeView& node, Counters& records) const override {
+    Counters earlier = std::exchange(records, {});
     Readings readings;
     for (const std::string& name : node.list("/sys/class/net")) {
       const std::string directory = "/sys/class/net/" + name;
@@ -26,8 +26,8 @@ class LinkFlaps final : public TallyCheck {
       const bool by_default = is_network_card(node, name) && !node.root().exists(directory + "/device/physfn");
       if (!filter_.selects(name, by_default) || !node.root().exists(directory + "/carrier_changes")) continue;
       const std::uint64_t losses = node.read(directory + "/carrier_changes", host::parse_single_counter) / 2;
-      tallies[name] = std::move(earlier[name]);
-      const std::uint64_t recent = count_recent_rise(tallies[name], losses, {node.uptime(), lookback_});
+      records[name] = std::move(earlier[name]);
+      const std::uint64_t recent = count_recent_rise(records[name], losses, {node.uptime(), lookback_});
       readings.push_back(judged(overrides_.of(name, thresholds_), name, recent,
                                 fmt::format("{} went down and up {} in the last {}", name, counted(recent, "time"),
                                             duration_text(lookback_))));
@@ -47,7 +47,7 @@ class LinkFlaps final : public TallyCheck {
 extern const CheckKind link_flaps_check = {
     .name = "linkFlaps",
     .summary = "How often each network card's link has gone down and up",
-    .is_load = true,
+    .role = CheckRole::only_alerts,
     .unit = Unit::count,
     .default_thresholds = {.warning = 3},
     .make = make_check<LinkFlaps>,

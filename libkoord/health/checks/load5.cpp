@@ -38,7 +38,7 @@ class Load5 final : public Check {
 extern const CheckKind load5_check = {
     .name = "load5",
     .summary = "Five-minute load average per CPU",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .unit = Unit::number,
     .default_thresholds = {.warning = 2, .critical = 4},
     .make = make_check<Load5>,

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "health/checks/check.hpp"
 #include "health/model/lasting_counts.hpp"
-#include "health/model/tally.hpp"
+#include "health/model/lookback.hpp"
 #include "host/system_stats.hpp"
 
 namespace koord::health {
@@ -21,20 +21,20 @@ std::string name_memory_modules(const NodeView& node, const std::string& control
   return counts.empty() ? "" : "; since the boot, " + name_the_most(std::move(counts));
 }
 
-class MemoryErrors final : public TallyCheck {
+class MemoryErrors final : public LookbackCheck {
  public:
   explicit MemoryErrors(CheckOptions& options)
       : thresholds_(options.take_thresholds()),
         lookback_(options.take_duration("lookback").value_or(std::chrono::hours(24))) {}
 
-  Readings run(NodeView& node, Counters& tallies) const override {
+  Readings run(NodeView& node, Counters& records) const override {
     const std::string controllers = "/sys/devices/system/edac/mc";
     Readings readings;
     for (const std::string& name : node.list(controllers)) {
       if (!name.starts_with("mc")) continue;
       const std::string controller = controllers + "/" + name;
       const std::uint64_t corrected = count_recent_rise(
-          tallies[name], node.read(controller + "/ce_count", host::parse_single_counter), {node.uptime(), lookback_});
+          records[name], node.read(controller + "/ce_count", host::parse_single_counter), {node.uptime(), lookback_});
       Reading reading = judged(thresholds_, name, corrected,
                                fmt::format("{} has corrected {} in the last {}", name,
                                            counted(corrected, "memory error"), duration_text(lookback_)));
@@ -43,7 +43,7 @@ class MemoryErrors final : public TallyCheck {
 
       const std::string subject = "uncorrected memory errors of " + name;
       const std::uint64_t uncorrected =
-          count_unacknowledged(tallies, subject, node.read(controller + "/ue_count", host::parse_single_counter));
+          count_unacknowledged(records, subject, node.read(controller + "/ue_count", host::parse_single_counter));
       if (uncorrected == 0) continue;
       readings.push_back({.subject = subject,
                           .status = Status::critical,

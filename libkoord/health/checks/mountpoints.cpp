@@ -22,11 +22,8 @@ class MountpointCheck : public Check {
     const std::vector<Filesystem> filesystems = node.filesystems(mounts);
     Readings readings;
     for (std::size_t i = 0; i < mounts.size(); ++i) {
-      if (filesystems[i].failure) {
-        readings.push_back(*filesystems[i].failure);
-      } else {
-        readings.push_back(judge(*mounts[i], filesystems[i].usage, overrides_.of(mounts[i]->point, thresholds_)));
-      }
+      const Filesystem& filesystem = filesystems[i];
+      readings.push_back(filesystem.failure ? *filesystem.failure : judge_mount(node, *mounts[i], filesystem.usage));
     }
     add_directories_with_overrides(node, readings);
     report_missing_mounts(node, filter_, readings);
@@ -44,15 +41,22 @@ class MountpointCheck : public Check {
   }
 
  private:
+  /// One full share must not close all of its clients at once, unless the config singles it out.
+  Reading judge_mount(NodeView& node, const host::Mount& mount, const MountUsage& usage) const {
+    Reading reading = judge(mount, usage, overrides_.of(mount.point, thresholds_));
+    const bool is_singled_out = !filter_.include.empty() || overrides_.find(mount.point) != nullptr;
+    if (reading.status == Status::critical && !is_singled_out && can_run_pods_without(mount, node.mounts())) {
+      reading.status = Status::warning;
+    }
+    return reading;
+  }
+
   /// An override may spell out a directory that has a disk of its own only on some nodes. On the others it holds for
   /// the filesystem that has the directory, beside that filesystem's own thresholds.
   void add_directories_with_overrides(NodeView& node, Readings& readings) const {
     for (const Overrides::Entry& entry : overrides_.entries) {
       const std::string& directory = entry.pattern;
-      const host::Mount* holder = nullptr;
-      for (const host::Mount& mount : node.mounts()) {
-        if (host::is_within(directory, mount.point)) holder = &mount;  // the longest comes last
-      }
+      const host::Mount* holder = mount_holding(directory, node.mounts());
       if (holder == nullptr || holder->point == directory || may_have_server(*holder)) continue;
       if (!filter_.selects(holder->point, holds_node_data(*holder, node.mounts()))) continue;
       const Filesystem filesystem = node.filesystems({holder}).front();

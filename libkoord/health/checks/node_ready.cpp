@@ -46,7 +46,7 @@ class NodeReady final : public Check {
 extern const CheckKind node_ready_check = {
     .name = "nodeReady",
     .summary = "Whether the Node is Ready, and free of pressure",
-    .is_load = true,
+    .role = CheckRole::only_alerts,
     .unit = Unit::number,
     .make = make_check<NodeReady>,
 };

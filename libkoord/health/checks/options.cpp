@@ -48,11 +48,15 @@ void drop_last_slashes(std::string& pattern) {
 
 }  // namespace
 
+const Overrides::Entry* Overrides::find(const std::string& subject) const {
+  const auto found =
+      std::ranges::find_if(entries, [&](const Entry& entry) { return matches(entry.pattern.c_str(), subject); });
+  return found == entries.end() ? nullptr : &*found;
+}
+
 const Thresholds& Overrides::of(const std::string& subject, const Thresholds& otherwise) const {
-  for (const Entry& entry : entries) {
-    if (matches(entry.pattern.c_str(), subject)) return entry.thresholds;
-  }
-  return otherwise;
+  const Entry* entry = find(subject);
+  return entry != nullptr ? entry->thresholds : otherwise;
 }
 
 doc::Field CheckOptions::take(std::string_view key) {

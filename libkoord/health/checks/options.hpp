@@ -15,7 +15,9 @@ struct Overrides {
   };
   std::vector<Entry> entries;
 
-  /// Those of the first entry that matches, or else `otherwise`.
+  /// The first entry that matches, or null.
+  const Entry* find(const std::string& subject) const;
+  /// Its thresholds, or else `otherwise`.
   const Thresholds& of(const std::string& subject, const Thresholds& otherwise) const;
 };
 

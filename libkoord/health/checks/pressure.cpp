@@ -73,7 +73,7 @@ class Pressure final : public Check {
 extern const CheckKind pressure_check = {
     .name = "pressure",
     .summary = "Time stalled on CPU, I/O and memory (PSI)",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .default_thresholds = memory_stall_thresholds,
     .make = make_check<Pressure>,
 };

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "health/checks/check.hpp"
+#include "health/sources/kernel_release.hpp"
 #include "host/proc_text.hpp"
 #include "host/system_stats.hpp"
 
@@ -22,13 +23,7 @@ std::string name_thread_holders(NodeView& node) {
 /// From Linux 6.14, kernel.pid_max is that of the reader's PID namespace, through whichever /proc it is read. The
 /// node's own limit binds all the same.
 bool is_pid_max_hidden(const NodeView& node) {
-  const std::string release = node.root().read("/proc/sys/kernel/osrelease").value_or("");
-  const std::vector<std::string_view> numbers = split(release, ".");
-  if (numbers.size() < 2) return false;
-  if (std::pair(host::parse_counter(numbers[0]).value_or(0), host::parse_counter(numbers[1]).value_or(0)) <
-      std::pair<std::uint64_t, std::uint64_t>(6, 14)) {
-    return false;
-  }
+  if (!is_linux_at_least(node.root(), 6, 14)) return false;
   // NSpid has our pid in the namespace of that /proc, and in each one below it.
   const std::string status = node.root().read("/proc/self/status").value_or("");
   for (const std::string_view line : split(status, "\n")) {

@@ -59,7 +59,7 @@ class Requests final : public Check {
 extern const CheckKind cpu_request_check = {
     .name = "cpuRequest",
     .summary = "Allocatable CPU that pods request",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .default_thresholds = {.warning = 90},
     .make = make_check<Requests<requested_cpu>>,
 };
@@ -67,7 +67,7 @@ extern const CheckKind cpu_request_check = {
 extern const CheckKind mem_request_check = {
     .name = "memRequest",
     .summary = "Allocatable memory that pods request",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .default_thresholds = {.warning = 90},
     .make = make_check<Requests<requested_memory>>,
 };
@@ -75,7 +75,7 @@ extern const CheckKind mem_request_check = {
 extern const CheckKind pod_num_check = {
     .name = "podNum",
     .summary = "Pods, as a share of those that the node takes",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .default_thresholds = {.warning = 90},
     .make = make_check<Requests<requested_pods>>,
 };

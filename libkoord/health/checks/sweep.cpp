@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "health/checks/rate_sampler.hpp"
+#include "health/checks/sample_keeper.hpp"
 
 namespace koord::health {
 namespace {
@@ -11,11 +11,11 @@ namespace {
 /// All that the checks' threads touch. Each of them shares it, as one that blocks outlives the sweep.
 struct RunningSweep {
   RunningSweep(const Environment& environment, const Config& checks, const State& state)
-      : node(environment, state.kernel_log), config(checks), sampler(node, state.samples), readings(checks.size()) {}
+      : node(environment, state.kernel_log), config(checks), keeper(node, state.samples), readings(checks.size()) {}
 
   NodeView node;
   const Config config;
-  RateSampler sampler;
+  SampleKeeper keeper;
   std::vector<Readings> readings;  // in the order of the config
 };
 
@@ -28,10 +28,10 @@ const RateCheck* as_rate_check(const ConfiguredCheck& configured) {
 Readings run_one_check(RunningSweep& sweep, const ConfiguredCheck& configured) {
   try {
     if (const RateCheck* check = as_rate_check(configured)) {
-      return check->judge(sweep.node, sweep.sampler.measure(configured.name, *check));
+      return check->judge(sweep.node, sweep.keeper.measure(configured.name, *check));
     }
-    if (const auto* check = std::get_if<std::shared_ptr<const TallyCheck>>(&configured.check)) {
-      return sweep.sampler.run_with_tallies(configured.name, **check);
+    if (const auto* check = std::get_if<std::shared_ptr<const LookbackCheck>>(&configured.check)) {
+      return sweep.keeper.run_with_records(configured.name, **check);
     }
     return std::get<std::shared_ptr<const Check>>(configured.check)->run(sweep.node);
   } catch (const std::exception& error) {
@@ -42,7 +42,7 @@ Readings run_one_check(RunningSweep& sweep, const ConfiguredCheck& configured) {
 BlockingCall first_sample_call(const std::shared_ptr<RunningSweep>& sweep, const ConfiguredCheck& configured) {
   const auto take_sample = [sweep, &configured] {
     try {
-      sweep->sampler.take_sample(configured.name, *as_rate_check(configured));
+      sweep->keeper.take_sample(configured.name, *as_rate_check(configured));
     } catch (const std::exception&) {
       return;  // the check tries again, and reports why it cannot
     }
@@ -55,7 +55,7 @@ BlockingCall check_call(const std::shared_ptr<RunningSweep>& sweep, std::size_t 
   BlockingCall call{.key = "check " + configured.name,
                     .run = [sweep, index] { sweep->readings[index] = run_one_check(*sweep, sweep->config[index]); },
                     .sleeps = configured.kind->sleeps};
-  if (as_rate_check(configured) != nullptr) call.not_before = sweep->sampler.second_sample_due(configured.name);
+  if (as_rate_check(configured) != nullptr) call.not_before = sweep->keeper.second_sample_due(configured.name);
   return call;
 }
 
@@ -86,7 +86,7 @@ Report run_sweep(const Environment& environment, const Config& config, State& st
   // The first samples come first and the checks of rates last, so that one thread and one wait serve all.
   std::vector<BlockingCall> calls;
   for (const ConfiguredCheck& configured : sweep->config) {
-    if (as_rate_check(configured) != nullptr && !sweep->sampler.last_sample(configured.name)) {
+    if (as_rate_check(configured) != nullptr && !sweep->keeper.last_sample(configured.name)) {
       calls.push_back(first_sample_call(sweep, configured));
     }
   }
@@ -104,14 +104,18 @@ Report run_sweep(const Environment& environment, const Config& config, State& st
   for (std::size_t i = 0; i < config.size(); ++i) {
     Readings readings = readings_after(states[call_of_check[i]], sweep->readings[i], environment.timeout);
     sort_worst_first(readings);
-    report.results.push_back({config[i].name, config[i].kind->unit, config[i].closes_node, std::move(readings),
-                              config[i].kind->reports_events});
+    report.results.push_back({.name = config[i].name,
+                              .unit = config[i].kind->unit,
+                              .closes_node = config[i].closes_node,
+                              .readings = std::move(readings),
+                              .reports_events = config[i].kind->reports_events,
+                              .measures_load = config[i].kind->role == CheckRole::measures_load});
     // Only what has been reported counts as read.
     const bool has_reported = config[i].kind->reports_events && states[call_of_check[i]] == CallState::finished;
     if (has_reported) state.kernel_log = sweep->node.kept_log_memory().value_or(state.kernel_log);
   }
   refuse_to_pass_on_nothing(report, config);
-  state.samples = sweep->sampler.samples();
+  state.samples = sweep->keeper.samples();
   return report;
 }
 

@@ -5,19 +5,19 @@
 
 #include "base/text.hpp"
 #include "health/checks/check.hpp"
-#include "health/model/tally.hpp"
+#include "health/model/lookback.hpp"
 #include "host/system_stats.hpp"
 
 namespace koord::health {
 namespace {
 
-class ThermalThrottling final : public TallyCheck {
+class ThermalThrottling final : public LookbackCheck {
  public:
   explicit ThermalThrottling(CheckOptions& options)
       : thresholds_(options.take_thresholds()),
         lookback_(options.take_duration("lookback").value_or(std::chrono::minutes(10))) {}
 
-  Readings run(NodeView& node, Counters& tallies) const override {
+  Readings run(NodeView& node, Counters& records) const override {
     const std::string cpus = "/sys/devices/system/cpu";
     if (!node.root().exists(cpus + "/cpu0/thermal_throttle")) return skipped("the CPUs do not count their throttling");
     std::vector<std::pair<std::uint64_t, std::string>> recent;
@@ -30,7 +30,7 @@ class ThermalThrottling final : public TallyCheck {
       const std::optional<std::uint64_t> of_core = count_in("core_throttle_count");
       if (!of_core) continue;
       const std::uint64_t total = *of_core + count_in("package_throttle_count").value_or(0);
-      recent.emplace_back(count_recent_rise(tallies[name], total, {node.uptime(), lookback_}), name);
+      recent.emplace_back(count_recent_rise(records[name], total, {node.uptime(), lookback_}), name);
     }
     if (recent.empty()) return unknown("cannot read the counters in " + cpus + "/cpu0/thermal_throttle");
 
@@ -52,7 +52,7 @@ class ThermalThrottling final : public TallyCheck {
 extern const CheckKind thermal_throttling_check = {
     .name = "thermalThrottling",
     .summary = "How often heat has slowed a CPU down",
-    .is_load = true,
+    .role = CheckRole::only_alerts,
     .unit = Unit::count,
     .default_thresholds = {.warning = 10},
     .make = make_check<ThermalThrottling>,

@@ -65,8 +65,10 @@ std::vector<StatusChange> changes_between(const Findings& before, const Findings
                        .status = Status::skipped,
                        .message = "the check no longer runs"});
   }
-  std::ranges::stable_sort(changes, std::greater(),
-                           [](const StatusChange& change) { return urgency(change.status, change.closes_node); });
+  std::ranges::stable_sort(changes, std::greater(), [&](const StatusChange& change) {
+    const auto result = std::ranges::find(report.results, change.check, &Result::name);
+    return urgency(change.status, change.closes_node, result != report.results.end() && result->measures_load);
+  });
   return changes;
 }
 

@@ -71,8 +71,9 @@ std::vector<const Result*> Report::problems() const {
   for (const Result& result : results) {
     if (is_problem(result.status()) && !result.is_silenced()) found.push_back(&result);
   }
-  std::ranges::stable_sort(found, std::greater(),
-                           [](const Result* result) { return urgency(result->status(), result->closes_node); });
+  std::ranges::stable_sort(found, std::greater(), [](const Result* result) {
+    return urgency(result->status(), result->closes_node, result->measures_load);
+  });
   return found;
 }
 

@@ -47,6 +47,7 @@ struct Result {
   Readings readings;  // worst first, and never empty
   /// Its findings are events, which the next sweep may no longer see, so they need no confirming.
   bool reports_events = false;
+  bool measures_load = false;
   /// Set while one lasts, even if the check passes.
   std::optional<Silence> silence;
 
@@ -70,8 +71,7 @@ struct Report {
 
   /// The worst of the results, where a silenced one counts as `ok`.
   Status status() const;
-  /// The results that are worse than `ok` and not silenced, worst first. Of two that are critical, one that closes the
-  /// node is first.
+  /// The results that are worse than `ok` and not silenced, in the order of urgency().
   std::vector<const Result*> problems() const;
   /// "1 critical, 17 ok, 4 skipped, 1 silenced"
   std::string tally() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <tuple>
 
 namespace koord::health {
 
@@ -17,9 +18,11 @@ int severity(Status status);
 
 inline Status worse_of(Status a, Status b) { return severity(a) >= severity(b) ? a : b; }
 inline Status better_of(Status a, Status b) { return severity(a) <= severity(b) ? a : b; }
-/// The order of a headline: higher comes first.
-inline int urgency(Status status, bool closes_node) {
-  return severity(status) + (status == Status::critical && closes_node ? 1 : 0);
+/// The order of a headline: higher comes first. Among critical checks, those that close the node lead, and those of
+/// load come last.
+inline std::tuple<int, bool, bool> urgency(Status status, bool closes_node, bool measures_load) {
+  const bool is_critical = status == Status::critical;
+  return {severity(status), is_critical && closes_node, is_critical && !measures_load};
 }
 inline bool is_problem(Status status) { return severity(status) > severity(Status::ok); }
 

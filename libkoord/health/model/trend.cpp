@@ -75,11 +75,12 @@ SettledVerdict settle(Trends& trends, const Report& report, SweepsInARow needed)
     if (!trend.settled) {
       verdict.decided = false;
     } else if (is_problem(*trend.settled)) {
-      verdict.problems.push_back({result.name, *trend.settled, result.closes_node, trend.message, result.silence});
+      verdict.problems.push_back(
+          {result.name, *trend.settled, result.closes_node, trend.message, result.silence, result.measures_load});
     }
   }
   std::ranges::stable_sort(verdict.problems, std::greater(), [](const SettledVerdict::Problem& problem) {
-    return std::pair(problem.counts(), urgency(problem.status, problem.closes_node));
+    return std::pair(problem.counts(), urgency(problem.status, problem.closes_node, problem.measures_load));
   });
   return verdict;
 }

@@ -33,6 +33,7 @@ struct SettledVerdict {
     bool closes_node = false;
     std::string message;
     std::optional<Silence> silence;
+    bool measures_load = false;
 
     bool keeps_pods_away() const { return closes_node && status == Status::critical; }
     /// What keeps pods away counts even in a silence, as the cluster must be told why its node is closed.

@@ -77,13 +77,12 @@ Allocation AllocationBuilder::build(const std::string& node) const {
 
 // This follows pkg/kubelet/cm/node_container_manager_linux.go and pkg/kubelet/nodestatus/setters.go.
 Allocation::Amounts allocatable_under(const doc::Field& config, const host::Root& root) {
-  const std::string meminfo = root.read("/proc/meminfo").value_or("");
-  const auto memory = host::parse_meminfo(meminfo);
+  const auto memory = host::parse_meminfo(root.read("/proc/meminfo").value_or(""));
   const auto cpu = host::parse_cpu_times(root.read("/proc/stat").value_or(""));
   if (!memory || !cpu) throw Error::could_not_run("cannot read the node's capacity from " + root.path("/proc"));
 
   const auto bytes = static_cast<std::int64_t>(memory->total_bytes);
-  const auto huge_bytes = static_cast<std::int64_t>(host::find_counter(meminfo, "Hugetlb:").value_or(0) * 1024);
+  const auto huge_bytes = static_cast<std::int64_t>(memory->huge_page_bytes);
   const CpuSet system_cpus = CpuSet::parse(config["reservedSystemCPUs"].string("")).value_or(CpuSet());
   const Quantity reserved_cpu =
       system_cpus.empty() ? reserved_amount(config, "cpu") : Quantity::of_units(system_cpus.size());

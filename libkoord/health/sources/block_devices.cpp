@@ -40,11 +40,30 @@ std::string sysfs_link_of(const host::Mount& mount) {
   return fmt::format("/sys/dev/block/{}:{}", mount.major, mount.minor);
 }
 
+/// The directory in sysfs that lists the devices of a btrfs filesystem (fs/btrfs/sysfs.c). The mount names only one.
+std::optional<std::string> find_btrfs_devices(const NodeView& node, const host::Mount& mount) {
+  if (mount.type != "btrfs") return std::nullopt;
+  const std::string source = std::filesystem::path(mount.source).filename();
+  for (const std::string& filesystem : node.list("/sys/fs/btrfs")) {
+    const std::string devices = fmt::format("/sys/fs/btrfs/{}/devices/", filesystem);
+    for (const std::string& name :
+         host::list_directory(node.root().path(devices)).value_or(std::vector<std::string>())) {
+      const std::string mapped_name = node.root().read(devices + name + "/dm/name").value_or("");
+      if (name == source || trim(mapped_name) == source) return devices;
+    }
+  }
+  return std::nullopt;
+}
+
 std::set<std::string> devices_of_mount(const NodeView& node, const host::Mount& mount) {
   std::set<std::string> names;
   add_device_and_those_below(node.root().path(sysfs_link_of(mount)), names);
   // btrfs has a device number of its own making. A raw block volume is a mount of the device's file.
   add_device_at(node, mount.type == "devtmpfs" ? "/dev" + mount.root : mount.source, names);
+  if (const std::optional<std::string> devices = find_btrfs_devices(node, mount)) {
+    for (const std::string& name : node.list(*devices))
+      add_device_and_those_below(node.root().path(*devices + name), names);
+  }
   return names;
 }
 
@@ -65,10 +84,11 @@ BlockDeviceUse read_block_device_use(NodeView& node) {
   bool has_found_one = false;
   bool has_missed_one = false;
   for (const host::Mount& mount : node.mounts()) {
-    if (is_in_memory(mount)) continue;
+    // An overlay has no device of its own. Those of its layers are mounted too.
+    if (is_in_memory(mount) || mount.type == "overlay") continue;
     if (holds_node_data(mount, node.mounts())) {
       use.with_node_data.merge(devices_of_mount(node, mount));
-      const bool is_in_sysfs = node.root().exists(sysfs_link_of(mount));
+      const bool is_in_sysfs = node.root().exists(sysfs_link_of(mount)) || find_btrfs_devices(node, mount);
       has_found_one = has_found_one || is_in_sysfs;
       has_missed_one = has_missed_one || (!is_in_sysfs && !may_have_server(mount));
     } else if (is_pod_volume(mount)) {
@@ -83,6 +103,11 @@ BlockDeviceUse read_block_device_use(NodeView& node) {
   for (const std::string_view line : split(swaps, "\n"))
     add_device_at(node, host::Words(line).next(), use.with_node_data);
   return use;
+}
+
+std::string block_device_name(const NodeView& node, const host::Mount& mount) {
+  std::error_code is_missing;
+  return std::filesystem::read_symlink(node.root().path(sysfs_link_of(mount)), is_missing).filename();
 }
 
 }  // namespace koord::health

@@ -5,6 +5,8 @@
 #include <set>
 #include <string>
 
+#include "host/mount_table.hpp"
+
 namespace koord::health {
 
 class NodeView;
@@ -15,7 +17,7 @@ struct BlockDeviceUse {
   std::set<std::string> with_node_data;
   /// With the uid of a pod that has the volume mounted, if one has.
   std::map<std::string, std::optional<std::string>> with_pod_volumes;
-  /// sysfs shows what each of the node's filesystems is on. It does not for ZFS, or for the further disks of btrfs.
+  /// sysfs shows what each of the node's filesystems is on. It does not for ZFS.
   bool is_complete = false;
 
   /// When in doubt, a device is the node's.
@@ -25,5 +27,8 @@ struct BlockDeviceUse {
 };
 
 BlockDeviceUse read_block_device_use(NodeView& node);
+
+/// The kernel's name for the device of a mount, such as "dm-0". It is empty if sysfs has none.
+std::string block_device_name(const NodeView& node, const host::Mount& mount);
 
 }  // namespace koord::health

@@ -66,7 +66,7 @@ UsageByCgroup read_cgroup_usage(NodeView& node, CgroupFigure figure) {
     return usage;
   };
   const std::string key = std::string("usage of ") + figure.v1_controller;
-  return if_quick<UsageByCgroup>(node, key, read).value_or(UsageByCgroup());
+  return read_if_quick<UsageByCgroup>(node, key, read).value_or(UsageByCgroup());
 }
 
 /// Null if none uses any.

@@ -6,9 +6,9 @@
 
 namespace koord::health {
 
-std::map<std::string, std::uint64_t> count_logged_restarts(const NodeView& node, Duration lookback) {
+std::optional<RestartsByUnit> count_logged_restarts(const NodeView& node, Duration lookback) {
   // As sd_booted(3) tells that systemd runs.
-  if (!node.root().is_this_machine() || !node.root().exists("/run/systemd/system")) return {};
+  if (!node.root().is_this_machine() || !node.root().exists("/run/systemd/system")) return RestartsByUnit();
   // SD_MESSAGE_UNIT_RESTART_SCHEDULED. journald sets _PID itself, so no other process can forge such an entry.
   const Expected<ChildResult> journal =
       run_child({.command = {"journalctl", "--system", "--boot", "--quiet", "--output=export", "--output-fields=UNIT",
@@ -17,9 +17,9 @@ std::map<std::string, std::uint64_t> count_logged_restarts(const NodeView& node,
                  .deadline = node.end_of_wait(node.environment().timeout),
                  .most_output = 16 << 20,
                  .is_awaited_after_kill = true});
-  if (!journal) return {};
+  if (!journal || journal->end != ChildResult::End::exited || journal->code != 0) return std::nullopt;
   constexpr std::string_view key = "UNIT=";
-  std::map<std::string, std::uint64_t> restarts;
+  RestartsByUnit restarts;
   for (const std::string_view line : split(journal->output, "\n")) {
     if (line.starts_with(key)) ++restarts[std::string(line.substr(key.size()))];
   }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "base/duration.hpp"
@@ -10,8 +11,10 @@ namespace koord::health {
 
 class NodeView;
 
+using RestartsByUnit = std::map<std::string, std::uint64_t>;
+
 /// How often systemd has restarted each unit by itself within `lookback`. It runs journalctl, so it is empty without
-/// systemd, under --root, and for a user who may not read the journal.
-std::map<std::string, std::uint64_t> count_logged_restarts(const NodeView& node, Duration lookback);
+/// systemd and under --root. Nothing if journalctl fails, as it does for a user who may not read the journal.
+std::optional<RestartsByUnit> count_logged_restarts(const NodeView& node, Duration lookback);
 
 }  // namespace koord::health

@@ -77,6 +77,25 @@ bool holds_node_data(const host::Mount& mount, const std::vector<host::Mount>& m
   return std::ranges::none_of(private_mount_points, is_at) && !is_given_to_a_pod(mount, mounts);
 }
 
+bool can_run_pods_without(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
+  // /mnt/disks is where sig-storage-local-static-provisioner looks for local volumes.
+  const bool is_aside = host::is_within(mount.point, "/boot") || host::is_within(mount.point, "/mnt/disks");
+  if (!is_aside && !may_have_server(mount)) return false;
+  for (const char* directory : {"/", "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/containers", "/var/log"}) {
+    const host::Mount* holder = mount_holding(directory, mounts);
+    if (holder != nullptr && holder->major == mount.major && holder->minor == mount.minor) return false;
+  }
+  return true;
+}
+
+const host::Mount* mount_holding(std::string_view directory, const std::vector<host::Mount>& mounts) {
+  const host::Mount* holder = nullptr;
+  for (const host::Mount& mount : mounts) {
+    if (host::is_within(directory, mount.point)) holder = &mount;  // the longest comes last
+  }
+  return holder;
+}
+
 bool is_pod_volume(const host::Mount& mount) {
   return std::ranges::any_of(pod_volume_points, [&](const char* pattern) { return matches(pattern, mount.point); });
 }

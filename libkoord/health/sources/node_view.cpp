@@ -50,7 +50,11 @@ bool NodeView::shares_network() const {
 
 bool NodeView::has_kubelet() const {
   // The kubelet makes its directory 0750, so to other users than root only the refusal shows that it is there.
-  return is_live() && (::access(root().path("/var/lib/kubelet/pods").c_str(), F_OK) == 0 || errno == EACCES);
+  const auto is_there = [this](const char* path) {
+    return ::access(root().path(path).c_str(), F_OK) == 0 || errno == EACCES;
+  };
+  // Its --root-dir moves the first, and nothing moves the second.
+  return is_live() && (is_there("/var/lib/kubelet/pods") || is_there("/var/lib/kubelet/device-plugins"));
 }
 
 Duration NodeView::read_uptime(const NodeView& node) {

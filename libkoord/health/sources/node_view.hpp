@@ -47,6 +47,8 @@ class NodeView {
 
   /// When a check must stop waiting. It leaves time to say what did not answer.
   Deadline deadline() const { return deadline_; }
+  /// Whether a server's silence until the deadline would prove anything. Other checks may have used up the time.
+  bool has_time_to_ask() const { return deadline_ - Clock::now() >= environment_.timeout / 4; }
   /// The end of a wait of this length, shortened if it would leave too little time before the deadline.
   Deadline end_of_wait(Duration duration) const;
 
@@ -131,9 +133,11 @@ class NodeView {
 };
 
 /// What `read` gives, unless it fails or is slow. A culprit's name is not worth the finding that it goes with, and any
-/// read can block on a sick node. `read` must own all that it touches, and `key` is that of a BlockingCall.
+/// read can block on a sick node. `read` must own all that it touches, and `key` is that of a BlockingCall. By default
+/// it waits for an eighth of the sweep's timeout.
 template <typename T>
-std::optional<T> if_quick(const NodeView& node, std::string key, std::function<T()> read) {
+std::optional<T> read_if_quick(const NodeView& node, std::string key, std::function<T()> read,
+                               std::optional<Duration> longest_wait = std::nullopt) {
   const auto result = std::make_shared<std::optional<T>>();
   const auto call = [result, read = std::move(read)] {
     try {
@@ -142,7 +146,7 @@ std::optional<T> if_quick(const NodeView& node, std::string key, std::function<T
       return;
     }
   };
-  const Deadline deadline = node.end_of_wait(node.environment().timeout / 8);
+  const Deadline deadline = node.end_of_wait(longest_wait.value_or(node.environment().timeout / 8));
   if (run_until_deadline({{std::move(key), call}}, deadline)[0] != CallState::finished) return std::nullopt;
   return std::move(*result);
 }

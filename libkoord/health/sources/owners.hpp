@@ -3,6 +3,7 @@
 #include <map>
 
 #include "health/sources/processes.hpp"
+#include "host/root.hpp"
 
 /// Whose a process is: that of a pod, or of a systemd unit. Its cgroup tells.
 namespace koord::health {
@@ -26,10 +27,9 @@ std::string pod_label(NodeView& node, const std::string& uid);
 std::optional<std::string> owner_of_cgroup(NodeView& node, std::string_view cgroup);
 std::optional<std::string> owner_of_task(NodeView& node, std::uint64_t task);
 
-/// For each process or thread, the cgroup that tells its owner, or an empty text if it has none. Tasks that have gone
-/// are left out, and so are all if the files cannot be read quickly.
-using CgroupsByTask = std::map<std::uint64_t, std::string>;
-CgroupsByTask read_cgroups(const NodeView& node, const std::vector<std::uint64_t>& tasks);
+/// The cgroup that tells the owner of a process or thread, or an empty text if it has none. Nothing if the task has
+/// gone. It waits for the kernel's cgroup_mutex, which on a sick node may be for ever.
+std::optional<std::string> read_owning_cgroup(const host::Root& root, std::uint64_t task);
 
 using CountsByProcess = std::map<const Process*, std::uint64_t>;
 

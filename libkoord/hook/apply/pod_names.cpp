@@ -4,7 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "base/text.hpp"
+#include <algorithm>
+
+#include "host/pod_logs.hpp"
 #include "host/root.hpp"
 
 namespace koord::hook {
@@ -36,10 +38,8 @@ void add_containers_with_logs(const TargetNode& target, const std::vector<std::s
 
 std::vector<Pod> pods_with_logs(const HostPaths& paths) {
   std::vector<Pod> pods;
-  for (const std::string& directory : names_in(paths, "/var/log/pods")) {
-    const std::vector<std::string_view> parts = split(directory, "_");
-    if (parts.size() != 3) continue;
-    pods.push_back({.ns = std::string(parts[0]), .name = std::string(parts[1]), .uid = std::string(parts[2])});
+  for (const host::LoggingPod& pod : host::list_pods_with_logs(paths.locate("", host::pod_logs_directory))) {
+    pods.push_back({.ns = pod.ns, .name = pod.name, .uid = pod.uid});
   }
   return pods;
 }

@@ -6,12 +6,12 @@
 
 namespace koord::health {
 
-/// Takes the samples of one sweep's RateChecks and holds the figures of its TallyChecks, by their names. Safe in
-/// threads.
-class RateSampler {
+/// The figures that checks keep from one sweep to the next, by the checks' names: the samples of each RateCheck, and
+/// the records of each LookbackCheck. Safe in threads.
+class SampleKeeper {
  public:
   /// `earlier` are the samples of the last sweep.
-  RateSampler(NodeView& node, Samples earlier) : node_(node), samples_(std::move(earlier)) {}
+  SampleKeeper(NodeView& node, Samples earlier) : node_(node), samples_(std::move(earlier)) {}
 
   /// The check's latest sample, of this sweep or an earlier one, if it is of any use.
   std::optional<Sample> last_sample(const std::string& name) const;
@@ -22,7 +22,7 @@ class RateSampler {
   Change measure(const std::string& name, const RateCheck& check);
 
   /// Runs a check on the figures that it kept, which are stored as its sample.
-  Readings run_with_tallies(const std::string& name, const TallyCheck& check);
+  Readings run_with_records(const std::string& name, const LookbackCheck& check);
 
   Samples samples() const;
 

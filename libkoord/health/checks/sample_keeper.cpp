@@ -1,4 +1,4 @@
-#include "health/checks/rate_sampler.hpp"
+#include "health/checks/sample_keeper.hpp"
 
 #include <thread>
 
@@ -14,7 +14,7 @@ Duration time_since_boot() { return Clock::now().time_since_epoch(); }
 
 }  // namespace
 
-std::optional<Sample> RateSampler::last_sample(const std::string& name) const {
+std::optional<Sample> SampleKeeper::last_sample(const std::string& name) const {
   const std::scoped_lock lock(mutex_);
   const auto found = samples_.find(name);
   if (found == samples_.end() || found->second.counters.empty()) return std::nullopt;
@@ -23,21 +23,21 @@ std::optional<Sample> RateSampler::last_sample(const std::string& name) const {
   return found->second;
 }
 
-Sample RateSampler::take_sample(const std::string& name, const RateCheck& check) {
+Sample SampleKeeper::take_sample(const std::string& name, const RateCheck& check) {
   const Sample sample{.since_boot = time_since_boot(), .counters = check.sample(node_)};
   const std::scoped_lock lock(mutex_);
   samples_[name] = sample;
   return sample;
 }
 
-Deadline RateSampler::second_sample_due(const std::string& name) const {
+Deadline SampleKeeper::second_sample_due(const std::string& name) const {
   const Duration window = node_.environment().sample_window;
   const std::optional<Sample> first = last_sample(name);
   if (!first) return node_.end_of_wait(window);
   return node_.end_of_wait(std::min(shortest_span, window) - (time_since_boot() - first->since_boot));
 }
 
-Change RateSampler::measure(const std::string& name, const RateCheck& check) {
+Change SampleKeeper::measure(const std::string& name, const RateCheck& check) {
   std::optional<Sample> first = last_sample(name);
   if (!first) first = take_sample(name, check);
   if (first->counters.empty()) return {};
@@ -47,17 +47,17 @@ Change RateSampler::measure(const std::string& name, const RateCheck& check) {
   return {std::move(first->counters), std::move(second.counters), span.count()};
 }
 
-Readings RateSampler::run_with_tallies(const std::string& name, const TallyCheck& check) {
+Readings SampleKeeper::run_with_records(const std::string& name, const LookbackCheck& check) {
   std::unique_lock lock(mutex_);
-  Counters tallies = samples_.contains(name) ? samples_.at(name).counters : Counters();
+  Counters records = samples_.contains(name) ? samples_.at(name).counters : Counters();
   lock.unlock();
-  Readings readings = check.run(node_, tallies);
+  Readings readings = check.run(node_, records);
   lock.lock();
-  samples_[name] = {.since_boot = time_since_boot(), .counters = std::move(tallies)};
+  samples_[name] = {.since_boot = time_since_boot(), .counters = std::move(records)};
   return readings;
 }
 
-Samples RateSampler::samples() const {
+Samples SampleKeeper::samples() const {
   const std::scoped_lock lock(mutex_);
   return samples_;
 }
