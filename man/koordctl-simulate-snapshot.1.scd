@@ -76,7 +76,8 @@ Admission
 	validatingadmissionpolicies, validatingadmissionpolicybindings, clustercolocationprofiles
 
 Operators
-	The kinds that *koordctl-workload-kinds*(5) lists, by their plurals, as in rollouts or prometheuses
+	The kinds that *koordctl-workload-kinds*(5) lists, by their plurals, as in rollouts or prometheuses; and
+	trainingruntimes and clustertrainingruntimes
 
 Koordinator
 	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas

@@ -56,12 +56,15 @@ Kubeflow
 Others
 	JobSet, LeaderWorkerSet, and OpenKruise's CloneSet, StatefulSet and DaemonSet
 
-These rows follow each project's CRD and the defaults in its source. They are not checked against a running operator. They
-leave out the short-lived pods that set a cluster up, the steps of a canary, and Strimzi's rack awareness.
+Each path and default in these rows is checked against its project's CRD, and the labels and budgets follow its source.
+They are not checked against a running operator. They leave out the short-lived pods that set a cluster up, the steps of
+a canary, and the rack label that Strimzi adds to a required node affinity of your own. A changed RayCluster is rolled
+out, though KubeRay would wait for you to delete its pods. The table is _shipped_kinds.yaml_ in the source.
 
 An object without a row is status 3 if it looks like a workload, and the input has fewer pods of it than it asks for. It
-looks like one if it has a pod's spec, requests for cpu or memory, or replicas of an image. The message suggests a row. A
-dumped object that has a status is taken to have all the pods that its operator wants.
+looks like one if it has a pod's spec, requests for cpu or memory, or replicas of an image, of a version or of a kind
+whose name ends in Cluster. The message suggests a row for its first group of pods. A dumped object that has a status is
+taken to have all the pods that its operator wants, unless a manifest changes it.
 
 # UPDATES
 
@@ -70,8 +73,8 @@ one gets the new replicas and what the manifest says of the template, and keeps 
 running pods are found by the row's selector, and are replaced by the row's strategy. A job that the operator has seen is
 not run again.
 
-A snapshot has the templates of Rollouts and of OpenKruise's kinds, and only the metadata of the others. For those, a
-change that scheduling does not read, such as a new version, restarts no pod.
+A snapshot has the templates of Rollouts, of OpenKruise's kinds and of Kubeflow's training runtimes, and no spec of the
+others. For those, a change that scheduling does not read, such as a new version, restarts no pod.
 
 # A ROW
 
@@ -93,6 +96,11 @@ change that scheduling does not read, such as a new version, restarts no pod.
 
 *notModelledIf*
 	A value. If it holds for a manifest, that is status 3.
+
+*budgets*
+	The PodDisruptionBudgets that the operator makes, each with a *name* and a *spec*, and perhaps *$if* or *$unless*. They
+	are added for an object that the dump lacks. One that *replaces* a budget of the input, by its name, is added in any
+	case. That is for a budget that the operator gets out of a drain's way, as CloudNativePG does by a switchover.
 
 # AN ENTRY OF MAKES
 
@@ -128,13 +136,14 @@ change that scheduling does not read, such as a new version, restarts no pod.
 
 *$(*_PATH_*)*
 	A part of the object, alone or inside a text. A path starts with *metadata*, *spec*, *status*, *ref*, *item*, *key* or
-	*entry*. A key with dots in it goes in square brackets. A member whose value the object lacks is left out.
+	*entry*. A key with dots in it goes in square brackets. A member whose value the object lacks is left out. The status is
+	the dump's.
 
 *$(*_PATH_ *or* _PATH_ *or* _WORD_*)*
 	The first that has a value.
 
-*$(*_PATH_ *is* _WORD_*)*
-	True, or else no value.
+*$(*_PATH_ *is* _WORD_*)*, *$(*_PATH_ *has* _WORD_*)*
+	True if the value is that word, or is a list with it; or else no value.
 
 *$if*, *$unless*
 	As members of an object, they leave it out unless, or if, their value holds. Any value holds but false, 0 and "".

@@ -76,7 +76,8 @@ rules:
   resources: [rayclusters, rayservices, rayjobs]
   verbs: [list]
 - apiGroups: [kubeflow.org, trainer.kubeflow.org]
-  resources: [pytorchjobs, tfjobs, xgboostjobs, paddlejobs, jaxjobs, mpijobs, trainjobs]
+  resources: [pytorchjobs, tfjobs, xgboostjobs, paddlejobs, jaxjobs, mpijobs, trainjobs, trainingruntimes,
+              clustertrainingruntimes]
   verbs: [list]
 - apiGroups: [jobset.x-k8s.io, leaderworkerset.x-k8s.io]
   resources: [jobsets, leaderworkersets]

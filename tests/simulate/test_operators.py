@@ -3,9 +3,10 @@ import json
 import re
 
 import pytest
+import yaml
 
-from manifests import manifest
-from simulate.objects import messages, node, placements, requested, workload
+from manifests import HOST, REQUIRED, manifest
+from simulate.objects import budget, messages, node, placements, requested, simulate, text_of, workload
 from simulate.test_autoscalers import hpa
 
 
@@ -85,17 +86,21 @@ def dumped(obj, **parts):
     return obj | {"metadata": obj["metadata"] | {"uid": "u"}} | parts
 
 
+def reference_to(owner):
+    return {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": "x", "uid": "u", "controller": True}
+
+
 def pods_of(owner, names, labels, container="main", cpu="3"):
-    reference = {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": "x", "uid": "u", "controller": True}
     return [{"apiVersion": "v1", "kind": "Pod", "spec": template(cpu, container)["spec"] | {"nodeName": f"n{at}"},
-             "metadata": {"name": name, "uid": name, "labels": labels, "ownerReferences": [reference]}}
+             "metadata": {"name": name, "uid": name, "labels": labels, "ownerReferences": [reference_to(owner)]}}
             for at, name in enumerate(names)]
 
 
 def test_each_shipped_kind_is_among_these(koordctl):
-    table = (koordctl.project / "libkoord/kube/workload_kinds/shipped_kinds.cpp").read_text()
-    rows = re.findall(r"^- \{?apiVersion: ([^,\n]+),?\s+kind: (\w+)\b(?!, makes: \[\])", table, re.M)
-    assert {" ".join(row) for row in rows} == set(KINDS)
+    table = koordctl.project / "libkoord/kube/workload_kinds/shipped_kinds.yaml"
+    rows = yaml.safe_load(table.read_text())["kinds"]
+    assert {f"{row['apiVersion']} {row['kind']}" for row in rows if row["makes"]} == set(KINDS)
+    simulate(koordctl, NODES, "--workload-kinds", table)
 
 
 @pytest.mark.parametrize("whole", KINDS)
@@ -164,8 +169,11 @@ def test_a_job_that_the_operator_has_seen_is_not_run_again(ask):
     assert ask([[*NODES, dumped(job, status={"completionTime": "2025-01-01T00:00:00Z"}), job]])["pods"] == []
 
 
-def test_an_unknown_workload_is_a_gap_whose_row_fills_it(ask, koordctl, saved):
-    objects = [*NODES, custom("Collector", sized("replicas")("3"))]
+@pytest.mark.parametrize("spec", [
+    sized("replicas")("3"), {"broker": {"size": 3, "pod": template("3")["spec"]}},
+    {"pools": [{"servers": 1, "resources": resources("3")}, {"servers": 2, "resources": resources("3")}]}])
+def test_an_unknown_workload_is_a_gap_whose_row_fills_it(ask, koordctl, saved, spec):
+    objects = [*NODES, custom("Collector", spec)]
     error = koordctl("simulate", "-f", saved(objects), exit_code=3).stderr
     row = re.search(r"\{apiVersion.*\}", error).group()
     kinds = saved(f"apiVersion: koordctl/v1\nkind: WorkloadKinds\nkinds:\n- {row}\n", ".yaml")
@@ -191,3 +199,98 @@ def test_a_policy_about_pods_is_no_workload(ask):
 def test_a_fault_in_a_row_is_bad_input(koordctl, saved, made, word):
     kinds = saved(json.dumps({"kinds": [{"apiVersion": "example.com/v1", "kind": "Collector", "makes": [made]}]}))
     assert word in koordctl("simulate", "-f", saved(NODES), "--workload-kinds", kinds, exit_code=2).stderr
+
+
+def apart(labels):
+    return {"podAntiAffinity": {REQUIRED: [{"topologyKey": HOST, "labelSelector": {"matchLabels": labels}}]}}
+
+
+def pod_apart(labels, name="main"):
+    return {"spec": template("1", name)["spec"] | {"affinity": apart(labels)}}
+
+
+@pytest.mark.parametrize("kind, spec", [
+    ("KafkaNodePool", {"replicas": 3, "roles": ["broker"], "template": {"pod": {"affinity": apart({
+        "strimzi.io/broker-role": "true", "strimzi.io/controller-role": "false",
+        "app.kubernetes.io/name": "kafka"})}}}),
+    ("Cluster", {"instances": 3, "affinity": {
+        "additionalPodAntiAffinity": apart({"app.kubernetes.io/name": "postgresql"})["podAntiAffinity"]}}),
+    ("Elasticsearch", {"nodeSets": [{"name": "all", "count": 3, "podTemplate": pod_apart(
+        {"common.k8s.elastic.co/type": "elasticsearch"}, "elasticsearch")}]}),
+    ("RayCluster", {"workerGroupSpecs": [
+        {"groupName": "gpu", "replicas": 3, "template": pod_apart({"ray.io/node-type": "worker"})}]}),
+    ("Prometheus", {"replicas": 3, "topologySpreadConstraints": [
+        {"maxSkew": 1, "minDomains": 3, "topologyKey": HOST, "whenUnsatisfiable": "DoNotSchedule",
+         "additionalLabelSelectors": "OnResource"}]})])
+def test_a_rule_may_select_the_labels_that_the_operator_adds(koordctl, kind, spec):
+    simulate(koordctl, [*NODES, custom(kind, spec)])
+    assert simulate(koordctl, [*NODES[:2], custom(kind, spec)], exit_code=1)["summary"]["unplaced"] == 1
+
+
+def test_brokers_that_know_their_rack_need_a_node_with_its_label(koordctl):
+    kafka = custom("Kafka", {"kafka": {"rack": {"topologyKey": "rack"}}})
+    pool = custom("KafkaNodePool", {"replicas": 2})
+    pool["metadata"]["labels"] = {"strimzi.io/cluster": "x"}
+    simulate(koordctl, [*NODES, kafka, pool], exit_code=1)
+    result = simulate(koordctl, [*NODES, node("racked", labels={"rack": "a"}), kafka, pool])
+    assert set(placements(result).values()) == {"racked"}
+
+
+@pytest.mark.parametrize("kind, spec", [
+    ("Cluster", {"instances": 1, "tablespaces": [{"name": "old_rows", "storage": {"size": "1Gi"}}]}),
+    ("LeaderWorkerSet", {"leaderWorkerTemplate": {"workerTemplate": template("1"), "volumeClaimTemplates": [
+        {"metadata": {"name": "cache"},
+         "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}}]}})])
+def test_further_disks_count(koordctl, kind, spec):
+    slow = manifest("storage.k8s.io/v1", "StorageClass", "slow", provisioner="disks.example.com")
+    assert "PersistentVolumeClaim" in messages(simulate(koordctl, [*NODES, slow, custom(kind, spec)], exit_code=1))
+
+
+@pytest.mark.parametrize("kind, spec, exit_code", [
+    ("Cluster", {"instances": 1}, 1), ("Cluster", {"instances": 1, "enablePDB": False}, 0),
+    ("Cluster", {"instances": 2}, 0), ("Kafka", {"kafka": {"replicas": 3}}, 0),
+    ("Kafka", {"kafka": {"replicas": 3, "template": {"podDisruptionBudget": {"maxUnavailable": 0}}}}, 1)])
+def test_a_drain_meets_the_budget_that_the_operator_makes(ask, running, kind, spec, exit_code):
+    ask([running([NODES[0], custom(kind, spec)]), [NODES[1]]], "--drain", "n0", exit_code=exit_code)
+
+
+@pytest.mark.parametrize("instances, exit_code", [(1, 1), (2, 0)])
+def test_a_drain_gets_past_the_budget_of_a_primary_that_can_switch_over(ask, instances, exit_code):
+    cluster = dumped(custom("Cluster", None), status={"instances": instances})
+    pods = pods_of(cluster, ["x-1", "x-2"][:instances], {"cnpg.io/cluster": "x", "cnpg.io/podRole": "instance"})
+    pods[0]["metadata"]["labels"] = pods[0]["metadata"]["labels"] | {"app": "primary"}
+    ask([[*NODES, cluster, *pods, dumped(budget("x-primary", "primary", minAvailable=1))]], "--drain", "n0",
+        exit_code=exit_code)
+
+
+@pytest.mark.parametrize("has_its_spec", [True, False])
+def test_a_changed_ray_service_needs_room_for_a_second_cluster(ask, has_its_spec):
+    def service(cpu):
+        return custom("RayService", {"rayClusterConfig": {"headGroupSpec": {"template": template(cpu)}}})
+    live = dumped(service("3"), status={"activeServiceStatus": {"rayClusterName": "x-k2v9p"}})
+    cluster = dumped(custom("RayCluster", service("3")["spec"]["rayClusterConfig"]))
+    cluster["metadata"] |= {"name": "x-k2v9p", "ownerReferences": [reference_to(live)]}
+    [head] = pods_of(cluster, ["head"], {"ray.io/cluster": "x-k2v9p", "ray.io/group": "headgroup"})
+    dump = [NODES[0], live if has_its_spec else live | {"spec": None}, cluster, head]
+    assert ask([dump, [service("3")]])["pods"] == []
+    ask([dump, [service("2")]], exit_code=1)
+    assert requested(ask([dump, [service("1")]]), "cpu") == 1000
+
+
+@pytest.mark.parametrize("whole, spec, exit_code", [
+    ("sparkoperator.k8s.io/v1beta2 SparkApplication", {"image": "a", "executor": {"cores": 1, "memory": "1g"}}, 3),
+    ("rabbitmq.com/v1beta1 RabbitmqCluster", {"replicas": 3}, 3),
+    ("mongodbcommunity.mongodb.com/v1 MongoDBCommunity", {"members": 3, "version": "6.0.5"}, 3),
+    ("serving.kserve.io/v1beta1 InferenceService", {"predictor": {"model": {"resources": resources("1")}}}, 3),
+    ("pxc.percona.com/v1 PerconaXtraDBCluster", {"pxc": {"size": 3, "image": "a"}}, 3),
+    ("kafka.strimzi.io/v1 KafkaTopic", {"partitions": 3, "replicas": 3}, 0),
+    ("opentelemetry.io/v1alpha1 Instrumentation", {"java": {"image": "a", "resources": resources("1")}}, 0),
+    ("gateway.networking.k8s.io/v1 HTTPRoute", {"rules": [{"backendRefs": [{"name": "a", "port": 80}]}]}, 0)])
+def test_what_looks_like_a_workload(koordctl, whole, spec, exit_code):
+    objects = [*NODES, manifest(*whole.split(), "x", "default", spec=spec)]
+    koordctl("simulate", "-f", "-", stdin=text_of(objects), exit_code=exit_code)
+
+
+def test_an_unknown_workload_that_stays_as_the_operator_has_seen_it_is_no_gap(ask):
+    collector = custom("Collector", sized("replicas")("3"))
+    ask([[*NODES, dumped(collector, status={"ready": True})], [collector]])

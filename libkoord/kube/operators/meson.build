@@ -1,4 +1,5 @@
 libkoord_sources += files(
+  'operator_budgets.cpp',
   'operators.cpp',
   'ownership_index.cpp',
   'take_over.cpp',

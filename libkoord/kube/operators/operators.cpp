@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "kube/controllers/autoscalers.hpp"
+#include "kube/operators/operator_budgets.hpp"
 #include "kube/operators/take_over.hpp"
 #include "kube/operators/unknown_kinds.hpp"
 #include "kube/workload_kinds/kind_table.hpp"
@@ -21,6 +22,19 @@ TwoVersions versions_of(const CustomObject& object) {
   return {object.manifest.root() ? object.manifest.root() : object.live.root(), object.live.root()};
 }
 
+/// Applying a manifest leaves the status as it is.
+doc::Document with_status_of(const doc::Field& live, const doc::Field& now) {
+  doc::TreeBuilder tree(now.value().line());
+  return doc::TreeBuilder::document(tree.with(now.value(), {"status"}, live["status"].value()), now);
+}
+
+/// As a RayService's RayCluster is. The row of its owner then speaks for its pods.
+bool is_made_by_a_known_operator(const Meta& object, const Inventory& inventory) {
+  const Owner& owner = object.controller;
+  if (!owner || !is_an_add_ons(owner.api_version)) return false;
+  return !find_workload_kind(owner.api_version, owner.kind, inventory.workload_kinds)["makes"].items().empty();
+}
+
 /// The part of one operator for one of its objects.
 class Reconciler {
  public:
@@ -29,14 +43,17 @@ class Reconciler {
 
   void run(const Autoscalers& autoscalers) {
     const auto [now, before] = versions_of(object_);
+    if (object_.meta.terminating) return;
+    make_operator_budgets(row_, object_, now, inventory_);
     // Of most kinds, a snapshot has only the metadata.
-    if (!now["spec"] || object_.meta.terminating) return;
+    if (!now["spec"]) return;
     doc::TreeBuilder tree;
     const RowValues values(now, tree);
     if (values.holds(row_["notModelledIf"])) report_gap("has a setting whose effect on its pods is not modelled");
     const std::optional<TwoVersions> referred = find_referred(values);
     if (!referred) return;
-    const doc::Document scaled = with_its_replicas(now, before, autoscalers);
+    const doc::Document applied = with_status_of(before, now);
+    const doc::Document scaled = with_its_replicas(applied.root(), before, autoscalers);
     const std::vector<WantedWorkload> wanted =
         wanted_workloads(row_, scaled.root(), object_.meta, referred->now, inventory_);
     std::vector<WantedWorkload> earlier;
@@ -156,6 +173,7 @@ void run_operators(Inventory& inventory) {
       const doc::Field now = versions_of(object).now;
       const bool is_never_applied = object.meta.is_hook && !object.meta.hook_events.any();
       if (!now || is_never_applied || !is_an_add_ons(object.api_version)) continue;
+      if (is_made_by_a_known_operator(object.meta, inventory)) continue;
       const doc::Field row = find_workload_kind(object.api_version, kind, inventory.workload_kinds);
       if (row ? row["makes"].items().empty() : !looks_like_a_workload(now, object.api_version, kind)) continue;
       if (!index) index.emplace(inventory);

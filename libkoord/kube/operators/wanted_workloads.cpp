@@ -55,15 +55,19 @@ doc::Value with_ephemeral_claims(const doc::Value& pod, const doc::Value& claims
   return template_over(pod, tree.with({}, {"spec", "volumes"}, tree.array(volumes)), tree);
 }
 
-doc::Value selector_of(const doc::Value& named, const doc::Value& pod, std::string_view name, doc::TreeBuilder& tree) {
+/// A row may give a label a number or a truth value.
+doc::Value as_labels(const doc::Value& values, doc::TreeBuilder& tree) {
   std::vector<doc::Value> labels;
-  for (const doc::Value& label :
-       (says_nothing(named) ? part_of(part_of(pod, "metadata"), "labels") : named).children()) {
+  for (const doc::Value& label : values.children())
     labels.push_back(tree.member(label.key(), tree.string(label.text())));
-  }
-  if (labels.empty())
-    labels.push_back(tree.member("koordctl.koordinator.sh/workload", tree.string(name.substr(0, 63))));
   return tree.object(labels);
+}
+
+doc::Value selector_of(const doc::Value& named, const doc::Value& labels, std::string_view name,
+                       doc::TreeBuilder& tree) {
+  if (!says_nothing(named)) return as_labels(named, tree);
+  if (!says_nothing(labels)) return labels;
+  return tree.with({}, {"koordctl.koordinator.sh/workload"}, tree.string(name.substr(0, 63)));
 }
 
 doc::Value metadata_of(std::string_view name, const doc::Field& row, const Meta& owner, doc::TreeBuilder& tree) {
@@ -94,8 +98,9 @@ class GroupMaker {
     if (name.empty()) object_.fail("lacks a name for one of its groups of pods");
     const doc::Value stated = layered(values.of(made["template"]));
     doc::Value pod = made["defaults"] ? template_over(layered(values.of(made["defaults"])), stated, tree_) : stated;
-    const doc::Value selector = selector_of(values.of(made["selector"]), pod, name, tree_);
-    pod = with_images(template_over(pod, tree_.with({}, {"metadata", "labels"}, selector), tree_), tree_);
+    const doc::Value labels = as_labels(part_of(part_of(pod, "metadata"), "labels"), tree_);
+    const doc::Value selector = selector_of(values.of(made["selector"]), labels, name, tree_);
+    pod = with_images(tree_.with(pod, {"metadata", "labels"}, tree_.overlaid(labels, selector)), tree_);
 
     doc::Value spec = tree_.overlaid(tree_.object(), values.of(made["spec"]));
     if (const doc::Value claims = claims_of(made, values); !says_nothing(claims) && kind_name == "StatefulSet") {
@@ -108,10 +113,7 @@ class GroupMaker {
     if (kind_name != "DaemonSet") {
       spec = tree_.with(spec, {kind_name == "Job" ? "parallelism" : "replicas"}, values.of(made["replicas"]));
     }
-    const doc::Value whole = tree_.object(
-        std::array{tree_.member("apiVersion", tree_.string(find_built_in_kind(kind_name)->api_version)),
-                   tree_.member("kind", tree_.string(kind_name)),
-                   tree_.member("metadata", metadata_of(name, row_, owner_, tree_)), tree_.member("spec", spec)});
+    const doc::Value whole = object_made_by(owner_, row_, kind_name, name, spec, tree_);
     return {decode(doc::TreeBuilder::document(whole, object_), made), doc::TreeBuilder::document(stated, object_)};
   }
 
@@ -155,6 +157,14 @@ class GroupMaker {
 
 }  // namespace
 
+doc::Value object_made_by(const Meta& owner, const doc::Field& row, std::string_view kind, std::string_view name,
+                          const doc::Value& spec, doc::TreeBuilder& tree) {
+  return tree.object(std::array{tree.member("apiVersion", tree.string(find_built_in_kind(kind)->api_version)),
+                                tree.member("kind", tree.string(kind)),
+                                tree.member("metadata", metadata_of(name, row, owner, tree)),
+                                tree.member("spec", spec)});
+}
+
 doc::Value template_over(const doc::Value& base, const doc::Value& top, doc::TreeBuilder& tree) {
   doc::Value pod = base;
   if (const doc::Value& metadata = part_of(top, "metadata"); !says_nothing(metadata)) {
@@ -180,8 +190,7 @@ std::vector<WantedWorkload> wanted_workloads(const doc::Field& row, const doc::F
   for (const doc::Field made : row["makes"].items()) {
     const RowValues base = made["with"] ? of_object.with("item", of_object.of(made["with"])) : of_object;
     for (const RowValues& values : made["each"] ? base.for_each(made["each"], "item") : std::vector{base}) {
-      if ((made["$if"] && !values.holds(made["$if"])) || values.holds(made["$unless"])) continue;
-      wanted.push_back(maker.make(made, values));
+      if (values.conditions_hold(made)) wanted.push_back(maker.make(made, values));
     }
   }
   return wanted;

@@ -18,6 +18,10 @@ struct WantedWorkload {
 std::vector<WantedWorkload> wanted_workloads(const doc::Field& row, const doc::Field& object, const Meta& owner,
                                              const doc::Field& referred, Inventory& inventory);
 
+/// An object of one of Kubernetes' own kinds, as the cluster would have it from the operator of `owner`.
+doc::Value object_made_by(const Meta& owner, const doc::Field& row, std::string_view kind, std::string_view name,
+                          const doc::Value& spec, doc::TreeBuilder& tree);
+
 /// One pod template on top of another. Labels and annotations are merged, and containers and volumes by their names.
 /// Any other member of the pod's spec or of a container is replaced whole.
 doc::Value template_over(const doc::Value& base, const doc::Value& top, doc::TreeBuilder& tree);

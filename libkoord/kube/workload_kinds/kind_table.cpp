@@ -1,5 +1,6 @@
 #include "kube/workload_kinds/kind_table.hpp"
 
+#include "base/text.hpp"
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
 #include "kube/workload_kinds/row_values.hpp"
@@ -10,7 +11,7 @@ namespace {
 std::string_view group_in(std::string_view api_version) { return api_version.substr(0, api_version.find('/')); }
 
 void check_row(const doc::Field& row) {
-  row.allow_only({"apiVersion", "kind", "scale", "spec", "ref", "notModelledIf", "makes"});
+  row.allow_only({"apiVersion", "kind", "scale", "spec", "ref", "notModelledIf", "makes", "budgets"});
   row["kind"].string();
   row["scale"].string("");
   if (!is_an_add_ons(row["apiVersion"].string())) {
@@ -24,6 +25,11 @@ void check_row(const doc::Field& row) {
     made["kind"].choice({"Deployment", "StatefulSet", "DaemonSet", "Job"});
     if (!made["template"] && !made["defaults"]) made["template"].fail("is missing");
     if (made["each"] && !made["name"]) made["name"].fail("is needed with each");
+  }
+  for (const doc::Field budget : row["budgets"].items()) {
+    budget.allow_only({"$if", "$unless", "name", "replaces", "spec"});
+    budget["name"].string();
+    if (!budget["spec"]) budget["spec"].fail("is missing");
   }
   check_row_values(row);
 }
@@ -39,7 +45,12 @@ doc::Field row_among(const doc::Field::Children& rows, std::string_view api_vers
 
 bool is_an_add_ons(std::string_view api_version) {
   const std::string_view group = group_in(api_version);
-  return group.find('.') != std::string_view::npos && !group.ends_with(".k8s.io");
+  // Add-ons have groups under k8s.io too, such as sparkoperator.k8s.io.
+  return group.find('.') != std::string_view::npos &&
+         !is_one_of(group, {"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io",
+                            "certificates.k8s.io", "coordination.k8s.io", "discovery.k8s.io", "events.k8s.io",
+                            "flowcontrol.apiserver.k8s.io", "metrics.k8s.io", "networking.k8s.io", "node.k8s.io",
+                            "rbac.authorization.k8s.io", "resource.k8s.io", "scheduling.k8s.io", "storage.k8s.io"});
 }
 
 doc::Document read_workload_kinds(const std::string& file) {
@@ -51,6 +62,11 @@ doc::Document read_workload_kinds(const std::string& file) {
   if (root["kinds"].items().empty()) root["kinds"].fail("must list at least one kind");
   for (const doc::Field row : root["kinds"].items()) check_row(row);
   return document;
+}
+
+doc::Field::Children shipped_workload_kinds() {
+  static const doc::Document document = doc::parse(shipped_kinds_text(), "the table of workload kinds");
+  return document.root()["kinds"].items();
 }
 
 doc::Field find_workload_kind(std::string_view api_version, std::string_view kind,

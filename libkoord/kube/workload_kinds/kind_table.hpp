@@ -13,6 +13,8 @@ bool is_an_add_ons(std::string_view api_version);
 /// Reads a user's file of rows. A fault in it is a bad-input Error.
 doc::Document read_workload_kinds(const std::string& file);
 
+/// The text of shipped_kinds.yaml.
+const char* shipped_kinds_text();
 /// The rows that koordctl comes with.
 doc::Field::Children shipped_workload_kinds();
 

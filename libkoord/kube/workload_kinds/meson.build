@@ -1,5 +1,8 @@
 libkoord_sources += files(
   'kind_table.cpp',
   'row_values.cpp',
-  'shipped_kinds.cpp',
+)
+libkoord_sources += configure_file(
+  input: 'shipped_kinds.cpp.in', output: 'shipped_kinds.cpp',
+  configuration: {'table': import('fs').read('shipped_kinds.yaml')},
 )

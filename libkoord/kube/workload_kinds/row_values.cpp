@@ -86,11 +86,17 @@ doc::Value RowValues::at_path(std::string_view path) const {
   return value != nullptr ? *value : doc::Value();
 }
 
-/// A path, "PATH is WORD", or a word that stands for itself.
+/// A path, "PATH is WORD", "PATH has WORD", or a word that stands for itself.
 doc::Value RowValues::of_term(std::string_view term) const {
-  if (const std::size_t is = term.find(" is "); is != std::string_view::npos) {
-    const bool is_so = at_path(term.substr(0, is)).text() == term.substr(is + 4);
+  const auto true_if = [](bool is_so) {
     return is_so ? doc::Value(doc::Type::boolean, std::string_view("true"), 0) : doc::Value();
+  };
+  if (const std::size_t is = term.find(" is "); is != std::string_view::npos) {
+    return true_if(at_path(term.substr(0, is)).text() == term.substr(is + 4));
+  }
+  if (const std::size_t has = term.find(" has "); has != std::string_view::npos) {
+    const doc::Value list = at_path(term.substr(0, has));
+    return true_if(std::ranges::count(list.children(), term.substr(has + 5), &doc::Value::text) > 0);
   }
   if (is_path(term)) return at_path(term);
   const std::optional<std::int64_t> number = parse_integer(term);
@@ -161,13 +167,17 @@ doc::Value RowValues::of(const doc::Field& part) const {
   if (part.type() == doc::Type::string) return of_text(part.string());
   if (!part.value().is_container()) return part.value();
   if (part.type() == doc::Type::array) return of_container(part);
-  if ((part["$if"] && !holds(part["$if"])) || holds(part["$unless"])) return {};
+  if (!conditions_hold(part)) return {};
   if (!part["$each"]) return of_container(part);
   std::vector<doc::Value> items;
   for (const RowValues& each : for_each(part["$each"], "entry")) {
     if (const doc::Value item = each.of(part["$make"]); is_present(item)) items.push_back(item);
   }
   return items.empty() ? doc::Value() : tree_->array(items);
+}
+
+bool RowValues::conditions_hold(const doc::Field& part) const {
+  return (!part["$if"] || holds(part["$if"])) && !holds(part["$unless"]);
 }
 
 bool RowValues::holds(const doc::Field& part) const {

@@ -25,6 +25,8 @@ class RowValues {
   doc::Value of(const doc::Field& part) const;
   /// Whether the part has a value other than false, 0 and "".
   bool holds(const doc::Field& part) const;
+  /// Whether the part's $if holds and its $unless does not, where it has them.
+  bool conditions_hold(const doc::Field& part) const;
 
  private:
   doc::Value at_path(std::string_view path) const;

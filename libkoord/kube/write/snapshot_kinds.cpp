@@ -170,6 +170,14 @@ kinds:
 - is: [ClusterColocationProfile, clustercolocationprofiles, config.koordinator.sh/v1alpha1]
   keep: {<<: *object, spec: {selector, namespaceSelector}}
 
+# What a TrainJob takes its pods from.
+- is: [TrainingRuntime, trainingruntimes, trainer.kubeflow.org/v1alpha1]
+  keep: &training_runtime
+    <<: *object
+    spec: {mlPolicy: {numNodes}, template: {spec: {replicatedJobs: {name, template: {spec: {template: *template}}}}}}
+- is: [ClusterTrainingRuntime, clustertrainingruntimes, trainer.kubeflow.org/v1alpha1]
+  keep: *training_runtime
+
 - is: [NodeMetric, nodemetrics, slo.koordinator.sh/v1alpha1]
   keep: *whole
 - is: [Device, devices, scheduling.koordinator.sh/v1alpha1]
@@ -197,6 +205,9 @@ others:
       <<: *workload, workloadRef,
       strategy: {blueGreen: {}, canary: {maxSurge, maxUnavailable, dynamicStableScale, trafficRouting: {}}}}
   CloneSet: {<<: *object, spec: {<<: *workload, updateStrategy, volumeClaimTemplates: *volume_claim}}
+  # What their rows read of the status.
+  Cluster: {<<: *object, status: {instances}}
+  RayService: {<<: *object, status: {activeServiceStatus: {rayClusterName}}}
   # A snapshot does not ask for this, but a written state keeps it for `hook plan`.
   NodeSLO: *whole
 any other: *object

@@ -1,11 +1,7 @@
-#include "doc/read.hpp"
-#include "kube/workload_kinds/kind_table.hpp"
-
-namespace koord::kube {
-namespace {
-
-// Each group of rows names the upstream files that its paths, labels and defaults were checked against.
-constexpr std::string_view shipped_table = R"yaml(
+# The rows that koordctl comes with: see koordctl-workload-kinds(5). Each group names the upstream files that it follows.
+# scripts/oracle/check_workload_kinds.py holds the paths and the defaults against the CRDs.
+apiVersion: koordctl/v1
+kind: WorkloadKinds
 kinds:
 # Argo Rollouts: manifests/crds/rollout-crd.yaml, utils/defaults/defaults.go and utils/replicaset/canary.go.
 - apiVersion: argoproj.io/v1alpha1
@@ -43,6 +39,10 @@ kinds:
       prometheus: $(metadata.name)
       operator.prometheus.io/shard: $(key or 0)
     defaults:
+      metadata:
+        labels:
+          <<: &of_the_prometheus_operator {app.kubernetes.io/managed-by: prometheus-operator}
+          operator.prometheus.io/name: $(metadata.name)
       spec:
         containers:
         - {name: prometheus, image: prometheus-$(spec.version or latest)}
@@ -54,6 +54,7 @@ kinds:
         containers:
         - {name: prometheus, image: $(spec.image), resources: $(spec.resources)}
         - {$if: $(spec.thanos), name: thanos-sidecar, resources: $(spec.thanos.resources)}
+        hostNetwork: $(spec.hostNetwork)
     - &monitoring_pod
       metadata: {labels: $(spec.podMetadata.labels), annotations: $(spec.podMetadata.annotations)}
       spec:
@@ -66,7 +67,15 @@ kinds:
         topologySpreadConstraints: $(spec.topologySpreadConstraints)
         priorityClassName: $(spec.priorityClassName)
         schedulerName: $(spec.schedulerName)
-        hostNetwork: $(spec.hostNetwork)
+    - spec:
+        topologySpreadConstraints:
+          $each: $(spec.topologySpreadConstraints)
+          $make:
+            $merge:
+            - $(entry)
+            - $if: $(entry.additionalLabelSelectors)
+              labelSelector: {matchLabels: {app.kubernetes.io/name: prometheus, prometheus: $(metadata.name)}}
+            - {$if: $(entry.additionalLabelSelectors is OnShard), matchLabelKeys: [operator.prometheus.io/shard]}
     claims:
     - &monitoring_claim
       $if: $(spec.storage.volumeClaimTemplate.spec)
@@ -89,13 +98,16 @@ kinds:
       app.kubernetes.io/name: alertmanager
       app.kubernetes.io/instance: $(metadata.name)
       alertmanager: $(metadata.name)
-    defaults: {spec: {containers: [{name: alertmanager, image: alertmanager-$(spec.version or latest)}, *reloader]}}
+    defaults:
+      metadata: {labels: *of_the_prometheus_operator}
+      spec: {containers: [{name: alertmanager, image: alertmanager-$(spec.version or latest)}, *reloader]}
     template:
     - spec:
         containers:
         - name: alertmanager
           image: $(spec.image)
           resources: &at_least_200mi {$merge: [{requests: {memory: 200Mi}}, $(spec.resources)]}
+        hostNetwork: $(spec.hostNetwork)
     - *monitoring_pod
     claims:
     - <<: *monitoring_claim
@@ -111,7 +123,7 @@ kinds:
       app.kubernetes.io/name: thanos-ruler
       app.kubernetes.io/instance: $(metadata.name)
       thanos-ruler: $(metadata.name)
-    defaults: {spec: {containers: [{name: thanos-ruler}, *reloader]}}
+    defaults: {metadata: {labels: *of_the_prometheus_operator}, spec: {containers: [{name: thanos-ruler}, *reloader]}}
     template:
     - spec: {containers: [{name: thanos-ruler, image: $(spec.image), resources: *at_least_200mi}]}
     - *monitoring_pod
@@ -120,7 +132,7 @@ kinds:
       metadata: {$merge: [{name: thanos-ruler-$(metadata.name)-data}, $(spec.storage.volumeClaimTemplate.metadata)]}
     spec: *all_at_once
 
-# CloudNativePG: config/crd/bases, and pkg/specs/pods.go.
+# CloudNativePG: config/crd/bases, pkg/specs/{pods,poddisruptionbudget}.go and internal/controller/replicas.go.
 - apiVersion: postgresql.cnpg.io/v1
   kind: Cluster
   scale: spec.instances
@@ -129,7 +141,13 @@ kinds:
     $unless: $(metadata.annotations[cnpg.io/hibernation] is on)
     replicas: $(spec.instances)
     selector: &instances {cnpg.io/cluster: $(metadata.name), cnpg.io/podRole: instance}
-    defaults: {spec: {containers: [{name: postgres}]}}
+    defaults:
+      metadata:
+        labels:
+          app.kubernetes.io/name: postgresql
+          app.kubernetes.io/instance: $(metadata.name)
+          app.kubernetes.io/component: database
+      spec: {containers: [{name: postgres}]}
     template:
       metadata: {labels: $(spec.inheritedMetadata.labels)}
       spec:
@@ -158,21 +176,31 @@ kinds:
                   podAffinityTerm: *apart
               - $(spec.affinity.additionalPodAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution)
     claims:
-    - $if: $(spec.storage)
-      metadata: {name: pgdata}
-      spec:
-        $merge:
-        - {accessModes: [ReadWriteOnce]}
-        - $(spec.storage.pvcTemplate)
-        - {storageClassName: $(spec.storage.storageClass), resources: {requests: {storage: $(spec.storage.size)}}}
-    - $if: $(spec.walStorage)
-      metadata: {name: pg-wal}
-      spec:
-        $merge:
-        - {accessModes: [ReadWriteOnce]}
-        - $(spec.walStorage.pvcTemplate)
-        - {storageClassName: $(spec.walStorage.storageClass), resources: {requests: {storage: $(spec.walStorage.size)}}}
+      $each:
+        $join:
+        - [{name: pgdata, storage: $(spec.storage)}, {name: pg-wal, storage: $(spec.walStorage)}]
+        - {$each: $(spec.tablespaces), $make: {name: tablespace-$(key), storage: $(entry.storage)}}
+      $make:
+        $if: $(entry.storage)
+        metadata: {name: $(entry.name)}
+        spec:
+          $merge:
+          - {accessModes: [ReadWriteOnce]}
+          - $(entry.storage.pvcTemplate)
+          - {storageClassName: $(entry.storage.storageClass), resources: {requests: {storage: $(entry.storage.size)}}}
     spec: {ordinals: {start: 1}}
+  budgets:
+  # The primary's budget lets nobody evict it, but the operator switches over as soon as its node is cordoned. So this
+  # budget and the replicas' together let one instance go at a time.
+  - $if: &standbys {$sum: [$(spec.instances or status.instances or 1), -1]}
+    $unless: $(spec.enablePDB is false)
+    name: $(metadata.name)
+    replaces: $(metadata.name)-primary
+    spec: {selector: {matchLabels: *instances}, minAvailable: *standbys}
+  - $if: $(spec.enablePDB or true)
+    $unless: *standbys
+    name: $(metadata.name)-primary
+    spec: {selector: {matchLabels: *instances}, minAvailable: 1}
 - apiVersion: postgresql.cnpg.io/v1
   kind: Pooler
   scale: spec.instances
@@ -184,27 +212,42 @@ kinds:
     template: $(spec.template)
     spec: {strategy: $(spec.deploymentStrategy)}
 
-# Strimzi: install/cluster-operator, and KafkaPool.java. Brokers without a pool, and ZooKeeper, are of v1beta2.
+# Strimzi: install/cluster-operator, {KafkaPool,KafkaCluster,Labels,ModelUtils}.java. Brokers without a pool, and
+# ZooKeeper, are of v1beta2.
 - apiVersion: kafka.strimzi.io/v1
   kind: KafkaNodePool
   scale: spec.replicas
   ref: {kind: Kafka, name: "$(metadata.labels[strimzi.io/cluster])", optional: true}
   makes:
   - kind: StatefulSet
-    with: $(spec.template.pod or ref.spec.kafka.template.pod)
+    with: {$merge: [$(spec.template.pod or ref.spec.kafka.template.pod), {rack: $(ref.spec.kafka.rack.topologyKey)}]}
     name: $(metadata.labels[strimzi.io/cluster] or kafka)-$(metadata.name)
     replicas: $(spec.replicas)
     selector:
       strimzi.io/cluster: $(metadata.labels[strimzi.io/cluster])
       strimzi.io/name: $(metadata.labels[strimzi.io/cluster])-kafka
       strimzi.io/pool-name: $(metadata.name)
-    defaults: {spec: {containers: [{name: kafka}]}}
+    defaults:
+      metadata:
+        labels:
+          <<: &kafka_labels {strimzi.io/kind: Kafka, strimzi.io/component-type: kafka, app.kubernetes.io/name: kafka}
+          app.kubernetes.io/instance: $(metadata.labels[strimzi.io/cluster])
+          strimzi.io/broker-role: "$(spec.roles has broker or false)"
+          strimzi.io/controller-role: "$(spec.roles has controller or false)"
+      spec: {containers: [{name: kafka}]}
     template:
     - spec: {containers: [{name: kafka, resources: $(spec.resources or ref.spec.kafka.resources)}]}
     - &strimzi_pod
       metadata: {labels: $(item.metadata.labels)}
       spec:
-        affinity: $(item.affinity)
+        affinity:
+          $merge:
+          - $if: $(item.rack)
+            nodeAffinity:
+              requiredDuringSchedulingIgnoredDuringExecution:
+                nodeSelectorTerms:
+                - matchExpressions: [{key: $(item.rack), operator: Exists}]
+          - $(item.affinity)
         tolerations: $(item.tolerations)
         topologySpreadConstraints: $(item.topologySpreadConstraints)
         priorityClassName: $(item.priorityClassName)
@@ -222,11 +265,13 @@ kinds:
   - kind: StatefulSet
     $if: $(spec.kafka.replicas)
     $unless: $(metadata.annotations[strimzi.io/node-pools] is enabled)
-    with: $(spec.kafka.template.pod)
+    with: {$merge: [$(spec.kafka.template.pod), {rack: $(spec.kafka.rack.topologyKey)}]}
     name: $(metadata.name)-kafka
     replicas: $(spec.kafka.replicas)
     selector: {strimzi.io/cluster: $(metadata.name), strimzi.io/name: $(metadata.name)-kafka}
-    defaults: {spec: {containers: [{name: kafka}]}}
+    defaults:
+      metadata: {labels: {<<: *kafka_labels, app.kubernetes.io/instance: $(metadata.name)}}
+      spec: {containers: [{name: kafka}]}
     template: [{spec: {containers: [{name: kafka, resources: $(spec.kafka.resources)}]}}, *strimzi_pod]
     claims: {$each: {$join: [[$(spec.kafka.storage)], $(spec.kafka.storage.volumes)]}, $make: *strimzi_claim}
     spec: *all_at_once
@@ -236,7 +281,9 @@ kinds:
     name: $(metadata.name)-zookeeper
     replicas: $(spec.zookeeper.replicas)
     selector: {strimzi.io/cluster: $(metadata.name), strimzi.io/name: $(metadata.name)-zookeeper}
-    defaults: {spec: {containers: [{name: zookeeper}]}}
+    defaults:
+      metadata: {labels: {app.kubernetes.io/name: zookeeper, app.kubernetes.io/instance: $(metadata.name)}}
+      spec: {containers: [{name: zookeeper}]}
     template: [{spec: {containers: [{name: zookeeper, resources: $(spec.zookeeper.resources)}]}}, *strimzi_pod]
     claims: {$each: [$(spec.zookeeper.storage)], $make: *strimzi_claim}
     spec: *all_at_once
@@ -273,19 +320,34 @@ kinds:
     template:
     - spec: {containers: [{name: $(metadata.name)-kafka-exporter, resources: $(spec.kafkaExporter.resources)}]}
     - *strimzi_pod
+  budgets:
+  - name: $(metadata.name)-kafka
+    spec:
+      selector: {matchLabels: {strimzi.io/cluster: $(metadata.name), strimzi.io/name: $(metadata.name)-kafka}}
+      maxUnavailable: $(spec.kafka.template.podDisruptionBudget.maxUnavailable or 1)
+  - $if: $(spec.zookeeper.replicas)
+    name: $(metadata.name)-zookeeper
+    spec:
+      selector: {matchLabels: {strimzi.io/cluster: $(metadata.name), strimzi.io/name: $(metadata.name)-zookeeper}}
+      maxUnavailable: $(spec.zookeeper.template.podDisruptionBudget.maxUnavailable or 1)
 - apiVersion: kafka.strimzi.io/v1
   kind: KafkaConnect
   makes:
   - kind: StatefulSet
-    with: $(spec.template.pod)
+    with: {$merge: [$(spec.template.pod), {rack: $(spec.rack.topologyKey)}]}
     name: $(metadata.name)-connect
     replicas: $(spec.replicas or 3)
     selector: {strimzi.io/cluster: $(metadata.name), strimzi.io/name: $(metadata.name)-connect}
-    defaults: {}
+    defaults:
+      metadata:
+        labels:
+          strimzi.io/kind: KafkaConnect
+          app.kubernetes.io/name: kafka-connect
+          app.kubernetes.io/instance: $(metadata.name)
     template: [{spec: {containers: [{name: $(metadata.name)-connect, resources: $(spec.resources)}]}}, *strimzi_pod]
     spec: *all_at_once
 
-# ECK: config/crds/v1/resources, pkg/controller/elasticsearch/{nodespec,volume}/defaults.go and kibana/pod.go.
+# ECK: config/crds/v1/resources, pkg/controller/elasticsearch/{nodespec,volume,pdb} and kibana/pod.go.
 - apiVersion: elasticsearch.k8s.elastic.co/v1
   kind: Elasticsearch
   notModelledIf: {$each: $(spec.nodeSets), $make: $(entry.zoneAwareness)}
@@ -298,6 +360,7 @@ kinds:
       elasticsearch.k8s.elastic.co/cluster-name: $(metadata.name)
       elasticsearch.k8s.elastic.co/statefulset-name: $(metadata.name)-es-$(item.name)
     defaults:
+      metadata: {labels: {common.k8s.elastic.co/type: elasticsearch}}
       spec:
         containers:
         - name: elasticsearch
@@ -320,6 +383,12 @@ kinds:
           metadata: {name: elasticsearch-data}
           spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
     spec: *all_at_once
+  budgets:
+  # An empty podDisruptionBudget turns it off.
+  - $unless: $(spec.podDisruptionBudget)
+    name: $(metadata.name)-es-default
+    spec: {selector: {matchLabels: {elasticsearch.k8s.elastic.co/cluster-name: $(metadata.name)}}, maxUnavailable: 1}
+  - {$if: $(spec.podDisruptionBudget.spec), name: $(metadata.name)-es-default, spec: $(spec.podDisruptionBudget.spec)}
 - apiVersion: kibana.k8s.elastic.co/v1
   kind: Kibana
   makes:
@@ -335,7 +404,7 @@ kinds:
 # KubeRay: ray-operator/config/crd/bases, and controllers/ray/{common/{pod,job},utils/util}.go.
 - apiVersion: ray.io/v1
   kind: RayCluster
-  makes: &ray_cluster
+  makes:
   - &ray_head
     kind: Deployment
     $if: $(spec.headGroupSpec)
@@ -343,6 +412,7 @@ kinds:
     name: $(metadata.name)-head
     selector: {ray.io/cluster: $(metadata.name), ray.io/group: headgroup}
     template:
+    - metadata: {labels: {ray.io/node-type: head, ray.io/is-ray-node: "yes", app.kubernetes.io/name: kuberay}}
     - $(spec.headGroupSpec.template)
     - $if: $(spec.enableInTreeAutoscaling)
       spec: {containers: [{name: autoscaler, resources: {requests: {cpu: 500m, memory: 512Mi}}}]}
@@ -359,12 +429,21 @@ kinds:
       - $min: [{$max: [$(item.replicas or 0), $(item.minReplicas)]}, $(item.maxReplicas)]
       - $(item.numOfHosts)
     selector: {ray.io/cluster: $(metadata.name), ray.io/group: $(item.groupName)}
-    template: $(item.template)
+    template:
+    - metadata: {labels: {ray.io/node-type: worker, ray.io/is-ray-node: "yes", app.kubernetes.io/name: kuberay}}
+    - $(item.template)
     spec: *no_surge
 - apiVersion: ray.io/v1
   kind: RayService
   spec: $(spec.rayClusterConfig)
-  makes: *ray_cluster
+  makes:
+  # A change starts a whole new cluster, under a name of its own, before the old one goes.
+  - <<: *ray_head
+    selector:
+      ray.io/cluster: &active_cluster $(status.activeServiceStatus.rayClusterName or metadata.name)
+      ray.io/group: headgroup
+    spec: &side_by_side {strategy: {rollingUpdate: {maxSurge: 100%, maxUnavailable: 0}}}
+  - {<<: *ray_workers, selector: {ray.io/cluster: *active_cluster, ray.io/group: $(item.groupName)}, spec: *side_by_side}
 - apiVersion: ray.io/v1
   kind: RayJob
   spec:
@@ -423,7 +502,7 @@ kinds:
 # JobSet: config/components/crd/bases, and api/jobset/v1alpha2/jobset_types.go.
 - apiVersion: jobset.x-k8s.io/v1alpha2
   kind: JobSet
-  notModelledIf: $(metadata.annotations[alpha.jobset.sigs.k8s.io/exclusive-topology])
+  notModelledIf: $(metadata.annotations[alpha.jobset.sigs.k8s.io/exclusive-topology] or spec.volumeClaimPolicies)
   makes:
   - kind: Job
     each: $(spec.replicatedJobs)
@@ -447,6 +526,7 @@ kinds:
     replicas: $(spec.replicas)
     selector: {leaderworkerset.sigs.k8s.io/name: $(metadata.name), leaderworkerset.sigs.k8s.io/worker-index: 0}
     template: $(spec.leaderWorkerTemplate.leaderTemplate or spec.leaderWorkerTemplate.workerTemplate)
+    claims: $(spec.leaderWorkerTemplate.volumeClaimTemplates)
     spec: *all_at_once
   - kind: StatefulSet
     each: $(spec.replicas)
@@ -455,6 +535,7 @@ kinds:
     selector: {leaderworkerset.sigs.k8s.io/name: $(metadata.name), leaderworkerset.sigs.k8s.io/group-index: $(key)}
     $if: *workers
     template: $(spec.leaderWorkerTemplate.workerTemplate)
+    claims: $(spec.leaderWorkerTemplate.volumeClaimTemplates)
     spec: {podManagementPolicy: Parallel, ordinals: {start: 1}}
 
 # OpenKruise: config/crd/bases, and apis/apps/defaults.
@@ -491,16 +572,12 @@ kinds:
 - {apiVersion: argoproj.io/v1alpha1, kind: Application, makes: []}
 - {apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, makes: []}
 - {apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, makes: []}
+- {apiVersion: opentelemetry.io/v1alpha1, kind: Instrumentation, makes: []}
+- {apiVersion: apiextensions.crossplane.io/v1, kind: Composition, makes: []}
+- {apiVersion: apiextensions.crossplane.io/v1, kind: CompositionRevision, makes: []}
+- {apiVersion: controlplane.cluster.x-k8s.io/v1beta1, kind: KubeadmControlPlane, makes: []}
+- {apiVersion: tekton.dev/v1, kind: Task, makes: []}
+- {apiVersion: tekton.dev/v1, kind: Pipeline, makes: []}
 - {apiVersion: gateway.envoyproxy.io/v1alpha1, kind: EnvoyProxy, makes: []}
 - {apiVersion: trainer.kubeflow.org/v1alpha1, kind: TrainingRuntime, makes: []}
 - {apiVersion: trainer.kubeflow.org/v1alpha1, kind: ClusterTrainingRuntime, makes: []}
-)yaml";
-
-}  // namespace
-
-doc::Field::Children shipped_workload_kinds() {
-  static const doc::Document document = doc::parse(shipped_table, "the table of workload kinds");
-  return document.root()["kinds"].items();
-}
-
-}  // namespace koord::kube
