@@ -111,10 +111,10 @@ def test_a_missing_file_is_named(koordctl, tmp_path):
 
 
 def test_pods_of_an_unknown_controller_are_not_modelled(koordctl):
-    rollout = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout", "metadata": {"name": "web"},
-               "spec": {"template": {"spec": pod("web")["spec"]}}}
-    done = koordctl("simulate", "-f", "-", stdin=text_of([node("a"), rollout]), exit_code=3)
-    assert "Rollout" in done.stderr and "not modelled" in done.stderr
+    fleet = {"apiVersion": "example.com/v1", "kind": "Fleet", "metadata": {"name": "web"},
+             "spec": {"template": {"spec": pod("web")["spec"]}}}
+    done = koordctl("simulate", "-f", "-", stdin=text_of([node("a"), fleet]), exit_code=3)
+    assert "Fleet" in done.stderr and "not modelled" in done.stderr
 
 
 def test_memory_in_millibytes_is_one_byte_with_a_warning(koordctl):

@@ -7,10 +7,12 @@ import pytest
 from manifests import HOST
 from simulate.objects import config, node, pod, simulate, workload
 
+SPREAD_BY_KEYS = {"maxSkew": 1, "topologyKey": HOST, "whenUnsatisfiable": "ScheduleAnyway", "labelSelector": {},
+                  "matchLabelKeys": ["app"]}
 # A request of 512m is half a byte.
 DOUBTFUL = [node("a"), node("b"), workload("Deployment", "web", 1, memory="512m",
-                                           resources={"requests": {"cpu": "1"}})]
-NEEDS_A_GATE = ["--feature-gates", "PodLevelResources=false"]
+                                           topologySpreadConstraints=[SPREAD_BY_KEYS])]
+NEEDS_A_GATE = ["--feature-gates", "MatchLabelKeysInPodTopologySpread=false"]
 
 
 @pytest.fixture(params=["place", "drill", "capacity", "diff"])

@@ -29,13 +29,9 @@ SPREADER = pod("p", labels={"app": "p"}, topologySpreadConstraints=[{
 # The code, the cluster, a pod that depends on the gap, and the feature gates.
 GAPS = [
     ("cel-feature", with_a_claim(URL_SELECTOR), CLAIMANT, []),
-    ("device-request-feature", with_a_claim({"capacity": {"requests": {"memory": "1Gi"}}}), CLAIMANT, []),
-    ("device-feature", with_a_claim(device={"allowMultipleAllocations": True}), CLAIMANT, []),
-    ("feature-gate", with_a_claim(), CLAIMANT, ["--feature-gates=DRADeviceTaints=true"]),
-    ("feature-gate", with_a_claim(), CLAIMANT, ["--feature-gates=AllAlpha=true"]),
+    ("device-feature", with_a_claim(device={"attributes": {"ports": {"ints": [1, 2]}}}), CLAIMANT, []),
+    ("feature-gate", with_a_claim(), CLAIMANT, ["--feature-gates=DRAResourceClaimDeviceStatus=false"]),
     ("feature-gate", [node("a")], SPREADER, ["--feature-gates=MatchLabelKeysInPodTopologySpread=false"]),
-    ("feature-gate", [node("a")], pod("p", resources={"requests": {"cpu": "2"}}),
-     ["--feature-gates=PodLevelResources=false"]),
 ]
 
 

@@ -230,7 +230,7 @@ def test_another_input_supplies_a_skipped_kind(koordctl, skipped, supply):
 
 
 def test_an_old_version_of_the_device_api_is_a_gap_only_for_a_pod_with_claims(koordctl):
-    cluster = [node("a"), manifest("resource.k8s.io/v1beta1", "DeviceClass", "gpu")]
+    cluster = [node("a"), manifest("resource.k8s.io/v1alpha3", "DeviceClass", "gpu")]
     assert placements(simulate(koordctl, [*cluster, pod("web")])) == {"web": "a"}
     done = koordctl("simulate", "-f", "-", stdin=text_of([*cluster, WITH_DEVICE]), exit_code=3)
     assert done.stderr.endswith("[old-device-api]\n")

@@ -48,14 +48,14 @@ def test_a_pod_that_is_applied_again_stays_on_its_node(koordctl):
     assert "spec.containers[0].resources" in refusal(koordctl, cluster + [pod("tool", cpu="2")])
 
 
-@pytest.mark.parametrize("hook", ["helm.sh/hook", "argocd.argoproj.io/hook"])
+@pytest.mark.parametrize("hook", [{"helm.sh/hook": "pre-install,pre-upgrade"}, {"argocd.argoproj.io/hook": "PreSync"}])
 def test_a_hook_is_made_anew_and_any_other_job_keeps_its_template(koordctl, hook):
     live, release = dumped(workload("Job", "migrate", 1)), workload("Job", "migrate", 1)
     live["status"] = {"succeeded": 1, "conditions": [{"type": "Complete", "status": "True"}]}
     assert placements(simulate(koordctl, [node("a"), live, release])) == {}
     container_of(release)["image"] = "app:2"
     assert "spec.template" in refusal(koordctl, [live, release])
-    release["metadata"]["annotations"] = {hook: "pre-upgrade"}
+    release["metadata"]["annotations"] = hook
     assert list(placements(simulate(koordctl, [node("a"), live, release])).values()) == ["a"]
 
 

@@ -114,7 +114,7 @@ def test_an_old_server_drops_pod_level_resources_unless_its_gate_is_on(koordctl)
 
 def test_a_stored_field_shows_that_its_gate_is_on(koordctl):
     objects = [kubelet("v1.33.4"), dumped(large_as_a_whole())]
-    assert codes(simulate(koordctl, objects, exit_code=1), "assumption") == ["feature-gate-inferred"]
+    assert codes(simulate(koordctl, objects, exit_code=1), "assumption") == ["feature-gate-inferred", "fixed-nodes"]
     simulate(koordctl, objects, "--feature-gates", "PodLevelResources=false")
 
 

@@ -19,7 +19,7 @@ def pytest_runtest_setup(item):
 def pytest_runtest_makereport():
     report = (yield).get_result()
     if report.failed:
-        report.sections += [("testbed logs", bed.log_tails()) for bed in running_testbeds]
+        report.sections += [("testbed logs", bed.log_tails()) for bed in running_testbeds if bed.dir.exists()]
 
 
 @pytest.fixture(scope="module")

@@ -296,7 +296,7 @@ void Engine::run_round(bool tries_all_pending) {
   drain_next_node();
   controllers_.sync();
   evictions_.release_job_pods(
-      [&](PodId pod) { return controllers_.controller(api_.ownership().owner_of(pod)).was_refused(); });
+      [&](PodId pod) { return controllers_.controller(api_.ownership().owner_of(pod)).keeps_finalizer_on(pod, api_); });
   if (api_.races().waiting_pod_gets_disk()) kubelets_.sync();
   write_budget_statuses();
   std::vector<PodId> pods = std::exchange(unscheduled_, {});

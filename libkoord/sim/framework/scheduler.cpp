@@ -75,6 +75,7 @@ void Scheduler::schedule(std::span<const PodId> pods) {
     run_active_pods();
   } while (retry_parked_pods() || time_out_next_waiting_pod());
 
+  non_preempting_.clear();
   for (const PodId pod : queue_.take_parked()) {
     world_.nominate(pod, no_node);
     world_.announce_failure(pod, outcome(pod).cause(), true);
@@ -188,7 +189,30 @@ void Scheduler::try_pod(PodId pod) {
       return;
     }
     finish_decided_pods();
+    if (activate_pods_that_outrank(pod)) {
+      queue_.add(pod);
+      return;
+    }
   }
+}
+
+/// Returns whether one was still parked.
+bool Scheduler::activate_next_of(std::set<PodId>& pods) {
+  while (!pods.empty()) {
+    if (queue_.activate(pods.extract(pods.begin()).value())) return true;
+  }
+  return false;
+}
+
+/// The end of a victim wakes every parked pod. So one that may not preempt takes the room, if it outranks the
+/// preemptor. One pod of each class is tried, and the next only if that one fits. Returns whether there was any.
+bool Scheduler::activate_pods_that_outrank(PodId preemptor) {
+  bool has_activated = false;
+  for (auto& [class_id, pods] : non_preempting_) {
+    if (catalog().classes()[class_id].priority <= catalog().class_of(preemptor).priority) continue;
+    if (activate_next_of(pods)) has_activated = true;
+  }
+  return has_activated;
 }
 
 AttemptRecord* Scheduler::new_record(PodId pod) {
@@ -216,6 +240,9 @@ void Scheduler::finish(Handle& handle, Attempt& attempt, NodeId node, Status sta
   placed.node = node;
   placed.message.clear();
   placed.parts = {};
+  if (const auto alike = non_preempting_.find(catalog().class_id(pod)); alike != non_preempting_.end()) {
+    activate_next_of(alike->second);
+  }
   listener_.pod_bound(pod);
 }
 
@@ -231,6 +258,9 @@ void Scheduler::fail(PodId pod, Fate fate, std::string message, MessageParts par
     world_.nominate(pod, no_node);
   } else {
     queue_.park(pod, was_unreserved);
+    const bool may_preempt = catalog().class_of(pod).spec->may_preempt.value_or(true);
+    if (fate == Fate::unschedulable && !was_unreserved && !may_preempt)
+      non_preempting_[catalog().class_id(pod)].insert(pod);
   }
   world_.announce_failure(pod, failed.cause(), is_withdrawn);
 }

@@ -81,6 +81,8 @@ class Scheduler {
   void note_evictions();
   void finish_decided_pods();
   void activate_requested_pods();
+  bool activate_next_of(std::set<PodId>& pods);
+  bool activate_pods_that_outrank(PodId preemptor);
   bool retry_parked_pods();
   bool time_out_next_waiting_pod();
 
@@ -92,6 +94,8 @@ class Scheduler {
   SchedulingCycle cycle_{catalog()};
   /// All profiles have the same QueueSort plugin.
   SchedulingQueue queue_{*handles_.front()->plugins_at(Point::queue_sort).front().plugin};
+  /// By class, the pods that have failed and may not preempt. Not all are still parked.
+  std::map<ClassId, std::set<PodId>> non_preempting_;
 
   std::deque<Outcome> outcomes_;
   /// By PodId, into outcomes_.

@@ -30,10 +30,11 @@ bool SchedulingQueue::unpark(PodId pod) {
   return std::erase_if(parked_, [&](const Parked& parked) { return parked.pod == pod; }) > 0;
 }
 
-void SchedulingQueue::activate(PodId pod) {
-  if (activated_since_bind_.contains(pod) || !unpark(pod)) return;
+bool SchedulingQueue::activate(PodId pod) {
+  if (activated_since_bind_.contains(pod) || !unpark(pod)) return false;
   activated_since_bind_.insert(pod);
   add(pod);
+  return true;
 }
 
 void SchedulingQueue::move_to_front(PodId pod) {

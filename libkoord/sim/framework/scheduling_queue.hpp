@@ -30,8 +30,9 @@ class SchedulingQueue {
   /// Keeps a pod that failed until something changes. `was_unreserved` says that it had a node and lost it: the room
   /// that this made, or that other such pods make, is no reason to try it again.
   void park(PodId pod, bool was_unreserved);
-  /// Makes a parked pod active. That works once for each pod between two binds, so that a run ends.
-  void activate(PodId pod);
+  /// Makes a parked pod active. That works once for each pod between two binds, so that a run ends. Returns
+  /// whether it did.
+  bool activate(PodId pod);
   /// Makes an active or a parked pod the first active one. Any other pod is ignored.
   void move_to_front(PodId pod);
   /// Returns whether the pod was active or parked.

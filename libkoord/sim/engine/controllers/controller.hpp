@@ -78,6 +78,8 @@ class Controller {
   virtual bool syncs_on_bind() const { return false; }
   /// The last sync met a refusal, so a quota with more room may let it go on.
   virtual bool was_refused() const { return false; }
+  /// After a sync: whether a pod of its own that was evicted is still in the API server, for its finalizer.
+  virtual bool keeps_finalizer_on(PodId, const ApiServer&) const { return false; }
 
   /// At rest: what it still wants, and why it does not have it.
   virtual std::vector<MissingPod> missing_pods(const ApiServer&) const { return {}; }

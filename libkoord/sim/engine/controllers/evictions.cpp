@@ -103,9 +103,9 @@ void Evictions::retry_refused() {
   }
 }
 
-void Evictions::release_job_pods(const std::function<bool(PodId)>& lacks_successor) {
+void Evictions::release_job_pods(const std::function<bool(PodId)>& has_finalizer) {
   for (const PodId pod : std::exchange(held_by_job_, {})) {
-    if (lacks_successor(pod)) {
+    if (has_finalizer(pod)) {
       held_by_job_.insert(pod);
     } else {
       awaited_.erase(pod);

@@ -25,8 +25,8 @@ class Evictions {
   void retry_refused();
 
   /// A Job with backoffLimitPerIndex keeps its finalizer on an evicted pod until it has made the successor, and kubectl
-  /// waits for that. Call it after the controllers' turn, with a test of whether the pod's Job was refused.
-  void release_job_pods(const std::function<bool(PodId)>& lacks_successor);
+  /// waits for that. Call it after the controllers' turn, with a test of whether the pod still has it.
+  void release_job_pods(const std::function<bool(PodId)>& has_finalizer);
 
   /// As the disruption controller: brings up to date the status of each budget whose pods have changed, which is what
   /// preemption reads.

@@ -21,6 +21,13 @@ class JobController : public Controller {
   }
 
   bool was_refused() const override { return pods_.was_refused(); }
+  /// With a backoffLimitPerIndex, the failed pod carries its index's count of failures until the next pod does.
+  bool keeps_finalizer_on(PodId pod, const ApiServer& api) const override {
+    if (!workload().backoff_limit_per_index || status_.has_failed || !pods_.was_refused()) return false;
+    const std::string_view index = api.catalog().pod(pod).meta.labels[kube::job_index_label];
+    return api.phase(api.catalog().successor_of(pod)) == Phase::absent &&
+           std::ranges::count(status_.failed_indexes, index) == 0;
+  }
   ControllerStatus status() const override { return status_; }
   bool counts_agree(const ApiServer& api) const override {
     return Controller::counts_agree(api) && pods_.counts_agree(api);
