@@ -46,7 +46,8 @@ A selector is text in kubectl's syntax, a map of labels, or an object with *matc
 	What reports call the entry.
 
 *namespace*, *pods*, *workload*
-	A namespace, a selector, and a workload as [_KIND_/]_NAMESPACE_/_NAME_. A pod must match all that are given, and
+	A namespace, a selector, and a workload as [_KIND_/]_NAMESPACE_/_NAME_, or as a bare name in the entry's
+	namespace or that of *-n*. A pod must match all that are given, and
 	without any, all pods are selected. If they select no pod, every property fails, so that a slip in a label cannot pass.
 
 # PROPERTIES

@@ -268,7 +268,9 @@ to 10 for a large input; the losses of a drill share 2,000, with at least 4 each
 the rest of it is the first seed's. Each step of *--steps* is tried from the first seed's state before it.
 
 Room is tight if a pod was preempted, or if the other new pods could have taken all the nodes that one of them may use,
-or all those of a zone that spreading may send it to. Otherwise there is one run, as there is with *--seed*, *--prefer*
+or all those of a zone that spreading may send it to. It also counts as tight if a quota ran out, or if a new pod's
+required affinity or spreading, or its anti-affinity beyond the node, counts other new pods that lack that rule.
+Otherwise there is one run, as there is with *--seed*, *--prefer*
 or *--arrival one-by-one*. What only a script or an extender rules out does not make room tight.
 
 # PLUGINS
@@ -408,7 +410,7 @@ koordctl simulate capacity -f examples/shop --copies-of examples/capacity/worker
 *--survive* _LABEL_
 	Leave room for the loss of the nodes with any one value of this label, as *drill* tries it. It may be repeated. Each
 	new node must have the label. JSON has *survives* and *lossesNotSurvived*. With *--copies-of*, it counts the copies
-	with which each loss still leaves room, and *next* names the loss that one more would not survive.
+	with which each loss still leaves room, with every seed that *drill* would try, and *next* names the loss that one more would not survive.
 
 # SIMULATE DRILL
 

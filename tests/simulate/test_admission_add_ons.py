@@ -162,10 +162,12 @@ def test_a_policy_is_a_gap_only_if_its_verdict_depends_on_what_is_unknown(koordc
     assert ("[validating-policy-not-run]" in done.stderr) == (exit_code == 3)
 
 
-def test_a_policy_does_not_quote_a_secret(koordctl, saved):
-    objects = policy("false", "secrets")
-    objects[0]["spec"]["validations"][0]["messageExpression"] = "object.stringData.password"
-    secret = manifest("v1", "Secret", "db", "default", stringData={"password": "hunter2"})
+@pytest.mark.parametrize("objects, variable", [
+    (policy("false", "secrets"), "object"),
+    ([*policy("false", paramKind={"apiVersion": "v1", "kind": "Secret"}), pod("web")], "params")])
+def test_a_policy_does_not_quote_a_secret(koordctl, saved, objects, variable):
+    objects[0]["spec"]["validations"][0]["messageExpression"] = f"{variable}.stringData.password"
+    secret = manifest("v1", "Secret", "limits", "default", stringData={"password": "hunter2"})
     done = koordctl("simulate", "-f", saved([BIG, secret, *objects]), exit_code=1)
     assert "denied request: no" in " ".join(done.stdout.split()) and "hunter2" not in done.stdout + done.stderr
 

@@ -57,6 +57,12 @@ def test_an_expectation_over_no_pods_fails(koordctl, expecting, entry):
     assert message(result) == "no pod matches"
 
 
+def test_the_namespace_option_places_a_workloads_bare_name(koordctl, expecting):
+    objects, expect = ZONES + [workload("Deployment", "web", 3)], expecting({"workload": "web", "minReady": 3})
+    simulate(koordctl, objects, *expect, "-n", "default")
+    simulate(koordctl, objects, *expect, "-n", "other", exit_code=1)
+
+
 def test_min_ready_holds_in_every_step(koordctl, running, saved, expecting):
     steps = saved({"apiVersion": "koordctl/v1", "kind": "Steps", "steps": [
         {"name": "down", "scale": ["default/web=1"]}, {"name": "up", "scale": ["default/web=3"]}]})
@@ -131,6 +137,12 @@ def test_a_drill_checks_the_headroom_that_each_loss_leaves(ask, running, expecti
     state = running(ZONES + [workload("Deployment", "web", 6, cpu="4")])
     ask([state], "--each", ZONE, *expecting({"maxRequested": "75%"}), command=["drill"])
     ask([state], "--each", ZONE, *expecting({"maxRequested": "74%"}), command=["drill"], exit_code=1)
+
+
+def test_a_drill_that_only_an_expectation_fails_says_so(koordctl, running, expecting):
+    report = koordctl("simulate", "drill", "-f", running(ZONES + [workload("Deployment", "web", 3)]), "--each", ZONE,
+                      *expecting({"pods": "app=web", "minReady": 3}), exit_code=1).stdout
+    assert report.startswith(f"FAILED: Of 3 values of {ZONE}, the loss of 3 fails")
 
 
 @pytest.mark.parametrize("budgets, exit_code", [([], 1), ([budget("web", "web", maxUnavailable=1)], 0)])

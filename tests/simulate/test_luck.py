@@ -3,8 +3,9 @@ import xml.etree.ElementTree as xml
 
 import pytest
 
+import check_luck
 from manifests import HOST, REQUIRED, ZONE, manifest
-from simulate.objects import node, pod, simulate, text_of, workload
+from simulate.objects import node, pod, quota, simulate, text_of, workload
 
 FOUR = [node(f"n{i}", memory="64Gi", labels={ZONE: "ab"[i % 2]}) for i in range(4)]
 ROOMY = [node(f"n{i}", "16", "64Gi", {ZONE: "abc"[i]}) for i in range(3)]
@@ -88,6 +89,21 @@ def test_expectations_must_not_hold_by_luck(koordctl, saved):
     assert expecting("big", 1)["good"] < expecting("small", 0)["good"] == 100
 
 
+@pytest.mark.parametrize("objects", [
+    [quota(pods="3"), workload("Deployment", "ours", 2), workload("Deployment", "theirs", 2)],
+    [workload("DaemonSet", "ours", affinity=apart("theirs")), workload("DaemonSet", "theirs")],
+    [workload("Deployment", "ours", 3), workload("Deployment", "theirs", 9, affinity=apart("ours", ZONE))],
+], ids=["a quota", "daemons", "another's rule about zones"])
+def test_an_order_that_decides_on_plentiful_room_fails(koordctl, saved, objects):
+    expect = ("--expect", saved({"expect": [{"pods": "app=ours", "allPlaced": True}]}))
+    simulate(koordctl, ROOMY + objects, *expect, "--seed", 0)
+    assert simulate(koordctl, ROOMY + objects, *expect, exit_code=1)["seeds"]["tight"]
+
+
+def test_no_random_release_passes_in_one_run_by_luck(koordctl):
+    assert check_luck.main(str(koordctl.path), range(1015, 1019), seeds=20, keep=None) == 0
+
+
 @pytest.mark.parametrize("name", ["web", "api", "shop", "blog"])
 def test_a_rollout_that_needs_its_new_pod_beside_the_disk_fails(koordctl, running, name):
     disks = manifest("storage.k8s.io/v1", "StorageClass", "disks", provisioner="disks.example.com")
@@ -114,6 +130,15 @@ def test_a_drill_must_not_pass_by_luck(koordctl, running, saved):
     koordctl(*drill, "--seed", 0)
     loss, = koordctl.json(*drill, exit_code=1)["losses"]
     assert loss["seeds"] == 100 and [each["pod"] for each in loss["stranded"]] == ["default/large-0"]
+
+
+def test_copies_must_not_survive_a_loss_by_luck(koordctl, running, saved):
+    state = running([node("a", "5", labels={"doomed": "yes"}), workload("Deployment", "large", 1, cpu="3"),
+                     workload("Deployment", "small", 1, cpu="2")])
+    capacity = ["simulate", "capacity", "--survive", "doomed", "--copies-of", saved(pod("idle", cpu="0")), "-f", state,
+                "-f", saved([node("b", "4"), node("c", "2")])]
+    assert "with room for the loss of any one value of doomed" in koordctl(*capacity, "--seed", 0).stdout
+    assert koordctl.json(*capacity, exit_code=1)["copies"] == 0
 
 
 def test_an_upgrade_must_not_pass_by_luck(koordctl, running, saved):

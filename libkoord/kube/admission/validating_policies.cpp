@@ -51,7 +51,7 @@ ValidatingPolicies::ValidatingPolicies(const Inventory& inventory) : inventory_(
 }
 
 std::vector<cel::Value> ValidatingPolicies::parameters_of(const BoundPolicy& bound, std::string_view ns) const {
-  const std::string_view kind = bound.policy->document.root()["spec"]["paramKind"]["kind"].string("");
+  const std::string_view kind = bound.parameter_kind();
   const doc::Field reference = bound.binding->document.root()["spec"]["paramRef"];
   if (kind.empty() || !reference) return {cel::Value()};
   if (!reference["namespace"].string("").empty()) ns = reference["namespace"].string();
@@ -144,7 +144,8 @@ ValidatingPolicies::Verdict ValidatingPolicies::judge(const AdmissionRequest& re
       if (!shared) shared = variables();
       cel::Variables own = *shared;
       own.emplace_back("params", parameter);
-      Verdict verdict = validate(bound, std::move(own), /*may_quote_the_object=*/request.kind != "Secret");
+      const bool sees_a_secret = request.kind == "Secret" || bound.parameter_kind() == "Secret";
+      Verdict verdict = validate(bound, std::move(own), /*may_quote_the_object=*/!sees_a_secret);
       // Without its parameters, it is not known whether the policy runs at all.
       if (parameter.is_unknown && !verdict.denial.empty()) verdict = {.doubt = parameter.text()};
       if (!verdict.denial.empty()) return {.denial = fmt::format("{} denied request: {}", title, verdict.denial)};

@@ -40,6 +40,8 @@ class ValidatingPolicies {
     bool fails_closed;
     /// Otherwise the binding only warns or audits, and yet it denies if its parameters are missing.
     bool denies;
+
+    std::string_view parameter_kind() const { return policy->document.root()["spec"]["paramKind"]["kind"].string(""); }
   };
 
   static Verdict validate(const BoundPolicy& bound, cel::Variables variables, bool may_quote_the_object);

@@ -20,7 +20,8 @@ void check_options(const CommonOptions& common, const CapacityOptions& options) 
 }
 
 SurvivedLosses losses_of(const CommonOptions& common, const CapacityOptions& options) {
-  return {options.survived_labels, common.loss.empty() ? Loss::unreachable : loss_named(common.loss)};
+  return {options.survived_labels, common.loss.empty() ? Loss::unreachable : loss_named(common.loss),
+          doubts_luck(common)};
 }
 
 Question question_of(const Input& input, const CommonOptions& common, const CapacityOptions& options) {

@@ -34,7 +34,7 @@ std::string command_text(std::span<const std::string> arguments) {
 
 std::vector<Expectation> read_expectations(const CommonOptions& common) {
   if (common.expect_file.empty()) return {};
-  return Expectation::decode_all(doc::read_file(common.expect_file).root());
+  return Expectation::decode_all(doc::read_file(common.expect_file).root(), common.ns);
 }
 
 bool doubts_luck(const CommonOptions& common) { return !common.has_seed && common.arrival == "together"; }

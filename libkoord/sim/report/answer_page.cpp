@@ -60,9 +60,15 @@ Page result_page(const Placement& placement, Layout layout) {
   return page;
 }
 
+std::string room_to_spare(const Copies& copies) {
+  if (copies.survived_labels.empty()) return "";
+  return ", with room for the loss of any one value of " + join(copies.survived_labels, " or ");
+}
+
 Page result_page(const Copies& copies, Layout) {
-  Page page{copies.count == 1 ? fmt::format("1 more copy of {} fits.", copies.title)
-                              : fmt::format("{} more copies of {} fit.", copies.count, copies.title)};
+  Page page{copies.count == 1
+                ? fmt::format("1 more copy of {} fits{}.", copies.title, room_to_spare(copies))
+                : fmt::format("{} more copies of {} fit{}.", copies.count, copies.title, room_to_spare(copies))};
   add_scenario_sections(page, copies.run);
   if (copies.left_pending > 0) {
     Section pending;
@@ -120,7 +126,9 @@ std::string question_of(const Placement& placement) {
   return placement.steps.empty() ? "Does every pod run, and does every rollout and drain finish?"
                                  : "Does each of the steps go well?";
 }
-std::string question_of(const Copies& copies) { return fmt::format("How many more copies of {} fit?", copies.title); }
+std::string question_of(const Copies& copies) {
+  return fmt::format("How many more copies of {} fit{}?", copies.title, room_to_spare(copies));
+}
 std::string question_of(const NewNodes&) { return "How many new nodes does it take for every pod to fit?"; }
 std::string question_of(const Shrink&) { return "Which nodes could an autoscaler remove?"; }
 std::string question_of(const Drill& drill) {

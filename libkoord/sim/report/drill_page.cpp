@@ -19,6 +19,9 @@ std::string drill_headline(const Drill& drill) {
         drill.harmful(), any_is_stuck ? ", or never finish" : "",
         outages == 0 ? "None leaves" : fmt::format("{} would leave", outages));
   }
+  if (drill.failing() > 0) {
+    return fmt::format("Of {}, the loss of {} fails, though no pod is left without a node.", values, drill.failing());
+  }
   if (drill.unplaced_release.empty()) return fmt::format("The cluster can lose any one of {}.", values);
   return fmt::format("Even before any loss, there is no node for {} of the manifests.",
                      counted(drill.unplaced_release.size(), "pod"));

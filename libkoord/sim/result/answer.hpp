@@ -62,6 +62,8 @@ struct Copies {
   std::vector<Remedy> nearest;
   /// Pods of the input that found no node.
   std::size_t left_pending = 0;
+  /// The copies leave room for the loss of the nodes with any one value of each.
+  std::vector<std::string> survived_labels;
 };
 
 /// How many of some pods were ready at the start of a run, at its worst moment, and at its end.

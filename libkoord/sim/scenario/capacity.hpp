@@ -33,6 +33,8 @@ struct SeparateRun {
 struct SurvivedLosses {
   std::vector<std::string> labels;
   Loss kind = Loss::unreachable;
+  /// A loss that leaves room only by luck is not survived.
+  bool doubts_luck = false;
 };
 
 /// `source` is a file that holds one Pod or workload and whatever else that needs, or it names a workload of the input.

@@ -241,7 +241,9 @@ std::optional<std::string> lack_of_room_with(std::size_t count, const Question& 
     ++copies.by_node[engine.catalog().node_name(pod.node)];
   }
   for (const std::string& label : losses.labels) {
-    for (const Damage& damage : run_drill(engine, label, losses.kind, engine.scheduler().world().notes()).damages) {
+    const Drill drill =
+        run_drill(engine, label, losses.kind, engine.scheduler().world().notes(), {.doubts_luck = losses.doubts_luck});
+    for (const Damage& damage : drill.damages) {
       if (damage.lack_of_room() > 0) return fmt::format("Without {}={}: {}", label, damage.value, damage.text());
     }
   }
@@ -257,7 +259,11 @@ Copies count_copies(const Question& question, const std::string& source, const k
   if (losses.labels.empty()) return copies;
 
   original.make_again_when_lost();
-  Copies surviving{.title = copies.title, .next = {.reason = "NoRoomAfterLoss"}, .left_pending = copies.left_pending};
+  copies.survived_labels = losses.labels;
+  Copies surviving{.title = copies.title,
+                   .next = {.reason = "NoRoomAfterLoss"},
+                   .left_pending = copies.left_pending,
+                   .survived_labels = losses.labels};
   std::size_t enough = 0, too_many = copies.count + 1;
   while (enough + 1 < too_many) {
     const std::size_t count = enough + (too_many - enough) / 2;

@@ -36,8 +36,8 @@ struct Expectation {
   /// What --seeds checks without a file.
   static Expectation every_pod_is_placed() { return {.title = "every pod is placed", .allows_no_pods = true}; }
 
-  /// An entry with several properties gives one for each.
-  static std::vector<Expectation> decode_all(const doc::Field& root);
+  /// An entry with several properties gives one for each. `ns` is that of a workload's bare name, and may be empty.
+  static std::vector<Expectation> decode_all(const doc::Field& root, std::string_view ns);
 };
 
 /// A verdict for each expectation on a run that is at rest, and last, a catch-all for what is stuck or refused and that

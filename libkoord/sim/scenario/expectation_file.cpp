@@ -49,9 +49,10 @@ std::string decode_shares(const doc::Field& entry, const doc::Field& field, Expe
   return expectation.topology_key.empty() ? words : words + " in each " + expectation.topology_key;
 }
 
-/// "NAME" needs the entry's namespace, and "[KIND/]NAMESPACE/NAME" must agree with it.
-void decode_workload(const doc::Field& field, Expectation& expectation) {
+/// "NAME" needs the entry's namespace or a default one, and "[KIND/]NAMESPACE/NAME" must agree with it.
+void decode_workload(const doc::Field& field, std::string_view default_ns, Expectation& expectation) {
   const std::vector<std::string_view> parts = split(trim(field.string()), "/");
+  if (parts.size() == 1 && expectation.ns.empty()) expectation.ns = default_ns;
   if (parts.size() > 3 || std::ranges::count(parts, "") > 0 || (parts.size() == 1 && expectation.ns.empty()))
     field.fail("must be NAMESPACE/NAME or KIND/NAMESPACE/NAME");
   expectation.workload = parts.back();
@@ -89,7 +90,7 @@ std::string decode_property(const doc::Field& entry, const doc::Field& field, Ex
   return "on at most " + counted(expectation.limit, "node");
 }
 
-void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
+void decode_entry(const doc::Field& entry, std::string_view default_ns, std::vector<Expectation>& all) {
   if (entry["true"]) entry["true"].fail("YAML reads the key \"on\" as true", "use onlyOn");
   std::vector<std::string_view> keys{"name", "namespace", "pods", "workload", "nodes", "topologyKey", "allowNoNodes"};
   keys.insert(keys.end(), std::begin(Expectation::keys), std::end(Expectation::keys));
@@ -107,7 +108,7 @@ void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
   if (entry["pods"]) common.pods = decode_any_selector(entry["pods"]);
   std::string subject = common.pods ? "pods with " + common.pods->text() : "pods";
   if (entry["workload"]) {
-    decode_workload(entry["workload"], common);
+    decode_workload(entry["workload"], default_ns, common);
     subject += fmt::format(" of {}/{}", common.ns, common.workload);
   } else if (!common.ns.empty()) {
     subject += " in " + common.ns;
@@ -127,13 +128,13 @@ void decode_entry(const doc::Field& entry, std::vector<Expectation>& all) {
 
 }  // namespace
 
-std::vector<Expectation> Expectation::decode_all(const doc::Field& root) {
+std::vector<Expectation> Expectation::decode_all(const doc::Field& root, std::string_view ns) {
   root.allow_only({"apiVersion", "kind", "expect"});
   root["apiVersion"].choice({doc::api_version}, 0);
   root["kind"].choice({"Expectations"}, 0);
   if (root["expect"].items().empty()) root["expect"].fail("must list at least one expectation");
   std::vector<Expectation> all;
-  for (const doc::Field entry : root["expect"].items()) decode_entry(entry, all);
+  for (const doc::Field entry : root["expect"].items()) decode_entry(entry, ns, all);
   return all;
 }
 

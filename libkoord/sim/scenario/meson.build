@@ -14,6 +14,7 @@ libkoord_sources += files(
   'mix_search.cpp',
   'new_nodes.cpp',
   'obstacles.cpp',
+  'pod_order.cpp',
   'pools_result.cpp',
   'remedy.cpp',
   'results.cpp',

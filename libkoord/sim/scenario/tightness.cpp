@@ -5,6 +5,7 @@
 #include "sim/engine/kubelet/disks.hpp"
 #include "sim/plugins/host_ports.hpp"
 #include "sim/scenario/contested_room.hpp"
+#include "sim/scenario/pod_order.hpp"
 
 namespace koord::sim {
 namespace {
@@ -185,7 +186,8 @@ class TightnessCheck {
       const NodeId node = node_given_to(other, engine_);
       const bool is_on_our_nodes = node != no_node && allowed.test(node);
       if (is_on_our_nodes) demand.nodes.set(node);
-      if (other != pod && (is_on_our_nodes || !kube::belongs_to_its_node(*theirs.meta))) ++demand.needed;
+      const bool is_bound_elsewhere = node != no_node && !is_on_our_nodes && kube::belongs_to_its_node(*theirs.meta);
+      if (other != pod && !is_bound_elsewhere) ++demand.needed;
     }
     ++demand.needed;
   }
@@ -236,7 +238,7 @@ class TightnessCheck {
 bool room_was_tight(Engine& engine, const Cluster& start) {
   if (engine.tried_count() == 0) return false;
   if (engine.tried_count() > 1 && !engine.scheduler().world().evictions().empty()) return true;
-  return TightnessCheck(engine, start).finds_a_doubt();
+  return order_of_pods_may_matter(engine) || TightnessCheck(engine, start).finds_a_doubt();
 }
 
 std::size_t seeds_to_try(const Engine& engine) {
