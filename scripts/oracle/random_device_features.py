@@ -95,9 +95,10 @@ class SharedDevices(Devices):
     pending_pods = 90
 
     def device_slice(self, node: str) -> Json:
+        valid_range = {"min": "1G", "step": "2G", "max": "7G"}
         policy = self.pick([{}, {"requestPolicy": {"default": "2G", "validValues": ["2G", "5G"]}},
-                            {"requestPolicy": {"default": "1G", "validRange": {"min": "1G", "step": "2G", "max": "7G"}}}])
-        device = {"name": "gpu-0", "attributes": {"numa": {"int": 0}}, "capacity": {"memory": {"value": "10G"}}}
+                            {"requestPolicy": {"default": "1G", "validRange": valid_range}}])
+        device: Json = {"name": "gpu-0", "attributes": {"numa": {"int": 0}}, "capacity": {"memory": {"value": "10G"}}}
         if self.rng.random() < 0.85:
             device |= {"allowMultipleAllocations": True, "capacity": {"memory": {"value": "10G"} | policy}}
         return resource_slice("gpu", node, [device], nodeName=node)

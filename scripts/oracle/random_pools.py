@@ -53,10 +53,11 @@ class Case:
         own = {"labelSelector": {"matchLabels": {"app": name}}}
         spread = own | {"maxSkew": 1, "topologyKey": self.random.choice([HOST, ZONE]),
                         "whenUnsatisfiable": "DoNotSchedule"}
-        rules = self.random.choice([
+        choices: list[Json] = [
             {}, {}, {}, {"nodeSelector": {"pool": self.random.choice(self.pools[:2])["name"]}},
             {"affinity": {"podAntiAffinity": {REQUIRED: [own | {"topologyKey": HOST}]}}},
-            {"topologySpreadConstraints": [spread]}, {"tolerations": [TAINT]}])
+            {"topologySpreadConstraints": [spread]}, {"tolerations": [TAINT]}]
+        rules = self.random.choice(choices)
         if "tolerations" in rules and "taints" in self.pools[-1]["template"]:
             requests[GPU] = 1
         obj = self.workload("Deployment", name, requests, **rules)

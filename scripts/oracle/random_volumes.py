@@ -57,12 +57,13 @@ class BoundVolumes(Generator):
 
 
 class AttachedVolumes(BoundVolumes):
-    """What releases count differently: attachments, limits among a node's resources, in-tree disks and local volumes."""
+    """What releases count differently: attachments, limits in allocatable, in-tree disks and local volumes."""
 
     def volume(self, namespace: str) -> Json:
         if self.rng.random() < 0.3:
             disk = f"disk-{self.rng.randrange(400)}"
-            return self.rng.choice([{"awsElasticBlockStore": {"volumeID": disk}}, {"gcePersistentDisk": {"pdName": disk}}])
+            return self.rng.choice([{"awsElasticBlockStore": {"volumeID": disk}},
+                                    {"gcePersistentDisk": {"pdName": disk}}])
         known = len(self.claims)
         source = super().volume(namespace)
         for volume in (obj for obj in self.claims[known:] if obj["kind"] == "PersistentVolume"):
@@ -76,8 +77,8 @@ class AttachedVolumes(BoundVolumes):
 
     def node(self, name: str) -> Json:
         node = super().node(name)
-        limits = {f"attachable-volumes-{kind}": str(self.attach_limit()) for kind in ("aws-ebs", "gce-pd", f"csi-{DISK}")
-                  if self.rng.random() < 0.6}
+        limits = {f"attachable-volumes-{kind}": str(self.attach_limit())
+                  for kind in ("aws-ebs", "gce-pd", f"csi-{DISK}") if self.rng.random() < 0.6}
         for amounts in ("capacity", "allocatable"):
             node["status"][amounts] = node["status"][amounts] | limits
         return node
@@ -85,7 +86,8 @@ class AttachedVolumes(BoundVolumes):
     def surroundings(self) -> list[Json]:
         objects = [obj for obj in super().surroundings() if obj["kind"] != "CSINode" or self.rng.random() < 0.6]
         for csi_node in (obj for obj in objects if obj["kind"] == "CSINode" and self.rng.random() < 0.5):
-            csi_node["metadata"]["annotations"] = {"storage.alpha.kubernetes.io/migrated-plugins": "kubernetes.io/aws-ebs"}
+            csi_node["metadata"]["annotations"] = {
+                "storage.alpha.kubernetes.io/migrated-plugins": "kubernetes.io/aws-ebs"}
             csi_node["spec"]["drivers"].append(
                 {"name": "ebs.csi.aws.com", "nodeID": "i", "allocatable": {"count": self.attach_limit()}})
         return objects

@@ -76,8 +76,8 @@ def random_policy(dice: random.Random, name: str, kind: str, examples: list[Json
                       "matchResources": {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": name}}}}
     if has_parameters:
         spec["paramKind"] = {"apiVersion": "v1", "kind": "ConfigMap"}
-        bound_as["paramRef"] = dice.choice([{"name": "limits"}, {"name": "absent"}, {"selector": {}}]) | {
-            "parameterNotFoundAction": dice.choice(["Allow", "Deny"])}
+        references: list[Json] = [{"name": "limits"}, {"name": "absent"}, {"selector": {}}]
+        bound_as["paramRef"] = dice.choice(references) | {"parameterNotFoundAction": dice.choice(["Allow", "Deny"])}
     return [manifest(ADMISSION, "ValidatingAdmissionPolicy", name, spec=spec),
             manifest(ADMISSION, "ValidatingAdmissionPolicyBinding", name, spec=bound_as)]
 

@@ -159,7 +159,8 @@ def test_a_node_must_have_a_driver_that_insists(koordctl):
         storage = "storage.k8s.io/v1"
         return [kubelet("v1.37.1"),
                 manifest(storage, "CSIDriver", "disk.example.com", spec={"preventPodSchedulingIfMissing": True}),
-                manifest(storage, "CSINode", "a", spec={"drivers": [{"name": each, "nodeID": "a"} for each in drivers]}),
+                manifest(storage, "CSINode", "a",
+                         spec={"drivers": [{"name": each, "nodeID": "a"} for each in drivers]}),
                 manifest(storage, "StorageClass", "disk", provisioner="disk.example.com",
                          volumeBindingMode="WaitForFirstConsumer"),
                 manifest("v1", "PersistentVolumeClaim", "data", "default", spec={
@@ -187,7 +188,8 @@ def test_a_stored_field_shows_that_the_control_plane_is_newer_than_its_nodes(koo
 def test_a_pod_holds_the_amounts_of_its_pod_level_status(koordctl):
     resizing = dumped(bound(pod("old", cpu="0", resources={"requests": {"cpu": "1"}}), "a"))
     resizing["status"] = {"allocatedResources": {"cpu": "3"}, "resources": {"requests": {"cpu": "3"}}}
-    objects = [kubelet("v1.36.3", declaredFeatures=["InPlacePodLevelResourcesVerticalScaling"]), resizing, pod("p", "2")]
+    objects = [kubelet("v1.36.3", declaredFeatures=["InPlacePodLevelResourcesVerticalScaling"]), resizing,
+               pod("p", "2")]
     assert simulate(koordctl, objects, exit_code=1)["warnings"] == []
     simulate(koordctl, objects, "--kube-version", "1.35")
 
