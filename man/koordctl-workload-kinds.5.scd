@@ -76,6 +76,12 @@ not run again.
 A snapshot has the templates of Rollouts, of OpenKruise's kinds and of Kubeflow's training runtimes, and no spec of the
 others. For those, a change that scheduling does not read, such as a new version, restarts no pod.
 
+# NAMES
+
+*--scale*, *--restart*, *--explain* and *--copies-of* take an object as _KIND_/_NAMESPACE_/_NAME_, as in
+rollout/shop/web, if the input has its spec or the workload that its operator made. Of an object with several groups of
+pods, name the group. In an expectation, *workload* takes the object, and selects all its groups.
+
 # A ROW
 
 *apiVersion*, *kind*

@@ -87,7 +87,8 @@ def dumped(obj, **parts):
 
 
 def reference_to(owner):
-    return {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": "x", "uid": "u", "controller": True}
+    return {"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": owner["metadata"]["name"], "uid": "u",
+            "controller": True}
 
 
 def pods_of(owner, names, labels, container="main", cpu="3"):
@@ -294,3 +295,43 @@ def test_what_looks_like_a_workload(koordctl, whole, spec, exit_code):
 def test_an_unknown_workload_that_stays_as_the_operator_has_seen_it_is_no_gap(ask):
     collector = custom("Collector", sized("replicas")("3"))
     ask([[*NODES, dumped(collector, status={"ready": True})], [collector]])
+
+
+@pytest.mark.parametrize("metadata", [{}, {"metadata": {"name": None}}])
+def test_an_add_ons_object_without_a_name_is_bad_input(koordctl, metadata):
+    nameless = {"apiVersion": "postgresql.cnpg.io/v1", "kind": "Cluster", "spec": {"instances": 3}} | metadata
+    assert "is missing" in koordctl("simulate", "-f", "-", stdin=text_of([*NODES, nameless]), exit_code=2).stderr
+
+
+def running_rollout():
+    """Three pods of one CPU, through a ReplicaSet, as a dump has them."""
+    rollout = dumped(custom("Rollout", with_template("1")))
+    revision = dumped(manifest("apps/v1", "ReplicaSet", "x-1f", "default", spec=with_template("1")))
+    revision["metadata"]["ownerReferences"] = [reference_to(rollout)]
+    return [*NODES, rollout, revision, *pods_of(revision, "abc", {"app": "x"}, cpu="1")]
+
+
+@pytest.mark.parametrize("name", ["x", "default/x", "rollout/default/x"])
+def test_options_name_a_running_rollout(koordctl, name):
+    dump = running_rollout()
+    assert simulate(koordctl, dump, "--scale", f"{name}=5")["summary"]["placed"] == 2
+    assert simulate(koordctl, dump, "--restart", name)["summary"]["placed"] == 3
+    explained = simulate(koordctl, dump, "--explain", name)
+    assert (explained["pods"], len(explained["runningPods"])) == ([], 1)
+    result = koordctl.json("simulate", "capacity", "-f", "-", "--copies-of", name, stdin=text_of(dump))
+    assert (result["of"], result["copies"]) == ("Rollout default/x", 9)
+
+
+@pytest.mark.parametrize("name", ["default/x", "Rollout/default/x"])
+def test_expectations_name_a_running_rollout(koordctl, saved, name):
+    expect = ("--expect", saved({"expect": [{"workload": name, "minReady": 3}]}))
+    simulate(koordctl, running_rollout(), *expect)
+    [verdict] = simulate(koordctl, running_rollout(), *expect, "--drain", "n0", exit_code=1)["expectations"]
+    assert verdict["message"].startswith("Rollout default/x falls to 2 ready")
+
+
+def test_an_object_with_several_groups_of_pods_is_scaled_by_the_group(koordctl):
+    objects = [*NODES, custom("RayCluster", ray("1"))]
+    done = koordctl("simulate", "-f", "-", "--scale", "raycluster/default/x=4", stdin=text_of(objects), exit_code=2)
+    assert "default/x-gpu-worker" in done.stderr
+    assert simulate(koordctl, objects, "--scale", "x-gpu-worker=4")["summary"]["placed"] == 5

@@ -100,7 +100,25 @@ void change_taints(const Edits::TaintChange& change, Inventory& inventory) {
   }
 }
 
+/// Whether an operator's object of that kind and NS/NAME has its pods through this workload. A ReplicaSet has only
+/// those of one revision.
+bool serves(const Workload& workload, std::string_view kind, std::string_view key) {
+  const Owner& owner = workload.meta.controller;
+  return owner && workload.kind != Kind::replica_set && find_built_in_kind(owner.kind) == nullptr &&
+         names_kind(kind, owner.kind) && key == workload.meta.ns + "/" + owner.name;
+}
+
 }  // namespace
+
+bool Edits::names(const Meta& workload) const {
+  const auto is_its_name = [&](std::string_view text) {
+    text = text.substr(0, text.find('='));
+    return text == workload.key() || text.ends_with("/" + workload.key()) ||
+           (text == workload.name && ns == workload.ns);
+  };
+  return std::ranges::any_of(scaled, is_its_name, &Text::text) ||
+         std::ranges::any_of(restarted, is_its_name, &Text::text) || std::ranges::any_of(inspected, is_its_name);
+}
 
 const Workload& find_workload(std::string_view name, std::string_view ns, std::initializer_list<Kind> kinds,
                               const Place& place, const Inventory& inventory) {
@@ -113,10 +131,17 @@ const Workload& find_workload(std::string_view name, std::string_view ns, std::i
   std::vector<std::string> keys;
   for (const Kind kind : kinds) {
     for (const Workload& workload : inventory.workloads_of(kind)) {
-      if (parts.size() == 3 && !names_kind(parts.front(), workload.kind_name())) break;
+      if (parts.size() == 3 && !names_kind(parts.front(), workload.kind_name())) {
+        if (serves(workload, parts.front(), key)) found.push_back(&workload);
+        continue;
+      }
       keys.push_back(workload.meta.key());
       if (keys.back() == key) found.push_back(&workload);
     }
+  }
+  if (found.size() > 1 && parts.size() == 3) {
+    throw Error::bad_input(fmt::format("{} has several groups of pods", name), place,
+                           fmt::format("name one, such as {} or {}", found[0]->meta.key(), found[1]->meta.key()));
   }
   if (found.size() > 1) {
     throw Error::bad_input(fmt::format("{} and {} both have that name", found[0]->title(), found[1]->title()), place,

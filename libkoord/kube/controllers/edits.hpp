@@ -24,6 +24,11 @@ struct Edits {
   std::vector<TaintChange> tainted;
   /// For a name that has no namespace.
   std::string ns = "default";
+  /// The workloads that the question is about and does not change: [KIND/]NS/NAME.
+  std::vector<std::string> inspected;
+
+  /// Whether a workload of that name is scaled, restarted or inspected.
+  bool names(const Meta& workload) const;
 };
 
 /// Makes the edits, after the last manifest is loaded and before settle(). One that matches nothing is bad input.
@@ -31,6 +36,7 @@ struct Edits {
 std::vector<std::string> apply_edits(const Edits& edits, Inventory& inventory);
 
 /// The one of these kinds that "[KIND/]NS/NAME" names, or a name in the namespace `ns`. None or several is bad input.
+/// KIND may be an operator's, which then names the workload that has its pods.
 const Workload& find_workload(std::string_view name, std::string_view ns, std::initializer_list<Workload::Kind> kinds,
                               const Place& place, const Inventory& inventory);
 

@@ -38,8 +38,9 @@ bool is_made_by_a_known_operator(const Meta& object, const Inventory& inventory)
 /// The part of one operator for one of its objects.
 class Reconciler {
  public:
-  Reconciler(const doc::Field& row, const CustomObject& object, const OwnershipIndex& index, Inventory& inventory)
-      : row_(row), object_(object), kind_(row["kind"].string()), index_(index), inventory_(inventory) {}
+  Reconciler(const doc::Field& row, const CustomObject& object, const OwnershipIndex& index, const Edits& edits,
+             Inventory& inventory)
+      : row_(row), object_(object), kind_(row["kind"].string()), index_(index), edits_(edits), inventory_(inventory) {}
 
   void run(const Autoscalers& autoscalers) {
     const auto [now, before] = versions_of(object_);
@@ -139,12 +140,16 @@ class Reconciler {
     const bool is_unchanged = before != nullptr && before->workload.template_digest == wanted.template_digest &&
                               before->workload.replicas == wanted.replicas;
     if (made != nullptr) {
-      if (!is_unchanged) update_made_workload(*made, group, before, inventory_);
+      if (is_unchanged) return;
+      update_made_workload(*made, group, before, inventory_);
     } else if (!pods.empty()) {
       const bool has_all =
           std::ssize(pods) >= wanted.replicas || inventory_.controller_of(pods.front()->meta) != nullptr;
-      if ((is_unchanged && has_all) || take_over_pods(pods, group, before, inventory_) || is_unchanged) return;
-      report_gap("has pods whose numbers do not follow one another, and an update of those is not modelled");
+      if (is_unchanged && has_all && !edits_.names(object_.meta) && !edits_.names(wanted.meta)) return;
+      if (!take_over_pods(pods, group, before, inventory_)) {
+        if (is_unchanged) return;
+        report_gap("has pods whose numbers do not follow one another, and an update of those is not modelled");
+      }
     } else if (wanted.replicas > 0 && !(is_unchanged && index_.has_made_anything(kind_, object_.meta))) {
       Workload& added = add_wanted_workload(wanted, inventory_);
       if (!is_unchanged) added.meta.uid.clear();
@@ -152,7 +157,6 @@ class Reconciler {
     } else {
       return;
     }
-    if (is_unchanged && made != nullptr) return;
     inventory_.notes.assume("operator-pods", fmt::format("the pods of a {} are as the table of kinds has them", kind_));
   }
 
@@ -160,12 +164,13 @@ class Reconciler {
   const CustomObject& object_;
   std::string_view kind_;
   const OwnershipIndex& index_;
+  const Edits& edits_;
   Inventory& inventory_;
 };
 
 }  // namespace
 
-void run_operators(Inventory& inventory) {
+void run_operators(const Edits& edits, Inventory& inventory) {
   std::optional<OwnershipIndex> index;
   std::optional<Autoscalers> autoscalers;
   for (const auto& [kind, objects] : inventory.others) {
@@ -179,7 +184,7 @@ void run_operators(Inventory& inventory) {
       if (!index) index.emplace(inventory);
       if (!autoscalers) autoscalers.emplace(inventory);
       if (row) {
-        Reconciler(row, object, *index, inventory).run(*autoscalers);
+        Reconciler(row, object, *index, edits, inventory).run(*autoscalers);
       } else {
         report_unknown_kind(object, kind, *index, inventory.notes);
       }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/api/fields.hpp"
 #include "kube/api/stored_form.hpp"
 
 namespace koord::kube {
@@ -90,7 +91,9 @@ bool looks_like_a_workload(const doc::Field& object, std::string_view api_versio
   // Replicas alone tell nothing: a Kafka topic has them too.
   const bool is_sized_software =
       std::ranges::any_of(spec.children(), is_count) && (kind.ends_with("Cluster") || spec.find("version") != nullptr);
-  return has(is_pod_spec) || has(is_resources) || is_sized_software ||
+  // A dump may hold all sorts of settings for other pods, and has the pods that there are.
+  const bool has_requests = has(is_resources) && (!is_dumped(object) || has(is_count));
+  return has(is_pod_spec) || has_requests || is_sized_software ||
          (has(is_image) && (has(is_count) || has(is_cpu_and_memory)));
 }
 

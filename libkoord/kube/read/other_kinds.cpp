@@ -42,6 +42,13 @@ Meta meta_of_other_kind(const Object& object) {
           .source = source_of(object.field)};
 }
 
+/// It may be a workload, which must not be passed over. A tool's own file, such as a Kustomization, has no spec.
+void refuse_if_nameless(const Object& object) {
+  if (!is_an_add_ons(object.api_version) || !object.field["spec"]) return;
+  const doc::Field metadata = object.field["metadata"];
+  if (metadata["name"].value().text().empty() && !metadata["generateName"]) metadata["name"].fail("is missing");
+}
+
 /// Null if the input had none so far.
 CustomObject* find_earlier(const Object& object, const Meta& meta, ObjectList<CustomObject>& list) {
   CustomObject* earlier = list.find(meta.ns, meta.name);
@@ -77,6 +84,7 @@ std::optional<Scope> scope_of_policy_object(const Object& object) {
 }
 
 void load_other_kind(const Object& object, Inventory& inventory) {
+  refuse_if_nameless(object);
   if (object.kind == "Event" || object.field["metadata"].type() != doc::Type::object) return;
   if (object.kind == "NodePool") {
     inventory.notes.warn("nodes-not-provisioned", object.field.place(),

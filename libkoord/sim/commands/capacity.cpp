@@ -71,7 +71,7 @@ Answer measure_capacity(const CommonOptions& common, const CapacityOptions& opti
   check_options(common, options);
   Answer answer;
   auto& input = answer.keep<Input>(Input::read(common));
-  input.edit(common);
+  input.edit(common, {options.copies_file});
   auto& last = answer.keep<SeparateRun>();
   kube::Notes of_losses = input.inventory.notes.with_same_acceptance();
   if (options.copies_file.empty()) {

@@ -109,13 +109,14 @@ kube::LoadOptions load_options(const CommonOptions& options, bool writes_objects
           .ns = options.ns};
 }
 
-void Input::edit(const CommonOptions& options) {
-  kube::run_operators(inventory);
+void Input::edit(const CommonOptions& options, std::vector<std::string> inspected) {
   const kube::Edits edits{.deleted = texts_of("--delete", options.deleted),
                           .pruned = texts_of("--prune", options.pruned),
                           .scaled = texts_of("--scale", options.scaled),
                           .restarted = texts_of("--restart", options.restarted),
-                          .ns = options.ns.empty() ? "default" : options.ns};
+                          .ns = options.ns.empty() ? "default" : options.ns,
+                          .inspected = std::move(inspected)};
+  kube::run_operators(edits, inventory);
   scenario = {.drained = texts_of("--drain", options.drained),
               .loss = loss_named(options.loss),
               .deleted_nodes = kube::apply_edits(edits, inventory),

@@ -31,8 +31,9 @@ struct Input {
   void choose_release(const kube::ReleaseOptions& options);
   /// Takes another configuration. `document` may be absent.
   void configure(const CommonOptions& options, const doc::Field& document);
-  /// Makes the changes that the options ask for. Call it once, after the last file is loaded.
-  void edit(const CommonOptions& options);
+  /// Makes the changes that the options ask for. Call it once, after the last file is loaded. `inspected` names
+  /// the workloads that the question is about.
+  void edit(const CommonOptions& options, std::vector<std::string> inspected = {});
   /// What the scenario and the configuration make the question depend on.
   kube::SettleOptions settle_options() const;
 };

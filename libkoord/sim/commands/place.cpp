@@ -67,7 +67,7 @@ Input input_after(const Engine& engine, const Step& step, const Input& first, co
   const kube::LoadOptions loading = load_options(common, /*writes_objects=*/true);
   Input input{state_of(engine, loading), first.config, first.run_options, step.scenario};
   if (!step.files.empty()) kube::load_objects(step.files, loading, input.inventory);
-  kube::run_operators(input.inventory);
+  kube::run_operators(step.edits, input.inventory);
   input.scenario.deleted_nodes = kube::apply_edits(step.edits, input.inventory);
   return input;
 }
@@ -143,7 +143,7 @@ Answer place(const CommonOptions& common, const PlaceOptions& given) {
   Answer answer;
   auto& input =
       answer.keep<Input>(Input::read(common, state || !steps.empty() || common.format == Format::annotations));
-  input.edit(common);
+  input.edit(common, options.explained);
   if (options.rollout && steps.empty()) check_something_is_applied(input.inventory);
   Engine* engine = &run_input(input, common, options, steps.empty(), answer);
   kube::Notes notes = notes_of(*engine);

@@ -3,12 +3,17 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/workload_kinds/kind_table.hpp"
 
 namespace koord::sim {
 
 std::string workload_title(const kube::Pod& pod, const kube::Inventory& inventory) {
-  if (const kube::Workload* top = inventory.top_controller_of(pod.meta)) return top->title();
-  const kube::Owner& owner = pod.meta.controller;
+  const kube::Workload* top = inventory.top_controller_of(pod.meta);
+  const kube::Owner& owner = top != nullptr ? top->meta.controller : pod.meta.controller;
+  // The ReplicaSets of a Rollout are only its revisions.
+  const bool is_a_revision =
+      top != nullptr && top->kind == kube::Workload::Kind::replica_set && kube::is_an_add_ons(owner.api_version);
+  if (top != nullptr && !is_a_revision) return top->title();
   return owner ? fmt::format("{} {}/{}", owner.kind, pod.meta.ns, owner.name) : "Pod " + pod.meta.key();
 }
 

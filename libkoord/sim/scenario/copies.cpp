@@ -78,6 +78,7 @@ class Original {
       copy.replicas = static_cast<std::int64_t>(count);
       copy.pod.node_name.clear();
       copy.live = nullptr;
+      copy.stands_for_its_owner = false;
       copy.is_paused = false;
       copy.starts_in_order = false;
       copy.is_indexed = false;

@@ -180,10 +180,13 @@ Finding find_unspoken_faults(std::span<const Expectation> expectations, const Ru
 bool Expectation::selects(const kube::Meta& pod, const kube::Inventory& inventory) const {
   if ((!ns.empty() && pod.ns != ns) || (pods && !pods->matches(pod.labels))) return false;
   if (workload.empty()) return true;
+  const auto is_meant = [&](std::string_view kind, const std::string& name) {
+    return name == workload && (workload_kind.empty() || kube::names_kind(workload_kind, kind));
+  };
   const kube::Workload* top = inventory.top_controller_of(pod);
-  const std::string_view owner_kind = top != nullptr ? top->kind_name() : std::string_view(pod.controller.kind);
-  return (top != nullptr ? top->meta.name : pod.controller.name) == workload &&
-         (workload_kind.empty() || kube::names_kind(workload_kind, owner_kind));
+  // An operator's object, such as a Rollout, is above the last workload of Kubernetes' own.
+  const kube::Owner& above = top != nullptr ? top->meta.controller : pod.controller;
+  return (top != nullptr && is_meant(top->kind_name(), top->meta.name)) || is_meant(above.kind, above.name);
 }
 
 std::vector<Verdict> judge(std::span<const Expectation> expectations, const Engine& engine) {
