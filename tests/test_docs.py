@@ -11,7 +11,7 @@ import pytest
 
 from doc_examples import COMMAND_NAMES, examples_in, matches
 from needs import PROJECT
-from record_dump import KINDS
+from record_dump import OLDER_KINDS, POLICY_KINDS
 
 MARKDOWN = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
 PAGES = [*MARKDOWN, *sorted(PROJECT.glob("man/*.scd"))]
@@ -128,17 +128,18 @@ def test_other_output_would_be_noticed():
 def test_the_readme_lists_every_page_and_the_dump_command_that_is_tested():
     readme = (PROJECT / "README.md").read_text()
     assert [page.name for page in PROJECT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
-    assert f'kubectl get {KINDS}"$(' in readme.replace("\\\n", "")
+    assert f'kubectl get {OLDER_KINDS},{POLICY_KINDS}"$(' in readme.replace("\\\n", "")
 
 
-def test_the_dump_command_adds_the_served_kinds_of_add_ons(tmp_path):
-    command = re.search(r"^kubectl get nodes.*?cluster.yaml$", (PROJECT / "README.md").read_text(), re.M | re.S).group()
-    wanted = ["rollouts.argoproj.io", "scaledobjects.keda.sh", "clusters.postgresql.cnpg.io", "jobsets.jobset.x-k8s.io"]
+def test_the_dump_command_adds_the_kinds_that_not_every_server_has(tmp_path):
+    command = re.search(r"^kubectl get nodes.*?cluster.json$", (PROJECT / "README.md").read_text(), re.M | re.S).group()
+    wanted = ["rollouts.argoproj.io", "scaledobjects.keda.sh", "clusters.postgresql.cnpg.io", "jobsets.jobset.x-k8s.io",
+              "resourceslices.resource.k8s.io"]
     for served in (wanted, []):
         names = " ".join(["secrets", *served, "clusters.cluster.x-k8s.io", "applications.argoproj.io"])
         kubectl = f"""kubectl() {{ if [ "$1" = get ]; then echo "$2"; else printf '%s\\n' {names}; fi; }}\n"""
         subprocess.run(["sh", "-c", kubectl + command], cwd=tmp_path, check=True)
-        assert (tmp_path / "cluster.yaml").read_text().strip() == ",".join([KINDS, *served])
+        assert (tmp_path / "cluster.json").read_text().strip() == ",".join([OLDER_KINDS, POLICY_KINDS, *served])
 
 
 def test_links_lead_somewhere():
