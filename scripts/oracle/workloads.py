@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dump import as_dumped
 from manifests import DEFAULT_CONFIG, GPU, HOST, PREFERRED, REQUIRED, ZONE, Json, manifest, node_selector, write_case
+from shapes import SHAPES, objects_of, without_controllers
 
 MODEL = "example.com/gpu-model"
 TRACE_VARIABLE = "OPENB_TRACE"
@@ -136,6 +137,14 @@ def deployments(count: int, size: int, styles: list[str], **spec: Json) -> list[
     return objects
 
 
+def for_a_race(shape: str, count: int) -> Iterable[Json]:
+    """No controller runs there, so pods are bare, and budgets come with a status."""
+    for obj in objects_of(without_controllers(SHAPES[shape]), count):
+        if obj["kind"] == "PodDisruptionBudget":
+            obj["status"] = {"disruptionsAllowed": 1, "currentHealthy": 10, "desiredHealthy": 9, "expectedPods": 10}
+        yield obj
+
+
 ONE_AT_A_TIME = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
 EVERY_STYLE = ["plain", "spread", "plain", "affinity"]
 WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
@@ -144,6 +153,10 @@ WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
     "unique": lambda n: fleet(n) + unique(2 * n),
     "spread": lambda n: fleet(n) + replicas(2 * n, ["spread"]),
     "affinity": lambda n: fleet(n) + replicas(2 * n, ["affinity"]),
+    "small_apps": lambda n: for_a_race("small_apps", n // 5),
+    "sts_csi": lambda n: for_a_race("sts_csi", n // 5),
+    "preempt_pdb": lambda n: for_a_race("preempt_pdb", n // 5),
+    "dra": lambda n: for_a_race("dra", n // 5),
     "score-all": lambda n: fleet(n) + replicas(2 * n, ["plain"]),
     "storm": storm,
     "full": lambda n: filled(fleet(n), 240) + replicas(2 * n, EVERY_STYLE),
