@@ -14,6 +14,7 @@ libkoord_sources += files(
   'framework/feature_gate_gaps.cpp',
   'framework/fit_message.cpp',
   'framework/handle.cpp',
+  'framework/kept_answers.cpp',
   'framework/kernels_avx2.cpp',
   'framework/kernels_portable.cpp',
   'framework/node_scan.cpp',
@@ -45,6 +46,7 @@ libkoord_sources += files(
   'plugins/pod_topology_spread.cpp',
   'plugins/preemption/budgets.cpp',
   'plugins/preemption/default_preemption.cpp',
+  'plugins/preemption/room_without_victims.cpp',
   'plugins/preemption/victim_search.cpp',
   'plugins/priority_sort.cpp',
   'plugins/resource_scoring.cpp',
@@ -56,5 +58,6 @@ libkoord_sources += files(
   'plugins/volumes/volume_binder.cpp',
   'plugins/volumes/volume_binding.cpp',
   'plugins/volumes/volume_restrictions.cpp',
+  'plugins/volumes/volume_stock.cpp',
   'plugins/volumes/volume_zone.cpp',
 )

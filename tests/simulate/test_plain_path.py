@@ -4,15 +4,18 @@ import os
 import pytest
 
 from generate import THEMES, generate
+from growth import command_for
+from manifests import ZONE
+from shapes import SHAPES, write_shape
 from workloads import write_workload
 
 SEEDS = range(1000, 1000 + int(os.environ.get("KOORD_SEEDS", 2)))
 
 
-def assert_paths_agree(koordctl, case, *options):
-    command = ["simulate", "-f", case / "cluster.json", "--config", case / "config.json", *options]
+def assert_paths_agree(koordctl, case, *options, question=()):
+    command = ["simulate", *question, "-f", case / "cluster.json", "--config", case / "config.json", *options]
     tuned, plain = (koordctl.json(*command, *path, exit_code=(0, 1)) for path in ([], ["--plain"]))
-    assert tuned["summary"]["pending"] > 0
+    assert question or tuned["summary"]["pending"] > 0
     assert tuned == plain
 
 
@@ -28,3 +31,32 @@ def test_random_cluster(koordctl, tmp_path, theme, seed):
 def test_small_benchmark(koordctl, tmp_path, name):
     write_workload(name, tmp_path, scale=0.03)
     assert_paths_agree(koordctl, tmp_path)
+
+
+# Spreading and affinity count by levels once more than 16 nodes have an application's pods.
+FEW_NODES = 20
+# Scans and searches for victims stop early only past 100 nodes, and a word of a set has 64.
+MANY_NODES = 130
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_shape(koordctl, tmp_path, name):
+    write_shape(name, MANY_NODES if name.startswith("preempt") else FEW_NODES, tmp_path)
+    assert_paths_agree(koordctl, tmp_path, "--seed", 0)
+
+
+@pytest.mark.parametrize("seed", range(SEEDS.start, SEEDS.start + 8 * len(SEEDS)))
+def test_random_mix_of_shapes(koordctl, tmp_path, seed):
+    write_shape(str(seed), MANY_NODES if seed % 8 == 0 else FEW_NODES, tmp_path)
+    version = "1.36" if seed % 2 else "1.34"
+    assert_paths_agree(koordctl, tmp_path, "--seed", seed, "--kube-version", version)
+    if seed % 8 != 0:
+        assert_paths_agree(koordctl, tmp_path, "--seed", seed, "--kube-version", version,
+                           question=["drill", "--each", ZONE])
+
+
+@pytest.mark.parametrize("name", ["rollout", "large-rollout", "disk-rollout", "drain", "upgrade", "copies"])
+def test_question(koordctl, tmp_path, name):
+    command = [*command_for(name, FEW_NODES, str(koordctl.path), tmp_path)[1:], "--seed", 0]
+    tuned, plain = (koordctl(*command, *path, exit_code=(0, 1)).stdout for path in ([], ["--plain"]))
+    assert tuned == plain

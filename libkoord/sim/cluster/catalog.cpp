@@ -198,6 +198,13 @@ std::optional<ResourceId> Catalog::find_resource(std::string_view name) const {
   return std::nullopt;
 }
 
+std::size_t Catalog::new_slot() {
+  static std::atomic<std::size_t> slots = 0;
+  const std::size_t slot = slots.fetch_add(1);
+  if (slot >= most_derived_types) throw std::logic_error("Catalog::most_derived_types is too small");
+  return slot;
+}
+
 const void* Catalog::find_derived(std::type_index type, const std::function<std::shared_ptr<void>()>& make) const {
   const std::scoped_lock lock(mutex_);
   for (const auto& [known, object] : derived_) {

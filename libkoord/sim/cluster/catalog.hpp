@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <typeindex>
@@ -66,7 +68,13 @@ class Catalog {
   /// The one `T(catalog)`, made on first use: an index or a table that plugins work out from the input alone.
   template <typename T>
   const T& derived() const {
-    return *static_cast<const T*>(find_derived(typeid(T), [this] { return std::make_shared<T>(*this); }));
+    static const std::size_t slot = new_slot();
+    const void* known = made_[slot].load(std::memory_order_acquire);
+    if (known == nullptr) {
+      known = find_derived(typeid(T), [this] { return std::make_shared<T>(*this); });
+      made_[slot].store(known, std::memory_order_release);
+    }
+    return *static_cast<const T*>(known);
   }
 
  private:
@@ -75,6 +83,7 @@ class Catalog {
   void measure(PodClass& pod_class, const kube::Pod& pod);
   void add_amounts(const kube::ResourceList& list, const kube::Pod& pod, std::vector<Amount>& amounts);
   void fill_columns();
+  static std::size_t new_slot();
   const void* find_derived(std::type_index type, const std::function<std::shared_ptr<void>()>& make) const;
 
   const kube::Inventory& inventory_;
@@ -91,6 +100,9 @@ class Catalog {
   Arena amounts_;
   mutable std::recursive_mutex mutex_;
   mutable std::vector<std::pair<std::type_index, std::shared_ptr<void>>> derived_;
+  /// The same objects, which hot code gets without the lock. Each type has a slot.
+  static constexpr std::size_t most_derived_types = 128;
+  mutable std::array<std::atomic<const void*>, most_derived_types> made_{};
 };
 
 }  // namespace koord::sim

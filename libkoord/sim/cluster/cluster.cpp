@@ -27,19 +27,26 @@ Cluster::Cluster(const Catalog& catalog)
     if (pod.finished || pod.node_name.empty()) continue;
     if (const NodeId node = catalog.find_node(pod.node_name); node != no_node) add(id, node);
   }
+  // No reader has seen any of this, and copies need not carry it.
+  changed_nodes_.add_all();
 }
 
 void Cluster::add(PodId pod, NodeId node) {
   add_to_node_info(pod, node);
   node_of_[pod] = node;
-  ++revisions_[node];
+  note_change(node);
   priority_floor_ = std::min(priority_floor_, catalog_->class_of(pod).priority);
 }
 
 void Cluster::remove(PodId pod) {
   const NodeId node = std::exchange(node_of_[pod], no_node);
   remove_from_node_info(pod, node);
+  note_change(node);
+}
+
+void Cluster::note_change(NodeId node) {
   ++revisions_[node];
+  changed_nodes_.add(node);
 }
 
 void Cluster::remove_empty_node(NodeId node) {

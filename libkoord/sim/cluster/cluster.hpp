@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/cluster/catalog.hpp"
+#include "sim/cluster/change_log.hpp"
 
 namespace koord::sim {
 
@@ -42,8 +43,10 @@ class Cluster {
   /// In no particular order.
   std::span<const PodId> pods_on(NodeId node) const { return pods_on_[node]; }
   const Usage& usage(ResourceId resource) const { return usage_[resource]; }
-  /// Changes whenever a pod comes to the node or leaves it.
+  /// Changes whenever a pod comes to the node or leaves it, and with note_change().
   std::uint32_t revision(NodeId node) const { return revisions_[node]; }
+  /// The nodes whose revision has changed.
+  const ChangeLog& changed_nodes() const { return changed_nodes_; }
   /// No pod that is on a node has a lower priority.
   std::int32_t priority_floor() const { return priority_floor_; }
 
@@ -56,6 +59,8 @@ class Cluster {
   void cordon(NodeId node);
   void make_unreachable(NodeId node);
   void set_exists(PodId pod, bool exists);
+  /// What the pods of the node hold has changed, so what was worked out about it is stale.
+  void note_change(NodeId node);
 
   /// Whether each node's usage is the sum of its pods', and those are the pods that name it.
   bool usage_agrees_with_pods() const;
@@ -76,6 +81,7 @@ class Cluster {
   std::vector<std::vector<PodId>> pods_on_;
   std::vector<Usage> usage_;
   std::vector<std::uint32_t> revisions_;
+  ChangeLog changed_nodes_;
   std::int32_t priority_floor_ = INT32_MAX;
 };
 

@@ -23,6 +23,7 @@ constexpr std::size_t most_resources = 1000;
 
 constexpr TableLimit label_key_limit{100'000'000, "pairs of a node and a label key that some selector names"};
 constexpr TableLimit selector_match_limit{50'000'000, "pairs of a selector and a kind of pod that it matches"};
+constexpr TableLimit storage_reach_limit{50'000'000, "pairs of a node and some free storage that it can use"};
 constexpr TableLimit device_reach_limit{50'000'000, "pairs of a node and a device that it can use"};
 
 }  // namespace koord::sim

@@ -11,6 +11,8 @@ namespace koord::sim {
 struct Amount {
   ResourceId resource;
   std::int64_t value;
+
+  bool operator==(const Amount&) const = default;
 };
 
 /// Only the amounts that are not zero.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <unordered_map>
 
 #include "sim/cluster/catalog.hpp"
@@ -21,10 +22,10 @@ struct PodQuery {
   std::optional<std::vector<std::string_view>> namespaces;
   kube::LabelSelector selector;
   bool skips_terminating = false;
+  /// The Namespaces that it matches count as listed too.
+  kube::LabelSelector namespace_selector;
 
-  bool matches(const kube::Meta& pod) const;
-  /// Matches only what both do.
-  void narrow(const PodQuery& other);
+  bool matches(const kube::Meta& pod, const kube::Inventory& inventory) const;
 };
 
 /// Finds the classes that a selector matches. Get it from Catalog::derived.
@@ -35,16 +36,22 @@ class PodIndex {
   /// Equal queries get the same object, so its address can be a key.
   const ClassSet& select(const PodQuery& query) const;
 
+  /// The classes that are in both, which must be from this index. Equal calls get the same object.
+  const ClassSet& common_to(const ClassSet& left, const ClassSet& right) const;
+
  private:
+  /// What classes are listed by.
+  enum class Facet { pod_label, namespace_label, namespace_name };
   using Postings = std::unordered_map<std::string_view, std::vector<ClassId>>;
 
-  const Postings& classes_by_value(const std::string& key) const;
+  const Postings& classes_by_value(Facet facet, const std::string& key) const;
   std::vector<ClassId> candidates(const PodQuery& query) const;
 
   const Catalog& catalog_;
   mutable std::mutex mutex_;
-  mutable std::unordered_map<std::string, Postings> by_label_;
+  mutable std::map<std::pair<Facet, std::string>, Postings> postings_;
   mutable std::unordered_map<std::string, ClassSet> answers_;
+  mutable std::map<std::pair<const ClassSet*, const ClassSet*>, ClassSet> intersections_;
   mutable std::size_t matches_kept_ = 0;
 };
 

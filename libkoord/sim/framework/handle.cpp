@@ -43,10 +43,15 @@ Status plugin_error(Point point, std::string_view plugin, const Status& status) 
   return Status::error(fmt::format("running {} plugin \"{}\": {}", name_of(point), plugin, status.message));
 }
 
+NodeTrial::NodeTrial(Handle& handle, Attempt& attempt, NodeId node) : handle_(handle), attempt_(attempt), node_(node) {
+  ++handle_.world_.trials_;
+}
+
 NodeTrial::~NodeTrial() noexcept(false) {
   // A fault ends the run, so nothing needs to be put back.
   if (std::uncaught_exceptions() > 0) return;
   for (const Change done : std::views::reverse(changes_)) apply(done.opposite());
+  --handle_.world_.trials_;
 }
 
 void NodeTrial::change(Change change) {

@@ -47,6 +47,8 @@ class Handle {
   bool passes(Attempt& attempt, NodeId node, Rejections& log, bool with_nominated = true);
   /// Asks each filter about every node, whatever the filters before it said.
   void run_every_filter(Attempt& attempt, Rejections& log);
+  /// Calls each active filter's describe_filter(), and returns whether all could tell.
+  bool describe_filters(Attempt& attempt, FilterBasis& basis);
   /// Runs plugins until one makes room or gives up for all. Otherwise their messages are joined.
   PostFilterResult run_post_filters(Attempt& attempt, const Diagnosis& diagnosis);
 
@@ -86,7 +88,7 @@ class Handle {
 /// Trials may nest, on the same node.
 class NodeTrial {
  public:
-  NodeTrial(Handle& handle, Attempt& attempt, NodeId node) : handle_(handle), attempt_(attempt), node_(node) {}
+  NodeTrial(Handle& handle, Attempt& attempt, NodeId node);
   NodeTrial(const NodeTrial&) = delete;
   /// A script's AddPod or RemovePod may throw.
   ~NodeTrial() noexcept(false);

@@ -36,6 +36,15 @@ class NodeBatch {
     static Lane of(NodeId node) { return {node / word_bits, Bitset::bit_of(node), Bitset::bit_of(node)}; }
   };
 
+  static std::vector<Lane> lanes_of(const NodeSet& nodes) {
+    std::vector<Lane> lanes;
+    lanes.reserve(nodes.word_count());
+    for (std::uint32_t word = 0; word < nodes.word_count(); ++word) {
+      if (nodes.word(word) != 0) lanes.push_back({word, nodes.word(word), nodes.word(word)});
+    }
+    return lanes;
+  }
+
   NodeBatch(std::span<Lane> lanes, Rejections& log) : lanes_(lanes), log_(log) {}
 
   std::span<Lane> lanes() const { return lanes_; }

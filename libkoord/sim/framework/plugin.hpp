@@ -15,6 +15,7 @@ namespace koord::sim {
 
 class Handle;
 struct AttemptRecord;
+struct ClassSet;
 
 /// One try at placing one pod.
 struct Attempt {
@@ -32,8 +33,20 @@ struct Attempt {
   bool has_bare_nodes = false;
   /// False where the question is what fits as things are.
   bool runs_post_filters = true;
+  /// If set, the filters take these for each resource's Usage::free. Preemption asks in this way where a pod would fit.
+  const std::vector<std::vector<std::int64_t>>* free_columns = nullptr;
 
   const kube::PodSpec& spec() const { return *pod_class.spec; }
+};
+
+/// The ways in which taking pods off a node may change what the filters say of it.
+struct FilterBasis {
+  /// So much must be free.
+  std::vector<Amount> free_amounts;
+  /// The pods of these classes count.
+  std::vector<const ClassSet*> counted_classes;
+  /// On these nodes, anything may.
+  NodeSet other_nodes;
 };
 
 /// Why no node took a pod.
@@ -122,8 +135,9 @@ class Plugin {
   /// PostBind: the pod is bound, and nothing can change that.
   virtual void post_bind(Attempt&, NodeId) {}
 
-  /// Its filter reads only the pod's spec, the node and the pods on that node, so an answer holds until those change.
-  virtual bool filters_locally() const { return false; }
+  /// Adds to `basis` all that this attempt's filter depends on, or returns false. Preemption then needs no trial of a
+  /// node where only the free amounts matter. Upstream has no such stage.
+  virtual bool describe_filter(Attempt&, FilterBasis& /*basis*/) { return false; }
   /// Users' code may have side effects and give any score, so it is asked about no more nodes than upstream would ask,
   /// and its scores are checked.
   virtual bool runs_user_code() const { return false; }

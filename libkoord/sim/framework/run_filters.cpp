@@ -93,13 +93,17 @@ void Handle::run_filters(Attempt& attempt, NodeBatch& batch) {
 }
 
 void Handle::run_every_filter(Attempt& attempt, Rejections& log) {
-  const NodeSet& nodes = cluster().nodes();
   for (const Slot& slot : active_filters_) {
-    std::vector<NodeBatch::Lane> lanes;
-    for (std::uint32_t word = 0; word < nodes.word_count(); ++word) lanes.push_back({word, 0, nodes.word(word)});
+    std::vector<NodeBatch::Lane> lanes = NodeBatch::lanes_of(cluster().nodes());
     NodeBatch batch(lanes, log);
     if (batch.begin(slot.name)) run_filter(slot, attempt, batch);
   }
+}
+
+bool Handle::describe_filters(Attempt& attempt, FilterBasis& basis) {
+  return std::ranges::all_of(active_filters_, [&](const Slot& slot) {
+    return fixed_answer_of(slot.plugin) != nullptr || slot.plugin->describe_filter(attempt, basis);
+  });
 }
 
 void Handle::run_filters_with_nominated(Attempt& attempt, NodeBatch& batch) {

@@ -16,23 +16,39 @@ void WaitingPod::reject(std::string_view plugin, std::string message) {
   rejected_by = plugin;
 }
 
+std::vector<const WaitingPod*> WaitingPods::all() const {
+  std::vector<const WaitingPod*> list;
+  for (const auto& [turn, waiting] : pods_) list.push_back(&waiting);
+  return list;
+}
+
+void WaitingPods::add(WaitingPod pod) {
+  turns_[pod.pod] = next_turn_;
+  pods_.emplace(next_turn_, std::move(pod));
+  ++next_turn_;
+}
+
 WaitingPod* WaitingPods::find(PodId pod) {
-  const auto found = std::ranges::find(pods_, pod, &WaitingPod::pod);
-  return found != pods_.end() ? &*found : nullptr;
+  const auto turn = turns_.find(pod);
+  if (turn == turns_.end()) return nullptr;
+  handed_out_.insert(turn->second);
+  return &pods_.at(turn->second);
 }
 
 std::optional<WaitingPod> WaitingPods::take_decided() {
-  const auto found = std::ranges::find_if(pods_, &WaitingPod::is_decided);
-  if (found == pods_.end()) return std::nullopt;
-  WaitingPod decided = std::move(*found);
-  pods_.erase(found);
-  return decided;
+  while (!handed_out_.empty()) {
+    const Turn turn = handed_out_.extract(handed_out_.begin()).value();
+    if (!pods_.at(turn).is_decided()) continue;
+    turns_.erase(pods_.at(turn).pod);
+    return std::move(pods_.extract(turn).mapped());
+  }
+  return std::nullopt;
 }
 
 std::optional<Duration> WaitingPods::time_out_next() {
   WaitingPod* first = nullptr;
   WaitingPod::Wait expiring{};
-  for (WaitingPod& waiting : pods_) {
+  for (auto& [turn, waiting] : pods_) {
     for (const WaitingPod::Wait& wait : waiting.waits) {
       if (first != nullptr && waiting.since + wait.timeout >= first->since + expiring.timeout) continue;
       first = &waiting;
@@ -40,8 +56,9 @@ std::optional<Duration> WaitingPods::time_out_next() {
     }
   }
   if (first == nullptr) return std::nullopt;
-  first->reject(expiring.plugin, fmt::format("rejected due to timeout after waiting {} at plugin {}",
-                                             duration_text(expiring.timeout), expiring.plugin));
+  find(first->pod)
+      ->reject(expiring.plugin, fmt::format("rejected due to timeout after waiting {} at plugin {}",
+                                            duration_text(expiring.timeout), expiring.plugin));
   return first->since + expiring.timeout;
 }
 

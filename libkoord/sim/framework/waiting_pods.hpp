@@ -1,7 +1,8 @@
 #pragma once
 
-#include <deque>
+#include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "base/duration.hpp"
@@ -37,10 +38,10 @@ struct WaitingPod {
 class WaitingPods {
  public:
   /// In the order in which they began to wait.
-  const std::deque<WaitingPod>& all() const { return pods_; }
+  std::vector<const WaitingPod*> all() const;
   bool empty() const { return pods_.empty(); }
-  void add(WaitingPod pod) { pods_.push_back(std::move(pod)); }
-  /// Null if the pod is not waiting. It is valid until a pod is taken.
+  void add(WaitingPod pod);
+  /// Null if the pod is not waiting. It is valid until the next call of take_decided().
   WaitingPod* find(PodId pod);
 
   /// Removes the first pod that was allowed or rejected, if there is one.
@@ -49,7 +50,14 @@ class WaitingPods {
   std::optional<Duration> time_out_next();
 
  private:
-  std::deque<WaitingPod> pods_;
+  /// Counts the pods that have begun to wait.
+  using Turn = std::uint64_t;
+
+  std::map<Turn, WaitingPod> pods_;
+  std::map<PodId, Turn> turns_;
+  /// Only a pod that was handed out since it was last looked at can have been decided.
+  std::set<Turn> handed_out_;
+  Turn next_turn_ = 0;
 };
 
 }  // namespace koord::sim

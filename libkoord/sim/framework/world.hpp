@@ -66,6 +66,9 @@ class World {
   void add_node(NodeId node) { cluster_.add_node(node); }
   void cordon(NodeId node) { cluster_.cordon(node); }
   void make_unreachable(NodeId node) { cluster_.make_unreachable(node); }
+  void note_change(NodeId node) { cluster_.note_change(node); }
+  /// Whether a NodeTrial is showing some node otherwise than it is.
+  bool is_in_trial() const { return trials_ > 0; }
   /// A pod that is deleted must be off its node first.
   void set_exists(PodId pod, bool exists);
   /// Removes a victim; one that is waiting at Permit is rejected too.
@@ -147,6 +150,7 @@ class World {
   const SharedState* find_shared(std::type_index type) const;
 
   Cluster cluster_;
+  int trials_ = 0;
   const TieBreak& ties_;
   std::vector<std::pair<std::type_index, std::unique_ptr<SharedState>>> shared_;
   std::map<PodId, NodeId> nominations_;

@@ -15,15 +15,9 @@ PodQuery query_of(const kube::AffinityTerm& term, const std::string& ns, TermOwn
     return {.selector = term.selector};
   }
   std::vector<std::string_view> names(term.namespaces.begin(), term.namespaces.end());
-  if (by_label.is_null) {
-    if (names.empty()) names.emplace_back(ns);
-  } else {
-    for (const kube::Namespace& known : catalog.inventory().namespaces) {
-      if (by_label.matches(known.meta.labels)) names.emplace_back(known.meta.name);
-    }
-  }
+  if (by_label.is_null && names.empty()) names.emplace_back(ns);
   std::sort(names.begin(), names.end());
-  return {std::move(names), term.selector};
+  return {.namespaces = std::move(names), .selector = term.selector, .namespace_selector = by_label};
 }
 
 AffinityTerms::AffinityTerms(const Catalog& catalog) {

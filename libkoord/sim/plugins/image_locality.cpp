@@ -68,17 +68,21 @@ class ImageLocality : public Plugin {
     const auto add_if_held = [&](const std::string& name) {
       const ImageIndex::Image* image = images_.find(name);
       if (image == nullptr) return;
-      const auto nodes = image->holders.nodes();
-      const bool has_all_nodes = cluster_.node_count() == cluster_.catalog().node_count();
-      const auto holders = has_all_nodes
-                               ? std::ssize(nodes)
-                               : std::ranges::count_if(nodes, [&](NodeId id) { return cluster_.nodes().test(id); });
-      const double spread = static_cast<double>(holders) / cluster_.node_count();
+      const double spread = static_cast<double>(count_present(image->holders)) / cluster_.node_count();
       held.emplace_back(&image->holders, std::trunc(static_cast<double>(image->bytes) * spread));
     };
     kube::for_each_container(spec, [&](const kube::Container& container) { add_if_held(container.image); });
     if (release().has(kube::Behaviour::image_volumes_scored)) std::ranges::for_each(spec.volume_images, add_if_held);
     return held;
+  }
+
+  std::int64_t count_present(const NodeGroup& nodes) const {
+    if (nodes.as_set() == nullptr) {
+      return std::ranges::count_if(nodes.nodes(), [&](NodeId id) { return cluster_.nodes().test(id); });
+    }
+    NodeSet present = *nodes.as_set();
+    present &= cluster_.nodes();
+    return present.count();
   }
 
   const kube::Release& release() const { return cluster_.catalog().release(); }

@@ -89,6 +89,13 @@ class InterPodAffinity : public Plugin {
   void add_pod(Attempt&, PodId other, NodeId node) override { count_on_trial(other, node, +1); }
   void remove_pod(Attempt&, PodId other, NodeId node) override { count_on_trial(other, node, -1); }
 
+  bool describe_filter(Attempt&, FilterBasis& basis) override {
+    for (const auto* terms : {&required_->affinity, &required_->anti_affinity, &required_->existing_anti_affinity}) {
+      for (const DomainCounts* counts : *terms) basis.counted_classes.push_back(&counts->classes);
+    }
+    return true;
+  }
+
   void filter(Attempt&, NodeBatch& batch) override {
     constexpr std::string_view affinity_unmet = "node(s) didn't match pod affinity rules";
     // The first of a group of pods that want one another may go anywhere.
@@ -122,6 +129,9 @@ class InterPodAffinity : public Plugin {
   /// Each term adds weight * pods to the nodes of each domain, where `pods` are those in the domain that it matches.
   Status score(Attempt&, const NodeSample& sample, Scores& scores) override {
     for (const auto [counts, weight] : weighted_terms_) {
+      for (const DomainCounts::Level& level : counts->levels())
+        scores.add_to(sample, level.nodes, weight * level.count);
+      if (!counts->levels().empty()) continue;
       for (const auto [domain, count] : counts->entries()) {
         scores.add_to(sample, counts->topology.domains[domain], weight * count);
       }
@@ -168,7 +178,7 @@ class InterPodAffinity : public Plugin {
   const NodeSet& occupied(std::span<const DomainCounts* const> counts) {
     if (scratch_.word_count() == 0) scratch_ = catalog_.no_nodes();
     scratch_.clear();
-    for (const DomainCounts* one : counts) one->add_occupied_to(scratch_);
+    for (const DomainCounts* one : counts) one->add_fuller_than(0, scratch_);
     return scratch_;
   }
 
@@ -182,31 +192,34 @@ class InterPodAffinity : public Plugin {
     }
   }
 
-  const DomainCounts* count(const PodQuery& query, const kube::AffinityTerm& term) {
+  const DomainCounts* count(const ClassSet& classes, const kube::AffinityTerm& term) {
     const Topology& topology = catalog_.derived<NodeIndex>().topology(term.topology_key);
     if (topology.domains.empty()) {
       world_.notes().warn(
           "unknown-topology-key",
           fmt::format("no node has the label {}, which is a pod affinity's topologyKey", term.topology_key));
     }
-    return &world_.shared<DomainCounter>().counts(catalog_.derived<PodIndex>().select(query), topology);
+    return &world_.shared<DomainCounter>().counts(classes, topology);
   }
   const DomainCounts* count(const AffinityTerms::Term& term) {
     return &world_.shared<DomainCounter>().counts(term.owners, *term.topology);
   }
-  PodQuery query(const kube::AffinityTerm& term, const PodClass& owner) const {
-    return query_of(term, owner.meta->ns, TermOwner::incoming, catalog_);
+  const ClassSet& matched_by(const kube::AffinityTerm& term, const PodClass& owner) const {
+    return catalog_.derived<PodIndex>().select(query_of(term, owner.meta->ns, TermOwner::incoming, catalog_));
   }
 
   Requirements requirements_of(const PodClass& pod_class) {
     Requirements made;
     // Only a pod that matches all the affinity terms counts, and then for each of them.
-    PodQuery all_terms{.selector = {.is_null = false}};
-    for (const auto& term : pod_class.spec->pod_affinity.required) all_terms.narrow(query(term, pod_class));
-    for (const auto& term : pod_class.spec->pod_affinity.required) made.affinity.push_back(count(all_terms, term));
-    made.matches_itself = all_terms.matches(*pod_class.meta);
+    const ClassSet* by_all = nullptr;
+    for (const auto& term : pod_class.spec->pod_affinity.required) {
+      const ClassSet& by_this = matched_by(term, pod_class);
+      by_all = by_all == nullptr ? &by_this : &catalog_.derived<PodIndex>().common_to(*by_all, by_this);
+    }
+    for (const auto& term : pod_class.spec->pod_affinity.required) made.affinity.push_back(count(*by_all, term));
+    made.matches_itself = by_all == nullptr || by_all->times(pod_class.id) > 0;
     for (const auto& term : pod_class.spec->pod_anti_affinity.required) {
-      made.anti_affinity.push_back(count(query(term, pod_class), term));
+      made.anti_affinity.push_back(count(matched_by(term, pod_class), term));
     }
     for (const AffinityTerms::Term* term : terms_.matching(pod_class.id)) {
       if (term->kind == AffinityTerms::Kind::required_anti_affinity)
@@ -218,10 +231,10 @@ class InterPodAffinity : public Plugin {
   std::vector<WeightedTerm> weighted_terms_of(const PodClass& pod_class) {
     std::vector<WeightedTerm> weighted;
     for (const auto& term : pod_class.spec->pod_affinity.preferred) {
-      weighted.push_back({count(query(term, pod_class), term), static_cast<double>(term.weight)});
+      weighted.push_back({count(matched_by(term, pod_class), term), static_cast<double>(term.weight)});
     }
     for (const auto& term : pod_class.spec->pod_anti_affinity.preferred) {
-      weighted.push_back({count(query(term, pod_class), term), static_cast<double>(-term.weight)});
+      weighted.push_back({count(matched_by(term, pod_class), term), static_cast<double>(-term.weight)});
     }
     for (const AffinityTerms::Term* term : terms_.matching(pod_class.id)) {
       const std::int64_t weight =

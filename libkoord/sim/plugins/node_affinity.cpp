@@ -50,7 +50,7 @@ class NodeAffinity : public Plugin {
     return {};
   }
 
-  bool filters_locally() const override { return true; }
+  bool describe_filter(Attempt&, FilterBasis&) override { return true; }
 
   void filter(Attempt&, NodeBatch& batch) override {
     if (enforced_) {

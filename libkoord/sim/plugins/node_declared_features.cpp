@@ -18,7 +18,7 @@ class NodeDeclaredFeatures : public Plugin {
     return needed_.empty() ? Status::skip() : Status();
   }
 
-  bool filters_locally() const override { return true; }
+  bool describe_filter(Attempt&, FilterBasis&) override { return true; }
 
   void filter(Attempt&, NodeBatch& batch) override {
     batch.reject_if(Code::unresolvable, "node(s) didn't match Pod's required features", [&](NodeId node) {

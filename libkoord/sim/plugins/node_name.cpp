@@ -8,7 +8,7 @@ class NodeName : public Plugin {
  public:
   explicit NodeName(Handle& handle) : catalog_(handle.catalog()) {}
 
-  bool filters_locally() const override { return true; }
+  bool describe_filter(Attempt&, FilterBasis&) override { return true; }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
     // A pod that ran on a node, and that a scenario places afresh, stands for a new one from its controller.

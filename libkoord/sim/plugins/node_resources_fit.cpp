@@ -46,13 +46,21 @@ class NodeResourcesFit : public Plugin {
     reasons_[resource::pods] = "Too many pods";
   }
 
-  bool filters_locally() const override { return true; }
+  bool describe_filter(Attempt& attempt, FilterBasis& basis) override {
+    for (const Amount amount : attempt.pod_class.wants) {
+      if (served_.class_of(amount.resource) != nullptr) return false;
+      if (!reasons_[amount.resource].empty()) basis.free_amounts.push_back(amount);
+    }
+    return true;
+  }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
     for (const auto [id, request] : attempt.pod_class.wants) {
       if (reasons_[id].empty()) continue;
+      const std::vector<std::int64_t>& free =
+          attempt.free_columns != nullptr ? (*attempt.free_columns)[id] : cluster_.usage(id).free;
       for (NodeBatch::Lane& lane : batch.lanes()) {
-        std::uint64_t short_of = below(cluster_.usage(id).free, lane.word, lane.entered, request);
+        std::uint64_t short_of = below(free, lane.word, lane.entered, request);
         if (short_of == 0) continue;
         const std::vector<std::int64_t>& allocatable = catalog_.allocatable(id).amount;
         // Where a node has none of it, DynamicResources decides.

@@ -12,7 +12,7 @@ class NodeUnschedulable : public Plugin {
         cordoned_(handle.catalog().derived<NodeIndex>().cordoned()),
         has_any_(!cordoned_.none()) {}
 
-  bool filters_locally() const override { return true; }
+  bool describe_filter(Attempt&, FilterBasis&) override { return true; }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
     if (node_changes_ != cluster_.node_changes()) {

@@ -28,15 +28,11 @@ struct Check {
   /// The highest count at which a domain can take the pod: it needs count + self - fewest <= maxSkew, where `self` is 1
   /// if the pod matches its own selector. `fewest` is 0 while there are fewer domains than minDomains.
   std::int64_t ceiling() const {
-    std::int32_t fewest = INT32_MAX, seen = 0;
-    for (const auto [domain, count] : rule->counts->entries()) {
-      if (domain == trial_domain) continue;
-      fewest = std::min(fewest, count);
-      ++seen;
-    }
+    std::int32_t fewest = rule->counts->fewest(trial_domain);
+    std::int64_t seen = std::ssize(rule->counts->entries());
     if (trial_domain != no_domain) {
       fewest = std::min(fewest, count_in(trial_domain));
-      ++seen;
+      if (rule->counts->in(trial_domain) == 0) ++seen;
     }
     // The counts list only the domains that have pods.
     if (seen < rule->domain_count) fewest = std::min(fewest, 0);
@@ -60,16 +56,21 @@ class PodTopologySpread : public Plugin {
     for (std::size_t at = 0; at < checks_.size(); ++at) {
       Check& check = checks_[at];
       check = {.rule = &hard.rules[at], .full = catalog_.no_nodes()};
-      const std::int64_t ceiling = check.ceiling();
-      for (const auto [domain, count] : check.rule->counts->entries()) {
-        if (count > ceiling) check.rule->topology->domains[domain].add_to(check.full);
-      }
+      check.rule->counts->add_fuller_than(check.ceiling(), check.full);
     }
     return checks_.empty() ? Status::skip() : Status();
   }
 
   void add_pod(Attempt& attempt, PodId other, NodeId node) override { count_on_trial(attempt, other, node, +1); }
   void remove_pod(Attempt& attempt, PodId other, NodeId node) override { count_on_trial(attempt, other, node, -1); }
+
+  bool describe_filter(Attempt& attempt, FilterBasis& basis) override {
+    for (const Check& check : checks_) {
+      basis.counted_classes.push_back(
+          &catalog_.derived<PodIndex>().select({{{attempt.pod.meta.ns}}, check.rule->selector}));
+    }
+    return true;
+  }
 
   void filter(Attempt&, NodeBatch& batch) override {
     for (const Check& check : checks_) {
@@ -168,6 +169,10 @@ class PodTopologySpread : public Plugin {
       rated_.for_each_in(rule.topology->labelled, [&](NodeId node) { values[node] += slack; });
       return;
     }
+    if (!rule.counts->levels().empty() && rule.unlabelled == nullptr) {
+      add_crowding_by_levels(rule, weight, slack, values);
+      return;
+    }
     // Zero between calls, so that a call costs nothing for the domains that have no pods.
     by_domain_.resize(catalog_.node_count());
     for (const auto [domain, count] : rule.counts->entries()) by_domain_[domain] = count;
@@ -178,6 +183,19 @@ class PodTopologySpread : public Plugin {
                        [&](NodeId node) { values[node] += by_domain_[counted.domain_of[node]] * weight + slack; });
     for (const auto [domain, count] : rule.counts->entries()) by_domain_[domain] = 0;
     if (rule.unlabelled != nullptr) by_domain_[counted.find("")] = 0;
+  }
+
+  void add_crowding_by_levels(const SpreadRule& rule, double weight, double slack, double* values) {
+    NodeSet without_pods = rule.topology->labelled;
+    for (const DomainCounts::Level& level : rule.counts->levels()) {
+      const double crowding = level.count * weight + slack;
+      for (const auto [index, bits] : rated_.words()) {
+        const std::uint64_t nodes = bits & level.nodes.word(index) & without_pods.word(index);
+        for_each_bit(index, nodes, [&](NodeId node) { values[node] += crowding; });
+        without_pods.word(index) &= ~nodes;
+      }
+    }
+    rated_.for_each_in(without_pods, [&](NodeId node) { values[node] += slack; });
   }
 
   const Catalog& catalog_;

@@ -1,19 +1,62 @@
 // Follows pkg/scheduler/framework/plugins/podtopologyspread/common.go, and helper/spread.go for the default selector.
 #include "sim/plugins/spread_rules.hpp"
+
 #include <fmt/core.h>
+#include <numeric>
 
 #include "sim/framework/plugin.hpp"
 
 namespace koord::sim {
 namespace {
 
-struct ServiceIndex {
-  explicit ServiceIndex(const Catalog& catalog) {
-    for (const kube::Service& service : catalog.inventory().services) {
-      if (service.selector) selectors.emplace(service.meta.ns, &*service.selector);
+/// Finds the selectors of the Services that a pod belongs to.
+class ServiceIndex {
+ public:
+  explicit ServiceIndex(const Catalog& catalog) : catalog_(catalog) {
+    const kube::ObjectList<kube::Service>& services = catalog.inventory().services;
+    std::unordered_map<std::uint64_t, std::uint32_t> uses;
+    for (const kube::Service& service : services) {
+      if (!service.selector) continue;
+      for (const kube::Labels::Entry& label : *service.selector) ++uses[hash_of(service.meta.ns, label)];
+    }
+    for (std::uint32_t at = 0; at < services.size(); ++at) {
+      const kube::Service& service = services[at];
+      if (!service.selector || service.selector->empty()) continue;
+      const auto uses_of = [&](const kube::Labels::Entry& label) { return uses[hash_of(service.meta.ns, label)]; };
+      by_rarest_label_.emplace(hash_of(service.meta.ns, *std::ranges::min_element(*service.selector, {}, uses_of)), at);
     }
   }
-  std::multimap<std::string_view, const kube::Labels*> selectors;  // by namespace
+
+  /// In the input's order.
+  std::vector<const kube::Labels*> selectors_of(const kube::Meta& pod) const {
+    const kube::ObjectList<kube::Service>& services = catalog_.inventory().services;
+    std::vector<std::uint32_t> candidates;
+    if (catalog_.is_plain()) {
+      candidates.resize(services.size());
+      std::iota(candidates.begin(), candidates.end(), 0);
+    } else if (!by_rarest_label_.empty()) {
+      for (const kube::Labels::Entry& label : pod.labels) {
+        for (auto [at, end] = by_rarest_label_.equal_range(hash_of(pod.ns, label)); at != end; ++at)
+          candidates.push_back(at->second);
+      }
+      std::ranges::sort(candidates);
+    }
+    std::vector<const kube::Labels*> selectors;
+    for (const std::uint32_t at : candidates) {
+      const kube::Service& service = services[at];
+      if (service.selector && service.meta.ns == pod.ns && pod.labels.includes(*service.selector))
+        selectors.push_back(&*service.selector);
+    }
+    return selectors;
+  }
+
+ private:
+  static std::uint64_t hash_of(std::string_view ns, const kube::Labels::Entry& label) {
+    return Hash().add(ns).add(label.first).add(label.second).value();
+  }
+
+  const Catalog& catalog_;
+  std::unordered_multimap<std::uint64_t, std::uint32_t> by_rarest_label_;
 };
 
 void require_too(kube::LabelSelector& selector, const kube::Requirements& more) {
@@ -51,8 +94,8 @@ bool SpreadRuleMaker::may_have_rules(const PodClass& pod_class, bool hard) const
 kube::LabelSelector SpreadRuleMaker::default_selector(const kube::Meta& pod) const {
   using enum kube::Workload::Kind;
   kube::LabelSelector selector{.is_null = false};
-  for (auto [at, end] = world_.catalog().derived<ServiceIndex>().selectors.equal_range(pod.ns); at != end; ++at) {
-    if (pod.labels.includes(*at->second)) require_too(selector, kube::LabelSelector::of(*at->second).requirements);
+  for (const kube::Labels* labels : world_.catalog().derived<ServiceIndex>().selectors_of(pod)) {
+    require_too(selector, kube::LabelSelector::of(*labels).requirements);
   }
   const kube::Workload* owner = world_.catalog().inventory().controller_of(pod);
   if (owner != nullptr &&

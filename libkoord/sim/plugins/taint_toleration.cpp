@@ -44,7 +44,7 @@ class TaintToleration : public Plugin {
     }
   }
 
-  bool filters_locally() const override { return true; }
+  bool describe_filter(Attempt&, FilterBasis&) override { return true; }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
     if (index_.taints().size() == discouraging_.size() && cluster_.node_changes() == 0) return;

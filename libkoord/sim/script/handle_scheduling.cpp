@@ -119,10 +119,8 @@ void check_permit_plugin(const Config& config, lua_State* state, std::string_vie
 void add_waiting(Runtime& runtime) {
   World& world = runtime.world;
   define_query(runtime, "waiting_pods", [&](lua_State* state) {
-    std::vector<const WaitingPod*> undecided;
-    for (const WaitingPod& waiting : world.waiting_pods().all()) {
-      if (!waiting.is_decided()) undecided.push_back(&waiting);
-    }
+    std::vector<const WaitingPod*> undecided = world.waiting_pods().all();
+    std::erase_if(undecided, [](const WaitingPod* waiting) { return waiting->is_decided(); });
     push_each(state, undecided, [&](const WaitingPod* waiting) { push_waiting(runtime, state, *waiting); });
   });
   define_query(runtime, "waiting_pod", [&](lua_State* state) {

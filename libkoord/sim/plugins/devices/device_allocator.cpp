@@ -250,8 +250,9 @@ bool DeviceAllocator::pick_some(std::size_t request, const Choice& choice, std::
 Status DeviceAllocator::search(NodeId node) {
   // Upstream gives up on a node after ten seconds. Here steps are counted instead, so that runs repeat. An attempt has
   // a million, and once those are used, a thousand for each further node.
-  constexpr std::int64_t steps_per_attempt = 1'000'000, fewest_per_node = 1000;
-  step_limit_ = std::max(steps_per_attempt, steps_ + fewest_per_node);
+  constexpr std::int64_t steps_per_attempt = 1'000'000;
+  steps_before_node_ = steps_;
+  step_limit_ = std::max(steps_per_attempt, steps_ + fewest_steps_per_node);
   picks_.clear();
   node_ = node;
   const DeviceTable::Reach& reach = manager_.table().reach_of(node);

@@ -14,11 +14,15 @@ class DeviceAllocator {
   Status search(NodeId node);
   /// For a node on which search() has succeeded. It does not give up, however many steps other nodes have taken.
   Status search_again(NodeId node);
+  /// Whether the last search was so short that it would not have given up, however long others had taken.
+  bool was_quick() const { return steps_ - steps_before_node_ <= fewest_steps_per_node; }
   /// After a search that succeeded: one for each claim.
   std::vector<kube::DeviceAllocation> allocations() const;
   const std::vector<const kube::ResourceClaim*>& claims() const { return claims_; }
 
  private:
+  static constexpr std::int64_t fewest_steps_per_node = 1000;
+
   struct Choice {
     const kube::DeviceRequest::Choice* wanted;
     std::vector<DeviceManager::Selector*> of_class, own;
@@ -68,7 +72,7 @@ class DeviceAllocator {
   std::vector<Pick> picks_;
   NodeId node_ = no_node;
   Status verdict_;
-  std::int64_t steps_ = 0, step_limit_ = 0;
+  std::int64_t steps_ = 0, steps_before_node_ = 0, step_limit_ = 0;
 };
 
 /// What the alternatives that an allocation has add to a node's score: 8 for a request's first, down to 1 for its last.

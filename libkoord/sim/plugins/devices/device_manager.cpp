@@ -113,6 +113,11 @@ void DeviceManager::hold(const kube::DeviceAllocation& allocation, int change) {
   for (const kube::DeviceAllocation::Result& result : allocation.results) {
     const std::optional<DeviceId> id = table_.find(result);
     if (!id || result.admin_access) continue;
+    if (const NodeId node = table_[*id].node_of_pool; node != no_node) {
+      changes_.add(node);
+    } else {
+      changes_.add_all();
+    }
     const bool was_allocated = is_allocated(*id);
     Use& use = uses_[*id];
     if (result.consumed_capacity) {

@@ -42,6 +42,8 @@ class DeviceManager : public SharedState {
   std::unique_ptr<SharedState> carry_to(World&) const override { return std::make_unique<DeviceManager>(*this); }
 
   const DeviceTable& table() const { return table_; }
+  /// The nodes on which other devices may have come to be free.
+  const ChangeLog& changed_nodes() const { return changes_; }
   /// A claim has the whole device.
   bool is_held(DeviceId id) const { return uses_[table_[id].identity].holders > 0; }
   /// A claim has the device, or a share of it.
@@ -86,6 +88,7 @@ class DeviceManager : public SharedState {
   std::unordered_map<const Claim*, Status> statuses_;
   std::vector<Use> uses_;  // by identity
   std::vector<Quantity> free_counters_;
+  ChangeLog changes_;
   std::map<PodId, ExtendedClaim> extended_claims_;
   /// The claims that the input has reserved for each pod. One for its extended resources is not in the pod's spec.
   std::multimap<PodId, const Claim*> reservations_;

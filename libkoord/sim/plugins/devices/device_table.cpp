@@ -61,6 +61,7 @@ DeviceTable::DeviceTable(const Catalog& catalog) : catalog_(catalog) {
   }
   for (Entry& entry : entries_) entry.identity = by_key_.at(entry.key());
   link_counters();
+  find_nodes_of_pools();
   for (std::vector<Slice>& slices : slices_by_node) reach_.push_back(gather(std::move(slices)));
 }
 
@@ -97,6 +98,16 @@ void DeviceTable::link_counters() {
       }
     }
   }
+}
+
+void DeviceTable::find_nodes_of_pools() {
+  std::map<PoolKey, std::string_view> names;
+  for (const kube::ResourceSlice& slice : catalog_.inventory().resource_slices) {
+    std::string_view& name = names.try_emplace({slice.driver, slice.pool}, slice.node_name()).first->second;
+    if (name != slice.node_name()) name = "";
+  }
+  for (Entry& entry : entries_)
+    entry.node_of_pool = catalog_.find_node(names.at({entry.slice->driver, entry.slice->pool}));
 }
 
 /// Pools are searched by driver and name, those with binding conditions last, and their slices by name.

@@ -25,6 +25,8 @@ class DeviceTable {
     std::vector<std::pair<CounterId, Quantity>> counters;
     /// It names a counter that its pool lacks.
     bool lacks_a_counter = false;
+    /// The one node that the devices of its pool reach, or `no_node` if they may reach several.
+    NodeId node_of_pool = no_node;
 
     /// "driver/pool/name"
     std::string key() const { return slice->driver + "/" + slice->pool + "/" + device->name; }
@@ -58,6 +60,7 @@ class DeviceTable {
 
   void add_entries(const kube::ResourceSlice& slice);
   void link_counters();
+  void find_nodes_of_pools();
   Reach gather(std::vector<Slice> slices) const;
   void add_pool(std::span<const Slice> slices, Reach& reach) const;
 

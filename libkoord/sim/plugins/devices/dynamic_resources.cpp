@@ -1,18 +1,44 @@
 // Follows pkg/scheduler/framework/plugins/dynamicresources/dynamicresources.go.
 #include <fmt/core.h>
+#include "base/text.hpp"
 #include "kube/release/behaviour.hpp"
 #include "sim/cluster/node_index.hpp"
-#include "sim/framework/handle.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/plugins/devices/device_allocator.hpp"
 #include "sim/plugins/devices/served_resources.hpp"
 
 namespace koord::sim {
 namespace {
 
+/// Claims that were made from one template share a spec, and others often have equal ones.
+void add_to_request(const kube::DeviceClaimSpec& spec, Request& request) {
+  request.add(std::ssize(spec.requests)).add(std::ssize(spec.constraints));
+  for (const kube::DeviceRequest& wanted : spec.requests) {
+    request.add(wanted.name).add(wanted.has_alternatives).add(std::ssize(wanted.choices));
+    for (const kube::DeviceRequest::Choice& choice : wanted.choices) {
+      request.add(choice.name)
+          .add(choice.device_class)
+          .add(choice.wants_all)
+          .add(choice.count)
+          .add(choice.admin_access);
+      request.add(std::ssize(choice.selectors)).add(std::ssize(choice.capacity));
+      for (const kube::CelSource& selector : choice.selectors) request.add(selector.expression);
+      for (const auto& [name, amount] : choice.capacity) request.add(name).add(amount.text());
+      request.add_address(choice.tolerations.empty() ? nullptr : &choice.tolerations);
+    }
+  }
+  for (const kube::DeviceConstraint& constraint : spec.constraints) {
+    request.add(join(constraint.requests, ",")).add(constraint.attribute).add(constraint.is_distinct);
+  }
+}
+
 class DynamicResources : public Plugin {
  public:
   explicit DynamicResources(Handle& handle)
-      : world_(handle.world()), catalog_(handle.catalog()), served_(catalog_.derived<ServedResources>()) {}
+      : handle_(handle),
+        world_(handle.world()),
+        catalog_(handle.catalog()),
+        served_(catalog_.derived<ServedResources>()) {}
 
   Status pre_enqueue(PodId pod) override {
     if (catalog_.class_of(pod).spec->resource_claims.empty()) return {};
@@ -46,24 +72,32 @@ class DynamicResources : public Plugin {
       }
     }
     claims_ = *claims;
+    Request request;
+    request.add(std::ssize(unallocated_)).add(score_of_allocated_claims());
+    for (const kube::ResourceClaim* claim : unallocated_) add_to_request(*claim->spec, request);
+    for (const Amount amount : served_wants_) request.add(amount.resource).add(amount.value);
+    answers().ask(request);
     return {};
   }
 
+  /// A trial frees no device. But which allocated claims were in the way depends on the nodes that are asked about.
+  bool describe_filter(Attempt&, FilterBasis&) override { return allocated_.empty(); }
+
   void filter(Attempt& attempt, NodeBatch& batch) override {
-    batch.for_each([&](NodeId node, auto refuse) {
+    answers().filter(batch, [&](NodeId node, auto refuse) {
       DeviceAllocator* allocator = allocator_for(attempt, node);
-      if (const Status status = allocator != nullptr ? allocator->search(node) : Status(); !status.ok()) {
-        refuse(status.code, world_.keep(status.message));
-        return;
-      }
-      bool is_available = true;
-      for (Allocated& claim : allocated_) {
-        if (claim.nodes.test(node)) continue;
-        is_available = false;
-        claim.was_in_the_way = true;
-      }
-      if (!is_available) refuse(Code::unresolvable, "resourceclaim not available on the node");
+      if (allocator == nullptr) return;
+      if (const Status status = allocator->search(node); !status.ok()) refuse(status.code, world_.keep(status.message));
+      if (!allocator->was_quick()) answers().do_not_keep();
     });
+    for (NodeBatch::Lane& lane : batch.lanes()) {
+      const std::uint64_t searched = lane.passing;
+      for (Allocated& claim : allocated_) {
+        const std::uint64_t outside = searched & ~claim.nodes.word(lane.word);
+        if (outside != 0) claim.was_in_the_way = true;
+        batch.reject(lane, outside, Code::unresolvable, "resourceclaim not available on the node");
+      }
+    }
   }
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis&) override {
@@ -84,20 +118,15 @@ class DynamicResources : public Plugin {
   /// The sum of alternatives_score() over the pod's claims, if any is still to be allocated.
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     if (serial_ != attempt.serial || std::ranges::none_of(claims_, has_alternatives)) return {};
-    std::int64_t of_allocated = 0;
-    for (const kube::ResourceClaim* claim : claims_) {
-      const std::optional<kube::DeviceAllocation>& allocation = manager().status_of(*claim).allocation;
-      if (allocation) of_allocated += alternatives_score(*claim->spec, *allocation);
-    }
-    double* values = scores.edit(sample);
-    sample.for_each([&](NodeId node) {
+    const std::int64_t of_allocated = score_of_allocated_claims();
+    answers().score(sample, scores, [&](NodeId node) {
       DeviceAllocator* allocator = allocator_for(attempt, node);
-      if (allocator == nullptr || !allocator->search_again(node).ok()) return;
+      if (allocator == nullptr || !allocator->search_again(node).ok()) return 0.0;
       const std::vector<kube::DeviceAllocation> made = allocator->allocations();
       std::int64_t sum = of_allocated;
       for (std::size_t at = 0; at < made.size(); ++at)
         sum += alternatives_score(*allocator->claims()[at]->spec, made[at]);
-      values[node] = static_cast<double>(sum);
+      return static_cast<double>(sum);
     });
     return {};
   }
@@ -192,6 +221,16 @@ class DynamicResources : public Plugin {
   }
 
   DeviceManager& manager() { return world_.shared<DeviceManager>(); }
+  KeptAnswers& answers() { return answers_ ? *answers_ : answers_.emplace(handle_, manager().changed_nodes()); }
+
+  std::int64_t score_of_allocated_claims() {
+    std::int64_t sum = 0;
+    for (const kube::ResourceClaim* claim : claims_) {
+      const std::optional<kube::DeviceAllocation>& allocation = manager().status_of(*claim).allocation;
+      if (allocation) sum += alternatives_score(*claim->spec, *allocation);
+    }
+    return sum;
+  }
 
   Status check(const kube::ResourceClaim& claim, const DeviceManager::Status& status, const kube::Pod& pod) const {
     constexpr std::size_t most_users = 256;
@@ -215,6 +254,7 @@ class DynamicResources : public Plugin {
     return {};
   }
 
+  Handle& handle_;
   World& world_;
   const Catalog& catalog_;
   const ServedResources& served_;
@@ -224,6 +264,8 @@ class DynamicResources : public Plugin {
   /// The pod's requests that a DeviceClass serves.
   std::vector<Amount> served_wants_;
   std::map<std::vector<ResourceId>, Search> searches_;
+  /// Made with the device manager, which most runs do without.
+  std::optional<KeptAnswers> answers_;
 };
 
 PluginFactory configure_dynamic_resources(const doc::Field& args, kube::Notes& notes) {

@@ -37,6 +37,8 @@ std::optional<std::int64_t> expected_pods(const kube::DisruptionBudget& budget, 
   return lacks_a_controller ? budget.expected_pods.value_or(expected) : expected;
 }
 
+bool is_healthy_on_a_node(const kube::Pod& pod) { return pod.ready && !pod.meta.terminating; }
+
 Budgets::Demand demand_for(const kube::DisruptionBudget& budget, std::optional<std::int64_t> expected) {
   if (budget.min_available && !budget.min_available->is_percent)
     return {budget.min_available->number, expected.value_or(0)};
@@ -64,18 +66,30 @@ Budgets::Budgets(const Catalog& catalog) {
 }
 
 std::int64_t Budgets::allowed(std::uint32_t index, const Cluster& cluster) const {
+  const kube::DisruptionBudget& budget = cluster.catalog().inventory().budgets[index];
+  return budget.allowed ? *budget.allowed : allowed_with(index, count_healthy(index, cluster));
+}
+
+std::int64_t Budgets::count_healthy(std::uint32_t budget, const Cluster& cluster) const {
   const Catalog& catalog = cluster.catalog();
-  const kube::DisruptionBudget& budget = catalog.inventory().budgets[index];
-  if (budget.allowed) return *budget.allowed;
-  if (!demands_[index].obstacle.empty()) return 0;
   std::int64_t healthy = 0;
-  for (const ClassId id : covered_[index]->ids) {
+  for (const ClassId id : covered_[budget]->ids) {
     for (const PodId pod : catalog.classes()[id].pods) {
-      healthy += cluster.node_of(pod) != no_node && catalog.pod(pod).ready && !catalog.pod(pod).meta.terminating;
+      healthy += cluster.node_of(pod) != no_node && is_healthy_on_a_node(catalog.pod(pod));
     }
   }
-  return std::max<std::int64_t>(0, healthy - demands_[index].healthy_pods);
+  return healthy;
 }
+
+std::int64_t Budgets::allowed_with(std::uint32_t budget, std::int64_t healthy_pods) const {
+  const Demand& demand = demands_[budget];
+  return demand.obstacle.empty() ? std::max<std::int64_t>(0, healthy_pods - demand.healthy_pods) : 0;
+}
+
+BudgetStatuses::BudgetStatuses(World& world)
+    : cluster_(world.cluster()),
+      budgets_(world.catalog().derived<Budgets>()),
+      written_(world.catalog().inventory().budgets.size()) {}
 
 std::unique_ptr<SharedState> BudgetStatuses::carry_to(World& world) const {
   auto carried = std::make_unique<BudgetStatuses>(world);
@@ -83,10 +97,46 @@ std::unique_ptr<SharedState> BudgetStatuses::carry_to(World& world) const {
   return carried;
 }
 
+void BudgetStatuses::write(std::uint32_t budget, std::int64_t allowed) {
+  if (std::exchange(written_[budget], allowed) != allowed) log_change(budget);
+}
+
 std::int64_t BudgetStatuses::allowed(std::uint32_t budget) const {
-  const auto written = written_.find(budget);
-  if (written != written_.end()) return written->second;
-  return cluster_.catalog().derived<Budgets>().allowed(budget, cluster_);
+  if (written_[budget]) return *written_[budget];
+  const Catalog& catalog = cluster_.catalog();
+  if (catalog.is_plain() || catalog.inventory().budgets[budget].allowed) return budgets_.allowed(budget, cluster_);
+  healthy_.resize(written_.size());
+  if (!healthy_[budget]) healthy_[budget] = budgets_.count_healthy(budget, cluster_);
+  return budgets_.allowed_with(budget, *healthy_[budget]);
+}
+
+void BudgetStatuses::count_health(PodId pod, int change) {
+  if (healthy_.empty() || !is_healthy_on_a_node(cluster_.catalog().pod(pod))) return;
+  for (const std::uint32_t budget : budgets_.covering(cluster_.catalog().class_id(pod))) {
+    if (!healthy_[budget] || written_[budget]) continue;
+    const std::int64_t before = allowed(budget);
+    *healthy_[budget] += change;
+    if (allowed(budget) != before) log_change(budget);
+  }
+}
+
+const ChangeLog& BudgetStatuses::changed_nodes() { return changes_ ? *changes_ : changes_.emplace(); }
+
+void BudgetStatuses::log_change(std::uint32_t budget) {
+  if (!changes_) return;
+  constexpr std::size_t most_pods_listed = 256;
+  std::size_t listed = 0;
+  for (const ClassId id : budgets_.classes_of(budget)) {
+    const std::span<const PodId> pods = cluster_.catalog().classes()[id].pods;
+    listed += pods.size();
+    if (listed > most_pods_listed) {
+      changes_->add_all();
+      return;
+    }
+    for (const PodId pod : pods) {
+      if (cluster_.node_of(pod) != no_node) changes_->add(cluster_.node_of(pod));
+    }
+  }
 }
 
 void note_computed_budgets(const Cluster& cluster, kube::Notes& notes) {

@@ -28,6 +28,9 @@ class Budgets {
   }
   /// The disruptions that it allows: by the status in the input, or without one, by the pods that are healthy now.
   std::int64_t allowed(std::uint32_t budget, const Cluster& cluster) const;
+  // The two steps of that, for a budget without a status.
+  std::int64_t count_healthy(std::uint32_t budget, const Cluster& cluster) const;
+  std::int64_t allowed_with(std::uint32_t budget, std::int64_t healthy_pods) const;
 
  private:
   std::vector<const ClassSet*> covered_;
@@ -38,16 +41,28 @@ class Budgets {
 /// The disruptionsAllowed of each budget's status, as the scheduler's cache has it. Get it from World::shared.
 class BudgetStatuses : public SharedState {
  public:
-  explicit BudgetStatuses(World& world) : cluster_(world.cluster()) {}
+  explicit BudgetStatuses(World& world);
   std::unique_ptr<SharedState> carry_to(World& world) const override;
 
-  void write(std::uint32_t budget, std::int64_t allowed) { written_[budget] = allowed; }
+  void write(std::uint32_t budget, std::int64_t allowed);
   /// What was last written, or else what the input gives.
   std::int64_t allowed(std::uint32_t budget) const;
+  /// From the first call on: the nodes of the pods whose budget may have come to allow another number.
+  const ChangeLog& changed_nodes();
+
+  void pod_added(PodId pod, NodeId) override { count_health(pod, +1); }
+  void pod_removed(PodId pod, NodeId) override { count_health(pod, -1); }
 
  private:
+  void count_health(PodId pod, int change);
+  void log_change(std::uint32_t budget);
+
   const Cluster& cluster_;
-  std::unordered_map<std::uint32_t, std::int64_t> written_;
+  const Budgets& budgets_;
+  /// Both are by budget. The healthy pods are counted only for one that has no status, once it is asked about.
+  std::vector<std::optional<std::int64_t>> written_;
+  mutable std::vector<std::optional<std::int64_t>> healthy_;
+  std::optional<ChangeLog> changes_;
 };
 
 /// Says what is worked out for each budget that has no status.

@@ -74,11 +74,16 @@ class DefaultPreemption : public Plugin {
            });
   }
 
-  /// Upstream starts at a random node. Here it is the one that a tie would go to.
-  std::vector<NodeId> scan_order(const Attempt& attempt, const NodeSet& hopeful) const {
+  /// Upstream starts at a random one of the hopeful nodes. Here it is the one that a tie would go to.
+  std::vector<NodeId> scan_order(const Attempt& attempt, const NodeSet& hopeful, const NodeSet& to_search) const {
     std::vector<NodeId> nodes;
-    hopeful.for_each([&](NodeId node) { nodes.push_back(node); });
-    std::rotate(nodes.begin(), std::ranges::min_element(nodes, {}, world_.ranking_for(attempt.id)), nodes.end());
+    nodes.reserve(to_search.count());
+    to_search.for_each([&](NodeId node) { nodes.push_back(node); });
+    if (nodes.size() < 2) return nodes;
+    const World::Ranking rank_of = world_.ranking_for(attempt.id);
+    std::pair<std::uint64_t, NodeId> first{UINT64_MAX, no_node};
+    hopeful.for_each([&](NodeId node) { first = std::min(first, {rank_of(node), node}); });
+    std::rotate(nodes.begin(), std::ranges::lower_bound(nodes, first.second), nodes.end());
     return nodes;
   }
 
@@ -89,11 +94,13 @@ class DefaultPreemption : public Plugin {
     const std::int64_t wanted = std::min(count, std::max(count * args_.percentage / 100, args_.absolute));
     const bool may_have_victims =
         handle_.cluster().priority_floor() < attempt.pod_class.priority || catalog_.is_plain();
-    std::int64_t without_victims = may_have_victims ? 0 : count, within_budget = 0, violating = 0;
-    search_.begin(attempt);
     Rejections reasons;
+    NodeSet to_search = may_have_victims ? hopeful : catalog_.no_nodes();
+    std::int64_t without_victims = may_have_victims ? search_.begin(attempt, to_search, reasons) : count;
+    std::int64_t within_budget = 0, violating = 0;
     std::vector<std::string> faults;
-    for (const NodeId node : may_have_victims ? scan_order(attempt, hopeful) : std::vector<NodeId>()) {
+    for (const NodeId node : scan_order(attempt, hopeful, to_search)) {
+      if (violating > 0 && violating == wanted && search_.must_break_a_budget(node)) continue;
       Candidate candidate;
       const VictimSearch::Finding finding = search_.search(attempt, node, candidate, reasons);
       without_victims += finding == VictimSearch::Finding::no_lower_priority;

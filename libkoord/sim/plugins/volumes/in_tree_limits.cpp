@@ -33,6 +33,12 @@ class InTreeLimits : public Plugin {
     return std::ranges::any_of(attempt.spec().volumes, may_count) ? Status() : Status::skip();
   }
 
+  bool describe_filter(Attempt& attempt, FilterBasis&) override {
+    Disks wanted;
+    add_disks(attempt.id, wanted);
+    return wanted.empty();
+  }
+
   void filter(Attempt& attempt, NodeBatch& batch) override {
     if (const std::string error = binder_.missing_claim_error(attempt.id); !error.empty()) {
       batch.reject_all(Code::unresolvable, world_.keep(error));

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <sha1.h>
 #include "kube/release/behaviour.hpp"
-#include "sim/framework/handle.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
 
 namespace koord::sim {
@@ -16,6 +16,14 @@ struct Attached {
   const kube::VolumeClaim* claim = nullptr;
 
   auto operator<=>(const Attached&) const = default;
+  std::uint64_t hash() const { return Hash().add(handle).add(reinterpret_cast<std::uintptr_t>(claim)).value(); }
+};
+
+/// One of a pod's volumes.
+struct Attachable {
+  Attached volume;
+  /// For an in-tree one: it counts only on the nodes where this plugin has moved to the driver.
+  std::string_view in_tree_plugin;
 };
 
 /// The name of a driver's limit among a node's resources. Follows GetCSIAttachLimitKey in
@@ -58,6 +66,7 @@ class NodeVolumeLimits : public Plugin {
         cluster_(handle.cluster()),
         catalog_(handle.catalog()),
         binder_(handle.world().shared<VolumeBinder>()),
+        answers_(handle, cluster_.changed_nodes()),
         reads_allocatable_(catalog_.release().has(kube::Behaviour::attach_limit_in_allocatable)),
         requires_drivers_(
             catalog_.release().has(kube::Behaviour::csi_driver_required) &&
@@ -65,7 +74,32 @@ class NodeVolumeLimits : public Plugin {
 
   Status pre_filter(Attempt& attempt) override {
     const auto may_count = [](const kube::Volume& volume) { return !volume.disk || !volume.disk->driver.empty(); };
-    return std::ranges::any_of(attempt.spec().volumes, may_count) ? Status() : Status::skip();
+    if (std::ranges::none_of(attempt.spec().volumes, may_count)) return Status::skip();
+    // Which volumes they are matters only on a node that holds one of them.
+    std::vector<Attached> own;
+    Request request;
+    for_each_volume(attempt.id, [&](const Attachable& one) {
+      request.add(one.volume.driver).add(one.in_tree_plugin).add(std::ranges::find(own, one.volume) - own.begin());
+      own.push_back(one.volume);
+    });
+    answers_.ask(request);
+    for (const Attached& volume : own) {
+      for (const NodeId node : holders_of(volume)) answers_.forget(node);
+    }
+    return {};
+  }
+
+  /// Where it passes, it also does with fewer pods, unless one of those shares a volume with this one.
+  bool describe_filter(Attempt& attempt, FilterBasis& basis) override {
+    std::vector<NodeBatch::Lane> lanes = NodeBatch::lanes_of(cluster_.nodes());
+    Rejections rejections;
+    NodeBatch batch(lanes, rejections);
+    filter(attempt, batch);
+    for (const Rejection& rejection : rejections) basis.other_nodes.word(rejection.word) |= rejection.bits;
+    for_each_volume(attempt.id, [&](const Attachable& one) {
+      for (const NodeId node : holders_of(one.volume)) basis.other_nodes.set(node);
+    });
+    return true;
   }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
@@ -74,20 +108,23 @@ class NodeVolumeLimits : public Plugin {
       return;
     }
     const auto& storage = catalog_.derived<NodeStorage>();
-    if (requires_drivers_) {
-      batch.for_each([&](NodeId node, auto refuse) {
-        const std::string_view driver = missing_driver(attempt.id, *storage.csi_nodes[node]);
-        if (driver.empty()) return;
-        refuse(Code::unschedulable, world_.keep(fmt::format("{} CSI driver is not installed on the node", driver)));
-      });
-    }
-    batch.reject_if(Code::unschedulable, "node(s) exceed max volume count", [&](NodeId node) {
+    answers_.filter(batch, [&](NodeId node, auto refuse) {
       const kube::CsiNode& drivers = *storage.csi_nodes[node];
-      return may_have_limits(node, drivers) && exceeds(attempt.id, node, drivers, storage.attachments[node]);
+      const std::string_view missing = requires_drivers_ ? missing_driver(attempt.id, drivers) : "";
+      if (!missing.empty()) {
+        refuse(Code::unschedulable, world_.keep(fmt::format("{} CSI driver is not installed on the node", missing)));
+      } else if (may_have_limits(node, drivers) && exceeds(attempt.id, node, drivers, storage.attachments[node])) {
+        refuse(Code::unschedulable, "node(s) exceed max volume count");
+      }
     });
   }
 
  private:
+  std::span<const NodeId> holders_of(const Attached& volume) const {
+    const auto found = holders_.find(volume.hash());
+    return found != holders_.end() ? found->second : std::span<const NodeId>();
+  }
+
   /// A driver that one of the pod's volumes must have on its node, and that this one lacks. Or empty.
   std::string_view missing_driver(PodId pod, const kube::CsiNode& drivers) {
     wanted_.clear();
@@ -119,58 +156,72 @@ class NodeVolumeLimits : public Plugin {
   bool exceeds(PodId pod, NodeId node, const kube::CsiNode& drivers, const std::vector<Attached>& attachments) {
     wanted_.clear();
     add_volumes(pod, drivers, wanted_);
+    std::erase_if(wanted_, [&](const Attached& volume) { return !limit_of(volume.driver, node, drivers); });
     if (wanted_.empty()) return false;
     held_.clear();
     for (const PodId other : cluster_.pods_on(node)) add_volumes(other, drivers, held_);
+    for (const Attached& volume : held_) {
+      if (std::ranges::count(wanted_, volume.driver, &Attached::driver) == 0) continue;
+      std::vector<NodeId>& nodes = holders_[volume.hash()];
+      if (std::ranges::find(nodes, node) == nodes.end()) nodes.push_back(node);
+    }
     // A volume that only an attachment holds counts twice if the pod wants it, as it does upstream.
-    std::erase_if(wanted_, [&](const Attached& volume) { return std::ranges::count(held_, volume) > 0; });
+    const auto is_held = [&](const Attached& volume) { return std::ranges::count(held_, volume) > 0; };
+    if (std::erase_if(wanted_, is_held) > 0) answers_.do_not_keep();
     held_.insert(held_.end(), attachments.begin(), attachments.end());
     for (std::vector<Attached>* volumes : {&wanted_, &held_}) {
       std::ranges::sort(*volumes);
       volumes->erase(std::unique(volumes->begin(), volumes->end()), volumes->end());
     }
     return std::ranges::any_of(wanted_, [&](const Attached& volume) {
-      const std::optional<std::int64_t> limit = limit_of(volume.driver, node, drivers);
-      return limit && std::ranges::count(wanted_, volume.driver, &Attached::driver) +
-                              std::ranges::count(held_, volume.driver, &Attached::driver) >
-                          *limit;
+      return std::ranges::count(wanted_, volume.driver, &Attached::driver) +
+                 std::ranges::count(held_, volume.driver, &Attached::driver) >
+             limit_of(volume.driver, node, drivers);
     });
   }
 
   void add_volumes(PodId pod, const kube::CsiNode& drivers, std::vector<Attached>& attached) {
+    for_each_volume(pod, [&](const Attachable& one) {
+      if (one.in_tree_plugin.empty() || drivers.has_migrated(one.in_tree_plugin)) attached.push_back(one.volume);
+    });
+  }
+
+  template <typename Visit>
+  void for_each_volume(PodId pod, Visit visit) {
     const std::vector<kube::Volume>& volumes = catalog_.class_of(pod).spec->volumes;
     if (volumes.empty()) return;
     const std::vector<const kube::VolumeClaim*>& claims = binder_.claims_of(pod);
     for (std::size_t at = 0; at < volumes.size(); ++at) {
-      Attached volume;
+      Attachable one;
       if (volumes[at].disk) {
-        volume = of_disk(*volumes[at].disk, drivers);
+        one = of_disk(*volumes[at].disk);
       } else if (claims[at] != nullptr) {
-        volume = of_claim(*claims[at], drivers);
+        one = of_claim(*claims[at]);
       }
-      if (!volume.driver.empty()) attached.push_back(volume);
+      if (!one.volume.driver.empty()) visit(one);
     }
   }
 
-  static Attached of_disk(const kube::InTreeDisk& disk, const kube::CsiNode& drivers) {
-    return drivers.has_migrated(disk.plugin) ? Attached{disk.driver, disk.id} : Attached();
-  }
+  static Attachable of_disk(const kube::InTreeDisk& disk) { return {{disk.driver, disk.id}, disk.plugin}; }
 
-  Attached of_claim(const kube::VolumeClaim& claim, const kube::CsiNode& drivers) const {
+  Attachable of_claim(const kube::VolumeClaim& claim) const {
     if (const kube::PersistentVolume* volume = catalog_.inventory().volumes.find(binder_.volume_name(claim))) {
-      return volume->disk ? of_disk(*volume->disk, drivers) : Attached{volume->csi_driver, volume->csi_handle};
+      return volume->disk ? of_disk(*volume->disk) : Attachable{{volume->csi_driver, volume->csi_handle}};
     }
     const kube::StorageClass* storage = catalog_.inventory().storage_classes.find(claim.class_name());
     if (storage == nullptr) return {};
     const std::string_view migrated = kube::InTreeDisk::driver_of(storage->provisioner);
-    if (migrated.empty()) return {storage->provisioner, {}, &claim};
-    return drivers.has_migrated(storage->provisioner) ? Attached{migrated, {}, &claim} : Attached();
+    if (migrated.empty()) return {{storage->provisioner, {}, &claim}};
+    return {{migrated, {}, &claim}, storage->provisioner};
   }
 
   World& world_;
   const Cluster& cluster_;
   const Catalog& catalog_;
   VolumeBinder& binder_;
+  KeptAnswers answers_;
+  /// By a volume's hash: the nodes that have been seen to hold it.
+  std::unordered_map<std::uint64_t, std::vector<NodeId>> holders_;
   bool reads_allocatable_, requires_drivers_;
   std::vector<Attached> wanted_, held_;
 };

@@ -4,46 +4,25 @@
 #include <fmt/core.h>
 
 #include "kube/controllers/claims.hpp"
-#include "sim/cluster/node_index.hpp"
 
 namespace koord::sim {
-namespace {
 
-struct StorageIndex {
-  struct Room {
-    NodeSet nodes;
-    const kube::StorageCapacity* capacity;
-  };
-
-  explicit StorageIndex(const Catalog& catalog) {
-    for (const kube::PersistentVolume& volume : catalog.inventory().volumes) {
-      if (!volume.claim_key.empty()) {
-        reserved.emplace(volume.claim_key, &volume);
-      } else if (volume.available) {
-        unclaimed[volume.storage_class].push_back(&volume);
-      }
-    }
-    for (auto& [name, volumes] : unclaimed) std::ranges::stable_sort(volumes, {}, &kube::PersistentVolume::size);
-    for (const kube::StorageCapacity& capacity : catalog.inventory().storage_capacities) {
-      if (!capacity.largest_volume) continue;
-      rooms[capacity.storage_class].push_back({catalog.derived<NodeIndex>().matching(capacity.nodes), &capacity});
-    }
-  }
-
-  std::unordered_multimap<std::string_view, const kube::PersistentVolume*> reserved;  // by claim
-  // By class.
-  std::map<std::string_view, std::vector<const kube::PersistentVolume*>> unclaimed;
-  std::map<std::string_view, std::vector<Room>> rooms;
-};
-
-}  // namespace
+std::unique_ptr<SharedState> VolumeBinder::carry_to(World& world) const {
+  auto carried = std::make_unique<VolumeBinder>(world);
+  carried->bindings_ = bindings_;
+  carried->taken_ = taken_;
+  carried->unbound_ = unbound_;
+  return carried;
+}
 
 const std::vector<const VolumeBinder::Claim*>& VolumeBinder::claims_of(PodId id) {
   const auto [at, is_new] = claims_.try_emplace(id);
   if (!is_new) return at->second;
   const kube::Pod& pod = catalog_.pod(id);
   for (const kube::Volume& volume : pod.spec->volumes) {
-    at->second.push_back(catalog_.inventory().volume_claims.find(pod.meta.ns, volume.claim_in(pod.meta.name)));
+    const Claim* claim = catalog_.inventory().volume_claims.find(pod.meta.ns, volume.claim_in(pod.meta.name));
+    at->second.push_back(claim);
+    if (claim != nullptr) users_.emplace(claim, id);
   }
   return at->second;
 }
@@ -67,35 +46,60 @@ std::string_view VolumeBinder::selected_node(const Claim& claim) const {
 
 const NodeSet& VolumeBinder::nodes_reached_by(const Volume& volume) {
   if (!volume.node_affinity) return catalog_.all_nodes();
-  const auto [at, is_new] = reach_.try_emplace(&volume, catalog_.no_nodes());
-  if (!is_new) return at->second;
-  if (std::ranges::all_of(volume.node_affinity->terms, [](const auto& term) { return term.fields.empty(); })) {
-    at->second = catalog_.derived<NodeIndex>().matching(*volume.node_affinity);
-    return at->second;
-  }
-  for (NodeId node = 0; node < catalog_.node_count(); ++node) {
-    if (volume.reaches(catalog_.node(node).meta.labels)) at->second.set(node);
-  }
+  const auto [at, is_new] = reach_.try_emplace(&volume);
+  if (is_new) at->second = sim::nodes_reached_by(volume, catalog_);
   return at->second;
 }
 
-VolumeBinder::Delayed VolumeBinder::find_candidates(const Claim& claim, const kube::StorageClass& storage) {
-  const auto& index = catalog_.derived<StorageIndex>();
-  Delayed delayed{&claim, &storage, {}, catalog_.no_nodes()};
-  if (!selected_node(claim).empty()) return delayed;
-  const std::string key = claim.meta.key();
-  for (auto [at, end] = index.reserved.equal_range(key); at != end && delayed.candidates.empty() && !was_unbound(claim);
-       ++at) {
-    if (at->second->is_reserved_for(claim) && at->second->suits(claim)) delayed.candidates = {at->second};
-  }
-  const auto unclaimed = index.unclaimed.find(storage.meta.name);
-  if (delayed.candidates.empty() && unclaimed != index.unclaimed.end()) {
-    for (const Volume* volume : unclaimed->second) {
-      if (volume->is_free_for(claim) && !taken_.contains(volume)) delayed.candidates.push_back(volume);
+VolumeBinder::Delayed VolumeBinder::describe(const Claim& claim, const kube::StorageClass& storage) const {
+  Delayed delayed{&claim, &storage, selected_node(claim)};
+  if (const Binding* binding = binding_of(claim)) delayed.topology = binding->topology;
+  if (delayed.selected_node.empty() && !was_unbound(claim)) delayed.reserved = stock().reserved_for(claim);
+  return delayed;
+}
+
+const std::vector<VolumeStock::Rank>& VolumeBinder::candidates_on(VolumeStock::ShelfId shelf, const Delayed& delayed,
+                                                                  std::size_t most) {
+  const auto [found, is_new] = delayed.candidates.try_emplace(shelf);
+  if (!is_new) return found->second;
+  const std::span<const Volume* const> volumes = stock().unclaimed();
+  const auto [entry, is_new_shelf] = untaken_.try_emplace(shelf);
+  std::set<VolumeStock::Rank>& untaken = entry->second;
+  if (is_new_shelf) {
+    for (const VolumeStock::Rank rank : stock().shelf(shelf).volumes) {
+      if (!taken_.contains(volumes[rank])) untaken.insert(untaken.end(), rank);
     }
   }
-  for (const Volume* volume : delayed.candidates) delayed.reached |= nodes_reached_by(*volume);
-  return delayed;
+  auto rank = untaken.lower_bound(stock().first_of_size(delayed.claim->spec.size));
+  for (; rank != untaken.end() && found->second.size() < most; ++rank) {
+    if (volumes[*rank]->is_free_for(*delayed.claim)) found->second.push_back(*rank);
+  }
+  return found->second;
+}
+
+const VolumeBinder::Volume* VolumeBinder::find_volume(const Delayed& delayed, const PodClaims& claims, NodeId node,
+                                                      const Plan& plan) {
+  const auto is_unplanned = [&](const Volume* volume) {
+    return std::ranges::none_of(plan.bindings, [&](const auto& binding) { return binding.second == volume; });
+  };
+  if (delayed.reserved != nullptr) return nodes_reached_by(*delayed.reserved).test(node) ? delayed.reserved : nullptr;
+  const std::span<const Volume* const> volumes = stock().unclaimed();
+  if (catalog_.is_plain()) {
+    const auto found = std::ranges::find_if(volumes, [&](const Volume* volume) {
+      return nodes_reached_by(*volume).test(node) && !taken_.contains(volume) && volume->is_free_for(*delayed.claim) &&
+             is_unplanned(volume);
+    });
+    return found != volumes.end() ? *found : nullptr;
+  }
+  const auto& shelves = stock().of_class(delayed.storage->meta.name).shelves;
+  if (shelves.empty()) return nullptr;
+  std::size_t first = volumes.size();
+  for (const VolumeStock::ShelfId shelf : shelves[node]) {
+    for (const VolumeStock::Rank rank : candidates_on(shelf, delayed, claims.delayed.size())) {
+      if (rank < first && is_unplanned(volumes[rank])) first = rank;
+    }
+  }
+  return first < volumes.size() ? volumes[first] : nullptr;
 }
 
 VolumeBinder::PodClaims VolumeBinder::sort_claims(PodId pod) {
@@ -110,7 +114,7 @@ VolumeBinder::PodClaims VolumeBinder::sort_claims(PodId pod) {
       sorted.bound.push_back(claim);
     } else if (names_no_volume && is_delayed) {
       if (std::ranges::count(sorted.delayed, claim, &Delayed::claim) == 0) {
-        sorted.delayed.push_back(find_candidates(*claim, *storage));
+        sorted.delayed.push_back(describe(*claim, *storage));
       }
     } else {
       sorted.has_unbound_immediate = true;
@@ -128,13 +132,12 @@ bool VolumeBinder::reports_capacity(const kube::StorageClass& storage) const {
 const kube::StorageCapacity* VolumeBinder::capacity_for(const Claim& claim, const kube::StorageClass& storage,
                                                         NodeId node) const {
   if (!reports_capacity(storage)) return nullptr;
-  const auto& rooms = catalog_.derived<StorageIndex>().rooms;
-  const auto of_class = rooms.find(storage.meta.name);
-  if (of_class == rooms.end()) return nullptr;
-  const auto found = std::ranges::find_if(of_class->second, [&](const StorageIndex::Room& room) {
-    return room.nodes.test(node) && *room.capacity->largest_volume >= claim.spec.size;
+  const auto& capacities = stock().of_class(storage.meta.name).capacities;
+  if (capacities.empty()) return nullptr;
+  const auto found = std::ranges::find_if(capacities[node], [&](const kube::StorageCapacity* capacity) {
+    return *capacity->largest_volume >= claim.spec.size;
   });
-  return found != of_class->second.end() ? found->capacity : nullptr;
+  return found != capacities[node].end() ? *found : nullptr;
 }
 
 std::string VolumeBinder::missing_claim_error(PodId id) {
@@ -151,25 +154,18 @@ VolumeBinder::Plan VolumeBinder::plan_for(const PodClaims& claims, NodeId node) 
   Plan plan;
   std::vector<const Delayed*> to_provision;
   for (const Delayed& delayed : claims.delayed) {
-    const std::string_view selected = selected_node(*delayed.claim);
-    if (selected.empty()) continue;
-    if (const Binding* binding = binding_of(*delayed.claim); binding != nullptr && binding->topology) {
-      if (!catalog_.node(node).meta.labels.includes(*binding->topology)) return {.is_out_of_reach = true};
+    if (delayed.selected_node.empty()) continue;
+    if (delayed.topology) {
+      if (!catalog_.node(node).meta.labels.includes(*delayed.topology)) return {.is_out_of_reach = true};
       continue;
     }
-    if (selected != catalog_.node_name(node)) return {.lacks_volumes = true};
+    if (delayed.selected_node != catalog_.node_name(node)) return {.lacks_volumes = true};
     to_provision.push_back(&delayed);
   }
   for (const Delayed& delayed : claims.delayed) {
-    if (!selected_node(*delayed.claim).empty()) continue;
-    const auto is_usable = [&](const Volume* volume) {
-      return nodes_reached_by(*volume).test(node) &&
-             std::ranges::none_of(plan.bindings, [&](const auto& binding) { return binding.second == volume; });
-    };
-    const auto found =
-        delayed.reached.test(node) ? std::ranges::find_if(delayed.candidates, is_usable) : delayed.candidates.end();
-    if (found != delayed.candidates.end()) {
-      plan.bindings.emplace_back(delayed.claim, *found);
+    if (!delayed.selected_node.empty()) continue;
+    if (const Volume* volume = find_volume(delayed, claims, node, plan)) {
+      plan.bindings.emplace_back(delayed.claim, volume);
     } else {
       to_provision.push_back(&delayed);
     }
@@ -191,7 +187,33 @@ VolumeBinder::Plan VolumeBinder::plan_for(const PodClaims& claims, NodeId node) 
 void VolumeBinder::assume(PodId pod, NodeId node, const Plan& plan) {
   for (const auto& [claim, volume] : plan.bindings) {
     bindings_.try_emplace(claim, Binding{pod, node, volume});
-    if (volume != nullptr) taken_.insert(volume);
+    if (volume != nullptr) set_taken(*volume, true);
+    note_change_of(*claim);
+  }
+}
+
+void VolumeBinder::set_taken(const Volume& volume, bool is_taken) {
+  if (is_taken) {
+    taken_.insert(&volume);
+  } else {
+    taken_.erase(&volume);
+  }
+  const std::optional<VolumeStock::Position> position = stock().position_of(volume);
+  if (!position) return;
+  if (const auto untaken = untaken_.find(position->shelf); untaken != untaken_.end()) {
+    if (is_taken) {
+      untaken->second.erase(position->rank);
+    } else {
+      untaken->second.insert(position->rank);
+    }
+  }
+  for (const NodeId node : stock().shelf(position->shelf).nodes) changes_.add(node);
+}
+
+/// The volumes of a node are those of its pods' claims.
+void VolumeBinder::note_change_of(const Claim& claim) {
+  for (auto [user, end] = users_.equal_range(&claim); user != end; ++user) {
+    if (const NodeId node = world_.cluster().node_of(user->second); node != no_node) world_.note_change(node);
   }
 }
 
@@ -214,14 +236,16 @@ std::vector<const VolumeBinder::Claim*> VolumeBinder::commit(PodId pod) {
 void VolumeBinder::unbind(const Claim& claim) {
   bindings_.erase(&claim);
   unbound_.insert(&claim);
+  note_change_of(claim);
 }
 
 void VolumeBinder::revert(PodId pod) {
   for (const Claim* claim : claims_of(pod)) {
     const auto at = bindings_.find(claim);
     if (at == bindings_.end() || at->second.pod != pod) continue;
-    taken_.erase(at->second.volume);
+    if (at->second.volume != nullptr) set_taken(*at->second.volume, false);
     bindings_.erase(at);
+    note_change_of(*claim);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "sim/framework/world.hpp"
+#include "sim/plugins/volumes/volume_stock.hpp"
 
 namespace koord::sim {
 
@@ -16,9 +17,14 @@ class VolumeBinder : public SharedState {
   struct Delayed {
     const Claim* claim;
     const kube::StorageClass* storage;
-    /// The volumes that it could take, smallest first, and all the nodes that they reach.
-    std::vector<const Volume*> candidates;
-    NodeSet reached;
+    /// The node that it is to be provisioned for, or empty.
+    std::string_view selected_node;
+    /// If its volume was provisioned in this run, the labels of the nodes that reach it.
+    std::optional<kube::Labels> topology;
+    /// The only volume that it can take, or null if it can take any that is unclaimed.
+    const Volume* reserved = nullptr;
+    /// By shelf, as far as they were looked for: the first volumes that it could take.
+    mutable std::map<VolumeStock::ShelfId, std::vector<VolumeStock::Rank>> candidates;
   };
   /// A pod's claims, sorted by what they still need.
   struct PodClaims {
@@ -36,8 +42,10 @@ class VolumeBinder : public SharedState {
     bool is_out_of_reach = false;
   };
 
-  explicit VolumeBinder(World& world) : catalog_(world.catalog()) {}
-  std::unique_ptr<SharedState> carry_to(World&) const override { return std::make_unique<VolumeBinder>(*this); }
+  explicit VolumeBinder(World& world) : world_(world), catalog_(world.catalog()) {}
+  std::unique_ptr<SharedState> carry_to(World& world) const override;
+  /// The nodes that have gained or lost an unclaimed volume.
+  const ChangeLog& changed_nodes() const { return changes_; }
 
   /// The claims of a pod's volumes, in order; null for one that does not exist, and for a disk.
   const std::vector<const Claim*>& claims_of(PodId pod);
@@ -79,15 +87,27 @@ class VolumeBinder : public SharedState {
   const Binding* binding_of(const Claim& claim) const;
 
  private:
-  Delayed find_candidates(const Claim& claim, const kube::StorageClass& storage);
+  const VolumeStock& stock() const { return catalog_.derived<VolumeStock>(); }
+  Delayed describe(const Claim& claim, const kube::StorageClass& storage) const;
+  /// The smallest volume that the claim can take on the node, and that is not in the plan. Or null.
+  const Volume* find_volume(const Delayed& delayed, const PodClaims& claims, NodeId node, const Plan& plan);
+  const std::vector<VolumeStock::Rank>& candidates_on(VolumeStock::ShelfId shelf, const Delayed& delayed,
+                                                      std::size_t most);
   bool reports_capacity(const kube::StorageClass& storage) const;
+  void set_taken(const Volume& volume, bool is_taken);
+  void note_change_of(const Claim& claim);
 
+  World& world_;
   const Catalog& catalog_;
-  std::unordered_map<PodId, std::vector<const Claim*>> claims_;
   std::unordered_map<const Claim*, Binding> bindings_;
   std::set<const Volume*> taken_;
   std::set<const Claim*> unbound_;
+  ChangeLog changes_;
+  // These are filled as they are asked about.
+  std::unordered_map<PodId, std::vector<const Claim*>> claims_;
+  std::unordered_multimap<const Claim*, PodId> users_;
   std::unordered_map<const Volume*, NodeSet> reach_;
+  std::unordered_map<VolumeStock::ShelfId, std::set<VolumeStock::Rank>> untaken_;
 };
 
 }  // namespace koord::sim

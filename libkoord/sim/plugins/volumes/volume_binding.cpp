@@ -4,7 +4,8 @@
 #include <cmath>
 #include <numeric>
 #include "kube/release/behaviour.hpp"
-#include "sim/framework/handle.hpp"
+#include "sim/cluster/node_index.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/plugins/resource_scoring.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
 
@@ -53,11 +54,13 @@ class VolumeBinding : public Plugin {
       : world_(handle.world()),
         release_(handle.catalog().release()),
         binder_(world_.shared<VolumeBinder>()),
-        shape_(std::move(shape)) {}
+        shape_(std::move(shape)),
+        answers_(handle, binder_.changed_nodes()) {}
 
   Status pre_filter(Attempt& attempt) override {
     const std::vector<kube::Volume>& volumes = attempt.spec().volumes;
     claims_ = {};
+    selected_.clear();
     bool has_claims = false;
     for (std::size_t at = 0; at < volumes.size(); ++at) {
       if (volumes[at].disk) continue;
@@ -68,9 +71,12 @@ class VolumeBinding : public Plugin {
     if (!has_claims) return Status::skip();
     claims_ = binder_.sort_claims(attempt.id);
     if (claims_.has_unbound_immediate) return Status::unresolvable("pod has unbound immediate PersistentVolumeClaims");
+    if (!claims_.delayed.empty()) ask_about_delayed_claims();
     if (release_.has(kube::Behaviour::local_volume_narrows_nodes)) return limit_to_nodes_of_local_volumes(attempt);
     return {};
   }
+
+  bool describe_filter(Attempt&, FilterBasis&) override { return true; }
 
   void filter(Attempt&, NodeBatch& batch) override {
     // Bound claims are checked in order, up to the first whose volume does not exist.
@@ -85,17 +91,26 @@ class VolumeBinding : public Plugin {
     const std::string_view out_of_reach = release_.has(kube::Behaviour::volume_affinity_conflict_message)
                                               ? "node(s) had volume node affinity conflict"
                                               : "node(s) didn't match PersistentVolume's node affinity";
-    batch.for_each([&](NodeId node, auto refuse) {
-      const auto add = [&](bool holds, std::string_view reason) {
-        if (holds) refuse(Code::unresolvable, reason);
-      };
-      const VolumeBinder::Plan plan = claims_.delayed.empty() ? VolumeBinder::Plan() : binder_.plan_for(claims_, node);
-      add(!reached.test(node) || plan.is_out_of_reach, out_of_reach);
-      add(plan.lacks_volumes, "node(s) didn't find available persistent volumes to bind");
-      add(plan.lacks_capacity, "node(s) did not have enough free storage");
-      add(lacks_a_volume && reached.test(node),
-          "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)");
-    });
+    constexpr std::string_view lacks_volumes = "node(s) didn't find available persistent volumes to bind";
+    for (NodeBatch::Lane& lane : batch.lanes()) {
+      std::uint64_t to_plan = claims_.delayed.empty() ? 0 : lane.passing;
+      std::uint64_t unreached = ~reached.word(lane.word), not_selected = 0;
+      for (const SelectedNodes& selected : selected_) {
+        (selected.is_provisioned ? unreached : not_selected) |= to_plan & ~selected.nodes.word(lane.word);
+        to_plan &= selected.nodes.word(lane.word);
+      }
+      batch.add_reason(lane, unreached, Code::unresolvable, out_of_reach);
+      batch.add_reason(lane, not_selected, Code::unresolvable, lacks_volumes);
+      answers_.filter(batch, lane, to_plan, [&](NodeId node, auto refuse) {
+        const VolumeBinder::Plan plan = binder_.plan_for(claims_, node);
+        if (plan.is_out_of_reach && reached.test(node)) refuse(Code::unresolvable, out_of_reach);
+        if (plan.lacks_volumes) refuse(Code::unresolvable, lacks_volumes);
+        if (plan.lacks_capacity) refuse(Code::unresolvable, "node(s) did not have enough free storage");
+      });
+      if (!lacks_a_volume) continue;
+      batch.add_reason(lane, reached.word(lane.word), Code::unresolvable,
+                       "node(s) unavailable due to one or more pvc(s) bound to non-existent pv(s)");
+    }
   }
 
   Status pre_score(Attempt&, const NodeSample&) override {
@@ -105,15 +120,14 @@ class VolumeBinding : public Plugin {
   /// The mean, rounded to the nearest, of the shape's score for each storage class that the unbound claims draw on.
   Status score(Attempt&, const NodeSample& sample, Scores& scores) override {
     if (claims_.delayed.empty() || !release_.has(kube::Behaviour::storage_capacity_scoring)) return {};
-    double* values = scores.overwrite();
-    sample.for_each([&](NodeId node) {
+    answers_.score(sample, scores, [&](NodeId node) {
       const std::map<std::string_view, StorageUse> uses = storage_uses_on(node);
       double sum = 0;
       for (const auto& [name, use] : uses) {
         const bool is_full = use.capacity.is_zero() || use.requested > use.capacity;
         sum += static_cast<double>(shape_[is_full ? 100 : percent_of(use.requested.units(), use.capacity.units())]);
       }
-      values[node] = uses.empty() ? 0 : std::round(sum / static_cast<double>(uses.size()));
+      return uses.empty() ? 0 : std::round(sum / static_cast<double>(uses.size()));
     });
     return {};
   }
@@ -142,6 +156,33 @@ class VolumeBinding : public Plugin {
   struct StorageUse {
     Quantity requested, capacity;
   };
+
+  /// Where a claim that already has a selected node lets its pod go.
+  struct SelectedNodes {
+    NodeSet nodes;
+    bool is_provisioned;
+  };
+
+  /// Claims with a selected node rule out most nodes at once. On the others, claims of one kind get the same answer.
+  void ask_about_delayed_claims() {
+    const Catalog& catalog = world_.catalog();
+    if (catalog.is_plain()) return;
+    Request request;
+    for (const VolumeBinder::Delayed& delayed : claims_.delayed) {
+      const kube::ClaimSpec& spec = delayed.claim->spec;
+      request.add_address(delayed.storage).add_address(delayed.reserved).add(spec.size.text()).add(spec.access_modes);
+      request.add(spec.is_block).add(spec.attributes_class).add(spec.selector.text());
+      request.add(delayed.selected_node.empty()).add(delayed.topology.has_value());
+      if (delayed.selected_node.empty()) continue;
+      SelectedNodes& selected = selected_.emplace_back(SelectedNodes{catalog.no_nodes(), delayed.topology.has_value()});
+      if (selected.is_provisioned) {
+        selected.nodes = catalog.derived<NodeIndex>().matching(kube::LabelSelector::of(*delayed.topology));
+      } else if (const NodeId node = catalog.find_node(delayed.selected_node); node != no_node) {
+        selected.nodes.set(node);
+      }
+    }
+    answers_.ask(request);
+  }
 
   /// By storage class: the use of the volumes that would be bound. If there are none, it is that of the reported
   /// capacity by the claims that would be provisioned.
@@ -191,7 +232,9 @@ class VolumeBinding : public Plugin {
   const kube::Release& release_;
   VolumeBinder& binder_;
   std::vector<std::int64_t> shape_;
+  KeptAnswers answers_;
   VolumeBinder::PodClaims claims_;
+  std::vector<SelectedNodes> selected_;
 };
 
 PluginFactory configure_volume_binding(const doc::Field& args, kube::Notes&) {

@@ -1,7 +1,7 @@
 // Follows pkg/scheduler/framework/plugins/volumezone/volume_zone.go.
 #include <fmt/core.h>
 #include "base/text.hpp"
-#include "sim/framework/handle.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
 
 namespace koord::sim {
@@ -17,7 +17,8 @@ constexpr ZoneKey zone_keys[] = {{kube::beta_zone_label, kube::zone_label},
 
 class VolumeZone : public Plugin {
  public:
-  explicit VolumeZone(Handle& handle) : catalog_(handle.catalog()), binder_(handle.world().shared<VolumeBinder>()) {}
+  explicit VolumeZone(Handle& handle)
+      : catalog_(handle.catalog()), binder_(handle.world().shared<VolumeBinder>()), answers_(handle, no_changes_) {}
 
   Status pre_filter(Attempt& attempt) override {
     zones_.clear();
@@ -27,22 +28,32 @@ class VolumeZone : public Plugin {
       std::string fault = add_zones(volumes[at].claim, binder_.claims_of(attempt.id)[at]);
       if (!fault.empty()) return Status::unresolvable(std::move(fault));
     }
-    return zones_.empty() ? Status::skip() : Status();
+    if (zones_.empty()) return Status::skip();
+    Request request;
+    for (const auto& [zone, values] : zones_) request.add(zone.key).add(join(values, "__"));
+    answers_.ask(request);
+    return {};
   }
 
+  bool describe_filter(Attempt&, FilterBasis&) override { return true; }
+
   void filter(Attempt&, NodeBatch& batch) override {
-    batch.reject_if(Code::unresolvable, "node(s) had no available volume zone", [&](NodeId node) {
-      const kube::Labels& labels = catalog_.node(node).meta.labels;
-      if (std::ranges::none_of(zone_keys, [&](ZoneKey zone) { return labels.find(zone.key) != nullptr; })) return false;
-      return std::ranges::any_of(zones_, [&](const auto& zone) {
-        const std::string* value = labels.find(zone.first.key);
-        if (value == nullptr) value = labels.find(zone.first.newer);
-        return value == nullptr || std::ranges::count(zone.second, *value) == 0;
-      });
+    answers_.filter(batch, [&](NodeId node, auto refuse) {
+      if (is_in_another_zone(catalog_.node(node).meta.labels))
+        refuse(Code::unresolvable, "node(s) had no available volume zone");
     });
   }
 
  private:
+  bool is_in_another_zone(const kube::Labels& labels) const {
+    if (std::ranges::none_of(zone_keys, [&](ZoneKey zone) { return labels.find(zone.key) != nullptr; })) return false;
+    return std::ranges::any_of(zones_, [&](const auto& zone) {
+      const std::string* value = labels.find(zone.first.key);
+      if (value == nullptr) value = labels.find(zone.first.newer);
+      return value == nullptr || std::ranges::count(zone.second, *value) == 0;
+    });
+  }
+
   /// Returns why the claim's zones cannot be known, or nothing.
   std::string add_zones(const std::string& name, const kube::VolumeClaim* claim) {
     if (claim == nullptr) return fmt::format("persistentvolumeclaim \"{}\" not found", name);
@@ -65,6 +76,8 @@ class VolumeZone : public Plugin {
 
   const Catalog& catalog_;
   VolumeBinder& binder_;
+  const ChangeLog no_changes_;
+  KeptAnswers answers_;
   std::vector<std::pair<ZoneKey, std::vector<std::string_view>>> zones_;
 };
 
