@@ -7,7 +7,7 @@ common_deps = [fmt_dep, threads_dep]
 # pay for loading it, and Lua, RE2, libcgroup and libsystemd with it.
 folders_of = {'koord': ['base', 'doc', 'kube', 'koordinator', 'net']}
 if 'hook' in commands or 'health' in commands
-  folders_of += {'koord': folders_of['koord'] + 'host'}
+  folders_of += {'koord': folders_of['koord'] + ['host', 'net/cri']}
 endif
 if 'health' in commands
   folders_of += {'koord': folders_of['koord'] + 'health'}

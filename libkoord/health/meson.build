@@ -80,7 +80,6 @@ libkoord_sources += files(
   'sources/descriptors.cpp',
   'sources/filesystems.cpp',
   'sources/fleet_source.cpp',
-  'sources/grpc_call.cpp',
   'sources/journal.cpp',
   'sources/kernel_messages.cpp',
   'sources/kernel_release.cpp',
@@ -90,6 +89,4 @@ libkoord_sources += files(
   'sources/node_view.cpp',
   'sources/owners.cpp',
   'sources/processes.cpp',
-  'sources/runtime_api.cpp',
 )
-libkoord_deps += dependency('libnghttp2')

@@ -121,9 +121,10 @@ std::vector<Finding> examine(const ObservedNode& node, const std::string& nri_so
          examine_file(target, host::CgroupFile::cpus, "cpuset", enable("cpuset")),
          examine_file(target, host::CgroupFile::idle, "idle classes", "boot Linux 5.15 or later")});
   }
+  const Finding nri = examine_nri(nri_socket);
   findings.insert(findings.end(), {examine_topology(target), examine_group_identity(target.kernel),
-                                   examine_cookies(target.kernel.cookies), examine_runtime(target, nri_socket),
-                                   examine_nri(target, nri_socket), examine_state(target.paths)});
+                                   examine_cookies(target.kernel.cookies), examine_runtime(target, nri), nri,
+                                   examine_state(target.paths)});
   if (target.is_unit(target.layout.qos_cgroup(KubeQos::guaranteed))) findings.push_back(examine_systemd(target));
   for (Finding& finding : examine_koordlet(node)) findings.push_back(std::move(finding));
   return findings;

@@ -1,52 +1,38 @@
 #include "hook/report/doctor_neighbours.hpp"
 
-#include <sys/socket.h>
-
 #include "base/file_stamp.hpp"
 #include "base/text.hpp"
 #include "hook/apply/state.hpp"
 #include "hook/gates/unenforced.hpp"
 #include "host/root.hpp"
 #include "host/systemd_units.hpp"
-#include "host/task_stat.hpp"
+#include "net/cri/runtime_api.hpp"
 #include "net/unix_socket.hpp"
 
 namespace koord::hook {
 namespace {
 
-struct KnownRuntime {
-  std::string_view name;
-  // Both are below /var/run.
-  std::string_view socket;
-  /// A runtime that is stopped removes its socket, and leaves this.
-  std::string_view trace;
-};
-
-constexpr KnownRuntime known_runtimes[] = {
-    {"k3s's containerd", "k3s/containerd/containerd.sock", "k3s/containerd"},
-    {"k0s's containerd", "k0s/containerd.sock", "k0s/containerd"},
-    {"CRI-O", "crio/crio.sock", "crio"},
-    {"containerd", "containerd/containerd.sock", "containerd/io.containerd.runtime.v2.task"}};
-
 constexpr char restart_runtime[] = "start or restart the container runtime, and read its log";
 
-/// Why nothing serves the socket. Empty if something does, or if we may not find out.
-std::string why_unserved(const TargetNode& target, const std::string& path) {
-  const Expected<Descriptor> socket = net::connect_to_socket(path);
-  if (!socket) {
-    const int number = socket.error().number;
-    if (number == ENOENT) return "there is no socket at " + path;
-    if (number == EAGAIN) return "no connection is accepted at " + path;
-    return number == ECONNREFUSED ? "nothing listens at " + path : "";
+constexpr auto runtime_patience = std::chrono::seconds(10);
+
+/// It lists the pods, as that is what hangs in a runtime that is deadlocked.
+Finding ask_runtime(const net::RuntimeFiles& files, const net::RuntimeSocket& socket) {
+  const Expected<net::GrpcReply> reply =
+      net::call_runtime(files, socket, "ListPodSandbox", net::request_for_no_sandboxes(),
+                        std::chrono::steady_clock::now() + runtime_patience);
+  if (!reply && !net::is_runtimes_failure(reply.error())) {
+    return {"runtime", Finding::Status::unsupported, "it cannot be asked: " + reply.error().text(), "run as root"};
   }
-  // The kernel takes connections for a process that is stopped.
-  ucred server{};
-  socklen_t size = sizeof server;
-  if (::getsockopt(socket->get(), SOL_SOCKET, SO_PEERCRED, &server, &size) != 0) return "";
-  const auto stat = host::read_file(fmt::format("{}/{}/stat", target.switch_files.proc, server.pid));
-  const std::optional<host::TaskStat> task = host::parse_task_stat(stat.value_or(""));
-  return task && task->state == 'T' ? fmt::format("the process {}, which listens at {}, is stopped", server.pid, path)
-                                    : "";
+  if (!reply)
+    return {"runtime", Finding::Status::failed, "it does not answer: " + reply.error().text(), restart_runtime};
+  if (reply->code == net::grpc_ok) return {"runtime", Finding::Status::ok, "it answers at " + socket.path};
+  if (reply->code == net::grpc_unimplemented && socket.is_guessed) {
+    return {"runtime", Finding::Status::unsupported, socket.path + " serves no CRI v1, so it is not the kubelet's",
+            "start the kubelet's runtime"};
+  }
+  return {"runtime", Finding::Status::failed,
+          fmt::format("it cannot list its pods at {}: {}", socket.path, printable(reply->error)), restart_runtime};
 }
 
 Finding examine_shared_hooks(const TargetNode& target, const NodeState& state) {
@@ -63,35 +49,25 @@ Finding examine_shared_hooks(const TargetNode& target, const NodeState& state) {
 
 }  // namespace
 
-Finding examine_nri(const TargetNode& target, const std::string& socket) {
+Finding examine_nri(const std::string& socket) {
   if (FileStamp::of(socket).kind != FileStamp::Kind::socket) {
     return {"NRI", Finding::Status::unsupported, "there is no socket at " + socket,
             "use containerd 1.7 or later, with disable = false under [plugins.\"io.containerd.nri.v1.nri\"]"};
   }
-  const std::string fault = why_unserved(target, socket);
-  if (fault.empty()) return {"NRI", Finding::Status::ok, socket};
-  return {"NRI", Finding::Status::failed, fault, restart_runtime};
+  const Expected<Descriptor> link = net::connect_to_socket(socket);
+  if (link || !net::is_runtimes_failure(link.error())) return {"NRI", Finding::Status::ok, socket};
+  return {"NRI", Finding::Status::failed, "cannot connect to " + link.error().text(), restart_runtime};
 }
 
-Finding examine_runtime(const TargetNode& target, const std::string& nri_socket) {
-  std::optional<Finding> first_dead;
-  for (const KnownRuntime& runtime : known_runtimes) {
-    const std::string socket = host::child_path(target.paths.run_directory(), runtime.socket);
-    const std::string trace = host::child_path(target.paths.run_directory(), runtime.trace);
-    if (!FileStamp::of(socket).exists() && !FileStamp::of(trace).exists()) continue;
-    const std::string fault = why_unserved(target, socket);
-    if (fault.empty()) return {"runtime", Finding::Status::ok, fmt::format("{}, at {}", runtime.name, socket)};
-    if (!first_dead) {
-      first_dead = {"runtime", Finding::Status::failed, fmt::format("{} is down: {}", runtime.name, fault),
-                    restart_runtime};
-    }
-  }
-  // It may have its own socket elsewhere, or that may not be mounted here.
-  if (examine_nri(target, nri_socket).status == Finding::Status::ok)
-    return {"runtime", Finding::Status::ok, "it serves NRI"};
-  return first_dead.value_or(Finding{"runtime", Finding::Status::unsupported,
-                                     "no socket of containerd or CRI-O was found",
-                                     "start the container runtime, or see --var-run-root-dir"});
+Finding examine_runtime(const TargetNode& target, const Finding& nri) {
+  const net::RuntimeFiles files{host::Root(target.paths.root), target.paths.run};
+  const std::optional<net::RuntimeSocket> socket = net::find_runtime_socket(files);
+  // The runtime's own socket may be elsewhere, or not be mounted here.
+  const bool is_at_hand = socket && FileStamp::of(files.path(socket->path)).exists();
+  if (!is_at_hand && nri.status == Finding::Status::ok) return {"runtime", Finding::Status::ok, "it serves NRI"};
+  if (socket) return ask_runtime(files, *socket);
+  return {"runtime", Finding::Status::unsupported, "no socket of containerd or CRI-O was found",
+          "start the container runtime, or see --var-run-root-dir"};
 }
 
 Finding examine_systemd(const TargetNode& target) {

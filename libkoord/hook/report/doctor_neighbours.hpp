@@ -5,9 +5,10 @@
 /// The doctor's findings about the other programs on the node: the container runtime, systemd and koordlet.
 namespace koord::hook {
 
-/// These two connect to the runtime's sockets, and send nothing.
-Finding examine_nri(const TargetNode& target, const std::string& socket);
-Finding examine_runtime(const TargetNode& target, const std::string& nri_socket);
+/// It connects to the socket, and sends nothing.
+Finding examine_nri(const std::string& socket);
+/// It calls the runtime, and may wait ten seconds for the answer. `nri` is what examine_nri() has found.
+Finding examine_runtime(const TargetNode& target, const Finding& nri);
 
 /// For a node where systemd manages the pods' cgroups. It connects to systemd's socket.
 Finding examine_systemd(const TargetNode& target);

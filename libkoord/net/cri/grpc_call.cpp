@@ -1,6 +1,6 @@
 // The headers and the framing are those of gRPC's doc/PROTOCOL-HTTP2.md.
 
-#include "health/sources/grpc_call.hpp"
+#include "net/cri/grpc_call.hpp"
 
 #include <arpa/inet.h>
 #include <nghttp2/nghttp2.h>
@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "net/unix_socket.hpp"
 
-namespace koord::health {
+namespace koord::net {
 namespace {
 
 /// A byte that says "not compressed", and the length.
@@ -96,7 +96,8 @@ void submit_grpc_request(nghttp2_session* session, std::string_view method) {
 }
 
 /// Sends what is due, and takes in what arrives next. Gives an errno, or 0.
-int exchange_frames(nghttp2_session* session, const Descriptor& socket, Deadline deadline) {
+int exchange_frames(nghttp2_session* session, const Descriptor& socket,
+                    std::chrono::steady_clock::time_point deadline) {
   std::string frames;
   const std::uint8_t* part = nullptr;
   for (ssize_t size = 0; (size = nghttp2_session_mem_send(session, &part)) > 0;) frames += as_text(part, size);
@@ -104,7 +105,7 @@ int exchange_frames(nghttp2_session* session, const Descriptor& socket, Deadline
   if (::send(socket.get(), frames.data(), frames.size(), MSG_NOSIGNAL) < 0) return ECONNRESET;
   if (nghttp2_session_want_read(session) == 0) return EPROTO;
 
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
   pollfd arrival = {.fd = socket.get(), .events = POLLIN};
   const int ready = left.count() > 0 ? ::poll(&arrival, 1, static_cast<int>(left.count())) : 0;
   if (ready == 0) return ETIMEDOUT;
@@ -118,8 +119,8 @@ int exchange_frames(nghttp2_session* session, const Descriptor& socket, Deadline
 }  // namespace
 
 Expected<GrpcReply> call_grpc(const std::string& socket_path, std::string_view method, std::string_view request,
-                              Deadline deadline) {
-  const Expected<Descriptor> socket = net::connect_to_socket(socket_path);
+                              std::chrono::steady_clock::time_point deadline) {
+  const Expected<Descriptor> socket = connect_to_socket(socket_path);
   if (!socket) return tl::unexpected(socket.error());
   const std::uint32_t length = htonl(static_cast<std::uint32_t>(request.size()));
   GrpcExchange exchange{.unsent = std::string(1, '\0')};
@@ -136,4 +137,4 @@ Expected<GrpcReply> call_grpc(const std::string& socket_path, std::string_view m
                    exchange.received.erase(0, grpc_prefix_size)};
 }
 
-}  // namespace koord::health
+}  // namespace koord::net

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
 #include "base/system.hpp"
-#include "health/sources/blocking_calls.hpp"
 
-namespace koord::health {
+namespace koord::net {
 
 /// Of gRPC's doc/statuscodes.md.
 enum GrpcCode : int { grpc_ok = 0, grpc_unknown = 2, grpc_unimplemented = 12 };
@@ -23,6 +23,6 @@ struct GrpcReply {
 /// threads that a sick node may not have. It fails with connect()'s error, with ETIMEDOUT at the deadline, with
 /// ECONNRESET if the server hangs up, and with EPROTO if what answers is not gRPC.
 Expected<GrpcReply> call_grpc(const std::string& socket_path, std::string_view method, std::string_view request,
-                              Deadline deadline);
+                              std::chrono::steady_clock::time_point deadline);
 
-}  // namespace koord::health
+}  // namespace koord::net

@@ -1,11 +1,14 @@
 // The fields' numbers are those of k8s.io/cri-api, pkg/apis/runtime/v1/api.proto.
 
-#include "health/sources/runtime_api.hpp"
+#include "net/cri/runtime_api.hpp"
 
+#include <fmt/core.h>
+
+#include "base/file_stamp.hpp"
 #include "base/text.hpp"
 #include "doc/read.hpp"
 
-namespace koord::health {
+namespace koord::net {
 namespace {
 
 struct KnownRuntime {
@@ -97,6 +100,12 @@ std::string with_wire_tag(int number, std::string_view bytes) {
 
 }  // namespace
 
+std::string RuntimeFiles::path(std::string_view host_path) const {
+  constexpr std::string_view run = "/run/";
+  if (run_directory.empty() || !host_path.starts_with(run)) return root.path(host_path);
+  return fmt::format("{}/{}", run_directory, host_path.substr(run.size()));
+}
+
 std::optional<std::string> socket_of_endpoint(std::string_view endpoint) {
   constexpr std::string_view scheme = "unix://";
   if (endpoint.starts_with(scheme)) endpoint.remove_prefix(scheme.size());
@@ -106,15 +115,27 @@ std::optional<std::string> socket_of_endpoint(std::string_view endpoint) {
   return std::string(endpoint);
 }
 
-std::optional<RuntimeSocket> find_runtime_socket(const host::Root& root) {
-  if (const auto path = socket_in_kubelet_flags(root)) return RuntimeSocket{*path};
-  if (const auto path = socket_in_kubelet_config(root)) return RuntimeSocket{*path};
+std::optional<RuntimeSocket> find_runtime_socket(const RuntimeFiles& files) {
+  if (const auto path = socket_in_kubelet_flags(files.root)) return RuntimeSocket{*path};
+  if (const auto path = socket_in_kubelet_config(files.root)) return RuntimeSocket{*path};
   for (const char* KnownRuntime::* sign : {&KnownRuntime::socket, &KnownRuntime::state}) {
     for (const KnownRuntime& runtime : known_runtimes) {
-      if (runtime.*sign != nullptr && root.exists(runtime.*sign)) return RuntimeSocket{runtime.socket, true};
+      if (runtime.*sign != nullptr && FileStamp::of(files.path(runtime.*sign)).exists())
+        return RuntimeSocket{runtime.socket, true};
     }
   }
   return std::nullopt;
+}
+
+Expected<GrpcReply> call_runtime(const RuntimeFiles& files, const RuntimeSocket& socket, std::string_view method,
+                                 std::string_view request, std::chrono::steady_clock::time_point deadline) {
+  return call_grpc(files.path(socket.path), fmt::format("/runtime.v1.RuntimeService/{}", method), request, deadline);
+}
+
+bool is_runtimes_failure(const SystemError& error) {
+  // EAGAIN is a full queue of callers.
+  constexpr int failures[] = {ENOENT, ECONNREFUSED, EAGAIN, ETIMEDOUT, ECONNRESET, EPROTO};
+  return std::ranges::count(failures, error.number) > 0;
 }
 
 std::optional<std::vector<RuntimeCondition>> parse_runtime_status(std::string_view response) {
@@ -140,4 +161,4 @@ std::string request_for_no_sandboxes() {
   return with_wire_tag(filter_field, with_wire_tag(label_selector_field, label));
 }
 
-}  // namespace koord::health
+}  // namespace koord::net

@@ -1,0 +1,2 @@
+libkoord_sources += files('grpc_call.cpp', 'runtime_api.cpp')
+libkoord_deps += dependency('libnghttp2')
