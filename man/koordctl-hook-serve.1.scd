@@ -31,7 +31,8 @@ flags of *koordctl-kubernetes*(7).
 
 *NRI*
 	A pod's cgroup is written when its sandbox starts, and a container gets its values, variables and devices before it exists.
-	On connecting, containers that were created meanwhile are updated, and those that missed their GPU variables are
+	On connecting, containers that were created meanwhile get their values: from the reconciler, or through the runtime
+	if their cgroups are out of reach, as under Kata. Those that missed their GPU variables or RDMA devices are
 	reported. A lost or absent socket is tried again for ever. While the link is down, the runtime goes on without us.
 
 	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it. It also lifts
@@ -197,7 +198,7 @@ first appears. */metrics* has these, each after *koordctl_hook\_*:
 	Of the last pass. Pending changes are those refused, or those of a dry run.
 
 *nri_connected*, *nri_connections_total*, *containers_without_variables*
-	The link, its handshakes, and the containers that lacked their GPU variables at the last one.
+	The link, its handshakes, and the containers that lacked their GPU variables or RDMA devices at the last one.
 
 # FILES
 

@@ -91,7 +91,8 @@ over, and *undo* without *--pod* removes it.
 
 *node*, *nodeSLO*, *hasNoNodeSLO*, *pods*
 	What the servers gave, with only the fields that the hooks read. Of the annotations that they read, it has the
-	numbers, CPU lists and PCI addresses. It has no environment, and of arguments only a *-feature-gates*.
+	numbers, CPU lists and PCI addresses. It has no environment and no arguments. A koordlet's pod has its gates in
+	*koordletFeatureGates*.
 
 ## hook.lock, hook-serve.lock
 

@@ -78,6 +78,9 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 	gone. *--pod* limits it to one pod, and *--dry-run* only shows the changes. While *hook serve* runs, *--pod* also
 	pauses the pod, and *undo* without it exits with 3.
 
+	A runtime keeps its own record of the values that *hook serve* gave it for a container, which *undo* cannot change.
+	If the kubelet later updates that container, those that the update leaves out come back, until the container restarts.
+
 *pause*, *resume*
 	While a pod is paused, *apply* and *serve* leave its cgroups alone, so a value set by hand stays. The pause goes by
 	name, and lasts until *resume*, also if the pod is made again. With *--for* _DURATION_, such as 30m, it ends by
@@ -104,10 +107,10 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 	while the command watches. Under cgroup v1, a kill that ended a container shows only through the pod's status.
 
 *doctor*
-	Says what this node supports, and how to fix what it does not. It connects to the sockets of NRI and of containerd
-	or CRI-O, to see that the runtime lives. It looks for a koordlet among the processes and the pods, and names the
-	hooks that both run, and each feature that is left to koordlet. It exits with 1 if the hooks cannot work: there are
-	no usable cgroups, the runtime is down, the state is damaged, or *hook serve* and koordlet both run one hook.
+	Says what this node supports, and how to fix what it does not. It connects to the socket of NRI, and gives the
+	runtime ten seconds to list its pods. It looks for a koordlet among the processes and the pods, and names the hooks
+	that both run, and each feature that is left to koordlet. It exits with 1 if the hooks cannot work: there are no
+	usable cgroups, the runtime is down or hangs, the state is damaged, or *hook serve* and koordlet both run one hook.
 	*--runtime-hooks-nri-socket-path* is as for *hook serve*.
 
 	Without _INPUT_, these three take what *hook serve* last read, and without *--feature-gates* they take its gates.
@@ -142,9 +145,12 @@ An object in a file counts before a server's. Files that have Nodes must have th
 NodeSLO, koordlet's defaults apply, which turn every class off. With no NodeSLO and no API server, the values that a
 NodeSLO governs are left alone. A misspelt field or kind in a file's NodeSLO is refused.
 
-A NodeSLO may enable suppression, eviction, CPU burst, memory QoS, block I/O, resctrl or tc. Only koordlet enforces
-those, so each is reported as unsupported unless a koordlet runs with the feature gate for it. A koordlet is a process
-or a running container of that name, and its gates are read from its arguments.
+A NodeSLO may enable suppression, eviction, CPU burst, memory QoS, block I/O, resctrl or tc, or set sysctls. Only
+koordlet enforces those, so each is reported as unsupported unless a koordlet runs with the feature gate for it.
+
+A koordlet is a process or a running container of that name, and its gates are read from its arguments. So that no
+tenant can pass for one, the process must be root's, with CAP_SYS_ADMIN, in the host's PID namespace. The container must
+be privileged, in a pod with hostPID, and its gates must not come through a shell or a variable.
 
 Pods and Nodes are checked as *koordctl-simulate*(1) checks them, apart from the pods' fields that only the scheduler
 reads. If the input has pods and none of them has a cgroup on this node, *plan* and *apply* refuse it.
@@ -223,7 +229,7 @@ scaled pod cannot restart until the next *apply*.
 
 Gives sandboxes and containers, ephemeral ones too, the first of these that applies:
 
-. The cpuset in the annotation scheduling.koordinator.sh/resource-status. The quota is lifted.
+. The cpuset in the annotation scheduling.koordinator.sh/resource-status. The quota is lifted, except for a BE pod.
 . The shared pools of the NUMA nodes in that annotation. A BE pod gets the BE pools if *BECPUManager* is on.
 . For a SYSTEM pod, the cpuset in the Node's annotation node.koordinator.sh/system-qos-resource.
 . For an LS pod or host application, all shared pools.

@@ -1,5 +1,7 @@
 #include "doc/writer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -12,6 +14,13 @@ template <typename Number>
 std::string_view spell(Number number, std::span<char> room) {
   return {room.data(), std::to_chars(room.data(), room.data() + room.size(), number).ptr};
 }
+
+/// Those that stand for themselves between double quotes.
+constexpr auto plain_bytes = [] {
+  std::array<bool, 256> is_plain{};
+  for (int byte = ' '; byte < 0x7f; ++byte) is_plain[byte] = byte != '"' && byte != '\\';
+  return is_plain;
+}();
 
 /// The code point of a character that YAML would take for a line break or refuse, or else 0.
 std::uint32_t unsafe_in_yaml(std::string_view character) {
@@ -77,11 +86,8 @@ Writer& Writer::patched(const Value& base, const Value& patch) {
 void write_quoted(Output& out, std::string_view text) {
   out.write('"');
   while (true) {
-    std::size_t plain = 0;
-    for (; plain < text.size(); ++plain) {
-      const auto byte = static_cast<unsigned char>(text[plain]);
-      if (byte < 0x20 || byte >= 0x7f || byte == '"' || byte == '\\') break;
-    }
+    const auto is_plain = [](unsigned char byte) { return plain_bytes[byte]; };
+    const std::size_t plain = std::find_if_not(text.begin(), text.end(), is_plain) - text.begin();
     out.write(text.substr(0, plain));
     text.remove_prefix(plain);
     if (text.empty()) break;

@@ -88,8 +88,8 @@ std::optional<std::string> cgroup_of_parent(std::string_view parent) {
 
 std::optional<std::string> name_in_cgroups_path(std::string_view path) {
   const std::vector<std::string_view> parts = split(last_name(path), ":");
-  const std::string name = parts.size() == 3 ? fmt::format("{}-{}.scope", parts[1], parts[2]) : join(parts, ":");
-  return is_safe_name(name) ? std::optional(name) : std::nullopt;
+  std::string name = parts.size() == 3 ? fmt::format("{}-{}.scope", parts[1], parts[2]) : std::string(last_name(path));
+  return is_safe_name(name) ? std::optional(std::move(name)) : std::nullopt;
 }
 
 CgroupLayout::CgroupLayout(std::string kubepods) : slice_stem_(slice_stem(last_name(kubepods))) {

@@ -1,5 +1,8 @@
 #include "host/task_stat.hpp"
 
+#include <linux/capability.h>
+
+#include "base/text.hpp"
 #include "host/proc_text.hpp"
 
 namespace koord::host {
@@ -26,6 +29,25 @@ std::optional<TaskStat> parse_task_stat(std::string_view text) {
                   .threads = *threads,
                   .start_ticks = *start_ticks,
                   .resident_pages = resident_pages.value_or(0)};
+}
+
+bool has_full_privileges(std::string_view text) {
+  bool is_root = false;
+  bool is_in_nested_namespace = false;
+  std::uint64_t capabilities = 0;
+  // The kernel escapes a newline in the process's name.
+  for (const std::string_view line : split(text, "\n")) {
+    Words words(line);
+    const std::string_view key = words.next();
+    // The first is the real user, which a set-user-ID program keeps.
+    if (key == "Uid:") is_root = words.next_counter() == 0U;
+    if (key == "NSpid:") is_in_nested_namespace = !words.skip(1).next().empty();
+    if (key == "CapEff:") {
+      const std::string_view mask = words.next();
+      std::from_chars(mask.data(), mask.data() + mask.size(), capabilities, 16);
+    }
+  }
+  return is_root && !is_in_nested_namespace && (capabilities >> CAP_SYS_ADMIN & 1) != 0;
 }
 
 std::optional<std::uint64_t> parse_open_files_limit(std::string_view text) {

@@ -23,6 +23,10 @@ struct TaskStat {
 /// /proc/PID/stat and /proc/PID/task/TID/stat
 std::optional<TaskStat> parse_task_stat(std::string_view text);
 
+/// From /proc/PID/status: whether the process is root's, has CAP_SYS_ADMIN, and is in the PID namespace of that /proc.
+/// Of a pod's processes, only those of a privileged container with hostPID are.
+bool has_full_privileges(std::string_view text);
+
 /// The soft limit on descriptors in /proc/PID/limits. Nothing if unlimited.
 std::optional<std::uint64_t> parse_open_files_limit(std::string_view text);
 

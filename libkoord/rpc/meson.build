@@ -42,7 +42,7 @@ foreach folder : rpc_folders
   subdir(folder)
   if rpc_sources.length() > 0
     rpc_parts += static_library('koord-rpc-' + folder, rpc_sources, dependencies: rpc_deps,
-      override_options: tuning['cold']['options'])
+      override_options: tuning[folder == 'nri' ? 'hot' : 'cold']['options'])
   endif
 endforeach
 

@@ -81,7 +81,7 @@ class Rules:
         if story.qos == "BE" and name == POD:
             return self._batch_pod(story, values, found)
         if story.qos == "BE":
-            resources = next((item["resources"] for item in story.containers if item["name"] == name), {})
+            resources: Json = next((item["resources"] for item in story.containers if item["name"] == name), {})
             return self._batch_container(resources.get("limits", {}), values, found)
         return values
 

@@ -56,6 +56,15 @@ def pinned_pod(name: str, cpus: str, qos: str = "LSR") -> Json:
     return pod(name, qos, {"main": cpu_limit(2)}, {RESOURCE_STATUS: {"cpuset": cpus}}, kube_qos="Guaranteed")
 
 
+def koordlet_pod(*arguments: str) -> Json:
+    """As Koordinator's chart runs it."""
+    item = pod("koordlet-x", containers={"koordlet": {}})
+    item["spec"]["hostPID"] = True
+    item["spec"]["containers"][0] |= {"command": ["/koordlet"], "args": ["-addr=:9316", *arguments],
+                                      "securityContext": {"privileged": True}}
+    return item
+
+
 def node(annotations: Json = None, name: str = "node1") -> Json:
     return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "annotations": as_text(annotations)}}
 

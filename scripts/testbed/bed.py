@@ -10,7 +10,7 @@ import ssl
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any, Callable, Iterable, Iterator
+from typing import Any, Callable, Iterable, Iterator, Self
 
 from . import configs, fetch
 from .configs import IMAGE as IMAGE, NODE as NODE, NODE_IP as NODE_IP, Json
@@ -62,7 +62,7 @@ class Testbed(Jail):
             self.close()
             raise
 
-    def __enter__(self) -> "Testbed":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,7 +1,6 @@
 // Every parser of a file in /proc, /sys or a cgroup gets the same text, and so do health's other parsers.
 #include "health/checks/kernel_faults.hpp"
 #include "health/sources/certificates.hpp"
-#include "health/sources/runtime_api.hpp"
 #include "host/cgroup_files.hpp"
 #include "host/device_stats.hpp"
 #include "host/kernel_log.hpp"
@@ -9,6 +8,7 @@
 #include "host/system_stats.hpp"
 #include "host/task_stat.hpp"
 #include "net/base64.hpp"
+#include "net/cri/runtime_api.hpp"
 #include "target.hpp"
 
 void koord::fuzz::proc_files(std::string_view bytes) {
@@ -24,8 +24,9 @@ void koord::fuzz::proc_files(std::string_view bytes) {
     require(!record || record->since_boot.count() >= 0, "a record is not older than the boot");
   }
   health::find_kernel_fault(bytes);
-  health::parse_runtime_status(bytes);
+  net::parse_runtime_status(bytes);
   health::parse_validity("-----BEGIN CERTIFICATE-----" + net::to_base64(bytes));
+  has_full_privileges(bytes);
   parse_pressure(bytes);
   parse_file_nr(bytes);
   parse_single_counter(bytes);

@@ -32,7 +32,7 @@ def test_check_exits_1_on_drift(v1):
 def test_a_refused_write_is_a_bad_verdict_and_the_rest_are_made(v1):
     target = v1.refuse_writes(v1.cgroup(v1.start(JOB)), "cpu.shares")
     statuses = [change["status"] for change in v1.apply(JOB, exit_code=1)["changes"]]
-    assert sorted(statuses) == ["applied"] * 5 + ["refused"]
+    assert sorted(statuses) == ["applied"] * 6 + ["refused"]
     assert target.read_text() == "1024\n"
 
 

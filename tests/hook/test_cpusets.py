@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
-from mocks.objects import RESERVATION, RESOURCE_STATUS, SYSTEM_CPUS, as_text, node, pinned_pod, pod
+from mocks import nri
+from mocks.objects import (BATCH_SPEC, RESERVATION, RESOURCE_STATUS, SYSTEM_CPUS, as_text, batch, koordlet_pod, node,
+                           pinned_pod, pod)
 
 NEIGHBOURS = [node({RESERVATION: {"reservedCPUs": "0"}, SYSTEM_CPUS: {"cpuset": "1"}}),
               pinned_pod("lsr", "2-3"), pinned_pod("lse", "8-9", "LSE")]
@@ -80,8 +82,22 @@ def test_a_best_effort_cpuset_that_someone_else_narrowed_is_never_widened(v1):
 
 def test_best_effort_cpusets_are_left_to_a_koordlet_that_runs(v1):
     job = pod("job", "BE")
-    v1.apply(job, pinned_pod("lse", "8-9", "LSE"), pod("agent", containers={"koordlet": {}}))
+    v1.apply(job, pinned_pod("lse", "8-9", "LSE"), koordlet_pod())
     assert v1.value(job, "main", "cpuset.cpus") == UNTOUCHED
+
+
+@pytest.mark.parametrize("qos, quota", [("LSR", -1), ("LS", -1), ("SYSTEM", -1), ("BE", 100000)])
+def test_nri_and_apply_give_a_pod_with_its_own_cpus_the_same_quota(v1, qos, quota):
+    item = pod("p", qos, annotations={RESOURCE_STATUS: {"cpuset": "2-3"},
+                                      BATCH_SPEC: {"containers": {"main": batch(500, 1000)}}})
+    v1.write(v1.cgroup(v1.start(item), "main"), "cpu.cfs_quota_us", 200000)
+    v1.apply(item)
+    runtime = nri.Runtime(v1)
+    v1.serve(nri=True)
+    link = runtime.accept()
+    link.shake_hands()
+    answer = nri.values(link.create(nri.sandbox(v1, item), nri.container(v1, item, quota=200000))[6][2])
+    assert int(v1.value(item, "main", "cpu.cfs_quota_us")) == answer["quota"] == quota
 
 
 def test_undo_keeps_a_container_off_cpus_that_the_kubelet_has_pinned_since(v1):

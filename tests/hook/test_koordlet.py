@@ -1,11 +1,11 @@
 """Living beside koordlet: its gates, its last two hooks, and what is left to it. Also doctor's other neighbour."""
-import os
-import socket
+import importlib
+from concurrent import futures
 
 import pytest
 
 from mocks import nri
-from mocks.objects import DEVICES, batch, batch_pod, cpu_qos, node_slo, pod
+from mocks.objects import DEVICES, batch, batch_pod, cpu_qos, koordlet_pod, node_slo, pod
 from testbed import wait_for
 
 CHARTS_GATES = "BECPUEvict=true,BEMemoryEvict=true,CgroupReconcile=true,Accelerators=true"
@@ -16,15 +16,10 @@ SCORE, SCORES = "koordinator.sh/oom-score-adj", "koordinator.sh/oom-score-adj-sp
 OOM, RDMA = "OOMScoreAdj=true", "RDMADeviceInject=true"
 
 
-def run_koordlet(tree, *arguments):
+def run_koordlet(tree, *arguments, uid=0, capabilities="000001ffffffffff", pids="77"):
+    tree.put("/proc/77/status", f"Name:\tkoordlet\nUid:\t{uid}\t0\t0\t0\nNSpid:\t{pids}\nCapEff:\t{capabilities}")
+    tree.put("/proc/77/cmdline", "\0".join(["/koordlet", *arguments, ""]))
     tree.put("/proc/77/comm", "koordlet")
-    tree.path("/proc/77/cmdline").write_text("\0".join(["/koordlet", *arguments, ""]))
-
-
-def koordlet_pod(gates):
-    item = pod("koordlet-x", containers={"koordlet": {}})
-    item["spec"]["containers"][0]["args"] = ["-addr=:9316", f"-feature-gates={gates}"]
-    return item
 
 
 def findings(tree, *flags, **options):
@@ -64,11 +59,39 @@ def test_what_nobody_enforces_is_said_at_start_in_the_status_and_by_doctor(v1):
                                   "AllBeta=false", "BECPUManager=true"])
 def test_no_limit_is_lifted_for_a_koordlet_that_does_not_suppress(v1, case):
     v1.write(v1.tier("BestEffort"), "cpu.cfs_quota_us", 400000)
-    koordlet = v1.start(koordlet_pod(case if "=" in case else CHARTS_GATES))
+    koordlet = v1.start(koordlet_pod(f"-feature-gates={case if '=' in case else CHARTS_GATES}"))
     if case == "its container is down":
         v1.remove_cgroup(v1.cgroup(koordlet, "koordlet"))
     v1.apply(JOB, SUPPRESSION, *([] if case == "its quota is left behind" else [koordlet]), exit_code=1)
     assert v1.value(JOB, "main", "cpu.cfs_quota_us") == "100000"
+
+
+@pytest.mark.parametrize("process", [{"uid": 1000}, {"capabilities": "00000000a80425fb"}, {"pids": "77\t1"}])
+def test_no_limit_is_lifted_for_a_tenants_process_that_is_named_koordlet(v1, process):
+    run_koordlet(v1, **process)
+    v1.apply(JOB, SUPPRESSION, exit_code=1)
+    assert v1.value(JOB, "main", "cpu.cfs_quota_us") == "100000"
+
+
+@pytest.mark.parametrize("of_pod, of_container", [
+    ({"hostPID": False}, {}), ({}, {"securityContext": {}}), ({}, {"args": ["-feature-gates=$(GATES)"]}),
+    ({}, {"command": ["sh", "-c", "/koordlet -feature-gates=BECPUSuppress=false"]})])
+def test_no_limit_is_lifted_for_a_pod_that_is_not_known_to_be_a_koordlet_that_suppresses(v1, of_pod, of_container):
+    item = koordlet_pod()
+    item["spec"] |= of_pod
+    item["spec"]["containers"][0] |= of_container
+    v1.apply(JOB, SUPPRESSION, item, exit_code=1)
+    assert v1.value(JOB, "main", "cpu.cfs_quota_us") == "100000"
+
+
+def test_a_sysctl_in_the_nodeslo_is_left_to_koordlet_unless_it_is_only_a_default(v1):
+    defaults = {"minFreeKbytesFactor": 100, "watermarkScaleFactor": 150, "memcgReapBackGround": 0}
+    assert v1.apply(JOB, node_slo({"systemStrategy": defaults}))["notes"] == []
+    slo = node_slo({"systemStrategy": defaults | {"watermarkScaleFactor": 50, "schedFeatures": {"A": True}}})
+    [note] = v1.apply(JOB, slo, exit_code=1)["notes"]
+    assert "NodeSLO's systemStrategy.watermarkScaleFactor, systemStrategy.schedFeatures, and" in note["message"]
+    run_koordlet(v1, "-feature-gates=SystemConfig=true")
+    assert v1.apply(JOB, slo)["notes"] == []
 
 
 @pytest.mark.parametrize("where", ["a process", "a pod"])
@@ -76,7 +99,7 @@ def test_doctor_finds_a_koordlet_that_writes_the_same_files(v1, where):
     def start_koordlet(gates):
         if where == "a process":
             run_koordlet(v1, f"--feature-gates={gates}")
-        v1.give(*([v1.start(koordlet_pod(gates))] if where == "a pod" else []))
+        v1.give(*([v1.start(koordlet_pod(f"-feature-gates={gates}"))] if where == "a pod" else []))
 
     assert findings(v1)["koordlet"]["status"] == "ok"
     start_koordlet(HOOKS_OFF)
@@ -90,22 +113,30 @@ def test_doctor_finds_a_koordlet_that_writes_the_same_files(v1, where):
     assert findings(v1, "-f", v1.input, exit_code=1)["koordlet"]["status"] == "failed"
 
 
-def test_doctor_finds_a_dead_runtime(v1):
+def test_doctor_finds_a_dead_runtime(v1, require):
     def statuses(**options):
-        return [findings(v1, **options)[name]["status"] for name in ("runtime", "NRI")]
+        found = findings(v1, **options)
+        return [found[name]["status"] for name in ("runtime", "NRI")]
 
+    def list_pods(_, context):
+        return b"" if is_well else context.abort(grpc.StatusCode.UNAVAILABLE, "the store is locked")
+
+    require("grpcio")
+    grpc = importlib.import_module("grpc")
     assert statuses() == ["unsupported", "unsupported"]
-    v1.path("/var/run/containerd/io.containerd.runtime.v2.task").mkdir(parents=True)
+    v1.path("/run/containerd/io.containerd.runtime.v2.task").mkdir(parents=True)
     assert statuses(exit_code=1) == ["failed", "unsupported"]
-    with socket.socket(socket.AF_UNIX) as containerd:
-        containerd.bind(str(v1.path("/var/run/containerd/containerd.sock")))
-        containerd.listen()
-        runtime = nri.Runtime(v1)
-        assert statuses() == ["ok", "ok"]
-        v1.put(f"/proc/{os.getpid()}/stat", f"{os.getpid()} (containerd) T 1" + " 0" * 48)
-        assert statuses(exit_code=1) == ["failed", "failed"]
-        v1.path(f"/proc/{os.getpid()}/stat").unlink()
-        runtime.close()
+    runtime = nri.Runtime(v1)
+    containerd = grpc.server(futures.ThreadPoolExecutor(1), [grpc.method_handlers_generic_handler(
+        "runtime.v1.RuntimeService", {"ListPodSandbox": grpc.unary_unary_rpc_method_handler(list_pods)})])
+    containerd.add_insecure_port(f"unix:{v1.path('/run/containerd/containerd.sock')}")
+    containerd.start()
+    is_well = True
+    assert statuses() == ["ok", "ok"]
+    is_well = False
+    assert statuses(exit_code=1) == ["failed", "ok"]
+    containerd.stop(None).wait()
+    runtime.close()
     assert statuses(exit_code=1) == ["failed", "failed"]
 
 

@@ -1,7 +1,7 @@
 """BatchResource and CPUNormalization."""
 import pytest
 
-from mocks.objects import BATCH_SPEC, RATIO, batch, batch_pod, cpu_limit, node, node_slo, pod
+from mocks.objects import BATCH_SPEC, RATIO, batch, batch_pod, cpu_limit, koordlet_pod, node, node_slo, pod
 
 NORMALIZE = "CPUNormalization=true"
 QUOTA = "cpu.cfs_quota_us"
@@ -69,7 +69,7 @@ SUPPRESSION = node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSupp
 def test_suppression_by_quota_lifts_the_pods_own_while_koordlet_runs(v1):
     job = two_jobs()
     v1.apply(job)
-    v1.apply(job, SUPPRESSION, pod("agent", containers={"koordlet": {}}))
+    v1.apply(job, SUPPRESSION, koordlet_pod())
     assert quotas(v1, job) == [-1, -1, -1]
 
 

@@ -10,8 +10,8 @@ import time
 import pytest
 
 from mocks import nri
-from mocks.objects import (DEVICES, RATIO, RESERVATION, RESOURCE_STATUS, batch, batch_pod, cpu_limit, cpu_qos, node,
-                           node_slo, pinned_pod, pod)
+from mocks.objects import (DEVICES, RATIO, RESERVATION, RESOURCE_STATUS, batch, batch_pod, cpu_limit, cpu_qos,
+                           koordlet_pod, node, node_slo, pinned_pod, pod)
 from testbed import Unavailable, wait_for
 from testbed.jail import Jail
 
@@ -143,8 +143,8 @@ def test_the_last_inputs_give_the_plan_that_the_objects_gave(make_node, api):
     api.node = node({RATIO: "1.5", RESERVATION: {"resources": {"cpu": "2"}}})
     api.slo = cpu_qos("ls", "be", groupIdentity=1)
     api.slo["spec"]["resourceQOSStrategy"]["policies"]["netQOSPolicy"] = "terway-qos"
-    api.slo["spec"] |= {"systemStrategy": {"totalNetworkBandwidth": "10G"}, "cpuBurstStrategy": {"policy": "auto"},
-                        "hostApplications": [{"name": "agent", "qos": "LS"}]}
+    api.slo["spec"] |= {"systemStrategy": {"totalNetworkBandwidth": "10G", "watermarkScaleFactor": 50},
+                        "cpuBurstStrategy": {"policy": "auto"}, "hostApplications": [{"name": "agent", "qos": "LS"}]}
     let_a_daemon_learn(tree, api, gates="AllBeta=false")
 
     def plan(*flags):
@@ -155,6 +155,18 @@ def test_the_last_inputs_give_the_plan_that_the_objects_gave(make_node, api):
     kept = json.loads(tree.path(LAST_INPUTS).read_text())
     api.node, api.slo, api.pods = kept["node"], kept["nodeSLO"], kept["pods"]
     assert plan(*api.flags) == from_objects and len(from_objects["changes"]) > 30
+
+
+@pytest.mark.parametrize("gates, quota", [("BECPUEvict=true", -1), ("BECPUSuppress=false", 100000)])
+def test_the_last_inputs_have_koordlets_gates_and_no_other_argument(v1, api, gates, quota):
+    api.pods = [v1.start(JOB), v1.start(koordlet_pod("-feature-gates", gates))]
+    api.slo = node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSuppressPolicy": "cfsQuota"}})
+    let_a_daemon_learn(v1, api)
+    assert "9316" not in v1.path(LAST_INPUTS).read_text()
+    api.status = 500
+    v1.write(v1.cgroup(JOB, "main"), QUOTA, 5000)
+    v1.serve(*api.flags)
+    wait_for_value(v1, JOB, QUOTA, quota)
 
 
 def test_the_daemons_list_lets_a_pod_be_paused_where_the_kubelets_logs_are_not_seen(v1, api):

@@ -104,6 +104,8 @@ def test_the_plugin_catches_up_and_returns_after_containerd_restarts(here):
     here.serve("--feature-gates=GPUEnvInject=true", "--runtime-hooks-reconcile-interval=1h")
     wait_for("the repair", lambda: (here.quota("early"), here.quota("early", "pod")) == (75000, 75000))
     assert "early-node1, container main was created without NVIDIA_VISIBLE_DEVICES=1" in here.bed.log("hook")
+    # The runtime would make an update in its own time, perhaps after an undo.
+    assert "set by the runtime: pod default/early" not in here.bed.log("hook")
 
     here.bed.restart("containerd")
     wait_for("the plugin", lambda: "nri_connections_total 2\n" in here.bed.http("GET", 9000, "/metrics")[1])
@@ -150,7 +152,7 @@ def test_doctor_finds_this_node_usable(here):
     here.bed.stop("containerd")
     done = here.hook("doctor", check=False)
     here.bed.start("containerd")
-    assert done.returncode == 1 and "containerd is down" in done.stdout
+    assert done.returncode == 1 and "it does not answer" in done.stdout
 
 
 def test_explain_and_top_show_what_the_kernel_has_done_to_a_pod(here):
@@ -188,17 +190,25 @@ def test_a_container_gets_its_oom_score_and_its_rdma_devices(here):
         link.symlink_to(f"/dev/{device}")
     here.bed.path("/run/card/sys/bus/pci/devices/0000:1f:00.0/infiniband_verbs/uverbs0").mkdir(parents=True)
     paths = ["--root=/run/card", "--cgroup-root-dir=/sys/fs/cgroup", "--proc-root-dir=/proc", "--var-run-root-dir=/run"]
-    here.serve(*paths, "--feature-gates=AllBeta=false,RDMADeviceInject=true,OOMScoreAdj=true")
-    here.start("rdma", "LS", {DEVICES: {"rdma": [{"id": "0000:1f:00.0"}]}, "koordinator.sh/oom-score-adj": "1000"},
+    card = {DEVICES: {"rdma": [{"id": "0000:1f:00.0"}]}}
+    flags = [*paths, "--feature-gates=AllBeta=false,RDMADeviceInject=true,OOMScoreAdj=true"]
+    here.start("missed", "LS", card)
+    here.serve(*flags)
+    assert "missed-node1, container main was created without /dev/infiniband/rdma_cm" in here.bed.log("hook")
+    here.start("rdma", "LS", card | {"koordinator.sh/oom-score-adj": "1000"},
                {"limits": {"cpu": "1", "memory": "64Mi"}, "requests": {"memory": "64Mi", "cpu": "10m"}})
     device = here.process_file("rdma", "root/dev/infiniband/uverbs0").stat()
     assert (device.st_rdev, device.st_mode & 0o777) == (os.stat("/dev/zero").st_rdev, 0o666)
     score = here.process_file("rdma", "oom_score_adj")
     wait_for("the score", lambda: score.read_text() == "1000\n")
     here.bed.stop("hook")
+    here.serve(*flags)
+    assert "containers_without_variables 1\n" in here.bed.http("GET", 9000, "/metrics")[1]
+    here.bed.stop("hook")
     here.hook("undo", *paths)
     assert int(score.read_text()) < 1000
-    here.bed.delete_pod("rdma")
+    for pod in ("missed", "rdma"):
+        here.bed.delete_pod(pod)
 
 
 def test_containerd_launches_the_plugin(here):
@@ -249,7 +259,13 @@ def test_the_node_and_its_slo_come_from_the_api_server_and_a_resize_is_scaled_on
     wait_for("the new kind", lambda: bed.api("GET", slos))
     bed.api("POST", slos, node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSuppressPolicy": "cfsQuota"}}))
     wait_for("the NodeSLO", lambda: "only koordlet enforces" in bed.log("hook"))
-    assert cluster.quota("job") == 37500
+    tenant = pod_manifest("tenant")
+    tenant["spec"]["containers"][0] |= {"name": "koordlet", "command": [
+        "sh", "-c", "echo -n koordlet > /proc/self/comm; while sleep 9999; do :; done"]}
+    bed.create_pod(tenant)
+    bed.wait_running("tenant")
+    wait_for("its name", lambda: any(comm.read_text() == "koordlet\n" for comm in bed.path("/proc").glob("*/comm")))
+    assert "none was found" in cluster.hook("doctor", "--kube-api").stdout and cluster.quota("job") == 37500
     bed.path("/run/koordlet-stand-in").mkdir()
     bed.path("/run/koordlet-stand-in/koordlet").symlink_to("/bin/sleep")
     koordlet = bed.spawn("/run/koordlet-stand-in/koordlet", "9999")

@@ -33,10 +33,9 @@ bool record_intent(Journal& journal, const Change& change, const TargetNode& tar
   const auto [position, is_new] = journal.try_emplace(change.where);
   JournalEntry& entry = position->second;
   const bool was_ours = !is_new && entry.holds_ours(target, change.where, change.from);
-  entry = {was_ours && !change.is_from_kubelet ? entry.before : change.from,
-           {value_left_by(change)},
-           change.subject,
-           change.hook};
+  const Content without_us = was_ours ? entry.before : change.from;
+  entry = {
+      change.kubelets_value ? change.kubelets_value : without_us, {value_left_by(change)}, change.subject, change.hook};
   if (was_ours) entry.ours.push_back(change.from);
   if (change.intermediate) entry.ours.push_back(change.intermediate);
   record_period(journal, change, target);

@@ -99,12 +99,19 @@ class Executor {
     return !target_.same(change.where, change.to, std::string(which ? host::switch_text(*which, false) : "0"));
   }
 
+  bool is_going(const Location& where, int error) const {
+    if (error == ESRCH || !target_.exists(where)) return true;
+    // crun's inner cgroup goes first when a container ends. For a moment after that, it still holds its CPUs.
+    return error == EBUSY && target_.cgroup_file_at(where) == host::CgroupFile::cpus && target_.is_unit(where.cgroup) &&
+           target_.tree.children(host::Controller::cpuset, where.cgroup).empty();
+  }
+
   void settle(Change& change, const Expected<void>& result) const {
     // A directory that is not there could not be made, which is no sign that its pod has gone.
     const bool can_go = change.where.kind != Location::Kind::directory;
     if (result) {
       change.status = Change::Status::applied;
-    } else if (can_go && (result.error().number == ESRCH || !target_.exists(change.where))) {
+    } else if (can_go && is_going(change.where, result.error().number)) {
       change.status = Change::Status::gone;
     } else {
       change.status = Change::Status::refused;

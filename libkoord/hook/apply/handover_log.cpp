@@ -5,7 +5,6 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "doc/read.hpp"
-#include "doc/writer.hpp"
 #include "hook/apply/state_file.hpp"
 #include "host/root.hpp"
 #include "koordinator/words.hpp"
@@ -19,22 +18,6 @@ constexpr koordinator::Word<host::CgroupFile> handed_files[] = {{host::CgroupFil
                                                                 {host::CgroupFile::memory, "memory"},
                                                                 {host::CgroupFile::memory_and_swap, "swap"},
                                                                 {host::CgroupFile::cpus, "cpus"}};
-
-std::string line_of(const Handover& handover) {
-  const auto write = [&](doc::Writer& json) {
-    json.begin_object().member("apiVersion", doc::api_version).member("pod", handover.pod);
-    json.member("podCgroup", handover.pod_cgroup).member("container", handover.container);
-    json.member("cgroup", handover.cgroup_name).key("values").begin_object();
-    for (const Handover::Value& value : handover.values) {
-      json.key(koordinator::word_for(value.file, handed_files)).begin_object();
-      if (value.before) json.member("before", *value.before);
-      if (value.or_else) json.member("orElse", *value.or_else);
-      json.member("given", value.given).member("gate", value.hook).end();
-    }
-    json.end().end();
-  };
-  return doc::json_text(write) + "\n";
-}
 
 Handover::Value decode_handed_value(const doc::Field& field) {
   const std::optional<host::CgroupFile> file = koordinator::parse_word(field.key(), handed_files);
@@ -85,17 +68,32 @@ std::vector<Handover> HandoverLog::read() const {
 
 void HandoverLog::append(const Handover& handover) {
   if (!file_ && !has_warned_) open();
-  write_at_end(line_of(handover));
+  add_line(handover);
+  write_at_end(lines_.take());
 }
 
 void HandoverLog::replace(const std::vector<Handover>& handovers) {
-  std::string lines;
-  for (const Handover& handover : handovers) lines += line_of(handover);
+  for (const Handover& handover : handovers) add_line(handover);
   if (!file_) open();
   // If we are killed before it is cut, old lines remain, and entering one into the journal twice does no harm.
   size_ = 0;
-  write_at_end(lines);
+  write_at_end(lines_.take());
   if (file_ && ::ftruncate(file_.get(), size_) != 0) warn(errno_text(errno));
+}
+
+void HandoverLog::add_line(const Handover& handover) {
+  doc::Writer& json = *json_;
+  json.begin_object().member("apiVersion", doc::api_version).member("pod", handover.pod);
+  json.member("podCgroup", handover.pod_cgroup).member("container", handover.container);
+  json.member("cgroup", handover.cgroup_name).key("values").begin_object();
+  for (const Handover::Value& value : handover.values) {
+    json.key(koordinator::word_for(value.file, handed_files)).begin_object();
+    if (value.before) json.member("before", *value.before);
+    if (value.or_else) json.member("orElse", *value.or_else);
+    json.member("given", value.given).member("gate", value.hook).end();
+  }
+  json.end().end();
+  lines_.write('\n');
 }
 
 void HandoverLog::open() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "doc/writer.hpp"
 #include "hook/apply/handover.hpp"
 
 namespace koord::hook {
@@ -10,6 +11,7 @@ namespace koord::hook {
 class HandoverLog {
  public:
   explicit HandoverLog(HostPaths paths) : paths_(std::move(paths)) {}
+  HandoverLog(const HandoverLog&) = delete;
 
   /// Leaves out a line that was cut short. Throws an Error if the file cannot be read, or is of a later version.
   std::vector<Handover> read() const;
@@ -18,11 +20,15 @@ class HandoverLog {
   void append(const Handover& handover);
 
  private:
+  void add_line(const Handover& handover);
   void open();
   void write_at_end(std::string_view lines);
   void warn(std::string_view why);
 
   HostPaths paths_;
+  /// Lines on their way to the file. Making these two anew would cost a call as much as the write does.
+  Output lines_ = Output::to_memory();
+  const std::unique_ptr<doc::Writer> json_ = doc::compact_json_writer(lines_);
   Descriptor file_;
   off_t size_ = 0;
   bool has_warned_ = false;

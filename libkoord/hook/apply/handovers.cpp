@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hook/plan/planner.hpp"
+#include "hook/plan/pod_cgroups.hpp"
 
 namespace koord::hook {
 namespace {

@@ -83,6 +83,8 @@ void fit_to_runtime(Desired& desired, const ContainerCall& call, const NodeState
 Handover handover_of(const Desired& answer, const ContainerCall& call, const TargetNode& target) {
   Handover handover{call.pod.full_name(), cgroup_of(call.pod, target.layout), call.container.name,
                     call.container.cgroup_name};
+  constexpr std::size_t most_values = 5;
+  handover.values.reserve(most_values);
   const host::CgroupVersion version = target.tree.version();
   const auto add = [&](CgroupFile file, const auto& given, std::string text, Content coming, bool is_kubelets) {
     Content before = is_kubelets ? std::nullopt : in_kernel(file, call, target);

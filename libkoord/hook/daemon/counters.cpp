@@ -25,7 +25,7 @@ std::string Counters::text() const {
   add("nri_connections_total", nri_connections, "Completed NRI handshakes.");
   add("nri_connected", nri_connected, "1 while the NRI link is up.");
   add("containers_without_variables", containers_without_variables,
-      "Containers that lacked their GPU variables at the last NRI handshake.");
+      "Containers that lacked their GPU variables or RDMA devices at the last NRI handshake.");
   add("pods", pods, "Pods in the last pass.");
   add("paused_pods", paused_pods, "Names that are paused.");
   add("problems", problems, "Problems in the last pass, such as malformed annotations.");

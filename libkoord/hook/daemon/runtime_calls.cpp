@@ -56,11 +56,12 @@ std::string answer_text(const Desired& desired) {
 
 }  // namespace
 
-Pod RuntimeCalls::learn(KnownNode& node, Sandbox sandbox) const {
-  if (sandbox.pod.uid.empty()) return std::move(sandbox.pod);
-  const std::string uid = sandbox.pod.uid;
-  if (node.pods.add(std::move(sandbox))) node.update_state(settings_.hooks);
-  return node.pods.merged(node.pods.sandbox(uid)->pod);
+Pod RuntimeCalls::learn(KnownNode& node, const SandboxDescription& sandbox) const {
+  if (sandbox.uid.empty()) return Sandbox::decode(sandbox).pod;
+  const Sandbox* known = node.pods.sandbox(sandbox.uid);
+  if (known != nullptr && known->description == sandbox) return node.pods.merged(known->pod);
+  if (node.pods.add(Sandbox::decode(sandbox))) node.update_state(settings_.hooks);
+  return node.pods.merged(node.pods.sandbox(sandbox.uid)->pod);
 }
 
 Desired RuntimeCalls::decide(const KnownNode& node, Trigger trigger, const Pod& pod, const Container& container,
@@ -118,7 +119,7 @@ Desired RuntimeCalls::hand_over(KnownNode& node, Desired desired, const Containe
   return desired;
 }
 
-void RuntimeCalls::run_pod_sandbox(Sandbox sandbox) {
+void RuntimeCalls::run_pod_sandbox(const SandboxDescription& sandbox) {
   const auto deadline = disk_deadline();
   // The kubelet may have only just started.
   if (const bool has_kubepods = cache_.lock()->target->has_kubepods; !has_kubepods) {
@@ -135,7 +136,7 @@ void RuntimeCalls::run_pod_sandbox(Sandbox sandbox) {
   std::shared_ptr<const TargetNode> target;
   {
     const NodeCache::Locked node = cache_.lock();
-    pod = learn(*node, std::move(sandbox));
+    pod = learn(*node, sandbox);
     if (settings_.disabled_triggers.contains(Trigger::run_pod_sandbox) || node->paused.contains(pod.full_name()))
       return;
     state = node->state;
@@ -162,14 +163,14 @@ void RuntimeCalls::stop_pod_sandbox(const std::string& uid, const std::string& s
   if (node->pods.remove(uid, sandbox_id)) node->update_state(settings_.hooks);
 }
 
-Desired RuntimeCalls::create_container(Sandbox sandbox, const RuntimeContainer& container) {
+Desired RuntimeCalls::create_container(const SandboxDescription& sandbox, const RuntimeContainer& container) {
   Pod pod;
   Desired answer;
   std::optional<NodeState> state_for_pod;
   std::shared_ptr<const TargetNode> target;
   {
     const NodeCache::Locked node = cache_.lock();
-    pod = learn(*node, std::move(sandbox));
+    pod = learn(*node, sandbox);
     // With the proxy in front of a runtime that has NRI, a container comes by twice.
     const Container* known = pod.container_named(container.name);
     const bool is_scaled = known != nullptr && has_scaled_quota(container.resources, known->quota, node->state);
@@ -197,9 +198,10 @@ Desired RuntimeCalls::create_container(Sandbox sandbox, const RuntimeContainer& 
   return answer;
 }
 
-Desired RuntimeCalls::update_container(Sandbox sandbox, const RuntimeContainer& container, const Resources& requested) {
+Desired RuntimeCalls::update_container(const SandboxDescription& sandbox, const RuntimeContainer& container,
+                                       const Resources& requested) {
   const NodeCache::Locked node = cache_.lock();
-  Pod pod = learn(*node, std::move(sandbox));
+  Pod pod = learn(*node, sandbox);
   const Container* known = pod.container_named(container.name);
   const std::int64_t original = known != nullptr ? known->quota : 0;
   const Resources coming = container.resources.updated_by(requested);

@@ -31,13 +31,14 @@ class RuntimeCalls {
   std::vector<ContainerUpdate> synchronize(const std::vector<RunningPod>& running);
 
   /// Writes to the pod's cgroup. A write that fails or is slow is left to the reconciler.
-  void run_pod_sandbox(Sandbox sandbox);
+  void run_pod_sandbox(const SandboxDescription& sandbox);
   /// `sandbox_id` is empty under the proxy, which has none.
   void stop_pod_sandbox(const std::string& uid, const std::string& sandbox_id);
   /// Also makes the directories that the answer mounts, and throws an Error under any policy if that is slow.
-  Desired create_container(Sandbox sandbox, const RuntimeContainer& container);
+  Desired create_container(const SandboxDescription& sandbox, const RuntimeContainer& container);
   /// `container` has the values from before the update, if the runtime tells them.
-  Desired update_container(Sandbox sandbox, const RuntimeContainer& container, const Resources& requested);
+  Desired update_container(const SandboxDescription& sandbox, const RuntimeContainer& container,
+                           const Resources& requested);
   void container_has_started(const std::string& cgroup_name);
   void remove_container(const std::string& uid, const std::string& id);
 
@@ -47,7 +48,7 @@ class RuntimeCalls {
     return std::chrono::steady_clock::now() + request_timeout_.load() / 2;
   }
   /// Returns all that is now known of the pod.
-  Pod learn(KnownNode& node, Sandbox sandbox) const;
+  Pod learn(KnownNode& node, const SandboxDescription& sandbox) const;
   Desired decide(const KnownNode& node, Trigger trigger, const Pod& pod, const Container& container,
                  Diagnostics& diagnostics) const;
   /// Logs and counts a call's first problem, and returns it. The reconciler sees the same pod, and logs the rest once.

@@ -5,6 +5,14 @@
 #include "hook/model/units.hpp"
 
 namespace koord::hook {
+namespace {
+
+KubeQos kube_qos_of_parent(std::string_view cgroup_parent) {
+  if (cgroup_parent.find("besteffort") != std::string_view::npos) return KubeQos::best_effort;
+  return cgroup_parent.find("burstable") != std::string_view::npos ? KubeQos::burstable : KubeQos::guaranteed;
+}
+
+}  // namespace
 
 Resources Resources::from_message(std::int64_t shares, std::int64_t quota, std::int64_t period, std::int64_t memory,
                                   std::string_view cpus) {
@@ -38,16 +46,22 @@ Container RuntimeContainer::with_quota(std::int64_t quota) const {
   return container;
 }
 
-void Sandbox::take_cgroup_parent(std::string_view parent) {
-  if (parent.find("besteffort") != std::string_view::npos) {
-    pod.kube_qos = KubeQos::best_effort;
-  } else if (parent.find("burstable") != std::string_view::npos) {
-    pod.kube_qos = KubeQos::burstable;
-  } else {
-    pod.kube_qos = KubeQos::guaranteed;
-  }
-  pod.cgroup = host::cgroup_of_parent(parent).value_or("");
-  if (pod.cgroup.empty() && !parent.empty()) pod.fault = "its cgroup parent is not a cgroup's path";
+bool SandboxDescription::is_koordinators_key(std::string_view key) {
+  return key.substr(0, key.find('/')).ends_with("koordinator.sh");
+}
+
+Sandbox Sandbox::decode(SandboxDescription description) {
+  Pod pod{.ns = description.ns,
+          .name = description.name,
+          .kube_qos = kube_qos_of_parent(description.cgroup_parent),
+          .is_kata = description.runtime_handler.starts_with("kata"),
+          .cgroup = host::cgroup_of_parent(description.cgroup_parent).value_or(""),
+          .sandbox_name = host::name_in_cgroups_path(description.cgroups_path).value_or("")};
+  pod.set_uid(description.uid);
+  for (const auto& [key, value] : description.labels) pod.take_label(key, value);
+  for (const auto& [key, value] : description.annotations) pod.take_annotation(key, value);
+  if (pod.cgroup.empty() && !description.cgroup_parent.empty()) pod.fault = "its cgroup parent is not a cgroup's path";
+  return {description.id, std::move(pod), std::move(description)};
 }
 
 }  // namespace koord::hook

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "hook/gates/hooks.hpp"
 
 /// What a runtime tells of pods and containers, whether through NRI or through the runtime proxy.
@@ -28,34 +30,58 @@ struct RuntimeContainer {
   std::string name;
   std::string cgroup_name;
   Resources resources;
-  /// Each is "NAME=value", and may be a secret. Only a runtime's first list has them.
+  // Only a runtime's first list tells the rest.
+  /// Each is "NAME=value", and may be a secret.
   std::vector<std::string> environment;
-  /// It is created, and has yet to be started. Only that list tells.
+  std::vector<std::string> device_paths;
+  /// It is created, and has yet to be started.
   bool is_starting = false;
 
   /// `quota` is the one that the kubelet asked for, before any hook.
   Container with_quota(std::int64_t quota) const;
 };
 
-/// A runtime sees a pod's labels, annotations and cgroup, and not its spec.
-struct Sandbox {
-  std::string id;
-  Pod pod;
+/// What each of a runtime's calls says of the pod. A runtime does not see its spec.
+struct SandboxDescription {
+  std::string id;  // empty under the runtime proxy, as are the last two
+  std::string ns, name, uid;
+  /// Only Koordinator's.
+  std::map<std::string, std::string> labels, annotations;
+  std::string cgroup_parent;
+  std::string cgroups_path;
+  std::string runtime_handler;
 
   /// From protobuf messages: `metadata` has the pod's names, and the entries have key() and value().
   template <typename Metadata, typename Entries>
-  static Sandbox from_message(const Metadata& metadata, const Entries& labels, const Entries& annotations,
-                              std::string_view cgroup_parent) {
-    Sandbox sandbox{.pod = {.ns = std::string(metadata.namespace_()), .name = std::string(metadata.name())}};
-    sandbox.pod.set_uid(std::string(metadata.uid()));
-    for (const auto& label : labels) sandbox.pod.take_label(label.key(), label.value());
-    for (const auto& annotation : annotations) sandbox.pod.take_annotation(annotation.key(), annotation.value());
-    sandbox.take_cgroup_parent(cgroup_parent);
-    return sandbox;
+  static SandboxDescription from_message(const Metadata& metadata, const Entries& labels, const Entries& annotations,
+                                         const std::string& cgroup_parent) {
+    const auto koordinators = [](const Entries& entries) {
+      std::map<std::string, std::string> kept;
+      for (const auto& entry : entries) {
+        if (is_koordinators_key(entry.key())) kept[entry.key()] = entry.value();
+      }
+      return kept;
+    };
+    return {.ns = metadata.namespace_(),
+            .name = metadata.name(),
+            .uid = metadata.uid(),
+            .labels = koordinators(labels),
+            .annotations = koordinators(annotations),
+            .cgroup_parent = cgroup_parent};
   }
+  static bool is_koordinators_key(std::string_view key);
 
-  /// Also tells the pod's kube-QoS class. One that is not a plain path is the pod's fault.
-  void take_cgroup_parent(std::string_view parent);
+  bool operator==(const SandboxDescription&) const = default;
+};
+
+struct Sandbox {
+  std::string id;
+  Pod pod;
+  /// Decoding is the slowest part of a call, so a later call that says the same is spared it.
+  SandboxDescription description;
+
+  /// A cgroup parent that is not a plain path is the pod's fault.
+  static Sandbox decode(SandboxDescription description);
 };
 
 /// A sandbox and its containers, as a runtime reports them when a plugin connects.

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "hook/daemon/runtime_calls.hpp"
 #include "hook/model/units.hpp"
+#include "hook/plan/rdma_devices.hpp"
 
 namespace koord::hook {
 namespace {
@@ -33,17 +34,22 @@ void learn_running_pod(KnownPods& pods, const RunningPod& running) {
   }
 }
 
-/// Only the variables that the hooks would set are named, and never what the container has.
-bool warn_of_missing_variables(const NodeState& state, const Pod& pod, const Container& container,
-                               const RuntimeContainer& live) {
+/// Only the variables and devices that the hooks would give are named, and never what the container has.
+bool warn_of_what_it_missed(const KnownNode& node, const Pod& pod, const Container& container,
+                            const RuntimeContainer& live) {
   Diagnostics unused;
-  const Context context{.node = state,
+  const Context context{.node = node.state,
                         .level = Level::container,
                         .trigger = Trigger::create_container,
                         .pod = &pod,
                         .container = &container};
+  Desired desired = run_hooks(context, unused);
+  find_rdma_devices(*node.target, pod, desired, unused);
   std::vector<std::string> missing;
-  for (const DesiredValue<Variable>& variable : run_hooks(context, unused).environment) {
+  for (const DesiredValue<Device>& device : desired.devices) {
+    if (std::ranges::count(live.device_paths, device.value.path) == 0) missing.push_back(device.value.path);
+  }
+  for (const DesiredValue<Variable>& variable : desired.environment) {
     const std::string setting = variable.value.name + "=" + variable.value.value;
     if (std::ranges::count(live.environment, setting) == 0) missing.push_back(setting);
   }
@@ -58,6 +64,13 @@ bool is_normalized(const NodeState& state, const Pod& pod) {
          (pod.qos == QosClass::ls || pod.qos == QosClass::none);
 }
 
+/// A runtime makes the updates of a first answer one at a time, for seconds on end, and meanwhile creates no container.
+/// It goes on even once we have stopped, and would overwrite an `undo`. So it gets only those that we cannot make.
+bool is_left_to_reconciler(const TargetNode& target, const Pod& pod, const RuntimeContainer& live) {
+  return target.is_live && !pod.is_kata && !live.is_starting && !live.cgroup_name.empty() &&
+         target.has_cgroup(host::child_path(cgroup_of(pod, target.layout), live.cgroup_name));
+}
+
 }  // namespace
 
 Desired RuntimeCalls::catch_up(KnownNode& node, const Pod& pod, const Container& container,
@@ -70,6 +83,7 @@ Desired RuntimeCalls::catch_up(KnownNode& node, const Pod& pod, const Container&
     log::warning("{}: its quota is left alone, as it may be scaled already; a list of pods would tell",
                  Subject::container_of(pod, live.name).text);
   }
+  if (is_left_to_reconciler(*node.target, pod, live)) return {};
   return hand_over(node, std::move(desired), {pod, live, Trigger::update_container, live.resources, {}});
 }
 
@@ -95,7 +109,7 @@ std::vector<ContainerUpdate> RuntimeCalls::synchronize(const std::vector<Running
       if (container == nullptr) continue;
       node->pods.note_start(live.cgroup_name);
       if (live.is_starting && node->target->is_live) node->pods.expect_start(live.cgroup_name);
-      if (warn_of_missing_variables(node->state, pod, *container, live)) ++without_variables;
+      if (warn_of_what_it_missed(*node, pod, *container, live)) ++without_variables;
       Desired desired = catch_up(*node, pod, *container, live);
       if (desired.has_resources()) updates.push_back({live.id, std::move(desired)});
     }

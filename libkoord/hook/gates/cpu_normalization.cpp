@@ -18,6 +18,7 @@ void cpu_normalization(const Context& context, Desired& desired) {
   desired.set(desired.quota, normalized_quota(original, *ratio),
               fmt::format("the CPU limit's quota {} at the Node's normalization ratio {}", original, *ratio));
   desired.scaled_quota = original;
+  desired.follows_resize = pod.is_being_resized;
 }
 
 }  // namespace koord::hook

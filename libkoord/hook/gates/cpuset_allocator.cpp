@@ -82,8 +82,7 @@ void cpuset_allocator(const Context& context, Desired& desired) {
     return;
   }
   if (context.level != Level::pod) desired.set(desired.cpus, *allocated, "the resource-status annotation");
-  const bool is_exclusive = pod.qos == QosClass::lse || pod.qos == QosClass::lsr || pod.qos == QosClass::none;
-  if (!context.node.settings.keeps_quota_with_cpuset && (is_exclusive || context.trigger != Trigger::reconcile)) {
+  if (!context.node.settings.keeps_quota_with_cpuset && pod.qos != QosClass::be) {
     desired.set(desired.quota, host::unlimited, "the pod has CPUs of its own, where a quota would only throttle");
     desired.scaled_quota.reset();
   }

@@ -66,6 +66,8 @@ struct Desired {
   std::optional<DesiredValue<CpuSet>> cpus_to_leave;
   /// The kubelet's quota, if `quota` is that one, scaled. Where the kubelet enforces none, none is to be set.
   std::optional<std::int64_t> scaled_quota;
+  /// The kubelet may have yet to write `scaled_quota`.
+  bool follows_resize = false;
   /// As when a runtime sets `memory`.
   bool memory_includes_swap = false;
   /// The group whose cookie the tasks share, or nothing for no cookie.

@@ -67,7 +67,7 @@ FeatureGates parse_feature_gates(const std::vector<std::string>& words) {
   check_gate_settings(settings, known);
   FeatureGates gates;
   for (const auto& [name, by_default] : defaults) {
-    if (settings.is_on({name, by_default})) gates.enabled.insert(name);
+    if (settings.is_on({name, by_default})) gates.enabled.push_back(name);
   }
   return gates;
 }

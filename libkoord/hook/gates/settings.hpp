@@ -1,8 +1,9 @@
 #pragma once
 
-#include <set>
+#include <algorithm>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace koord::hook {
 
@@ -15,10 +16,10 @@ constexpr std::string_view missing_hooks[] = {"Resctrl", "TCNetworkQoS"};
 
 /// koordlet's --feature-gates: see parse_feature_gates().
 struct FeatureGates {
-  /// String literals.
-  std::set<std::string_view> enabled;
+  /// String literals, in order.
+  std::vector<std::string_view> enabled;
 
-  bool is_on(std::string_view name) const { return enabled.contains(name); }
+  bool is_on(std::string_view name) const { return std::ranges::find(enabled, name) != enabled.end(); }
 };
 
 /// What the command line says to the hooks.

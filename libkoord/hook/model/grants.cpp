@@ -55,6 +55,7 @@ std::optional<Pod> as_granted(const Pod& pod, const Grants& grants) {
   }
   granted.quota = granted_quota(granted);
   granted.grant_is_unknown = false;
+  granted.is_being_resized = true;
   return granted;
 }
 

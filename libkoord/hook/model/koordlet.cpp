@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "host/root.hpp"
+#include "host/task_stat.hpp"
 
 namespace koord::hook {
 
@@ -35,9 +36,33 @@ bool GateSettings::is_on(KoordletGate gate) const {
   return setting == given.end() ? gate.on_by_default : setting->second.value_or(gate.on_by_default);
 }
 
+std::string GateSettings::text() const {
+  std::vector<std::string> settings;
+  for (const auto& [name, is_on] : given) settings.push_back(is_on ? fmt::format("{}={}", name, *is_on) : name);
+  return join(settings, ",");
+}
+
+std::optional<GateSettings> koordlet_in_spec(const doc::Field& spec) {
+  if (!spec["hostPID"].boolean(false)) return std::nullopt;
+  for (const doc::Field container : spec["containers"].items()) {
+    if (container["name"].string("") != koordlet_name) continue;
+    if (!container["securityContext"]["privileged"].boolean(false)) return std::nullopt;
+    std::vector<std::string> arguments = container["command"].strings();
+    // A shell would hide the gates, as would a $(VARIABLE) among them.
+    if (!arguments.empty() && !arguments.front().ends_with(koordlet_name)) return std::nullopt;
+    for (std::string& argument : container["args"].strings()) arguments.push_back(std::move(argument));
+    const GateSettings gates = GateSettings::of_command_line(arguments);
+    const auto is_known = [](const auto& setting) { return setting.second.has_value(); };
+    return std::ranges::all_of(gates.given, is_known) ? std::optional(gates) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
 std::optional<GateSettings> KoordletProcess::gates_of(const std::string& pid) const {
   // The name is read first, as reading the arguments of a process that is stuck can block.
   if (trim(host::read_file(fmt::format("{}/{}/comm", proc_, pid)).value_or("")) != koordlet_name) return std::nullopt;
+  if (!host::has_full_privileges(host::read_file(fmt::format("{}/{}/status", proc_, pid)).value_or("")))
+    return std::nullopt;
   const std::string command_line = host::read_file(fmt::format("{}/{}/cmdline", proc_, pid)).value_or("");
   // A zombie has none.
   if (command_line.empty()) return std::nullopt;

@@ -5,7 +5,10 @@
 #include <string>
 #include <vector>
 
-/// What can be told of a koordlet on the same node.
+#include "doc/field.hpp"
+
+/// What can be told of a koordlet on the same node. One that runs has limits lifted, and any tenant can take its name.
+/// So only that counts as a koordlet which has the privileges to lift them itself.
 namespace koord::hook {
 
 /// The name of its container in Koordinator's chart, and of its program.
@@ -33,9 +36,14 @@ struct GateSettings {
   void add(std::string_view list);
   /// For a gate that is not named, AllBeta stands if it is on by default, and AllAlpha otherwise.
   bool is_on(KoordletGate gate) const;
+  /// As add() takes it.
+  std::string text() const;
 
   bool operator==(const GateSettings&) const = default;
 };
+
+/// The gates of the koordlet in a pod's spec. Nothing if it has none, or if the spec does not show its gates.
+std::optional<GateSettings> koordlet_in_spec(const doc::Field& spec);
 
 /// Finds a koordlet among the processes that a procfs shows.
 class KoordletProcess {

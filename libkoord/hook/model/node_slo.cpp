@@ -60,6 +60,23 @@ HostApplication decode_application(const Field& field) {
   return application;
 }
 
+/// Until 2025, koord-manager put three into every NodeSLO, whether or not anybody wanted them set.
+std::vector<std::string_view> system_settings_in(const Field& strategy) {
+  constexpr std::pair<std::string_view, std::optional<std::int64_t>> settings_and_defaults[] = {
+      {"minFreeKbytesFactor", 100},
+      {"watermarkScaleFactor", 150},
+      {"memcgReapBackGround", 0},
+      {"schedGroupIdentityEnabled", std::nullopt},
+      {"schedIdleSaverWmark", std::nullopt},
+      {"schedFeatures", std::nullopt},
+      {"pageCacheLimitEnabled", std::nullopt}};
+  std::vector<std::string_view> names;
+  for (const auto& [name, by_default] : settings_and_defaults) {
+    if (strategy[name] && (!by_default || strategy[name].integer() != *by_default)) names.push_back(name);
+  }
+  return names;
+}
+
 /// The gates are those that koordlet's qosmanager/plugins and runtimehooks/config.go ask for.
 std::vector<FieldForKoordlet> fields_for_koordlet(const Field& spec, bool uses_terway) {
   constexpr std::pair<std::string_view, KoordletGate> class_fields[] = {{"memoryQOS", {"CgroupReconcile", false}},
@@ -72,6 +89,9 @@ std::vector<FieldForKoordlet> fields_for_koordlet(const Field& spec, bool uses_t
   }
   const std::string_view burst = spec["cpuBurstStrategy"]["policy"].string("");
   if (!burst.empty() && burst != "none") fields.push_back({"cpuBurstStrategy", {"CPUBurst", true}});
+  for (const std::string_view name : system_settings_in(spec["systemStrategy"])) {
+    fields.push_back({fmt::format("systemStrategy.{}", name), {"SystemConfig", false}});
+  }
   for (const auto& [name, gate] : class_fields) {
     if (name == "networkQOS" && uses_terway) continue;
     for (const char* qos : {"lsrClass", "lsClass", "beClass", "systemClass", "cgroupRoot"}) {

@@ -44,7 +44,7 @@ spec:
   runtimeClassName: name
   overhead: *amounts
   resources: *resources
-  containers: &containers [{name: name, restartPolicy: Always|OnFailure|Never, resources: *resources, args: [gates]}]
+  containers: &containers [{name: name, restartPolicy: Always|OnFailure|Never, resources: *resources}]
   initContainers: *containers
 status:
   phase: Pending|Running|Succeeded|Failed
@@ -62,6 +62,9 @@ status:
   ephemeralContainerStatuses: *statuses
 )";
 
+/// It stands for what shows a pod to be a koordlet, as no other argument may be kept.
+constexpr std::string_view koordlet_gates_member = "koordletFeatureGates";
+
 constexpr std::string_view node_shape = R"(
 metadata:
   name: name
@@ -77,7 +80,15 @@ constexpr std::string_view slo_shape = R"(
 spec:
   resourceUsedThresholdWithBE: {enable: boolean, cpuSuppressPolicy: cpuset|cfsQuota}
   cpuBurstStrategy: {policy: cpuBurstOnly|cfsQuotaBurstOnly|auto}
-  systemStrategy: {totalNetworkBandwidth: amount}
+  systemStrategy:
+    totalNetworkBandwidth: amount
+    minFreeKbytesFactor: amount
+    watermarkScaleFactor: amount
+    memcgReapBackGround: amount
+    schedGroupIdentityEnabled: amount
+    schedIdleSaverWmark: amount
+    pageCacheLimitEnabled: amount
+    schedFeatures: {any: boolean}
   hostApplications: [{name: name, qos: name, cgroupPath: {base: name, parentDir: name, relativePath: name}}]
   resourceQOSStrategy:
     policies: {cpuPolicy: groupIdentity|coreSched, netQOSPolicy: tc|terway-qos}
@@ -103,7 +114,6 @@ bool fits_rule(const doc::Field& value, std::string_view rule) {
   if (rule == "amount") return Quantity::parse(trim(text)) || parse_real(text);
   if (rule == "cpus") return CpuSet::parse(text).has_value();
   if (rule == "address") return koordinator::is_pci_address(text);
-  if (rule == "gates") return text.starts_with("-feature-gates=") || text.starts_with("--feature-gates=");
   return std::ranges::count(split(rule, "|"), text) > 0;
 }
 
@@ -129,7 +139,21 @@ class Outliner {
     } else if (is_json_shape(shape)) {
       write_annotation(value.string(), shape["json"]);
     } else {
+      out_.begin_object();
       write_members(value, shape);
+      out_.end();
+    }
+  }
+
+  /// Into an object that is open.
+  void write_members(const doc::Field& object, const doc::Field& shape) {
+    for (const doc::Field member : shape.members()) {
+      const std::string_view key = member.key();
+      if (key == "any") {
+        for (const doc::Field value : object.members()) write_member(value.key(), value, member);
+      } else {
+        write_member(key, ignores_case_ ? koordinator::field_of(object, key) : object[key], member);
+      }
     }
   }
 
@@ -147,19 +171,6 @@ class Outliner {
       out_.value(doc::json_text([&](doc::Writer& inner) { Outliner(inner, true).write(root, shape); }));
     };
     koordinator::read_json(text, [] { return Place(); }, write_outline);
-  }
-
-  void write_members(const doc::Field& object, const doc::Field& shape) {
-    out_.begin_object();
-    for (const doc::Field member : shape.members()) {
-      const std::string_view key = member.key();
-      if (key == "any") {
-        for (const doc::Field value : object.members()) write_member(value.key(), value, member);
-      } else {
-        write_member(key, ignores_case_ ? koordinator::field_of(object, key) : object[key], member);
-      }
-    }
-    out_.end();
   }
 
   void write_member(std::string_view key, const doc::Field& value, const doc::Field& shape) {
@@ -189,14 +200,24 @@ doc::Document parse_outline(const std::string& outline) { return doc::parse_json
 std::vector<Pod> Outlines::decode_pods() const {
   std::vector<Pod> decoded;
   if (!pods) return decoded;
-  for (const std::string& outline : *pods) decoded.push_back(read_listed_pod(parse_outline(outline).root()));
+  for (const std::string& outline : *pods) {
+    const doc::Document document = parse_outline(outline);
+    Pod& pod = decoded.emplace_back(read_listed_pod(document.root()));
+    const doc::Field gates = document.root()[koordlet_gates_member];
+    if (gates.type() == doc::Type::string) pod.koordlet_gates.emplace().add(gates.string());
+  }
   return decoded;
 }
 
 std::string outline_of_pod(const doc::Field& object, const Pod& decoded) {
   static const doc::Document shape = doc::parse(pod_shape, "the shape of a pod");
   const bool is_malformed = !decoded.fault.empty() || decoded.has_malformed_annotation();
-  return is_malformed ? name_outline(decoded) : outline_of(object, shape);
+  if (is_malformed) return name_outline(decoded);
+  return doc::json_text([&](doc::Writer& out) {
+    Outliner(out.begin_object(), false).write_members(object, shape.root());
+    if (decoded.koordlet_gates) out.member(koordlet_gates_member, decoded.koordlet_gates->text());
+    out.end();
+  });
 }
 
 std::string outline_of_node(const doc::Field& object) {

@@ -83,6 +83,8 @@ struct Pod {
   bool has_spec = false;
   /// A resize is pending, so what is `granted` may be only what was asked for. See as_granted().
   bool grant_is_unknown = false;
+  /// Set by as_granted(). The cgroups may still have the earlier grant.
+  bool is_being_resized = false;
   Amounts pod_level;  // spec.resources
   Amounts overhead;   // as batch resources, if it has those
   // If a runtime has told us.
@@ -104,8 +106,8 @@ struct Pod {
   Annotation<koordinator::OomScoreAdjSpec> oom_scores;
   /// For the pod as a whole. A limit is 0 unless it bounds every container.
   Amounts asked;
-  /// Those in the arguments of its container named koordlet, if it has one.
-  GateSettings koordlet_gates;
+  /// Only if its container named koordlet is one.
+  std::optional<GateSettings> koordlet_gates;
   /// Why the pod is left alone altogether.
   std::string fault;
 

@@ -39,14 +39,6 @@ Amounts asked_by_pod(const kube::PodSpec& spec) {
   return asked;
 }
 
-GateSettings koordlet_gates_in(const doc::Field& containers) {
-  for (const doc::Field container : containers.items()) {
-    if (container["name"].string("") == koordlet_name)
-      return GateSettings::of_command_line(container["args"].strings());
-  }
-  return {};
-}
-
 /// The kubelet gives a container the pod's own limits where it has none.
 void take_limits(Container& container, const kube::PodSpec& spec) {
   container.granted = container.asked;
@@ -104,7 +96,7 @@ Pod view_of(kube::NodePod source, const doc::Field& object) {
   pod.asked = asked_by_pod(source.spec);
   pod.pod_level = asked_by(source.spec.requests, source.spec.limits);
   pod.overhead = overhead_of(source.spec);
-  pod.koordlet_gates = koordlet_gates_in(object["spec"]["containers"]);
+  pod.koordlet_gates = koordlet_in_spec(object["spec"]);
   pod.set_uid(cgroup_uid(source.meta));
   for (const kube::Container& spec : source.spec.init_containers) pod.containers.push_back(view_of(source, spec, true));
   for (const kube::Container& spec : source.spec.containers) pod.containers.push_back(view_of(source, spec, false));

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "hook/plan/planner.hpp"
+#include "hook/plan/pod_cgroups.hpp"
 
 namespace koord::hook {
 namespace {
@@ -20,7 +20,7 @@ bool runs_koordlet_container(const TargetNode& target, const Pod& pod) {
 std::optional<GateSettings> running_koordlet(const TargetNode& target, const Inputs& inputs, const PodList& pods) {
   if (inputs.koordlet_process) return inputs.koordlet_process;
   for (const Pod* pod : pods) {
-    if (runs_koordlet_container(target, *pod)) return pod->koordlet_gates;
+    if (pod->koordlet_gates && runs_koordlet_container(target, *pod)) return pod->koordlet_gates;
   }
   return std::nullopt;
 }

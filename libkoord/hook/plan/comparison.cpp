@@ -82,9 +82,12 @@ void Comparison::compare_quota(const Desired& desired, Cgroup& cgroup) {
     const std::string reason = fmt::format("{}, for the CFS period {}", desired.quota->reason, period);
     change_number(CgroupFile::quota, {quota_for_period(quota, period), desired.quota->hook, reason}, *current, cgroup);
   }
-  if (desired.scaled_quota && plan_.changes.size() > earlier_changes) {
-    plan_.changes.back().is_from_kubelet =
-        host::parse_number(CgroupFile::quota, *current) == quota_for_period(*desired.scaled_quota, period);
+  if (!desired.scaled_quota || plan_.changes.size() == earlier_changes) return;
+  Change& change = plan_.changes.back();
+  if (host::parse_number(CgroupFile::quota, *current) == quota_for_period(*desired.scaled_quota, period)) {
+    change.kubelets_value = change.from;
+  } else if (desired.follows_resize && quota == desired.scaled_quota) {
+    change.kubelets_value = change.to;
   }
 }
 
@@ -173,6 +176,7 @@ void Comparison::leave_cpus(const DesiredValue<CpuSet>& to_leave, Cgroup& cgroup
     return cpus.empty() ? pools.all : cpus;
   };
   const CpuSet now = cpus_in(*current);
+  if (to_leave.value.empty() && now == pools.all) return;
   const CpuSet& shared = pools.kubelets_shared.empty() ? pools.all : pools.kubelets_shared;
   // The kubelet has pinned it.
   if ((now & shared).empty()) return;

@@ -40,8 +40,9 @@ struct Change {
   std::string error;
   /// Someone else has overwritten what we wrote here. Only `apply` can tell.
   bool is_drift = false;
-  /// `from` is what the kubelet wants there now. After a resize, that can be just what we wrote before it.
-  bool is_from_kubelet = false;
+  /// What the kubelet wants there now, if the journal could mistake that. After a resize, `from` can be both the
+  /// kubelet's new value and our old one; during one, `to` can be what the kubelet is about to write.
+  Content kubelets_value;
 };
 
 /// What only a runtime can give a container, when it creates it.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "hook/plan/beside_koordlet.hpp"
 #include "hook/plan/comparison.hpp"
 #include "hook/plan/cookies.hpp"
 #include "hook/plan/oom_scores.hpp"
@@ -210,31 +209,6 @@ class Planner {
 
 }  // namespace
 
-NodeState describe_node(const Settings& settings, const Inputs& inputs, const PodList& pods, const TargetNode& target,
-                        const CpuFacts& facts, Diagnostics& diagnostics) {
-  NodeState node{.settings = settings,
-                 .slo = inputs.slo.value_or(NodeSlo()),
-                 .knows_slo = inputs.slo || inputs.api_server_has_no_slo || target.is_assumed,
-                 .koordlet = target.is_assumed ? GateSettings() : running_koordlet(target, inputs, pods),
-                 .ratio = inputs.node ? inputs.node->ratio : std::nullopt,
-                 .grants = facts.grants,
-                 .kernel = target.kernel,
-                 .layout = target.layout};
-  const FeatureGates& gates = settings.feature_gates;
-  if (gates.is_on("CPUSetAllocator")) {
-    if (!facts.kubelet_fault.empty()) {
-      diagnostics.insert({Diagnostic::Kind::problem, "", "CPUSetAllocator",
-                          facts.kubelet_fault + "; no cpuset is widened, as the kubelet may have pinned any CPU"});
-    }
-    node.pools = work_out_pools(inputs, pods, facts, diagnostics);
-  }
-  if (!node.knows_slo && (target.kernel.bvt || gates.is_on("CoreSched") || gates.is_on("TerwayQoS"))) {
-    diagnostics.insert({Diagnostic::Kind::skipped, "", "", "there is no NodeSLO, so what one would set is left alone"});
-  }
-  report_what_koordlet_leaves(target, node, diagnostics);
-  return node;
-}
-
 Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& pods, const PausedPods& paused,
                const EarlierValue& earlier_value, SandboxNames* sandboxes) {
   Planner planner(target, node, pods, earlier_value, sandboxes);
@@ -267,28 +241,6 @@ Plan plan_empty_dirs(const TargetNode& target, const Pod& pod, const std::string
     plan.changes.push_back({where, *mode, "0777", std::string(hook), reason, Subject::container_of(pod, container)});
   }
   return plan;
-}
-
-std::string cgroup_of(const Pod& pod, const host::CgroupLayout& layout) {
-  return !pod.cgroup.empty() || pod.uid.empty() ? pod.cgroup : layout.pod(pod.kube_qos, pod.uid);
-}
-
-std::optional<std::string> cgroup_name_of(const Container& container, const host::CgroupLayout& layout) {
-  return container.cgroup_name.empty() ? layout.container_name(container.id) : container.cgroup_name;
-}
-
-std::optional<std::string> find_sandbox(const Pod& pod, const TargetNode& target) {
-  const std::string cgroup = cgroup_of(pod, target.layout);
-  if (!pod.sandbox_name.empty()) return pod.sandbox_name;
-  const bool has_cpusets = target.tree.exists(host::Controller::cpuset, cgroup);
-  std::vector<std::string> names =
-      target.tree.children(has_cpusets ? host::Controller::cpuset : host::Controller::cpu, cgroup);
-  for (const Container& container : pod.containers) std::erase(names, cgroup_name_of(container, target.layout));
-  // CRI-O's monitors have cgroups beside the containers', and its sandbox is not a scope.
-  std::erase_if(names, [](const std::string& name) {
-    return name.starts_with("crio-conmon-") || (name.starts_with("crio-") && name.ends_with(".scope"));
-  });
-  return names.size() == 1 ? std::optional(names.front()) : std::nullopt;
 }
 
 }  // namespace koord::hook

@@ -1,6 +1,6 @@
 #include "hook/plan/unlisted_pods.hpp"
 
-#include "hook/plan/planner.hpp"
+#include "hook/plan/pod_cgroups.hpp"
 
 namespace koord::hook {
 

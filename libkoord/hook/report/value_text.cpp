@@ -28,13 +28,8 @@ std::string_view name_of_setting(CgroupFile file, host::CgroupVersion version) {
 }
 
 std::int64_t period_for_quota(const std::string& text, const std::string& cgroup, const TargetNode& target) {
-  std::optional<std::int64_t> period = host::parse_period(text);
-  if (!period && target.tree.version() == host::CgroupVersion::v2) {
-    period = host::parse_period(target.tree.read(CgroupFile::quota, cgroup).value_or(""));
-  } else if (!period) {
-    period = host::parse_number(CgroupFile::period, target.tree.read(CgroupFile::period, cgroup).value_or(""));
-  }
-  return period > 0 ? *period : host::usual_period;
+  const std::int64_t period = host::parse_period(text).value_or(target.period_of(cgroup));
+  return period > 0 ? period : host::usual_period;
 }
 
 }  // namespace

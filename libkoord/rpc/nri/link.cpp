@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/log.hpp"
-#include "nri.pb.h"
+#include "rpc/nri/plugin.hpp"
 
 namespace koord::nri {
 namespace {
@@ -16,9 +16,10 @@ constexpr char runtime_service[] = "nri.pkg.api.v1alpha1.Runtime";
   throw Error::could_not_run(errno == EAGAIN ? "the runtime did not answer in time" : errno_text(errno));
 }
 
-wire::TtrpcRequest decode_call(const ttrpc::Message& message) {
-  wire::TtrpcRequest call;
-  if (!call.ParseFromString(message.body)) throw Error::could_not_run("the runtime sent what is not a ttrpc request");
+std::shared_ptr<const wire::TtrpcRequest> decode_call(RequestDecoder<wire::TtrpcRequest>& decoder,
+                                                      const ttrpc::Message& message) {
+  std::shared_ptr<const wire::TtrpcRequest> call = decoder.decode(message.body);
+  if (!call) throw Error::could_not_run("the runtime sent what is not a ttrpc request");
   return call;
 }
 
@@ -90,20 +91,22 @@ ttrpc::Message Link::next_call() {
 
 PluginConfig Link::peek_config() {
   peeked_ = next_call();
-  const wire::TtrpcRequest call = decode_call(*peeked_);
-  if (call.method() != "Configure") throw Error::could_not_run("the runtime's first call is not Configure");
-  return PluginConfig::decode(call.payload());
+  RequestDecoder<wire::TtrpcRequest> decoder;
+  const auto call = decode_call(decoder, *peeked_);
+  if (call->method() != "Configure") throw Error::could_not_run("the runtime's first call is not Configure");
+  return PluginConfig::decode(call->payload());
 }
 
 void Link::serve(hook::Daemon& daemon) {
   Plugin plugin(daemon);
+  RequestDecoder<wire::TtrpcRequest> decoder;
   // containerd 1.7.24 never synchronizes a plugin that it has launched.
   const bool is_launched = peeked_.has_value();
   bool is_up = false;
   while (true) {
     const ttrpc::Message call = next_call();
     const log::Patience patience = daemon.calls().log_patience();
-    send({call.connection, call.stream, ttrpc::Type::response, answer_call(plugin, decode_call(call))});
+    send({call.connection, call.stream, ttrpc::Type::response, answer_call(plugin, *decode_call(decoder, call))});
     if (is_up || (!is_launched && !plugin.is_synchronized())) continue;
     is_up = true;
     set_timeout(SO_RCVTIMEO, Duration::zero());

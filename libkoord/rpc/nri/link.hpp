@@ -2,7 +2,8 @@
 
 #include "base/duration.hpp"
 #include "base/system.hpp"
-#include "rpc/nri/plugin.hpp"
+#include "hook/daemon/daemon.hpp"
+#include "rpc/nri/plugin_config.hpp"
 #include "rpc/nri/ttrpc.hpp"
 
 namespace koord::nri {

@@ -4,5 +4,6 @@ rpc_sources += files(
   'link.cpp',
   'messages.cpp',
   'plugin.cpp',
+  'plugin_config.cpp',
   'ttrpc.cpp',
 )

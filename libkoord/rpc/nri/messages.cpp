@@ -19,11 +19,12 @@ void put_resources(const hook::Desired& desired, wire::Resources& resources) {
 
 }  // namespace
 
-hook::Sandbox sandbox_of(const wire::PodSandbox& pod) {
-  auto sandbox = hook::Sandbox::from_message(pod, pod.labels(), pod.annotations(), pod.on_linux().cgroup_parent());
+hook::SandboxDescription sandbox_of(const wire::PodSandbox& pod) {
+  auto sandbox =
+      hook::SandboxDescription::from_message(pod, pod.labels(), pod.annotations(), pod.on_linux().cgroup_parent());
   sandbox.id = pod.id();
-  sandbox.pod.is_kata = pod.runtime_handler().starts_with("kata");
-  sandbox.pod.sandbox_name = host::name_in_cgroups_path(pod.on_linux().cgroups_path()).value_or("");
+  sandbox.cgroups_path = pod.on_linux().cgroups_path();
+  sandbox.runtime_handler = pod.runtime_handler();
   return sandbox;
 }
 

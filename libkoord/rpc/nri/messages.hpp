@@ -6,7 +6,7 @@
 /// Between NRI's messages and the hooks' types.
 namespace koord::nri {
 
-hook::Sandbox sandbox_of(const wire::PodSandbox& pod);
+hook::SandboxDescription sandbox_of(const wire::PodSandbox& pod);
 hook::Resources resources_of(const wire::Resources& resources);
 /// Without its environment.
 hook::RuntimeContainer container_of(const wire::Container& container);

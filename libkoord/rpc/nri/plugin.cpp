@@ -1,99 +1,22 @@
 #include "rpc/nri/plugin.hpp"
 
-#include <fmt/core.h>
-#include <strings.h>
-
-#include <algorithm>
-
 #include "base/log.hpp"
-#include "base/text.hpp"
-#include "doc/read.hpp"
 #include "rpc/nri/messages.hpp"
+#include "rpc/nri/plugin_config.hpp"
 
 namespace koord::nri {
 namespace {
 
-/// NRI's numbers.
-enum class Event {
-  run_pod_sandbox = 1,
-  stop_pod_sandbox = 2,
-  remove_pod_sandbox = 3,
-  create_container = 4,
-  post_create_container = 5,
-  start_container = 6,
-  post_start_container = 7,
-  update_container = 8,
-  post_update_container = 9,
-  stop_container = 10,
-  remove_container = 11,
-};
-
-struct EventName {
-  Event event;
-  std::string_view name;
-  bool is_taken_by_default;
-};
-
-constexpr EventName event_names[] = {{Event::run_pod_sandbox, "RunPodSandbox", true},
-                                     {Event::stop_pod_sandbox, "StopPodSandbox", true},
-                                     {Event::remove_pod_sandbox, "RemovePodSandbox", true},
-                                     {Event::create_container, "CreateContainer", true},
-                                     {Event::post_create_container, "PostCreateContainer", false},
-                                     {Event::start_container, "StartContainer", false},
-                                     {Event::post_start_container, "PostStartContainer", true},
-                                     {Event::update_container, "UpdateContainer", true},
-                                     {Event::post_update_container, "PostUpdateContainer", true},
-                                     {Event::stop_container, "StopContainer", false},
-                                     {Event::remove_container, "RemoveContainer", true}};
 constexpr int container_created = 1;
 constexpr int container_stopped = 4;
 
-int mask_of(Event event) { return 1 << (static_cast<int>(event) - 1); }
-
-int default_event_mask() {
-  int mask = 0;
-  for (const EventName& row : event_names) {
-    if (row.is_taken_by_default) mask |= mask_of(row.event);
-  }
-  return mask;
-}
-
-std::optional<Event> event_named(std::string_view name) {
-  for (const EventName& row : event_names) {
-    if (row.name.size() == name.size() && ::strncasecmp(row.name.data(), name.data(), name.size()) == 0)
-      return row.event;
-  }
-  return std::nullopt;
-}
-
-Event decode_event(const doc::Field& name) {
-  if (const std::optional<Event> event = event_named(name.string())) return *event;
-  std::vector<std::string_view> known;
-  for (const EventName& row : event_names) known.push_back(row.name);
-  name.fail("is not an NRI event", did_you_mean(name.string(), known));
-}
-
-/// Holds one call's messages, most often without allocating.
-class CallArena {
- public:
-  template <typename Message>
-  Message& make() {
-    return *google::protobuf::Arena::Create<Message>(&arena_);
-  }
-
- private:
-  alignas(8) char block_[16 << 10];
-  google::protobuf::Arena arena_{block_, sizeof block_};
-};
-
-/// Decodes `payload` into `request`, and answers with the bytes that `handle` returns or the Error that it throws.
+/// Answers with the bytes that `handle` returns for the request in `payload`, or with the Error that it throws.
 template <typename Request, typename Handle>
-Answer answer_with(std::string_view payload, Request& request, Handle handle) {
-  if (!request.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
-    return {Answer::Code::invalid_argument, "the request cannot be decoded"};
-  }
+Answer answer_with(std::string_view payload, RequestDecoder<Request>& decoder, Handle handle) {
+  const std::shared_ptr<const Request> request = decoder.decode(payload);
+  if (!request) return {Answer::Code::invalid_argument, "the request cannot be decoded"};
   try {
-    return {Answer::Code::ok, handle()};
+    return {Answer::Code::ok, handle(*request)};
   } catch (const Error& error) {
     return {Answer::Code::unknown, error.what()};
   }
@@ -121,9 +44,9 @@ void take_event(hook::Daemon& daemon, Event event, const wire::PodSandbox& pod, 
   }
 }
 
-std::string answer_event(hook::Daemon& daemon, Event event, const wire::EventRequest& request, CallArena& arena) {
+std::string answer_event(hook::Daemon& daemon, Event event, const wire::EventRequest& request) {
   if (event == Event::create_container) {
-    auto& response = arena.make<wire::CreateContainerResponse>();
+    wire::CreateContainerResponse response;
     put_adjustment(daemon.calls().create_container(sandbox_of(request.pod()), container_of(request.container())),
                    response);
     return response.SerializeAsString();
@@ -131,7 +54,7 @@ std::string answer_event(hook::Daemon& daemon, Event event, const wire::EventReq
   if (event == Event::update_container) {
     const hook::Desired desired = daemon.calls().update_container(
         sandbox_of(request.pod()), container_of(request.container()), resources_of(request.requested()));
-    auto& response = arena.make<wire::UpdatesResponse>();
+    wire::UpdatesResponse response;
     add_update(request.container().id(), desired, false, response);
     return response.SerializeAsString();
   }
@@ -148,26 +71,6 @@ Message decode_part(const std::string& bytes) {
 
 }  // namespace
 
-PluginConfig PluginConfig::decode(std::string_view payload) {
-  wire::ConfigureRequest request;
-  if (!request.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
-    throw Error::bad_input("the runtime's Configure request cannot be decoded");
-  }
-  PluginConfig config{.runtime = fmt::format("{} {}", request.runtime_name(), request.runtime_version())};
-  if (const std::int64_t timeout = request.request_timeout_milliseconds(); timeout > 0) {
-    config.request_timeout = std::chrono::milliseconds(std::min<std::int64_t>(timeout, 60'000));
-  }
-  const auto take = [&](const doc::Field& root) {
-    root.allow_only({"args", "events"});
-    config.arguments = root["args"].strings();
-    for (const doc::Field name : root["events"].items()) {
-      config.event_mask = config.event_mask.value_or(0) | mask_of(decode_event(name));
-    }
-  };
-  doc::read_text_stream(request.config(), "the plugin's config", {.on_document = take});
-  return config;
-}
-
 Answer Plugin::answer(std::string_view method, std::string_view payload) {
   if (method == "Configure") return configure(payload);
   if (method == "Synchronize") return synchronize(payload);
@@ -175,18 +78,16 @@ Answer Plugin::answer(std::string_view method, std::string_view payload) {
   if (!is_synchronized_ && !std::exchange(has_warned_, true)) {
     log::warning("NRI: the runtime has not told of the pods that ran before us; only a list of pods can");
   }
-  CallArena arena;
   if (method == "StateChange") {
-    auto& change = arena.make<wire::StateChangeEvent>();
-    return answer_with(payload, change, [&] {
+    return answer_with(payload, changes_, [&](const wire::StateChangeEvent& change) {
       take_event(daemon_, static_cast<Event>(change.event()), change.pod(), change.container());
       return "";
     });
   }
   const std::optional<Event> event = event_named(method);
   if (!event) return {Answer::Code::unimplemented, "there is no such method"};
-  auto& request = arena.make<wire::EventRequest>();
-  return answer_with(payload, request, [&] { return answer_event(daemon_, *event, request, arena); });
+  return answer_with(payload, requests_,
+                     [&](const wire::EventRequest& request) { return answer_event(daemon_, *event, request); });
 }
 
 Answer Plugin::configure(std::string_view payload) {
@@ -195,7 +96,7 @@ Answer Plugin::configure(std::string_view payload) {
     runtime_ = config.runtime;
     if (config.request_timeout) daemon_.calls().set_request_timeout(*config.request_timeout);
     wire::ConfigureResponse response;
-    response.set_events(config.event_mask.value_or(default_event_mask()));
+    response.set_events(config.event_mask);
     return {Answer::Code::ok, response.SerializeAsString()};
   } catch (const Error& error) {
     return {Answer::Code::invalid_argument, error.what()};
@@ -203,12 +104,12 @@ Answer Plugin::configure(std::string_view payload) {
 }
 
 Answer Plugin::synchronize(std::string_view payload) {
-  wire::SynchronizeRequest part;
-  return answer_with(payload, part, [&] {
+  RequestDecoder<wire::SynchronizeRequest> decoder;
+  return answer_with(payload, decoder, [&](const wire::SynchronizeRequest& part) {
     for (const std::string& bytes : part.pods()) {
       const auto pod = decode_part<wire::PodSandbox>(bytes);
       hook::RunningPod& running = listed_pods_[pod.id()];
-      running.sandbox = sandbox_of(pod);
+      running.sandbox = hook::Sandbox::decode(sandbox_of(pod));
       running.quota = pod.on_linux().resources().cpu().quota().value();
       if (pod.pid() != 0) running_sandboxes_.insert(pod.id());
     }
@@ -218,6 +119,7 @@ Answer Plugin::synchronize(std::string_view payload) {
       hook::RuntimeContainer live = container_of(container);
       live.is_starting = container.state() == container_created;
       live.environment.assign(container.environment().begin(), container.environment().end());
+      for (const auto& device : container.on_linux().devices()) live.device_paths.push_back(device.path());
       listed_pods_[container.sandbox_id()].containers.push_back(std::move(live));
       running_sandboxes_.insert(container.sandbox_id());
     }

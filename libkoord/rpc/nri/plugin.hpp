@@ -1,21 +1,10 @@
 #pragma once
 
 #include "hook/daemon/daemon.hpp"
+#include "nri.pb.h"
+#include "rpc/nri/request_decoder.hpp"
 
 namespace koord::nri {
-
-/// What a runtime passes to a plugin in Configure.
-struct PluginConfig {
-  /// Flags of `hook serve`, for a plugin that the runtime has launched.
-  std::vector<std::string> arguments;
-  std::optional<int> event_mask;
-  std::string runtime;  // "containerd 1.7.24"
-  /// Older runtimes do not say.
-  std::optional<Duration> request_timeout;
-
-  /// From the payload of Configure. Throws a bad-input Error.
-  static PluginConfig decode(std::string_view payload);
-};
 
 struct Answer {
   /// gRPC's numbers, which ttrpc shares.
@@ -41,6 +30,8 @@ class Plugin {
   std::vector<hook::RunningPod> take_running_pods();
 
   hook::Daemon& daemon_;
+  RequestDecoder<wire::StateChangeEvent> changes_;
+  RequestDecoder<wire::EventRequest> requests_;
   std::string runtime_;
   bool is_synchronized_ = false;
   bool has_warned_ = false;

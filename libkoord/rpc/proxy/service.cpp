@@ -67,8 +67,8 @@ class HookService final : public wire::RuntimeHookService::Service {
   grpc::Status PreRunPodSandboxHook(ServerContext*, const SandboxRequest* request, SandboxResponse* response) override {
     return echo_and(*request, *response, [&] {
       const log::Patience patience = daemon_.calls().log_patience();
-      daemon_.calls().run_pod_sandbox(hook::Sandbox::from_message(request->pod(), request->labels(),
-                                                                  request->annotations(), request->cgroup_parent()));
+      daemon_.calls().run_pod_sandbox(hook::SandboxDescription::from_message(
+          request->pod(), request->labels(), request->annotations(), request->cgroup_parent()));
       daemon_.request_pod_list();
     });
   }
@@ -115,16 +115,16 @@ class HookService final : public wire::RuntimeHookService::Service {
   void adjust(hook::Trigger trigger, const ContainerRequest& request, ContainerResponse& response) {
     if (!request.has_pod()) return;
     const log::Patience patience = daemon_.calls().log_patience();
-    auto sandbox = hook::Sandbox::from_message(request.pod(), request.pod_labels(), request.pod_annotations(),
-                                               request.cgroup_parent());
+    const auto sandbox = hook::SandboxDescription::from_message(request.pod(), request.pod_labels(),
+                                                                request.pod_annotations(), request.cgroup_parent());
     const wire::Resources& asked = request.resources();
     const auto resources =
         hook::Resources::from_message(asked.shares(), asked.quota(), asked.period(), asked.memory(), asked.cpus());
     const std::string& name = request.container().name();
     const hook::Desired desired =
         trigger == hook::Trigger::update_container
-            ? daemon_.calls().update_container(std::move(sandbox), {.name = name}, resources)
-            : daemon_.calls().create_container(std::move(sandbox), {.name = name, .resources = resources});
+            ? daemon_.calls().update_container(sandbox, {.name = name}, resources)
+            : daemon_.calls().create_container(sandbox, {.name = name, .resources = resources});
     put_desired(desired, response);
     if (!desired.mounts.empty()) {
       log::warning(

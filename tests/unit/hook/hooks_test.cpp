@@ -43,7 +43,7 @@ struct HookFixture {
 
 TEST_CASE("a feature gate that is named counts before its group") {
   const FeatureGates defaults = parse_feature_gates({});
-  CHECK(defaults.enabled == std::set<std::string_view>{"BatchResource", "CPUSetAllocator", "GroupIdentity"});
+  CHECK(defaults.enabled == std::vector<std::string_view>{"BatchResource", "CPUSetAllocator", "GroupIdentity"});
   const FeatureGates gates = parse_feature_gates({"CoreSched=false, AllAlpha=true", "AllBeta=0,BatchResource=T"});
   CHECK(gates.is_on("TerwayQoS"));
   CHECK(gates.is_on("BatchResource"));
