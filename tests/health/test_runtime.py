@@ -1,4 +1,4 @@
-"""containerRuntime, kubelet and nodeReady, against scripted servers. tests/system/test_sick_node.py has the real ones."""
+"""containerRuntime, kubelet and nodeReady at scripted servers. tests/system/test_sick_node.py has the real ones."""
 import importlib
 import json
 import socket
