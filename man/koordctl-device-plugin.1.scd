@@ -56,7 +56,8 @@ starts too late, and even the systemd unit races with the kubelet. Drain a node 
 the kubelet alone spares running pods, unless an init container asks for the resource too.
 
 *The scheduler learns late*, at the kubelet's next status update, which is every 10s by default. A pod that it places
-in that time fails in the same way.
+in that time fails in the same way. While the runtime is frozen, that update takes minutes, as the kubelet waits for it.
+*--taint* does not depend on the kubelet.
 
 *Devices are not shared*, so *--devices* caps the containers that ask. Never lower it on a node where they run.
 

@@ -54,8 +54,8 @@ Each check has one of these statuses, and the node has the worst of them:
 
 *critical*, *warning*
 	A threshold is passed, or a fault was seen. The message names the mount, the device, or the process with its pod
-	or systemd unit. When CPU time, memory or pids are short, it names the pod or unit that uses the most. The names come
-	from cgroups and /var/log/pods, so they need no API server.
+	or systemd unit. When CPU time, memory, pids or disks are short, it names the pod or unit that uses the most, unless
+	that is 5% or less of what is used. The names come from cgroups and the kubelet's files, so they need no API server.
 
 *unknown*
 	The check could not read what it needs. It ranks between critical and warning.

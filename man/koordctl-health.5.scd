@@ -108,6 +108,8 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	volume. The kubelet lets images fill a disk to 85%, so the warning lies above that. A mount that does not answer is
 	unknown, so a dead file server closes no node. A file server's share, /boot and the disks in /mnt/disks are at most a
 	warning, unless they hold the files of the kubelet or the runtime, or *include* or an override matches them.
+	A finding of space names the pod that takes the most. It measures the first 1,000 files of a pod's emptyDirs, of its
+	logs, and with containerd of what each container has written.
 	Filters and overrides: mount points.
 
 *processNum*, above 80% / 90%

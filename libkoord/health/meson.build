@@ -88,5 +88,6 @@ libkoord_sources += files(
   'sources/network_cards.cpp',
   'sources/node_view.cpp',
   'sources/owners.cpp',
+  'sources/pod_files.cpp',
   'sources/processes.cpp',
 )

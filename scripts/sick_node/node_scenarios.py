@@ -64,6 +64,7 @@ def not_ready(node: RealNode) -> Findings:
 def restarted_between_sweeps(daemon: str, node: RealNode) -> Findings:
     for _ in range(5):
         node.sweep()
+        node.wait_for_the_plugin_to_sweep()
         node.bed.restart(daemon)
     yield [Finding("serviceRestarts", "critical", [f"{daemon} has run for"])]
 
@@ -190,6 +191,20 @@ def pod_fills_its_memory_mounts(node: RealNode) -> Findings:
 
 
 @contextmanager
+def pod_fills_the_nodes_disk(file: str, node: RealNode) -> Findings:
+    """The disk is in memory, and is shrunk to little more than it holds."""
+    script = f"busybox dd if=/dev/zero of={file} bs=1M count={node.random.randint(8, 16)}"
+    with _pod(node, script, mount="/own", volumes=[{"name": "own", "emptyDir": {}}]) as name:
+        disk = os.statvfs(node.bed.path("/var/lib"))
+        used = (disk.f_blocks - disk.f_bfree) * disk.f_frsize
+        node.bed.run("mount", "-o", f"remount,size={used * 100 // 92}", "/var/lib")
+        try:
+            yield [Finding("mountpointStorage", "critical", [f"pod default/{name} takes at least"])]
+        finally:
+            node.bed.run("mount", "-o", f"remount,size={disk.f_blocks * disk.f_frsize}", "/var/lib")
+
+
+@contextmanager
 def pod_fills_its_local_volume(node: RealNode) -> Findings:
     bed, disk = node.bed, "/var/lib/disks/ssd1"
     bed.run("sh", "-ec", f"mkdir -p {disk}; mount -t tmpfs -o size=1m none {disk}")
@@ -258,6 +273,8 @@ SCENARIOS = [
       for daemon in CHECK_OF),
     Scenario("containerd crashes at each start", crashes_at_its_start, True),
     Scenario("a disk fills", partial(disk_used, 91, 100, "critical"), True),
+    Scenario("a pod's emptyDir fills the node's disk", partial(pod_fills_the_nodes_disk, "/own/x"), True),
+    Scenario("a container's own files fill the node's disk", partial(pod_fills_the_nodes_disk, "/x"), True),
     Scenario("a disk runs out of inodes", out_of_inodes, True),
     Scenario("a mount hangs", hung_mount, False),
 

@@ -39,6 +39,13 @@ class RealNode:
                             "--timeout", self.timeout, "-o", "json", check=False)
         return json.loads(done.stdout)
 
+    def wait_for_the_plugin_to_sweep(self) -> None:
+        """Two of its sweeps end, so one has begun since this call."""
+        state = self.bed.path("/run/koordctl/device-plugin.json")
+        for _ in range(2):
+            before = state.read_text()
+            wait_for("a sweep of the device plugin", lambda: state.read_text() != before)
+
     def condition(self, kind: str) -> str:
         conditions = self.bed.api("GET", f"/api/v1/nodes/{NODE}")["status"]["conditions"]
         return str(next(condition["status"] for condition in conditions if condition["type"] == kind))

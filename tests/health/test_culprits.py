@@ -1,4 +1,6 @@
 """Findings name a pod or a unit from cgroups and the kubelet's log directories, and one pod does not close the node."""
+import subprocess
+
 import pytest
 
 from testbed import wait_for
@@ -34,6 +36,9 @@ def test_who_holds_the_pids_and_the_memory(check, tree, driver, version):
     assert check("processNum")["message"].endswith("; 31000 of pod shop/web, 40 of unit backup.service")
     assert "; unit backup.service holds the most, 600Mi" in check("freeMemory")["message"]
 
+    tree.write(f"sys/fs/cgroup/{memory}/memory.stat", f"{own} {100 << 30}\n")
+    assert "holds the most" not in check("freeMemory")["message"]
+
 
 def add_tasks(tree, state, counts):
     """For each cgroup, a parent and so many children."""
@@ -68,3 +73,39 @@ def test_who_is_busy(jail, live):
         return live({"cpuIdleTime": {"warning": 100}}, "--sample", "50ms")["cpuIdleTime"]["message"]
 
     wait_for("its name", lambda: "; pod shop/web is the busiest, on " in message())
+
+
+@pytest.mark.parametrize("file, line", [("{}/io.stat", "8:0 rbytes=7 wbytes=$n rios=1 wios=1"),
+                                        ("blkio/{}/blkio.throttle.io_service_bytes_recursive", "Total $n")])
+def test_who_keeps_the_disks_busy(check, tree, file, line):
+    if file.endswith("io.stat"):
+        tree.write("sys/fs/cgroup/cgroup.controllers", "io\n")
+    tree.write("proc/pressure/io", "some avg10=0 avg60=90 avg300=0 total=0\nfull avg10=0 avg60=90 avg300=0 total=0\n")
+    for cgroup, count in ((WEB, 0), (DB, 10 ** 12)):
+        tree.write("sys/fs/cgroup/" + file.format(cgroup), line.replace("$n", str(count)))
+    rising = tree.root / "sys/fs/cgroup" / file.format(WEB)
+    script = f'n=0; while :; do n=$((n + 1)); echo "{line}" > "$1.next"; mv "$1.next" "$1"; sleep 0.01; done'
+    with subprocess.Popen(["sh", "-c", script, "sh", rising]) as writer:
+        try:
+            wait_for("its name", lambda: check("pressure")["message"].endswith("shop/web reads and writes the most"))
+        finally:
+            writer.terminate()
+
+
+@pytest.mark.parametrize("directory, is_named", [
+    (f"/var/lib/kubelet/pods/{UIDS[1]}/volumes/kubernetes.io~empty-dir/cache/deep", True),
+    ("/var/lib/containerd/snapshots/7/fs/tmp", True), ("/var/lib/containerd/images", False)])
+def test_who_fills_the_disk(jail, live, directory, is_named):
+    rootfs = "/run/containerd/io.containerd.runtime.v2.task/k8s.io/abc/rootfs"
+    in_memory = f"/var/lib/kubelet/pods/{UIDS[0]}/volumes/kubernetes.io~empty-dir/shm"
+    jail.run("sh", "-ec", f"""
+        mount -t tmpfs -o size=1m none /var/lib; cd /var/lib
+        mkdir -p {directory} {rootfs} {in_memory} lower containerd/snapshots/7/fs containerd/snapshots/7/work
+        mkdir -p /var/log/containers /var/log/pods/shop_web_{UIDS[0]} /var/log/pods/shop_db_{UIDS[1]}
+        touch /var/log/containers/db_shop_main-abc.log
+        layer=/var/lib/containerd/snapshots/7
+        mount -t overlay -o lowerdir=/var/lib/lower,upperdir=$layer/fs,workdir=$layer/work none {rootfs}
+        mount -t tmpfs none {in_memory}; head -c 2M /dev/zero > {in_memory}/file; ln -s {in_memory} {in_memory}-link
+        head -c 960K /dev/zero > {directory}/file""")
+    message = live({"mountpointStorage": {"include": "/var/lib"}})["mountpointStorage"]["message"]
+    assert message.partition("; ")[2] == ("pod shop/db takes at least 960Ki" if is_named else "")

@@ -237,6 +237,13 @@ def test_a_fault_of_a_pods_volume_names_the_pod(check, tree, log, mount):
     assert check("kernelLog")["message"] == f"error on a pod's volume in pod shop/web 10s ago: {IO_ERROR}"
 
 
+def test_the_runtimes_disk_is_the_nodes_even_if_a_pod_has_it_as_its_volume(check, tree, log):
+    tree.write("proc/1/mountinfo", f"{ROOT_MOUNT}21 20 8:32 / /var/lib/containerd rw - ext4 /dev/sdc rw\n"
+                                   f"22 20 8:32 / {POD_VOLUME} rw - ext4 /dev/sdc rw\n")
+    log.add(IO_ERROR)
+    assert check("kernelLog")["status"] == "critical"
+
+
 @pytest.mark.parametrize("path, text, status", [
     ("proc/swaps", "Filename Type\n", "warning"),
     ("proc/swaps", "Filename Type\n/dev/sdc partition\n", "critical"),

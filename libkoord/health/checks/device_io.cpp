@@ -52,10 +52,10 @@ class DeviceIo final : public RateCheck {
     return counters;
   }
 
-  Readings judge(NodeView& /*node*/, const Change& change) const override {
+  Readings judge(NodeView& node, const Change& change) const override {
     Readings readings;
     for (const auto& [name, counters] : change.after) {
-      if (!change.rise(name).empty()) readings.push_back(judge_disk(change, name));
+      if (!change.rise(name).empty()) readings.push_back(judge_disk(node, change, name));
     }
     return readings.empty() ? nothing_to_judge(filter_.is_given(), "no disk is selected") : readings;
   }
@@ -63,7 +63,7 @@ class DeviceIo final : public RateCheck {
  private:
   enum Counter { completed = 0, sectors = 1, in_flight = 2, busy_ms = 3, weighted_ms = 4 };
 
-  Reading judge_disk(const Change& change, const std::string& name) const {
+  Reading judge_disk(NodeView& node, const Change& change, const std::string& name) const {
     const std::vector<std::uint64_t>& before = change.before.at(name);
     const std::vector<std::uint64_t>& after = change.after.at(name);
     const std::vector<double> rise = change.rise(name);
@@ -81,6 +81,8 @@ class DeviceIo final : public RateCheck {
       reading.status = worse_of(reading.status, Status::warning);
       reading.text = fmt::format("{} is stalled: {} in flight, and none completed in {}s", name,
                                  counted(after[in_flight], "request"), number_text(change.seconds));
+    } else if (is_problem(reading.status)) {
+      reading.text += node.owner_of_io();
     }
     return reading;
   }

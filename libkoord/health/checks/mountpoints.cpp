@@ -5,6 +5,7 @@
 
 #include "base/quantity.hpp"
 #include "health/checks/selection.hpp"
+#include "health/sources/pod_files.hpp"
 
 namespace koord::health {
 namespace {
@@ -34,6 +35,12 @@ class MountpointCheck : public Check {
   /// The reading for one filesystem that has answered. Its subject is the mount point.
   virtual Reading judge(const host::Mount& mount, const MountUsage& usage, const Thresholds& thresholds) const = 0;
 
+  /// A clause for the message of a filesystem that has a problem. It may be empty.
+  virtual std::string name_culprit(NodeView& /*node*/, const host::Mount& /*mount*/,
+                                   const MountUsage& /*usage*/) const {
+    return "";
+  }
+
   static Reading unlimited(const host::Mount& mount, std::string_view what) {
     return {.subject = mount.point,
             .status = Status::skipped,
@@ -48,6 +55,7 @@ class MountpointCheck : public Check {
     if (reading.status == Status::critical && !is_singled_out && can_run_pods_without(mount, node.mounts())) {
       reading.status = Status::warning;
     }
+    if (is_problem(reading.status)) reading.text += name_culprit(node, mount, usage);
     return reading;
   }
 
@@ -101,6 +109,10 @@ class MountpointStorage final : public MountpointCheck {
     const auto show = [](double bytes) { return approximate_bytes(static_cast<std::int64_t>(std::min(bytes, 9e18))); };
     return judged(thresholds, mount.point, percent(usage.used_bytes, size),
                   fmt::format("{} has {} free of {}", mount.point, show(usage.available_bytes), show(size)));
+  }
+
+  std::string name_culprit(NodeView& node, const host::Mount& mount, const MountUsage& usage) const override {
+    return name_owner_of_space(node, mount, usage.used_bytes);
   }
 };
 

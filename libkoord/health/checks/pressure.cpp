@@ -39,6 +39,7 @@ class Pressure final : public Check {
       std::optional<Reading> reading = judge_resource(node, resource);
       if (!reading) continue;
       if (is_problem(reading->status) && resource.name == "cpu") reading->text += node.owner_of_cpu_time();
+      if (is_problem(reading->status) && resource.name == "io") reading->text += node.owner_of_io();
       if (is_problem(reading->status) && resource.name == "memory") reading->text += name_owner_of_memory(node);
       readings.push_back(*std::move(reading));
     }

@@ -44,12 +44,24 @@ bool is_kernel_or_image(const host::Mount& mount) {
   return host::has_option(kernel_filesystems, mount.type) || host::has_option(image_filesystems, mount.type);
 }
 
+/// Whether its filesystem has a directory without which no pod runs.
+bool holds_essential_directory(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
+  constexpr const char* essential_directories[] = {
+      "/",       "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/containers", "/var/lib/docker", "/var/lib/etcd",
+      "/var/log"};
+  return std::ranges::any_of(essential_directories, [&](const char* directory) {
+    const host::Mount* holder = mount_holding(directory, mounts);
+    return holder != nullptr && holder->major == mount.major && holder->minor == mount.minor;
+  });
+}
+
 /// A local PersistentVolume is a mount of the node that the kubelet binds, whole, to a pod's directory.
 bool is_given_to_a_pod(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
-  return mount.point != "/" && std::ranges::any_of(mounts, [&](const host::Mount& other) {
-           return other.major == mount.major && other.minor == mount.minor && other.root == mount.root &&
-                  matches("*/pods/*/volumes/kubernetes.io~*", other.point);
-         });
+  const auto binds_it = [&](const host::Mount& other) {
+    return other.major == mount.major && other.minor == mount.minor && other.root == mount.root &&
+           matches("*/pods/*/volumes/kubernetes.io~*", other.point);
+  };
+  return std::ranges::any_of(mounts, binds_it) && !holds_essential_directory(mount, mounts);
 }
 
 }  // namespace
@@ -80,12 +92,7 @@ bool holds_node_data(const host::Mount& mount, const std::vector<host::Mount>& m
 bool can_run_pods_without(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
   // /mnt/disks is where sig-storage-local-static-provisioner looks for local volumes.
   const bool is_aside = host::is_within(mount.point, "/boot") || host::is_within(mount.point, "/mnt/disks");
-  if (!is_aside && !may_have_server(mount)) return false;
-  for (const char* directory : {"/", "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/containers", "/var/log"}) {
-    const host::Mount* holder = mount_holding(directory, mounts);
-    if (holder != nullptr && holder->major == mount.major && holder->minor == mount.minor) return false;
-  }
-  return true;
+  return (is_aside || may_have_server(mount)) && !holds_essential_directory(mount, mounts);
 }
 
 const host::Mount* mount_holding(std::string_view directory, const std::vector<host::Mount>& mounts) {

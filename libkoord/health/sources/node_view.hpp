@@ -76,6 +76,7 @@ class NodeView {
   const Expected<KernelMessages>& kernel_messages() { return kernel_messages_.get(*this, read_kernel_messages); }
   const PodNames& pod_names() { return pod_names_.get(*this, read_pod_names); }
   const std::string& owner_of_cpu_time() { return owner_of_cpu_time_.get(*this, name_owner_of_cpu_time); }
+  const std::string& owner_of_io() { return owner_of_io_.get(*this, name_owner_of_io); }
   bool has_allocation() const { return environment_.read_allocation != nullptr; }
   /// Only if has_allocation().
   const Allocation& allocation() {
@@ -127,6 +128,7 @@ class NodeView {
   ReadOnce<Allocation> allocation_;
   ReadOnce<PodNames> pod_names_;
   ReadOnce<std::string> owner_of_cpu_time_;
+  ReadOnce<std::string> owner_of_io_;
   const LogMemory earlier_log_memory_;
   mutable std::mutex log_memory_mutex_;
   std::optional<LogMemory> kept_log_memory_;

@@ -20,6 +20,12 @@ std::optional<std::string> pod_uid_in(std::string_view cgroup);
 /// The service or scope in the path of a cgroup.
 std::optional<std::string_view> unit_in(std::string_view cgroup);
 
+/// Whether the pod or unit that uses the most of something has so much of the total that a finding should name it.
+inline bool is_to_blame(double used, double total) {
+  constexpr double least_share = 0.05;
+  return used > least_share * total;
+}
+
 /// "pod shop/web", or with the uid if the name is not known.
 std::string pod_label(NodeView& node, const std::string& uid);
 

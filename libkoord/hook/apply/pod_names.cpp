@@ -1,36 +1,22 @@
-// The kubelet names these files in pkg/kubelet/kuberuntime/helpers.go and legacy.go.
-
 #include "hook/apply/pod_names.hpp"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
 #include "host/pod_logs.hpp"
-#include "host/root.hpp"
 
 namespace koord::hook {
 namespace {
 
-std::vector<std::string> names_in(const HostPaths& paths, std::string_view directory) {
-  return host::list_directory(paths.locate("", directory)).value_or(std::vector<std::string>());
-}
-
-/// `logs` are named "POD_NAMESPACE_CONTAINER-ID.log", and each runtime has the id in its cgroup's name.
-void add_containers_with_logs(const TargetNode& target, const std::vector<std::string>& logs, Pod& pod) {
-  const std::string prefix = fmt::format("{}_{}_", pod.name, pod.ns);
-  constexpr std::string_view suffix = ".log";
+/// Each runtime has a container's id in its cgroup's name.
+void add_containers_with_logs(const TargetNode& target, const std::vector<host::LoggingContainer>& containers,
+                              Pod& pod) {
   const std::vector<std::string> cgroups = target.tree.children(host::Controller::cpu, pod.cgroup);
-  for (std::string_view log : logs) {
-    if (!log.starts_with(prefix) || !log.ends_with(suffix)) continue;
-    log = log.substr(prefix.size(), log.size() - prefix.size() - suffix.size());
-    const std::size_t dash = log.rfind('-');
-    if (dash == std::string_view::npos || dash + 1 == log.size()) continue;
+  for (const host::LoggingContainer& container : containers) {
+    if (container.ns != pod.ns || container.pod != pod.name) continue;
     const auto cgroup = std::ranges::find_if(cgroups, [&](const std::string& name) {
-      return name.find(log.substr(dash + 1)) != std::string::npos && !name.starts_with("crio-conmon-");
+      return name.find(container.id) != std::string::npos && !name.starts_with("crio-conmon-");
     });
-    if (cgroup != cgroups.end())
-      pod.containers.push_back({.name = std::string(log.substr(0, dash)), .cgroup_name = *cgroup});
+    if (cgroup != cgroups.end()) pod.containers.push_back({.name = container.name, .cgroup_name = *cgroup});
   }
 }
 
@@ -45,7 +31,8 @@ std::vector<Pod> pods_with_logs(const HostPaths& paths) {
 }
 
 std::vector<Pod> running_pods_with_logs(const TargetNode& target) {
-  const std::vector<std::string> container_logs = names_in(target.paths, "/var/log/containers");
+  const std::vector<host::LoggingContainer> container_logs =
+      host::list_containers_with_logs(target.paths.locate("", host::container_logs_directory));
   std::vector<Pod> running;
   for (Pod& pod : pods_with_logs(target.paths)) {
     const auto has_pod = [&](KubeQos qos) { return target.has_cgroup(target.layout.pod(qos, pod.uid)); };
