@@ -39,6 +39,10 @@ def pages_with(examples_of):
 def run_in_sandbox(koordctl, example, directory):
     """An example may name a node's real files and ports, so it gets no network, and can write only to scratch space."""
     scratch = [word for path in ("/run", "/tmp", "/var/lib", "/var/log") for word in ("--tmpfs", path)]
+    # The state of `health` outlasts a command, as it does on a node.
+    state = directory.with_name(f"{directory.name}-state")
+    state.mkdir(exist_ok=True)
+    scratch += ["--bind", state, "/run/koordctl"]
     visible = [word for path in (koordctl.project, koordctl.build) for word in ("--ro-bind", path, path)]
     sandbox = ["bwrap", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--ro-bind", "/", "/", "--dev",
                "/dev", "--proc", "/proc", *scratch, *visible, "--bind", directory, "/tmp/work", "--chdir", "/tmp/work"]
