@@ -111,6 +111,8 @@ std::optional<Type> refined(std::string_view name, std::span<const Type> a, Kind
 
 class Checker {
  public:
+  explicit Checker(bool shares_devices) : shares_devices_(shares_devices) {}
+
   Type type_of(const Expression& e) {
     switch (e.form) {
       case Form::literal: return {e.value.kind};
@@ -151,9 +153,13 @@ class Checker {
     throw invalid(e.offset, fmt::format("there is no variable \"{}\"", e.name), "a selector sees only \"device\"");
   }
 
-  static Type of_device_field(const Expression& e) {
+  Type of_device_field(const Expression& e) const {
     if (e.name == "driver") return {Kind::text};
-    if (e.name == "allowMultipleAllocations") return {Kind::boolean};
+    if (e.name == "allowMultipleAllocations") {
+      if (shares_devices_) return {Kind::boolean};
+      throw invalid(e.offset, "a device has no field \"allowMultipleAllocations\"",
+                    "it needs the feature gate DRAConsumableCapacity");
+    }
     if (e.name == "attributes" || e.name == "capacity") {
       const Type value{e.name == "capacity" ? Kind::quantity : Kind::dynamic};
       return holding(Kind::map, holding(Kind::map, value, Kind::text), Kind::text);
@@ -231,10 +237,11 @@ class Checker {
   }
 
   std::vector<std::pair<std::string_view, Type>> scope_{{"device", {Kind::device}}};
+  bool shares_devices_;
 };
 
 }  // namespace
 
-void check_types(const Expression& root) { Checker().require_boolean(root); }
+void check_types(const Expression& root, bool shares_devices) { Checker(shares_devices).require_boolean(root); }
 
 }  // namespace koord::cel

@@ -55,7 +55,7 @@ Error unmodelled(std::size_t offset, std::string_view construct);
 
 /// The three stages. The first two throw those errors.
 Expression parse(std::string_view text);
-void check_types(const Expression& root);
+void check_types(const Expression& root, bool shares_devices);
 /// Throws bad_input past max_cost. In a tree that was not checked, what this library lacks is an unknown Value.
 Value evaluate(const Expression& root, Variables variables);
 

@@ -56,12 +56,12 @@ Error unmodelled(std::size_t offset, std::string_view construct) {
   return Error::not_modelled(fmt::format("CEL, at character {}: {} is not modelled", offset + 1, construct));
 }
 
-Selector Selector::compile(std::string_view text) {
+Selector Selector::compile(std::string_view text, bool shares_devices) {
   if (text.size() > max_selector_bytes) {
     throw Error::bad_input(fmt::format("CEL: the selector is longer than {} bytes", max_selector_bytes));
   }
   auto root = std::make_shared<const Expression>(parse(text));
-  check_types(*root);
+  check_types(*root, shares_devices);
   return Selector(std::move(root));
 }
 

@@ -40,8 +40,9 @@ struct Expression;
 class Selector {
  public:
   /// Throws an Error without a place: bad_input for what the API server refuses, not_modelled for valid CEL
-  /// that this library lacks. The caller decides whether that is a gap.
-  static Selector compile(std::string_view text);
+  /// that this library lacks. The caller decides whether that is a gap. A device has the field
+  /// allowMultipleAllocations only where the server `shares_devices`.
+  static Selector compile(std::string_view text, bool shares_devices);
 
   /// The error is what kube-scheduler reports after "CEL runtime error: ", such as "no such key: x".
   /// Throws bad_input past the cost limit. A call takes microseconds, so keep its answer for each device.

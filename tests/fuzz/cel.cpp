@@ -18,7 +18,7 @@ cel::Device fuzzed_device() {
 /// Nothing for a run-time error.
 std::optional<bool> verdict_of(const std::string& selector) {
   static const cel::Device device = fuzzed_device();
-  const auto answer = cel::Selector::compile(selector).matches(device);
+  const auto answer = cel::Selector::compile(selector, /*shares_devices=*/true).matches(device);
   require(answer || !answer.error().empty(), "a run-time error has a text");
   return answer ? std::optional(*answer) : std::nullopt;
 }

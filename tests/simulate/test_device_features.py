@@ -175,3 +175,10 @@ def test_a_field_that_is_still_alpha_is_a_gap_once_a_claim_matches_its_device(ko
     cluster = [kubelet("v1.36.3"), gpu_class(), listed]
     assert "[device-feature]" in refusal(koordctl, [*cluster, *claimant()], exit_code=3)
     simulate(koordctl, [*cluster, pod("plain")])
+
+
+def test_a_selector_may_ask_about_sharing_only_where_devices_can_be_shared(koordctl):
+    selectors = [{"cel": {"expression": "!device.allowMultipleAllocations"}}]
+    cluster = [gpu_class(), gpus({"name": "gpu-0"}), *claimant(selectors=selectors)]
+    assert placements(simulate(koordctl, [kubelet("v1.36.3"), *cluster])) == {"p": "a"}
+    assert "DRAConsumableCapacity" in refusal(koordctl, [kubelet("v1.34.3"), *cluster], exit_code=2)

@@ -15,5 +15,4 @@ libkoord_sources += files(
   'vertical_autoscaler.cpp',
   'webhooks.cpp',
 )
-# The loader applies each manifest over the cluster's object, so it is in one library with the rules for that.
-libkoord_sources += files('../read/load.cpp')
+libkoord_sources += loader_source

@@ -9,3 +9,5 @@ libkoord_sources += files(
   'release_choice.cpp',
   'skipped_kinds.cpp',
 )
+# The loader applies each manifest over the cluster's object, so it is in one library with admission's rules for that.
+loader_source = files('load.cpp')

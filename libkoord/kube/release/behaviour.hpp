@@ -58,6 +58,7 @@ enum class Behaviour : std::uint8_t {
   device_alternatives_scored,
   all_devices_alternative_faults,
   all_devices_needs_one,
+  all_devices_not_given_back,
   device_filter_timeout,
   unusable_pools_skipped,
   device_taints,

@@ -79,7 +79,9 @@ double given_by(const Mix& mix, const MixRule& rule) {
 }  // namespace
 
 std::int64_t MixChoices::price_of(const Mix& mix) const {
-  return std::inner_product(mix.begin(), mix.end(), prices.begin(), std::int64_t{0});
+  std::int64_t price = 0;
+  for (std::size_t at = 0; at < mix.size(); ++at) price += static_cast<std::int64_t>(mix[at]) * prices[at];
+  return price;
 }
 
 bool MixChoices::is_preferred(const Mix& left, const Mix& right) const {

@@ -112,8 +112,9 @@ class RuleMaker {
     double slots =
         keeps_one_to_a_node(pod_class) && catalog_.node(node).meta.labels.find(kube::hostname_label) ? 1 : HUGE_VAL;
     for (const auto [id, value] : pod_class.wants) {
-      if (std::ranges::count(resources_, id) > 0)
-        slots = std::min(slots, static_cast<double>(std::max<std::int64_t>(0, free_[id][node]) / value));
+      if (std::ranges::count(resources_, id) == 0) continue;
+      const std::int64_t whole_pods = std::max<std::int64_t>(0, free_[id][node]) / value;
+      slots = std::min(slots, static_cast<double>(whole_pods));
     }
     return slots;
   }

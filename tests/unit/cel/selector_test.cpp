@@ -27,7 +27,7 @@ cel::Device recorded_device() {
 
 std::string outcome(const std::string& text) {
   try {
-    const auto result = cel::Selector::compile(text).matches(recorded_device());
+    const auto result = cel::Selector::compile(text, /*shares_devices=*/false).matches(recorded_device());
     return !result ? "error: " + result.error() : *result ? "true" : "false";
   } catch (const Error& error) {
     return error.kind() == Error::Kind::not_modelled ? "not modelled" : "refused";
@@ -36,7 +36,7 @@ std::string outcome(const std::string& text) {
 
 std::string complaint(const std::string& text) {
   try {
-    (void)cel::Selector::compile(text).matches(recorded_device());
+    (void)cel::Selector::compile(text, /*shares_devices=*/false).matches(recorded_device());
   } catch (const Error& error) {
     return error.what();
   }

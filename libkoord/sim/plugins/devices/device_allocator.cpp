@@ -120,6 +120,7 @@ bool DeviceAllocator::find_matching(const DeviceTable::Reach& reach) {
 
 bool DeviceAllocator::is_free_for(const Choice& choice, std::size_t claim, DeviceId id) const {
   const bool is_admin = choice.wanted->admin_access;
+  if (!is_admin && std::ranges::count(never_given_back_, id) > 0) return false;
   return (is_admin || !manager_.is_held(id)) && std::ranges::none_of(picks_, [&](const Pick& pick) {
            return pick.device == id && !pick.share && (!is_admin || pick.claim == claim);
          });
@@ -214,7 +215,11 @@ bool DeviceAllocator::pick_next_of_all(std::size_t request, const Choice& choice
   // Some releases forget here which alternative they were filling, and go on with the first.
   const bool forgets = catalog_.release().has(kube::Behaviour::all_devices_alternative_faults);
   if (pick_rest(request, forgets ? requests_[request].choices.front() : choice, taken + 1)) return true;
-  picks_.pop_back();
+  if (!catalog_.release().has(kube::Behaviour::all_devices_not_given_back)) {
+    picks_.pop_back();
+  } else if (!choice.wanted->admin_access) {
+    never_given_back_.push_back(id);
+  }
   return false;
 }
 
@@ -240,9 +245,10 @@ bool DeviceAllocator::pick_some(std::size_t request, const Choice& choice, std::
     std::optional<Pick> pick = try_pick(choice, claim, id);
     if (!pick || !meets_constraints(choice, claim, id)) continue;
     const std::size_t next = repeats_shares && pick->share ? at : at + 1;
+    const std::size_t picks_before = picks_.size();
     picks_.push_back(std::move(*pick));
     if (pick_some(request, choice, next, missing - 1)) return true;
-    picks_.pop_back();
+    picks_.resize(picks_before);
   }
   return false;
 }
@@ -254,6 +260,7 @@ Status DeviceAllocator::search(NodeId node) {
   steps_before_node_ = steps_;
   step_limit_ = std::max(steps_per_attempt, steps_ + fewest_steps_per_node);
   picks_.clear();
+  never_given_back_.clear();
   node_ = node;
   const DeviceTable::Reach& reach = manager_.table().reach_of(node);
   if (!reach.fault.empty() && !requests_.empty()) return Status::error(reach.fault);

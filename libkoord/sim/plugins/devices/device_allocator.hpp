@@ -70,6 +70,8 @@ class DeviceAllocator {
   std::vector<const kube::ResourceClaim*> claims_;
   std::vector<Request> requests_;
   std::vector<Pick> picks_;
+  /// What a request for all devices took in a branch of the search that failed.
+  std::vector<DeviceId> never_given_back_;
   NodeId node_ = no_node;
   Status verdict_;
   std::int64_t steps_ = 0, steps_before_node_ = 0, step_limit_ = 0;

@@ -1,15 +1,17 @@
 // Follows pkg/scheduler/framework/plugins/dynamicresources/dra_manager.go and allocateddevices.go.
 #include "sim/plugins/devices/device_manager.hpp"
+
 #include <fmt/core.h>
 
+#include "kube/release/behaviour.hpp"
 #include "sim/plugins/devices/device_capacity.hpp"
 
 namespace koord::sim {
 namespace {
 
-tl::expected<cel::Selector, std::string> compile(const kube::CelSource& source) {
+tl::expected<cel::Selector, std::string> compile(const kube::CelSource& source, const kube::Release& release) {
   try {
-    return cel::Selector::compile(source.expression);
+    return cel::Selector::compile(source.expression, release.has(kube::Behaviour::device_capacity));
   } catch (const Error& error) {
     if (error.kind() == Error::Kind::not_modelled) return tl::unexpected(error.message());
     throw error.within(source.place);
@@ -45,8 +47,8 @@ cel::Device for_cel(const DeviceTable::Entry& entry) {
 
 }  // namespace
 
-DeviceManager::Selector::Selector(const kube::CelSource& source, const DeviceTable& table)
-    : source_(source), table_(table), compiled_(compile(source)), answers_(table.size()) {}
+DeviceManager::Selector::Selector(const kube::CelSource& source, const DeviceTable& table, const kube::Release& release)
+    : source_(source), table_(table), compiled_(compile(source, release)), answers_(table.size()) {}
 
 tl::expected<bool, std::string_view> DeviceManager::Selector::matches(DeviceId id, kube::Notes& notes) {
   if (!compiled_) {
@@ -106,7 +108,7 @@ DeviceManager::DeviceManager(World& world)
 }
 
 DeviceManager::Selector& DeviceManager::selector(const kube::CelSource& source) {
-  return selectors_.try_emplace(source.expression, source, table_).first->second;
+  return selectors_.try_emplace(source.expression, source, table_, catalog_.release()).first->second;
 }
 
 void DeviceManager::hold(const kube::DeviceAllocation& allocation, int change) {

@@ -22,7 +22,7 @@ class DeviceManager : public SharedState {
   /// A CEL selector, with its answer for each device kept.
   class Selector {
    public:
-    Selector(const kube::CelSource& source, const DeviceTable& table);
+    Selector(const kube::CelSource& source, const DeviceTable& table, const kube::Release& release);
     /// The error is CEL's run-time one. A selector that uses CEL which is not modelled is a gap, and if the user
     /// accepts that, it matches every device.
     tl::expected<bool, std::string_view> matches(DeviceId id, kube::Notes& notes);
