@@ -162,7 +162,8 @@ be assumed is listed in the result. See *koordctl-codes*(7).
 # OPTIONS OF SIMULATE ITSELF
 
 *--prefer* _RESULT_
-	Break ties, and only ties, towards the node that each pod has in this earlier *-o json* result.
+	Break ties, and only ties, towards the node that each pod has in this earlier *-o json* result. Pods then come in the
+	order of that result's *seed*, and *--seed* decides only the ties that are left.
 
 *--explain* *all*|[_KIND_/]_NAMESPACE_/_NAME_
 	Show the plugin that rejected each node, the raw and weighted scores of the others, and which of them tied. For a pod
@@ -349,6 +350,9 @@ object needs them. See docs/koordinator.md in the source.
 *expectations*
 	For each: its *name*, whether it is *met*, a *message*, the number of *seeds* and the *failedSeeds*; in a drill,
 	also the *failedLosses*.
+
+*seed*
+	The seed that decided the order of pods, unless it is 0.
 
 *seeds*
 	If several were *tried*: how many were *good*, and whether that was because room was *tight*.

@@ -56,3 +56,13 @@ def test_a_drain_may_evict_any_pod_of_a_budget_first(outcomes, running):
                      budget("db", "db", maxUnavailable=1)])
     left = outcomes(lambda result: str(result["drain"]["notEvicted"]), [state], "--drain", "a")
     assert len(set(left)) == 2
+
+
+@pytest.mark.parametrize("seed", [0, 5])
+def test_prefer_repeats_a_result_whatever_the_seed(ask, saved, seed):
+    workloads = [workload("Deployment", f"app{size}", 3, cpu=f"{size}m") for size in (200, 500, 900)]
+    objects = [[*NODES, node("c"), *workloads]]
+    earlier = ask(objects, "--seed", seed)
+    for other in (0, 77):
+        again = ask(objects, "--seed", other, "--prefer", saved(earlier))
+        assert (placements(again), again.get("seed", 0)) == (placements(earlier), seed)

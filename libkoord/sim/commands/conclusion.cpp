@@ -45,6 +45,7 @@ void conclude(Answer& answer, const CommonOptions& common, const kube::Notes& no
   answer.notes = notes.all();
   answer.kubernetes = {inventory.release.version(), inventory.release_reason};
   answer.is_strict = common.strict;
+  answer.seed = common.seed;
   answer.command = command_text(common.arguments);
   answer.dump_time = kube::dump_time(inventory);
 }

@@ -5,6 +5,7 @@ libkoord_sources += files(
   'conclusion.cpp',
   'diff.cpp',
   'drill.cpp',
+  'earlier_result.cpp',
   'explained.cpp',
   'input.cpp',
   'node_kinds.cpp',

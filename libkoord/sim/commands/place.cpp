@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "doc/read.hpp"
 #include "doc/writer.hpp"
 #include "kube/operators/operators.hpp"
 #include "sim/commands/commands.hpp"
 #include "sim/commands/conclusion.hpp"
+#include "sim/commands/earlier_result.hpp"
 #include "sim/commands/explained.hpp"
 #include "sim/commands/input.hpp"
 #include "sim/commands/steps_file.hpp"
@@ -22,23 +22,6 @@ PodTest pods_to_explain(const PlaceOptions& options, Format format, const Catalo
   return format == Format::html ? sample_pods(catalog) : nullptr;
 }
 
-/// From an earlier result, the node of each pod, as TieBreak wants it. Pods and nodes that are gone are passed over.
-std::vector<NodeId> read_preferences(const std::string& file, const Catalog& catalog) {
-  const doc::Document document = doc::read_file(file);
-  const doc::Field result = document.root();
-  if (result["apiVersion"].string(doc::api_version) != doc::api_version || !result["pods"]) {
-    result.fail("is not a result of koordctl simulate", "make one with -o json");
-  }
-  std::vector<NodeId> preferred(catalog.pod_count(), no_node);
-  for (const doc::Field entry : result["pods"].items()) {
-    const PodId pod = catalog.find_pod(entry["namespace"].string("default"), entry["name"].string());
-    if (pod == no_pod) continue;
-    preferred[pod] = catalog.find_node(entry["node"].string(""));
-    preferred[catalog.successor_of(pod)] = preferred[pod];
-  }
-  return preferred;
-}
-
 /// --rollout with nothing to roll out is a slip in the command, such as a missing dump.
 void check_something_is_applied(const kube::Inventory& inventory) {
   for (const auto& list : inventory.workloads) {
@@ -50,13 +33,13 @@ void check_something_is_applied(const kube::Inventory& inventory) {
 }
 
 /// Settles the input, and runs it to rest. Only the last run of a question explains its pods.
-Engine& run_input(Input& input, const CommonOptions& common, const PlaceOptions& options, bool is_last,
-                  Answer& answer) {
+Engine& run_input(Input& input, const CommonOptions& common, const PlaceOptions& options,
+                  const std::optional<EarlierResult>& preferred, bool is_last, Answer& answer) {
   const kube::SettleOptions settling = input.settle_options();
   const auto& settled = answer.keep<SettledInput>(std::move(input.inventory), path_of(common), settling);
+  if (preferred) input.run_options.order_seed = preferred->seed();
   Engine& engine = answer.adopt(start_run(settled, input.config, input.run_options, input.scenario));
-  if (!options.prefer_file.empty())
-    engine.options().ties.preferred = read_preferences(options.prefer_file, settled.catalog);
+  if (preferred) engine.options().ties.preferred = preferred->nodes_of_pods(settled.catalog);
   if (is_last) engine.options().explains = pods_to_explain(options, common.format, settled.catalog);
   run_to_rest(engine, common);
   return engine;
@@ -137,6 +120,8 @@ Answer place(const CommonOptions& common, const PlaceOptions& given) {
   }
   if (!common.loss.empty() && common.drained.empty())
     throw Error::bad_input("means nothing without --drain", {.field = "--loss"});
+  std::optional<EarlierResult> preferred;
+  if (!options.prefer_file.empty()) preferred.emplace(options.prefer_file);
   std::optional<Output> state;
   if (!options.state_file.empty()) state.emplace(Output::to_file(options.state_file));
 
@@ -145,7 +130,7 @@ Answer place(const CommonOptions& common, const PlaceOptions& given) {
       answer.keep<Input>(Input::read(common, state || !steps.empty() || common.format == Format::annotations));
   input.edit(common, options.explained);
   if (options.rollout && steps.empty()) check_something_is_applied(input.inventory);
-  Engine* engine = &run_input(input, common, options, steps.empty(), answer);
+  Engine* engine = &run_input(input, common, options, preferred, steps.empty(), answer);
   kube::Notes notes = notes_of(*engine);
   Placement placement;
   std::optional<PoolsResult> pools_so_far;
@@ -154,7 +139,7 @@ Answer place(const CommonOptions& common, const PlaceOptions& given) {
   for (const Step& step : steps) {
     Engine& earlier = *engine;
     auto& next = answer.keep<Input>(input_after(earlier, step, input, common));
-    engine = &run_input(next, common, options, &step == &steps.back(), answer);
+    engine = &run_input(next, common, options, preferred, &step == &steps.back(), answer);
     judge_early_step(earlier, *scenario, placement.steps.empty() ? nullptr : &placement.steps.back(), expectations,
                      common, options, answer);
     scenario = &next.scenario;
@@ -185,6 +170,7 @@ Answer place(const CommonOptions& common, const PlaceOptions& given) {
   }
   answer.result = std::move(placement);
   conclude(answer, common, notes, first_inventory);
+  if (preferred) answer.seed = preferred->seed();
   return answer;
 }
 

@@ -18,7 +18,7 @@ bool is_stuck_terminating(const kube::Pod& pod, const kube::Inventory& inventory
 
 /// Pods that arrive one by one do so in the input's order, whatever the seed.
 Races races_of(const Catalog& catalog, const RunOptions& options) {
-  return {catalog, options.arrival == Arrival::together ? options.ties.seed : 0};
+  return {catalog, options.arrival == Arrival::together ? options.order_seed.value_or(options.ties.seed) : 0};
 }
 
 void sort_without_repeats(std::vector<PodId>& pods) {

@@ -21,6 +21,8 @@ struct RunOptions {
   Extenders extenders;
   /// Called now and then with the number of attempts so far.
   std::function<void(std::uint64_t)> on_progress;
+  /// If set, it decides the order of pods in place of `ties.seed`.
+  std::optional<std::uint64_t> order_seed;
 };
 
 /// One run of the scheduler over a cluster: it takes pods from the queue, gives each its cycles, and keeps the

@@ -227,6 +227,7 @@ void write_answer(doc::Writer& out, const Answer& answer) {
   out.begin_object().member("apiVersion", doc::api_version);
   std::visit([&](const auto& result) { write_members(out, result, answer.notes); }, answer.result);
   write_verdicts(out, answer);
+  if (answer.seed != 0) out.member("seed", answer.seed);
   if (answer.dump_time) out.member("dumpTime", timestamp_text(*answer.dump_time));
   out.member("kubernetesVersion", answer.kubernetes.version.minor_text());
   out.member("kubernetesPatchVersion", answer.kubernetes.version.text());

@@ -175,6 +175,8 @@ class Answer {
   bool has_expectations = false;
   /// More seeds were tried because room was tight, and not because the options asked for them.
   bool was_tight = false;
+  /// The one that decided the order of pods in `result`.
+  std::uint64_t seed = 0;
   /// As it could be typed again.
   std::string command;
   /// In seconds since 1970, if the input has a dump that tells.
