@@ -335,3 +335,9 @@ def test_an_object_with_several_groups_of_pods_is_scaled_by_the_group(koordctl):
     done = koordctl("simulate", "-f", "-", "--scale", "raycluster/default/x=4", stdin=text_of(objects), exit_code=2)
     assert "default/x-gpu-worker" in done.stderr
     assert simulate(koordctl, objects, "--scale", "x-gpu-worker=4")["summary"]["placed"] == 5
+
+
+def test_two_kinds_may_have_objects_of_one_name(ask, running):
+    state = running([*NODES, custom("CloneSet", with_template("1"))])
+    pooler = custom("Pooler", {"instances": 2, "template": template("1", "pgbouncer") | {"metadata": {}}})
+    assert requested(ask([state, [pooler]]), "cpu") == 5000

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "kube/api/qos.hpp"
 #include "kube/api/requests.hpp"
+#include "kube/api/resource_names.hpp"
 
 namespace koord::kube {
 namespace {
@@ -109,14 +110,8 @@ std::optional<std::string> overrun(const ResourceQuota& quota, const ResourceLis
 
 /// "ingresses.networking.k8s.io". The plural is the regular one, which nearly every kind has.
 std::string resource_name(std::string_view kind, std::string_view api_version) {
-  std::string name = ascii_lower_case(kind);
-  if (name.ends_with('y') && !name.ends_with("ay")) {
-    name.replace(name.size() - 1, 1, "ies");
-  } else if (name != "endpoints") {
-    name += name.ends_with('s') ? "es" : "s";
-  }
-  const std::size_t slash = api_version.find('/');
-  return slash == std::string_view::npos ? name : fmt::format("{}.{}", name, api_version.substr(0, slash));
+  const std::string_view group = group_of(api_version);
+  return group.empty() ? resource_of_kind(kind) : fmt::format("{}.{}", resource_of_kind(kind), group);
 }
 
 /// An object of the input, other than a pod or a claim, that a quota may count.

@@ -1,7 +1,5 @@
 #include "kube/admission/request_filter.hpp"
 
-#include "kube/api/resource_names.hpp"
-
 namespace koord::kube {
 namespace {
 
@@ -37,11 +35,6 @@ bool any_rule_matches(const doc::Field& rules, const AdmissionRequest& request) 
 }
 
 }  // namespace
-
-std::string_view AdmissionRequest::group() const {
-  const std::size_t slash = api_version.find('/');
-  return slash == std::string_view::npos ? std::string_view() : api_version.substr(0, slash);
-}
 
 Labels labels_of_namespace(std::string_view name, const Inventory& inventory) {
   const Namespace* ns = inventory.namespaces.find(name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kube/api/inventory.hpp"
+#include "kube/api/resource_names.hpp"
 
 namespace koord::kube {
 
@@ -15,8 +16,8 @@ struct AdmissionRequest {
   const Labels* old_labels = nullptr;
 
   static AdmissionRequest to_create(const Meta& pod) { return {"v1", "Pod", pod.ns, pod.name, pod.labels}; }
-  std::string_view group() const;
-  std::string_view version() const { return api_version.substr(api_version.find('/') + 1); }
+  std::string_view group() const { return group_of(api_version); }
+  std::string_view version() const { return version_of(api_version); }
   std::string_view operation() const { return old_labels != nullptr ? "UPDATE" : "CREATE"; }
 };
 

@@ -122,8 +122,10 @@ class Reconciler {
   Workload* find_made(const Workload& wanted) {
     for (const std::string& name : {wanted.meta.name, second_name_of(wanted)}) {
       Workload* found = inventory_.workloads_of(wanted.kind).find(wanted.meta.ns, name);
-      if (found != nullptr && found->meta.controller && !found->meta.is_raw() && found->meta.document.root())
-        return found;
+      if (found == nullptr || !found->meta.controller || found->meta.is_raw() || !found->meta.document.root()) continue;
+      const bool is_ours = found->meta.controller.kind == kind_ && found->meta.controller.name == object_.meta.name;
+      // Some operators leave it to a pod to own the workload.
+      if (is_ours || !is_made_by_a_known_operator(found->meta, inventory_)) return found;
     }
     return nullptr;
   }

@@ -6,6 +6,7 @@
 
 #include "doc/field.hpp"
 #include "kube/api/coverage.hpp"
+#include "kube/api/resource_names.hpp"
 
 namespace koord::kube {
 
@@ -17,11 +18,7 @@ struct Object {
 
   /// Whether it is Kubernetes' own Pod, Node or the like, and not an add-on's kind of that name.
   bool is_core(std::string_view core_kind) const { return kind == core_kind && group().empty(); }
-  /// "apps" for apps/v1, and "" for v1.
-  std::string_view group() const {
-    const std::size_t slash = api_version.find('/');
-    return slash == std::string_view::npos ? std::string_view() : api_version.substr(0, slash);
-  }
+  std::string_view group() const { return group_of(api_version); }
 };
 
 using PrepareObject = std::function<std::unique_ptr<doc::Prepared>(const Object&)>;

@@ -3,12 +3,11 @@
 #include "base/text.hpp"
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
+#include "kube/api/resource_names.hpp"
 #include "kube/workload_kinds/row_values.hpp"
 
 namespace koord::kube {
 namespace {
-
-std::string_view group_in(std::string_view api_version) { return api_version.substr(0, api_version.find('/')); }
 
 void check_row(const doc::Field& row) {
   row.allow_only({"apiVersion", "kind", "scale", "spec", "ref", "notModelledIf", "makes", "budgets"});
@@ -36,7 +35,7 @@ void check_row(const doc::Field& row) {
 
 doc::Field row_among(const doc::Field::Children& rows, std::string_view api_version, std::string_view kind) {
   for (const doc::Field row : rows) {
-    if (row["kind"].string() == kind && group_in(row["apiVersion"].string()) == group_in(api_version)) return row;
+    if (row["kind"].string() == kind && group_of(row["apiVersion"].string()) == group_of(api_version)) return row;
   }
   return {};
 }
@@ -44,7 +43,7 @@ doc::Field row_among(const doc::Field::Children& rows, std::string_view api_vers
 }  // namespace
 
 bool is_an_add_ons(std::string_view api_version) {
-  const std::string_view group = group_in(api_version);
+  const std::string_view group = group_of(api_version);
   // Add-ons have groups under k8s.io too, such as sparkoperator.k8s.io.
   return group.find('.') != std::string_view::npos &&
          !is_one_of(group, {"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io",

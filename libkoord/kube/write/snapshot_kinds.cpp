@@ -221,11 +221,10 @@ doc::Field snapshot_table_root() {
 SnapshotKind decode_snapshot_kind(const doc::Field& entry) {
   const doc::Field::Children names = entry["is"].items();
   const std::string_view api_version = names[2].string();
-  const std::size_t slash = api_version.find('/');
   return {.name = names[0].string(),
           .resource = names[1].string(),
-          .group = slash == std::string_view::npos ? "" : api_version.substr(0, slash),
-          .version = api_version.substr(slash + 1),
+          .group = group_of(api_version),
+          .version = version_of(api_version),
           .field_selector = entry["where"].string(""),
           .label_selector = entry["labelled"].string("")};
 }
@@ -236,10 +235,9 @@ std::vector<SnapshotKind> kinds_to_list() {
   for (const doc::Field row : shipped_workload_kinds()) {
     if (row["makes"].items().empty()) continue;
     const std::string_view name = row["kind"].string(), api_version = row["apiVersion"].string();
-    const std::size_t slash = api_version.find('/');
     // The Namespaces stay last.
-    kinds.insert(kinds.end() - 1, {name, resources.emplace_back(resource_of_kind(name)), api_version.substr(0, slash),
-                                   api_version.substr(slash + 1)});
+    kinds.insert(kinds.end() - 1, {name, resources.emplace_back(resource_of_kind(name)), group_of(api_version),
+                                   version_of(api_version)});
   }
   return kinds;
 }
