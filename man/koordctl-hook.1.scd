@@ -220,10 +220,11 @@ Pod-level limits are never exceeded.
 Divides the quota of LS pods, and of unlabelled pods without a cpuset, by the Node's annotation
 node.koordinator.sh/cpu-normalization-ratio, if that is above 1. To go back, set the ratio to 1, or use *undo*.
 It sets no quota where the kubelet enforces none. After a resize it goes by what the kubelet has granted, in its file
-allocated_pods_state. Without that file, it leaves the quotas alone while the resize is pending.
+allocated_pods_state, once its actuated_pods_state agrees. Without the first, it leaves the quotas alone while the
+resize is pending.
 
-On cgroup v1, a container cannot start if its quota is above its pod's. So while no *hook serve* runs, a container of a
-scaled pod cannot restart until the next *apply*.
+On cgroup v1, no container can get a quota above its pod's, so a pod is given room while a container starts or is
+resized. While no *hook serve* runs, a container of a scaled pod can do neither until the next *apply*.
 
 ## CPUSetAllocator (on)
 

@@ -10,9 +10,9 @@ QUOTA, MEMORY = "cpu.cfs_quota_us", "memory.limit_in_bytes"
 USUAL = {"requests": {"cpu": "250m"}, "limits": {"cpu": "2", "memory": "64Mi"}}
 
 
-def grant(tree, subject, **containers):
+def grant(tree, subject, stage="allocated", **containers):
     entries = {subject["metadata"]["uid"]: {"ContainerResources": containers}}
-    tree.put("/var/lib/kubelet/allocated_pods_state", json.dumps({"data": json.dumps({"entries": entries})}))
+    tree.put(f"/var/lib/kubelet/{stage}_pods_state", json.dumps({"data": json.dumps({"entries": entries})}))
 
 
 def numbers(tree, subject, file, *containers):
@@ -53,6 +53,29 @@ def test_undo_keeps_a_resize_that_we_wrote_before_the_kubelet_did(v1):
     v1.apply(web, node({RATIO: "1"}), gates=NORMALIZE)
     v1.run("undo")
     assert numbers(v1, web, QUOTA, "", "a") == [200000, 200000]
+
+
+@pytest.mark.parametrize("resized", [cpu_limit(1), {"limits": {"cpu": "2", "memory": "1Gi"}}])
+def test_a_pod_has_room_for_the_old_quota_until_the_kubelet_has_finished_a_resize(v1, resized):
+    web = v1.enforce_limits(pod("web", "LS", {"a": cpu_limit(2)}), "a")
+    v1.apply(web, node({RATIO: "2"}), gates=NORMALIZE)
+    grant(v1, web, a=resized)
+    grant(v1, web, "actuated", a=cpu_limit(2))
+    v1.run("apply", gates=NORMALIZE)
+    assert numbers(v1, web, QUOTA, "", "a") == [200000, 100000]
+    grant(v1, web, "actuated", a=resized)
+    v1.run("apply", gates=NORMALIZE)
+    assert numbers(v1, web, QUOTA, "", "a") == [int(resized["limits"]["cpu"]) * 50000] * 2
+
+
+@pytest.mark.parametrize("order, quota", [(["proxy", "setup"], 100000), (["setup", "proxy"], 200000)])
+def test_an_init_container_after_a_limited_sidecar_leaves_its_pod_limited(v1, order, quota):
+    web = v1.enforce_limits(pod("web", "LS", {"a": cpu_limit(1)}), "a")
+    fields = {"proxy": {"restartPolicy": "Always", "resources": cpu_limit(1)}, "setup": {}}
+    web["spec"]["initContainers"] = [{"name": name} | fields[name] for name in order]
+    v1.write(v1.cgroup(web), QUOTA, 200000)
+    v1.apply(web, node({RATIO: "2"}), gates=NORMALIZE)
+    assert numbers(v1, web, QUOTA, "") == [quota]
 
 
 def test_an_ephemeral_container_under_a_pod_level_limit_is_scaled_with_its_pod(v1):

@@ -1,5 +1,7 @@
 """The hooks under a real systemd, with crun. scripts/hook_judge runs the same on random pods."""
+import json
 import os
+import subprocess
 
 import pytest
 
@@ -43,6 +45,8 @@ def test_values_and_their_undoing_survive_a_daemon_reload_and_are_no_drift(start
     start("served", "BE", JOB)
     wait_for("the limits", lambda: (limits("served"), limits("db")) == ({(33300, 64 << 20)}, {(UNLIMITED, UNLIMITED)}))
     bed.stop("hook")
+    checks = json.loads(bed.run(koordctl.path, "hook", "doctor", "-o", "json").stdout)["checks"]
+    assert [check["status"] for check in checks if check["name"] == "systemd"] == ["ok"]
     assert "drift" not in bed.log("hook"), bed.log("hook")
 
     start("applied", "BE", JOB)
@@ -57,3 +61,30 @@ def test_values_and_their_undoing_survive_a_daemon_reload_and_are_no_drift(start
     assert of_pod("applied") == of_pod("served") == untouched and limits("db") == {(50000, UNLIMITED)}
     expected = values()
     assert after_reload() == expected
+
+
+@pytest.fixture
+def nsdelegate():
+    """For the guest: the kernel then lets no process write the files at the root of its own cgroup namespace."""
+    remount = ["mount", "--options-mode=ignore", "/sys/fs/cgroup", "-o"]
+    subprocess.run([*remount, "remount,nsdelegate"], check=True)
+    yield
+    subprocess.run([*remount, "remount"], check=True)
+
+
+@pytest.mark.vm
+def test_systemd_sets_the_values_of_the_container_that_the_hooks_run_in(nsdelegate, start_testbed, koordctl):
+    bed = start_testbed(systemd=True)
+    bed.create_pod(pod_manifest("own", {QOS: "BE"}, JOB))
+    container_id = bed.wait_running("own")["status"]["containerStatuses"][0]["containerID"].split("://")[1]
+    cgroup = bed.run("find", "/sys/fs/cgroup", "-name", f"*{container_id}.scope").stdout.strip()
+
+    def run_inside(*command):
+        return bed.run("sh", "-c", 'echo 0 > "$0/cgroup.procs"; exec unshare --cgroup "$@"', cgroup, *command,
+                       check=False)
+
+    assert run_inside("sh", "-c", f"echo 5 > {cgroup}/cpu.weight").returncode != 0
+    done = run_inside(koordctl.path, "hook", "apply", KUBELET)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert bed.path(f"{cgroup}/memory.max").read_text() == f"{64 << 20}\n"
+    assert run_inside(koordctl.path, "hook", "plan", "--check", KUBELET).returncode == 0

@@ -1,5 +1,7 @@
 // Catching up with a runtime that has just connected, and whose containers may have been created without us.
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/log.hpp"
@@ -67,8 +69,12 @@ bool is_normalized(const NodeState& state, const Pod& pod) {
 /// A runtime makes the updates of a first answer one at a time, for seconds on end, and meanwhile creates no container.
 /// It goes on even once we have stopped, and would overwrite an `undo`. So it gets only those that we cannot make.
 bool is_left_to_reconciler(const TargetNode& target, const Pod& pod, const RuntimeContainer& live) {
-  return target.is_live && !pod.is_kata && !live.is_starting && !live.cgroup_name.empty() &&
-         target.has_cgroup(host::child_path(cgroup_of(pod, target.layout), live.cgroup_name));
+  if (!target.is_live || pod.is_kata || live.is_starting || live.cgroup_name.empty()) return false;
+  const std::string cgroup = host::child_path(cgroup_of(pod, target.layout), live.cgroup_name);
+  // Under v2's nsdelegate, a daemon in a pod may not write its own container's files.
+  const bool is_own = target.tree.version() == host::CgroupVersion::v2 &&
+                      std::ranges::count(target.tree.processes(cgroup), ::getpid()) > 0;
+  return !is_own && target.has_cgroup(cgroup);
 }
 
 }  // namespace

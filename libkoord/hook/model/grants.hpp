@@ -10,12 +10,25 @@
 /// A pod's spec has what was asked for. After a resize, only the kubelet knows what it has granted.
 namespace koord::hook {
 
-/// By the pod's uid, and then by the container's name.
-using Grants = std::unordered_map<std::string, std::map<std::string, Amounts, std::less<>>>;
+struct Grant {
+  Amounts amounts;
+  std::int64_t memory_request = 0;
+  /// What the container has, while the kubelet has yet to give it this.
+  std::optional<Amounts> earlier;
+};
 
-/// The kubelet's allocated_pods_state, since 1.33. Follows pkg/kubelet/allocation/state/checkpoint.go.
-/// Throws a bad-input Error.
+/// By the pod's uid, and then by the container's name.
+using Grants = std::unordered_map<std::string, std::map<std::string, Grant, std::less<>>>;
+
+/// The kubelet's allocated_pods_state or actuated_pods_state, since 1.33. Follows
+/// pkg/kubelet/allocation/state/checkpoint.go. Throws a bad-input Error.
 Grants decode_grants(const doc::Field& root);
+/// Sets `earlier` where the two files differ.
+void mark_unfinished_resizes(Grants& allocated, const Grants& actuated);
+
+/// What the kubelet gives the pod's own cgroup, or 0 for no limit. Follows ResourceConfigForPod in
+/// pkg/kubelet/cm/helpers_linux.go.
+std::int64_t granted_quota(const Pod& pod);
 
 /// The pod with what the kubelet has granted in place of what its spec asks for. Nothing if that is no change.
 std::optional<Pod> as_granted(const Pod& pod, const Grants& grants);

@@ -57,6 +57,9 @@ struct Container {
   std::optional<BatchResources> batch;
   /// What the kubelet asks of the runtime, before any hook. 0 if unlimited or not known.
   std::int64_t quota = 0;
+  /// While the kubelet is resizing it: the most that it may ask for. It changes one resource at a time, and sends the
+  /// old quota along with the new memory limit.
+  std::int64_t quota_of_resize = 0;
   /// In the spec. It is only for reports, as the kubelet may have granted something else.
   Amounts asked;
   /// With the pod's own limits where it has none.

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 
+#include "hook/model/grants.hpp"
 #include "hook/model/units.hpp"
 #include "kube/api/node_pod.hpp"
 #include "kube/api/requests.hpp"
 
 namespace koord::hook {
 namespace {
-
-/// Follows ResourceConfigForPod in pkg/kubelet/cm/helpers_linux.go. 0 if the pod is unlimited.
-std::int64_t pod_quota(const kube::PodSpec& spec) {
-  bool is_each_limited = true;
-  kube::for_each_container(
-      spec, [&](const kube::Container& container) { is_each_limited &= container.limits["cpu"].millis() > 0; });
-  if (!is_each_limited && spec.limits["cpu"].millis() == 0) return 0;
-  return limited_quota(kube::pod_limits(spec)["cpu"].millis());
-}
 
 bool will_not_restart(const kube::NodePod& source, const kube::Container& container, bool is_init,
                       std::int64_t exit_code) {
@@ -90,8 +82,7 @@ Pod view_of(kube::NodePod source, const doc::Field& object) {
           .node = source.node_name,
           .kube_qos = source.qos_class ? *source.qos_class : kube::qos_class_of(source.spec),
           .has_ended = source.phase == "Succeeded" || source.phase == "Failed",
-          .is_kata = source.spec.runtime_class.starts_with("kata"),
-          .quota = pod_quota(source.spec)};
+          .is_kata = source.spec.runtime_class.starts_with("kata")};
   pod.has_spec = true;
   pod.asked = asked_by_pod(source.spec);
   pod.pod_level = asked_by(source.spec.requests, source.spec.limits);
@@ -108,6 +99,7 @@ Pod view_of(kube::NodePod source, const doc::Field& object) {
                               .has_ended = status.exit_code.has_value()});
     take_limits(pod.containers.back(), source.spec);
   }
+  pod.quota = granted_quota(pod);
   if (source.resize_is_pending) forget_quotas(pod);
   for (const auto& [key, value] : source.meta.labels) pod.take_label(key, value);
   for (const auto& [key, value] : source.meta.annotations) pod.take_annotation(key, value);

@@ -134,7 +134,12 @@ class Planner {
   void leave_room_for_containers(const Pod& pod, const std::string& cgroup, DesiredValue<std::int64_t>& quota) const {
     if (target_.is_assumed || target_.tree.version() != host::CgroupVersion::v1 || quota.value <= 0) return;
     for (const Container& container : pod.containers) {
-      if (container.has_ended || container.quota <= quota.value) continue;
+      if (container.has_ended) continue;
+      if (container.quota_of_resize > quota.value) {
+        quota.value = container.quota_of_resize;
+        quota.reason = fmt::format("the container {} is being resized, and may ask for this much", container.name);
+      }
+      if (container.quota <= quota.value) continue;
       const std::optional<std::string> name = cgroup_name_of(container, node_.layout);
       if (name && !container.is_starting && target_.has_cgroup(child_path(cgroup, *name))) continue;
       quota.value = container.quota;

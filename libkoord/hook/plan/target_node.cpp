@@ -37,15 +37,23 @@ Expected<Content> read_mode(const std::string& path) {
   return system_error(path, errno);
 }
 
-/// Null if they cannot be read. A pod whose resize is pending is then left alone.
-std::shared_ptr<const Grants> read_grants(const std::string& path) {
+std::optional<Grants> read_checkpoint(const std::string& path) {
   const Expected<std::string> text = host::read_file(path);
-  if (!text) return nullptr;
+  if (!text) return std::nullopt;
   try {
-    return std::make_shared<const Grants>(decode_grants(doc::parse_json(*text, path).root()));
+    return decode_grants(doc::parse_json(*text, path).root());
   } catch (const Error&) {
-    return nullptr;
+    return std::nullopt;
   }
+}
+
+/// Null if they cannot be read. A pod whose resize is pending is then left alone.
+std::shared_ptr<const Grants> read_grants(const std::string& kubelet_directory) {
+  std::optional<Grants> grants = read_checkpoint(kubelet_directory + "/allocated_pods_state");
+  if (!grants) return nullptr;
+  if (const auto actuated = read_checkpoint(kubelet_directory + "/actuated_pods_state"))
+    mark_unfinished_resizes(*grants, *actuated);
+  return std::make_shared<const Grants>(std::move(*grants));
 }
 
 }  // namespace
@@ -97,7 +105,7 @@ CpuFacts TargetNode::cpu_facts(const CpuFacts* known) const {
     facts.cpus = host::read_cpu_topology(switch_files.sys).value_or(std::vector<host::Cpu>());
   }
   const std::string kubelet = paths.locate(paths.kubelet, "/var/lib/kubelet");
-  facts.grants = read_grants(kubelet + "/allocated_pods_state");
+  facts.grants = read_grants(kubelet);
   const std::string path = kubelet + "/cpu_manager_state";
   try {
     const Expected<std::string> state = host::read_file(path);
