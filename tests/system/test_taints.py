@@ -30,11 +30,8 @@ class Fleet:
         self.bed, self.koordctl = bed, koordctl
         self.trees = {True: NodeTree(bed.dir / "sick"), False: NodeTree(bed.dir / "well")}
         self.trees[True].set_free_memory(1)
-        self.watch_log = bed.dir / "nodes.json"
+        self.first_version = bed.api("GET", "/api/v1/nodes")["metadata"]["resourceVersion"]
         self.marks = 0
-        version = bed.api("GET", "/api/v1/nodes")["metadata"]["resourceVersion"]
-        with self.watch_log.open("w") as log:
-            bed.spawn("kubectl", "get", "--raw", f"/api/v1/nodes?watch=1&resourceVersion={version}", stdout=log)
         for name in NODES:
             uid = bed.api("POST", "/api/v1/nodes", {"metadata": {"name": name}})["metadata"]["uid"]
             request = {"spec": {"expirationSeconds": 86400,
@@ -72,14 +69,18 @@ class Fleet:
     def most_ever_tainted(self):
         """From every version that any Node has had."""
         self.marks += 1
-        self.bed.api("PATCH", "/api/v1/nodes/n0", {"metadata": {"labels": {"mark": f"mark-{self.marks}-end"}}})
-        wait_for("the watch", lambda: f"mark-{self.marks}-end" in self.watch_log.read_text().rpartition("\n")[0])
+        last = self.bed.api("PATCH", "/api/v1/nodes/n0", {"metadata": {"labels": {"mark": str(self.marks)}}})
+        path = f"/api/v1/nodes?watch=1&timeoutSeconds=300&resourceVersion={self.first_version}"
         now, most = {}, 0
-        for line in self.watch_log.read_text().rpartition("\n")[0].splitlines():
-            node = json.loads(line)["object"]
-            now[node["metadata"]["name"]] = is_tainted(node)
-            most = max(most, sum(now.values()))
-        return most
+        with self.bed.spawn("kubectl", "get", "--raw", path, stdout=subprocess.PIPE) as watch:
+            for line in watch.stdout:
+                node = json.loads(line)["object"]
+                now[node["metadata"]["name"]] = is_tainted(node)
+                most = max(most, sum(now.values()))
+                if node["metadata"]["resourceVersion"] == last["metadata"]["resourceVersion"]:
+                    watch.terminate()
+                    return most
+        pytest.fail("the watch ended before the last change")
 
     def let_a_minute_pass(self):
         claims = json.loads(self.bed.api("GET", LEASE)["metadata"]["annotations"][CLAIMS])
@@ -89,12 +90,17 @@ class Fleet:
 
 @pytest.fixture(scope="module")
 def fleet(start_testbed, koordctl):
-    bed = start_testbed(api=True, node=False)
+    # A watch then replays all of etcd's history. The cache would forget some, and drops a watcher that falls behind.
+    bed = start_testbed(api=True, node=False, api_flags=["--watch-cache=false", "--etcd-compaction-interval=0"])
     deploy = os.path.relpath(koordctl.project / "deploy", bed.dir)
     overlay = {"resources": [f"{deploy}/device-plugin"], "components": [f"{deploy}/taint"]}
     (bed.dir / "kustomization.yaml").write_text(json.dumps(overlay))
     bed.kubectl("apply", "-k", bed.dir)
-    return Fleet(bed, koordctl)
+    fleet = Fleet(bed, koordctl)
+    as_agent = ["kubectl", f"--kubeconfig={bed.dir / NODES[-1]}", "get", "--raw"]
+    for path in ("/api/v1/nodes", LEASE):
+        wait_for("the roles", lambda: bed.run(*as_agent, path, check=False).returncode == 0, gap=1)
+    return fleet
 
 
 def test_fifty_nodes_fall_sick_at_once(fleet):
