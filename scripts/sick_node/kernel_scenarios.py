@@ -78,8 +78,9 @@ def _running(owner: Owner, script: str) -> Iterator[None]:
 def node_disk_fails(kind: str, node: GuestNode) -> Findings:
     with _filesystem(kind, DATA):
         _fail_device(DATA)
-        yield [Finding("kernelLog", "critical", ["filesystem error", "dm-"]),
-               Finding("readOnlyMounts", "critical", [DATA])]
+        # XFS stays up until it next writes its log.
+        stopped = [Finding("readOnlyMounts", "critical", [DATA])] if kind == "ext4" else []
+        yield [Finding("kernelLog", "critical", ["error", "dm-"]), *stopped]
 
 
 @contextmanager
@@ -89,7 +90,9 @@ def shut_down(kind: str, node: GuestNode) -> Findings:
         directory = os.open(DATA, os.O_RDONLY)
         fcntl.ioctl(directory, going_down, struct.pack("I", without_flush))
         os.close(directory)
-        yield [Finding("kernelLog", "critical", ["filesystem error"])]
+        # An ext4 that was told to shut down has had no error, so only the log tells.
+        stopped = [Finding("readOnlyMounts", "critical", [DATA])] if kind == "xfs" else []
+        yield [Finding("kernelLog", "critical", ["filesystem error"]), *stopped]
 
 
 @contextmanager

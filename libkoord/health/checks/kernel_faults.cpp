@@ -93,6 +93,10 @@ constexpr MessageRule message_rules[] = {
     // fs/buffer.c, fs/ext4/page-io.c
     {"Buffer I/O error on dev %D, ", io_error},
     {"Buffer I/O error on device %D, ", io_error},
+    // fs/xfs/xfs_buf.c and fs/iomap. A mapped device logs nothing of its own when it fails, and XFS shuts down only once
+    // it writes its log.
+    {"XFS (%D): metadata I/O error in ", io_error},
+    {"%D: writeback error on inode ", io_error},
     // These drivers try to recover, and the requests that fail are logged as above.
     // drivers/nvme/host/pci.c and core.c
     {"nvme nvme%d: controller is down; will reset", hardware_report},
@@ -117,14 +121,13 @@ constexpr MessageRule message_rules[] = {
     {"EXT2-fs (%D): error: remounting filesystem read-only", filesystem_error},
     {"F2FS-fs (%D): Remounting filesystem read-only", filesystem_error},
     {"Remounting filesystem read-only", filesystem_error},
-    // fs/xfs/xfs_fsops.c, xfs_log.c, xfs_error.c and xfs_buf.c
+    // fs/xfs/xfs_fsops.c, xfs_log.c and xfs_error.c
     {"XFS (%D): %*Shutting down filesystem", filesystem_error},
     {"XFS (%D): User initiated shutdown received", filesystem_error},
     {"XFS (%D): Filesystem has been shut down due to log error", filesystem_error},
     {"XFS (%D): Metadata corruption detected", filesystem_error},
     {"XFS (%D): Metadata CRC error detected", filesystem_error},
     {"XFS (%D): Corruption detected", filesystem_error},
-    {"XFS (%D): metadata I/O error in ", filesystem_report},
     // fs/btrfs/messages.c, and super.c before it; fs/btrfs/volumes.c. A state may follow the device.
     {"BTRFS critical (device %D): ", filesystem_error},
     {"BTRFS critical (device %D: state ", filesystem_error},
