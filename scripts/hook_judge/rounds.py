@@ -4,6 +4,7 @@ import os
 import random
 import re
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Callable, Iterable, Iterator
 
@@ -11,7 +12,7 @@ from testbed import wait_for
 from testbed.waiting import EMULATION_SLOWDOWN
 
 from .cases import Setup, make_stories
-from .cgroups import INNER, Snapshot
+from .cgroups import INNER, POD, UNLIMITED, Snapshot
 from .node import HOOK_FLAGS, PODS, Node
 from .rules import Rules, differences, failed_starts, in_whole_percents
 
@@ -150,6 +151,8 @@ class Round:
         stale = {(story.name, "main") for story in self.stories
                  if story.resize and (story.name, "main" + INNER) in snapshot}
         snapshot = {key: values for key, values in snapshot.items() if key not in stale}
+        snapshot |= {(pod, POD): replace(values, quota=UNLIMITED) for (pod, part), values in snapshot.items()
+                     if part == POD and self._rules.unmade_decrease(pod)}
         return in_whole_percents(snapshot) if self.setup.systemd else snapshot
 
     def _judge_reload(self, node: Node) -> Iterator[str]:

@@ -77,13 +77,23 @@ class Rules:
         if story.qos in ("LS", ""):
             # After a resize, crun leaves the old quota in the outer cgroup.
             quota = self._without.get((pod, part + INNER), values).quota
-            return replace(values, quota=self._scaled(quota, found, self._setup.systemd * found.period / 100))
+            rounding = self._setup.systemd * found.period / 100
+            if name == POD:
+                rounding += self.unmade_decrease(pod)
+            return replace(values, quota=self._scaled(quota, found, rounding))
         if story.qos == "BE" and name == POD:
             return self._batch_pod(story, values, found)
         if story.qos == "BE":
             resources: Json = next((item["resources"] for item in story.containers if item["name"] == name), {})
             return self._batch_container(resources.get("limits", {}), values, found)
         return values
+
+    def unmade_decrease(self, pod: str) -> float:
+        """On v1, the old quota in crun's outer cgroup can keep the kubelet from lowering that of the pod."""
+        outer, inner = self._without.get((pod, "main")), self._without.get((pod, "main" + INNER))
+        if self._is_v2 or not outer or not inner or not inner.quota < outer.quota < UNLIMITED:
+            return 0
+        return outer.quota - inner.quota
 
     def _scaled(self, quota: float, found: Values, rounding: float = 0) -> float:
         """`quota` may be too high by `rounding`. The hooks keep to the kernel's least as for a period of 100 ms."""

@@ -47,10 +47,11 @@ def test_undo_follows_a_resize_to_just_the_quota_that_we_had_set(v1):
     assert numbers(v1, web, QUOTA, "", "a") == [100000, 100000]
 
 
-def test_undo_keeps_a_resize_that_we_wrote_before_the_kubelet_did(v1):
+@pytest.mark.parametrize("ratio", ["1", "4"])
+def test_undo_keeps_a_resize_that_we_wrote_before_the_kubelet_did(v1, ratio):
     web = v1.enforce_limits(pod("web", "LS", {"a": cpu_limit(1)}), "a")
     grant(v1, web, a=cpu_limit(2))
-    v1.apply(web, node({RATIO: "1"}), gates=NORMALIZE)
+    v1.apply(web, node({RATIO: ratio}), gates=NORMALIZE)
     v1.run("undo")
     assert numbers(v1, web, QUOTA, "", "a") == [200000, 200000]
 

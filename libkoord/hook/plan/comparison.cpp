@@ -84,10 +84,12 @@ void Comparison::compare_quota(const Desired& desired, Cgroup& cgroup) {
   }
   if (!desired.scaled_quota || plan_.changes.size() == earlier_changes) return;
   Change& change = plan_.changes.back();
-  if (host::parse_number(CgroupFile::quota, *current) == quota_for_period(*desired.scaled_quota, period)) {
+  const std::int64_t granted = quota_for_period(*desired.scaled_quota, period);
+  if (host::parse_number(CgroupFile::quota, *current) == granted) {
     change.kubelets_value = change.from;
-  } else if (desired.follows_resize && quota == desired.scaled_quota) {
-    change.kubelets_value = change.to;
+  } else if (desired.follows_resize && quota <= *desired.scaled_quota) {
+    // Were `quota` above the grant, it would be room that a container still needs.
+    change.kubelets_value = host::kernel_text(CgroupFile::quota, target_.tree.version(), granted);
   }
 }
 

@@ -41,7 +41,7 @@ struct Change {
   /// Someone else has overwritten what we wrote here. Only `apply` can tell.
   bool is_drift = false;
   /// What the kubelet wants there now, if the journal could mistake that. After a resize, `from` can be both the
-  /// kubelet's new value and our old one; during one, `to` can be what the kubelet is about to write.
+  /// kubelet's new value and our old one; during one, the kubelet may write between our read and our write.
   Content kubelets_value;
 };
 
