@@ -51,6 +51,7 @@ int append_property(sd_bus_message* call, CgroupFile file, CgroupVersion version
   switch (file) {
     case CgroupFile::shares: return append_number(call, is_v1 ? "CPUShares" : "CPUWeight", *number);
     case CgroupFile::quota: return append_quota(call, *number, period);
+    case CgroupFile::period: return append_number(call, "CPUQuotaPeriodUSec", *number);
     case CgroupFile::memory:
       return append_number(call, is_v1 ? "MemoryLimit" : "MemoryMax", *number == unlimited ? no_value : *number);
     // The weight 0 stands for "idle".

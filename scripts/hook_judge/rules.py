@@ -77,6 +77,8 @@ class Rules:
         if story.qos in ("LS", ""):
             # After a resize, crun leaves the old quota in the outer cgroup.
             quota = self._without.get((pod, part + INNER), values).quota
+            if quota == UNLIMITED:
+                return values
             rounding = self._setup.systemd * found.period / 100
             if name == POD:
                 rounding += self.unmade_decrease(pod)

@@ -79,6 +79,13 @@ def test_an_init_container_after_a_limited_sidecar_leaves_its_pod_limited(v1, or
     assert numbers(v1, web, QUOTA, "") == [quota]
 
 
+def test_no_quota_is_scaled_where_only_crun_has_made_one_up(v2):
+    web = v2.start(pod("web", "LS", {"a": cpu_limit(1)}))
+    v2.write(v2.cgroup(web, "a"), "cpu.max", "1000 100000")
+    v2.make_cgroup(v2.cgroup(web, "a") + "/container")
+    assert v2.apply(web, node({RATIO: "2"}), gates=NORMALIZE)["changes"] == []
+
+
 def test_an_ephemeral_container_under_a_pod_level_limit_is_scaled_with_its_pod(v1):
     web = v1.start(pod("web", "LS", {"a": {}}))
     web["spec"]["resources"] = cpu_limit(2)

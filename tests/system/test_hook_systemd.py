@@ -63,6 +63,20 @@ def test_values_and_their_undoing_survive_a_daemon_reload_and_are_no_drift(start
     assert after_reload() == expected
 
 
+def test_a_quota_fits_its_period_after_a_reload_has_reset_that(start_testbed, koordctl):
+    bed = start_testbed(systemd=True, kubelet_config={"featureGates": {"CustomCPUCFSQuotaPeriod": True},
+                                                      "cpuCFSQuotaPeriod": "50ms"})
+    bed.create_pod(pod_manifest("job", {QOS: "BE"}, JOB))
+    pod = bed.wait_running("job")
+    for _ in range(2):
+        bed.run(koordctl.path, "hook", "apply", KUBELET)
+        found = Cgroups(bed).snapshot([pod])["job-node1", "main"]
+        assert found.quota * 1000 == 333 * found.period
+        bed.run(koordctl.path, "hook", "undo")
+        bed.run("systemctl", "daemon-reload")
+        bed.run("systemctl", "is-active", "multi-user.target")
+
+
 @pytest.fixture
 def nsdelegate():
     """For the guest: the kernel then lets no process write the files at the root of its own cgroup namespace."""

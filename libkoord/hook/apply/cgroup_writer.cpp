@@ -52,9 +52,12 @@ bool CgroupWriter::set_property(CgroupFile file, const std::string& cgroup, cons
 }
 
 /// systemd gives the usual period to a cgroup without a quota, and the plan's quotas are for the one that it had.
-void CgroupWriter::restore_period(const std::string& cgroup, std::int64_t period) const {
-  if (period == host::usual_period || target_.period_of(cgroup) == period) return;
-  if (target_.tree.version() == host::CgroupVersion::v1) {
+void CgroupWriter::restore_period(const std::string& cgroup, std::int64_t period) {
+  if (target_.period_of(cgroup) == period) return;
+  if (period == host::usual_period) {
+    // The unit has kept another period from before that, which came back with the quota.
+    set_property(CgroupFile::period, cgroup, std::to_string(period), period);
+  } else if (target_.tree.version() == host::CgroupVersion::v1) {
     static_cast<void>(target_.tree.write(CgroupFile::period, cgroup, std::to_string(period)));
   } else if (target_.tree.read(CgroupFile::quota, cgroup).value_or("").starts_with("max")) {
     static_cast<void>(target_.tree.write(CgroupFile::quota, cgroup, fmt::format("max {}", period)));

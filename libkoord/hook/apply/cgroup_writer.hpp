@@ -17,7 +17,7 @@ class CgroupWriter {
  private:
   /// False if systemd was not told.
   bool set_property(host::CgroupFile file, const std::string& cgroup, const std::string& text, std::int64_t period);
-  void restore_period(const std::string& cgroup, std::int64_t period) const;
+  void restore_period(const std::string& cgroup, std::int64_t period);
   void restore_exact_quota(const std::string& cgroup, const std::string& earlier) const;
 
   const TargetNode& target_;

@@ -101,13 +101,18 @@ class Planner {
     return true;
   }
 
-  bool compare_container(const std::string& cgroup, const Desired& desired,
-                         const Comparison::DescribeSubject& subject) {
+  bool compare_container(const std::string& cgroup, Desired& desired, const Comparison::DescribeSubject& subject) {
+    const std::optional<std::string> inner = target_.inner_cgroup(cgroup);
+    // Only the inner cgroup tells that the kubelet wants no quota, as crun 1.21 then gives the outer one a tiny one.
+    if (inner && desired.scaled_quota && has_no_quota(*inner)) desired.quota.reset();
     if (!compare(cgroup, desired, subject)) return false;
-    if (const std::optional<std::string> inner = target_.inner_cgroup(cgroup)) {
-      comparison_.compare_cgroup(*inner, desired, subject);
-    }
+    if (inner) comparison_.compare_cgroup(*inner, desired, subject);
     return true;
+  }
+
+  bool has_no_quota(const std::string& cgroup) const {
+    const std::string text = target_.tree.read(host::CgroupFile::quota, cgroup).value_or("");
+    return host::parse_number(host::CgroupFile::quota, text) == host::unlimited;
   }
 
   const CpuSet& doubtful_cpus() {
