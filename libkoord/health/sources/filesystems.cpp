@@ -42,11 +42,13 @@ BlockingCall probe_call(NodeView& node, const host::Mount& mount, const std::vec
   const std::string path = node.root().path(mount.point);
   // The way to a local mount may lead through one that has a server.
   const auto is_on_the_way = [&](const host::Mount* above) { return host::is_within(mount.point, above->point); };
-  if (std::ranges::none_of(with_server, is_on_the_way)) return {"mount " + path, [=] { *usage = probe_mount(path); }};
+  if (std::ranges::none_of(with_server, is_on_the_way))
+    return {"mount " + path, [=] { *usage = probe_local_mount(path.c_str()); }};
   // Each filesystem has its own byte of the lock file.
   const auto lock_offset = static_cast<std::int64_t>(::makedev(mount.major, mount.minor) & (INT64_MAX >> 1));
   const std::string lock_path = node.environment().probe_lock_path;
-  return {"mount " + path, [=] { *usage = probe_mount_in_child(path, lock_path, lock_offset); }};
+  const MountProbe probe = may_have_server(mount) ? probe_shared_mount : probe_local_mount;
+  return {"mount " + path, [=] { *usage = probe_mount_in_child(probe, path, lock_path, lock_offset); }};
 }
 
 }  // namespace
