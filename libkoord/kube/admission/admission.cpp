@@ -201,9 +201,8 @@ tl::expected<SharedSpec, Admission::Refusal> Admission::admit_afresh(const Pod& 
   }
   // A dump may be from a release whose rules differ.
   if (!is_stored) validate_spec(spec);
-  for (const LimitRange& range : inventory_.limit_ranges) {
-    if (range.meta.ns == pod.meta.ns) apply_limit_defaults(range, spec);
-  }
+  const std::vector<const LimitRange*> ranges = inventory_.limit_ranges.in_namespace(pod.meta.ns);
+  for (const LimitRange* range : ranges) apply_limit_defaults(*range, spec);
   // The API server defaults a pod again once admission has changed it.
   if (defaults_late || !inventory_.limit_ranges.empty()) apply_pod_defaults(spec);
   if (auto refusal = apply_priority(spec, is_stored)) return tl::unexpected(std::move(*refusal));
@@ -212,10 +211,9 @@ tl::expected<SharedSpec, Admission::Refusal> Admission::admit_afresh(const Pod& 
   if (auto refusal = apply_runtime_class(spec, is_stored)) return tl::unexpected(std::move(*refusal));
   merge_label_keys(spec, pod.meta.labels);
   validate_resources(spec);
-  for (const LimitRange& range : inventory_.limit_ranges) {
-    if (range.meta.ns != pod.meta.ns) continue;
-    if (auto violation = limit_violation(range, spec)) {
-      return tl::unexpected(Refusal{violation->field, violation->message, "see LimitRange " + range.meta.key()});
+  for (const LimitRange* range : ranges) {
+    if (auto violation = limit_violation(*range, spec)) {
+      return tl::unexpected(Refusal{violation->field, violation->message, "see LimitRange " + range->meta.key()});
     }
   }
   return inventory_.specs.intern(std::move(spec));
@@ -224,13 +222,15 @@ tl::expected<SharedSpec, Admission::Refusal> Admission::admit_afresh(const Pod& 
 /// What validation refuses is thrown, with a place that has only the field.
 tl::expected<SharedSpec, Admission::Refusal> Admission::admit_spec(const Pod& pod) {
   check_node_name(pod);
-  for (auto [at, end] = known_.equal_range(pod.spec.get()); at != end; ++at) {
+  const std::uint64_t hash = Hash().add(reinterpret_cast<std::uintptr_t>(pod.spec.get())).add(pod.meta.ns).value();
+  for (auto [at, end] = known_.equal_range(hash); at != end; ++at) {
     const Known& known = at->second;
-    if (known.ns == pod.meta.ns && known.is_stored == pod.has_stored_template) return known.admitted;
+    if (known.written == pod.spec && known.ns == pod.meta.ns && known.is_stored == pod.has_stored_template)
+      return known.admitted;
   }
   auto admitted = admit_afresh(pod);
   if (admitted && !reads_own_labels(*pod.spec)) {
-    known_.emplace(pod.spec.get(), Known{pod.meta.ns, pod.has_stored_template, pod.spec, *admitted});
+    known_.emplace(hash, Known{pod.meta.ns, pod.has_stored_template, pod.spec, *admitted});
   }
   return admitted;
 }

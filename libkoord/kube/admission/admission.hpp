@@ -50,8 +50,8 @@ class Admission {
   };
 
   Inventory& inventory_;
-  /// Replicas share a spec, so each is admitted once for a namespace.
-  std::unordered_multimap<const PodSpec*, Known> known_;
+  /// Replicas share a spec, so each is admitted once for a namespace. The key is a hash of the two.
+  std::unordered_multimap<std::uint64_t, Known> known_;
   /// One for each pair of classes among the dumped pods. It is made on first use.
   std::optional<std::vector<SharedSpec>> examples_;
   std::shared_ptr<const ValidatingPolicies> policies_;

@@ -99,8 +99,8 @@ std::optional<LimitViolation> limit_violation(const LimitRange& range, const Pod
 
 std::optional<std::string> claim_limit_refusal(const VolumeClaim& claim, const Inventory& inventory) {
   const Quantity size = claim.spec.size;
-  for (const LimitRange& range : inventory.limit_ranges) {
-    if (range.meta.ns != claim.meta.ns) continue;
+  for (const LimitRange* own : inventory.limit_ranges.in_namespace(claim.meta.ns)) {
+    const LimitRange& range = *own;
     Faults faults;
     const auto add = [&](std::string_view bound, Quantity amount) {
       faults.add(fmt::format("{} storage usage per PersistentVolumeClaim is {}, but request is {}", bound,

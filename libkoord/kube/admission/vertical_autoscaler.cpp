@@ -27,9 +27,8 @@ Quantity in_proportion(std::string_view resource, Quantity amount, Quantity nume
 Quantity within_limit_ranges(Quantity request, std::string_view resource, const Container& container,
                              std::string_view ns, const Inventory& inventory) {
   const Quantity own_request = container.requests[resource], own_limit = container.limits[resource];
-  for (const LimitRange& range : inventory.limit_ranges) {
-    if (range.meta.ns != ns) continue;
-    for (const LimitRange::Item& item : range.items) {
+  for (const LimitRange* range : inventory.limit_ranges.in_namespace(ns)) {
+    for (const LimitRange::Item& item : range->items) {
       if (item.is_for_pod) continue;
       if (const Quantity* most = item.most.find(resource); most != nullptr && !own_limit.is_zero()) {
         request =

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 
 #include "base/hash_index.hpp"
 #include "kube/api/meta.hpp"
@@ -26,6 +27,14 @@ class ObjectList {
   }
   const T* find(std::string_view name) const { return find("", name); }
   T* find(std::string_view name) { return find("", name); }
+
+  /// In order. Only for a kind that says `is_listed_by_namespace`.
+  std::vector<const T*> in_namespace(std::string_view ns) const {
+    static_assert(T::is_listed_by_namespace);
+    std::vector<const T*> found;
+    for (auto [at, end] = by_namespace_.equal_range(ns); at != end; ++at) found.push_back(&items_[at->second]);
+    return found;
+  }
 
   /// Its name must be new, unless it is a namesake.
   T& add(T object) {
@@ -59,15 +68,18 @@ class ObjectList {
 
   void add_to_index(const Meta& meta, std::size_t position) {
     if (!meta.is_namesake) index_.add(hash_of(meta.ns, meta.name), position);
+    if constexpr (requires { T::is_listed_by_namespace; }) by_namespace_.emplace(meta.ns, position);
   }
 
   void rebuild_index() {
     index_ = {};
+    by_namespace_.clear();
     for (std::size_t at = 0; at < size(); ++at) add_to_index(items_[at].meta, at);
   }
 
   std::deque<T> items_;
   HashIndex index_;
+  std::multimap<std::string, std::uint32_t, std::less<>> by_namespace_;
 };
 
 }  // namespace koord::kube

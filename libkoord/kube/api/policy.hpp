@@ -50,6 +50,7 @@ struct RuntimeClass {
 };
 
 struct LimitRange {
+  static constexpr bool is_listed_by_namespace = true;
   struct Item {
     bool is_for_pod = false;  // otherwise for each container
     ResourceList least, most, default_limits, default_requests, largest_ratio;

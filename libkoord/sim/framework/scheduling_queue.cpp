@@ -22,12 +22,23 @@ void SchedulingQueue::add_all(std::vector<PodId> pods) {
 }
 
 void SchedulingQueue::park(PodId pod, bool was_unreserved) {
+  parked_at_[pod] = parked_.size();
   parked_.push_back({pod, binds_, departures_, was_unreserved});
 }
 
 /// Returns whether the pod was parked.
 bool SchedulingQueue::unpark(PodId pod) {
-  return std::erase_if(parked_, [&](const Parked& parked) { return parked.pod == pod; }) > 0;
+  const auto entry = parked_at_.extract(pod);
+  if (entry) parked_[entry.mapped()].pod = no_pod;
+  return !entry.empty();
+}
+
+bool SchedulingQueue::remove(PodId pod) {
+  if (unpark(pod)) return true;
+  const auto found = std::ranges::find(active_, pod);
+  if (found == active_.end()) return false;
+  active_.erase(found);
+  return true;
 }
 
 bool SchedulingQueue::activate(PodId pod) {
@@ -51,18 +62,25 @@ std::vector<PodId> SchedulingQueue::take_worth_retrying() {
     return parked.binds != binds_ || (!parked.was_unreserved && parked.departures != departures_);
   };
   std::vector<PodId> pods;
-  for (const Parked& parked : parked_) {
-    if (is_worth_retrying(parked)) pods.push_back(parked.pod);
+  parked_at_.clear();
+  for (const Parked& parked : std::exchange(parked_, {})) {
+    if (parked.pod == no_pod) continue;
+    if (is_worth_retrying(parked)) {
+      pods.push_back(parked.pod);
+    } else {
+      parked_at_[parked.pod] = parked_.size();
+      parked_.push_back(parked);
+    }
   }
-  std::erase_if(parked_, is_worth_retrying);
   return pods;
 }
 
 std::vector<PodId> SchedulingQueue::take_parked() {
   std::vector<PodId> pods;
-  pods.reserve(parked_.size());
-  for (const Parked& parked : parked_) pods.push_back(parked.pod);
-  parked_.clear();
+  for (const Parked& parked : std::exchange(parked_, {})) {
+    if (parked.pod != no_pod) pods.push_back(parked.pod);
+  }
+  parked_at_.clear();
   return pods;
 }
 

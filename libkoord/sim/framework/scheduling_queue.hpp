@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
 
 #include "sim/framework/plugin.hpp"
@@ -36,7 +37,7 @@ class SchedulingQueue {
   /// Makes an active or a parked pod the first active one. Any other pod is ignored.
   void move_to_front(PodId pod);
   /// Returns whether the pod was active or parked.
-  bool remove(PodId pod) { return unpark(pod) || std::erase(active_, pod) > 0; }
+  bool remove(PodId pod);
 
   // The changes that may let a parked pod fit.
   void pod_was_bound();
@@ -59,7 +60,9 @@ class SchedulingQueue {
 
   Plugin& sorter_;
   std::deque<PodId> active_;
+  /// One that has left keeps its place, with `no_pod`, until the pods are next taken.
   std::vector<Parked> parked_;
+  std::map<PodId, std::size_t> parked_at_;
   std::set<PodId> activated_since_bind_;
   std::uint64_t binds_ = 0, departures_ = 0;
 };

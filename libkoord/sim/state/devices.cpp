@@ -76,10 +76,21 @@ bool is_of_a_namesake(const kube::ResourceClaim& claim, const Engine& run) {
   });
 }
 
+/// A claim that a controller would make shares its spec with its template.
+struct TemplatesBySpec {
+  explicit TemplatesBySpec(const Catalog& catalog) {
+    for (const kube::ResourceClaimTemplate& model : catalog.inventory().claim_templates)
+      models[model.spec.get()] = &model;
+  }
+
+  std::map<const kube::DeviceClaimSpec*, const kube::ResourceClaimTemplate*> models;
+};
+
 void add_device_claim(StateList& list, const kube::ResourceClaim& claim, const Engine& run) {
   Json patch{{"status", nullptr}};
-  for (const kube::ResourceClaimTemplate& model : run.catalog().inventory().claim_templates) {
-    if (model.spec == claim.spec) patch["spec"] = kube::json_of(model.meta.document.root()["spec"]["spec"].value());
+  const auto& models = run.catalog().derived<TemplatesBySpec>().models;
+  if (const auto model = models.find(claim.spec.get()); model != models.end()) {
+    patch["spec"] = kube::json_of(model->second->meta.document.root()["spec"]["spec"].value());
   }
   if (const DeviceManager::Status status = final_status(claim, run); status.allocation) {
     patch["status"] = {{"allocation", allocation_of(claim.meta, *status.allocation)},

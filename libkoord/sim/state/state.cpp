@@ -5,6 +5,7 @@
 #include "doc/read.hpp"
 #include "kube/controllers/edits.hpp"
 #include "kube/controllers/owners.hpp"
+#include "sim/plugins/preemption/budgets.hpp"
 #include "sim/scenario/results.hpp"
 #include "sim/state/parts.hpp"
 
@@ -78,19 +79,18 @@ void add_quotas(StateList& list, const Engine& run) {
 /// A status that counted pods which have since come or gone is dropped, so that the next run computes it.
 void add_budgets(StateList& list, const Engine& run) {
   const Catalog& catalog = run.catalog();
-  std::set<ClassId> moved;
+  const kube::ObjectList<kube::DisruptionBudget>& budgets = catalog.inventory().budgets;
+  std::set<std::uint32_t> stale;
   for (PodId pod = 0; pod < catalog.pod_count(); ++pod) {
     const bool has_node = run.cluster().node_of(pod) != no_node;
     const bool had_node = run.input().cluster.node_of(pod) != no_node;
-    if (has_node != had_node) moved.insert(catalog.class_id(pod));
+    if (has_node == had_node) continue;
+    for (const std::uint32_t index : catalog.derived<Budgets>().covering(catalog.class_id(pod))) stale.insert(index);
   }
-  for (const kube::DisruptionBudget& budget : catalog.inventory().budgets) {
-    const bool is_stale = std::ranges::any_of(moved, [&](ClassId id) {
-      const kube::Meta& pod = *catalog.classes()[id].meta;
-      return pod.ns == budget.meta.ns && budget.selector.matches(pod.labels);
-    });
+  for (std::uint32_t index = 0; index < budgets.size(); ++index) {
+    const kube::DisruptionBudget& budget = budgets[index];
     Json patch = Json::object();
-    if (is_stale || !budget.allowed) patch["status"] = nullptr;
+    if (stale.contains(index) || !budget.allowed) patch["status"] = nullptr;
     list.add({"policy/v1", "PodDisruptionBudget"}, budget.meta, patch);
   }
 }
