@@ -6,6 +6,7 @@
 #include "base/duration.hpp"
 #include "sim/framework/node_batch.hpp"
 #include "sim/framework/point.hpp"
+#include "sim/framework/score_list.hpp"
 
 namespace koord::sim {
 
@@ -27,11 +28,11 @@ struct AttemptRecord {
   struct PluginScores {
     std::string_view plugin;
     std::int64_t weight;
-    /// In the order of `scored`; one entry stands for all.
-    std::vector<std::int64_t> raw, normalized;
+    /// In the order of `scored`.
+    ScoreList raw, normalized;
 
-    std::int64_t raw_at(std::size_t at) const { return raw[raw.size() == 1 ? 0 : at]; }
-    std::int64_t weighted_at(std::size_t at) const { return weight * normalized[normalized.size() == 1 ? 0 : at]; }
+    std::int64_t raw_at(std::size_t at) const { return raw[at]; }
+    std::int64_t weighted_at(std::size_t at) const { return weight * normalized[at]; }
   };
   /// A script's Before or After function replaced a plugin's answer.
   struct Change {

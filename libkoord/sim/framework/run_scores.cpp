@@ -8,14 +8,14 @@
 namespace koord::sim {
 namespace {
 
-/// For a record: in the sample's order, or one entry if all are equal.
-std::vector<std::int64_t> listed(const NodeSample& sample, const Scores& scores) {
+/// For a record: in the sample's order.
+ScoreList listed(const NodeSample& sample, const Scores& scores) {
   const auto [lowest, highest] = scores.range(sample);
-  if (lowest == highest) return {static_cast<std::int64_t>(lowest)};
+  if (lowest == highest) return ScoreList(static_cast<std::int64_t>(lowest));
   std::vector<std::int64_t> list;
   list.reserve(sample.size());
   sample.for_each([&](NodeId node) { list.push_back(static_cast<std::int64_t>(scores[node])); });
-  return list;
+  return ScoreList(list);
 }
 
 Status score_error(std::string_view stage, std::string_view plugin, std::string_view message) {
@@ -48,7 +48,7 @@ Status Handle::run_score(const Slot& slot, Attempt& attempt, const NodeSample& s
   if (const Status status = slot.plugin->score(attempt, sample, scores); !status.ok()) {
     return score_error("Score", slot.name, status.message);
   }
-  std::vector<std::int64_t> raw;
+  ScoreList raw;
   if (attempt.record != nullptr) raw = listed(sample, scores);
   if (const Status status = slot.plugin->normalize_score(attempt, sample, scores); !status.ok()) {
     return score_error("Normalize on Score", slot.name, status.message);

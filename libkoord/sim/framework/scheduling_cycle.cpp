@@ -139,7 +139,8 @@ void SchedulingCycle::add_extender_scores(Handle& handle, Attempt& attempt) {
       raw.push_back(by_node[node]);
       totals[node] += static_cast<double>(by_node[node]) * static_cast<double>(config.weight * scale);
     }
-    if (attempt.record != nullptr) attempt.record->scores.push_back({config.name, config.weight * scale, raw, raw});
+    if (attempt.record != nullptr)
+      attempt.record->scores.push_back({config.name, config.weight * scale, ScoreList(raw), ScoreList(raw)});
   }
 }
 

@@ -45,6 +45,7 @@ class NodeSample {
   std::span<const Word> words() const { return words_; }
   std::vector<NodeId> list() const {
     std::vector<NodeId> nodes;
+    nodes.reserve(size_);
     for_each([&](NodeId node) { nodes.push_back(node); });
     return nodes;
   }
