@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "base/text.hpp"
 #include "base/timestamp.hpp"
+#include "doc/packer.hpp"
 #include "doc/stray_text.hpp"
 
 namespace koord::doc {
@@ -74,10 +76,7 @@ const Value& Field::value() const {
 Field Field::member(std::string_view key) const {
   if (*this && type() != Type::object) fail_type("an object");
   if (const Value* found = value_->find(key)) return {origin_, found};
-  Field missing = *this;
-  missing.found_ = false;
-  missing.missing_key_ = key;
-  return missing;
+  return {origin_, value_, key};
 }
 
 std::string_view Field::string() const {
@@ -181,13 +180,33 @@ void Field::fail_type(std::string_view wanted) const {
 }
 
 struct Document::Storage {
-  Arena arena;
-  Value root;
+  /// It has no root in a Packed, and has one in a Tree.
   Origin origin;
 };
 
+struct Document::Tree : Storage {
+  Arena arena;
+  Value root;
+  /// What the texts point into, if not the arena.
+  std::shared_ptr<const PackedTree> source;
+};
+
+struct Document::Packed : Storage {
+  PackedTree tree;
+  mutable std::once_flag once;
+  mutable std::shared_ptr<const Tree> kept;
+
+  std::shared_ptr<Tree> unpack() const {
+    auto made = std::make_shared<Tree>();
+    made->source = std::make_shared<PackedTree>(tree);
+    made->root = made->source->unpack(made->arena);
+    made->origin = {.file = origin.file, .root = &made->root, .kind = origin.kind};
+    return made;
+  }
+};
+
 Document::Document(const Field& field) {
-  auto storage = std::make_shared<Storage>();
+  auto storage = std::make_shared<Tree>();
   storage->root = deep_copy(field.value(), storage->arena);
   storage->root.set_writing(Value::Writing::once);
   storage->origin.root = &storage->root;
@@ -198,6 +217,26 @@ Document::Document(const Field& field) {
   storage_ = std::move(storage);
 }
 
-Field Document::root() const { return storage_ ? Field(storage_->origin) : Field(); }
+Document::Document(PackedTree tree, const Origin& origin) {
+  auto packed = std::make_shared<Packed>();
+  packed->origin = {.file = origin.file, .kind = origin.kind};
+  packed->tree = std::move(tree);
+  storage_ = std::move(packed);
+}
+
+Field Document::root() const {
+  if (storage_ == nullptr) return {};
+  if (storage_->origin.root != nullptr) return Field(storage_->origin);
+  const auto& packed = static_cast<const Packed&>(*storage_);
+  std::call_once(packed.once, [&] { packed.kept = packed.unpack(); });
+  return Field(packed.kept->origin);
+}
+
+Document Document::unpacked() const {
+  if (storage_ == nullptr || storage_->origin.root != nullptr) return *this;
+  Document copy;
+  copy.storage_ = static_cast<const Packed&>(*storage_).unpack();
+  return copy;
+}
 
 }  // namespace koord::doc

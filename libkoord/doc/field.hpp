@@ -89,6 +89,8 @@ class Field {
 
  private:
   Field(const Origin* origin, const Value* value) : origin_(origin), value_(value) {}
+  Field(const Origin* origin, const Value* ancestor, std::string_view missing_key)
+      : origin_(origin), value_(ancestor), found_(false), missing_key_(missing_key) {}
   Field member(std::string_view key) const;
   [[noreturn]] void fail_type(std::string_view wanted) const;
 
@@ -133,17 +135,26 @@ auto decode_each(const Field& array, Decode decode) {
   return decoded;
 }
 
+struct PackedTree;
+
 /// A tree that owns its memory. Copies share it.
 class Document {
  public:
   Document() = default;
   /// Keeps a copy of what a reader's callback got.
   explicit Document(const Field& field);
+  /// For a Packer. The texts of `origin` must last as long as the tree.
+  Document(PackedTree tree, const Origin& origin);
 
+  /// A packed one is unpacked here, and stays so.
   Field root() const;
+  /// For one who reads many: the same tree, whose memory is given back with the result if this one is packed.
+  Document unpacked() const;
 
  private:
   struct Storage;
+  struct Tree;
+  struct Packed;
   std::shared_ptr<const Storage> storage_;
 };
 

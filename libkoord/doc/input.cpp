@@ -39,7 +39,11 @@ Input Input::open(const std::string& path) {
   return {standard ? "<stdin>" : path, std::move(file), {}};
 }
 
-Input Input::of_text(std::string_view text, std::string name) { return {std::move(name), Descriptor(), text}; }
+Input Input::of_text(std::string_view text, std::string name, std::uint32_t first_line) {
+  Input input(std::move(name), Descriptor(), text);
+  input.line_ = first_line;
+  return input;
+}
 
 Input::Input(std::string name, Descriptor file, std::string_view text)
     : name_(std::move(name)), file_(std::move(file)), text_(text) {
@@ -123,6 +127,15 @@ bool Input::extend() {
 void Input::consume(std::size_t bytes) {
   line_ += count_lines(window().substr(0, bytes));
   begin_ += bytes;
+}
+
+void Input::put_back(std::string_view lines) {
+  make_room(lines.size());
+  std::memmove(buffer_.get() + lines.size(), buffer_.get(), end_);
+  lines.copy(buffer_.get(), lines.size());
+  end_ += lines.size();
+  std::memset(buffer_.get() + end_, 0, padding);
+  line_ -= count_lines(lines);
 }
 
 void Input::fail(std::string message, std::uint32_t line, std::string hint) const {

@@ -11,6 +11,13 @@ namespace koord::doc {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
+/// Lines that were taken out of the middle of an input.
+struct MissingLines {
+  /// How many lines come before them.
+  std::uint32_t after = 0;
+  std::uint32_t count = 0;
+};
+
 /// A sliding window over a file, a pipe or a text, as UTF-8 without a byte-order mark.
 class Input {
  public:
@@ -20,7 +27,7 @@ class Input {
   /// "-" is standard input.
   static Input open(const std::string& path);
   /// `text` must outlive the Input.
-  static Input of_text(std::string_view text, std::string name);
+  static Input of_text(std::string_view text, std::string name, std::uint32_t first_line = 1);
 
   const std::string& name() const { return name_; }
   std::string_view window() const { return {buffer_.get() + begin_, end_ - begin_}; }
@@ -30,6 +37,8 @@ class Input {
   /// Makes the window longer, which may move it. False at the end of the input.
   bool extend();
   void consume(std::size_t bytes);
+  /// Puts whole lines before the window, which then starts so many lines earlier.
+  void put_back(std::string_view lines);
 
   [[noreturn]] void fail(std::string message, std::uint32_t line, std::string hint = {}) const;
 

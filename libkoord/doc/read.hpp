@@ -14,6 +14,7 @@ namespace koord::doc {
 struct AliasCount {
   std::size_t written_values = 0;
   std::size_t aliased_values = 0;
+  std::size_t anchors = 0;
 };
 
 /// Gets each tree as it is read. The Field is valid only during the call: make a Document to keep it.
@@ -25,7 +26,7 @@ struct Sink {
   std::function<void(const Field&)> on_item;
   /// Members with this key may be left out unread.
   std::string_view unwanted_key;
-  /// If set, a long JSON list is read on all cores. This may then see an item first, on any thread, and what it returns
+  /// If set, a long list is read on all cores. This may then see an item first, on any thread, and what it returns
   /// comes to `on_item` in the item's origin. What it throws is ignored.
   std::function<std::unique_ptr<Prepared>(const Field&)> prepare_item;
   /// If set, gets the members that come before a streamed `items`, ahead of its first item.

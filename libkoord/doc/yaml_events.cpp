@@ -28,7 +28,8 @@ bool needs_mark(char before, std::string_view from_colon) {
 
 }  // namespace
 
-YamlEvents::YamlEvents(Input& input) : input_(input), first_line_(input.line()) {
+YamlEvents::YamlEvents(Input& input, MissingLines missing)
+    : input_(input), first_line_(input.line()), missing_(missing) {
   if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
   yaml_parser_set_input(&parser_, feed, this);
   yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
@@ -145,11 +146,11 @@ void YamlEvents::fail() const {
   if (read_fault_) std::rethrow_exception(read_fault_);
   if (parser_.error == YAML_MEMORY_ERROR || parser_.problem == nullptr) throw std::bad_alloc();
   if (parser_.error == YAML_READER_ERROR) fail_to_decode();
-  const std::uint32_t line = first_line_ + parser_.problem_mark.line;
+  const std::uint32_t line = line_at(parser_.problem_mark);
   std::string message = fmt::format("not valid YAML: {}", parser_.problem);
   std::string hint = hint_near(line);
   if (parser_.context != nullptr) {
-    const std::uint32_t context_line = first_line_ + parser_.context_mark.line;
+    const std::uint32_t context_line = line_at(parser_.context_mark);
     message += fmt::format(", {} on line {}", parser_.context, context_line);
     if (hint.empty()) hint = hint_on(context_line);
   }

@@ -13,14 +13,15 @@ namespace koord::doc {
 /// way in. A fault is a bad-input Error.
 class YamlEvents {
  public:
-  explicit YamlEvents(Input& input);
+  /// `missing` are the lines that the input has lost since it was opened.
+  YamlEvents(Input& input, MissingLines missing);
   YamlEvents(const YamlEvents&) = delete;
   YamlEvents& operator=(const YamlEvents&) = delete;
   ~YamlEvents();
 
   yaml_event_type_t next();
   const yaml_event_t& current() const { return event_; }
-  std::uint32_t line() const { return first_line_ + event_.start_mark.line; }
+  std::uint32_t line() const { return line_at(event_.start_mark); }
   /// The text of the current event, which is a scalar. It lasts until the next event.
   std::string_view scalar_text();
 
@@ -29,6 +30,9 @@ class YamlEvents {
 
  private:
   static int feed(void* self, unsigned char* into, std::size_t room, std::size_t* filled);
+  std::uint32_t line_at(const yaml_mark_t& mark) const {
+    return first_line_ + mark.line - (mark.line < missing_.after ? missing_.count : 0);
+  }
   void take_piece(std::size_t room);
   std::string hint_on(std::uint32_t line) const;
   [[noreturn]] void fail() const;
@@ -36,6 +40,7 @@ class YamlEvents {
 
   Input& input_;
   std::uint32_t first_line_;
+  MissingLines missing_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::exception_ptr read_fault_;

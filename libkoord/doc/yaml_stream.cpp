@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "doc/limits.hpp"
+#include "doc/yaml_batches.hpp"
 #include "doc/yaml_events.hpp"
 #include "doc/yaml_scalar.hpp"
 
@@ -22,8 +23,13 @@ std::string_view anchor_of(const yaml_event_t& event) {
 
 class YamlStream {
  public:
-  YamlStream(Input& input, const Sink& sink)
-      : input_(input), sink_(sink), events_(input), aliases_(sink.aliases != nullptr ? *sink.aliases : own_aliases_) {}
+  /// With `delivered`, the first list has been started, and those lines of it are gone.
+  YamlStream(Input& input, const Sink& sink, AliasCount& aliases, std::optional<MissingLines> delivered)
+      : input_(input),
+        sink_(sink),
+        events_(input, delivered.value_or(MissingLines())),
+        aliases_(aliases),
+        is_list_started_(delivered.has_value()) {}
 
   void read() {
     events_.next();
@@ -69,7 +75,10 @@ class YamlStream {
     ++aliases_.written_values;
     account(1, depth);
     const Value value = build_node(depth);
-    if (!anchor.empty()) anchors_[anchor] = {value, expanded_ - expanded_before, deepest_ - depth};
+    if (!anchor.empty()) {
+      anchors_[anchor] = {value, expanded_ - expanded_before, deepest_ - depth};
+      ++aliases_.anchors;
+    }
     deepest_ = std::max(deepest_, outer_deepest);
     arena_ = outer_arena;
     return value;
@@ -143,7 +152,7 @@ class YamlStream {
       events_.next();
       const bool streams = depth == 1 && sink_.on_item && key.text() == "items" &&
                            event.type == YAML_SEQUENCE_START_EVENT && event.data.sequence_start.anchor == nullptr;
-      if (streams && sink_.on_list_start) {
+      if (streams && !std::exchange(is_list_started_, false) && sink_.on_list_start) {
         deliver(sink_.on_list_start, Value(Type::object, std::span(pending_).subspan(first), line));
       }
       Value member = streams ? stream_items(depth + 1) : build(depth + 1);
@@ -187,8 +196,8 @@ class YamlStream {
   Arena* arena_ = &document_arena_;
   std::vector<Value> pending_;  // the children of every container that is still open
   std::unordered_map<std::string, Anchor> anchors_;
-  AliasCount own_aliases_;
   AliasCount& aliases_;
+  bool is_list_started_;
   std::size_t expanded_ = 0;  // values in the object being built, with those of its aliases
   std::size_t deepest_ = 0;
 };
@@ -196,7 +205,12 @@ class YamlStream {
 }  // namespace
 
 void read_yaml_documents(Input& input, const Sink& sink) {
-  if (!input.window().empty()) YamlStream(input, sink).read();
+  if (input.window().empty()) return;
+  AliasCount own_aliases;
+  AliasCount& aliases = sink.aliases != nullptr ? *sink.aliases : own_aliases;
+  const std::optional<MissingLines> delivered =
+      sink.prepare_item ? read_yaml_batches(input, sink, aliases) : std::nullopt;
+  YamlStream(input, sink, aliases, delivered).read();
 }
 
 }  // namespace koord::doc

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "base/timestamp.hpp"
+#include "doc/packer.hpp"
 #include "doc/read.hpp"
 #include "doc/tree_builder.hpp"
 #include "kube/admission/update.hpp"
@@ -20,6 +21,8 @@ struct Loading {
   const Object& object;
   const LoadOptions& options;
   Inventory& inventory;
+  /// If set, it keeps the documents of dumped pods and nodes.
+  doc::Packer* packer = nullptr;
 };
 
 void note_repeat(const Meta& earlier, const Meta& later, const Loading& loading) {
@@ -54,6 +57,14 @@ bool may_meet_a_policy(const Meta& meta, const Loading& loading) {
          inventory.custom.contains("ValidatingAdmissionPolicy");
 }
 
+/// Pods and nodes are most of a dump, and their documents are seldom read.
+doc::Document document_to_keep(const Meta& meta, const Loading& loading) {
+  const Object& object = loading.object;
+  const bool is_packed =
+      loading.packer != nullptr && !meta.is_raw() && (object.is_core("Pod") || object.is_core("Node"));
+  return is_packed ? loading.packer->pack(object.field) : doc::Document(object.field);
+}
+
 /// A manifest is applied over a dumped object of its name, in either order, and so is a later export with the same uid.
 template <typename T>
 void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> apply = replace_whole<T>) {
@@ -63,7 +74,7 @@ void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> appl
     meta.name = fmt::format("{}{}", loading.object.field["metadata"]["generateName"].string(), list.size());
   }
   if (!meta.document.root() && (loading.options.keep_documents || may_meet_a_policy(meta, loading)))
-    meta.document = doc::Document(loading.object.field);
+    meta.document = document_to_keep(meta, loading);
   note_moment(std::max(meta.created, meta.deleted - std::max<std::int64_t>(0, meta.deletion_grace)), meta.is_raw(),
               loading.inventory);
   if (meta.is_hook) loading.inventory.has_hooks = true;
@@ -329,17 +340,15 @@ void load_custom(const Loading& loading, Scope scope, Apply<CustomObject> apply)
   store(std::move(custom), loading.inventory.custom[std::string(object.kind)], loading, apply);
 }
 
-}  // namespace
-
-void load_object(const Object& object, const LoadOptions& options, Inventory& inventory) {
+void load(const Loading& loading) {
+  const auto& [object, options, inventory, packer] = loading;
   if (takes_the_options_namespace(object, options)) {
     doc::TreeBuilder tree(object.field.value().line());
     const doc::Value placed = tree.with(object.field.value(), {"metadata", "namespace"}, tree.string(options.ns));
     const doc::Origin origin{.file = object.field.origin()->file, .root = &placed, .kind = object.kind};
-    load_object({object.api_version, object.kind, doc::Field(origin)}, options, inventory);
+    load({{object.api_version, object.kind, doc::Field(origin)}, options, inventory, packer});
     return;
   }
-  const Loading loading{object, options, inventory};
   ++inventory.objects_read;
   const bool is_built_in = is_built_in_group(object.group());
   if (const BuiltInKind* kind = is_built_in ? find_built_in_kind(object.kind) : nullptr) {
@@ -357,9 +366,16 @@ void load_object(const Object& object, const LoadOptions& options, Inventory& in
   }
 }
 
+}  // namespace
+
+void load_object(const Object& object, const LoadOptions& options, Inventory& inventory) {
+  load({object, options, inventory});
+}
+
 void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory) {
+  doc::Packer packer;
   const Coverage coverage = read_objects(
-      paths, [&](const Object& object) { load_object(object, options, inventory); },
+      paths, [&](const Object& object) { load({object, options, inventory, &packer}); },
       [&](const Object& object) { return prepare({object, options, inventory}); });
   inventory.coverage.add_all(coverage);
   if (!coverage.passed_over().empty()) {

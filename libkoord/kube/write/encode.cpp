@@ -35,9 +35,9 @@ bool is_allocation(std::string_view key) {
   return key == "scheduling.koordinator.sh/resource-status" || key == "scheduling.koordinator.sh/device-allocated";
 }
 
-void put_metadata(doc::Writer& out, const Meta& meta, std::string_view uid, const Labels& added_annotations,
-                  bool has_left_its_node = false, std::optional<std::int64_t> deleted = {}) {
-  const doc::Field written = meta.document.root()["metadata"];
+void put_metadata(doc::Writer& out, const Meta& meta, const doc::Field& written, std::string_view uid,
+                  const Labels& added_annotations, bool has_left_its_node = false,
+                  std::optional<std::int64_t> deleted = {}) {
   Labels annotations;
   const auto keep = [&](std::string_view key, std::string_view value) {
     if (!has_left_its_node || !is_allocation(key)) annotations.set(key, value);
@@ -77,8 +77,8 @@ void put_conditions(doc::Writer& out, const doc::Field& written, bool has_new_ve
   out.end();
 }
 
-void put_pod_status(doc::Writer& out, const Pod& pod, std::string_view node_name, const PodOverrides& overrides) {
-  const doc::Field root = pod.meta.document.root();
+void put_pod_status(doc::Writer& out, const Pod& pod, const doc::Field& root, std::string_view node_name,
+                    const PodOverrides& overrides) {
   const std::string_view written_node = root["spec"]["nodeName"].string("");
   const bool has_moved = node_name != written_node;
   // What a kubelet reported is not true of a pod that has left its node.
@@ -124,17 +124,21 @@ void put_taints(doc::Writer& out, const std::vector<Taint>& taints) {
 void write_pod(doc::Writer& out, const Pod& pod, const PodOverrides& overrides) {
   const std::string node_name = overrides.node_name.value_or(pod.node_name);
   out.begin_object().member("apiVersion", "v1").member("kind", "Pod");
-  encoding::put_metadata(out, pod.meta, overrides.uid.empty() ? pod.meta.uid : overrides.uid, overrides.annotations,
-                         !pod.node_name.empty() && node_name != pod.node_name, overrides.deleted);
-  encoding::write_spec(out.key("spec"), *pod.spec, node_name, pod.meta.document.root()["spec"]);
-  encoding::put_pod_status(out, pod, node_name, overrides);
+  const doc::Document document = pod.meta.document.unpacked();
+  const doc::Field written = document.root();
+  encoding::put_metadata(out, pod.meta, written["metadata"], overrides.uid.empty() ? pod.meta.uid : overrides.uid,
+                         overrides.annotations, !pod.node_name.empty() && node_name != pod.node_name,
+                         overrides.deleted);
+  encoding::write_spec(out.key("spec"), *pod.spec, node_name, written["spec"]);
+  encoding::put_pod_status(out, pod, written, node_name, overrides);
   out.end();
 }
 
 void write_node(doc::Writer& out, const Node& node) {
-  const doc::Field written = node.meta.document.root(), status = written["status"];
+  const doc::Document document = node.meta.document.unpacked();
+  const doc::Field written = document.root(), status = written["status"];
   out.begin_object().member("apiVersion", "v1").member("kind", "Node");
-  encoding::put_metadata(out, node.meta, node.meta.uid, {});
+  encoding::put_metadata(out, node.meta, written["metadata"], node.meta.uid, {});
   out.key("spec").begin_object();
   encoding::copy_members_except(out, written["spec"], {"unschedulable", "taints"});
   if (node.unschedulable) out.member("unschedulable", true);

@@ -30,8 +30,8 @@ bool with_objects_of(std::string_view kind, const kube::Inventory& all, Visit vi
 
 /// One that a controller would have made has only its metadata.
 void push_listed(lua_State* state, const kube::Meta& meta) {
-  if (const doc::Field document = meta.document.root()) {
-    push(state, document.value());
+  if (const doc::Document document = meta.document.unpacked(); document.root()) {
+    push(state, document.root().value());
     return;
   }
   lua_newtable(state);

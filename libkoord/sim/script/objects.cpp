@@ -22,7 +22,8 @@ const kube::Node& node_of(Runtime& runtime, NodeId id) { return runtime.world.ca
 
 void push_annotations(lua_State* state, const kube::Meta& meta) {
   push_map(state, meta.annotations);
-  for (const doc::Field annotation : meta.document.root()["metadata"]["annotations"].members()) {
+  const doc::Document document = meta.document.unpacked();
+  for (const doc::Field annotation : document.root()["metadata"]["annotations"].members()) {
     set(state, std::string(annotation.key()).c_str(), annotation.value().text());
   }
 }

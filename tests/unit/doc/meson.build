@@ -1,1 +1,1 @@
-unit_test_sources += files('read_test.cpp')
+unit_test_sources += files('packer_test.cpp', 'read_test.cpp')
