@@ -1,1 +1,5 @@
-unit_test_sources += files('requests_test.cpp', 'validation_test.cpp')
+unit_test_sources += files('requests_test.cpp')
+# Admission is in the library of simulate.
+if 'simulate' in commands
+  unit_test_sources += files('validation_test.cpp')
+endif
