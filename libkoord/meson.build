@@ -14,7 +14,7 @@ if 'health' in commands
 endif
 if 'simulate' in commands
   folders_of += {'koord-simulate': [
-    'cel', 'kube/admission', 'kube/controllers', 'kube/operators', 'kube/pools',
+    'cel', 'kube/admission', 'kube/controllers', 'kube/operators', 'kube/pools', 'koordinator/manager',
     'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/result', 'sim/autoscaler', 'sim/engine', 'sim/scenario',
     'sim/state', 'sim/report', 'sim/commands',
   ]}

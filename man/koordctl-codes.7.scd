@@ -36,7 +36,9 @@ status 3, unless it is accepted.
 	not modelled. If accepted, it allows the object.
 
 *colocation-profile-not-run*
-	A ClusterColocationProfile of Koordinator selects the pods of a new template. If accepted, it changes nothing.
+	A ClusterColocationProfile of Koordinator selects the pods of a new template, and its effect is not known: it
+	applies by chance, it patches a field that is not modelled, or an older snapshot has only its selectors. If accepted,
+	it changes nothing.
 
 *foreign-scheduler*
 	A new pod is for a scheduler that has no profile here, and that has placed pods of the dump. If accepted, the pod
@@ -104,24 +106,24 @@ status 3, unless it is accepted.
 These come only if the configuration enables Koordinator's plugins, and there is a pod to place.
 
 *koordinator-reservation*
-	There is a Reservation that has not ended, or a pod has reservation-affinity. If accepted, Reservations hold
-	nothing.
+	A Reservation has CPUs, NUMA nodes or GPUs of its own, host ports, required anti-affinity or preAllocation; a new one
+	has claims, spreading or a gang; or a pod acts as one. If accepted, a Reservation holds only its amounts.
 
 *koordinator-quota*
-	A pod is in an ElasticQuota with a limit, or is marked as not preemptible. If accepted, no quota applies.
+	A pod is in the default or the system quota, and that has a limit; a pod names a quota, and the dump has no
+	ElasticQuota at all; or monitorAllQuotas would take back what a quota uses beyond its runtime. If accepted, no limit
+	applies to the pod, and nothing is taken back.
 
 *koordinator-preemption*
-	Preemption by Coscheduling, Reservation or ElasticQuota could make room. If accepted, that plugin evicts nothing.
+	The Reservation plugin's own preemption could make room. If accepted, that plugin evicts nothing.
 
-*koordinator-score*
-	NodeResourcesFitPlus or ScarceResourceAvoidance is to score several nodes. If accepted, it scores 0.
+*koordinator-numa-policy*
+	A NUMA topology policy applies to a pod that asks for a GPU, or to a node with more than 8 NUMA nodes. If accepted,
+	GPUs are not aligned, and such a node has no policy.
 
-*koordinator-scheduling-hint*, *koordinator-numa-policy*, *koordinator-network-topology*, *koordinator-device-hint*
-	A pod, its gang or a node that it reaches has a scheduling hint, a NUMA topology policy, a network topology, or a
-	hint for allocating or partitioning GPUs. If accepted, that is ignored.
-
-*koordinator-cpu-amplification*
-	A pod that requests cpu reaches a node with an amplification ratio. If accepted, the ratio is 1.
+*koordinator-scheduling-hint*, *koordinator-network-topology*, *koordinator-device-hint*
+	A pod or its gang has a scheduling hint, a network topology, or a hint for allocating or partitioning GPUs. If
+	accepted, that is ignored.
 
 *koordinator-device-type*
 	A pod asks for RDMA, an FPGA or an NPU. If accepted, only the node's allocatable counts.
@@ -248,6 +250,14 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 *release-unknown*
 	The release of Kubernetes is older or newer than those that are modelled. The nearest stands in for it.
 
+*koordinator-gang-on-one-node*
+	A gang preempts on several nodes. By its source, koord-scheduler sends all the members to one of them, and may then
+	never start the gang.
+
+*koordinator-futile-preemption*
+	A pod evicts others and is still not placed, as when it is over its quota. koord-scheduler may do so again and
+	again. The run does it once.
+
 # ASSUMPTIONS
 
 An assumption says what was worked out, or taken for granted. It never changes the status.
@@ -361,6 +371,19 @@ An assumption says what was worked out, or taken for granted. It never changes t
 
 *koordinator-unverified*
 	Koordinator's plugins ran. They follow its source, and are not checked against a live koord-scheduler.
+
+*koordinator-node-resources*
+	Nodes' batch and mid resources were computed once from the input, and do not follow the pods of the run.
+
+*koordinator-quota-root*
+	The ElasticQuotas share all nodes, less what the pods of the default and the system quota use. The pending pods of
+	those two take no share.
+
+*koordinator-preemption-before-quota*
+	Coscheduling's preemption found a node for a pod that is over its quota, so ElasticQuota's preemption was not reached.
+
+*koordinator-reservations*
+	A Reservation counts in no pod's affinity or spreading, and the run waits for none to expire.
 
 *time-of-newest-metric*
 	For LoadAwareScheduling, the present is the time of the newest NodeMetric.

@@ -80,7 +80,8 @@ Operators
 	trainingruntimes and clustertrainingruntimes
 
 Koordinator
-	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas
+	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas; and of configmaps, the key
+	colocation-config of slo-controller-config, if the server has slo.koordinator.sh
 
 The snapshot also has the server's version, from which *simulate* takes the release to model.
 
@@ -91,7 +92,8 @@ _deploy/snapshot-reader_ grants just these.
 
 Only the fields that the scheduler, admission and the controllers read are kept. So there are no environment variables,
 commands, arguments, mounts, service accounts, pod or node addresses, status messages, StorageClass parameters, CSI
-attributes, device configuration, webhooks' addresses or KEDA's triggers. Secrets and ConfigMaps are never requested. A volume that the scheduler ignores
+attributes, device configuration, webhooks' addresses or KEDA's triggers. Secrets are never requested, and nor is any
+ConfigMap but Koordinator's one. A volume that the scheduler ignores
 keeps at most its name and its type. A pod template also keeps what Pod Security admission looks at: parts of each
 securityContext, and the host that a probe or a lifecycle handler names.
 

@@ -235,6 +235,7 @@ namespace that neither it nor another manifest has.
 	workload gets what all the running pods have that the same mutating webhook matches, by preference those of its own
 	namespace. The annotations that turn on the sidecars of Istio, Linkerd, Kuma, Consul, Vault, Dapr, OpenTelemetry and
 	Cloud Storage FUSE must agree too. A VerticalPodAutoscaler gives new pods its recommendation, and evicts none.
+	Koordinator's ClusterColocationProfiles and its other rules for new pods are applied.
 
 *Controllers*
 	A workload whose template has changed rolls out by its strategy, and one whose template has not is left alone. A Job
@@ -282,9 +283,10 @@ DefaultPreemption, NodeResourcesBalancedAllocation, ImageLocality and DefaultBin
 are sampled as it samples them with one worker. Kubernetes 1.30 also has EBSLimits, GCEPDLimits, AzureDiskLimits and
 CinderLimits. DynamicResources runs by default from 1.34, and NodeDeclaredFeatures from 1.36.
 
-Koordinator's NodeNUMAResource, DeviceShare, LoadAwareScheduling and Coscheduling run if the configuration enables them.
-They follow its source, and are not checked against a live koord-scheduler. Its other plugins are status 3 once an
-object needs them. See docs/koordinator.md in the source.
+Koordinator's NodeNUMAResource, DeviceShare, LoadAwareScheduling, Coscheduling, ElasticQuota, Reservation,
+NodeResourcesFitPlus and ScarceResourceAvoidance run if the configuration enables them. With the ConfigMap
+slo-controller-config in the input, nodes get batch and mid resources from their NodeMetrics. All this follows
+Koordinator's source, and is not checked against a live koord-scheduler. See docs/koordinator.md in the source.
 
 # RESULT
 
@@ -321,6 +323,16 @@ object needs them. See docs/koordinator.md in the source.
 
 *dumpTime*
 	When the dump was taken, if the input tells.
+
+*elasticQuotas*
+	Only if there are any. Each has its *name*, its *parent* (or null), and *resources*: for each that its max names,
+	the *name*, *min*, *max*, *request*, *runtime*, what is *used*, how much of that is *borrowed*, and the *lenders*
+	whose min is idle. Amounts are in millicores for cpu, and in units for all else.
+
+*reservations*
+	Only if there are any. Each has its *name*, *phase*, *node* (or null), the *pods* inside it, and *resources*, each
+	with a *name*, what is *reserved* and what is *allocated*. One that is Pending or has Failed has a *message*. One that
+	finds no node makes the result bad.
 
 *events*, *assumptions*, *warnings*
 	What plugins recorded, what was taken for granted, and what looked wrong.

@@ -31,6 +31,11 @@ rules:
 - apiGroups: [slo.koordinator.sh]
   resources: [nodemetrics]
   verbs: [list]
+# Koordinator's settings for colocation, and no other ConfigMap.
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [slo-controller-config]
+  verbs: [list]
 - apiGroups: [scheduling.koordinator.sh]
   resources: [devices, reservations]
   verbs: [list]

@@ -55,4 +55,16 @@ std::optional<std::int64_t> decode_amount(const doc::Field& resources, std::stri
   return kube::scheduler_units(name, amount.quantity());
 }
 
+NamedAmounts decode_amounts(const doc::Field& resources) {
+  NamedAmounts amounts;
+  for (const doc::Field amount : resources.members()) {
+    if (const auto value = decode_amount(resources, amount.key())) amounts.emplace(amount.key(), *value);
+  }
+  return amounts;
+}
+
+std::string exact_amount_text(std::string_view name, std::int64_t amount) {
+  return (name == "cpu" ? Quantity::of_millis(amount) : Quantity::of_units(amount)).text();
+}
+
 }  // namespace koord::koordinator

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "base/cpu_set.hpp"
@@ -57,5 +58,12 @@ CpuSet decode_cpu_list(const doc::Field& list);
 
 /// One member of a map of resources, in millicores for cpu and in units for all else. It may not be negative.
 std::optional<std::int64_t> decode_amount(const doc::Field& resources, std::string_view name);
+
+/// By resource, in those same units.
+using NamedAmounts = std::map<std::string, std::int64_t, std::less<>>;
+
+NamedAmounts decode_amounts(const doc::Field& resources);
+/// Such an amount as a quantity: "1500m", "4Gi".
+std::string exact_amount_text(std::string_view name, std::int64_t amount);
 
 }  // namespace koord::koordinator

@@ -44,11 +44,17 @@ std::optional<PriorityClass> parse_priority_class(std::string_view word) {
   return found->priority_class;
 }
 
-PriorityClass priority_class_of(const kube::Labels& labels, const kube::PodSpec& spec) {
+std::string_view name_of(PriorityClass priority_class) {
+  return std::ranges::find(priority_ranges, priority_class, &PriorityRange::priority_class)->name;
+}
+
+std::optional<PriorityClass> stated_priority_class(const kube::Labels& labels, const kube::PodSpec& spec) {
   const std::string* named = labels.find(label::priority_class);
-  const std::optional<PriorityClass> stated =
-      named != nullptr ? parse_priority_class(*named) : class_of_priority(spec.priority.value_or(0));
-  if (stated) return *stated;
+  return named != nullptr ? parse_priority_class(*named) : class_of_priority(spec.priority.value_or(0));
+}
+
+PriorityClass priority_class_of(const kube::Labels& labels, const kube::PodSpec& spec) {
+  if (const std::optional<PriorityClass> stated = stated_priority_class(labels, spec)) return *stated;
   const QosClass qos = qos_class_of(labels);
   const bool is_best_effort =
       qos == QosClass::be || (qos == QosClass::none && kube::qos_class_of(spec) == KubeQos::best_effort);

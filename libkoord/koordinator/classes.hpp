@@ -20,9 +20,13 @@ QosClass qos_class_of(const kube::Labels& labels);
 
 enum class PriorityClass { prod, mid, batch, free };
 
+/// "koord-prod"
+std::string_view name_of(PriorityClass priority_class);
 /// Takes a name such as "koord-prod".
 std::optional<PriorityClass> parse_priority_class(std::string_view word);
-/// From the pod's label, or without that label from its priority. Where that names no class, its QoS decides.
+/// From the pod's label, or without that label from its priority.
+std::optional<PriorityClass> stated_priority_class(const kube::Labels& labels, const kube::PodSpec& spec);
+/// The same. Where that names no class, its QoS decides.
 PriorityClass priority_class_of(const kube::Labels& labels, const kube::PodSpec& spec);
 
 }  // namespace koord::koordinator

@@ -10,11 +10,16 @@ namespace label {
 // On a pod.
 constexpr std::string_view qos_class = "koordinator.sh/qosClass";
 constexpr std::string_view priority_class = "koordinator.sh/priority-class";
+constexpr std::string_view priority = "koordinator.sh/priority";
 constexpr std::string_view core_sched_group_id = "koordinator.sh/core-sched-group-id";
 constexpr std::string_view core_sched_policy = "koordinator.sh/core-sched-policy";
 constexpr std::string_view scheduler_name = "scheduling.koordinator.sh/scheduler-name";
 constexpr std::string_view quota_name = "quota.scheduling.koordinator.sh/name";
 constexpr std::string_view quota_preemptible = "quota.scheduling.koordinator.sh/preemptible";
+constexpr std::string_view disable_preemptible = "scheduling.koordinator.sh/disable-preemptible";
+constexpr std::string_view questioned_object_key = "scheduling.koordinator.sh/questioned-object-key";
+constexpr std::string_view reservation_ignored = "scheduling.koordinator.sh/reservation-ignored";
+constexpr std::string_view operating_mode = "scheduling.koordinator.sh/operating-mode";
 constexpr std::string_view pod_group = "pod-group.scheduling.sigs.k8s.io";
 constexpr std::string_view lightweight_gang_name = "pod-group.scheduling.sigs.k8s.io/name";
 constexpr std::string_view lightweight_gang_min_available = "pod-group.scheduling.sigs.k8s.io/min-available";
@@ -30,6 +35,13 @@ constexpr std::string_view gpu_vendor = "node.koordinator.sh/gpu-vendor";
 constexpr std::string_view gpu_model = "node.koordinator.sh/gpu-model";
 constexpr std::string_view gpu_partition_policy = "node.koordinator.sh/gpu-partition-policy";
 
+// On an ElasticQuota.
+constexpr std::string_view quota_parent = "quota.scheduling.koordinator.sh/parent";
+constexpr std::string_view quota_is_parent = "quota.scheduling.koordinator.sh/is-parent";
+constexpr std::string_view quota_allow_lent = "quota.scheduling.koordinator.sh/allow-lent-resource";
+constexpr std::string_view quota_allow_force_update = "quota.scheduling.koordinator.sh/allow-force-update";
+// On a Reservation.
+constexpr std::string_view reservation_order = "scheduling.koordinator.sh/reservation-order";
 }  // namespace label
 
 namespace annotation {
@@ -47,6 +59,8 @@ constexpr std::string_view network_qos = "koordinator.sh/networkQOS";
 constexpr std::string_view oom_score_adj = "koordinator.sh/oom-score-adj";
 constexpr std::string_view oom_score_adj_spec = "koordinator.sh/oom-score-adj-spec";
 constexpr std::string_view reservation_affinity = "scheduling.koordinator.sh/reservation-affinity";
+constexpr std::string_view reservation_allocated = "scheduling.koordinator.sh/reservation-allocated";
+constexpr std::string_view exact_match_reservation = "scheduling.koordinator.sh/exact-match-reservation";
 constexpr std::string_view network_topology_selector = "scheduling.koordinator.sh/network-topology-selector";
 constexpr std::string_view scheduling_hint = "scheduling.koordinator.sh/scheduling-hint";
 constexpr std::string_view internal_scheduling_hint = "internal.scheduling.koordinator.sh/scheduling-hint";
@@ -77,10 +91,15 @@ constexpr std::string_view amplification_ratio = "node.koordinator.sh/resource-a
 constexpr std::string_view raw_allocatable = "node.koordinator.sh/raw-allocatable";
 constexpr std::string_view usage_thresholds = "scheduling.koordinator.sh/usage-thresholds";
 
-// On a Device, and on an ElasticQuota.
+constexpr std::string_view colocation_strategy = "node.koordinator.sh/colocation-strategy";
+constexpr std::string_view third_party_allocations = "node.koordinator.sh/thirdPartyAllocations";
+// On a Device, an ElasticQuota, a Reservation or a ClusterColocationProfile.
 constexpr std::string_view gpu_partitions = "scheduling.koordinator.sh/gpu-partitions";
 constexpr std::string_view quota_namespaces = "quota.scheduling.koordinator.sh/namespaces";
 
+constexpr std::string_view quota_shared_weight = "quota.scheduling.koordinator.sh/shared-weight";
+constexpr std::string_view reservation_restricted_options = "scheduling.koordinator.sh/reservation-restricted-options";
+constexpr std::string_view skip_update_resources = "config.koordinator.sh/skip-update-resources";
 }  // namespace annotation
 
 namespace resource {

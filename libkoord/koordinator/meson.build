@@ -6,5 +6,8 @@ libkoord_sources += files(
   'hook_annotations.cpp',
   'node_annotations.cpp',
   'node_metric.cpp',
+  'numa.cpp',
   'pod_annotations.cpp',
+  'quota.cpp',
+  'reservation.cpp',
 )

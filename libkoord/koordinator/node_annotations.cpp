@@ -53,7 +53,24 @@ NodeReservation NodeReservation::decode(const doc::Field& root) {
     if (!amount.quantity().is_zero()) reserves_any = true;
   }
   reservation.lowers_allocatable = reserves_any && field_of(root, "applyPolicy").string("") != "ReservedCPUsOnly";
+  const auto at_least_zero = [&](std::string_view name) {
+    const doc::Field amount = field_of(root, "resources")[name];
+    return amount ? std::max(Quantity(), amount.quantity()) : Quantity();
+  };
+  reservation.millicores =
+      reservation.cpus.empty() ? at_least_zero("cpu").millis() : std::int64_t{reservation.cpus.size()} * 1000;
+  reservation.bytes = at_least_zero("memory").units();
   return reservation;
+}
+
+ThirdPartyAllocations ThirdPartyAllocations::decode(const doc::Field& root) {
+  ThirdPartyAllocations taken;
+  for (const doc::Field entry : field_of(root, "allocations").items()) {
+    if (field_of(entry, "priority").string("") != "koord-batch") continue;
+    taken.batch_millicores += decode_amount(field_of(entry, "resources"), resource::batch_cpu).value_or(0);
+    taken.batch_bytes += decode_amount(field_of(entry, "resources"), resource::batch_memory).value_or(0);
+  }
+  return taken;
 }
 
 SystemQosResource SystemQosResource::decode(const doc::Field& root) {

@@ -58,9 +58,20 @@ struct NodeReservation {
   int cpu_count = 0;
   /// koord-scheduler subtracts it from the node's allocatable.
   bool lowers_allocatable = false;
+  /// Of cpu, which is the count of `cpus` if there are any, and of memory.
+  std::int64_t millicores = 0, bytes = 0;
 
   static NodeReservation decode(const doc::Field& root);
   bool operator==(const NodeReservation&) const = default;
+};
+
+/// What other schedulers, such as YARN, have taken of the node's batch resources.
+struct ThirdPartyAllocations {
+  static constexpr std::string_view key = annotation::third_party_allocations;
+
+  __int128 batch_millicores = 0, batch_bytes = 0;
+
+  static ThirdPartyAllocations decode(const doc::Field& root);
 };
 
 /// The CPUs of pods in the QoS class SYSTEM.

@@ -1,7 +1,6 @@
 #include "koordinator/node_metric.hpp"
 
 #include "koordinator/annotation.hpp"
-#include "koordinator/classes.hpp"
 #include "koordinator/keys.hpp"
 
 namespace koord::koordinator {
@@ -74,12 +73,22 @@ NodeMetric NodeMetric::decode(const doc::Field& object) {
       .aggregated = decode_aggregated(measured["aggregatedNodeUsages"])};
   if (status["updateTime"]) metric.updated = status["updateTime"].timestamp();
   if (measured) metric.usage = decode_usage(measured["nodeUsage"]);
+  metric.has_whole_usage = measured["nodeUsage"]["resources"]["cpu"] && measured["nodeUsage"]["resources"]["memory"];
   for (const doc::Field entry : status["podsMetric"].items()) {
     if (entry["podUsage"]["resources"].members().empty()) continue;
-    const bool is_prod = parse_priority_class(entry["priority"].string("")) == PriorityClass::prod;
-    metric.reported_pods.push_back(
-        {entry["namespace"].text(), entry["name"].text(), {decode_usage(entry["podUsage"]), is_prod}});
+    const std::optional<PriorityClass> of_pod = parse_priority_class(entry["priority"].string(""));
+    const PodUsage usage{decode_usage(entry["podUsage"]), of_pod == PriorityClass::prod};
+    metric.reported_pods.push_back({entry["namespace"].text(), entry["name"].text(), usage, of_pod});
   }
+  for (const doc::Field entry : status["hostApplicationMetric"].items()) {
+    const std::optional<PriorityClass> of_process = parse_priority_class(entry["priority"].string(""));
+    const Load load = decode_usage(entry["usage"]);
+    for (std::size_t at = 0; at < load.size(); ++at) {
+      if (of_process == PriorityClass::prod) metric.prod_host_applications[at] += load[at];
+      if (of_process == PriorityClass::mid) metric.mid_host_applications[at] += load[at];
+    }
+  }
+  metric.prod_reclaimable = decode_usage(status["prodReclaimableMetric"]["resource"]);
   return metric;
 }
 

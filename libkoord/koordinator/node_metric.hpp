@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/duration.hpp"
+#include "koordinator/classes.hpp"
 #include "kube/api/meta.hpp"
 
 /// A node's measured load, and the thresholds for it. Follows Koordinator's apis/slo/v1alpha1/nodemetric_types.go and
@@ -49,16 +50,23 @@ struct NodeMetric {
   struct ReportedPod {
     std::string ns, name;
     PodUsage usage;
+    std::optional<PriorityClass> priority_class;
   };
 
   /// Seconds since 1970.
   std::optional<std::int64_t> updated;
   std::int64_t report_interval = 0;  // seconds
   std::optional<Load> usage;
+  /// Whether `usage` names both cpu and memory.
+  bool has_whole_usage = false;
   Load system{};
   std::map<Aggregation, Load> aggregated;
   /// Without those that have no usage.
   std::vector<ReportedPod> reported_pods;
+  /// What the processes outside Kubernetes that have these classes use.
+  Load prod_host_applications{}, mid_host_applications{};
+  /// What koordlet expects that prod pods will leave unused of their requests.
+  Load prod_reclaimable{};
 
   static NodeMetric decode(const doc::Field& object);
 };

@@ -88,10 +88,6 @@ ResourceStatus ResourceStatus::decode(const doc::Field& root) {
   return status;
 }
 
-std::string ResourceStatus::json() const {
-  return doc::json_text([&](doc::Writer& out) { out.begin_object().member("cpuset", cpus.text()).end(); });
-}
-
 DeviceAllocations DeviceAllocations::decode(const doc::Field& root) {
   return {doc::decode_each(root["gpu"], decode_gpu_allocation)};
 }

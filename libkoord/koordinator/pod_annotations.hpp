@@ -35,21 +35,11 @@ struct ResourceStatus {
   static constexpr std::string_view key = annotation::resource_status;
 
   CpuSet cpus;
-  /// All that are listed, if CPU is allocated on any of them. json() leaves them out.
+  /// All that are listed, if CPU is allocated on any of them.
   std::vector<int> numa_nodes;
 
   static ResourceStatus decode(const doc::Field& root);
-  std::string json() const;
   bool operator==(const ResourceStatus&) const = default;
-};
-
-struct NumaTopologySpec {
-  static constexpr std::string_view key = annotation::numa_topology_spec;
-
-  /// Empty if the pod asks for none.
-  std::string policy;
-
-  static NumaTopologySpec decode(const doc::Field& root) { return {field_of(root, "numaTopologyPolicy").text()}; }
 };
 
 /// A pod's part of one card.

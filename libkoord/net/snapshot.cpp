@@ -88,6 +88,8 @@ class KindLister {
 
   /// Ours first. Another is better than none: `simulate` can then say what it does not model.
   std::vector<std::string> versions_to_try(const SnapshotKind& kind) const {
+    if (!kind.needed_group.empty() && std::ranges::count(served_, kind.needed_group, &GroupVersion::group) == 0)
+      return {};
     if (kind.group.empty()) return {std::string(kind.version)};
     std::vector<std::string> versions;
     for (const GroupVersion& served : served_) {

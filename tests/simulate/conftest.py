@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from simulate.koordinator_objects import Run
+from simulate.koordinator_objects import CHART, Run
 from simulate.objects import text_of
 
 
@@ -37,6 +37,12 @@ def scripted(koordctl, saved):
 def koord(koordctl, tmp_path):
     """Schedules objects as koord-scheduler would."""
     return partial(Run, koordctl, tmp_path / "state.json")
+
+
+@pytest.fixture
+def chart(koord):
+    """The same with the chart's default configuration, in which Coscheduling preempts."""
+    return partial(koord, example=CHART)
 
 
 @pytest.fixture

@@ -172,13 +172,6 @@ def test_a_policy_does_not_quote_a_secret(koordctl, saved, objects, variable):
     assert "denied request: no" in " ".join(done.stdout.split()) and "hunter2" not in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("app, exit_code", [("web", 3), ("spark", 0)])
-def test_a_colocation_profile_is_a_gap_for_the_new_pods_that_it_selects(koordctl, saved, app, exit_code):
-    profile = manifest("config.koordinator.sh/v1alpha1", "ClusterColocationProfile", "batch",
-                       spec={"selector": {"matchLabels": {"app": app}}, "qosClass": "BE"})
-    koordctl("simulate", "-f", saved([BIG, profile, deployment("web")]), exit_code=exit_code)
-
-
 @pytest.mark.parametrize("through_a_state", [False, True])
 def test_a_changed_template_keeps_what_kubectl_patch_added(ask, running, through_a_state):
     applied = deployment("web", 0)

@@ -2,10 +2,9 @@
 import pytest
 
 from manifests import manifest
-from simulate.koordinator_objects import EXAMPLE, K, NODE, SCHEDULING, config, gpu_node, marked, pod, topology
+from simulate.koordinator_objects import (CHART, EXAMPLE, K, NODE, QUOTA, SCHEDULING, available, config, dumped,
+                                          elastic_quota, gpu_node, marked, numa_node, pod, reservation)
 from simulate.objects import node, placements, priority_class, simulate, text_of
-
-QUOTA = "quota.scheduling.koordinator.sh/"
 
 
 @pytest.mark.needs("hook")
@@ -19,12 +18,29 @@ def test_the_hooks_apply_what_the_scheduler_allocated(koordctl, tmp_path):
     assert [(entry["name"], entry["value"]) for entry in plan["environment"]] == [("NVIDIA_VISIBLE_DEVICES", "0")]
 
 
-def quota(name, namespace="default", maximum="4"):
-    return manifest("scheduling.sigs.k8s.io/v1alpha1", "ElasticQuota", name, namespace, spec={"max": {"cpu": maximum}})
+@pytest.mark.needs("hook")
+def test_the_charts_configuration_takes_a_plain_deployment_to_its_cgroup(koordctl, tmp_path):
+    state = tmp_path / "state.yaml"
+    files = [f"--file={CHART / name}.yaml" for name in ("cluster", "policies", "workloads", "threshold-70")]
+    result = koordctl.json("simulate", "--config", CHART / "scheduler.yaml", *files, "--write-state", state)
+    assert result["summary"]["victims"] == 1 and result["reservations"][0]["pods"] == ["default/web-0", "default/web-1"]
+
+    def planned(name, file):
+        changes = koordctl.json("hook", "plan", "-f", state, "--node", name)["changes"]
+        return {change["to"] for change in changes if change["path"].endswith(file)}
+
+    assert planned("shared-1", "cpu.max") == {"200000 100000"}
+    assert planned("numa-1", "cpuset.cpus") == {"2,6"}
 
 
-def reservation(phase):
-    return manifest(SCHEDULING + "v1alpha1", "Reservation", "r", status={"phase": phase})
+def with_host_port(obj):
+    obj["spec"]["template"]["spec"]["containers"][0]["ports"] = [{"containerPort": 80, "hostPort": 80}]
+    return obj
+
+
+def gpus_under_a_policy():
+    return gpu_node("a", places=[(0, "0"), (1, "1")], labels={NODE + "numa-topology-policy": "Restricted"}) + [
+        numa_node("a", None)[1], pod("p", limits={K + "gpu": 100})]
 
 
 def annotated(key, value="{}", **rest):
@@ -42,10 +58,9 @@ def crowded(priority):
             pod("p", priorityClassName="given")]
 
 
-JOB_PREEMPTION = {"Coscheduling": {"enablePreemption": True}}
+OWN_PREEMPTION = {"Reservation": {"enablePreemption": True}}
 METRIC = manifest("slo.koordinator.sh/v1alpha1", "NodeMetric", "a", status={"updateTime": "2026-01-01T00:00:00Z"})
 GPU_LOAD = {"LoadAwareScheduling": {"usageThresholds": {K + "gpu-core": 50}}}
-NUMA_NODE = node("numa", labels={NODE + "numa-topology-policy": "SingleNUMANode"})
 GANG = "gang.scheduling.koordinator.sh/"
 TEMPLATES = {"DeviceShare": {"gpuSharedResourceTemplatesConfig": {"matchedResources": [K + "gpu-core"]}}}
 RESERVING_NODE = marked(node("a"), {}, {NODE + "reservation": {"reservedCPUs": "0"}})
@@ -59,27 +74,20 @@ def gpu_node_without_core():
 
 # The gap's code after "koordinator-", words of its message, the objects, and the plugins' args.
 NEEDS = [
-    ("reservation", "Reservation r", [node("a"), reservation("Available"), pod("p")], {}),
-    ("reservation", "Reservation plugin", annotated(SCHEDULING + "reservation-affinity"), {}),
-    ("quota", "quota team", [node("a"), quota("team"), pod("p", labels={QUOTA + "name": "team"})], {}),
-    ("quota", "quota default", [node("a"), quota("default"), pod("p")], {}),
-    ("quota", "quota team",
-     [node("a"), marked(quota("team", "x"), {}, {QUOTA + "namespaces": ["default"]}), pod("p")], {}),
-    ("quota", "quota koordinator-default", [node("a"), pod("p")],
+    ("reservation", "host ports", [node("a"), with_host_port(reservation("r", "1")), pod("p")], {}),
+    ("reservation", "preAllocation", [node("a"), reservation("r", "1", preAllocation=True), pod("p")], {}),
+    ("reservation", "NUMA nodes", [*numa_node("a", "Restricted"), reservation("r", "1"), pod("p")], {}),
+    ("reservation", "acts as", [node("a"), pod("p", labels={SCHEDULING + "operating-mode": "Reservation"})], {}),
+    ("quota", "koordinator-default", [node("a"), pod("p")],
      {"ElasticQuota": {"defaultQuotaGroupMax": {"cpu": 4}}}),
     ("scheduling-hint", "SchedulingHint", annotated(SCHEDULING + "scheduling-hint"), {}),
-    ("preemption", "Coscheduling's preemption", crowded(100), JOB_PREEMPTION),
-    ("preemption", "Reservation plugin's preemption", crowded(100), {"Reservation": {"enablePreemption": True}}),
+    ("preemption", "Reservation plugin's preemption", crowded(100), OWN_PREEMPTION),
     ("network-topology", "network topology", annotated(SCHEDULING + "network-topology-selector"), {}),
     ("network-topology", "network topology", [node("a"), pod("p", annotations={
         GANG + key: "1" for key in ("name", "min-available", "network-topology-spec")})], {}),
-    ("numa-policy", "NUMA topology policy", [NUMA_NODE, pod("p")], {}),
-    ("numa-policy", "NUMA topology policy",
-     [node("a"), topology("a") | {"topologyPolicies": ["Restricted"]}, pod("p")], {}),
-    ("numa-policy", "NUMA topology policy",
-     annotated(SCHEDULING + "numa-topology-spec", {"numaTopologyPolicy": "Restricted"}), {}),
-    ("cpu-amplification", "amplification",
-     [marked(node("a"), {}, {NODE + "resource-amplification-ratio": {"cpu": 2}}), pod("p")], {}),
+    ("quota", "no ElasticQuota", [dumped(node("a")), pod("p", labels={QUOTA + "name": "team"})], {}),
+    ("numa-policy", "aligning GPUs", gpus_under_a_policy(), {}),
+    ("numa-policy", "more than 8", [*numa_node("a", "Restricted", 9), pod("p")], {}),
     ("node-reservation", "node reservation", [RESERVING_NODE, pod("p")], {}),
     ("device-type", K + "rdma", [offering(K + "rdma"), pod("p", limits={K + "rdma": 100})], {}),
     ("device-hint", "allocation hint", annotated(SCHEDULING + "device-allocate-hint", limits={K + "gpu": 100}), {}),
@@ -117,15 +125,15 @@ def test_a_gang_needs_coscheduling_at_each_of_its_points(koordctl):
 
 def test_with_no_pod_to_place_nothing_is_a_gap(koord):
     running = pod("old", limits={K + "batch-cpu": 100}, nodeName="a")
-    assert koord([RESERVING_NODE, reservation("Available"), METRIC, running], **GPU_LOAD).pods == {}
+    reserved = with_host_port(available(reservation("r", "1"), "a"))
+    assert koord([RESERVING_NODE, reserved, METRIC, running], **GPU_LOAD).pods == {}
 
 
 @pytest.mark.parametrize("cluster, args", [
-    ([node("a"), reservation("Succeeded"), pod("p")], {}),
-    ([node("a"), quota("team"), quota("koordinator-default-quota", "x", str(2**63 // 5)), pod("p")], {}),
-    (crowded(0), JOB_PREEMPTION),
-    (crowded(100)[:-1] + [pod("p", "5", priorityClassName="given")], JOB_PREEMPTION),
-    ([NUMA_NODE | {"spec": {"unschedulable": True}}, node("a"), pod("p")], {}),
+    ([node("a"), with_host_port(reservation("r", "1")) | {"status": {"phase": "Succeeded"}}, pod("p")], {}),
+    ([node("a"), elastic_quota("koordinator-default-quota", maximum={"cpu": str(2**63 // 5)}), pod("p")], {}),
+    (crowded(0), OWN_PREEMPTION),
+    (crowded(100)[:-1] + [pod("p", "5", priorityClassName="given")], OWN_PREEMPTION),
     ([marked(node("a"), {}, {NODE + "reservation": {"reservedCPUs": "0", "applyPolicy": "ReservedCPUsOnly"}}),
       pod("p")], {}),
     ([node("a"), pod("p")], GPU_LOAD),
@@ -134,13 +142,6 @@ def test_with_no_pod_to_place_nothing_is_a_gap(koord):
 ])
 def test_what_nothing_needs_is_no_obstacle(koord, cluster, args):
     assert list(koord(cluster, exit_code=(0, 1), **args).pods) == ["p"]
-
-
-def test_an_unmodelled_score_matters_only_if_there_is_a_choice(koordctl):
-    scoring = config()
-    scoring["profiles"][0]["plugins"]["score"]["enabled"].append({"name": "NodeResourcesFitPlus"})
-    koordctl("simulate", "-f", "-", stdin=text_of([scoring, node("a"), pod("p")]))
-    assert_is_a_gap(koordctl, "score", "NodeResourcesFitPlus", [scoring, node("a"), node("b"), pod("p")])
 
 
 def test_a_malformed_annotation_is_named(koordctl):

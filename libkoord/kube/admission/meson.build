@@ -4,6 +4,7 @@ libkoord_sources += files(
   'namespaces.cpp',
   'pod_changes.cpp',
   'pod_security.cpp',
+  'pod_webhook.cpp',
   'policy_checks.cpp',
   'policy_variables.cpp',
   'quota.cpp',

@@ -6,6 +6,8 @@
 
 namespace koord::kube {
 
+class PodWebhook;
+
 /// What mutating webhooks do to the pods of one template, as far as the input shows it.
 struct PodChanges {
   std::vector<Container> containers, init_containers;
@@ -15,6 +17,8 @@ struct PodChanges {
   const Meta* vertical_autoscaler = nullptr;
   /// A running pod of the same template that new ones are to be like in all, or null.
   const Pod* example = nullptr;
+  /// What is to be run on each pod after apply_to(), or null.
+  const PodWebhook* webhook = nullptr;
 
   /// The containers of `pod` that none of the templates has.
   static PodChanges containers_added(const Pod& pod, std::span<const Workload* const> templates);

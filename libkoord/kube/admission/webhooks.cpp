@@ -36,6 +36,7 @@ Webhooks::Webhooks(Inventory& inventory) : inventory_(inventory) {
     for (const doc::Field webhook : configuration.meta.document.root()["webhooks"].items()) {
       // The VerticalPodAutoscalers themselves say what this one does.
       if (webhook["name"].string() == "vpa.k8s.io") continue;
+      if (is_koordinators_pod_webhook(webhook["name"].string())) continue;
       webhooks_.push_back({"the mutating webhook " + webhook["name"].text(),
                            &configuration.meta,
                            {RequestFilter(webhook, nothing)},

@@ -48,6 +48,11 @@ class Webhooks {
   std::optional<std::vector<Witness>> witnesses_;
 };
 
+/// Koordinator's rules are known, so this one is run as a PodWebhook. Older charts give it the second name.
+inline bool is_koordinators_pod_webhook(std::string_view name) {
+  return name == "mpod-create.koordinator.sh" || name == "mpod.koordinator.sh";
+}
+
 /// The labels and annotations that the pods of a workload's template start with, in its namespace.
 Meta meta_of_new_pods(const Workload& workload);
 

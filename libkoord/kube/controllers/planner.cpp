@@ -183,7 +183,7 @@ void plan_workloads(Inventory& inventory, const SettleOptions& options, Admitted
   check_size(acting, pods, inventory);
 
   Planning planning{inventory, options, admitted.quotas, admitted.refused_objects};
-  planning.highest_priority = bound_on_priorities(inventory, pods, acting);
+  planning.highest_priority = std::max(options.add_on_priority, bound_on_priorities(inventory, pods, acting));
   planning.has_evicting_taints = std::ranges::any_of(inventory.nodes, has_no_execute_taint);
   for (const Workload* known : acting) {
     Workload& workload = *inventory.workloads_of(known->kind).find(known->meta.ns, known->meta.name);

@@ -16,7 +16,7 @@ struct Planning {
   QuotaLedger& quotas;
   std::vector<RefusedObject>& refused_objects;
   Admission admission{inventory};
-  PodMutations mutations{inventory};
+  PodMutations mutations{inventory, options.webhook};
   /// A pod with a lower priority than this may be preempted.
   std::int32_t highest_priority = INT32_MIN;
   /// Whether any node has a NoExecute taint.

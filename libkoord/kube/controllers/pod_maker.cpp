@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/admission/pod_webhook.hpp"
 #include "kube/admission/policy_checks.hpp"
 #include "kube/api/requests.hpp"
 #include "kube/api/template_digest.hpp"
@@ -62,6 +63,10 @@ PodMaker::PodMaker(const Template& pods, const PodChanges& changes, Admission& a
   if (pods.is_outdated) model_.change_extras().is_outdated = true;
   if (controller_.kind == Workload::Kind::daemon_set) written_ = inventory.specs.intern(daemon_spec(pods.holder));
   admit(model_, written_);
+  if (changes_.webhook != nullptr && model_.extras().refusal.empty()) {
+    as_created_ = model_.meta;
+    pass_through(*changes_.webhook, model_, admission_, inventory_.specs);
+  }
   if (model_.extras().refusal.empty() && !admission.policies().empty()) {
     if (auto refusal = policy_refusal(admission.policies(), model_, &top_, whole_template_of(pods), inventory)) {
       model_.change_extras().refusal = std::move(*refusal);
@@ -89,7 +94,13 @@ void PodMaker::admit(Pod& pod, const SharedSpec& written) {
 /// Admission copies labels into the terms that have matchLabelKeys, so such a pod is admitted on its own.
 void PodMaker::set_own_label(Pod& pod, std::string_view key, std::string_view value) {
   pod.meta.labels.set(key, value);
-  if (reads_own_labels(*written_)) admit(pod, written_);
+  if (!reads_own_labels(*written_)) return;
+  admit(pod, written_);
+  if (changes_.webhook == nullptr || !pod.extras().refusal.empty()) return;
+  // The pod has the webhook's labels already, and must not get them twice.
+  Meta own = std::exchange(pod.meta, as_created_);
+  pass_through(*changes_.webhook, pod, admission_, inventory_.specs);
+  pod.meta = std::move(own);
 }
 
 /// A StatefulSet's names are its pods' identities.

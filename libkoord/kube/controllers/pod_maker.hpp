@@ -50,6 +50,8 @@ class PodMaker {
   Inventory& inventory_;
   SharedSpec written_;
   Pod model_;
+  /// The model's, before a webhook changed them.
+  Meta as_created_;
 };
 
 /// The value of pod-template-hash or controller-revision-hash for a new template. It stands in for upstream's, which

@@ -7,7 +7,8 @@
 
 namespace koord::kube {
 
-PodMutations::PodMutations(Inventory& inventory) : inventory_(inventory), webhooks_(inventory) {
+PodMutations::PodMutations(Inventory& inventory, const PodWebhook* known)
+    : inventory_(inventory), webhooks_(inventory), known_(known) {
   for (const CustomObject& autoscaler : inventory.custom_of("VerticalPodAutoscaler")) {
     if (!sets_requests(autoscaler.meta)) continue;
     const doc::Field target = autoscaler.meta.document.root()["spec"]["targetRef"];
@@ -16,27 +17,12 @@ PodMutations::PodMutations(Inventory& inventory) : inventory_(inventory), webhoo
   }
 }
 
-bool PodMutations::may_change_pods() const {
-  return !webhooks_.empty() || !inventory_.custom_of("ClusterColocationProfile").empty();
-}
+bool PodMutations::may_change_pods() const { return !webhooks_.empty() || known_ != nullptr; }
 
-const Meta* PodMutations::colocation_profile_for(const Meta& pod) const {
-  for (const CustomObject& profile : inventory_.custom_of("ClusterColocationProfile")) {
-    const doc::Field spec = profile.meta.document.root()["spec"];
-    const auto selects = [&](std::string_view key, const Labels& labels) {
-      return all_accept(LabelSelector::decode(spec[key]).requirements, labels);
-    };
-    if (selects("selector", pod.labels) && selects("namespaceSelector", labels_of_namespace(pod.ns, inventory_))) {
-      return &profile.meta;
-    }
-  }
-  return nullptr;
-}
-
-void PodMutations::report_profile(const Meta& profile, const Place& place) {
-  inventory_.notes.gap("colocation-profile-not-run", place,
-                       fmt::format("ClusterColocationProfile {} changes new pods, which is not modelled", profile.name),
-                       "give the pods the profile's class and batch resources in the manifest");
+void PodMutations::report_doubt(const std::string& doubt, const Place& place) {
+  if (doubt.empty()) return;
+  inventory_.notes.gap("colocation-profile-not-run", place, doubt,
+                       "give a manifest of the profile that says what these pods get");
 }
 
 void PodMutations::add_vertical_autoscaler(const Workload& workload, PodChanges& changes) {
@@ -77,17 +63,19 @@ PodChanges PodMutations::of_workload(const Workload& workload, std::span<Pod* co
                             fmt::format("the new pods of {} get what was added to running pods: {}", workload.title(),
                                         changes.additions_text()));
   }
-  if (const Meta* profile = may_change_pods() ? colocation_profile_for(meta_of_new_pods(workload)) : nullptr) {
-    if (is_new) report_profile(*profile, place);
+  if (const std::string doubt = known_ != nullptr ? known_->doubt_about(meta_of_new_pods(workload)) : "";
+      !doubt.empty()) {
+    if (is_new) report_doubt(doubt, place);
     if (!is_new && own != nullptr && !own->extras().is_outdated) changes.example = own;
   }
+  if (changes.example == nullptr) changes.webhook = known_;
   add_vertical_autoscaler(workload, changes);
   return changes;
 }
 
 PodChanges PodMutations::of_pod(const Pod& pod) {
   const Place place = pod.meta.place("Pod");
-  if (const Meta* profile = colocation_profile_for(pod.meta)) report_profile(*profile, place);
+  if (known_ != nullptr) report_doubt(known_->doubt_about(pod.meta), place);
   PodChanges changes = webhooks_.additions_for(pod.meta, *pod.spec, /*is_of_the_release=*/true, place);
   if (!changes.adds_nothing()) {
     inventory_.notes.assume("injected-containers", fmt::format("new Pods in {} get what was added to running pods: {}",

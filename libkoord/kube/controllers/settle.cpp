@@ -58,8 +58,9 @@ void admit_raw_pods(Inventory& inventory) {
 }
 
 /// Shows the manifests' new Pods to the webhooks, and then to the policies.
-void review_new_pods(const ValidatingPolicies& policies, Inventory& inventory) {
-  PodMutations mutations(inventory);
+void review_new_pods(const ValidatingPolicies& policies, const PodWebhook* webhook, Inventory& inventory) {
+  PodMutations mutations(inventory, webhook);
+  Admission admission(inventory);
   if (policies.empty() && !mutations.may_change_pods()) return;
   for (Pod& pod : inventory.pods) {
     if (!pod.meta.is_raw() || !pod.is_pending() || !pod.extras().refusal.empty()) continue;
@@ -68,7 +69,10 @@ void review_new_pods(const ValidatingPolicies& policies, Inventory& inventory) {
       changes.apply_to(spec, pod.meta.ns, inventory);
       pod.spec = inventory.specs.intern(std::move(spec));
     }
-    if (auto refusal = policy_refusal(policies, pod, nullptr, pod.meta.document.root(), inventory)) {
+    if (webhook != nullptr) pass_through(*webhook, pod, admission, inventory.specs);
+    if (!pod.extras().refusal.empty()) {
+      pod.planned = true;
+    } else if (auto refusal = policy_refusal(policies, pod, nullptr, pod.meta.document.root(), inventory)) {
       pod.change_extras().refusal = std::move(*refusal);
       pod.planned = true;
     }
@@ -162,7 +166,7 @@ Admitted settle(Inventory& inventory, const SettleOptions& options) {
   check_skipped_kinds(inventory, options.scope);
   admit_raw_pods(inventory);
   const ValidatingPolicies policies(inventory);
-  review_new_pods(policies, inventory);
+  review_new_pods(policies, options.webhook, inventory);
   std::vector<RefusedObject> refused = refused_by_policies(policies, inventory);
   std::ranges::move(refused_by_count_quotas(inventory, &inventory.notes), std::back_inserter(refused));
   drop_refused_objects(refused, inventory);

@@ -10,12 +10,18 @@
 /// planned ones, and the run decides which of them come to exist.
 namespace koord::kube {
 
+class PodWebhook;
+
 struct SettleOptions {
   /// The question may end any pod, as a drain does, so each needs its successor planned.
   bool any_pod_may_go = false;
   /// Running pods are placed again, so outdated ones are deleted at once, and not rolled out.
   bool places_afresh = false;
   QuestionScope scope;
+  /// It sees each new pod, unless it is null.
+  const PodWebhook* webhook = nullptr;
+  /// No pod that an add-on changes or schedules of its own has a higher priority.
+  std::int32_t add_on_priority = INT32_MIN;
 };
 
 /// Positions of the pods of one hook, or of one Job of a CronJob.

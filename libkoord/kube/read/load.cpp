@@ -358,7 +358,7 @@ void load(const Loading& loading) {
   } else if (object.kind == "ControllerRevision" && object.api_version == "apps/v1") {
     load_revision(loading);
   } else if (const std::optional<Scope> scope = scope_of_plugin_object(object)) {
-    load_custom(loading, *scope, replace_whole<CustomObject>);
+    load_custom(loading, *scope, object.kind == "Reservation" ? apply_custom : replace_whole<CustomObject>);
   } else if (const std::optional<Scope> own_scope = scope_of_policy_object(object)) {
     load_custom(loading, *own_scope, apply_custom);
   } else {

@@ -70,6 +70,10 @@ bool is_built_in_group(std::string_view group) {
 
 std::optional<Scope> scope_of_plugin_object(const Object& object) {
   const std::string_view group = object.group();
+  // Koordinator's settings for colocation. A snapshot has no other ConfigMap, so this one must not stand for the rest.
+  if (group.empty() && object.kind == "ConfigMap" && object.field["metadata"].type() == doc::Type::object &&
+      object.field["metadata"]["name"].value().text() == "slo-controller-config")
+    return Scope::namespaced;
   if (is_one_of(group, {"scheduling.sigs.k8s.io", "scheduling.x-k8s.io"})) return Scope::namespaced;
   if (is_one_of(group, {"scheduling.koordinator.sh", "slo.koordinator.sh", "topology.node.k8s.io"}))
     return Scope::cluster;

@@ -30,9 +30,10 @@ void put_owners(doc::Writer& out, const Meta& meta, const doc::Field& written) {
   out.end();
 }
 
-/// The CPUs and devices that Koordinator gave a pod on its node.
+/// The CPUs, the devices and the Reservation that Koordinator gave a pod on its node.
 bool is_allocation(std::string_view key) {
-  return key == "scheduling.koordinator.sh/resource-status" || key == "scheduling.koordinator.sh/device-allocated";
+  return key == "scheduling.koordinator.sh/resource-status" || key == "scheduling.koordinator.sh/device-allocated" ||
+         key == "scheduling.koordinator.sh/reservation-allocated";
 }
 
 void put_metadata(doc::Writer& out, const Meta& meta, const doc::Field& written, std::string_view uid,

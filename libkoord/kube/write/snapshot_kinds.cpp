@@ -168,7 +168,15 @@ kinds:
 - is: [ValidatingAdmissionPolicy, validatingadmissionpolicies, admissionregistration.k8s.io/v1]
   keep: {<<: *object, spec: {failurePolicy, matchConstraints, matchConditions, paramKind, variables, validations}}
 - is: [ClusterColocationProfile, clustercolocationprofiles, config.koordinator.sh/v1alpha1]
-  keep: {<<: *object, spec: {selector, namespaceSelector}}
+  keep:
+    <<: *object
+    spec: {
+      selector, namespaceSelector, probability, labels, annotations, labelKeysMapping, annotationKeysMapping,
+      labelSuffixes, schedulerName, qosClass, priorityClassName, koordinatorPriority, patch: *pod}
+- is: [ConfigMap, configmaps, v1]
+  where: metadata.name=slo-controller-config
+  only with: slo.koordinator.sh
+  keep: {<<: *object, data: {colocation-config}}
 
 # What a TrainJob takes its pods from.
 - is: [TrainingRuntime, trainingruntimes, trainer.kubeflow.org/v1alpha1]
@@ -185,7 +193,7 @@ kinds:
 - is: [Reservation, reservations, scheduling.koordinator.sh/v1alpha1]
   keep:
     <<: *object
-    spec: {template: *pod, owners, allocateOnce, allocatePolicy, preAllocation, unschedulable, taints}
+    spec: {template: *pod, owners, allocateOnce, allocatePolicy, preAllocation, unschedulable, taints, ttl, expires}
     status: {phase, nodeName, allocatable, allocated, currentOwners}
 - is: [NodeResourceTopology, noderesourcetopologies, topology.node.k8s.io/v1alpha1]
   keep: {<<: *object, topologyPolicies, attributes, zones}
@@ -226,7 +234,8 @@ SnapshotKind decode_snapshot_kind(const doc::Field& entry) {
           .group = group_of(api_version),
           .version = version_of(api_version),
           .field_selector = entry["where"].string(""),
-          .label_selector = entry["labelled"].string("")};
+          .label_selector = entry["labelled"].string(""),
+          .needed_group = entry["only with"].string("")};
 }
 
 std::vector<SnapshotKind> kinds_to_list() {

@@ -16,6 +16,8 @@ struct SnapshotKind {
   std::string_view version;
   std::string_view field_selector;
   std::string_view label_selector;
+  /// If it is set, the kind is only asked for where this API group is served.
+  std::string_view needed_group;
 };
 
 /// In the order to list them. A kind may come twice in a row, with other selectors.

@@ -112,7 +112,7 @@ bool Cluster::usage_agrees_with_pods() const {
       ++on_nodes;
     }
     for (ResourceId resource = 0; resource < usage_.size(); ++resource) {
-      if (usage_[resource].used[node] != sums[resource]) return false;
+      if (usage_[resource].used[node] != sums[resource] + aside(resource, node)) return false;
     }
   }
   return on_nodes + std::ranges::count(node_of_, no_node) == node_of_.size();
@@ -120,18 +120,26 @@ bool Cluster::usage_agrees_with_pods() const {
 
 void Cluster::add_to_node_info(PodId pod, NodeId node) {
   pods_on_[node].push_back(pod);
-  count_usage(pod, node, +1);
+  count_usage(catalog_->class_of(pod).holds, node, +1);
 }
 
 void Cluster::remove_from_node_info(PodId pod, NodeId node) {
   std::vector<PodId>& pods = pods_on_[node];
   *std::find(pods.rbegin(), pods.rend(), pod) = pods.back();
   pods.pop_back();
-  count_usage(pod, node, -1);
+  count_usage(catalog_->class_of(pod).holds, node, -1);
 }
 
-void Cluster::count_usage(PodId pod, NodeId node, int sign) {
-  for (const auto [resource, value] : catalog_->class_of(pod).holds) {
+void Cluster::set_aside(NodeId node, Amounts amounts, int sign) {
+  if (amounts.empty()) return;
+  if (aside_.empty()) aside_.assign(usage_.size(), std::vector<__int128>(catalog_->node_count()));
+  for (const auto [resource, value] : amounts) aside_[resource][node] += sign * value;
+  count_usage(amounts, node, sign);
+  note_change(node);
+}
+
+void Cluster::count_usage(Amounts amounts, NodeId node, int sign) {
+  for (const auto [resource, value] : amounts) {
     Usage& usage = usage_[resource];
     usage.used[node] += sign * value;
     const auto bounded = static_cast<std::int64_t>(std::min<__int128>(usage.used[node], INT64_MAX));

@@ -43,6 +43,8 @@ class Cluster {
   /// In no particular order.
   std::span<const PodId> pods_on(NodeId node) const { return pods_on_[node]; }
   const Usage& usage(ResourceId resource) const { return usage_[resource]; }
+  /// The part of that use which is no pod's, but room that a Reservation holds.
+  __int128 aside(ResourceId resource, NodeId node) const { return aside_.empty() ? 0 : aside_[resource][node]; }
   /// Changes whenever a pod comes to the node or leaves it, and with note_change().
   std::uint32_t revision(NodeId node) const { return revisions_[node]; }
   /// The nodes whose revision has changed.
@@ -59,10 +61,12 @@ class Cluster {
   void cordon(NodeId node);
   void make_unreachable(NodeId node);
   void set_exists(PodId pod, bool exists);
+  /// Counts the amounts as used on the node, though no pod has them. A `sign` of -1 gives them back.
+  void set_aside(NodeId node, Amounts amounts, int sign);
   /// What the pods of the node hold has changed, so what was worked out about it is stale.
   void note_change(NodeId node);
 
-  /// Whether each node's usage is the sum of its pods', and those are the pods that name it.
+  /// Whether each node's usage is the sum of its pods' and what is set aside, and those are the pods that name it.
   bool usage_agrees_with_pods() const;
 
   /// For a NodeTrial. They change the node's pods and its usage, and leave node_of() and revision() as they are.
@@ -70,7 +74,7 @@ class Cluster {
   void remove_from_node_info(PodId pod, NodeId node);
 
  private:
-  void count_usage(PodId pod, NodeId node, int sign);
+  void count_usage(Amounts amounts, NodeId node, int sign);
   const Catalog* catalog_;
   NodeSet nodes_;
   std::uint32_t node_count_;
@@ -80,6 +84,7 @@ class Cluster {
   std::vector<NodeId> node_of_;
   std::vector<std::vector<PodId>> pods_on_;
   std::vector<Usage> usage_;
+  std::vector<std::vector<__int128>> aside_;  // by resource and node, once there is any
   std::vector<std::uint32_t> revisions_;
   ChangeLog changed_nodes_;
   std::int32_t priority_floor_ = INT32_MAX;

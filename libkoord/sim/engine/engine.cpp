@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "kube/controllers/owners.hpp"
+#include "sim/koordinator/reservation_ledger.hpp"
 #include "sim/plugins/preemption/budgets.hpp"
 
 namespace koord::sim {
@@ -46,6 +47,11 @@ Engine::Engine(const SettledInput& input, const Config& config, RunOptions optio
   if (options_.arrival == Arrival::together) kubelets_.start_bound_pods();
   for (const PodId pod : input.admitted.deleted_pods) api_.remove(pod, Deleter::user);
   if (input.admitted.before_release.empty()) collect_garbage();
+}
+
+ReservationLedger* Engine::find_reservations() {
+  World& world = scheduler_.world();
+  return world.shared_if_made<ReservationLedger>() != nullptr ? &world.shared<ReservationLedger>() : nullptr;
 }
 
 void Engine::collect_garbage() {
@@ -92,6 +98,10 @@ void Engine::pod_changed(const PodEvent& event) {
 }
 
 void Engine::pod_bound(PodId pod) {
+  if (reservations_ != nullptr && reservations_->pod_bound(pod)) {
+    if (options_.arrival == Arrival::together) pending_.cluster_changed();
+    return;
+  }
   if (options_.arrival == Arrival::together) {
     kubelets_.start(pod);
   } else {
@@ -269,7 +279,10 @@ std::vector<PodId> Engine::take_new_pods() {
 }
 
 /// Whether the cluster has something to do by itself, without kubectl.
-bool Engine::is_changing() const { return !unscheduled_.empty() || controllers_.has_work() || kubelets_.has_work(); }
+bool Engine::is_changing() const {
+  if (reservations_ != nullptr && reservations_->has_work()) return true;
+  return !unscheduled_.empty() || controllers_.has_work() || kubelets_.has_work();
+}
 
 bool Engine::has_work() const { return can_drain_next_node() || evictions_.has_work() || is_changing(); }
 
@@ -293,6 +306,7 @@ void Engine::run(Until until) {
 }
 
 void Engine::run_round(bool tries_all_pending) {
+  if (reservations_ != nullptr && reservations_->end_lapsed()) pending_.cluster_changed();
   drain_next_node();
   controllers_.sync();
   evictions_.release_job_pods(
@@ -325,6 +339,10 @@ void Engine::write_budget_statuses() {
 }
 
 void Engine::schedule(std::vector<PodId> pods) {
+  if (reservations_ != nullptr) {
+    const std::vector<PodId> reserve_pods = reservations_->take_pending();
+    pods.insert(pods.begin(), reserve_pods.begin(), reserve_pods.end());
+  }
   if (pods.empty()) return;
   scheduler_.schedule(pods);
   std::ranges::copy(std::exchange(joined_, {}), std::back_inserter(pods));
@@ -333,6 +351,7 @@ void Engine::schedule(std::vector<PodId> pods) {
 
 /// Whether anything is held up that the end of a terminating pod could let go on.
 bool Engine::is_waiting() const {
+  if (reservations_ != nullptr && reservations_->has_pending()) return true;
   if (!pending_.empty() || !evictions_.awaited().empty() || kubelets_.has_problems()) return true;
   return std::ranges::any_of(controllers_.active_controllers(), [&](const Controller* controller) {
     const bool has_terminating_pods = controller->updated().terminating + controller->outdated().terminating > 0;

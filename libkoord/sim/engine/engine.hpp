@@ -11,6 +11,8 @@
 
 namespace koord::sim {
 
+class ReservationLedger;
+
 /// Nodes that were taken out of use together.
 struct NodeLoss {
   Loss kind;
@@ -103,6 +105,7 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   void pod_bound(PodId pod) override;
   void pod_preempted(PodId victim) override;
 
+  ReservationLedger* find_reservations();
   void start();
   bool can_drain_next_node() const { return !undrained_.empty() && !evictions_.is_retrying(); }
   void drain_next_node();
@@ -141,6 +144,8 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   Evictions evictions_{api_};
   ControllerManager controllers_;
   PendingPods pending_;
+  /// Null unless a profile has Koordinator's Reservation plugin.
+  ReservationLedger* reservations_ = find_reservations();
   std::optional<Autoscaler> autoscaler_;
   bool is_asked_for_fixed_nodes_ = false;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/controllers/settle.hpp"
+#include "koordinator/manager/settle.hpp"
 #include "sim/autoscaler/node_groups.hpp"
 #include "sim/cluster/cluster.hpp"
 
@@ -13,7 +13,7 @@ class SettledInput {
   SettledInput(kube::Inventory input, Path path, const kube::SettleOptions& options)
       : inventory_(std::move(input)),
         spares_(kube::plan_pools(inventory_)),
-        admitted(kube::settle(inventory_, options)),
+        admitted(koordinator::settle(inventory_, options)),
         catalog(inventory_, path),
         cluster(catalog),
         pool_groups(group_nodes(catalog, spares_)) {}

@@ -21,6 +21,7 @@ Status status_of(const Rejections& rejections, NodeId node) {
 }
 
 Status Handle::run_pre_filters(Attempt& attempt, std::vector<std::string_view>& limited_by) {
+  world_.announce_attempt(attempt.id);
   active_filters_ = plugins_at(Point::filter);
   fixed_answers_.clear();
   std::optional<NodeSet> merged;
@@ -154,7 +155,7 @@ PostFilterResult Handle::run_post_filters(Attempt& attempt, const Diagnosis& dia
     if (result.nominated) merged.nominated = result.nominated;
     if (result.status.message.empty()) continue;
     if (!merged.status.message.empty()) merged.status.message += ", ";
-    if (result.preemption) {
+    if (result.preemption && !merged.preemption) {
       merged.preemption = result.preemption;
       merged.preemption->begins_at += merged.status.message.size();
     }

@@ -170,9 +170,10 @@ void Scheduler::try_pod(PodId pod) {
     return;
   }
   // Victims are gone at once here, so a preemptor's next attempt follows its first. The limit stops a PostFilter that
-  // claims success and changes nothing.
+  // claims success and changes nothing, so only attempts that evict no pod count.
   constexpr int most_attempts_in_a_row = 4;
-  for (int count = 1;; ++count) {
+  for (int count = 0;;) {
+    const std::size_t evictions_before = evictions_seen_;
     Attempt attempt = new_attempt(pod, explains(pod) ? new_record(pod) : nullptr);
     if (options_.on_progress && attempt.serial % 1024 == 0) options_.on_progress(attempt.serial);
     SchedulingCycle::Choice choice = cycle_.choose(handle, attempt);
@@ -183,6 +184,7 @@ void Scheduler::try_pod(PodId pod) {
       if (status.code != Code::wait) finish(handle, attempt, choice.node, std::move(status));
       return;
     }
+    if (evictions_seen_ == evictions_before) ++count;
     if (!choice.made_room || count == most_attempts_in_a_row) {
       const Fate fate = fate_of_failure(choice.status);
       fail(pod, fate, std::move(choice.status.message), std::move(choice.parts));

@@ -19,6 +19,13 @@ void World::remove_node(NodeId node) {
 void World::set_exists(PodId pod, bool exists) {
   cluster_.set_exists(pod, exists);
   if (!exists && !annotations_.empty()) annotations_.erase(pod);
+  for (const auto& [type, state] : shared_) {
+    if (exists) {
+      state->pod_created(pod);
+    } else {
+      state->pod_deleted(pod);
+    }
+  }
 }
 
 void World::place(PodId pod, NodeId node) {
@@ -44,6 +51,10 @@ void World::evict(PodId victim, PodId preemptor, std::string_view plugin) {
   record_event(
       victim, false, "Preempted",
       fmt::format("Preempted by pod {} on node {}", catalog().pod(preemptor).meta.key(), catalog().node_name(node)));
+}
+
+void World::announce_attempt(PodId pod) {
+  for (const auto& [type, state] : shared_) state->attempt_begins(pod);
 }
 
 void World::announce_failure(PodId pod, std::string_view cause, bool is_withdrawn) {

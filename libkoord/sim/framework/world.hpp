@@ -19,6 +19,11 @@ class SharedState {
   virtual void pod_added(PodId, NodeId) {}
   /// The pod has left the node: it was unreserved, evicted or deleted.
   virtual void pod_removed(PodId, NodeId) {}
+  /// The API server has the pod from now on, or no longer. It is on no node.
+  virtual void pod_created(PodId) {}
+  virtual void pod_deleted(PodId) {}
+  /// The PreFilter plugins of some profile are about to see the pod.
+  virtual void attempt_begins(PodId) {}
   /// The pod was held back at PreEnqueue, found no node, or lost the one that it waited on. `cause` is its message
   /// without DefaultPreemption's part. A pod that is withdrawn will not be tried again.
   virtual void pod_failed(PodId, std::string_view /*cause*/, bool /*is_withdrawn*/) {}
@@ -69,6 +74,7 @@ class World {
   void note_change(NodeId node) { cluster_.note_change(node); }
   /// Whether a NodeTrial is showing some node otherwise than it is.
   bool is_in_trial() const { return trials_ > 0; }
+  void set_aside(NodeId node, Amounts amounts, int sign) { cluster_.set_aside(node, amounts, sign); }
   /// A pod that is deleted must be off its node first.
   void set_exists(PodId pod, bool exists);
   /// Removes a victim; one that is waiting at Permit is rejected too.
@@ -107,7 +113,8 @@ class World {
   // For the Scheduler, which acts on those requests after each attempt.
   std::vector<PodId> take_activated() { return std::exchange(activated_, {}); }
   std::vector<PodId> take_next_pods() { return std::exchange(next_pods_, {}); }
-  /// Calls each SharedState's pod_failed().
+  /// Each calls that method of each SharedState: attempt_begins() and pod_failed().
+  void announce_attempt(PodId pod);
   void announce_failure(PodId pod, std::string_view cause, bool is_withdrawn);
 
   /// Since the start of the run. An attempt takes no time, so the clock moves only when a wait at Permit times out.

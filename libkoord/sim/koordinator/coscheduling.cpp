@@ -1,7 +1,9 @@
 // Follows Koordinator's pkg/scheduler/plugins/coscheduling/coscheduling.go.
 #include "sim/koordinator/gang_rounds.hpp"
 
+#include "sim/koordinator/job_preemption.hpp"
 #include "sim/koordinator/koordinator_plugin.hpp"
+#include "sim/plugins/preemption/victim_rule.hpp"
 
 namespace koord::sim {
 namespace {
@@ -16,6 +18,7 @@ class Coscheduling : public KoordinatorPlugin {
  public:
   Coscheduling(Handle& handle, CoschedulingArgs args)
       : KoordinatorPlugin(handle), args_(args), rounds_(world_.shared<GangRounds>()) {
+    if (args.preempts) preemption_.emplace(handle);
     for (const Point point : {Point::pre_enqueue, Point::pre_filter, Point::permit}) {
       const auto is_this = [&](std::uint32_t at) {
         return handle.profile().plugins[at].kind.name == coscheduling_name;
@@ -31,12 +34,16 @@ class Coscheduling : public KoordinatorPlugin {
   }
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
-    if (args_.preempts) {
-      report_if_preemption_helps(attempt, diagnosis, "Coscheduling's preemption",
-                                 "turn its enablePreemption off and enable DefaultPreemption, as the chart does "
-                                 "with scheduler.enableJobPreemption=false");
+    if (!preemption_) return {{Code::unschedulable}};
+    PostFilterResult result{
+        Status::unschedulable(std::string(rounds_.earlier_preemption(attempt.id, diagnosis.pre_filter)))};
+    if (result.status.message.empty()) {
+      result = preemption_->preempt(attempt, diagnosis, rounds_.job_of(attempt.id));
+      rounds_.preemption_failed(attempt.id, result.status.message);
+    } else {
+      result.preemption = {.begins_at = 0, .counts_nodes = true};
     }
-    return {{Code::unschedulable}};
+    return as_preemption_result(std::move(result));
   }
 
   Status pre_score(Attempt& attempt, const NodeSample&) override {
@@ -70,6 +77,7 @@ class Coscheduling : public KoordinatorPlugin {
 
   CoschedulingArgs args_;
   GangRounds& rounds_;
+  std::optional<JobPreemption> preemption_;
   bool has_every_stage_ = true;
 };
 

@@ -11,10 +11,10 @@ struct RecordedCpus {
     for (PodId id = 0; id < catalog.pod_count(); ++id) {
       const kube::Pod& pod = catalog.pod(id);
       if (pod.node_name.empty() || pod.finished) continue;
-      auto status = koordinator::read_annotation<koordinator::ResourceStatus>(pod.meta, "Pod");
-      if (!status || status->cpus.empty()) continue;
+      auto status = koordinator::read_annotation<koordinator::NumaAllocation>(pod.meta, "Pod");
+      if (!status || status->empty()) continue;
       const auto spec = koordinator::read_annotation<koordinator::ResourceSpec>(pod.meta, "Pod");
-      holdings.push_back({id, {std::move(status->cpus), spec ? spec->exclusive : CpuExclusivePolicy::none}});
+      holdings.push_back({id, {std::move(*status), spec ? spec->exclusive : CpuExclusivePolicy::none}});
     }
   }
 
@@ -47,6 +47,14 @@ TakenCpus CpuLedger::taken_on(NodeId node, CpuExclusivePolicy exclusive) const {
     if (holding == nullptr) continue;
     taken.all |= holding->cpus;
     if (holding->exclusive == exclusive) taken.by_same_policy |= holding->cpus;
+    taken.cpusets.push_back(holding->cpus);
+    for (const auto& [numa_node, share] : holding->by_numa_node) {
+      for (const auto& [resource, amount] : share) {
+        // Annotations may claim any amount.
+        std::int64_t& sum = taken.by_numa_node[numa_node][resource];
+        sum = static_cast<std::int64_t>(std::min<__int128>(__int128{sum} + amount, INT64_MAX / 2));
+      }
+    }
   }
   return taken;
 }

@@ -7,11 +7,11 @@
 
 namespace koord::sim {
 
-/// Which pods have which CPUs: those of the input by their annotations, and those that this run has placed.
+/// Which pods have which CPUs and how much of which NUMA nodes: those of the input by their annotations, and those that
+/// this run has placed.
 class CpuLedger : public SharedState {
  public:
-  struct Holding {
-    CpuSet cpus;
+  struct Holding : koordinator::NumaAllocation {
     CpuExclusivePolicy exclusive = CpuExclusivePolicy::none;
   };
 
@@ -21,7 +21,7 @@ class CpuLedger : public SharedState {
   /// By the pods that are on the node now, so that a trial's evictions count.
   TakenCpus taken_on(NodeId node, CpuExclusivePolicy exclusive) const;
   void give(PodId pod, Holding holding) { holdings_[pod] = std::move(holding); }
-  /// Null if the pod has no CPUs of its own.
+  /// Null if the pod has neither CPUs nor a share of a NUMA node.
   const Holding* holding_of(PodId pod) const;
   void pod_added(PodId pod, NodeId) override { holdings_.erase(pod); }
   void pod_removed(PodId pod, NodeId) override { holdings_.erase(pod); }

@@ -6,6 +6,8 @@ namespace koord::sim {
 
 using koordinator::CpuExclusivePolicy;
 
+constexpr std::string_view not_enough_cpus = "not enough cpus available to satisfy request";
+
 struct CpuRequest {
   std::int64_t count = 0;
   CpuBindPolicy policy = CpuBindPolicy::unset;
@@ -19,6 +21,10 @@ struct TakenCpus {
   CpuSet all;
   /// Those of the pods that have the request's exclusive policy, which it would rather keep away from.
   CpuSet by_same_policy;
+  /// Each pod's own.
+  std::vector<CpuSet> cpusets;
+  /// What the pods that were placed under a NUMA topology policy have, of any resource.
+  koordinator::AmountsByNumaNode by_numa_node;
 };
 
 /// The CPUs that the request may have at all. It can be met if there are enough of them.

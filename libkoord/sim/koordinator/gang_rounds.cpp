@@ -129,6 +129,25 @@ Status GangRounds::permit(PodId pod, GangMatchPolicy usual) {
   return {Code::wait};
 }
 
+std::vector<PodId> GangRounds::job_of(PodId pod) const {
+  std::vector<PodId> job{pod};
+  if (round_ && std::ranges::count(round_->tried, pod) > 0)
+    job.insert(job.end(), round_->untried.begin(), round_->untried.end());
+  return job;
+}
+
+void GangRounds::preemption_failed(PodId pod, std::string_view message) {
+  if (!round_ || message.empty()) return;
+  groups_[round_->group].preemption =
+      fmt::format("preemption already attempted by {} with message {}", catalog_.pod(pod).meta.key(), message);
+}
+
+std::string_view GangRounds::earlier_preemption(PodId pod, const Status& pre_filter) const {
+  const Gang* gang = gang_of(pod);
+  if (gang == nullptr || round_ || pre_filter.code != Code::unresolvable) return {};
+  return groups_[gang->group].preemption;
+}
+
 GangRounds::Round GangRounds::end_round() {
   for (const GangId id : table_.groups[round_->group].gangs) members_[id].waiting = 0;
   return *std::exchange(round_, std::nullopt);

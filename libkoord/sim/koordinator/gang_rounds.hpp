@@ -26,6 +26,13 @@ class GangRounds : public SharedState {
   /// Its Permit: it waits, unless it is the pod that completes the group, or the last that could have.
   Status permit(PodId pod, GangMatchPolicy usual);
 
+  /// The pods that preempt together: this one first, and if it is in a round, those that are yet to be tried.
+  std::vector<PodId> job_of(PodId pod) const;
+  /// The pod's preemption has failed, and its round will. The other pods of the round are told why.
+  void preemption_failed(PodId pod, std::string_view message);
+  /// What a pod that only repeats why its round failed says of preemption. Empty for any other.
+  std::string_view earlier_preemption(PodId pod, const Status& pre_filter) const;
+
   void pod_added(PodId pod, NodeId node) override;
   void pod_removed(PodId pod, NodeId node) override;
   void pod_failed(PodId pod, std::string_view cause, bool is_withdrawn) override;
@@ -44,6 +51,8 @@ class GangRounds : public SharedState {
     std::uint64_t fingerprint = 0;
     /// Of the pod that did not fit.
     std::optional<ClassId> culprit;
+    /// What came of its preemption, or empty.
+    std::string preemption;
     /// Pods that the failed round did not reach. They are tried next, only to get its message.
     std::set<PodId> untold;
   };

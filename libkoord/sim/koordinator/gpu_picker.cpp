@@ -1,6 +1,8 @@
 // Follows Koordinator's pkg/scheduler/plugins/deviceshare/allocator_gpu.go, device_allocator.go and scoring.go.
 #include "sim/koordinator/gpu_picker.hpp"
 
+#include "base/saturated.hpp"
+
 namespace koord::sim {
 namespace {
 
@@ -9,8 +11,6 @@ std::vector<std::size_t> positions_in(CardSet cards) {
   for (; cards != 0; cards &= cards - 1) positions.push_back(std::countr_zero(cards));
   return positions;
 }
-
-std::int64_t saturated(__int128 amount) { return static_cast<std::int64_t>(std::min<__int128>(amount, INT64_MAX)); }
 
 /// The request with its memory both in bytes and in percent.
 GpuAmounts share_of(GpuAmounts asked, std::int64_t card_bytes) {

@@ -1,6 +1,7 @@
 // Follows Koordinator's pkg/scheduler/plugins/nodenumaresource/topology_options.go and cpu_topology.go.
 #include "sim/koordinator/node_cpus.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "sim/koordinator/objects.hpp"
@@ -12,10 +13,25 @@ constexpr std::string_view topology_kind = "NodeResourceTopology";
 
 using koordinator::read_annotation;
 
-void read_amplification(const kube::Meta& meta, std::string_view kind, NodeCpus& node) {
+/// Without the annotation, it is nothing.
+std::optional<double> amplification_of(const kube::Meta& meta, std::string_view kind) {
   const auto ratio = read_annotation<koordinator::AmplificationRatio>(meta, kind);
-  if (ratio && ratio->cpu > 1)
-    node.amplification = koordinator::annotation_place(meta, kind, koordinator::AmplificationRatio::key);
+  return ratio ? std::optional(std::max(1.0, ratio->cpu)) : std::nullopt;
+}
+
+/// A NodeResourceTopology that has a ratio of its own is amplified already.
+void read_zones(const kube::Meta& meta, NodeCpus& node) {
+  const std::optional<double> own_ratio = amplification_of(meta, topology_kind);
+  node.amplification = own_ratio.value_or(node.amplification);
+  node.zones = koordinator::decode_numa_zones(meta.document.root());
+  for (const Cpu& cpu : node.cpus) {
+    const auto zone = node.zones.find(cpu.numa_node);
+    if (zone == node.zones.end() || !zone->second.contains("cpu") || !node.reserved.contains(cpu.id)) continue;
+    zone->second["cpu"] = std::max<std::int64_t>(0, zone->second["cpu"] - 1000);
+  }
+  for (auto& [id, amounts] : node.zones) {
+    if (!own_ratio && amounts.contains("cpu")) amounts["cpu"] = node.amplified(amounts["cpu"]);
+  }
 }
 
 void read_topology(const kube::Meta& meta, NodeCpus& node) {
@@ -33,13 +49,9 @@ void read_topology(const kube::Meta& meta, NodeCpus& node) {
   }
   const auto system = read_annotation<koordinator::SystemQosResource>(meta, topology_kind);
   if (system && system->exclusive) node.reserved |= system->cpus;
-  read_amplification(meta, topology_kind, node);
-  for (const doc::Field policy : meta.document.root()["topologyPolicies"].items()) {
-    const std::string_view name = policy.string();
-    if (name == "BestEffort" || name == "Restricted" || name == "SingleNUMANodePodLevel") {
-      node.numa_policy = policy.place();
-    }
-  }
+  read_zones(meta, node);
+  if (node.numa_policy == koordinator::NumaPolicy::none)
+    node.numa_policy = koordinator::kubelet_numa_policy(meta.document.root());
 }
 
 void read_node(const kube::Meta& meta, NodeCpus& node) {
@@ -48,13 +60,18 @@ void read_node(const kube::Meta& meta, NodeCpus& node) {
   if (policy == "SpreadByPCPUs") node.policy = CpuBindPolicy::spread_by_pcpus;
   const std::string_view strategy = meta.labels[koordinator::label::numa_allocate_strategy];
   if (!strategy.empty()) node.packs = strategy == "MostAllocated";
-  if (!meta.labels[koordinator::label::numa_topology_policy].empty()) {
-    node.numa_policy = meta.place("Node", "label " + std::string(koordinator::label::numa_topology_policy));
-  }
-  read_amplification(meta, "Node", node);
+  node.numa_policy = koordinator::numa_policy_of(meta);
+  node.amplification = amplification_of(meta, "Node").value_or(1);
 }
 
 }  // namespace
+
+std::int64_t NodeCpus::amplified(std::int64_t millicores) const {
+  if (amplification <= 1) return millicores;
+  constexpr double beyond_any_node = 1e18;
+  return static_cast<std::int64_t>(
+      std::min(std::ceil(static_cast<double>(millicores) * amplification), beyond_any_node));
+}
 
 void NodeCpus::set_topology(const koordinator::CpuTopology& topology) {
   cpus.clear();
@@ -81,7 +98,9 @@ CpuTable::CpuTable(const Catalog& catalog) : by_node(catalog.node_count()), dema
     read_node(catalog.node(id).meta, node);
     if (const kube::CustomObject* topology = topologies.find(catalog.node_name(id)))
       read_topology(topology->meta, node);
-    if (node.policy != CpuBindPolicy::unset || node.numa_policy || node.amplification) demanding.set(id);
+    if (node.policy != CpuBindPolicy::unset || node.numa_policy != koordinator::NumaPolicy::none ||
+        node.amplification > 1)
+      demanding.set(id);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "koordinator/node_annotations.hpp"
+#include "koordinator/numa.hpp"
 #include "koordinator/pod_annotations.hpp"
 #include "sim/cluster/catalog.hpp"
 
@@ -27,8 +28,14 @@ struct NodeCpus {
   CpuBindPolicy policy = CpuBindPolicy::unset;
   /// Whether the fullest NUMA node is preferred. Absent unless the node has a label for that.
   std::optional<bool> packs;
-  /// Where the node asks for these, which are not modelled.
-  std::optional<Place> numa_policy, amplification;
+  koordinator::NumaPolicy numa_policy = koordinator::NumaPolicy::none;
+  /// What pods can have of each NUMA node. Their cpu is amplified, and without the reserved CPUs.
+  koordinator::AmountsByNumaNode zones;
+  /// How many CPUs the node's allocatable shows for each that it has.
+  double amplification = 1;
+
+  /// What so many millicores in cpusets count for.
+  std::int64_t amplified(std::int64_t millicores) const;
 
   /// Sets `cpus` and the three counts.
   void set_topology(const koordinator::CpuTopology& topology);

@@ -18,9 +18,9 @@ Load raw_allocatable(const kube::Node& node) {
 
 NodeMetric decode_metric(const doc::Field& object, NodeId node, const Catalog& catalog) {
   NodeMetric metric{koordinator::NodeMetric::decode(object), node, {}, raw_allocatable(catalog.node(node))};
-  for (const auto& [ns, name, usage] : metric.reported_pods) {
-    const PodId pod = catalog.find_pod(ns, name);
-    if (pod != no_pod) metric.pods[pod] = usage;
+  for (const NodeMetric::ReportedPod& reported : metric.reported_pods) {
+    const PodId pod = catalog.find_pod(reported.ns, reported.name);
+    if (pod != no_pod) metric.pods[pod] = reported.usage;
   }
   metric.reported_pods = {};
   return metric;

@@ -1,7 +1,5 @@
-// Koordinator's plugins that a configuration may name, and that only need recognising: schedulinghint, defaultprebind,
-// noderesourcefitplus and scarceresourceavoidance in its pkg/scheduler/plugins.
-#include <fmt/core.h>
-
+// Koordinator's plugins that a configuration may name, and that only need recognising: schedulinghint and
+// defaultprebind in its pkg/scheduler/plugins.
 #include "sim/koordinator/koordinator_plugin.hpp"
 
 namespace koord::sim {
@@ -26,34 +24,10 @@ class DefaultPreBind : public KoordinatorPlugin {
   explicit DefaultPreBind(Handle& handle) : KoordinatorPlugin(handle) {}
 };
 
-class UnmodelledScore : public KoordinatorPlugin {
- public:
-  UnmodelledScore(Handle& handle, std::string_view name) : KoordinatorPlugin(handle), name_(name) {}
-
-  Status score(Attempt& attempt, const NodeSample&, Scores&) override {
-    world_.notes().gap("koordinator-score", attempt.pod.meta.place("Pod"),
-                       fmt::format("fits on several nodes, and the {} plugin's score is not modelled", name_));
-    return {};
-  }
-
- private:
-  std::string_view name_;
-};
-
-PluginKind unmodelled_score(std::string_view name) {
-  return {std::string(name), {Point::pre_score, Point::score}, [name](const doc::Field&, kube::Notes&) {
-            return with_args<UnmodelledScore>(name);
-          }};
-}
-
 }  // namespace
 
 PluginKind scheduling_hint_plugin() { return {"SchedulingHint", {Point::pre_filter}, without_args<SchedulingHint>}; }
 
 PluginKind default_pre_bind_plugin() { return {"DefaultPreBind", {Point::pre_bind}, without_args<DefaultPreBind>}; }
-
-PluginKind node_resources_fit_plus_plugin() { return unmodelled_score("NodeResourcesFitPlus"); }
-
-PluginKind scarce_resource_avoidance_plugin() { return unmodelled_score("ScarceResourceAvoidance"); }
 
 }  // namespace koord::sim

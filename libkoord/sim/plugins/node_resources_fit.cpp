@@ -14,12 +14,6 @@ struct FitArgs {
   std::vector<std::string> ignored, ignored_groups;
 };
 
-/// The column in which a container that leaves out cpu or memory still counts for some.
-ResourceId non_zero_column(ResourceId id) {
-  if (id == resource::cpu) return resource::non_zero_cpu;
-  return id == resource::memory ? resource::non_zero_memory : id;
-}
-
 class NodeResourcesFit : public Plugin {
  public:
   NodeResourcesFit(Handle& handle, const FitArgs& args)

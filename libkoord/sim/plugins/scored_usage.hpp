@@ -5,6 +5,12 @@
 
 namespace koord::sim {
 
+/// The column in which a container that leaves out cpu or memory still counts for some.
+inline ResourceId non_zero_column(ResourceId id) {
+  if (id == resource::cpu) return resource::non_zero_cpu;
+  return id == resource::memory ? resource::non_zero_memory : id;
+}
+
 /// What a score sees of a resource's use: none of it, if the attempt's nodes are bare.
 inline const Usage& scored_usage(const Cluster& cluster, const Attempt& attempt, ResourceId resource) {
   struct NoUsage : Usage {

@@ -8,6 +8,7 @@ libkoord_sources += files(
   'effective_config.cpp',
   'html.cpp',
   'junit.cpp',
+  'koordinator_report.cpp',
   'markdown.cpp',
   'new_nodes_page.cpp',
   'node_map.cpp',

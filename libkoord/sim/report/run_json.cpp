@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "sim/report/koordinator_report.hpp"
 #include "sim/report/pools_json.hpp"
 #include "sim/result/node_groups.hpp"
 
@@ -129,6 +130,7 @@ void write_run(doc::Writer& out, const RunResult& run) {
   for (const PodResult& pod : run.pods) write_pod(out, pod, run);
   out.end();
   write_resources(out, run.cluster);
+  write_koordinator_result(out, run.koordinator);
   out.key("events").begin_array();
   for (const EventResult& event : run.events) {
     out.begin_object(true).member("pod", event.pod->meta.key());

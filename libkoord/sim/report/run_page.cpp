@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "sim/report/koordinator_report.hpp"
 #include "sim/report/pools_page.hpp"
 
 namespace koord::sim {
@@ -232,6 +233,8 @@ std::string headline_of(const RunResult& run) {
   const auto stuck =
       std::ranges::count_if(run.pods, [](const PodResult& pod) { return pod.node != no_node && !pod.reason.empty(); });
   if (stuck > 0) text += fmt::format(" {} of them cannot start.", stuck);
+  if (const std::size_t unplaced = run.koordinator.unplaced_reservations(); unplaced > 0)
+    text += fmt::format(" {} found no node.", counted(unplaced, "Reservation"));
   if (!run.refused_objects.empty())
     text += fmt::format(" Admission refuses {}.", counted(run.refused_objects.size(), "object"));
   if (const auto rollouts = std::ranges::count(run.rollouts, false, &Rollout::is_finished); rollouts > 0) {
@@ -283,6 +286,7 @@ void add_placement_sections(Page& page, const RunResult& run, Layout layout) {
       page.add(placed_section(run));
       break;
   }
+  add_koordinator_sections(page, run.koordinator);
   page.add(requested_section(run.cluster));
   page.node_maps.push_back({"", &run.cluster});
   for (const PodResult& pod : run.pods) {

@@ -3,6 +3,7 @@
 #include "kube/api/inventory.hpp"
 #include "sim/result/cluster_result.hpp"
 #include "sim/result/explanation.hpp"
+#include "sim/result/koordinator_result.hpp"
 #include "sim/result/pools.hpp"
 
 /// Results are plain data: a report reads them, and runs no plugin. Their pointers and views are into the input and
@@ -179,10 +180,15 @@ struct RunResult {
   std::vector<Obstacle> obstacles;
   /// Only with --autoscale, and only where `cluster` is set.
   std::optional<PoolsResult> pools;
+  /// It has quotas only where `cluster` is set.
+  KoordinatorResult koordinator;
 
   /// Null if it is not among `pods`.
   const PodResult* find(PodId pod) const;
-  bool is_good() const { return summary.all_run() && lost.empty() && refused_objects.empty() && obstacles.empty(); }
+  bool is_good() const {
+    return summary.all_run() && lost.empty() && refused_objects.empty() && obstacles.empty() &&
+           koordinator.unplaced_reservations() == 0;
+  }
 };
 
 }  // namespace koord::sim

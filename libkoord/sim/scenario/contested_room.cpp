@@ -19,6 +19,9 @@ ContestedRoom::ContestedRoom(const Engine& engine, const Cluster& start, std::sp
       Resource& resource = resources_[id];
       if (resource.free.empty()) {
         resource.free.assign(start.usage(id).free.begin(), start.usage(id).free.end());
+        // The room of Reservations is not to be had.
+        for (NodeId each = 0; each < catalog_.node_count(); ++each)
+          resource.free[each] -= static_cast<double>(engine.cluster().aside(id, each) - start.aside(id, each));
         resource.taken.resize(resource.free.size());
       }
       largest[id] = std::max(largest[id], amount);

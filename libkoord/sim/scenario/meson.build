@@ -8,6 +8,7 @@ libkoord_sources += files(
   'expectation.cpp',
   'expectation_file.cpp',
   'findings.cpp',
+  'koordinator_result.cpp',
   'measures.cpp',
   'mix.cpp',
   'mix_rules.cpp',

@@ -2,6 +2,7 @@
 
 #include "kube/controllers/owners.hpp"
 #include "sim/cluster/node_index.hpp"
+#include "sim/scenario/koordinator_result.hpp"
 #include "sim/scenario/obstacles.hpp"
 #include "sim/scenario/pools_result.hpp"
 #include "sim/scenario/remedy.hpp"
@@ -18,10 +19,12 @@ ResourceUse use_of(ResourceId id, const Cluster& cluster) {
   __int128 allocatable_sum = 0, requested_sum = 0;
   cluster.nodes().for_each([&](NodeId node) {
     allocatable_sum += allocatable.amount[node];
-    requested_sum += usage.used[node];
+    requested_sum += usage.used[node] - cluster.aside(id, node);
   });
   ResourceUse use{allocatable.name, bounded(allocatable_sum), bounded(requested_sum), allocatable.amount};
-  for (const __int128 used : usage.used) use.requested_by_node.push_back(bounded(used));
+  use.requested_by_node.resize(usage.used.size());
+  for (NodeId node = 0; node < cluster.catalog().node_count(); ++node)
+    use.requested_by_node[node] = bounded(usage.used[node] - cluster.aside(id, node));
   return use;
 }
 
@@ -202,6 +205,7 @@ RunResult outcome_of(const Engine& engine) {
   for (const Controller* controller : engine.controllers().active_controllers()) {
     if (std::optional<Rollout> rollout = controller->rollout()) result.rollouts.push_back(std::move(*rollout));
   }
+  result.koordinator.reservations = reservation_results(world);
   result.obstacles = obstacles_in(engine, result);
   return result;
 }
@@ -210,6 +214,7 @@ RunResult result_of(Engine& engine, std::size_t groups_advised) {
   RunResult result = outcome_of(engine);
   result.cluster = cluster_result(engine.cluster());
   result.pools = pools_result(engine);
+  result.koordinator.quotas = quota_results(engine.scheduler().world());
   Scheduler& scheduler = engine.scheduler();
   for (PodResult& pod : result.pods) {
     if (!scheduler.explains(pod.id)) continue;

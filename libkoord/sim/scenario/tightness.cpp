@@ -3,6 +3,7 @@
 #include "kube/controllers/owners.hpp"
 #include "sim/cluster/node_index.hpp"
 #include "sim/engine/kubelet/disks.hpp"
+#include "sim/koordinator/reservation_ledger.hpp"
 #include "sim/plugins/host_ports.hpp"
 #include "sim/scenario/contested_room.hpp"
 #include "sim/scenario/pod_order.hpp"
@@ -61,11 +62,22 @@ NodeSet nodes_of_open_pools(const Engine& engine) {
   return nodes;
 }
 
+/// The pods that the run tried, and those that stood for its new Reservations.
+std::vector<PodId> contenders_in(const Engine& engine) {
+  std::vector<PodId> pods = engine.tried_pods();
+  if (const auto* ledger = engine.scheduler().world().shared_if_made<ReservationLedger>()) {
+    for (const ReservationTable::Entry& entry : ledger->table().entries()) {
+      if (engine.scheduler().outcome_of(entry.pod) != nullptr) pods.push_back(entry.pod);
+    }
+  }
+  return pods;
+}
+
 /// Asks of each kind of pod that the run placed whether the other pods could have taken all its nodes.
 class TightnessCheck {
  public:
   TightnessCheck(Engine& engine, const Cluster& start)
-      : engine_(engine), catalog_(engine.catalog()), start_(start), pods_(engine.tried_pods()) {}
+      : engine_(engine), catalog_(engine.catalog()), start_(start), pods_(contenders_in(engine)) {}
 
   bool finds_a_doubt() {
     std::vector<PodId> with_rules, without_rules;

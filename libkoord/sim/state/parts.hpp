@@ -26,6 +26,7 @@ Json json_of(const kube::NodeSelector& selector);
 
 void add_workloads(StateList& list, const Engine& run);
 void add_storage(StateList& list, const Engine& run);
+void add_reservations(StateList& list, const Engine& run);
 void add_devices(StateList& list, const Engine& run);
 
 }  // namespace koord::sim::state

@@ -155,11 +155,13 @@ void write_state(doc::Writer& out, const Engine& run) {
   add_unchanged(list, {"v1", "Service"}, inventory.services);
   state::add_nodes(list, run);
   for (const auto& [kind, objects] : inventory.custom) {
+    if (kind == "Reservation") continue;
     for (const kube::CustomObject& object : objects) {
       if (!object.meta.ns.empty() || !state::has_not_joined(object.meta.name, run))
         list.add({object.api_version, kind}, object.meta);
     }
   }
+  state::add_reservations(list, run);
   state::add_storage(list, run);
   state::add_devices(list, run);
   // Pods come before workloads, so that those which a controller makes again queue behind those that were waiting.

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "koordinator/node_annotations.hpp"
+#include "koordinator/numa.hpp"
 #include "koordinator/pod_annotations.hpp"
 
 namespace koord::koordinator {
@@ -21,9 +22,11 @@ TEST_CASE("the annotations that the scheduler writes are read back unchanged") {
   CHECK(spec.json() == R"({"requiredCPUBindPolicy":"FullPCPUs","preferredCPUExclusivePolicy":"PCPULevel"})");
   CHECK(parse_annotation<ResourceSpec>(spec.json()) == spec);
 
-  const ResourceStatus status{*CpuSet::parse("8,0-3")};
-  CHECK(status.json() == R"({"cpuset":"0-3,8"})");
-  CHECK(parse_annotation<ResourceStatus>(status.json()) == status);
+  NumaAllocation allocation{*CpuSet::parse("8,0-3")};
+  CHECK(allocation.json() == R"({"cpuset":"0-3,8"})");
+  allocation.by_numa_node[1] = {{"cpu", 1500}, {"memory", 1 << 30}};
+  CHECK(parse_annotation<ResourceStatus>(allocation.json()) == ResourceStatus{allocation.cpus, {1}});
+  CHECK(parse_annotation<NumaAllocation>(allocation.json()).value().by_numa_node == allocation.by_numa_node);
 
   const DeviceAllocations devices{{{.minor = 3, .memory = 1 << 30, .memory_ratio = 25, .id = "GPU-\"3"}}};
   CHECK(parse_annotation<DeviceAllocations>(devices.json()) == devices);

@@ -18,7 +18,8 @@ std::string failed_predicate(std::string_view name, std::string_view reason) {
 std::optional<std::string> resource_refusal(const PodClass& pod, NodeId node, const Cluster& cluster) {
   for (const auto [id, requested] : pod.wants) {
     const Allocatable& resource = cluster.catalog().allocatable(id);
-    const std::int64_t free = cluster.usage(id).free[node];
+    // The kubelet knows nothing of Reservations.
+    const auto free = static_cast<std::int64_t>(cluster.usage(id).free[node] + cluster.aside(id, node));
     // An extended resource that the node does not list may be one of the whole cluster.
     const bool is_unlisted = id >= resource::first_scalar && !resource.name.starts_with("hugepages-") &&
                              cluster.catalog().node(node).allocatable.find(resource.name) == nullptr;

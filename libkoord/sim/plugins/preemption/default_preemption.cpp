@@ -13,19 +13,18 @@ constexpr std::string_view no_victims = "No preemption victims found for incomin
 
 struct PreemptionArgs {
   std::int64_t percentage, absolute;
+  /// For the preemption of another plugin.
+  std::string_view plugin = plugin_name;
+  const VictimRule* rule = nullptr;
 };
 
 class DefaultPreemption : public Plugin {
  public:
   DefaultPreemption(Handle& handle, PreemptionArgs args)
-      : handle_(handle), world_(handle.world()), catalog_(handle.catalog()), args_(args), search_(handle) {}
+      : handle_(handle), world_(handle.world()), catalog_(handle.catalog()), args_(args), search_(handle, args.rule) {}
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
-    PostFilterResult result = preempt(attempt, diagnosis);
-    if (result.status.message.empty()) return result;
-    result.status.message.insert(0, "preemption: ");
-    if (!result.preemption) result.preemption = {.begins_at = 0, .counts_nodes = false};
-    return result;
+    return as_preemption_result(preempt(attempt, diagnosis));
   }
 
  private:
@@ -33,7 +32,7 @@ class DefaultPreemption : public Plugin {
     if (!attempt.spec().may_preempt.value_or(true)) {
       return {Status::unschedulable("not eligible due to preemptionPolicy=Never.")};
     }
-    const NodeSet hopeful = hopeful_nodes(diagnosis);
+    const NodeSet hopeful = nodes_where_evictions_may_help(diagnosis, handle_.cluster());
     if (awaits_earlier_victims(attempt, hopeful)) {
       return {Status::unschedulable("not eligible due to a terminating pod on the nominated node.")};
     }
@@ -47,30 +46,21 @@ class DefaultPreemption : public Plugin {
     if (candidates.empty()) return {Status::unschedulable("no candidate node for preemption")};
 
     const Candidate& chosen = cheapest(attempt, candidates);
-    for (const PodId victim : chosen.victims) world_.evict(victim, attempt.id, plugin_name);
+    for (const PodId victim : chosen.victims) world_.evict(victim, attempt.id, args_.plugin);
     for (const PodId rival : world_.nominated_to(chosen.node)) {
       if (catalog_.class_of(rival).priority < attempt.pod_class.priority) world_.nominate(rival, no_node);
     }
     return {{}, chosen.node};
   }
 
-  /// The nodes that were refused for a reason that evictions may cure.
-  NodeSet hopeful_nodes(const Diagnosis& diagnosis) const {
-    if (diagnosis.pre_filter.code == Code::unschedulable) return handle_.cluster().nodes();
-    NodeSet nodes = catalog_.no_nodes();
-    for (const Rejection& rejection : diagnosis.rejections) nodes.word(rejection.word) |= rejection.bits;
-    for (const Rejection& rejection : diagnosis.rejections) {
-      if (rejection.code != Code::unschedulable) nodes.word(rejection.word) &= ~rejection.bits;
-    }
-    return nodes;
-  }
-
   bool awaits_earlier_victims(const Attempt& attempt, const NodeSet& hopeful) const {
     const NodeId node = world_.nominated_node(attempt.id);
     return node != no_node && hopeful.test(node) &&
            std::ranges::any_of(handle_.cluster().pods_on(node), [&](PodId pod) {
-             return catalog_.pod(pod).extras().preempted &&
-                    catalog_.class_of(pod).priority < attempt.pod_class.priority;
+             const kube::Pod& other = catalog_.pod(pod);
+             const bool is_going = args_.rule != nullptr ? other.meta.terminating && args_.rule->may_evict(pod)
+                                                         : other.extras().preempted;
+             return is_going && catalog_.class_of(pod).priority < attempt.pod_class.priority;
            });
   }
 
@@ -126,7 +116,13 @@ class DefaultPreemption : public Plugin {
     if (!faults.empty()) return Status::error(faults.size() == 1 ? faults.front() : "[" + join(faults, ", ") + "]");
     FitMessage message;
     message.add(reasons);
-    message.add(no_victims, without_victims);
+    if (args_.rule == nullptr) {
+      message.add(no_victims, without_victims);
+    } else {
+      NodeSet unexplained = hopeful;
+      for (const Rejection& rejection : reasons) unexplained.word(rejection.word) &= ~rejection.bits;
+      args_.rule->explain_no_victims(attempt, unexplained, message);
+    }
     message.add("Preemption is not helpful for scheduling", handle_.cluster().node_count() - count);
     return Status::unschedulable(message.text(handle_.cluster().node_count()));
   }
@@ -198,6 +194,27 @@ PluginFactory configure_default_preemption(const doc::Field& args, kube::Notes&)
 }
 
 }  // namespace
+
+std::unique_ptr<Plugin> preemption_under(const VictimRule& rule, std::string_view plugin, Handle& handle) {
+  return std::make_unique<DefaultPreemption>(handle, PreemptionArgs{100, 0, plugin, &rule});
+}
+
+PostFilterResult as_preemption_result(PostFilterResult result) {
+  if (result.status.message.empty()) return result;
+  result.status.message.insert(0, "preemption: ");
+  if (!result.preemption) result.preemption = {.begins_at = 0, .counts_nodes = false};
+  return result;
+}
+
+NodeSet nodes_where_evictions_may_help(const Diagnosis& diagnosis, const Cluster& cluster) {
+  if (diagnosis.pre_filter.code == Code::unschedulable) return cluster.nodes();
+  NodeSet nodes = cluster.catalog().no_nodes();
+  for (const Rejection& rejection : diagnosis.rejections) nodes.word(rejection.word) |= rejection.bits;
+  for (const Rejection& rejection : diagnosis.rejections) {
+    if (rejection.code != Code::unschedulable) nodes.word(rejection.word) &= ~rejection.bits;
+  }
+  return nodes;
+}
 
 PluginKind default_preemption_plugin() {
   return {std::string(plugin_name), {Point::pre_enqueue, Point::post_filter}, configure_default_preemption};

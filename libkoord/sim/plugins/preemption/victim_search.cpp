@@ -11,7 +11,7 @@ std::uint32_t VictimSearch::begin(Attempt& attempt, NodeSet& nodes, Rejections& 
   residents_.resize(catalog_.node_count());
   refresh_marks(attempt.pod_class.priority);
   is_described_ = false;
-  if (catalog_.is_plain() || handle_.runs_user_code() || nodes.none()) return 0;
+  if (catalog_.is_plain() || handle_.runs_user_code() || rule_ != nullptr || nodes.none()) return 0;
 
   current_room_ = &room_.below(attempt.pod_class.priority, nodes);
   const std::uint32_t count = nodes.count();
@@ -70,12 +70,13 @@ void VictimSearch::refresh_marks(std::int32_t priority) {
 std::span<VictimSearch::Resident> VictimSearch::lower_than(std::int32_t priority, NodeId node) {
   const Cluster& cluster = handle_.cluster();
   Residents& known = residents_[node];
-  if (known.revision != cluster.revision(node) || catalog_.is_plain()) {
+  if (known.revision != cluster.revision(node) || catalog_.is_plain() || rule_ != nullptr) {
     known.revision = cluster.revision(node);
     marked_.reset(node);
     known.pods.clear();
     for (const PodId pod : cluster.pods_on(node)) {
       const PodClass& pod_class = catalog_.class_of(pod);
+      if (rule_ != nullptr && !rule_->may_evict(pod)) continue;
       Resident& resident = known.pods.emplace_back(Resident{pod, pod_class.priority});
       for (ResourceId id = 0; id < resident.holds.size(); ++id) resident.holds[id] = amount_of(pod_class.holds, id);
     }
@@ -135,12 +136,21 @@ VictimSearch::Finding VictimSearch::search(Attempt& attempt, NodeId node, Candid
 
 /// Each pod stays if there is room for it. Those that a budget protects get the first chance.
 void VictimSearch::evict_by_trial(std::span<Resident> pods, NodeTrial& trial, Attempt& attempt, NodeId node) {
+  for (Resident& resident : pods) resident.is_evicted = true;
+  const auto meets_the_rule = [&] {
+    std::vector<PodId> absent;
+    for (const Resident& resident : pods) {
+      if (resident.is_evicted) absent.push_back(resident.pod);
+    }
+    return rule_->is_met_without(absent);
+  };
   for (const bool protected_ones : {true, false}) {
     for (Resident& resident : pods) {
       if (resident.is_protected != protected_ones) continue;
       trial.add(resident.pod);
       discarded_.clear();
       resident.is_evicted = !handle_.passes(attempt, node, discarded_);
+      if (rule_ != nullptr && !resident.is_evicted) resident.is_evicted = !meets_the_rule();
       if (resident.is_evicted) trial.remove(resident.pod);
     }
   }

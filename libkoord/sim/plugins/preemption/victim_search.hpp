@@ -2,6 +2,7 @@
 
 #include "sim/framework/handle.hpp"
 #include "sim/plugins/preemption/room_without_victims.hpp"
+#include "sim/plugins/preemption/victim_rule.hpp"
 
 namespace koord::sim {
 
@@ -13,7 +14,9 @@ class VictimSearch {
  public:
   enum class Finding { found, no_lower_priority, does_not_fit };
 
-  explicit VictimSearch(Handle& handle) : handle_(handle), catalog_(handle.catalog()), room_(handle.cluster()) {}
+  /// `rule` may be null.
+  VictimSearch(Handle& handle, const VictimRule* rule)
+      : handle_(handle), rule_(rule), catalog_(handle.catalog()), room_(handle.cluster()) {}
 
   /// Call it once in an attempt, before its searches. It takes out of `nodes` those whose finding it can tell at once.
   /// It returns how many of them have no pod of a lower priority, and adds the reasons of the others to `reasons`.
@@ -54,6 +57,7 @@ class VictimSearch {
   Candidate candidate_of(std::span<const Resident> pods, NodeId node) const;
 
   Handle& handle_;
+  const VictimRule* rule_;
   const Catalog& catalog_;
   RoomWithoutVictims room_;
   std::vector<Residents> residents_;
