@@ -10,10 +10,11 @@ from pathlib import Path
 
 from dump import as_dumped
 from manifests import DEFAULT_CONFIG, GPU, HOST, PREFERRED, REQUIRED, ZONE, Json, manifest, node_selector, write_case
-from shapes import SHAPES, objects_of, without_controllers
+from shapes import SHAPES, config_of, objects_of, without_controllers
 
 MODEL = "example.com/gpu-model"
 TRACE_VARIABLE = "OPENB_TRACE"
+KOORD_SCHEDULER = "koord-scheduler"
 
 
 def node(name: str, room: Json, labels: Json) -> Json:
@@ -145,6 +146,48 @@ def for_a_race(shape: str, count: int) -> Iterable[Json]:
         yield obj
 
 
+def for_koordinator(count: int) -> list[Json]:
+    objects = fleet(count) + replicas(2 * count, ["plain"])
+    for obj in objects[count:]:
+        obj["spec"]["schedulerName"] = KOORD_SCHEDULER
+    return objects
+
+
+def with_quotas_and_reservations(count: int) -> list[Json]:
+    """Each application of `for_koordinator` has a quota that it borrows for, and two or three new Reservations."""
+    label, version, apps = "quota.scheduling.koordinator.sh/", "scheduling.sigs.k8s.io/v1alpha1", count // 25
+
+    def quota(name: str, labels: Json, least: int, most: int) -> Json:
+        obj = manifest(version, "ElasticQuota", name, "default", spec={"min": {"cpu": least}, "max": {"cpu": most}})
+        obj["metadata"]["labels"] = {label + key: value for key, value in labels.items()}
+        return obj
+
+    def reservation(number: int) -> Json:
+        app = f"app-{number % apps}"
+        room = pod(app, app, {"cpu": "4", "memory": "16Gi"}, schedulerName=KOORD_SCHEDULER)
+        return manifest("scheduling.koordinator.sh/v1alpha1", "Reservation", f"room-{number}", spec={
+            "allocateOnce": number % 2 == 0, "owners": [{"labelSelector": {"matchLabels": {"app": app}}}],
+            "template": {"spec": room["spec"]}})
+
+    objects = for_koordinator(count)
+    for obj in objects[count:]:
+        obj["metadata"]["labels"][label + "name"] = obj["metadata"]["labels"]["app"]
+    objects += [quota(f"team-{i}", {"is-parent": "true"}, 100, 1000) for i in range(0, apps, 20)]
+    objects += [quota(f"app-{i}", {"parent": f"team-{i - i % 20}"}, 4, 100) for i in range(apps)]
+    return objects + [reservation(number) for number in range(count // 10)]
+
+
+def koordinator_config() -> Json:
+    config = config_of(SHAPES["koord_load"])
+    plugins = config["profiles"][1]["plugins"]
+    for point in ("preFilter", "filter", "postFilter", "preScore", "score", "reserve", "preBind"):
+        enabled = plugins.setdefault(point, {"enabled": []})["enabled"]
+        enabled.insert(0, {"name": "Reservation"} | ({"weight": 5000} if point == "score" else {}))
+        if point in ("preFilter", "postFilter", "reserve"):
+            enabled.append({"name": "ElasticQuota"})
+    return config
+
+
 ONE_AT_A_TIME = {"rollingUpdate": {"maxSurge": 1, "maxUnavailable": 0}}
 EVERY_STYLE = ["plain", "spread", "plain", "affinity"]
 WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
@@ -168,13 +211,15 @@ WORKLOADS: dict[str, Callable[[int], Iterable[Json]]] = {
     "upgrade": lambda n: fleet(n // 5) + deployments(n * 6 // 50, 50, EVERY_STYLE),
     "shrink": lambda n: fleet(n) + deployments(n * 30 // 50, 50, EVERY_STYLE),
     "scale-up": lambda n: small_nodes(n // 5) + deployments(n * 6 // 50, 50, EVERY_STYLE),
+    "koord-plain": for_koordinator,
+    "koord-quotas": with_quotas_and_reservations,
     "dump": lambda n: as_dumped(fleet(n), replicas(30 * n, EVERY_STYLE), pending=replicas(n // 5, EVERY_STYLE)),
 }
 
 
 def write_workload(name: str, case: Path, scale: float = 1) -> None:
     config = DEFAULT_CONFIG | ({"percentageOfNodesToScore": 100} if name == "score-all" else {})
-    write_case(case, WORKLOADS[name](int(5000 * scale)), config)
+    write_case(case, WORKLOADS[name](int(5000 * scale)), koordinator_config() if name.startswith("koord-") else config)
 
 
 if __name__ == "__main__":
