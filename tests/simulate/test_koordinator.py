@@ -29,7 +29,7 @@ def test_the_charts_configuration_takes_a_plain_deployment_to_its_cgroup(koordct
         changes = koordctl.json("hook", "plan", "-f", state, "--node", name)["changes"]
         return {change["to"] for change in changes if change["path"].endswith(file)}
 
-    assert planned("shared-1", "cpu.max") == {"200000 100000"}
+    assert planned("shared-1", "cpu.max") == {"200000"}
     assert planned("numa-1", "cpuset.cpus") == {"2,6"}
 
 
