@@ -74,7 +74,8 @@ def test_a_taint_keeps_out_the_requests_that_do_not_tolerate_it(koordctl):
     simulate(koordctl, [kubelet("v1.36.3"), *cluster, *claimant(tolerations=[{"key": "broken", "operator": "Exists"}])])
     assert codes(simulate(koordctl, [kubelet("v1.35.6"), *cluster, *claimant()]), "warning") == ["feature-off"]
     unnamed = simulate(koordctl, [node("a"), *cluster, *claimant()], exit_code=1)
-    assert (unnamed["kubernetesVersion"], codes(unnamed, "assumption")) == ("1.34", ["feature-gate-inferred", "fixed-nodes"])
+    assert unnamed["kubernetesVersion"] == "1.34"
+    assert codes(unnamed, "assumption") == ["feature-gate-inferred", "fixed-nodes"]
 
 
 def taint_rule(effect, **selector):

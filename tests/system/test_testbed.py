@@ -1,5 +1,6 @@
 """The testbed keeps its promises to the machine that it runs on."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from testbed import pod_manifest
 
 def scratch_cgroup_of(bed):
     membership = Path(f"/proc/{bed.pid}/cgroup").read_text()
-    name = next(part for part in membership.split("/") if part.startswith("koordtest-"))
+    name = re.search(r"koordtest-[^/\n]+", membership).group()
     return [*Path("/sys/fs/cgroup").glob(name), *Path("/sys/fs/cgroup").glob(f"*/{name}")]
 
 

@@ -93,7 +93,8 @@ constexpr MessageRule message_rules[] = {
     // fs/buffer.c, fs/ext4/page-io.c
     {"Buffer I/O error on dev %D, ", io_error},
     {"Buffer I/O error on device %D, ", io_error},
-    // fs/xfs/xfs_buf.c and fs/iomap. A mapped device logs nothing of its own when it fails, and XFS shuts down only once
+    // fs/xfs/xfs_buf.c and fs/iomap. A mapped device logs nothing of its own when it fails, and XFS shuts down only
+    // once
     // it writes its log.
     {"XFS (%D): metadata I/O error in ", io_error},
     {"%D: writeback error on inode ", io_error},
