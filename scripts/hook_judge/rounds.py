@@ -30,6 +30,14 @@ def _once_settled(find: Callable[[], Iterable[str]]) -> list[str]:
         return list(find())
 
 
+def _as_reloaded(snapshot: Snapshot) -> Snapshot:
+    """The kubelet lifts the quota of a container that it pins. crun makes up a tiny one, which a reload takes away."""
+    outer, inner = ("pinned", "main"), ("pinned", "main" + INNER)
+    if inner in snapshot:
+        snapshot = snapshot | {outer: replace(snapshot[outer], quota=snapshot[inner].quota)}
+    return in_whole_percents(snapshot)
+
+
 class Round:
     def __init__(self, seed: int, pods: int, koordctl: Path, logs: Path | None = None) -> None:
         self.setup = Setup.of(seed)
@@ -153,11 +161,11 @@ class Round:
         snapshot = {key: values for key, values in snapshot.items() if key not in stale}
         snapshot |= {(pod, POD): replace(values, quota=UNLIMITED) for (pod, part), values in snapshot.items()
                      if part == POD and self._rules.unmade_decrease(pod)}
-        return in_whole_percents(snapshot) if self.setup.systemd else snapshot
+        return _as_reloaded(snapshot) if self.setup.systemd else snapshot
 
     def _judge_reload(self, node: Node) -> Iterator[str]:
         before = node.snapshot()
         node.run("systemctl", "daemon-reload")
         # systemd answers this only once it has written the cgroups again.
         node.run("systemctl", "is-active", "multi-user.target")
-        yield from differences(in_whole_percents(before), in_whole_percents(node.snapshot()))
+        yield from differences(_as_reloaded(before), _as_reloaded(node.snapshot()))
