@@ -19,8 +19,11 @@ Expected<void> CgroupWriter::write(CgroupFile file, const std::string& cgroup, c
   restore_period(cgroup, period);
   Expected<void> result = tree.write(file, cgroup, text);
   // Under nsdelegate, a daemon in a pod may not write its own container's files. systemd has done that for it.
-  const bool is_own = !result && result.error().number == EPERM;
-  if (is_own && host::same_value(file, text, tree.read(file, cgroup).value_or(*earlier))) result = {};
+  if (!result && result.error().number == EPERM) {
+    const std::string now = tree.read(file, cgroup).value_or(*earlier);
+    const bool is_rounded = file == CgroupFile::quota && target_.is_rounded_by_systemd(cgroup, text, now);
+    if (is_rounded || host::same_value(file, text, now)) result = {};
+  }
   if (!result && set_property(file, cgroup, *earlier, period)) restore_period(cgroup, period);
   if (!result || file != CgroupFile::quota) restore_exact_quota(cgroup, earlier_quota);
   return result;

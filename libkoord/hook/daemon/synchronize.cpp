@@ -1,7 +1,5 @@
 // Catching up with a runtime that has just connected, and whose containers may have been created without us.
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "base/log.hpp"
@@ -71,10 +69,7 @@ bool is_normalized(const NodeState& state, const Pod& pod) {
 bool is_left_to_reconciler(const TargetNode& target, const Pod& pod, const RuntimeContainer& live) {
   if (!target.is_live || pod.is_kata || live.is_starting || live.cgroup_name.empty()) return false;
   const std::string cgroup = host::child_path(cgroup_of(pod, target.layout), live.cgroup_name);
-  // Under v2's nsdelegate, a daemon in a pod may not write its own container's files.
-  const bool is_own = target.tree.version() == host::CgroupVersion::v2 &&
-                      std::ranges::count(target.tree.processes(cgroup), ::getpid()) > 0;
-  return !is_own && target.has_cgroup(cgroup);
+  return target.has_cgroup(cgroup) && !target.is_own_cgroup(cgroup);
 }
 
 }  // namespace

@@ -75,12 +75,19 @@ void Comparison::compare_quota(const Desired& desired, Cgroup& cgroup) {
   if (!current) return;
   if (desired.scaled_quota && host::parse_number(CgroupFile::quota, *current) == host::unlimited) return;
   const std::int64_t period = quota == host::unlimited ? host::usual_period : period_of(*current, cgroup);
+  // Only systemd may be able to write ours, and it cannot come closer.
+  const std::int64_t exact = quota_for_period(quota, period);
+  if (host::parse_number(CgroupFile::quota, *current) != exact &&
+      target_.is_rounded_by_systemd(cgroup.path, std::to_string(exact), *current) &&
+      target_.is_own_cgroup(cgroup.path)) {
+    return;
+  }
   const std::size_t earlier_changes = plan_.changes.size();
   if (period == host::usual_period) {
     change_number(CgroupFile::quota, *desired.quota, *current, cgroup);
   } else {
     const std::string reason = fmt::format("{}, for the CFS period {}", desired.quota->reason, period);
-    change_number(CgroupFile::quota, {quota_for_period(quota, period), desired.quota->hook, reason}, *current, cgroup);
+    change_number(CgroupFile::quota, {exact, desired.quota->hook, reason}, *current, cgroup);
   }
   if (!desired.scaled_quota || plan_.changes.size() == earlier_changes) return;
   Change& change = plan_.changes.back();

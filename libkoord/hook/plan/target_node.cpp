@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.hpp"
 #include "doc/read.hpp"
@@ -151,6 +152,10 @@ std::int64_t TargetNode::period_of(const std::string& cgroup) const {
 
 bool TargetNode::is_unit(std::string_view cgroup) const {
   return is_live && layout.is_systemd() && !host::unit_of_cgroup(cgroup).empty();
+}
+
+bool TargetNode::is_own_cgroup(const std::string& cgroup) const {
+  return tree.version() == host::CgroupVersion::v2 && std::ranges::count(tree.processes(cgroup), ::getpid()) > 0;
 }
 
 bool TargetNode::is_rounded_by_systemd(const std::string& cgroup, std::string_view written,

@@ -47,6 +47,8 @@ class TargetNode {
   std::int64_t period_of(const std::string& cgroup) const;
   /// Whether systemd, too, writes the cgroup's files.
   bool is_unit(std::string_view cgroup) const;
+  /// Whether this process runs in that v2 cgroup. Under nsdelegate, it then may not write the files itself.
+  bool is_own_cgroup(const std::string& cgroup) const;
   /// Whether the quota `found` is what systemd makes of the quota `written`.
   bool is_rounded_by_systemd(const std::string& cgroup, std::string_view written, std::string_view found) const;
 
