@@ -43,21 +43,26 @@ void scale(const Edits::Text& edit, std::string_view ns, Inventory& inventory) {
   workload.is_scaled_by_hand = true;
 }
 
-void restart(const Edits::Text& edit, std::string_view ns, Inventory& inventory) {
+std::int64_t moment_after_restart_of(const Workload& workload) {
+  return parse_timestamp(workload.restarted_at).value_or(0) + 1;
+}
+
+/// A restart's time must differ from that of every earlier one, or it would be a rollback.
+std::int64_t moment_after_all_revisions(const Inventory& inventory) {
+  std::int64_t moment = inventory.newest_timestamp;
+  for (const ObjectList<Workload>* list : {&inventory.workloads_of(Kind::replica_set), &inventory.revisions}) {
+    for (const Workload& revision : *list) moment = std::max(moment, moment_after_restart_of(revision));
+  }
+  return moment;
+}
+
+void restart(const Edits::Text& edit, std::string_view ns, std::int64_t now, Inventory& inventory) {
   Workload& workload =
       workload_to_edit(edit.text, ns, {Kind::deployment, Kind::stateful_set, Kind::daemon_set}, edit.place, inventory);
   if (workload.is_paused)
     throw Error::bad_input(fmt::format("{} is paused, so kubectl would not restart it", workload.title()), edit.place);
   workload.keep_live();
-  // It must differ from the time of every earlier restart, or this would be a rollback.
-  std::int64_t now = inventory.newest_timestamp;
-  const auto come_after = [&](const Workload& other) {
-    now = std::max(now, parse_timestamp(other.restarted_at).value_or(0) + 1);
-  };
-  come_after(workload);
-  std::ranges::for_each(inventory.workloads_of(Kind::replica_set), come_after);
-  std::ranges::for_each(inventory.revisions, come_after);
-  workload.restarted_at = timestamp_text(now);
+  workload.restarted_at = timestamp_text(std::max(now, moment_after_restart_of(workload)));
 }
 
 /// The effect is `any` if the text has none.
@@ -128,15 +133,17 @@ const Workload& find_workload(std::string_view name, std::string_view ns, std::i
     throw Error::bad_input("must be NAMESPACE/NAME or KIND/NAMESPACE/NAME", place);
   const std::string key = fmt::format("{}/{}", parts[parts.size() - 2], parts.back());
   std::vector<const Workload*> found;
-  std::vector<std::string> keys;
+  std::vector<const ObjectList<Workload>*> of_its_kind;
   for (const Kind kind : kinds) {
-    for (const Workload& workload : inventory.workloads_of(kind)) {
-      if (parts.size() == 3 && !names_kind(parts.front(), workload.kind_name())) {
-        if (serves(workload, parts.front(), key)) found.push_back(&workload);
-        continue;
-      }
-      keys.push_back(workload.meta.key());
-      if (keys.back() == key) found.push_back(&workload);
+    const ObjectList<Workload>& list = inventory.workloads_of(kind);
+    if (list.empty()) continue;
+    if (parts.size() == 2 || names_kind(parts.front(), list[0].kind_name())) {
+      of_its_kind.push_back(&list);
+      if (const Workload* named = list.find(parts[parts.size() - 2], parts.back())) found.push_back(named);
+      continue;
+    }
+    for (const Workload& workload : list) {
+      if (serves(workload, parts.front(), key)) found.push_back(&workload);
     }
   }
   if (found.size() > 1 && parts.size() == 3) {
@@ -148,6 +155,10 @@ const Workload& find_workload(std::string_view name, std::string_view ns, std::i
                            "give KIND/NAMESPACE/NAME");
   }
   if (found.empty()) {
+    std::vector<std::string> keys;
+    for (const ObjectList<Workload>* list : of_its_kind) {
+      for (const Workload& workload : *list) keys.push_back(workload.meta.key());
+    }
     throw Error::bad_input(fmt::format("there is no workload {} that this applies to", name), place,
                            did_you_mean(key, std::vector<std::string_view>(keys.begin(), keys.end())));
   }
@@ -176,7 +187,8 @@ void set_unschedulable(Node& node, bool unschedulable) {
 
 std::vector<std::string> apply_edits(const Edits& edits, Inventory& inventory) {
   for (const Edits::Text& edit : edits.scaled) scale(edit, edits.ns, inventory);
-  for (const Edits::Text& edit : edits.restarted) restart(edit, edits.ns, inventory);
+  const std::int64_t now = edits.restarted.empty() ? 0 : moment_after_all_revisions(inventory);
+  for (const Edits::Text& edit : edits.restarted) restart(edit, edits.ns, now, inventory);
   for (const Edits::Text& edit : edits.uncordoned) {
     for (const std::string& name : select_nodes(edit, inventory)) set_unschedulable(*inventory.nodes.find(name), false);
   }
