@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "sim/cluster/per_class.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/koordinator/gpu_picker.hpp"
 #include "sim/koordinator/koordinator_plugin.hpp"
 #include "sim/koordinator/strategy.hpp"
@@ -43,6 +44,10 @@ class DeviceShare : public KoordinatorPlugin {
     if (args_.templates && request_.cards > 0 && request_.is_shared()) {
       world_.notes().gap("koordinator-gpu-template", *args_.templates, "a template for shared GPUs is not modelled");
     }
+    Request request;
+    request.add(request_.cards).add(attempt.pod.meta.labels[koordinator::label::gpu_isolation_provider]);
+    for (const std::int64_t amount : request_.each) request.add(amount);
+    if (request_.cards > 0) answers_.ask(request);
     if (!request_.fault.empty()) return Status::unresolvable(request_.fault);
     return request_.cards == 0 ? Status::skip() : Status();
   }
@@ -53,7 +58,7 @@ class DeviceShare : public KoordinatorPlugin {
   void filter(Attempt& attempt, NodeBatch& batch) override {
     constexpr std::string_view provider_label = koordinator::label::gpu_isolation_provider;
     const std::string_view provider = attempt.pod.meta.labels[provider_label];
-    batch.for_each([&](NodeId node, auto reject) {
+    answers_.filter(batch, [&](NodeId node, auto reject) {
       if (request_.is_shared()) {
         if (!provider.empty() && provider != catalog_.node(node).meta.labels[provider_label]) {
           reject(Code::error, "GPUIsolationProviderHAMICore not found on the node");
@@ -74,8 +79,7 @@ class DeviceShare : public KoordinatorPlugin {
 
   Status score(Attempt&, const NodeSample& sample, Scores& scores) override {
     if (request_.cards == 0) return {};
-    double* values = scores.overwrite();
-    sample.for_each([&](NodeId node) { values[node] = static_cast<double>(picker_for(node).node_score()); });
+    answers_.score(sample, scores, [&](NodeId node) { return static_cast<double>(picker_for(node).node_score()); });
     return {};
   }
 
@@ -129,6 +133,8 @@ class DeviceShare : public KoordinatorPlugin {
   PerClass<GpuRequest> requests_;
   std::vector<std::string_view> indivisible_;  // by node: the reason, or empty
   GpuRequest request_;
+  /// Cards are given and freed only as pods come and go.
+  KeptAnswers answers_{handle_, handle_.cluster().changed_nodes()};
 };
 
 PluginFactory configure_device_share(const doc::Field& args, kube::Notes&) {

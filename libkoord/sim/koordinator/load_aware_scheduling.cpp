@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/timestamp.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/koordinator/node_metrics.hpp"
 
 #include "koordinator/classes.hpp"
@@ -42,13 +43,20 @@ class LoadAwareScheduling : public KoordinatorPlugin {
   /// Sums are made here, outside any trial: koord-scheduler does not expect an eviction to lower a node's load.
   Status pre_filter(Attempt& attempt) override {
     if (nodes_.empty() || attempt.pod.meta.controller.kind == "DaemonSet") return Status::skip();
-    for (const NodeMetric& metric : table_.metrics) bring_up_to_date(metric.node);
+    handle_.cluster().changed_nodes().catch_up(summed_, changes_seen_);
+    if (catalog_.is_plain()) summed_.clear();
+    NodeSet changed = catalog_.all_nodes();
+    changed -= summed_;
+    changed.for_each([&](NodeId node) {
+      if (nodes_[node].metric != nullptr) bring_up_to_date(node);
+    });
+    summed_ |= changed;
     return {};
   }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
-    const PodLoad& pod = load_of(attempt.pod_class);
-    batch.for_each([&](NodeId node, auto reject) {
+    const PodLoad& pod = ask_about(attempt.pod_class);
+    answers_.filter(batch, [&](NodeId node, auto reject) {
       if (const std::string_view reason = objection(nodes_[node], pod); !reason.empty())
         reject(Code::unschedulable, reason);
     });
@@ -56,16 +64,14 @@ class LoadAwareScheduling : public KoordinatorPlugin {
 
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
     if (nodes_.empty()) return {};
-    const PodLoad& pod = load_of(attempt.pod_class);
-    double* values = scores.overwrite();
-    sample.for_each([&](NodeId id) {
+    const PodLoad& pod = ask_about(attempt.pod_class);
+    answers_.score(sample, scores, [&](NodeId id) {
       const NodeLoad& node = nodes_[id];
-      values[id] = 0;
-      if (node.metric == nullptr || node.is_expired || !node.metric->usage) return;
+      if (node.metric == nullptr || node.is_expired || !node.metric->usage) return 0.0;
       bring_up_to_date(id);
       Load used = rules_.scores_prod_usage && pod.is_prod ? node.prod : usage_of(node, rules_.scored_aggregation);
       add_load(used, pod.estimate);
-      values[id] = static_cast<double>(room_score(used, node.metric->allocatable));
+      return static_cast<double>(room_score(used, node.metric->allocatable));
     });
     return {};
   }
@@ -86,6 +92,16 @@ class LoadAwareScheduling : public KoordinatorPlugin {
     /// Measured and expected.
     Load prod;
   };
+
+  const PodLoad& ask_about(const PodClass& pod_class) {
+    const PodLoad& load = load_of(pod_class);
+    Request request;
+    request.add(load.is_prod);
+    for (const __int128 amount : load.estimate)
+      request.add(static_cast<std::int64_t>(amount >> 64)).add(static_cast<std::int64_t>(amount));
+    answers_.ask(request);
+    return load;
+  }
 
   const PodLoad& load_of(const PodClass& pod_class) {
     std::optional<PodLoad>& load = classes_[pod_class.id];
@@ -194,6 +210,10 @@ class LoadAwareScheduling : public KoordinatorPlugin {
   /// Both are empty if there is no metric.
   std::vector<NodeLoad> nodes_;
   std::vector<std::optional<PodLoad>> classes_;
+  /// The nodes that have not changed since PreFilter last made their sums.
+  NodeSet summed_ = catalog_.no_nodes();
+  ChangeLog::Position changes_seen_ = 0;
+  KeptAnswers answers_{handle_, handle_.cluster().changed_nodes()};
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
 #include "sim/framework/kernels.hpp"
+#include "sim/plugins/column_bounds.hpp"
 #include "sim/plugins/devices/served_resources.hpp"
 #include "sim/plugins/resource_scoring.hpp"
 #include "sim/plugins/scored_usage.hpp"
@@ -17,7 +18,8 @@ struct FitArgs {
 class NodeResourcesFit : public Plugin {
  public:
   NodeResourcesFit(Handle& handle, const FitArgs& args)
-      : cluster_(handle.cluster()),
+      : world_(handle.world()),
+        cluster_(handle.cluster()),
         catalog_(handle.catalog()),
         kernels_(kernels::table_for(catalog_)),
         strategy_(args.strategy),
@@ -36,6 +38,8 @@ class NodeResourcesFit : public Plugin {
                               (std::ranges::count(ignored, name) > 0 ||
                                std::ranges::count(args.ignored_groups, name.substr(0, name.find('/'))) > 0);
       reasons_.push_back(is_ignored ? "" : handle.world().keep("Insufficient " + name));
+      free_.emplace_back(cluster_.usage(id).free, kernels_);
+      allocatable_.emplace_back(catalog_.allocatable(id).amount, kernels_);
     }
     reasons_[resource::pods] = "Too many pods";
   }
@@ -49,18 +53,25 @@ class NodeResourcesFit : public Plugin {
   }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
+    const bool has_bounds = attempt.free_columns == nullptr && !world_.is_in_trial() && !catalog_.is_plain();
+    if (has_bounds) widen_bounds(batch);
     for (const auto [id, request] : attempt.pod_class.wants) {
       if (reasons_[id].empty()) continue;
       const std::vector<std::int64_t>& free =
           attempt.free_columns != nullptr ? (*attempt.free_columns)[id] : cluster_.usage(id).free;
+      const std::vector<std::int64_t>& allocatable = catalog_.allocatable(id).amount;
       for (NodeBatch::Lane& lane : batch.lanes()) {
-        std::uint64_t short_of = below(free, lane.word, lane.entered, request);
+        if (lane.entered == 0) continue;
+        std::uint64_t short_of = has_bounds ? lane.entered & free_[id].below(lane.word, request)
+                                            : below(free, lane.word, lane.entered, request);
         if (short_of == 0) continue;
-        const std::vector<std::int64_t>& allocatable = catalog_.allocatable(id).amount;
         // Where a node has none of it, DynamicResources decides.
         if (served_.class_of(id) != nullptr) short_of &= ~below(allocatable, lane.word, short_of, 1);
-        const std::uint64_t too_small =
-            id == resource::pods || !tells_too_small_ ? 0 : below(allocatable, lane.word, short_of, request);
+        std::uint64_t too_small = 0;
+        if (id != resource::pods && tells_too_small_) {
+          too_small = has_bounds ? short_of & allocatable_[id].below(lane.word, request)
+                                 : below(allocatable, lane.word, short_of, request);
+        }
         batch.add_reason(lane, short_of & ~too_small, Code::unschedulable, reasons_[id]);
         batch.add_reason(lane, too_small, Code::unresolvable, reasons_[id]);
       }
@@ -104,6 +115,17 @@ class NodeResourcesFit : public Plugin {
     std::int64_t request, weight;
   };
 
+  /// Brings `free_` up to date for the words of the batch.
+  void widen_bounds(const NodeBatch& batch) {
+    cluster_.changed_nodes().catch_up(within_bounds_, changes_seen_);
+    for (const NodeBatch::Lane& lane : batch.lanes()) {
+      const std::uint64_t changed = ~std::exchange(within_bounds_.word(lane.word), UINT64_MAX);
+      for_each_bit(lane.word, changed, [&](NodeId node) {
+        for (ColumnBounds& bounds : free_) bounds.widen(node);
+      });
+    }
+  }
+
   /// Those of a word's `nodes` whose amount is less than `request`.
   std::uint64_t below(const std::vector<std::int64_t>& column, std::uint32_t word, std::uint64_t nodes,
                       std::int64_t request) const {
@@ -113,6 +135,7 @@ class NodeResourcesFit : public Plugin {
     return nodes & kernels_.below(amounts, request);
   }
 
+  const World& world_;
   const Cluster& cluster_;
   const Catalog& catalog_;
   const kernels::Table& kernels_;
@@ -122,6 +145,11 @@ class NodeResourcesFit : public Plugin {
   ScoredDevices devices_;
   bool tells_too_small_;
   std::vector<std::string_view> reasons_;  // by resource; empty if it is ignored
+  /// Both are by resource.
+  std::vector<ColumnBounds> free_, allocatable_;
+  /// The nodes that have not changed since `free_` took them in.
+  NodeSet within_bounds_ = catalog_.no_nodes();
+  ChangeLog::Position changes_seen_ = 0;
   std::vector<Part> parts_;
   std::vector<kernels::Load> loads_;
 };
