@@ -23,13 +23,47 @@ status 3, unless it is accepted.
 	The same, for these kinds.
 
 *unknown-workload*
-	A manifest of an add-on's kind holds a pod template. If accepted, it makes no pods.
+	An add-on's object looks like a workload, and has neither a row in *koordctl-workload-kinds*(5) nor its pods in the
+	input; or its row does not cover it. If accepted, it makes no pods, or those that its row gives.
+
+*webhook-not-called*
+	A mutating webhook or policy of the cluster matches a new pod, and no running pod shows what it does. If accepted, it
+	changes nothing. This is only a warning if the release itself brings the webhook, if the webhook has
+	_matchConditions_, or if it has changed only some of the pods that it matches.
+
+*validating-policy-not-run*
+	The verdict of a ValidatingAdmissionPolicy depends on who asks, on parameters that the input lacks, or on CEL that is
+	not modelled. If accepted, it allows the object.
+
+*colocation-profile-not-run*
+	A ClusterColocationProfile of Koordinator selects the pods of a new template, and its effect is not known: it
+	applies by chance, it patches a field that is not modelled, or an older snapshot has only its selectors. If accepted,
+	it changes nothing.
+
+*foreign-scheduler*
+	A new pod is for a scheduler that has no profile here, and that has placed pods of the dump. If accepted, the pod
+	stays pending.
+
+*other-coscheduling*
+	The configuration has args for the Coscheduling of kubernetes-sigs/scheduler-plugins. If accepted, Koordinator's
+	plugin of that name runs, with the same time-out.
 
 *workload-scheduling*
-	A pod has _spec.workloadRef_. If accepted, it is scheduled alone.
+	A pod that is to be placed has _spec.workloadRef_ or _spec.schedulingGroup_. If accepted, it is scheduled alone.
+
+*toleration-comparison*
+	A pod that is to be placed has a toleration with the operator Gt or Lt. If accepted, that counts as Exists.
+
+*topology-labels*
+	From Kubernetes 1.35, a pod gets the zone and region labels of its node. A pod's affinity or spreading selects other
+	pods by them. If accepted, only the pods that have them in the input match.
+
+*snapshot-lacks-eviction-rules*
+	*shrink* has a snapshot of release 0.1, which keeps neither cluster-autoscaler's annotations nor all local volumes. If
+	accepted, no pod or node has any.
 
 *old-device-api*
-	A pod claims devices, and the input has objects of resource.k8s.io from before v1beta2. If accepted, those are left
+	A pod claims devices, and the input has objects of resource.k8s.io from before v1beta1. If accepted, those are left
 	out.
 
 *claims-not-in-input*
@@ -47,9 +81,12 @@ status 3, unless it is accepted.
 *cel-feature*
 	A device selector uses CEL that is not modelled. If accepted, it matches every device.
 
-*device-request-feature*, *device-feature*
-	A claim that is to be allocated, or a device that matches it, has a field that is behind a feature gate. If
-	accepted, the field is ignored.
+*device-feature*
+	A device that matches a claim, or a DeviceTaintRule, has a field that is still alpha. If accepted, the field is
+	ignored.
+
+*device-taint-eviction*
+	A pod's device has a NoExecute taint that its claim does not tolerate. If accepted, the pod stays.
 
 *extender-not-called*
 	A pod reaches an HTTP extender, and *--allow-extenders* is not given. If accepted, the extender changes nothing.
@@ -69,24 +106,24 @@ status 3, unless it is accepted.
 These come only if the configuration enables Koordinator's plugins, and there is a pod to place.
 
 *koordinator-reservation*
-	There is a Reservation that has not ended, or a pod has reservation-affinity. If accepted, Reservations hold
-	nothing.
+	A Reservation has CPUs, NUMA nodes or GPUs of its own, host ports, required anti-affinity or preAllocation; a new one
+	has claims, spreading or a gang; or a pod acts as one. If accepted, a Reservation holds only its amounts.
 
 *koordinator-quota*
-	A pod is in an ElasticQuota with a limit, or is marked as not preemptible. If accepted, no quota applies.
+	A pod is in the default or the system quota, and that has a limit; a pod names a quota, and the dump has no
+	ElasticQuota at all; or monitorAllQuotas would take back what a quota uses beyond its runtime. If accepted, no limit
+	applies to the pod, and nothing is taken back.
 
 *koordinator-preemption*
-	Preemption by Coscheduling, Reservation or ElasticQuota could make room. If accepted, that plugin evicts nothing.
+	The Reservation plugin's own preemption could make room. If accepted, that plugin evicts nothing.
 
-*koordinator-score*
-	NodeResourcesFitPlus or ScarceResourceAvoidance is to score several nodes. If accepted, it scores 0.
+*koordinator-numa-policy*
+	A NUMA topology policy applies to a pod that asks for a GPU, or to a node with more than 8 NUMA nodes. If accepted,
+	GPUs are not aligned, and such a node has no policy.
 
-*koordinator-scheduling-hint*, *koordinator-numa-policy*, *koordinator-network-topology*, *koordinator-device-hint*
-	A pod, its gang or a node that it reaches has a scheduling hint, a NUMA topology policy, a network topology, or a
-	hint for allocating or partitioning GPUs. If accepted, that is ignored.
-
-*koordinator-cpu-amplification*
-	A pod that requests cpu reaches a node with an amplification ratio. If accepted, the ratio is 1.
+*koordinator-scheduling-hint*, *koordinator-network-topology*, *koordinator-device-hint*
+	A pod or its gang has a scheduling hint, a network topology, or a hint for allocating or partitioning GPUs. If
+	accepted, that is ignored.
 
 *koordinator-device-type*
 	A pod asks for RDMA, an FPGA or an NPU. If accepted, only the node's allocatable counts.
@@ -125,7 +162,7 @@ These come only if the configuration enables Koordinator's plugins, and there is
 A warning is a doubt about the input. With *--strict*, one that is not accepted makes the status 1.
 
 *unknown-field*
-	A field that Kubernetes 1.34 lacks is ignored, where the API server would ignore it too.
+	A field that Kubernetes lacks is ignored, where the API server would ignore it too.
 
 *repeated-key*
 	A key is written twice in one object. As with kubectl, its last value counts.
@@ -155,22 +192,26 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 	A quota on a number of objects is full, and the input does not show whether a manifest's object exists already.
 
 *unknown-controller*
-	A dumped object of an add-on's kind has a pod template. Only its pods that are in the input count.
+	An add-on's object looks like a workload, and has no row. Only its pods that are in the input count.
 
-*daemonset-not-in-input*
-	The input has a DaemonSet's pods without the DaemonSet, so new nodes get none.
+*fits-by-luck*
+	The nodes that *--add-node* finds are enough with the default seed, and not with every other.
+
+*karpenter-not-modelled*
+	Some nodes are Karpenter's. They are added and removed by cluster-autoscaler's rules, not by Karpenter's.
+
+*controller-kind-not-in-input*
+	For *shrink*, a pod's controller is missing, and the input has none of its kind, so the dump may have left them out.
+
+*node-in-no-pool*
+	For *simulate pools*, a node has no label that names a pool.
 
 *unknown-topology-key*
 	No node has the label that a spread constraint or a pod affinity uses.
 
-*hpa-not-run*, *scaled-object-not-run*, *vpa-not-run*
-	The input has such an autoscaler. Replicas and requests are taken as written.
-
-*webhook-not-called*, *mutating-policy-not-run*, *validating-policy-not-run*, *colocation-profile-not-run*
-	The input has such a webhook, admission policy or Koordinator profile. It changes and refuses no pod.
-
-*device-taints-ignored*
-	The input has a DeviceTaintRule, whose feature gate is off by default.
+*missing-namespace*
+	The input has the cluster's Namespaces, and a manifest is for another. This is status 2 unless it is accepted, which
+	stands for *helm install --create-namespace*.
 
 *nodes-not-provisioned*
 	The input has a Karpenter NodePool. Only the Nodes of the input exist.
@@ -199,6 +240,24 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 *nothing-compared*
 	*simulate diff* had no pod to place on either side.
 
+*feature-off*
+	The input uses a field or a kind that this release of Kubernetes lacks, or has behind a feature gate that is off. It
+	is ignored, as the API server would drop it.
+
+*kubelets-disagree*
+	The nodes run different releases of Kubernetes, and nothing else names one. The newest is modelled.
+
+*release-unknown*
+	The release of Kubernetes is older or newer than those that are modelled. The nearest stands in for it.
+
+*koordinator-gang-on-one-node*
+	A gang preempts on several nodes. By its source, koord-scheduler sends all the members to one of them, and may then
+	never start the gang.
+
+*koordinator-futile-preemption*
+	A pod evicts others and is still not placed, as when it is over its quota. koord-scheduler may do so again and
+	again. The run does it once.
+
 # ASSUMPTIONS
 
 An assumption says what was worked out, or taken for granted. It never changes the status.
@@ -216,13 +275,32 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	A snapshot has too little of a template to compare it with a manifest's, so it counts as changed.
 
 *injected-containers*
-	New pods get the containers that a webhook has evidently added to their workload's running pods.
+	New pods get the containers, node selector and tolerations that a webhook has evidently added to running pods.
+
+*requests-recommended*
+	New pods get the requests that their VerticalPodAutoscaler recommends.
+
+*policy-passed*
+	The input cannot show what an admission policy says of a template that the cluster runs already, or of an operator's
+	pods. It is taken to allow them.
+
+*operator-pods*, *storage-not-in-input*
+	An operator's pods are as *koordctl-workload-kinds*(5) has them; and they need no disks, as the input has no storage.
+
+*files-passed-over*
+	These files of a directory hold no Kubernetes objects.
 
 *deployment-paused*, *updates-on-delete*
 	A workload is paused, or has the strategy OnDelete, so its old pods stay.
 
 *cronjob-runs-one-job*
-	A manifest's CronJob is running one Job.
+	A manifest's CronJob runs one Job once all else is at rest, and that Job ends.
+
+*hooks-end*
+	Each hook of Helm or Argo CD runs alone, and ends before the release's next step.
+
+*autoscaled*
+	A HorizontalPodAutoscaler or a ScaledObject gives a workload this many replicas.
 
 *job-managed-elsewhere*
 	A Job has _managedBy_, and that controller makes no pods.
@@ -257,8 +335,36 @@ An assumption says what was worked out, or taken for granted. It never changes t
 *pod-holds-no-device*
 	A manifest's Pod is on a node, and the input has no allocation for its claims.
 
+*fixed-nodes*
+	A pod finds no node among those that are there. Without *--autoscale*, none is added.
+
+*autoscaler-rules*
+	Nodes come and go by the rules of cluster-autoscaler 1.34, without its timers.
+
+*expander-tie*
+	The expanders like several pools equally, so the real autoscaler picks one at random. Here *--seed* does.
+
+*pod-prices-derived*
+	The price expander needs a price for pods too, which is worked out from the prices of the pools.
+
+*pool-is-mixed*
+	A pool's nodes differ in zone or size, and all its new nodes are copies of one of them.
+
+*allocatable-estimated*
+	A short template's allocatable comes from its provider's published reservations.
+
+*template-defaults*
+	A template for new nodes gets the labels and resources that every kubelet sets, where it lacks them.
+
 *new-nodes-are-bare*
-	The nodes of *--add-node* have no CSINode, ResourceSlice or Koordinator object.
+	New nodes have no CSINode, ResourceSlice or Koordinator object, as their template has none and is like no node of the
+	cluster.
+
+*daemonset-not-in-input*
+	The input has a DaemonSet's pods without the DaemonSet, so each new node gets a copy of one of them.
+
+*use-not-measured*
+	The file of *--usage* says nothing of some workloads, whose requests stay as they are.
 
 *extender-not-asked-to-bind*
 	An extender is never asked to bind, and would accept every pod.
@@ -266,11 +372,38 @@ An assumption says what was worked out, or taken for granted. It never changes t
 *koordinator-unverified*
 	Koordinator's plugins ran. They follow its source, and are not checked against a live koord-scheduler.
 
+*koordinator-node-resources*
+	Nodes' batch and mid resources were computed once from the input, and do not follow the pods of the run.
+
+*koordinator-quota-root*
+	The ElasticQuotas share all nodes, less what the pods of the default and the system quota use. The pending pods of
+	those two take no share.
+
+*koordinator-preemption-before-quota*
+	Coscheduling's preemption found a node for a pod that is over its quota, so ElasticQuota's preemption was not reached.
+
+*koordinator-reservations*
+	A Reservation counts in no pod's affinity or spreading, and the run waits for none to expire.
+
 *time-of-newest-metric*
 	For LoadAwareScheduling, the present is the time of the newest NodeMetric.
 
 *further-warnings*
 	There were too many warnings to list, and others with the same codes are left out.
+
+*release-unconfirmed*
+	Some or all of this release's model follows its source, and has not been held against its real components.
+
+*feature-gate-inferred*
+	A feature gate that is off by default is taken to be on, as the input's objects have its fields. *--feature-gates*
+	overrides that.
+
+*batching-not-modelled*
+	From Kubernetes 1.35, a profile without default spread constraints may place a pod by the ranking of a like pod that
+	came within half a second. Every pod is scored afresh here.
+
+*device-becomes-ready*
+	An allocated device has binding conditions, which are taken to be met in time.
 
 # FAILURES
 

@@ -32,8 +32,8 @@ pods that ask for one go elsewhere or stay Pending.
 
 The checks run every *--interval*. It takes *--unhealthy-after* critical sweeps in a row to make the devices Unhealthy,
 and *--healthy-after* better ones to make them Healthy. Warnings and unknowns change nothing, but losing sight of a
-critical fault is no recovery. Checks of load count only if the config says so: see *koordctl-health*(5). Each change is logged with its
-reason.
+critical fault is no recovery. Only checks that close the node count: see *koordctl-health*(5). Each change is logged
+with its reason.
 
 The config is read again when it changes. A bad one is logged, and the old one stays.
 
@@ -43,6 +43,8 @@ two instances overlap, the newer has the socket, and the older stands by. SIGTER
 # WHAT THE RESOURCE COSTS
 
 *It evicts nothing*, and has no hold on pods that do not ask for it. To keep all new pods away, use *--taint*.
+
+*Nothing bounds how many nodes withdraw it.* *--max-tainted* holds for the taint alone.
 
 *Pods come to depend on the plugin.* While it is down, the node takes none that ask. After five minutes the kubelet
 forgets the resource altogether.
@@ -54,7 +56,8 @@ starts too late, and even the systemd unit races with the kubelet. Drain a node 
 the kubelet alone spares running pods, unless an init container asks for the resource too.
 
 *The scheduler learns late*, at the kubelet's next status update, which is every 10s by default. A pod that it places
-in that time fails in the same way.
+in that time fails in the same way. While the runtime is frozen, that update takes minutes, as the kubelet waits for it.
+*--taint* does not depend on the kubelet.
 
 *Devices are not shared*, so *--devices* caps the containers that ask. Never lower it on a node where they run.
 
@@ -84,7 +87,7 @@ in that time fails in the same way.
 *--interval* _DURATION_, *--unhealthy-after* _N_, *--healthy-after* _N_
 	The defaults are 10s, 3 and 2.
 
-*--config*, *--only*, *--root*, *--timeout*, *--sample*, *-f*, *--file*, *--publish*, *--taint*, *--heartbeat*, *--kube-refresh*
+*--config*, *--only*, *--root*, *--timeout*, *--sample*, *-f*, *--file*, *--publish*, *--taint*, *--max-tainted*, *--heartbeat*, *--kube-refresh*
 	As in *koordctl-health*(1).
 
 *--kube-api*, *--kubeconfig*, *--kube-context*, *--kube-node*, *--kube-timeout*, *--kube-insecure-skip-tls-verify*, *--kubelet-url*, *--kubelet-ca*, *--kubelet-token-file*, *--kubelet-insecure-skip-tls-verify*

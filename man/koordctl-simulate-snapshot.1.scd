@@ -66,10 +66,24 @@ Storage
 	csistoragecapacities
 
 Dynamic resource allocation
-	resourceclaims, resourceclaimtemplates, resourceslices, deviceclasses
+	resourceclaims, resourceclaimtemplates, resourceslices, deviceclasses, devicetaintrules
+
+Autoscalers
+	horizontalpodautoscalers, scaledobjects, verticalpodautoscalers
+
+Admission
+	mutatingwebhookconfigurations, mutatingadmissionpolicies, mutatingadmissionpolicybindings,
+	validatingadmissionpolicies, validatingadmissionpolicybindings, clustercolocationprofiles
+
+Operators
+	The kinds that *koordctl-workload-kinds*(5) lists, by their plurals, as in rollouts or prometheuses; and
+	trainingruntimes and clustertrainingruntimes
 
 Koordinator
-	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas
+	nodemetrics, devices, reservations, noderesourcetopologies, podgroups, elasticquotas; and of configmaps, the key
+	colocation-config of slo-controller-config, if the server has slo.koordinator.sh
+
+The snapshot also has the server's version, from which *simulate* takes the release to model.
 
 A kind is passed over only if the server's discovery says that it is not served. The ClusterRole in
 _deploy/snapshot-reader_ grants just these.
@@ -78,12 +92,14 @@ _deploy/snapshot-reader_ grants just these.
 
 Only the fields that the scheduler, admission and the controllers read are kept. So there are no environment variables,
 commands, arguments, mounts, service accounts, pod or node addresses, status messages, StorageClass parameters, CSI
-attributes or device configuration. Secrets and ConfigMaps are never requested. A volume that the scheduler ignores
+attributes, device configuration, webhooks' addresses or KEDA's triggers. Secrets are never requested, and nor is any
+ConfigMap but Koordinator's one. A volume that the scheduler ignores
 keeps at most its name and its type. A pod template also keeps what Pod Security admission looks at: parts of each
 securityContext, and the host that a probe or a lifecycle handler names.
 
 Annotations are kept only under koordinator.sh, scheduling.sigs.k8s.io, and the Kubernetes domains for scheduling,
-volumes and resource claims. So are the few that controllers and Pod Security admission read, such as restartedAt.
+volumes, resource claims and cluster-autoscaler. So are the few that controllers and Pod Security admission read, such
+as restartedAt.
 
 Names, labels, image names and disk identifiers remain, so treat the file as internal.
 
@@ -97,7 +113,8 @@ _koordctl.koordinator.sh/template-digest_
 
 _koordctl.koordinator.sh/last-applied_
 	On an object that *kubectl apply* manages, the names of the fields that its last manifest set, and the digest of that
-	manifest's template. The next apply removes those fields if it leaves them out.
+	manifest's template. The next apply removes those fields if it leaves them out. It also has a digest of the path of
+	each field that others have added to the template, which the next apply keeps.
 
 A digest does not show what it stands for. But someone who knows all the rest of a template can test guesses at one
 value against it, so a weak password belongs in a Secret and not in an environment value.

@@ -11,7 +11,7 @@ import pytest
 
 from doc_examples import COMMAND_NAMES, examples_in, matches
 from needs import PROJECT
-from record_dump import KINDS
+from record_dump import OLDER_KINDS, POLICY_KINDS
 
 MARKDOWN = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
 PAGES = [*MARKDOWN, *sorted(PROJECT.glob("man/*.scd"))]
@@ -39,6 +39,10 @@ def pages_with(examples_of):
 def run_in_sandbox(koordctl, example, directory):
     """An example may name a node's real files and ports, so it gets no network, and can write only to scratch space."""
     scratch = [word for path in ("/run", "/tmp", "/var/lib", "/var/log") for word in ("--tmpfs", path)]
+    # The state of `health` outlasts a command, as it does on a node.
+    state = directory.with_name(f"{directory.name}-state")
+    state.mkdir(exist_ok=True)
+    scratch += ["--bind", state, "/run/koordctl"]
     visible = [word for path in (koordctl.project, koordctl.build) for word in ("--ro-bind", path, path)]
     sandbox = ["bwrap", "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--ro-bind", "/", "/", "--dev",
                "/dev", "--proc", "/proc", *scratch, *visible, "--bind", directory, "/tmp/work", "--chdir", "/tmp/work"]
@@ -128,7 +132,18 @@ def test_other_output_would_be_noticed():
 def test_the_readme_lists_every_page_and_the_dump_command_that_is_tested():
     readme = (PROJECT / "README.md").read_text()
     assert [page.name for page in PROJECT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
-    assert f"kubectl get {KINDS} -A -o yaml" in readme.replace("\\\n", "")
+    assert f'kubectl get {OLDER_KINDS},{POLICY_KINDS}"$(' in readme.replace("\\\n", "")
+
+
+def test_the_dump_command_adds_the_kinds_that_not_every_server_has(tmp_path):
+    command = re.search(r"^kubectl get nodes.*?cluster.json$", (PROJECT / "README.md").read_text(), re.M | re.S).group()
+    wanted = ["rollouts.argoproj.io", "scaledobjects.keda.sh", "clusters.postgresql.cnpg.io", "jobsets.jobset.x-k8s.io",
+              "resourceslices.resource.k8s.io"]
+    for served in (wanted, []):
+        names = " ".join(["secrets", *served, "clusters.cluster.x-k8s.io", "applications.argoproj.io"])
+        kubectl = f"""kubectl() {{ if [ "$1" = get ]; then echo "$2"; else printf '%s\\n' {names}; fi; }}\n"""
+        subprocess.run(["sh", "-c", kubectl + command], cwd=tmp_path, check=True)
+        assert (tmp_path / "cluster.json").read_text().strip() == ",".join([OLDER_KINDS, POLICY_KINDS, *served])
 
 
 def test_links_lead_somewhere():

@@ -56,19 +56,20 @@ Error unmodelled(std::size_t offset, std::string_view construct) {
   return Error::not_modelled(fmt::format("CEL, at character {}: {} is not modelled", offset + 1, construct));
 }
 
-Selector Selector::compile(std::string_view text) {
+Selector Selector::compile(std::string_view text, bool shares_devices) {
   if (text.size() > max_selector_bytes) {
     throw Error::bad_input(fmt::format("CEL: the selector is longer than {} bytes", max_selector_bytes));
   }
   auto root = std::make_shared<const Expression>(parse(text));
-  check_types(*root);
+  check_types(*root, shares_devices);
   return Selector(std::move(root));
 }
 
 tl::expected<bool, std::string> Selector::matches(const Device& device) const {
-  const Value fields(Kind::map, {std::string("driver"), device.driver, std::string("attributes"),
+  const Value fields(Kind::map, {std::string("driver"), device.driver, std::string("allowMultipleAllocations"),
+                                 device.allows_multiple_allocations, std::string("attributes"),
                                  by_domain(device.attributes), std::string("capacity"), by_domain(device.capacity)});
-  const Value result = evaluate(*root_, fields);
+  const Value result = evaluate(*root_, {{"device", fields}});
   if (result.kind == Kind::boolean) return result.truth();
   return tl::unexpected(result.failed() ? result.text() : not_a_verdict(result.kind));
 }

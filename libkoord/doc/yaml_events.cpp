@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/text.hpp"
+#include "doc/container_logs.hpp"
 #include "doc/limits.hpp"
 #include "doc/stray_text.hpp"
 
@@ -27,7 +28,8 @@ bool needs_mark(char before, std::string_view from_colon) {
 
 }  // namespace
 
-YamlEvents::YamlEvents(Input& input) : input_(input), first_line_(input.line()) {
+YamlEvents::YamlEvents(Input& input, MissingLines missing)
+    : input_(input), first_line_(input.line()), missing_(missing) {
   if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
   yaml_parser_set_input(&parser_, feed, this);
   yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
@@ -74,12 +76,23 @@ void YamlEvents::take_piece(std::size_t room) {
   earlier_piece_.swap(piece_);
   piece_.clear();
 
+  if (last_byte_ == '\n' && input_.window().starts_with(start_of_log)) {
+    skip_container_log(input_);
+    skipped_lines_ += input_.line() - piece_line_;
+  }
+  // libyaml counts lines for itself.
+  if (skipped_lines_ > 0) {
+    piece_.assign(std::min(skipped_lines_, room), '\n');
+    skipped_lines_ -= piece_.size();
+    return;
+  }
+
   // Marks can make a piece four times as long. What is looked ahead at stays in the window.
   const std::string_view text = input_.window();
-  const std::size_t end = std::min(text.size(), room / marked_colon.size());
+  std::size_t end = std::min(text.size(), room / marked_colon.size());
   std::size_t copied = 0;
   for (std::size_t at = 0; at < end; ++at) {
-    if (text[at] != ':' && text[at] != byte_order_mark[0]) continue;
+    if (text[at] != ':' && text[at] != byte_order_mark[0] && text[at] != start_of_log[0]) continue;
     const char before = at == 0 ? last_byte_ : text[at - 1];
     if (text[at] == ':' && needs_mark(before, text.substr(at))) {
       piece_.append(text.substr(copied, at - copied)).append(marked_colon);
@@ -89,6 +102,8 @@ void YamlEvents::take_piece(std::size_t room) {
       // Files that were joined keep their marks.
       piece_.append(text.substr(copied, at - copied));
       copied = at + byte_order_mark.size();
+    } else if (before == '\n' && text.substr(at).starts_with(start_of_log)) {
+      end = at;
     }
   }
   if (copied < end) piece_.append(text.substr(copied, end - copied));
@@ -131,11 +146,11 @@ void YamlEvents::fail() const {
   if (read_fault_) std::rethrow_exception(read_fault_);
   if (parser_.error == YAML_MEMORY_ERROR || parser_.problem == nullptr) throw std::bad_alloc();
   if (parser_.error == YAML_READER_ERROR) fail_to_decode();
-  const std::uint32_t line = first_line_ + parser_.problem_mark.line;
+  const std::uint32_t line = line_at(parser_.problem_mark);
   std::string message = fmt::format("not valid YAML: {}", parser_.problem);
   std::string hint = hint_near(line);
   if (parser_.context != nullptr) {
-    const std::uint32_t context_line = first_line_ + parser_.context_mark.line;
+    const std::uint32_t context_line = line_at(parser_.context_mark);
     message += fmt::format(", {} on line {}", parser_.context, context_line);
     if (hint.empty()) hint = hint_on(context_line);
   }

@@ -1,5 +1,6 @@
+# Only `simulate` needs admission, controllers and operators, so ../meson.build lists those.
+subdir('release')
 subdir('api')
 subdir('read')
-subdir('admission')
-subdir('controllers')
 subdir('write')
+subdir('workload_kinds')

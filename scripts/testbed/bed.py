@@ -10,7 +10,7 @@ import ssl
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any, Callable, Iterable, Iterator
+from typing import Any, Callable, Iterable, Iterator, Self
 
 from . import configs, fetch
 from .configs import IMAGE as IMAGE, NODE as NODE, NODE_IP as NODE_IP, Json
@@ -35,28 +35,34 @@ class Testbed(Jail):
     __test__ = False
 
     def __init__(self, node: bool = True, api: bool = False, scheduler: bool = False, controllers: bool = False,
-                 kubelet_config: Json = None) -> None:
+                 kubelet_config: Json = None, systemd: bool = False, runtime: str = "runc",
+                 api_flags: Iterable[str] = ()) -> None:
+        self.has_systemd = systemd
         self.has_api = api or scheduler or controllers
         fetch.require("openssl", *(["runc", "busybox"] if node else []), *(["etcd"] if self.has_api else []))
         if node and not configs.CNI_PLUGINS.is_dir():
             raise fetch.Unavailable(f"{configs.CNI_PLUGINS} not found: see scripts/install-deps")
-        super().__init__()
+        super().__init__(systemd)
         self.dir = Path(tempfile.mkdtemp(prefix="koord-testbed-"))
         self.kubeconfig = self.dir / "kubeconfig"
+        self.kubelet_kubeconfig = self.dir / "kubelet.conf"
         self._commands: dict[str, tuple[Word, ...]] = {}
         self._daemons: dict[str, subprocess.Popen[str]] = {}
         try:
+            if systemd:
+                wait_for("systemd", lambda: self.run("systemctl", "is-active", "multi-user.target",
+                                                     check=False).returncode == 0)
             self._prepare(node)
             if self.has_api:
-                self._start_control_plane(scheduler, controllers)
+                self._start_control_plane(scheduler, controllers, api_flags)
             if node:
-                self._start_node(kubelet_config or {})
+                self._start_node(kubelet_config or {}, runtime)
         except BaseException as error:
             error.add_note(self.log_tails())
             self.close()
             raise
 
-    def __enter__(self) -> "Testbed":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -79,6 +85,11 @@ class Testbed(Jail):
         """Sends SIGTERM, and returns the exit status."""
         self._daemons[name].terminate()
         return self._daemons[name].wait(timeout=120)
+
+    def kill(self, name: str) -> None:
+        """As in a crash. An API server that is stopped waits a minute for its watches."""
+        self._daemons[name].kill()
+        self._daemons[name].wait(timeout=120)
 
     def restart(self, name: str) -> None:
         self.stop(name)
@@ -199,13 +210,14 @@ class Testbed(Jail):
         configs.make_certificates(self.dir)
         self._tls = ssl.create_default_context(cafile=self.dir / "ca.crt")
 
-    def _start_control_plane(self, scheduler: bool, controllers: bool) -> None:
+    def _start_control_plane(self, scheduler: bool, controllers: bool, api_flags: Iterable[str]) -> None:
         self._write("tokens.csv", f"{configs.TOKEN},admin,1,system:masters\n")
-        self.write_kubeconfig("kubeconfig", {"client-certificate": f"{self.dir}/admin.crt",
-                                             "client-key": f"{self.dir}/admin.key"})
+        for config, user in ((self.kubeconfig, "admin"), (self.kubelet_kubeconfig, "node")):
+            self.write_kubeconfig(config.name, {"client-certificate": f"{self.dir}/{user}.crt",
+                                                "client-key": f"{self.dir}/{user}.key"})
         self.environment["KUBECONFIG"] = str(self.kubeconfig)
         self.start("etcd", "etcd", "--data-dir=/run/etcd")
-        self.start("kube-apiserver", "kube-apiserver", *configs.api_server_flags(self.dir, controllers))
+        self.start("kube-apiserver", "kube-apiserver", *configs.api_server_flags(self.dir, controllers), *api_flags)
         wait_for("the default namespace", lambda: self.api("GET", "/api/v1/namespaces/default"))
         common = [f"--kubeconfig={self.kubeconfig}", "--leader-elect=false", "--secure-port=0"]
         if scheduler:
@@ -215,13 +227,15 @@ class Testbed(Jail):
                        f"--root-ca-file={self.dir}/ca.crt", "--flex-volume-plugin-dir=/run/volumeplugins")
             wait_for("the controllers", lambda: self.api("GET", "/api/v1/namespaces/default/serviceaccounts/default"))
 
-    def _start_node(self, kubelet_config: Json) -> None:
+    def _start_node(self, kubelet_config: Json, runtime: str) -> None:
         self._write("cni/pods.conflist", configs.POD_NETWORK)
-        self.start("containerd", "containerd", "--config", self._write("containerd.toml", configs.containerd(self.dir)))
+        program = str(fetch.crun()) if runtime == "crun" else runtime
+        config = self._write("containerd.toml", configs.containerd(self.dir, program, self.has_systemd))
+        self.start("containerd", "containerd", "--config", config)
         self.import_image(self._make_workload_image())
-        config = self._write("kubelet.json", configs.kubelet(self.dir, self.has_api) | kubelet_config)
+        config = self._write("kubelet.json", configs.kubelet(self.dir, self.has_api, self.has_systemd) | kubelet_config)
         self.start("kubelet", "kubelet", f"--config={config}", f"--node-ip={NODE_IP}",
-                   *([f"--kubeconfig={self.kubeconfig}"] if self.has_api else []))
+                   *([f"--kubeconfig={self.kubelet_kubeconfig}"] if self.has_api else []))
         if self.has_api:
             wait_for("the node to be ready", self._node_is_ready)
 

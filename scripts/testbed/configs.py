@@ -19,7 +19,7 @@ CNI_PLUGINS = Path("/usr/lib/cni")
 
 
 def make_certificates(directory: Path) -> None:
-    """Writes ca, server and admin, each as .crt and .key."""
+    """Writes ca, server, admin and node, each as .crt and .key."""
     def issue(name: str, subject: str, *options: str) -> None:
         subprocess.run(
             ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc", "-days", "2",
@@ -31,6 +31,7 @@ def make_certificates(directory: Path) -> None:
     issue("ca", "/CN=testbed")
     issue("server", f"/CN={NODE}", *leaf, "-addext", f"subjectAltName={names}")
     issue("admin", "/O=system:masters/CN=admin", *leaf)
+    issue("node", f"/O=system:nodes/CN=system:node:{NODE}", *leaf)
 
 
 def kubeconfig(directory: Path, user: Json) -> Json:
@@ -41,7 +42,7 @@ def kubeconfig(directory: Path, user: Json) -> Json:
             "contexts": [{"name": "testbed", "context": {"cluster": "testbed", "user": "testbed"}}]}
 
 
-def containerd(directory: Path) -> str:
+def containerd(directory: Path, runtime: str, systemd: bool) -> str:
     return f"""version = 2
 disabled_plugins = ["io.containerd.internal.v1.opt"]  # It would write to /opt.
 [plugins."io.containerd.grpc.v1.cri"]
@@ -49,6 +50,9 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]  # It would write to /opt.
   restrict_oom_score_adj = true  # Without CAP_SYS_RESOURCE no sandbox starts otherwise.
   disable_apparmor = true
   cni = {{bin_dir = "{CNI_PLUGINS}", conf_dir = "{directory}/cni"}}
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+  runtime_type = "io.containerd.runc.v2"
+  options = {{BinaryName = "{runtime}", SystemdCgroup = {str(systemd).lower()}}}
 [plugins."io.containerd.nri.v1.nri"]
   disable = false
   socket_path = "/run/nri/nri.sock"
@@ -64,7 +68,7 @@ POD_NETWORK = {"cniVersion": "0.4.0", "name": "pods", "plugins": [
     {"type": "ptp", "ipam": {"type": "host-local", "subnet": "10.244.0.0/24", "routes": [{"dst": "0.0.0.0/0"}]}}]}
 
 
-def kubelet(directory: Path, with_api: bool) -> Json:
+def kubelet(directory: Path, with_api: bool, systemd: bool) -> Json:
     return {
         "apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration",
         "containerRuntimeEndpoint": "unix:///run/containerd/containerd.sock",
@@ -74,7 +78,8 @@ def kubelet(directory: Path, with_api: bool) -> Json:
         "authentication": {"anonymous": {"enabled": not with_api}, "webhook": {"enabled": with_api},
                            "x509": {"clientCAFile": f"{directory}/ca.crt"}},
         "authorization": {"mode": "Webhook" if with_api else "AlwaysAllow"},
-        "cgroupDriver": "cgroupfs", "failSwapOn": False, "makeIPTablesUtilChains": False, "oomScoreAdj": 0,
+        "cgroupDriver": "systemd" if systemd else "cgroupfs",
+        "failSwapOn": False, "makeIPTablesUtilChains": False, "oomScoreAdj": 0,
         "protectKernelDefaults": True,  # Checks the sysctls, and never writes them.
         "resolvConf": "", "imageGCHighThresholdPercent": 100, "evictionHard": {"memory.available": "0%"},
         "localStorageCapacityIsolation": False}
@@ -88,7 +93,8 @@ def api_server_flags(directory: Path, with_controllers: bool) -> list[str]:
         "--endpoint-reconciler-type=none", f"--service-cluster-ip-range={API_SERVICE_IP}/24",
         f"--tls-cert-file={directory}/server.crt", f"--tls-private-key-file={directory}/server.key",
         f"--client-ca-file={directory}/ca.crt", f"--token-auth-file={directory}/tokens.csv",
-        "--authorization-mode=RBAC", "--allow-privileged", "--kubelet-preferred-address-types=InternalIP",
+        "--authorization-mode=Node,RBAC", "--enable-admission-plugins=NodeRestriction",
+        "--allow-privileged", "--kubelet-preferred-address-types=InternalIP",
         f"--kubelet-client-certificate={directory}/admin.crt", f"--kubelet-client-key={directory}/admin.key",
         "--service-account-issuer=testbed", f"--service-account-key-file={directory}/ca.crt",
         f"--service-account-signing-key-file={directory}/ca.key", *admission]

@@ -18,7 +18,7 @@ def test_plan_explains_and_writes_nothing(v1):
     assert {key: change[key] for key in ("path", "from", "to", "gate", "reason")} == {
         "path": "/sys/fs/cgroup/cpu/kubepods/besteffort/podjob-uid/cpu.shares", "from": "1024", "to": "512",
         "gate": "BatchResource", "reason": "batch-cpu request 500 in all"}
-    assert "6 changes to make." in v1.run("plan").stdout
+    assert "7 changes to make." in v1.run("plan").stdout
     assert v1.snapshot() == before and not v1.journal.parent.exists()
 
 
@@ -32,7 +32,7 @@ def test_check_exits_1_on_drift(v1):
 def test_a_refused_write_is_a_bad_verdict_and_the_rest_are_made(v1):
     target = v1.refuse_writes(v1.cgroup(v1.start(JOB)), "cpu.shares")
     statuses = [change["status"] for change in v1.apply(JOB, exit_code=1)["changes"]]
-    assert sorted(statuses) == ["applied"] * 5 + ["refused"]
+    assert sorted(statuses) == ["applied"] * 6 + ["refused"]
     assert target.read_text() == "1024\n"
 
 
@@ -157,10 +157,9 @@ def test_the_example(koordctl):
 
 def test_feature_gates(v1):
     assert v1.apply(JOB, gates="AllBeta=false")["changes"] == []
-    assert len(v1.apply(JOB, gates="AllBeta=false,BatchResource=true")["changes"]) == 6
+    assert len(v1.apply(JOB, gates="AllBeta=false,BatchResource=true")["changes"]) == 7
     assert 'did you mean "CoreSched"' in v1.run("plan", gates="CoreShed=true", exit_code=2).stderr
     v1.run("plan", "--check", gates="BECPUEvict=true,CPUBurst=false,Resctrl=false")
-    assert "lacks koordlet's hook Resctrl" in v1.run("plan", gates="Resctrl=true", exit_code=3).stderr
 
 
 def test_a_root_without_cgroups_cannot_be_planned_for(koordctl, v1):

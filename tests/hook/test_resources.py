@@ -1,7 +1,7 @@
 """BatchResource and CPUNormalization."""
 import pytest
 
-from mocks.objects import BATCH_SPEC, RATIO, batch, batch_pod, cpu_limit, node, node_slo, pod
+from mocks.objects import BATCH_SPEC, RATIO, batch, batch_pod, cpu_limit, koordlet_pod, node, node_slo, pod
 
 NORMALIZE = "CPUNormalization=true"
 QUOTA = "cpu.cfs_quota_us"
@@ -66,13 +66,10 @@ def test_one_unlimited_container_makes_the_pod_unlimited(v1):
 SUPPRESSION = node_slo({"resourceUsedThresholdWithBE": {"enable": True, "cpuSuppressPolicy": "cfsQuota"}})
 
 
-@pytest.mark.parametrize("sign", ["its pod", "its quota"])
-def test_suppression_by_quota_lifts_the_pods_own_while_koordlet_runs(v1, sign):
+def test_suppression_by_quota_lifts_the_pods_own_while_koordlet_runs(v1):
     job = two_jobs()
     v1.apply(job)
-    if sign == "its quota":
-        v1.write(v1.tier("BestEffort"), QUOTA, 400000)
-    v1.apply(job, SUPPRESSION, pod("agent", containers={"koordlet" if sign == "its pod" else "other": {}}))
+    v1.apply(job, SUPPRESSION, koordlet_pod())
     assert quotas(v1, job) == [-1, -1, -1]
 
 
@@ -125,15 +122,17 @@ def test_a_resize_that_is_not_granted_raises_no_quota(v1, status):
     assert v1.apply(web, node({RATIO: "1.25"}), gates=NORMALIZE)["changes"] == []
 
 
-def test_cruns_inner_cgroup_is_written_too(v2):
-    job = v2.start(batch_pod("p", a=batch(500, 500)))
-    inner = v2.cgroup(job, "a") + "/container"
-    v2.make_cgroup(inner)
-    before = v2.snapshot()
-    v2.apply(job)
-    assert v2.read(inner, "cpu.max") == v2.value(job, "a", "cpu.max") == "50000"
-    v2.run("undo", "--pod", "p")
-    assert v2.snapshot() == before
+@pytest.mark.parametrize("version, file", [(1, QUOTA), (2, "cpu.max")])
+def test_cruns_inner_cgroup_is_written_too(make_node, version, file):
+    tree = make_node(version=version, kubepods="kubepods.slice")
+    job = tree.start(batch_pod("p", a=batch(500, 500)))
+    inner = tree.cgroup(job, "a") + "/container"
+    tree.make_cgroup(inner)
+    before = tree.snapshot()
+    tree.apply(job)
+    assert tree.read(inner, file) == tree.value(job, "a", file) == "50000"
+    tree.run("undo", "--pod", "p")
+    assert tree.snapshot() == before
 
 
 def test_an_annotation_with_no_containers_sets_no_memory_limit_of_zero(v1):

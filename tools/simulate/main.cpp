@@ -1,4 +1,5 @@
 #include "kube/controllers/size_limits.hpp"
+#include "sim/commands/autoscaling.hpp"
 #include "sim/commands/commands.hpp"
 #include "simulate/heap.hpp"
 #include "simulate/options.hpp"
@@ -12,11 +13,12 @@ void define_place(cli::Command command) {
   question.add_to(command, {"junit", "annotations"});
   command.option("--prefer", "RESULT", options.prefer_file,
                  "Break ties towards the nodes of an earlier -o json result");
-  command.option("--explain", "all|NS/NAME", options.explained, "Show each node's filter verdict and scores for a pod");
+  command.option("--explain", "all|NS/NAME", options.explained,
+                 "Show each node's filter verdict and scores for a pod or a workload");
   command.flag("--rollout", options.rollout, "Refuse an input in which no manifest meets a workload of the cluster");
   const cli::Option steps =
       command.option("--steps", "FILE", options.steps_file, "Changes to make one after the other, each run to rest");
-  command.option("--expect", "FILE", options.expect_file, "Properties that the result must have");
+  question.add_expect_to(command);
   command.option("--seeds", "N", options.seeds, "Check them however ties fall, with this many seeds")
       .between(1, 100'000)
       .excludes(steps);
@@ -34,12 +36,15 @@ void define_capacity(cli::Command command) {
   static sim::CapacityOptions options;
   question.add_to(command);
   const cli::Option copies =
-      command.option("--copies-of", "FILE", options.copies_file, "Count how many more of this Pod or workload fit");
+      command.option("--copies-of", "FILE", options.copies_file,
+                     "Count how many more pods fit of the one in this file, or of the workload NS/NAME");
   command.option("--at-least", "N", options.at_least, "Exit with 1 if fewer copies fit")
       .between(0, kube::most_pods)
       .needs(copies);
   command.option("--add-node", "TEMPLATE", options.node_file, "Find the fewest such Nodes with which everything fits")
       .excludes(copies);
+  command.option("--survive", "LABEL", options.survived_labels,
+                 "Leave room for the loss of any one value of this label");
   command.action(
       [] { return question.run([](const auto& common) { return sim::measure_capacity(common, options); }); });
 }
@@ -48,33 +53,68 @@ void define_diff(cli::Command command) {
   static Question question;
   static sim::DiffOptions options;
   question.add_to(command);
-  command.option("--against", "FILE", options.against_file, "The configuration of the second run, or \"default\"");
+  question.add_expect_to(command);
+  command.option("--against", "FILE", options.against_files, "A configuration for the second run, or \"default\"");
+  command.option("--against-version", "1.N", options.against_version, "The release of Kubernetes of the second run");
   command.option("--before", "PATH", options.before_files, "Manifests that only the first run gets");
   command.option("--after", "PATH", options.after_files, "Manifests that only the second run gets");
   command
       .option("--fail-on", "WHAT", options.fail_on,
-              "Exit with 1 on any change, or only if a pod newly fails or is evicted")
+              "Exit with 1 on any change, or only if pods fail, are evicted or end up together")
       .one_of({"change", "harm"});
   command.action([] { return question.run([](const auto& common) { return sim::diff(common, options); }); });
 }
 
 void define_drill(cli::Command command) {
   static Question question;
-  static std::string label;
+  static sim::DrillOptions options;
   question.add_to(command, {"junit"});
-  command.option("--each", "LABEL", label, "Lose the nodes of each value of this label in turn").required();
-  command.action([] { return question.run([](const auto& common) { return sim::drill(common, label); }); });
+  question.add_expect_to(command);
+  command.option("--each", "LABEL", options.label, "Lose the nodes of each value of this label in turn").required();
+  command
+      .option("--fail-on", "WHAT", options.fail_on,
+              "Exit with 1 if any pod is harmed, or only if a workload stays down or below its budget")
+      .one_of({"harm", "outage"});
+  command.action([] { return question.run([](const auto& common) { return sim::drill(common, options); }); });
 }
 
 void define_upgrade(cli::Command command) {
   static Question question;
   static sim::UpgradeOptions options;
   question.add_to(command);
+  question.add_expect_to(command);
   command.option("--nodes", "SELECTOR", options.nodes, "The nodes to replace").required();
   command.option("--surge", "N", options.surge, "How many new nodes join before as many old ones are drained")
       .between(0, 100'000);
   command.option("--to", "TEMPLATE", options.node_file, "The Node that the new ones are copies of");
   command.action([] { return question.run([](const auto& common) { return sim::upgrade(common, options); }); });
+}
+
+void define_shrink(cli::Command command) {
+  static Question question;
+  static sim::ShrinkOptions options;
+  question.add_to(command);
+  command.option("--now", "TIME", options.now, "The present; by default, the newest time in the input");
+  const cli::Option usage = command.option("--usage", "FILE", options.usage_file,
+                                           "Take requests from kubectl top pods --containers, or from VPA objects");
+  command.option("--margin", "PERCENT", options.margin_percent, "What to add to that use")
+      .between(0, 1000)
+      .needs(usage);
+  command.action([] { return question.run([](const auto& common) { return sim::shrink(common, options); }); });
+}
+
+void define_pools(cli::Command command) {
+  static std::vector<std::string> files;
+  static std::string label, output_file = "-";
+  command.option("-f,--file", "PATH", files, "A cluster dump: a file, a directory, or - for stdin");
+  command.option("--by", "LABEL", label, "The label that names a node's pool, if it is no provider's");
+  command.output_file("--output-file", output_file, "Write the pools here, whole or not at all");
+  command.action([] {
+    Output out = Output::to_file(output_file);
+    kube::log_warnings(sim::write_pools(out, files, label));
+    out.finish();
+    return ExitCode::good;
+  });
 }
 
 void define_config(cli::Command command) {
@@ -98,9 +138,11 @@ void define_config(cli::Command command) {
 void define(cli::Command command) {
   define_place(command);
   define_capacity(command.subcommand("capacity", "Count the pods that still fit, or the nodes that are missing"));
-  define_diff(command.subcommand("diff", "Compare two configurations, or two sets of manifests"));
+  define_diff(command.subcommand("diff", "Compare two configurations, sets of manifests or releases of Kubernetes"));
   define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
   define_upgrade(command.subcommand("upgrade", "Replace nodes a few at a time, and see whether that finishes"));
+  define_shrink(command.subcommand("shrink", "Say which nodes an autoscaler could remove, and what holds the others"));
+  define_pools(command.subcommand("pools", "Write a NodePools file from the labels of a cluster's nodes"));
   define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
   // The dispatcher runs it as a binary of its own.
   command.subcommand("snapshot", "Read a live cluster into one file");
@@ -110,6 +152,7 @@ void define(cli::Command command) {
 }  // namespace koord::simulate
 
 int main(int argc, char** argv) {
+  koord::simulate::Question::arguments.assign(argv + 1, argv + argc);
   return koord::simulate::run_on_huge_pages([&] {
     return koord::cli::run(argc, argv, "koordctl simulate", "Work out what a cluster would do, from files",
                            koord::simulate::define);

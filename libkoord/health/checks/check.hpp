@@ -32,16 +32,34 @@ class RateCheck {
   virtual Readings judge(NodeView& node, const Change& change) const = 0;
 };
 
-using AnyCheck = std::variant<std::shared_ptr<const Check>, std::shared_ptr<const RateCheck>>;
+/// A check that judges how often something has happened lately, and so keeps figures from sweep to sweep. Errors and
+/// blocking are treated as in a Check.
+class LookbackCheck {
+ public:
+  virtual ~LookbackCheck() = default;
+
+  /// Gives at least one reading. `records` are as it left them in the last sweep, and empty in a first one.
+  virtual Readings run(NodeView& node, Counters& records) const = 0;
+};
+
+using AnyCheck =
+    std::variant<std::shared_ptr<const Check>, std::shared_ptr<const RateCheck>, std::shared_ptr<const LookbackCheck>>;
+
+/// What a critical status means, unless the config's `closesNode` says otherwise.
+enum class CheckRole {
+  closes_node,
+  /// A fault that keeps no pods away, as it may strike every node at once, or the scheduler already heeds it.
+  only_alerts,
+  /// No fault at all: one busy hour would close every node. In a headline it comes after the faults.
+  measures_load,
+};
 
 /// What is known of a check before it is set up. Each is defined by its file in this folder, and listed in
 /// built_in.cpp.
 struct CheckKind {
   std::string_view name;
   std::string_view summary;
-  /// It measures load, or something else that may be critical on every node at once. By default it therefore keeps no
-  /// pods away.
-  bool is_load = false;
+  CheckRole role = CheckRole::closes_node;
   Unit unit = Unit::percent;
   Thresholds default_thresholds;
   /// See Result.
@@ -64,6 +82,11 @@ inline Readings unknown(std::string reason) { return {{.status = Status::unknown
 /// The check has nothing to judge. That is a failure if the user asked for what it lacks.
 inline Readings nothing_to_judge(bool was_asked_for, std::string reason) {
   return was_asked_for ? unknown(std::move(reason)) : skipped(std::move(reason));
+}
+
+/// The check lacks a privilege or a namespace. On a Kubernetes node, that must not pass for health.
+inline Readings could_not_look(const NodeView& node, bool was_asked_for, std::string reason) {
+  return nothing_to_judge(was_asked_for || node.has_kubelet(), std::move(reason));
 }
 
 inline double percent(double part, double whole) { return 100 * part / whole; }

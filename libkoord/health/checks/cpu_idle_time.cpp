@@ -30,7 +30,9 @@ class CpuIdleTime final : public RateCheck {
     const std::string text = fmt::format("{} idle over {}s (user {}, system {}, iowait {}, steal {})", share(idle),
                                          number_text(change.seconds), share(user), share(system),
                                          share(ticks[CpuTimes::iowait]), share(ticks[CpuTimes::steal]));
-    return {judged(thresholds_, "", percent(idle, total), text)};
+    Reading reading = judged(thresholds_, "", percent(idle, total), text);
+    if (is_problem(reading.status)) reading.text += node.owner_of_cpu_time();
+    return {reading};
   }
 
  private:
@@ -42,7 +44,7 @@ class CpuIdleTime final : public RateCheck {
 extern const CheckKind cpu_idle_time_check = {
     .name = "cpuIdleTime",
     .summary = "CPU time spent idle or waiting for I/O",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .default_thresholds = {.warning = 10, .critical = 2, .low_is_bad = true},
     .make = make_check<CpuIdleTime>,
 };

@@ -1,6 +1,7 @@
 // Source: the kubelet's /healthz, which cmd/kubelet/app/server.go serves on its healthzPort.
 
 #include "base/text.hpp"
+#include "doc/read.hpp"
 #include "health/checks/check.hpp"
 #include "net/http.hpp"
 #include "net/url.hpp"
@@ -15,6 +16,25 @@ std::optional<net::Url> decode_healthz_url(const doc::Field& field) {
   return url;
 }
 
+/// As the kubelet's configuration has it, if that is where kubeadm puts it. Nothing if it turns the endpoint off.
+std::optional<net::Url> find_healthz_url(const host::Root& root) {
+  constexpr std::int64_t default_port = 10248;
+  const std::string path = "/var/lib/kubelet/config.yaml";
+  std::string address;
+  std::int64_t port = default_port;
+  try {
+    const doc::Document config = doc::parse(root.read(path).value_or("{}"), path);
+    address = config.root()["healthzBindAddress"].string("");
+    port = config.root()["healthzPort"].integer_in(0, UINT16_MAX, default_port);
+  } catch (const Error&) {
+    address.clear();  // no kubelet starts on such a file, which the default port will show
+  }
+  if (port == 0) return std::nullopt;
+  if (is_one_of(address, {"", "0.0.0.0", "::"})) address = "127.0.0.1";
+  if (address.find(':') != std::string::npos) address = "[" + address + "]";
+  return net::Url::parse_http(fmt::format("http://{}:{}/healthz", address, port));
+}
+
 /// The body has a line for each of the kubelet's own checks, and marks those that failed.
 std::string name_failed_kubelet_checks(std::string_view body) {
   constexpr std::string_view failure_mark = "[-]";
@@ -25,11 +45,6 @@ std::string name_failed_kubelet_checks(std::string_view body) {
   return names;
 }
 
-/// The kubelet makes its directory 0750, so to other users than root only the refusal shows that it is there.
-bool may_have_kubelet(const host::Root& root) {
-  return ::access(root.path("/var/lib/kubelet/pods").c_str(), F_OK) == 0 || errno == EACCES;
-}
-
 class Kubelet final : public Check {
  public:
   explicit Kubelet(CheckOptions& options)
@@ -38,15 +53,20 @@ class Kubelet final : public Check {
   Readings run(NodeView& node) const override {
     if (!url_) {
       if (!node.is_live()) return skipped("a captured tree has no kubelet");
-      if (!is_named_ && !may_have_kubelet(node.root())) return skipped("no kubelet has run here");
-      if (!node.shares_network()) {
-        return nothing_to_judge(is_named_, "the kubelet listens in the node's network namespace, not in ours");
-      }
+      if (!is_named_ && !node.has_kubelet()) return skipped("no kubelet has run here");
+      if (!node.shares_network()) return unknown("the kubelet listens in the node's network namespace, not in ours");
     }
-    const net::Url url = url_ ? *url_ : net::Url::parse_http("http://127.0.0.1:10248/healthz").value();
+    const std::optional<net::Url> url = url_ ? url_ : find_healthz_url(node.root());
+    if (!url)
+      return unknown("the kubelet's configuration gives it no health endpoint: set url, or turn this check off");
+    return node.has_time_to_ask() ? ask(*url, node.deadline()) : unknown("no time was left to ask");
+  }
+
+ private:
+  static Readings ask(const net::Url& url, Deadline deadline) {
     try {
       const net::Response response = net::HttpClient().send(
-          {.url = url, .timeout = node.deadline() - Clock::now(), .longest_body = 4096, .takes_start_of_body = true});
+          {.url = url, .timeout = deadline - Clock::now(), .longest_body = 4096, .takes_start_of_body = true});
       if (response.status == 200) return {{.text = url.shown() + " answers"}};
       return {
           {.status = Status::critical,
@@ -60,7 +80,6 @@ class Kubelet final : public Check {
     }
   }
 
- private:
   std::optional<net::Url> url_;
   bool is_named_;
 };
@@ -70,7 +89,7 @@ class Kubelet final : public Check {
 extern const CheckKind kubelet_check = {
     .name = "kubelet",
     .summary = "Whether the kubelet answers its health endpoint",
-    .is_load = true,
+    .role = CheckRole::only_alerts,
     .unit = Unit::number,
     .make = make_check<Kubelet>,
 };

@@ -5,6 +5,7 @@
 
 #include "base/quantity.hpp"
 #include "health/checks/selection.hpp"
+#include "health/sources/pod_files.hpp"
 
 namespace koord::health {
 namespace {
@@ -22,11 +23,8 @@ class MountpointCheck : public Check {
     const std::vector<Filesystem> filesystems = node.filesystems(mounts);
     Readings readings;
     for (std::size_t i = 0; i < mounts.size(); ++i) {
-      if (filesystems[i].failure) {
-        readings.push_back(*filesystems[i].failure);
-      } else {
-        readings.push_back(judge(*mounts[i], filesystems[i].usage, overrides_.of(mounts[i]->point, thresholds_)));
-      }
+      const Filesystem& filesystem = filesystems[i];
+      readings.push_back(filesystem.failure ? *filesystem.failure : judge_mount(node, *mounts[i], filesystem.usage));
     }
     add_directories_with_overrides(node, readings);
     report_missing_mounts(node, filter_, readings);
@@ -37,6 +35,12 @@ class MountpointCheck : public Check {
   /// The reading for one filesystem that has answered. Its subject is the mount point.
   virtual Reading judge(const host::Mount& mount, const MountUsage& usage, const Thresholds& thresholds) const = 0;
 
+  /// A clause for the message of a filesystem that has a problem. It may be empty.
+  virtual std::string name_culprit(NodeView& /*node*/, const host::Mount& /*mount*/,
+                                   const MountUsage& /*usage*/) const {
+    return "";
+  }
+
   static Reading unlimited(const host::Mount& mount, std::string_view what) {
     return {.subject = mount.point,
             .status = Status::skipped,
@@ -44,17 +48,25 @@ class MountpointCheck : public Check {
   }
 
  private:
+  /// One full share must not close all of its clients at once, unless the config singles it out.
+  Reading judge_mount(NodeView& node, const host::Mount& mount, const MountUsage& usage) const {
+    Reading reading = judge(mount, usage, overrides_.of(mount.point, thresholds_));
+    const bool is_singled_out = !filter_.include.empty() || overrides_.find(mount.point) != nullptr;
+    if (reading.status == Status::critical && !is_singled_out && can_run_pods_without(mount, node.mounts())) {
+      reading.status = Status::warning;
+    }
+    if (is_problem(reading.status)) reading.text += name_culprit(node, mount, usage);
+    return reading;
+  }
+
   /// An override may spell out a directory that has a disk of its own only on some nodes. On the others it holds for
   /// the filesystem that has the directory, beside that filesystem's own thresholds.
   void add_directories_with_overrides(NodeView& node, Readings& readings) const {
     for (const Overrides::Entry& entry : overrides_.entries) {
       const std::string& directory = entry.pattern;
-      const host::Mount* holder = nullptr;
-      for (const host::Mount& mount : node.mounts()) {
-        if (host::is_within(directory, mount.point)) holder = &mount;  // the longest comes last
-      }
+      const host::Mount* holder = mount_holding(directory, node.mounts());
       if (holder == nullptr || holder->point == directory || may_have_server(*holder)) continue;
-      if (!filter_.selects(holder->point, holds_node_data(*holder))) continue;
+      if (!filter_.selects(holder->point, holds_node_data(*holder, node.mounts()))) continue;
       const Filesystem filesystem = node.filesystems({holder}).front();
       if (filesystem.failure || !node.root().exists(directory)) continue;
       Reading reading = judge(*holder, filesystem.usage, entry.thresholds);
@@ -71,7 +83,7 @@ class MountpointCheck : public Check {
     for (const host::Mount& mount : node.mounts()) {
       // Looking at an automount point would mount it.
       if (mount.type == "autofs") continue;
-      const bool by_default = holds_node_data(mount) && !host::has_option(mount.super_options, "ro");
+      const bool by_default = holds_node_data(mount, node.mounts()) && !host::has_option(mount.super_options, "ro");
       if (!filter_.selects(mount.point, by_default)) continue;
       const bool is_first = seen_devices.emplace(mount.major, mount.minor).second;
       const bool has_override = std::ranges::count(overrides_.entries, mount.point, &Overrides::Entry::pattern) > 0;
@@ -97,6 +109,10 @@ class MountpointStorage final : public MountpointCheck {
     const auto show = [](double bytes) { return approximate_bytes(static_cast<std::int64_t>(std::min(bytes, 9e18))); };
     return judged(thresholds, mount.point, percent(usage.used_bytes, size),
                   fmt::format("{} has {} free of {}", mount.point, show(usage.available_bytes), show(size)));
+  }
+
+  std::string name_culprit(NodeView& node, const host::Mount& mount, const MountUsage& usage) const override {
+    return name_owner_of_space(node, mount, usage.used_bytes);
   }
 };
 
@@ -125,7 +141,8 @@ extern const CheckKind mountpoint_inode_check = {
 extern const CheckKind mountpoint_storage_check = {
     .name = "mountpointStorage",
     .summary = "Space used on each filesystem",
-    .default_thresholds = {.warning = 80, .critical = 90},
+    // The kubelet lets images fill a disk to 85% before it collects them.
+    .default_thresholds = {.warning = 87, .critical = 90},
     .make = make_check<MountpointStorage>,
 };
 

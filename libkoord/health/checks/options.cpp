@@ -16,7 +16,9 @@ std::optional<double> decode_threshold(const doc::Field& field, Unit unit) {
   std::string_view text = trim(field.value().text());
   if (text == "none") return std::nullopt;
   if (text.ends_with(unit_symbol(unit))) text.remove_suffix(unit_symbol(unit).size());
-  const std::optional<double> threshold = parse_real(trim(text));
+  // To YAML, 070 is octal.
+  std::optional<double> threshold = parse_real(field.value().spelling());
+  if (!threshold) threshold = parse_real(trim(text));
   if (!threshold) {
     field.fail("is not a threshold", fmt::format("write a number such as {}, or \"none\"", value_text(80, unit)));
   }
@@ -46,11 +48,15 @@ void drop_last_slashes(std::string& pattern) {
 
 }  // namespace
 
+const Overrides::Entry* Overrides::find(const std::string& subject) const {
+  const auto found =
+      std::ranges::find_if(entries, [&](const Entry& entry) { return matches(entry.pattern.c_str(), subject); });
+  return found == entries.end() ? nullptr : &*found;
+}
+
 const Thresholds& Overrides::of(const std::string& subject, const Thresholds& otherwise) const {
-  for (const Entry& entry : entries) {
-    if (matches(entry.pattern.c_str(), subject)) return entry.thresholds;
-  }
-  return otherwise;
+  const Entry* entry = find(subject);
+  return entry != nullptr ? entry->thresholds : otherwise;
 }
 
 doc::Field CheckOptions::take(std::string_view key) {

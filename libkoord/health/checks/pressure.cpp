@@ -36,7 +36,12 @@ class Pressure final : public Check {
     for (const StalledResource& resource : stalled_resources) {
       if (!filter_.selects(std::string(resource.name))) continue;
       selects_any = true;
-      if (std::optional<Reading> reading = judge_resource(node, resource)) readings.push_back(*std::move(reading));
+      std::optional<Reading> reading = judge_resource(node, resource);
+      if (!reading) continue;
+      if (is_problem(reading->status) && resource.name == "cpu") reading->text += node.owner_of_cpu_time();
+      if (is_problem(reading->status) && resource.name == "io") reading->text += node.owner_of_io();
+      if (is_problem(reading->status) && resource.name == "memory") reading->text += name_owner_of_memory(node);
+      readings.push_back(*std::move(reading));
     }
     if (!selects_any) return unknown("none of cpu, io and memory is selected");
     return readings.empty() ? skipped("the kernel reports no pressure (PSI)") : readings;
@@ -69,7 +74,7 @@ class Pressure final : public Check {
 extern const CheckKind pressure_check = {
     .name = "pressure",
     .summary = "Time stalled on CPU, I/O and memory (PSI)",
-    .is_load = true,
+    .role = CheckRole::measures_load,
     .default_thresholds = memory_stall_thresholds,
     .make = make_check<Pressure>,
 };

@@ -37,7 +37,14 @@ std::int64_t eviction_margin(const doc::Field& threshold, std::int64_t capacity)
 
 void AllocationBuilder::add_node(const doc::Field& object) {
   const kube::Node node = kube::Node::decode(object, notes_);
-  nodes_[node.meta.name] = amounts_of(node.allocatable);
+  const auto decode_condition = [](const doc::Field& condition) {
+    // YAML takes an unquoted True for a boolean.
+    const doc::Field status = condition["status"];
+    const std::string text = status.type() != doc::Type::boolean ? status.text() : status.boolean() ? "True" : "False";
+    return Allocation::Condition{condition["type"].text(), text, condition["message"].text()};
+  };
+  nodes_[node.meta.name] = {.allocatable = amounts_of(node.allocatable),
+                            .conditions = doc::decode_each(object["status"]["conditions"], decode_condition)};
 }
 
 void AllocationBuilder::add_pod(const doc::Field& object) {
@@ -53,13 +60,13 @@ void AllocationBuilder::add_pod(const doc::Field& object) {
 
 std::vector<std::string> AllocationBuilder::node_names() const {
   std::vector<std::string> names;
-  for (const auto& [name, allocatable] : nodes_) names.push_back(name);
+  for (const auto& [name, allocation] : nodes_) names.push_back(name);
   return names;
 }
 
 Allocation AllocationBuilder::build(const std::string& node) const {
   Allocation allocation;
-  if (const auto found = nodes_.find(node); found != nodes_.end()) allocation.allocatable = found->second;
+  if (const auto found = nodes_.find(node); found != nodes_.end()) allocation = found->second;
   const bool all_are_its =
       std::ranges::all_of(pods_, [](const auto& pod) { return pod.second.is_manifest && pod.second.node.empty(); });
   for (const auto& [key, entry] : pods_) {
@@ -70,13 +77,12 @@ Allocation AllocationBuilder::build(const std::string& node) const {
 
 // This follows pkg/kubelet/cm/node_container_manager_linux.go and pkg/kubelet/nodestatus/setters.go.
 Allocation::Amounts allocatable_under(const doc::Field& config, const host::Root& root) {
-  const std::string meminfo = root.read("/proc/meminfo").value_or("");
-  const auto memory = host::parse_meminfo(meminfo);
+  const auto memory = host::parse_meminfo(root.read("/proc/meminfo").value_or(""));
   const auto cpu = host::parse_cpu_times(root.read("/proc/stat").value_or(""));
   if (!memory || !cpu) throw Error::could_not_run("cannot read the node's capacity from " + root.path("/proc"));
 
   const auto bytes = static_cast<std::int64_t>(memory->total_bytes);
-  const auto huge_bytes = static_cast<std::int64_t>(host::find_counter(meminfo, "Hugetlb:").value_or(0) * 1024);
+  const auto huge_bytes = static_cast<std::int64_t>(memory->huge_page_bytes);
   const CpuSet system_cpus = CpuSet::parse(config["reservedSystemCPUs"].string("")).value_or(CpuSet());
   const Quantity reserved_cpu =
       system_cpus.empty() ? reserved_amount(config, "cpu") : Quantity::of_units(system_cpus.size());

@@ -44,6 +44,26 @@ bool is_kernel_or_image(const host::Mount& mount) {
   return host::has_option(kernel_filesystems, mount.type) || host::has_option(image_filesystems, mount.type);
 }
 
+/// Whether its filesystem has a directory without which no pod runs.
+bool holds_essential_directory(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
+  constexpr const char* essential_directories[] = {
+      "/",       "/var/lib/kubelet", "/var/lib/containerd", "/var/lib/containers", "/var/lib/docker", "/var/lib/etcd",
+      "/var/log"};
+  return std::ranges::any_of(essential_directories, [&](const char* directory) {
+    const host::Mount* holder = mount_holding(directory, mounts);
+    return holder != nullptr && holder->major == mount.major && holder->minor == mount.minor;
+  });
+}
+
+/// A local PersistentVolume is a mount of the node that the kubelet binds, whole, to a pod's directory.
+bool is_given_to_a_pod(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
+  const auto binds_it = [&](const host::Mount& other) {
+    return other.major == mount.major && other.minor == mount.minor && other.root == mount.root &&
+           matches("*/pods/*/volumes/kubernetes.io~*", other.point);
+  };
+  return std::ranges::any_of(mounts, binds_it) && !holds_essential_directory(mount, mounts);
+}
+
 }  // namespace
 
 std::vector<host::Mount> read_mounts(NodeView& node) {
@@ -61,11 +81,26 @@ std::vector<host::Mount> read_mounts(NodeView& node) {
   return mounts;
 }
 
-bool holds_node_data(const host::Mount& mount) {
+bool holds_node_data(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
   if (is_kernel_or_image(mount) || is_pod_volume(mount)) return false;
   // An overlay repeats the filesystem under it, except where it is all that a container has.
   if (mount.type == "overlay") return mount.point == "/";
-  return std::ranges::none_of(private_mount_points, [&](const char* pattern) { return matches(pattern, mount.point); });
+  const auto is_at = [&](const char* pattern) { return matches(pattern, mount.point); };
+  return std::ranges::none_of(private_mount_points, is_at) && !is_given_to_a_pod(mount, mounts);
+}
+
+bool can_run_pods_without(const host::Mount& mount, const std::vector<host::Mount>& mounts) {
+  // /mnt/disks is where sig-storage-local-static-provisioner looks for local volumes.
+  const bool is_aside = host::is_within(mount.point, "/boot") || host::is_within(mount.point, "/mnt/disks");
+  return (is_aside || may_have_server(mount)) && !holds_essential_directory(mount, mounts);
+}
+
+const host::Mount* mount_holding(std::string_view directory, const std::vector<host::Mount>& mounts) {
+  const host::Mount* holder = nullptr;
+  for (const host::Mount& mount : mounts) {
+    if (host::is_within(directory, mount.point)) holder = &mount;  // the longest comes last
+  }
+  return holder;
 }
 
 bool is_pod_volume(const host::Mount& mount) {

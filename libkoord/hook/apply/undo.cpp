@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "hook/apply/apply.hpp"
 #include "hook/apply/executor.hpp"
+#include "hook/apply/handovers.hpp"
+#include "hook/apply/last_inputs.hpp"
 #include "hook/apply/pause.hpp"
 #include "hook/apply/state.hpp"
+#include "hook/plan/oom_scores.hpp"
 
 namespace koord::hook {
 namespace {
@@ -24,6 +28,21 @@ void plan_cookie_undo(Change change, const JournalEntry& entry, const TargetNode
   if (change.from) plan.changes.push_back(std::move(change));
 }
 
+/// False if the entry must be kept for a run that sees the processes.
+bool plan_oom_score_undo(Change change, const JournalEntry& entry, const TargetNode& target, Plan& plan) {
+  const std::vector<std::string> scores = read_oom_scores(target, change.where.cgroup);
+  if (scores.empty()) {
+    plan.diagnostics.insert({Diagnostic::Kind::problem, entry.subject.text, entry.hook,
+                             "its processes cannot be seen; use the host's PID namespace"});
+    return false;
+  }
+  for (const std::string& score : scores) {
+    if (score != entry.before && entry.holds_ours(target, change.where, score)) change.from = score;
+  }
+  if (change.from) plan.changes.push_back(std::move(change));
+  return true;
+}
+
 /// False if the entry must be kept for another try.
 bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNode& target, Plan& plan) {
   Change change{where, {}, entry.before, entry.hook, "the value before it was changed", entry.subject};
@@ -31,6 +50,7 @@ bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNod
     plan_cookie_undo(std::move(change), entry, target, plan);
     return true;
   }
+  if (where.kind == Location::Kind::oom_scores) return plan_oom_score_undo(std::move(change), entry, target, plan);
   if (where.kind == Location::Kind::directory && target.has_cgroup(where.cgroup)) {
     plan.diagnostics.insert({Diagnostic::Kind::skipped, entry.subject.text, entry.hook,
                              fmt::format("{} is mounted in the pod; undo again once that has gone", where.file)});
@@ -49,10 +69,11 @@ bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNod
     return true;
   }
   change.from = *current;
-  // The period shares cpu.max with the quota, and is not ours to put back.
+  // The period shares cpu.max with the quota, and is not ours to put back, unless systemd reset it for lack of a quota.
   const auto period =
       target.cgroup_file_at(where) == host::CgroupFile::quota ? host::parse_period(**current) : std::nullopt;
-  if (period && period != host::parse_period(*entry.before)) {
+  const bool is_reset = target.is_unit(where.cgroup) && (*current)->starts_with("max");
+  if (period && !is_reset && period != host::parse_period(*entry.before)) {
     change.to = fmt::format("{} {}", entry.before->substr(0, entry.before->find_first_of(" \n")), *period);
   }
   if (target.cgroup_file_at(where) == host::CgroupFile::cpus && trim(*entry.before).empty() &&
@@ -66,6 +87,22 @@ bool plan_undo(const Location& where, const JournalEntry& entry, const TargetNod
   return true;
 }
 
+/// Under the static policy, the kubelet may have pinned CPUs since we took over a container's cpuset. It has told the
+/// runtime so once, and will not again. It never moves a sandbox.
+void keep_off_pinned_cpus(Plan& plan, const TargetNode& target) {
+  const CpuManagerState kubelet = target.cpu_facts().kubelet;
+  if (!kubelet.is_static) return;
+  std::erase_if(plan.changes, [&](Change& change) {
+    const bool is_containers = !change.subject.pod.empty() && change.subject != Subject::sandbox_of(change.subject.pod);
+    if (!is_containers || target.cgroup_file_at(change.where) != host::CgroupFile::cpus) return false;
+    const CpuSet before = CpuSet::parse(*change.to).value_or(CpuSet());
+    if ((before & kubelet.shared).empty() || before == kubelet.shared) return false;
+    change.to = kubelet.shared.text();
+    change.reason = "the kubelet's shared CPUs";
+    return target.same(change.where, change.from, change.to);
+  });
+}
+
 /// Undoing needs room on the disk first only where cpusets pass through values that the journal does not yet hold.
 void record_intermediates(const Plan& plan, Journal& journal, StateLock& state) {
   bool has_any = false;
@@ -77,14 +114,20 @@ void record_intermediates(const Plan& plan, Journal& journal, StateLock& state) 
   if (has_any) state.save(journal);
 }
 
+bool is_paused_for_good(const HostPaths& paths, const std::string& pod) {
+  const Pauses pauses = read_pauses(paths);
+  return pauses.contains(pod) && !pauses.at(pod);
+}
+
 Plan undo_journal(const TargetNode& target, const std::optional<std::string>& pod, bool is_dry_run) {
-  const std::string directory = target.paths.state_directory();
-  Journal journal = read_journal(directory);
+  if (!is_dry_run && target.has_kubepods) record_last_handovers(target);
+  Journal journal = read_journal(target.paths);
+  if (is_dry_run && target.has_kubepods) record(target, Handovers(target.paths).started({}, target), journal);
   if (journal.empty()) return {};
   // Otherwise every cgroup would seem to have gone.
   target.require_kubepods();
   std::optional<StateLock> state;
-  if (!is_dry_run) journal = state.emplace(directory).journal();
+  if (!is_dry_run) journal = state.emplace(target.paths).journal();
   forget_what_has_gone(journal, target);
 
   Plan plan;
@@ -93,11 +136,12 @@ Plan undo_journal(const TargetNode& target, const std::optional<std::string>& po
     const bool is_chosen = !pod || entry.subject.pod == *pod;
     if (!is_chosen || !plan_undo(where, entry, target, plan)) kept[where] = entry;
   }
+  keep_off_pinned_cpus(plan, target);
   put_in_order(plan.changes, target);
   if (is_dry_run) return plan;
 
   record_intermediates(plan, journal, *state);
-  carry_out(plan.changes, target);
+  plan.diagnostics.merge(carry_out(plan.changes, target));
   for (const Change& change : plan.changes) {
     if (change.status == Change::Status::refused) kept[change.where] = journal.at(change.where);
   }
@@ -109,16 +153,18 @@ Plan undo_journal(const TargetNode& target, const std::optional<std::string>& po
 
 Plan undo(const TargetNode& target, const std::optional<std::string>& pod, bool is_dry_run) {
   if (pod) require_known_pod(target.paths, *pod);
-  const std::string directory = target.paths.state_directory();
-  const bool would_not_last = is_daemon_running(directory) && !(pod && read_paused_pods(directory).contains(*pod));
+  const HostPaths& paths = target.paths;
+  const bool would_not_last = is_daemon_running(paths) && !(pod && is_paused_for_good(paths, *pod));
   if (would_not_last && !is_dry_run) {
     if (!pod) {
       throw Error::could_not_run("hook serve is running, and would make its changes again",
                                  "stop it first, or undo one pod with --pod");
     }
-    StateLock(directory).set_paused(*pod, true);
+    StateLock(paths).pause(*pod, std::nullopt);
   }
   Plan plan = undo_journal(target, pod, is_dry_run);
+  // A daemon that starts months from now must not take these for the node's present state.
+  if (!pod && !is_dry_run) last_inputs_file(paths).remove();
   if (would_not_last) {
     const std::string consequence =
         pod ? fmt::format("undo also pauses {}, until hook resume", *pod) : "it must be stopped first";

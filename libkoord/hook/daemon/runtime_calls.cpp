@@ -7,14 +7,24 @@
 #include "hook/apply/apply.hpp"
 #include "hook/daemon/reconciler.hpp"
 #include "hook/model/units.hpp"
+#include "hook/plan/rdma_devices.hpp"
 
 namespace koord::hook {
 namespace {
 
 /// The listed container has the spec's batch resources, which the annotation lacks for init containers.
 Container with_spec(Container container, Pod& pod) {
-  if (const Container* listed = pod.container_named(container.name)) container.batch = listed->batch;
+  if (const Container* listed = pod.container_named(container.name)) {
+    container.batch = listed->batch;
+    if (pod.has_spec) container.granted = listed->granted;
+  }
   return container;
+}
+
+/// The limits of a BE pod's cgroup may have come from the annotation alone, which has only the app containers' batch
+/// resources.
+bool may_lack_room(const Pod& pod, const std::string& container) {
+  return pod.qos == QosClass::be && pod.batch_spec.value && !pod.batch_spec.value->containers.contains(container);
 }
 
 bool has_scaled_quota(const Resources& values, std::int64_t original, const NodeState& node) {
@@ -40,16 +50,18 @@ std::string answer_text(const Desired& desired) {
   if (desired.cpus) parts.push_back(fmt::format("cpuset \"{}\"", desired.cpus->value.text()));
   for (const auto& variable : desired.environment) parts.push_back(variable.value.name + "=" + variable.value.value);
   for (const auto& mount : desired.mounts) parts.push_back("a mount of " + mount.value.source);
+  for (const auto& device : desired.devices) parts.push_back("the device " + device.value.path);
   return join(parts, ", ");
 }
 
 }  // namespace
 
-Pod RuntimeCalls::learn(KnownNode& node, Sandbox sandbox) const {
-  if (sandbox.pod.uid.empty()) return std::move(sandbox.pod);
-  const std::string uid = sandbox.pod.uid;
-  if (node.pods.add(std::move(sandbox))) node.update_state(settings_.hooks);
-  return node.pods.merged(node.pods.sandbox(uid)->pod);
+Pod RuntimeCalls::learn(KnownNode& node, const SandboxDescription& sandbox) const {
+  if (sandbox.uid.empty()) return Sandbox::decode(sandbox).pod;
+  const Sandbox* known = node.pods.sandbox(sandbox.uid);
+  if (known != nullptr && known->description == sandbox) return node.pods.merged(known->pod);
+  if (node.pods.add(Sandbox::decode(sandbox))) node.update_state(settings_.hooks);
+  return node.pods.merged(node.pods.sandbox(sandbox.uid)->pod);
 }
 
 Desired RuntimeCalls::decide(const KnownNode& node, Trigger trigger, const Pod& pod, const Container& container,
@@ -63,8 +75,11 @@ Desired RuntimeCalls::decide(const KnownNode& node, Trigger trigger, const Pod& 
   Desired desired = run_hooks(
       {.node = node.state, .level = Level::container, .trigger = trigger, .pod = &pod, .container = &container},
       diagnostics);
+  find_rdma_devices(*node.target, pod, desired, diagnostics);
   if (node.paused.empty() || !node.paused.contains(pod.full_name())) return desired;
-  return {.environment = std::move(desired.environment), .mounts = std::move(desired.mounts)};
+  return {.environment = std::move(desired.environment),
+          .mounts = std::move(desired.mounts),
+          .devices = std::move(desired.devices)};
 }
 
 const Diagnostic* RuntimeCalls::log_problem(const Diagnostics& diagnostics) const {
@@ -81,9 +96,10 @@ void RuntimeCalls::judge_call(const Diagnostics& diagnostics) const {
 }
 
 void RuntimeCalls::make_empty_dirs(std::shared_ptr<const TargetNode> target, const Pod& pod,
-                                   const std::string& container, const Desired& desired) {
+                                   const std::string& container, const Desired& desired,
+                                   std::chrono::steady_clock::time_point deadline) {
   const auto fault = std::make_shared<std::string>();
-  const bool is_in_time = writer_.run([=, &counters = counters_] {
+  const bool is_in_time = writer_.run(deadline, [=, &counters = counters_] {
     *fault = apply_for_call(*target, [&] { return plan_empty_dirs(*target, pod, container, desired); }, counters);
   });
   // A directory that is emptied late would be taken from under the container. The kubelet tries again.
@@ -91,33 +107,36 @@ void RuntimeCalls::make_empty_dirs(std::shared_ptr<const TargetNode> target, con
   if (!fault->empty()) judge_call({{Diagnostic::Kind::problem, Subject::of(pod).text, "", *fault}});
 }
 
-Desired RuntimeCalls::hand_over(KnownNode& node, Desired desired, const Pod& pod, const std::string& container,
-                                const Resources& before) const {
+Desired RuntimeCalls::hand_over(KnownNode& node, Desired desired, const ContainerCall& call) const {
+  fit_to_runtime(desired, call, node.state, *node.target);
   if (settings_.is_dry_run) {
     if (const std::string text = answer_text(desired); !text.empty()) {
-      log::info("would ask the runtime for: {}: {}", Subject::container_of(pod, container).text, text);
+      log::info("would ask the runtime for: {}: {}", Subject::container_of(call.pod, call.container.name).text, text);
     }
     return {};
   }
-  if (desired.has_resources() && !pod.uid.empty()) node.handovers.add(pod, container, before, desired);
+  if (desired.has_resources() && !call.pod.uid.empty()) node.handovers->add(handover_of(desired, call, *node.target));
   return desired;
 }
 
-void RuntimeCalls::run_pod_sandbox(Sandbox sandbox) {
+void RuntimeCalls::run_pod_sandbox(const SandboxDescription& sandbox) {
+  const auto deadline = disk_deadline();
   // The kubelet may have only just started.
   if (const bool has_kubepods = cache_.lock()->target->has_kubepods; !has_kubepods) {
-    try {
-      cache_.refresh();
-    } catch (const Error& error) {
-      log::error("{}", error.what());
-    }
+    writer_.run(deadline, [&cache = cache_] {
+      try {
+        cache.refresh();
+      } catch (const Error& error) {
+        log::error("{}", error.what());
+      }
+    });
   }
   Pod pod;
   NodeState state;
   std::shared_ptr<const TargetNode> target;
   {
     const NodeCache::Locked node = cache_.lock();
-    pod = learn(*node, std::move(sandbox));
+    pod = learn(*node, sandbox);
     if (settings_.disabled_triggers.contains(Trigger::run_pod_sandbox) || node->paused.contains(pod.full_name()))
       return;
     state = node->state;
@@ -126,8 +145,13 @@ void RuntimeCalls::run_pod_sandbox(Sandbox sandbox) {
   const Plan plan = plan_new_pod(*target, state, pod);
   ++counters_.calls;
   judge_call(plan.diagnostics);
-  if (settings_.is_dry_run || plan.changes.empty()) return;
-  const bool is_in_time = writer_.run([=, &counters = counters_] {
+  if (!plan.changes.empty()) write_pod_cgroup(target, state, pod, deadline);
+}
+
+void RuntimeCalls::write_pod_cgroup(const std::shared_ptr<const TargetNode>& target, const NodeState& state,
+                                    const Pod& pod, std::chrono::steady_clock::time_point deadline) {
+  if (settings_.is_dry_run) return;
+  const bool is_in_time = writer_.run(deadline, [=, &counters = counters_] {
     const std::string fault = apply_for_call(*target, [&] { return plan_new_pod(*target, state, pod); }, counters);
     if (!fault.empty()) log::error("pod {}: {}", pod.full_name(), fault);
   });
@@ -139,13 +163,14 @@ void RuntimeCalls::stop_pod_sandbox(const std::string& uid, const std::string& s
   if (node->pods.remove(uid, sandbox_id)) node->update_state(settings_.hooks);
 }
 
-Desired RuntimeCalls::create_container(Sandbox sandbox, const RuntimeContainer& container) {
+Desired RuntimeCalls::create_container(const SandboxDescription& sandbox, const RuntimeContainer& container) {
   Pod pod;
   Desired answer;
+  std::optional<NodeState> state_for_pod;
   std::shared_ptr<const TargetNode> target;
   {
     const NodeCache::Locked node = cache_.lock();
-    pod = learn(*node, std::move(sandbox));
+    pod = learn(*node, sandbox);
     // With the proxy in front of a runtime that has NRI, a container comes by twice.
     const Container* known = pod.container_named(container.name);
     const bool is_scaled = known != nullptr && has_scaled_quota(container.resources, known->quota, node->state);
@@ -155,18 +180,28 @@ Desired RuntimeCalls::create_container(Sandbox sandbox, const RuntimeContainer& 
     Desired desired = decide(*node, Trigger::create_container, pod, with_spec(told, pod), diagnostics);
     judge_call(diagnostics);
     node->pods.add_container(pod.uid, told);
-    fit_to_runtime(desired, container.resources, node->state, Trigger::create_container);
-    answer = hand_over(*node, std::move(desired), pod, container.name, container.resources);
+    answer = hand_over(*node, std::move(desired),
+                       {pod, container, Trigger::create_container, container.resources, container.resources});
     target = node->target;
+    if (target->is_live) node->pods.expect_start(container.cgroup_name);
+    const Sandbox* with_container = may_lack_room(pod, container.name) ? node->pods.sandbox(pod.uid) : nullptr;
+    if (with_container != nullptr && !node->paused.contains(pod.full_name()) &&
+        !settings_.disabled_triggers.contains(Trigger::create_container)) {
+      pod = node->pods.merged(with_container->pod);
+      state_for_pod = node->state;
+    }
   }
+  const auto deadline = disk_deadline();
+  if (state_for_pod) write_pod_cgroup(target, *state_for_pod, pod, deadline);
   const auto is_empty_dir = [](const DesiredValue<Mount>& mount) { return mount.value.is_empty_dir; };
-  if (std::ranges::any_of(answer.mounts, is_empty_dir)) make_empty_dirs(target, pod, container.name, answer);
+  if (std::ranges::any_of(answer.mounts, is_empty_dir)) make_empty_dirs(target, pod, container.name, answer, deadline);
   return answer;
 }
 
-Desired RuntimeCalls::update_container(Sandbox sandbox, const RuntimeContainer& container, const Resources& requested) {
+Desired RuntimeCalls::update_container(const SandboxDescription& sandbox, const RuntimeContainer& container,
+                                       const Resources& requested) {
   const NodeCache::Locked node = cache_.lock();
-  Pod pod = learn(*node, std::move(sandbox));
+  Pod pod = learn(*node, sandbox);
   const Container* known = pod.container_named(container.name);
   const std::int64_t original = known != nullptr ? known->quota : 0;
   const Resources coming = container.resources.updated_by(requested);
@@ -184,8 +219,13 @@ Desired RuntimeCalls::update_container(Sandbox sandbox, const RuntimeContainer& 
     told.quota = 0;
   node->pods.add_container(pod.uid, std::move(told));
 
-  fit_to_runtime(desired, coming, node->state, Trigger::update_container);
-  return hand_over(*node, std::move(desired), pod, container.name, coming);
+  Resources from_kubelet = requested;
+  if (!is_resize) from_kubelet.quota.reset();
+  return hand_over(*node, std::move(desired), {pod, container, Trigger::update_container, coming, from_kubelet});
+}
+
+void RuntimeCalls::container_has_started(const std::string& cgroup_name) {
+  cache_.lock()->pods.note_start(cgroup_name);
 }
 
 void RuntimeCalls::remove_container(const std::string& uid, const std::string& id) {

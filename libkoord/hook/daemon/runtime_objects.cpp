@@ -7,26 +7,9 @@
 namespace koord::hook {
 namespace {
 
-void fit_quota(Desired& desired, const Resources& values) {
-  const std::int64_t usual = desired.quota->value;
-  const std::int64_t now = values.quota.value_or(unlimited);
-  desired.quota->value = values.in_own_period(usual);
-  // Raised to the kernel's least in a short period, it could exceed its pod's, and the container would not start.
-  const bool was_raised = quota_for_usual_period(desired.quota->value, values.period.value_or(0)) > usual;
-  if (desired.quota->value == now || was_raised || (desired.quota_is_scaled && now < 0)) desired.quota.reset();
-}
-
-void fit_memory(Desired& desired, const Resources& values, const NodeState& node, Trigger trigger) {
-  const std::int64_t limit = desired.memory->value;
-  // CRI-O creates no container with a limit of -1. NRI copies a limit to that of swap, which runc must then write.
-  const bool is_refused = (limit == unlimited && trigger == Trigger::create_container) || node.kernel.lacks_swap_limit;
-  if (is_refused || limit == values.memory.value_or(unlimited)) desired.memory.reset();
-}
-
-void fit_cpus(Desired& desired, const Resources& values, const NodeState& node) {
-  CpuSet& cpus = desired.cpus->value;
-  if (desired.cpus_are_shared && values.cpus) cpus -= node.pools.value().doubtful - *values.cpus;
-  if (cpus == values.cpus.value_or(CpuSet()) || (desired.cpus_are_shared && cpus.empty())) desired.cpus.reset();
+KubeQos kube_qos_of_parent(std::string_view cgroup_parent) {
+  if (cgroup_parent.find("besteffort") != std::string_view::npos) return KubeQos::best_effort;
+  return cgroup_parent.find("burstable") != std::string_view::npos ? KubeQos::burstable : KubeQos::guaranteed;
 }
 
 }  // namespace
@@ -55,26 +38,30 @@ Resources Resources::updated_by(const Resources& update) const {
 }
 
 Container RuntimeContainer::with_quota(std::int64_t quota) const {
-  return {.name = name, .id = id, .cgroup_name = cgroup_name, .quota = std::max<std::int64_t>(quota, 0)};
+  Container container{.name = name, .id = id, .cgroup_name = cgroup_name, .quota = std::max<std::int64_t>(quota, 0)};
+  const std::int64_t shares = resources.shares.value_or(0);
+  container.granted = {.cpu_request = shares > host::least_shares ? millicores_of_shares(shares) : 0,
+                       .cpu_limit = millicores_of_quota(quota > 0 ? quota : resources.usual_quota()),
+                       .memory_limit = std::max<std::int64_t>(resources.memory.value_or(0), 0)};
+  return container;
 }
 
-void Sandbox::take_cgroup_parent(std::string_view parent) {
-  if (parent.find("besteffort") != std::string_view::npos) {
-    pod.kube_qos = KubeQos::best_effort;
-  } else if (parent.find("burstable") != std::string_view::npos) {
-    pod.kube_qos = KubeQos::burstable;
-  } else {
-    pod.kube_qos = KubeQos::guaranteed;
-  }
-  pod.cgroup = host::cgroup_of_parent(parent).value_or("");
-  if (pod.cgroup.empty() && !parent.empty()) pod.fault = "its cgroup parent is not a cgroup's path";
+bool SandboxDescription::is_koordinators_key(std::string_view key) {
+  return key.substr(0, key.find('/')).ends_with("koordinator.sh");
 }
 
-void fit_to_runtime(Desired& desired, const Resources& values, const NodeState& node, Trigger trigger) {
-  if (desired.shares && desired.shares->value == values.shares) desired.shares.reset();
-  if (desired.quota) fit_quota(desired, values);
-  if (desired.memory) fit_memory(desired, values, node, trigger);
-  if (desired.cpus) fit_cpus(desired, values, node);
+Sandbox Sandbox::decode(SandboxDescription description) {
+  Pod pod{.ns = description.ns,
+          .name = description.name,
+          .kube_qos = kube_qos_of_parent(description.cgroup_parent),
+          .is_kata = description.runtime_handler.starts_with("kata"),
+          .cgroup = host::cgroup_of_parent(description.cgroup_parent).value_or(""),
+          .sandbox_name = host::name_in_cgroups_path(description.cgroups_path).value_or("")};
+  pod.set_uid(description.uid);
+  for (const auto& [key, value] : description.labels) pod.take_label(key, value);
+  for (const auto& [key, value] : description.annotations) pod.take_annotation(key, value);
+  if (pod.cgroup.empty() && !description.cgroup_parent.empty()) pod.fault = "its cgroup parent is not a cgroup's path";
+  return {description.id, std::move(pod), std::move(description)};
 }
 
 }  // namespace koord::hook

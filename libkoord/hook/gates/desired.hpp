@@ -31,6 +31,13 @@ struct Mount {
   bool is_empty_dir = false;
 };
 
+/// A character device of the host's, at the same path in the container.
+struct Device {
+  std::string path;
+  unsigned major_number = 0;
+  unsigned minor_number = 0;
+};
+
 /// Every Mount with `is_empty_dir` is directly in a directory of this name.
 constexpr std::string_view hami_caches_directory = "containers";
 
@@ -54,12 +61,24 @@ struct Desired {
   std::optional<DesiredValue<CpuSet>> cpus;
   /// `cpus` is a pool, and so is right only if all the exclusive CPUs are known.
   bool cpus_are_shared = false;
-  /// `quota` is the kubelet's, scaled. Where the kubelet enforces none, none is to be set.
-  bool quota_is_scaled = false;
+  /// Other pods' own CPUs, for a cgroup whose cpuset is otherwise not ours to choose. It gets back those that are free
+  /// again.
+  std::optional<DesiredValue<CpuSet>> cpus_to_leave;
+  /// The kubelet's quota, if `quota` is that one, scaled. Where the kubelet enforces none, none is to be set.
+  std::optional<std::int64_t> scaled_quota;
+  /// The kubelet may have yet to write `scaled_quota`.
+  bool follows_resize = false;
+  /// As when a runtime sets `memory`.
+  bool memory_includes_swap = false;
   /// The group whose cookie the tasks share, or nothing for no cookie.
   std::optional<DesiredValue<std::optional<std::string>>> cookie;
   std::vector<DesiredValue<Variable>> environment;
   std::vector<DesiredValue<Mount>> mounts;
+  /// The PCI addresses of RDMA functions, which find_rdma_devices() turns into `devices`.
+  std::optional<DesiredValue<std::vector<std::string>>> rdma_functions;
+  std::vector<DesiredValue<Device>> devices;
+  /// The oom_score_adj of the cgroup's processes.
+  std::optional<DesiredValue<std::int64_t>> oom_score;
   std::vector<DesiredValue<SwitchState>> switches;
   std::vector<DesiredValue<TerwayFile>> files;
   std::vector<Diagnostic> diagnostics;
@@ -79,7 +98,7 @@ struct Desired {
 
   /// Whether it has any of the values that a runtime can give a container.
   bool has_resources() const { return shares || quota || memory || cpus; }
-  bool concerns_cgroup() const { return has_resources() || bvt || idle || cookie; }
+  bool concerns_cgroup() const { return has_resources() || cpus_to_leave || bvt || idle || cookie || oom_score; }
 };
 
 }  // namespace koord::hook

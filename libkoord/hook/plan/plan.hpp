@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -39,24 +40,36 @@ struct Change {
   std::string error;
   /// Someone else has overwritten what we wrote here. Only `apply` can tell.
   bool is_drift = false;
+  /// What the kubelet wants there now, if the journal could mistake that. After a resize, `from` can be both the
+  /// kubelet's new value and our old one; during one, the kubelet may write between our read and our write.
+  Content kubelets_value;
 };
 
 /// What only a runtime can give a container, when it creates it.
 struct PlannedVariable {
-  std::string subject;
+  Subject subject;
   DesiredValue<Variable> variable;
 };
 
 struct PlannedMount {
-  std::string subject;
+  Subject subject;
   DesiredValue<Mount> mount;
 };
+
+struct PlannedDevice {
+  Subject subject;
+  DesiredValue<Device> device;
+};
+
+/// What was at a place before we wrote what it holds now. Nothing if that is not ours.
+using EarlierValue = std::function<Content(const Location& where, const std::string& now)>;
 
 struct Plan {
   /// In the order in which to write them.
   std::vector<Change> changes;
   std::vector<PlannedVariable> environment;
   std::vector<PlannedMount> mounts;
+  std::vector<PlannedDevice> devices;
   Diagnostics diagnostics;
   std::size_t files_read = 0;
 

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "hook/plan/comparison.hpp"
 #include "hook/plan/cookies.hpp"
+#include "hook/plan/oom_scores.hpp"
+#include "hook/plan/rdma_devices.hpp"
 #include "hook/plan/unlisted_pods.hpp"
 
 namespace koord::hook {
@@ -18,25 +19,15 @@ Subject subject_of_class(KubeQos qos) {
   return {qos == KubeQos::guaranteed ? "all pods" : fmt::format("{} pods", kube_qos_name(qos))};
 }
 
-/// Its container has that name in Koordinator's manifests. One that is not a pod shows by the quota with which it
-/// suppresses the BestEffort cgroup.
-bool runs_koordlet(const TargetNode& target, const PodList& pods) {
-  const auto is_koordlet = [](const Pod* pod) {
-    return !pod->has_ended && std::ranges::count(pod->containers, "koordlet", &Container::name) > 0;
-  };
-  if (std::ranges::any_of(pods, is_koordlet)) return true;
-  const auto quota = target.tree.read(host::CgroupFile::quota, target.layout.qos_cgroup(KubeQos::best_effort));
-  return quota && host::parse_number(host::CgroupFile::quota, *quota) > 0;
-}
-
 class Planner {
  public:
-  Planner(const TargetNode& target, const NodeState& node, const PodList& pods, SandboxNames* sandboxes)
+  Planner(const TargetNode& target, const NodeState& node, const PodList& pods, EarlierValue earlier_value,
+          SandboxNames* sandboxes)
       : target_(target),
         node_(node),
         pods_(pods),
         comparison_(
-            target, [this]() -> const CpuSet& { return doubtful_cpus(); }, plan_),
+            target, node, [this]() -> const CpuSet& { return doubtful_cpus(); }, std::move(earlier_value), plan_),
         cookies_(target),
         sandboxes_(sandboxes) {
     if (sandboxes_ != nullptr) known_sandboxes_.swap(*sandboxes_);
@@ -44,7 +35,7 @@ class Planner {
 
   void add_node() {
     comparison_.compare_node(run_hooks({.node = node_, .level = Level::node, .pods = pods_}, plan_.diagnostics));
-    for (const KubeQos kube_qos : host::kube_qos_classes) {
+    for (const KubeQos kube_qos : kube_qos_classes) {
       compare(node_.layout.qos_cgroup(kube_qos),
               run_hooks({.node = node_, .level = Level::kube_qos, .kube_qos = kube_qos}, plan_.diagnostics),
               [&] { return subject_of_class(kube_qos); });
@@ -52,7 +43,9 @@ class Planner {
     for (const HostApplication& application : node_.slo.host_applications) add_application(application);
   }
 
-  void add_pod(const Pod& pod, Trigger trigger) {
+  void add_pod(const Pod& listed, Trigger trigger) {
+    const std::optional<Pod> granted = node_.grants ? as_granted(listed, *node_.grants) : std::nullopt;
+    const Pod& pod = granted ? *granted : listed;
     if (!pod.fault.empty()) report(Diagnostic::Kind::problem, pod, pod.fault);
     if (!pod.fault.empty() || pod.has_ended) return;
     if (!pod.unknown_qos.empty()) {
@@ -65,6 +58,11 @@ class Planner {
       return;
     }
     if (cgroup.empty()) cgroup = node_.layout.pod(pod.kube_qos, fmt::format("<{}.{}>", pod.ns, pod.name));
+    if (is_being_made(pod) && target_.has_cgroup(cgroup) &&
+        target_.tree.children(host::Controller::cpu, cgroup).empty()) {
+      report(Diagnostic::Kind::skipped, pod, "it has no sandbox yet");
+      return;
+    }
 
     Desired desired =
         run_hooks({.node = node_, .level = Level::pod, .trigger = trigger, .pod = &pod}, plan_.diagnostics);
@@ -87,24 +85,34 @@ class Planner {
   }
 
  private:
+  /// What the kubelet or the runtime has yet to write into a new cgroup must not be taken for their values.
+  bool is_being_made(const Pod& pod) const {
+    const auto has_id = [](const Container& container) { return !container.id.empty(); };
+    return target_.is_live && pod.cgroup.empty() && std::ranges::none_of(pod.containers, has_id);
+  }
+
   /// False if the cgroup turns out not to exist.
   bool compare(const std::string& cgroup, const Desired& desired, const Comparison::DescribeSubject& subject) {
     if (!comparison_.compare_cgroup(cgroup, desired, subject)) return false;
-    if (!desired.cookie) return true;
+    if (!desired.cookie && !desired.oom_score) return true;
     if (!target_.is_assumed && !target_.has_cgroup(cgroup)) return false;
-    cookies_.add(cgroup, subject(), *desired.cookie, plan_);
+    if (desired.cookie) cookies_.add(cgroup, subject(), *desired.cookie, plan_);
+    if (desired.oom_score) compare_oom_scores(target_, cgroup, *desired.oom_score, subject(), plan_);
     return true;
   }
 
-  /// With systemd on cgroup v2, crun keeps a container's processes, and a copy of its limits, one level further down.
-  bool compare_container(const std::string& cgroup, const Desired& desired,
-                         const Comparison::DescribeSubject& subject) {
+  bool compare_container(const std::string& cgroup, Desired& desired, const Comparison::DescribeSubject& subject) {
+    const std::optional<std::string> inner = target_.inner_cgroup(cgroup);
+    // Only the inner cgroup tells that the kubelet wants no quota, as crun 1.21 then gives the outer one a tiny one.
+    if (inner && desired.scaled_quota && has_no_quota(*inner)) desired.quota.reset();
     if (!compare(cgroup, desired, subject)) return false;
-    if (target_.tree.version() != host::CgroupVersion::v2 || !node_.layout.is_systemd()) return true;
-    if (const std::string inner = child_path(cgroup, "container"); target_.has_cgroup(inner)) {
-      comparison_.compare_cgroup(inner, desired, subject);
-    }
+    if (inner) comparison_.compare_cgroup(*inner, desired, subject);
     return true;
+  }
+
+  bool has_no_quota(const std::string& cgroup) const {
+    const std::string text = target_.tree.read(host::CgroupFile::quota, cgroup).value_or("");
+    return host::parse_number(host::CgroupFile::quota, text) == host::unlimited;
   }
 
   const CpuSet& doubtful_cpus() {
@@ -131,9 +139,14 @@ class Planner {
   void leave_room_for_containers(const Pod& pod, const std::string& cgroup, DesiredValue<std::int64_t>& quota) const {
     if (target_.is_assumed || target_.tree.version() != host::CgroupVersion::v1 || quota.value <= 0) return;
     for (const Container& container : pod.containers) {
-      if (container.has_ended || container.quota <= quota.value) continue;
+      if (container.has_ended) continue;
+      if (container.quota_of_resize > quota.value) {
+        quota.value = container.quota_of_resize;
+        quota.reason = fmt::format("the container {} is being resized, and may ask for this much", container.name);
+      }
+      if (container.quota <= quota.value) continue;
       const std::optional<std::string> name = cgroup_name_of(container, node_.layout);
-      if (name && target_.has_cgroup(child_path(cgroup, *name))) continue;
+      if (name && !container.is_starting && target_.has_cgroup(child_path(cgroup, *name))) continue;
       quota.value = container.quota;
       quota.reason = fmt::format("the container {} has yet to start, and will ask for this much", container.name);
     }
@@ -144,9 +157,9 @@ class Planner {
       report(Diagnostic::Kind::skipped, pod, "its containers' cgroups are inside a Kata machine");
       return;
     }
-    add_sandbox(pod, cgroup);
+    if (!is_being_made(pod)) add_sandbox(pod, cgroup);
     for (const Container& container : pod.containers) {
-      if (!container.has_ended) add_container(pod, cgroup, container);
+      if (!container.has_ended && !container.is_starting) add_container(pod, cgroup, container);
     }
   }
 
@@ -170,8 +183,10 @@ class Planner {
     Desired desired =
         run_hooks({.node = node_, .level = Level::container, .pod = &pod, .container = &container}, plan_.diagnostics);
     const auto subject = [&] { return Subject::container_of(pod, container.name); };
-    for (auto& variable : desired.environment) plan_.environment.push_back({subject().text, std::move(variable)});
-    for (auto& mount : desired.mounts) plan_.mounts.push_back({subject().text, std::move(mount)});
+    for (auto& variable : desired.environment) plan_.environment.push_back({subject(), std::move(variable)});
+    for (auto& mount : desired.mounts) plan_.mounts.push_back({subject(), std::move(mount)});
+    find_rdma_devices(target_, pod, desired, plan_.diagnostics);
+    for (auto& device : desired.devices) plan_.devices.push_back({subject(), std::move(device)});
     if (desired.cpus && desired.cpus->value.empty()) desired.cpus.reset();
     if (!desired.concerns_cgroup()) return;
 
@@ -204,37 +219,9 @@ class Planner {
 
 }  // namespace
 
-NodeState describe_node(const Settings& settings, const Inputs& inputs, const PodList& pods, const TargetNode& target,
-                        const CpuFacts& facts, Diagnostics& diagnostics) {
-  NodeState node{.settings = settings,
-                 .slo = inputs.slo.value_or(NodeSlo()),
-                 .knows_slo = inputs.slo || inputs.api_server_has_no_slo || target.is_assumed,
-                 .ratio = inputs.node ? inputs.node->ratio : std::nullopt,
-                 .kernel = target.kernel,
-                 .layout = target.layout};
-  const FeatureGates& gates = settings.feature_gates;
-  if (gates.is_on("CPUSetAllocator")) {
-    if (!facts.kubelet_fault.empty()) {
-      diagnostics.insert({Diagnostic::Kind::problem, "", "CPUSetAllocator",
-                          facts.kubelet_fault + "; no cpuset is widened, as the kubelet may have pinned any CPU"});
-    }
-    node.pools = work_out_pools(inputs, pods, facts, diagnostics);
-  }
-  if (!node.knows_slo && (target.kernel.bvt || gates.is_on("CoreSched") || gates.is_on("TerwayQoS"))) {
-    diagnostics.insert({Diagnostic::Kind::skipped, "", "", "there is no NodeSLO, so what one would set is left alone"});
-  }
-  if (!node.slo.fields_for_koordlet.empty() && !target.is_assumed && !runs_koordlet(target, pods)) {
-    node.has_koordlet = false;
-    diagnostics.insert({Diagnostic::Kind::unsupported, "", "",
-                        fmt::format("only koordlet enforces the NodeSLO's {}, and it is not among the pods",
-                                    join(node.slo.fields_for_koordlet, ", "))});
-  }
-  return node;
-}
-
 Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& pods, const PausedPods& paused,
-               SandboxNames* sandboxes) {
-  Planner planner(target, node, pods, sandboxes);
+               const EarlierValue& earlier_value, SandboxNames* sandboxes) {
+  Planner planner(target, node, pods, earlier_value, sandboxes);
   planner.add_node();
   for (const Pod* pod : pods) {
     if (!paused.empty() && paused.contains(pod->full_name())) {
@@ -248,7 +235,7 @@ Plan plan_node(const TargetNode& target, const NodeState& node, const PodList& p
 
 Plan plan_new_pod(const TargetNode& target, const NodeState& node, const Pod& pod) {
   const PodList pods = {&pod};
-  Planner planner(target, node, pods, nullptr);
+  Planner planner(target, node, pods, {}, nullptr);
   planner.add_pod(pod, Trigger::run_pod_sandbox);
   return planner.finish();
 }
@@ -264,28 +251,6 @@ Plan plan_empty_dirs(const TargetNode& target, const Pod& pod, const std::string
     plan.changes.push_back({where, *mode, "0777", std::string(hook), reason, Subject::container_of(pod, container)});
   }
   return plan;
-}
-
-std::string cgroup_of(const Pod& pod, const host::CgroupLayout& layout) {
-  return !pod.cgroup.empty() || pod.uid.empty() ? pod.cgroup : layout.pod(pod.kube_qos, pod.uid);
-}
-
-std::optional<std::string> cgroup_name_of(const Container& container, const host::CgroupLayout& layout) {
-  return container.cgroup_name.empty() ? layout.container_name(container.id) : container.cgroup_name;
-}
-
-std::optional<std::string> find_sandbox(const Pod& pod, const TargetNode& target) {
-  const std::string cgroup = cgroup_of(pod, target.layout);
-  if (!pod.sandbox_name.empty()) return pod.sandbox_name;
-  const bool has_cpusets = target.tree.exists(host::Controller::cpuset, cgroup);
-  std::vector<std::string> names =
-      target.tree.children(has_cpusets ? host::Controller::cpuset : host::Controller::cpu, cgroup);
-  for (const Container& container : pod.containers) std::erase(names, cgroup_name_of(container, target.layout));
-  // CRI-O's monitors have cgroups beside the containers', and its sandbox is not a scope.
-  std::erase_if(names, [](const std::string& name) {
-    return name.starts_with("crio-conmon-") || (name.starts_with("crio-") && name.ends_with(".scope"));
-  });
-  return names.size() == 1 ? std::optional(names.front()) : std::nullopt;
 }
 
 }  // namespace koord::hook

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.hpp"
 #include "doc/read.hpp"
+#include "hook/model/units.hpp"
 #include "host/root.hpp"
+#include "host/systemd_units.hpp"
 
 namespace koord::hook {
 namespace {
@@ -35,6 +38,25 @@ Expected<Content> read_mode(const std::string& path) {
   return system_error(path, errno);
 }
 
+std::optional<Grants> read_checkpoint(const std::string& path) {
+  const Expected<std::string> text = host::read_file(path);
+  if (!text) return std::nullopt;
+  try {
+    return decode_grants(doc::parse_json(*text, path).root());
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+/// Null if they cannot be read. A pod whose resize is pending is then left alone.
+std::shared_ptr<const Grants> read_grants(const std::string& kubelet_directory) {
+  std::optional<Grants> grants = read_checkpoint(kubelet_directory + "/allocated_pods_state");
+  if (!grants) return nullptr;
+  if (const auto actuated = read_checkpoint(kubelet_directory + "/actuated_pods_state"))
+    mark_unfinished_resizes(*grants, *actuated);
+  return std::make_shared<const Grants>(std::move(*grants));
+}
+
 }  // namespace
 
 std::string HostPaths::locate(const std::string& given, std::string_view usual) const {
@@ -53,6 +75,7 @@ TargetNode::TargetNode(HostPaths host_paths)
         "choose with --kubelet-cgroup-root");
   }
   has_kubepods = !layouts.empty();
+  is_live = tree.is_kernel();
   if (has_kubepods) layout = layouts.front();
   kernel = host::KernelFeatures::detect(tree, layout, switch_files);
 }
@@ -82,7 +105,9 @@ CpuFacts TargetNode::cpu_facts(const CpuFacts* known) const {
   } else {
     facts.cpus = host::read_cpu_topology(switch_files.sys).value_or(std::vector<host::Cpu>());
   }
-  const std::string path = paths.locate(paths.kubelet, "/var/lib/kubelet") + "/cpu_manager_state";
+  const std::string kubelet = paths.locate(paths.kubelet, "/var/lib/kubelet");
+  facts.grants = read_grants(kubelet);
+  const std::string path = kubelet + "/cpu_manager_state";
   try {
     const Expected<std::string> state = host::read_file(path);
     if (!state && state.error().number != ENOENT) throw Error::could_not_run(state.error().text());
@@ -102,12 +127,46 @@ CpuSet TargetNode::online_cpus() const {
 
 std::vector<std::string> TargetNode::pod_cgroups() const {
   std::vector<std::string> cgroups;
-  for (const KubeQos qos : host::kube_qos_classes) {
+  for (const KubeQos qos : kube_qos_classes) {
     for (const std::string& name : tree.children(host::Controller::cpu, layout.qos_cgroup(qos))) {
       if (host::is_pod_cgroup_name(name)) cgroups.push_back(host::child_path(layout.qos_cgroup(qos), name));
     }
   }
   return cgroups;
+}
+
+std::optional<std::string> TargetNode::inner_cgroup(const std::string& container_cgroup) const {
+  if (!layout.is_systemd()) return std::nullopt;
+  std::string inner = host::child_path(container_cgroup, "container");
+  return has_cgroup(inner) ? std::optional(std::move(inner)) : std::nullopt;
+}
+
+std::int64_t TargetNode::period_of(const std::string& cgroup) const {
+  using host::CgroupFile;
+  if (tree.version() == host::CgroupVersion::v2) {
+    return host::parse_period(tree.read(CgroupFile::quota, cgroup).value_or("")).value_or(host::usual_period);
+  }
+  const std::string text = tree.read(CgroupFile::period, cgroup).value_or("");
+  return host::parse_number(CgroupFile::period, text).value_or(host::usual_period);
+}
+
+bool TargetNode::is_unit(std::string_view cgroup) const {
+  return is_live && layout.is_systemd() && !host::unit_of_cgroup(cgroup).empty();
+}
+
+bool TargetNode::is_own_cgroup(const std::string& cgroup) const {
+  return tree.version() == host::CgroupVersion::v2 && std::ranges::count(tree.processes(cgroup), ::getpid()) > 0;
+}
+
+bool TargetNode::is_rounded_by_systemd(const std::string& cgroup, std::string_view written,
+                                       std::string_view found) const {
+  const std::optional<std::int64_t> quota = host::parse_number(host::CgroupFile::quota, written);
+  if (!quota || !is_unit(cgroup)) return false;
+  const std::int64_t period = period_of(cgroup);
+  const std::optional<std::int64_t> number = host::parse_number(host::CgroupFile::quota, found);
+  // A reload may have reset the period before we wrote, and the runtime's next update has then put it back.
+  return number == host::quota_kept_by_systemd(*quota, period) ||
+         number == host::quota_kept_by_systemd(quota_for_period(*quota, period), period);
 }
 
 std::optional<host::CgroupFile> TargetNode::cgroup_file_at(const Location& where) const {
@@ -124,7 +183,7 @@ std::string TargetNode::path(const Location& where) const {
     return host::child_path(paths.terway.empty() ? usual_terway : paths.terway, where.file);
   }
   if (where.kind == Location::Kind::directory) return where.file;
-  return tree.path(host::Controller::cpu, host::child_path(where.cgroup, where.file));
+  return tree.path(host::Controller::cpu, host::child_path(where.cgroup, "cgroup.procs"));
 }
 
 std::string TargetNode::local_path(const Location& where) const {
@@ -139,7 +198,8 @@ bool TargetNode::exists(const Location& where) const {
       // A hierarchy that this run cannot see, as in a container, may well still have the cgroup.
       return file && (!tree.has(host::controller_of(*file)) || tree.exists(host::controller_of(*file), where.cgroup));
     }
-    case Location::Kind::cookies: return has_cgroup(where.cgroup);
+    case Location::Kind::cookies:
+    case Location::Kind::oom_scores: return has_cgroup(where.cgroup);
     case Location::Kind::kernel_switch: return kernel.state(*switch_at(where)).has_value();
     case Location::Kind::directory: {
       const Expected<Content> mode = read(where);

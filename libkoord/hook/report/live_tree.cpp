@@ -34,15 +34,6 @@ LiveCgroup read_values(const TargetNode& target, std::string type, std::string n
           .idle = read(CgroupFile::idle)};
 }
 
-Content read_cookies(const TargetNode& target, const std::string& cgroup) {
-  if (target.kernel.cookies != host::CookieSupport::works) return std::nullopt;
-  std::set<std::string> cookies;
-  for (const pid_t pid : target.tree.processes(cgroup)) {
-    if (const auto cookie = host::cookie_of(pid); cookie && pid != 0) cookies.insert(cookie_text(*cookie));
-  }
-  return cookies.empty() ? Content() : join(cookies, ",");
-}
-
 LiveCgroup read_pod(const TargetNode& target, const std::string& cgroup, const std::string& directory, const Pod* pod) {
   LiveCgroup live = read_values(target, "pod", pod != nullptr ? pod->full_name() : directory, cgroup);
   const std::optional<std::string> sandbox = pod != nullptr ? find_sandbox(*pod, target) : std::nullopt;
@@ -105,11 +96,20 @@ bool has_weights(const TargetNode& target) { return target.tree.version() == hos
 
 }  // namespace
 
+Content read_cookies(const TargetNode& target, const std::string& cgroup) {
+  if (target.kernel.cookies != host::CookieSupport::works) return std::nullopt;
+  std::set<std::string> cookies;
+  for (const pid_t pid : target.tree.processes(cgroup)) {
+    if (const auto cookie = host::cookie_of(pid); cookie && pid != 0) cookies.insert(cookie_text(*cookie));
+  }
+  return cookies.empty() ? Content() : join(cookies, ",");
+}
+
 std::vector<LiveCgroup> read_live_tree(const TargetNode& target, const PodList& pods, const PausedPods& paused) {
   std::map<std::string, const Pod*> pod_at;
   for (const Pod* pod : pods) pod_at[cgroup_of(*pod, target.layout)] = pod;
   std::vector<LiveCgroup> qos_cgroups;
-  for (const KubeQos qos : host::kube_qos_classes) {
+  for (const KubeQos qos : kube_qos_classes) {
     const std::string& parent = target.layout.qos_cgroup(qos);
     LiveCgroup& top = qos_cgroups.emplace_back(read_values(target, "class", std::string(kube_qos_name(qos)), parent));
     for (const std::string& name : target.tree.children(Controller::cpu, parent)) {

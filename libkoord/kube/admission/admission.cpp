@@ -6,8 +6,10 @@
 
 #include "base/text.hpp"
 #include "kube/admission/pod_security.hpp"
+#include "kube/admission/validating_policies.hpp"
 #include "kube/admission/validation.hpp"
 #include "kube/api/requests.hpp"
+#include "kube/release/behaviour.hpp"
 
 namespace koord::kube {
 namespace {
@@ -59,17 +61,9 @@ void validate_template(const Pod& pod) {
   }
 }
 
-template <typename Spec, typename Visit>
-void for_each_term(Spec& spec, Visit visit) {
-  for (auto* side : {&spec.pod_affinity, &spec.pod_anti_affinity}) {
-    for (auto& term : side->required) visit(term);
-    for (auto& term : side->preferred) visit(term);
-  }
-}
-
 void merge_label_keys(PodSpec& spec, const Labels& labels) {
   using enum Requirement::Operator;
-  for_each_term(spec, [&](AffinityTerm& term) {
+  for_each_affinity_term(spec, [&](AffinityTerm& term) {
     term.selector.add_label_keys(term.match_label_keys, in, labels);
     term.selector.add_label_keys(term.mismatch_label_keys, not_in, labels);
   });
@@ -82,7 +76,7 @@ void merge_label_keys(PodSpec& spec, const Labels& labels) {
 
 bool reads_own_labels(const PodSpec& spec) {
   bool reads = false;
-  for_each_term(spec, [&](const AffinityTerm& term) {
+  for_each_affinity_term(spec, [&](const AffinityTerm& term) {
     reads = reads || !term.match_label_keys.empty() || !term.mismatch_label_keys.empty();
   });
   for (const SpreadConstraint& constraint : spec.spread) reads = reads || !constraint.match_label_keys.empty();
@@ -199,24 +193,27 @@ std::optional<Admission::Refusal> Admission::apply_runtime_class(PodSpec& spec, 
 tl::expected<SharedSpec, Admission::Refusal> Admission::admit_afresh(const Pod& pod) {
   const bool is_stored = pod.has_stored_template || !pod.meta.is_raw();
   PodSpec spec = *pod.spec;
-  apply_pod_defaults(spec);
+  const bool defaults_late = inventory_.release.has(Behaviour::pod_level_defaults_after_admission);
+  if (defaults_late) {
+    apply_container_defaults(spec);
+  } else {
+    apply_pod_defaults(spec);
+  }
   // A dump may be from a release whose rules differ.
   if (!is_stored) validate_spec(spec);
-  for (const LimitRange& range : inventory_.limit_ranges) {
-    if (range.meta.ns == pod.meta.ns) apply_limit_defaults(range, spec);
-  }
+  const std::vector<const LimitRange*> ranges = inventory_.limit_ranges.in_namespace(pod.meta.ns);
+  for (const LimitRange* range : ranges) apply_limit_defaults(*range, spec);
   // The API server defaults a pod again once admission has changed it.
-  if (!inventory_.limit_ranges.empty()) apply_pod_defaults(spec);
+  if (defaults_late || !inventory_.limit_ranges.empty()) apply_pod_defaults(spec);
   if (auto refusal = apply_priority(spec, is_stored)) return tl::unexpected(std::move(*refusal));
   add_default_tolerations(spec.tolerations);
   if (inventory_.tolerates_extended_resources) tolerate_extended_resources(spec);
   if (auto refusal = apply_runtime_class(spec, is_stored)) return tl::unexpected(std::move(*refusal));
   merge_label_keys(spec, pod.meta.labels);
   validate_resources(spec);
-  for (const LimitRange& range : inventory_.limit_ranges) {
-    if (range.meta.ns != pod.meta.ns) continue;
-    if (auto violation = limit_violation(range, spec)) {
-      return tl::unexpected(Refusal{violation->field, violation->message, "see LimitRange " + range.meta.key()});
+  for (const LimitRange* range : ranges) {
+    if (auto violation = limit_violation(*range, spec)) {
+      return tl::unexpected(Refusal{violation->field, violation->message, "see LimitRange " + range->meta.key()});
     }
   }
   return inventory_.specs.intern(std::move(spec));
@@ -225,13 +222,15 @@ tl::expected<SharedSpec, Admission::Refusal> Admission::admit_afresh(const Pod& 
 /// What validation refuses is thrown, with a place that has only the field.
 tl::expected<SharedSpec, Admission::Refusal> Admission::admit_spec(const Pod& pod) {
   check_node_name(pod);
-  for (auto [at, end] = known_.equal_range(pod.spec.get()); at != end; ++at) {
+  const std::uint64_t hash = Hash().add(reinterpret_cast<std::uintptr_t>(pod.spec.get())).add(pod.meta.ns).value();
+  for (auto [at, end] = known_.equal_range(hash); at != end; ++at) {
     const Known& known = at->second;
-    if (known.ns == pod.meta.ns && known.is_stored == pod.has_stored_template) return known.admitted;
+    if (known.written == pod.spec && known.ns == pod.meta.ns && known.is_stored == pod.has_stored_template)
+      return known.admitted;
   }
   auto admitted = admit_afresh(pod);
   if (admitted && !reads_own_labels(*pod.spec)) {
-    known_.emplace(pod.spec.get(), Known{pod.meta.ns, pod.has_stored_template, pod.spec, *admitted});
+    known_.emplace(hash, Known{pod.meta.ns, pod.has_stored_template, pod.spec, *admitted});
   }
   return admitted;
 }
@@ -264,13 +263,18 @@ tl::expected<SharedSpec, std::string> Admission::try_admit(const Pod& pod) {
   return tl::unexpected(std::move(*refusal));
 }
 
+const ValidatingPolicies& Admission::policies() {
+  if (policies_ == nullptr) policies_ = std::make_shared<const ValidatingPolicies>(inventory_);
+  return *policies_;
+}
+
 std::optional<std::string> Admission::pod_security_refusal(const Pod& pod) const {
   const Namespace* ns = inventory_.namespaces.find(pod.meta.ns);
   if (ns == nullptr || pod.security == nullptr) return std::nullopt;
-  if (!pod.spec->host_network) return pod_security_violation(*ns, *pod.spec, *pod.security);
+  if (!pod.spec->host_network) return pod_security_violation(*ns, *pod.spec, *pod.security, inventory_.release);
   PodSpec with_host_ports = *pod.spec;
   apply_pod_defaults(with_host_ports);
-  return pod_security_violation(*ns, with_host_ports, *pod.security);
+  return pod_security_violation(*ns, with_host_ports, *pod.security, inventory_.release);
 }
 
 }  // namespace koord::kube

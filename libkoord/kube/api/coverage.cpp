@@ -2,19 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "kube/api/resource_names.hpp"
 
 namespace koord::kube {
-namespace {
-
-/// The rule of k8s.io/apimachinery's meta.UnsafeGuessKindToResource, which is right for all that a snapshot holds.
-std::string resource_of(std::string kind) {
-  kind = ascii_lower_case(kind);
-  if (kind.ends_with('y')) return kind.substr(0, kind.size() - 1) + "ies";
-  return kind + (kind.ends_with('s') ? "es" : "s");
-}
-
-}  // namespace
 
 void Coverage::add_skipped(std::string_view resource, Place place) {
   if (std::ranges::count(skipped_, resource, &Skipped::resource) > 0) return;
@@ -29,7 +19,20 @@ void Coverage::add_old_device_api(Place place) {
   if (!old_device_api_) old_device_api_ = std::move(place);
 }
 
+void Coverage::add_snapshot(std::int64_t taken_at) { taken_at_ = std::min(taken_at, taken_at_.value_or(taken_at)); }
+
+void Coverage::add_passed_over(std::string_view file) {
+  if (passed_over_.empty() || passed_over_.back() != file) passed_over_.emplace_back(file);
+}
+
+void Coverage::add_server_version(WrittenVersion version) {
+  server_version_ = std::max(version, server_version_.value_or(version));
+}
+
 void Coverage::add_all(const Coverage& other) {
+  if (other.server_version_) add_server_version(*other.server_version_);
+  if (other.taken_at_) add_snapshot(*other.taken_at_);
+  for (const std::string& file : other.passed_over_) add_passed_over(file);
   if (other.old_device_api_) add_old_device_api(*other.old_device_api_);
   for (const Skipped& skipped : other.skipped_) add_skipped(skipped.resource, skipped.place);
   supplied_kinds_.insert(other.supplied_kinds_.begin(), other.supplied_kinds_.end());
@@ -38,7 +41,7 @@ void Coverage::add_all(const Coverage& other) {
 std::vector<Coverage::Skipped> Coverage::missing() const {
   std::vector<Skipped> missing = skipped_;
   for (const std::string& kind : supplied_kinds_) {
-    std::erase_if(missing, [&](const Skipped& skipped) { return skipped.resource == resource_of(kind); });
+    std::erase_if(missing, [&](const Skipped& skipped) { return skipped.resource == resource_of_kind(kind); });
   }
   return missing;
 }

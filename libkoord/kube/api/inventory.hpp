@@ -12,11 +12,24 @@
 
 namespace koord::kube {
 
-/// An object that only some scheduler plugin understands, such as Koordinator's NodeMetric. `meta.document` holds it.
+/// An object that is decoded where it is used, such as an autoscaler or Koordinator's NodeMetric. `meta.document` holds
+/// it.
 struct CustomObject {
   Meta meta;
   std::string api_version;
+  /// Only among Inventory::others: the object as its manifest has it, and as the cluster has it. Either may be empty.
+  doc::Document manifest, live;
 };
+
+/// How many replicas a workload has that an autoscaler scales.
+enum class Autoscaling {
+  bounded,  // those of the input, brought within the autoscaler's bounds
+  min,
+  current,  // those that it has in the cluster, within the bounds
+  max,
+};
+
+struct NodePools;
 
 /// Every object of the input that bears on scheduling.
 struct Inventory {
@@ -47,16 +60,32 @@ struct Inventory {
   ObjectList<ResourceSlice> resource_slices;
   ObjectList<ResourceClaim> resource_claims;
   ObjectList<ResourceClaimTemplate> claim_templates;
+  ObjectList<DeviceTaintRule> device_taint_rules;
 
   std::map<std::string, ObjectList<CustomObject>, std::less<>> custom;  // by kind
   /// Objects of any other kind, such as ConfigMaps, with only their names and uids. A quota may count them.
   std::map<std::string, ObjectList<CustomObject>, std::less<>> others;
   /// A KubeSchedulerConfiguration among the objects, as a simulator snapshot has.
   doc::Document scheduler_config;
+  /// The pools that an autoscaler may grow, or null.
+  std::shared_ptr<const NodePools> node_pools;
+
+  /// The Kubernetes that is modelled. No decoder asks it, as it may depend on all the objects: see release_choice.hpp.
+  Release release;
+  /// Why it is that one, for people. It is not named if it is only the default.
+  std::string release_reason;
+  bool is_release_named = false;
 
   std::uint32_t objects_read = 0;
   /// The latest moment that the input tells of, in seconds since 1970, or 0. It stands for the present.
   std::int64_t newest_timestamp = 0;
+  /// The same, of dumped objects alone.
+  std::int64_t newest_dumped_timestamp = 0;
+  /// Whether any manifest is a hook of Helm or Argo CD.
+  bool has_hooks = false;
+  Autoscaling autoscaling = Autoscaling::bounded;
+  /// The user's files of kind WorkloadKinds.
+  std::vector<doc::Document> workload_kinds;
   /// Whether the API server runs the admission plugin ExtendedResourceToleration.
   bool tolerates_extended_resources = false;
   Coverage coverage;
@@ -64,6 +93,8 @@ struct Inventory {
 
   ObjectList<Workload>& workloads_of(Workload::Kind kind) { return workloads[static_cast<int>(kind)]; }
   const ObjectList<Workload>& workloads_of(Workload::Kind kind) const { return workloads[static_cast<int>(kind)]; }
+  /// Empty if the input has none.
+  const ObjectList<CustomObject>& custom_of(std::string_view kind) const;
   /// The workload that is the controller of this object.
   const Workload* controller_of(const Meta& meta) const;
   /// The last one up the chain of controllers: for a pod, its Deployment rather than its ReplicaSet.
@@ -100,6 +131,7 @@ void for_each_list(AnyInventory& inventory, Visit visit) {
   visit("ResourceSlice"sv, inventory.resource_slices);
   visit("ResourceClaim"sv, inventory.resource_claims);
   visit("ResourceClaimTemplate"sv, inventory.claim_templates);
+  visit("DeviceTaintRule"sv, inventory.device_taint_rules);
   for (auto& [kind, list] : inventory.custom) visit(std::string_view(kind), list);
   for (auto& [kind, list] : inventory.others) visit(std::string_view(kind), list);
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "kube/api/hooks.hpp"
 #include "kube/api/kinds.hpp"
 #include "kube/api/labels.hpp"
 #include "kube/api/notes.hpp"
@@ -44,6 +45,7 @@ struct Meta {
   bool is_update = false;
   /// Helm and Argo CD delete the cluster's object before they apply a hook.
   bool is_hook = false;
+  HookEvents hook_events;
   /// A planned pod that would take the name of an existing one. Looking that name up finds the existing one.
   bool is_namesake = false;
   Source source;
@@ -57,8 +59,9 @@ struct Meta {
   Place place(std::string_view kind, std::string field = {}) const;
 };
 
-/// Whether scheduling or the hooks read an annotation with this key: Koordinator's, those of scheduler-plugins, and
-/// Kubernetes' own on storage and mirror pods. Any other may hold a secret, and is neither kept nor written.
+/// Whether scheduling or the hooks read an annotation with this key: Koordinator's, those of scheduler-plugins and
+/// cluster-autoscaler, and Kubernetes' own on storage and mirror pods. Any other may hold a secret, and is neither kept
+/// nor written.
 bool scheduling_reads(std::string_view annotation);
 
 /// Holds an object of a built-in kind against the API server's rules (see fields.hpp), and reads its metadata. So a

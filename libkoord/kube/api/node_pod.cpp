@@ -9,15 +9,17 @@ NodePod::RestartPolicy decode_restart_policy(const doc::Field& field) {
   return policies[field.choice({"Always", "OnFailure", "Never"}, 0)];
 }
 
-std::optional<QosClass> decode_qos_class(const doc::Field& field) {
+std::optional<KubeQos> decode_qos_class(const doc::Field& field) {
   if (field.string("").empty()) return std::nullopt;
-  constexpr QosClass classes[] = {QosClass::guaranteed, QosClass::burstable, QosClass::best_effort};
-  return classes[field.choice({"Guaranteed", "Burstable", "BestEffort"})];
+  return kube_qos_classes[field.choice({"Guaranteed", "Burstable", "BestEffort"})];
 }
 
 NodePod::ContainerStatus decode_container_status(const doc::Field& field, Notes& notes) {
   NodePod::ContainerStatus status{field["name"].text(), field["containerID"].text()};
   if (const doc::Field end = field["state"]["terminated"]) status.exit_code = end["exitCode"].integer(0);
+  for (const char* run : {"state", "lastState"}) {
+    if (field[run]["terminated"]["reason"].string("") == "OOMKilled") status.was_oom_killed = true;
+  }
   if (const doc::Field resources = field["resources"]) status.limits = ResourceList::decode(resources["limits"], notes);
   return status;
 }

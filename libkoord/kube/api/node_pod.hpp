@@ -19,6 +19,8 @@ struct NodePod {
     /// The limits that it runs with, if the status has `resources`.
     std::optional<ResourceList> limits;
     bool is_ephemeral = false;
+    /// Whether this run, or the one before, ended with the reason OOMKilled.
+    bool was_oom_killed = false;
   };
 
   Meta meta;
@@ -28,7 +30,7 @@ struct NodePod {
   RestartPolicy restart_policy = RestartPolicy::always;
   std::string phase;
   /// As the status gives it. Without one, see qos_class_of().
-  std::optional<QosClass> qos_class;
+  std::optional<KubeQos> qos_class;
   /// Those of the init containers, then the others', then the ephemeral ones'.
   std::vector<ContainerStatus> container_statuses;
 

@@ -62,8 +62,8 @@ void decode_stateful_set(const doc::Field& object, Workload& workload) {
   const doc::Field spec = object["spec"], rolling = spec["updateStrategy"]["rollingUpdate"];
   workload.rollout = one_at_a_time(spec["updateStrategy"]);
   workload.rollout.partition = count_at(rolling["partition"], 0);
-  // Its feature gate is off by default, and the API server then drops maxUnavailable.
-  if (!workload.meta.is_raw()) decode_rolling_bounds(rolling, workload.rollout);
+  // An API server that has its feature gate off drops maxUnavailable before it could refuse a value.
+  workload.rollout.max_unavailable = CountOrPercent::decode(rolling["maxUnavailable"]).value_or(CountOrPercent{1});
   const doc::Field retention = spec["persistentVolumeClaimRetentionPolicy"];
   workload.deletes_claims_when_scaled = retention["whenScaled"].choice({"Retain", "Delete"}, 0) == 1;
   workload.deletes_claims_when_deleted = retention["whenDeleted"].choice({"Retain", "Delete"}, 0) == 1;
@@ -220,6 +220,20 @@ std::string_view Workload::kind_name() const {
     case Kind::cron_job: break;
   }
   return "CronJob";
+}
+
+std::string Workload::title() const {
+  if (stands_for_its_owner) return meta.controller.kind + " " + meta.ns + "/" + meta.controller.name;
+  return std::string(kind_name()) + " " + meta.key();
+}
+
+void Workload::keep_live() {
+  if (live == nullptr) live = std::make_shared<const Workload>(*this);
+}
+
+void Workload::scale_to(std::int64_t count) {
+  if (!meta.is_raw()) keep_live();
+  replicas = count;
 }
 
 std::string_view Workload::api_version() const { return find_built_in_kind(kind_name())->api_version; }

@@ -22,11 +22,23 @@ struct Edits {
   std::vector<Text> restarted;  // [KIND/]NS/NAME
   std::vector<Text> cordoned, uncordoned;
   std::vector<TaintChange> tainted;
+  /// For a name that has no namespace.
+  std::string ns = "default";
+  /// The workloads that the question is about and does not change: [KIND/]NS/NAME.
+  std::vector<std::string> inspected;
+
+  /// Whether a workload of that name is scaled, restarted or inspected.
+  bool names(const Meta& workload) const;
 };
 
 /// Makes the edits, after the last manifest is loaded and before settle(). One that matches nothing is bad input.
 /// Nodes are not deleted here, as their pods must go with them in the run: the names of those are returned.
 std::vector<std::string> apply_edits(const Edits& edits, Inventory& inventory);
+
+/// The one of these kinds that "[KIND/]NS/NAME" names, or a name in the namespace `ns`. None or several is bad input.
+/// KIND may be an operator's, which then names the workload that has its pods.
+const Workload& find_workload(std::string_view name, std::string_view ns, std::initializer_list<Workload::Kind> kinds,
+                              const Place& place, const Inventory& inventory);
 
 /// The names of the nodes that a label selector matches, or else the node of that name. None is bad input.
 std::vector<std::string> select_nodes(const Edits::Text& selector, const Inventory& inventory);

@@ -11,11 +11,12 @@ bool has_taint(const Node& node, std::string_view key) { return std::ranges::cou
 
 }  // namespace
 
-std::vector<const Workload*> acting_workloads(const Inventory& inventory) {
+std::vector<const Workload*> acting_workloads(const Inventory& inventory, Acting acting_in) {
   std::vector<const Workload*> acting;
   for (const ObjectList<Workload>& list : inventory.workloads) {
     for (const Workload& workload : list) {
       if (workload.meta.terminating || workload.kind == Workload::Kind::cron_job) continue;
+      if (acting_in == Acting::in_a_run && workload.pod.extras().turns.any()) continue;
       const Workload* above = inventory.controller_of(workload.meta);
       if (above == nullptr || above->kind == Workload::Kind::cron_job) acting.push_back(&workload);
     }
@@ -80,6 +81,10 @@ std::string_view daemon_target(const Pod& pod) {
   const std::optional<NodeSelector>& pin = pod.spec->node_affinity.required;
   if (!pod.node_name.empty() || !pin || pin->terms.empty() || pin->terms.front().fields.empty()) return pod.node_name;
   return pin->terms.front().fields.front().values.front();
+}
+
+bool is_control_plane(const Node& node) {
+  return node.meta.labels.find("node-role.kubernetes.io/control-plane") != nullptr;
 }
 
 bool has_no_execute_taint(const Node& node) {

@@ -38,8 +38,8 @@ void adopt_bare_pods(Inventory& inventory) {
   }
 }
 
-/// A manifest's CronJob is taken to be running one Job, so that its pods are checked. A dump shows which of its own
-/// are.
+/// A manifest's CronJob runs one Job once the release is out, so that its pods are checked. A dump shows which of its
+/// own are running.
 void start_cron_jobs(Inventory& inventory) {
   ObjectList<Workload>& jobs = inventory.workloads_of(Kind::job);
   std::set<const Workload*> running;
@@ -52,13 +52,15 @@ void start_cron_jobs(Inventory& inventory) {
     Workload job = cron_job;
     job.kind = Kind::job;
     job.live = nullptr;
+    job.pod.change_extras().turns.after_release = true;
     job.meta = {.name = cron_job.meta.name + "-run",
                 .ns = cron_job.meta.ns,
                 .controller = {"batch/v1", "CronJob", cron_job.meta.name},
                 .source = cron_job.meta.source};
     while (jobs.find(job.meta.ns, job.meta.name) != nullptr) job.meta.name += "x";
     jobs.add(std::move(job));
-    inventory.notes.assume("cronjob-runs-one-job", fmt::format("{} is taken to be running one job", cron_job.title()));
+    inventory.notes.assume("cronjob-runs-one-job",
+                           fmt::format("{} runs one job once all else is at rest, and that ends", cron_job.title()));
   }
 }
 
@@ -136,22 +138,6 @@ bool Planning::would_linger(const Pod& pod) const {
   return node != nullptr && keeps_deleted_pods(*node);
 }
 
-InjectedContainers Planning::injected_containers(const Workload& workload, std::span<Pod* const> pods,
-                                                 std::vector<const Workload*> templates) {
-  const auto real = std::ranges::find_if(pods, [](const Pod* pod) { return is_active(*pod) && !pod->meta.is_raw(); });
-  const bool knows_its_template = !workload.meta.is_raw() || workload.live != nullptr || !templates.empty();
-  if (real == pods.end() || !knows_its_template) return {};
-  templates.push_back(&workload);
-  if (workload.live != nullptr) templates.push_back(workload.live.get());
-  InjectedContainers injected = InjectedContainers::of(**real, templates);
-  if (!injected.empty() && has_new_template(workload)) {
-    inventory.notes.assume(
-        "injected-containers",
-        fmt::format("the new pods of {} get the containers that were added to its running ones", workload.title()));
-  }
-  return injected;
-}
-
 /// Only what the template sets is compared: webhooks add containers, labels and rules of their own.
 bool Planning::runs_template(const Pod& pod, const Workload& workload) {
   if (pod.meta.is_raw()) return true;
@@ -189,7 +175,7 @@ void Planning::note_lacking(const Workload& workload, std::span<Pod* const> pods
 
 void plan_workloads(Inventory& inventory, const SettleOptions& options, Admitted& admitted) {
   start_cron_jobs(inventory);
-  const std::vector<const Workload*> acting = acting_workloads(inventory);
+  const std::vector<const Workload*> acting = acting_workloads(inventory, Acting::in_planning);
   if (acting.empty()) return;
   adopt_bare_pods(inventory);
   ByWorkload<Pod> pods = pods_by_acting_workload(inventory);
@@ -197,7 +183,7 @@ void plan_workloads(Inventory& inventory, const SettleOptions& options, Admitted
   check_size(acting, pods, inventory);
 
   Planning planning{inventory, options, admitted.quotas, admitted.refused_objects};
-  planning.highest_priority = bound_on_priorities(inventory, pods, acting);
+  planning.highest_priority = std::max(options.add_on_priority, bound_on_priorities(inventory, pods, acting));
   planning.has_evicting_taints = std::ranges::any_of(inventory.nodes, has_no_execute_taint);
   for (const Workload* known : acting) {
     Workload& workload = *inventory.workloads_of(known->kind).find(known->meta.ns, known->meta.name);
@@ -222,7 +208,7 @@ void plan_workloads(Inventory& inventory, const SettleOptions& options, Admitted
                                              return is_active(*pod);
                                            }));
       plan_like_pods({workload, workload, workload}, workload.replicas, own,
-                     planning.injected_containers(workload, own, {}), planning);
+                     planning.mutations.of_workload(workload, own, {}), planning);
     }
   }
   inventory.pods.sort(

@@ -5,8 +5,14 @@
 #include <set>
 
 #include "base/parallel.hpp"
+#include "kube/admission/namespaces.hpp"
+#include "kube/admission/policy_checks.hpp"
+#include "kube/api/gated_fields.hpp"
+#include "kube/controllers/autoscalers.hpp"
 #include "kube/controllers/claims.hpp"
+#include "kube/controllers/device_taint_eviction.hpp"
 #include "kube/controllers/planner.hpp"
+#include "kube/controllers/release_hooks.hpp"
 
 namespace koord::kube {
 namespace {
@@ -33,11 +39,9 @@ void admit_raw_pod(Pod& pod, Admission& admission, Inventory& inventory) {
     pod.planned = true;
   }
   const bool lacks_its_node = !pod.node_name.empty() && inventory.nodes.find(pod.node_name) == nullptr;
-  if (is_new && !inventory.quotas.empty()) pod.planned = true;
+  if ((is_new && !inventory.quotas.empty()) || pod.extras().turns.any()) pod.planned = true;
   if (lacks_its_node && is_active(pod) && !pod.meta.controller) pod.planned = true;
   pod.spec = admission.admit(pod);
-  if (const auto& statuses = pod.extras().statuses)
-    pod.change_extras().resized_spec = statuses->applied_to(*pod.spec, inventory.specs);
 }
 
 void admit_raw_pods(Inventory& inventory) {
@@ -48,8 +52,31 @@ void admit_raw_pods(Inventory& inventory) {
     Admission admission(inventory);
     for (std::size_t at = pods * part / parts; at < pods * (part + 1) / parts; ++at) {
       if (inventory.pods[at].meta.is_raw()) admit_raw_pod(inventory.pods[at], admission, inventory);
+      inventory.pods[at].update_running_spec(inventory.release, inventory.specs);
     }
   });
+}
+
+/// Shows the manifests' new Pods to the webhooks, and then to the policies.
+void review_new_pods(const ValidatingPolicies& policies, const PodWebhook* webhook, Inventory& inventory) {
+  PodMutations mutations(inventory, webhook);
+  Admission admission(inventory);
+  if (policies.empty() && !mutations.may_change_pods()) return;
+  for (Pod& pod : inventory.pods) {
+    if (!pod.meta.is_raw() || !pod.is_pending() || !pod.extras().refusal.empty()) continue;
+    if (const PodChanges changes = mutations.of_pod(pod); !changes.empty()) {
+      PodSpec spec = *pod.spec;
+      changes.apply_to(spec, pod.meta.ns, inventory);
+      pod.spec = inventory.specs.intern(std::move(spec));
+    }
+    if (webhook != nullptr) pass_through(*webhook, pod, admission, inventory.specs);
+    if (!pod.extras().refusal.empty()) {
+      pod.planned = true;
+    } else if (auto refusal = policy_refusal(policies, pod, nullptr, pod.meta.document.root(), inventory)) {
+      pod.change_extras().refusal = std::move(*refusal);
+      pod.planned = true;
+    }
+  }
 }
 
 void drop_refused_objects(const std::vector<RefusedObject>& refused, Inventory& inventory) {
@@ -57,7 +84,11 @@ void drop_refused_objects(const std::vector<RefusedObject>& refused, Inventory& 
   std::set<std::string_view> titles;
   for (const RefusedObject& object : refused) titles.insert(object.object);
   for (ObjectList<Workload>& list : inventory.workloads) {
-    list.erase_if([&](const Workload& workload) { return titles.contains(workload.title()); });
+    list.erase_if(
+        [&](const Workload& workload) { return workload.live == nullptr && titles.contains(workload.title()); });
+    for (Workload& workload : list) {
+      if (titles.contains(workload.title())) workload = Workload(*workload.live);
+    }
   }
 }
 
@@ -100,11 +131,20 @@ void warn_of_oddities(Inventory& inventory, const SettleOptions& options) {
                        fmt::format("node {} is not in the input; pods on such nodes are left out", stray->node_name));
 }
 
-void list_deleted_pods(const Inventory& inventory, Admitted& admitted) {
+void add_to_its_turn(std::uint32_t pod, std::vector<PodsOfATurn>& turns, const Inventory& inventory) {
+  const auto maker_of = [&](std::uint32_t at) { return inventory.pods[at].meta.source.order; };
+  if (turns.empty() || maker_of(turns.back().front()) != maker_of(pod)) turns.emplace_back();
+  turns.back().push_back(pod);
+}
+
+void list_pods_that_end(const Inventory& inventory, Admitted& admitted) {
   for (std::uint32_t at = 0; at < inventory.pods.size(); ++at) {
     const Pod& pod = inventory.pods[at];
-    if (pod.extras().deletion == PodExtras::Deletion::none || pod.planned) continue;
-    if (pod.extras().deletion == PodExtras::Deletion::by_user) {
+    const PodExtras& extras = pod.extras();
+    if (extras.turns.before_release) add_to_its_turn(at, admitted.before_release, inventory);
+    if (extras.turns.after_release) add_to_its_turn(at, admitted.after_release, inventory);
+    if (extras.deletion == PodExtras::Deletion::none || pod.planned) continue;
+    if (extras.deletion == PodExtras::Deletion::by_user) {
       admitted.deleted_pods.push_back(at);
     } else {
       admitted.collected_pods.push_back(at);
@@ -115,13 +155,20 @@ void list_deleted_pods(const Inventory& inventory, Admitted& admitted) {
 }  // namespace
 
 Admitted settle(Inventory& inventory, const SettleOptions& options) {
+  drop_gated_fields(inventory);
   // A scheduler that starts up lists its nodes by name.
   inventory.nodes.sort([](const Node& left, const Node& right) { return left.meta.name < right.meta.name; });
+  choose_hooks(inventory);
+  refuse_missing_namespaces(inventory);
+  autoscale_workloads(inventory);
   check_default_priority(inventory);
   // Before admission, which would miss a skipped PriorityClass, and again once the workloads' pods are known.
   check_skipped_kinds(inventory, options.scope);
   admit_raw_pods(inventory);
-  std::vector<RefusedObject> refused = refused_by_count_quotas(inventory, &inventory.notes);
+  const ValidatingPolicies policies(inventory);
+  review_new_pods(policies, options.webhook, inventory);
+  std::vector<RefusedObject> refused = refused_by_policies(policies, inventory);
+  std::ranges::move(refused_by_count_quotas(inventory, &inventory.notes), std::back_inserter(refused));
   drop_refused_objects(refused, inventory);
   Admitted admitted{QuotaLedger(inventory), std::move(refused)};
   charge_manifests(inventory, admitted);
@@ -130,8 +177,9 @@ Admitted settle(Inventory& inventory, const SettleOptions& options) {
   add_missing_namespaces(inventory);
   make_pod_claims(inventory);
   bind_volume_claims(inventory);
+  check_device_taint_evictions(inventory);
   warn_of_oddities(inventory, options);
-  list_deleted_pods(inventory, admitted);
+  list_pods_that_end(inventory, admitted);
   return admitted;
 }
 

@@ -4,9 +4,14 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "base/timestamp.hpp"
+#include "doc/packer.hpp"
 #include "doc/read.hpp"
+#include "doc/tree_builder.hpp"
 #include "kube/admission/update.hpp"
+#include "kube/api/fields.hpp"
+#include "kube/read/beta_devices.hpp"
 #include "kube/read/other_kinds.hpp"
 
 namespace koord::kube {
@@ -16,6 +21,8 @@ struct Loading {
   const Object& object;
   const LoadOptions& options;
   Inventory& inventory;
+  /// If set, it keeps the documents of dumped pods and nodes.
+  doc::Packer* packer = nullptr;
 };
 
 void note_repeat(const Meta& earlier, const Meta& later, const Loading& loading) {
@@ -26,8 +33,9 @@ void note_repeat(const Meta& earlier, const Meta& later, const Loading& loading)
   loading.inventory.notes.warn("object-replaced", later.place(kind), "replaces the one at " + first);
 }
 
-void note_moment(std::int64_t seconds, Inventory& inventory) {
+void note_moment(std::int64_t seconds, bool is_of_a_manifest, Inventory& inventory) {
   inventory.newest_timestamp = std::max(inventory.newest_timestamp, seconds);
+  if (!is_of_a_manifest) inventory.newest_dumped_timestamp = std::max(inventory.newest_dumped_timestamp, seconds);
 }
 
 /// What `kubectl apply` makes of a manifest and the cluster's object of its name.
@@ -39,6 +47,24 @@ T replace_whole(const T& manifest, const T& /*live*/, const Loading& /*loading*/
   return manifest;
 }
 
+/// An admission policy, which may come later in the input, judges a manifest whole. Pods can be very many, so of those
+/// that come before any policy, only the first are kept.
+bool may_meet_a_policy(const Meta& meta, const Loading& loading) {
+  constexpr std::size_t pods_kept = 256;
+  const Inventory& inventory = loading.inventory;
+  if (!meta.is_raw() || meta.ns.empty()) return false;
+  return loading.object.kind != "Pod" || inventory.pods.size() < pods_kept ||
+         inventory.custom.contains("ValidatingAdmissionPolicy");
+}
+
+/// Pods and nodes are most of a dump, and their documents are seldom read.
+doc::Document document_to_keep(const Meta& meta, const Loading& loading) {
+  const Object& object = loading.object;
+  const bool is_packed =
+      loading.packer != nullptr && !meta.is_raw() && (object.is_core("Pod") || object.is_core("Node"));
+  return is_packed ? loading.packer->pack(object.field) : doc::Document(object.field);
+}
+
 /// A manifest is applied over a dumped object of its name, in either order, and so is a later export with the same uid.
 template <typename T>
 void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> apply = replace_whole<T>) {
@@ -47,14 +73,22 @@ void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> appl
   if (meta.name.empty()) {
     meta.name = fmt::format("{}{}", loading.object.field["metadata"]["generateName"].string(), list.size());
   }
-  if (loading.options.keep_documents && !meta.document.root()) meta.document = doc::Document(loading.object.field);
-  note_moment(std::max(meta.created, meta.deleted - std::max<std::int64_t>(0, meta.deletion_grace)), loading.inventory);
+  if (!meta.document.root() && (loading.options.keep_documents || may_meet_a_policy(meta, loading)))
+    meta.document = document_to_keep(meta, loading);
+  note_moment(std::max(meta.created, meta.deleted - std::max<std::int64_t>(0, meta.deletion_grace)), meta.is_raw(),
+              loading.inventory);
+  if (meta.is_hook) loading.inventory.has_hooks = true;
   T* earlier = list.find(meta.ns, meta.name);
   if (earlier == nullptr) {
     list.add(std::move(decoded));
     return;
   }
-  note_repeat(earlier->meta, meta, loading);
+  if (earlier->meta.is_hook && meta.is_hook && earlier->meta.hook_events != meta.hook_events) {
+    // A chart may give the hooks of two events one name.
+    meta.hook_events.add(earlier->meta.hook_events);
+  } else {
+    note_repeat(earlier->meta, meta, loading);
+  }
   const bool met_dumped = earlier->meta.is_raw() != meta.is_raw();
   const bool is_export = !meta.is_raw() && meta.uid == earlier->meta.uid;
   if (!met_dumped && !is_export && !(meta.is_raw() && earlier->meta.is_update)) {
@@ -155,12 +189,22 @@ template <Workload::Kind kind>
 Workload decode_workload(const Loading& loading, Notes& notes) {
   const doc::Field& field = loading.object.field;
   Workload workload = Workload::decode(field, kind, loading.inventory.specs, notes, loading.options.keep_documents);
-  // The other half of an update may yet come. Nobody applies a manifest over what a controller made.
-  if (!workload.meta.controller) workload.meta.document = doc::Document(field);
+  // The other half of an update may yet come. Nobody applies a manifest over what Kubernetes' controllers made.
+  if (!is_one_of(workload.meta.controller.kind, {"Deployment", "CronJob"}))
+    workload.meta.document = doc::Document(field);
   return workload;
 }
 
+bool takes_the_options_namespace(const Object& object, const LoadOptions& options) {
+  if (options.ns.empty() || object.field["metadata"].type() != doc::Type::object) return false;
+  const BuiltInKind* known = is_built_in_group(object.group()) ? find_built_in_kind(object.kind) : nullptr;
+  if (known != nullptr && known->scope == Scope::cluster) return false;
+  const doc::Field ns = object.field["metadata"]["namespace"];
+  return (!ns || (ns.type() == doc::Type::string && ns.string().empty())) && !object.field["metadata"]["uid"];
+}
+
 std::unique_ptr<doc::Prepared> prepare(const Loading& loading) {
+  if (takes_the_options_namespace(loading.object, loading.options)) return nullptr;
   const auto is = [&](std::string_view api_version, std::string_view kind) {
     return loading.object.kind == kind && loading.object.api_version == api_version;
   };
@@ -174,7 +218,7 @@ std::unique_ptr<doc::Prepared> prepare(const Loading& loading) {
 
 void load_pod(const Loading& loading) {
   Pod pod = take_decoded(loading, decode_pod);
-  if (pod.start_time != INT64_MAX) note_moment(pod.start_time, loading.inventory);
+  if (pod.start_time != INT64_MAX) note_moment(pod.start_time, pod.meta.is_raw(), loading.inventory);
   store(std::move(pod), loading.inventory.pods, loading, apply_pod);
 }
 
@@ -182,7 +226,8 @@ void load_node(const Loading& loading) {
   store(take_decoded(loading, decode_node), loading.inventory.nodes, loading);
   for (const doc::Field condition : loading.object.field["status"]["conditions"].items()) {
     if (condition["type"].string("") != "Ready") continue;
-    note_moment(parse_timestamp(condition["lastHeartbeatTime"].string("")).value_or(0), loading.inventory);
+    note_moment(parse_timestamp(condition["lastHeartbeatTime"].string("")).value_or(0),
+                !is_dumped(loading.object.field), loading.inventory);
   }
 }
 
@@ -203,27 +248,6 @@ void load_revision(const Loading& loading) {
   } catch (const Error&) {
     inventory.notes.warn("revision-unread", loading.object.field.place(),
                          "its template cannot be read, so it is left out");
-  }
-}
-
-/// Keeps what a quota needs to count the object. Nothing else reads it, so nothing in it is refused.
-void load_name(const Loading& loading) {
-  const Object& object = loading.object;
-  if (object.kind == "Event" || object.field["metadata"].type() != doc::Type::object) return;
-  const auto text_of = [&](std::string_view key) {
-    const doc::Field field = object.field["metadata"][key];
-    return field.type() == doc::Type::string ? field.text() : "";
-  };
-  Meta meta{
-      .name = text_of("name"), .ns = text_of("namespace"), .uid = text_of("uid"), .source = source_of(object.field)};
-  if (meta.name.empty()) return;
-  if (meta.ns.empty()) meta.ns = "default";
-  meta.source.order = loading.inventory.objects_read;
-  ObjectList<CustomObject>& list = loading.inventory.others[std::string(object.kind)];
-  if (CustomObject* earlier = list.find(meta.ns, meta.name)) {
-    earlier->meta.is_update |= earlier->meta.is_raw() != meta.is_raw();
-  } else {
-    list.add({std::move(meta), std::string(object.api_version)});
   }
 }
 
@@ -261,25 +285,33 @@ constexpr KindLoader loaders[] = {
     {"ResourceSlice", load_kind<&Inventory::resource_slices>},
     {"ResourceClaim", load_kind<&Inventory::resource_claims, keep_bound<ResourceClaim>>},
     {"ResourceClaimTemplate", load_kind<&Inventory::claim_templates>},
+    {"DeviceTaintRule", load_kind<&Inventory::device_taint_rules>},
 };
 
 void check_version(const Object& object, std::string_view wanted) {
   if (object.api_version == wanted || object.api_version.empty()) return;
-  // It has the same shape as v1.
+  // These have the same shape as in v1.
+  if (object.kind == "DeviceTaintRule" && object.api_version == "resource.k8s.io/v1alpha3") return;
   if (wanted == "resource.k8s.io/v1" && object.api_version == "resource.k8s.io/v1beta2") return;
-  object.field["apiVersion"].fail(fmt::format("Kubernetes 1.34 has no {} in {}", object.kind, object.api_version),
-                                  fmt::format("use {}", wanted));
+  object.field["apiVersion"].fail(
+      fmt::format("Kubernetes has no {} in {}", object.kind, object.api_version),
+      fmt::format("use {0}; if Helm rendered it, give helm template --api-versions {0}/{1}", wanted, object.kind));
 }
 
-/// Devices and their claims had another shape before v1beta2.
+/// Devices and their claims were of another design while they were alpha.
 bool has_old_device_api(const Object& object) {
-  return object.api_version == "resource.k8s.io/v1beta1" || object.api_version.starts_with("resource.k8s.io/v1alpha");
+  return object.api_version.starts_with("resource.k8s.io/v1alpha") && object.kind != "DeviceTaintRule";
 }
 
 void load_built_in(const Loading& loading, const BuiltInKind& kind) {
   const Object& object = loading.object;
   if (has_old_device_api(object) && kind.api_version == "resource.k8s.io/v1") {
     loading.inventory.coverage.add_old_device_api(object.field["apiVersion"].place());
+    return;
+  }
+  if (object.api_version == first_beta_device_api && kind.api_version == "resource.k8s.io/v1") {
+    convert_beta_device_object(
+        object, [&](const Object& converted) { load_built_in({converted, loading.options, loading.inventory}, kind); });
     return;
   }
   check_version(object, kind.api_version);
@@ -292,17 +324,31 @@ void load_config(const Loading& loading) {
   loading.inventory.scheduler_config = doc::Document(loading.object.field);
 }
 
-void load_custom(const Loading& loading, Scope scope) {
+/// The result has the status of the live object.
+CustomObject apply_custom(const CustomObject& manifest, const CustomObject& live, const Loading& loading) {
+  if (is_made_anew(manifest.meta, live.meta)) return manifest;
+  CustomObject updated = manifest;
+  take_identity(updated.meta, manifest.meta, live.meta,
+                applied_over(manifest.meta.document.root(), live.meta.document.root(), loading.object.kind));
+  return updated;
+}
+
+void load_custom(const Loading& loading, Scope scope, Apply<CustomObject> apply) {
   const Object& object = loading.object;
   CustomObject custom{decode_meta(object.field, scope, loading.inventory.notes), std::string(object.api_version)};
   custom.meta.document = doc::Document(object.field);
-  store(std::move(custom), loading.inventory.custom[std::string(object.kind)], loading);
+  store(std::move(custom), loading.inventory.custom[std::string(object.kind)], loading, apply);
 }
 
-}  // namespace
-
-void load_object(const Object& object, const LoadOptions& options, Inventory& inventory) {
-  const Loading loading{object, options, inventory};
+void load(const Loading& loading) {
+  const auto& [object, options, inventory, packer] = loading;
+  if (takes_the_options_namespace(object, options)) {
+    doc::TreeBuilder tree(object.field.value().line());
+    const doc::Value placed = tree.with(object.field.value(), {"metadata", "namespace"}, tree.string(options.ns));
+    const doc::Origin origin{.file = object.field.origin()->file, .root = &placed, .kind = object.kind};
+    load({{object.api_version, object.kind, doc::Field(origin)}, options, inventory, packer});
+    return;
+  }
   ++inventory.objects_read;
   const bool is_built_in = is_built_in_group(object.group());
   if (const BuiltInKind* kind = is_built_in ? find_built_in_kind(object.kind) : nullptr) {
@@ -312,18 +358,30 @@ void load_object(const Object& object, const LoadOptions& options, Inventory& in
   } else if (object.kind == "ControllerRevision" && object.api_version == "apps/v1") {
     load_revision(loading);
   } else if (const std::optional<Scope> scope = scope_of_plugin_object(object)) {
-    load_custom(loading, *scope);
+    load_custom(loading, *scope, object.kind == "Reservation" ? apply_custom : replace_whole<CustomObject>);
+  } else if (const std::optional<Scope> own_scope = scope_of_policy_object(object)) {
+    load_custom(loading, *own_scope, apply_custom);
   } else {
-    account_for_other_kind(object, inventory.notes);
-    load_name(loading);
+    load_other_kind(object, inventory);
   }
 }
 
+}  // namespace
+
+void load_object(const Object& object, const LoadOptions& options, Inventory& inventory) {
+  load({object, options, inventory});
+}
+
 void load_objects(const std::vector<std::string>& paths, const LoadOptions& options, Inventory& inventory) {
+  doc::Packer packer;
   const Coverage coverage = read_objects(
-      paths, [&](const Object& object) { load_object(object, options, inventory); },
+      paths, [&](const Object& object) { load({object, options, inventory, &packer}); },
       [&](const Object& object) { return prepare({object, options, inventory}); });
   inventory.coverage.add_all(coverage);
+  if (!coverage.passed_over().empty()) {
+    inventory.notes.assume("files-passed-over",
+                           "these files hold no Kubernetes objects: " + some_of(coverage.passed_over()));
+  }
   check_expansions(inventory);
 }
 

@@ -1,6 +1,10 @@
 #include "kube/write/snapshot_kinds.hpp"
 
+#include <deque>
+
 #include "doc/read.hpp"
+#include "kube/api/resource_names.hpp"
+#include "kube/workload_kinds/kind_table.hpp"
 
 namespace koord::kube {
 namespace {
@@ -20,13 +24,17 @@ parts:
 - &volume_claim
   <<: *object
   spec: {accessModes, selector, resources, volumeName, storageClassName, volumeMode, volumeAttributesClassName}
-- &container {name, image, resources, restartPolicy, ports: {containerPort, hostPort, hostIP, protocol}}
+- &container {
+    name, image, resources, restartPolicy, restartPolicyRules: {action},
+    ports: {containerPort, hostPort, hostIP, protocol}}
 - &container_status {name, resources, allocatedResources}
-- &volume {<<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}, emptyDir: {}}
+- &volume {
+    <<: *disks, name, persistentVolumeClaim, ephemeral: {volumeClaimTemplate: *volume_claim}, emptyDir: {medium},
+    hostPath: {}, image: {reference}}
 - &pod_spec {
     nodeName, nodeSelector, affinity, tolerations, topologySpreadConstraints, schedulerName, schedulingGates,
     priority, priorityClassName, preemptionPolicy, runtimeClassName, overhead, resources, resourceClaims,
-    hostNetwork, restartPolicy, activeDeadlineSeconds, os, workloadRef,
+    hostNetwork, restartPolicy, activeDeadlineSeconds, os, hostUsers, workloadRef, schedulingGroup,
     containers: *container, initContainers: *container, volumes: *volume}
 - &pod {<<: *object, spec: *pod_spec}
 # The pods of a template have yet to pass Pod Security admission. Of most volumes, that needs only the type.
@@ -40,10 +48,10 @@ parts:
 - &template
   <<: *object
   spec: {
-    <<: *pod_spec, hostPID, hostIPC, hostUsers, securityContext: *security,
+    <<: *pod_spec, hostPID, hostIPC, securityContext: *security,
     containers: *template_container, initContainers: *template_container,
     volumes: {
-      <<: *volume, hostPath: {}, nfs: {}, gitRepo: {}, glusterfs: {}, flexVolume: {}, cephfs: {}, flocker: {}, fc: {},
+      <<: *volume, nfs: {}, gitRepo: {}, glusterfs: {}, flexVolume: {}, cephfs: {}, flocker: {}, fc: {},
       quobyte: {}, photonPersistentDisk: {}, scaleIO: {}, storageos: {}}}
 - &workload {selector, replicas, minReadySeconds, template: *template}
 - &job {
@@ -59,7 +67,7 @@ kinds:
     <<: *pod
     status: {
       phase, qosClass, startTime, nominatedNodeName, resize, resourceClaimStatuses, conditions: {type, status, reason},
-      containerStatuses: *container_status, initContainerStatuses: *container_status}
+      containerStatuses: *container_status, initContainerStatuses: *container_status, resources, allocatedResources}
 # A finished pod holds nothing, but a StatefulSet's holds its name.
 - is: [Pod, pods, v1]
   where: status.phase!=Pending,status.phase!=Running,status.phase!=Unknown
@@ -69,7 +77,9 @@ kinds:
   keep:
     <<: *object
     spec: {taints, unschedulable}
-    status: {capacity, allocatable, images, conditions: {type, status, lastHeartbeatTime}}
+    status: {
+      capacity, allocatable, images, declaredFeatures, nodeInfo: {kubeletVersion},
+      conditions: {type, status, lastHeartbeatTime}}
 - is: [Service, services, v1]
   keep: {<<: *object, spec: {selector, type, allocateLoadBalancerNodePorts, ports: {port, nodePort}}}
 - is: [ReplicationController, replicationcontrollers, v1]
@@ -123,7 +133,7 @@ kinds:
 - is: [CSINode, csinodes, storage.k8s.io/v1]
   keep: *whole
 - is: [CSIDriver, csidrivers, storage.k8s.io/v1]
-  keep: {<<: *object, spec: {storageCapacity, attachRequired}}
+  keep: {<<: *object, spec: {storageCapacity, attachRequired, preventPodSchedulingIfMissing}}
 - is: [CSIStorageCapacity, csistoragecapacities, storage.k8s.io/v1]
   keep: {<<: *object, storageClassName, nodeTopology, capacity, maximumVolumeSize}
 
@@ -136,6 +146,46 @@ kinds:
 - is: [DeviceClass, deviceclasses, resource.k8s.io/v1]
   keep: {<<: *object, spec: {selectors, extendedResourceName}}
 
+- is: [DeviceTaintRule, devicetaintrules, resource.k8s.io/v1]
+  keep: {<<: *object, spec}
+
+- is: [HorizontalPodAutoscaler, horizontalpodautoscalers, autoscaling/v2]
+  keep: {<<: *object, spec: {scaleTargetRef, minReplicas, maxReplicas}}
+- is: [ScaledObject, scaledobjects, keda.sh/v1alpha1]
+  keep:
+    <<: *object
+    spec: {scaleTargetRef: {apiVersion, kind, name}, minReplicaCount, maxReplicaCount, idleReplicaCount}
+- is: [VerticalPodAutoscaler, verticalpodautoscalers, autoscaling.k8s.io/v1]
+  keep: {<<: *object, spec: {targetRef, updatePolicy, resourcePolicy}, status: {recommendation}}
+- is: [MutatingWebhookConfiguration, mutatingwebhookconfigurations, admissionregistration.k8s.io/v1]
+  keep: {<<: *object, webhooks: {name, rules, namespaceSelector, objectSelector, matchConditions: {name}}}
+- is: [MutatingAdmissionPolicyBinding, mutatingadmissionpolicybindings, admissionregistration.k8s.io/v1beta1]
+  keep: {<<: *object, spec: {policyName, matchResources}}
+- is: [MutatingAdmissionPolicy, mutatingadmissionpolicies, admissionregistration.k8s.io/v1beta1]
+  keep: {<<: *object, spec: {matchConstraints, matchConditions: {name}}}
+- is: [ValidatingAdmissionPolicyBinding, validatingadmissionpolicybindings, admissionregistration.k8s.io/v1]
+  keep: {<<: *object, spec: {policyName, validationActions, matchResources, paramRef}}
+- is: [ValidatingAdmissionPolicy, validatingadmissionpolicies, admissionregistration.k8s.io/v1]
+  keep: {<<: *object, spec: {failurePolicy, matchConstraints, matchConditions, paramKind, variables, validations}}
+- is: [ClusterColocationProfile, clustercolocationprofiles, config.koordinator.sh/v1alpha1]
+  keep:
+    <<: *object
+    spec: {
+      selector, namespaceSelector, probability, labels, annotations, labelKeysMapping, annotationKeysMapping,
+      labelSuffixes, schedulerName, qosClass, priorityClassName, koordinatorPriority, patch: *pod}
+- is: [ConfigMap, configmaps, v1]
+  where: metadata.name=slo-controller-config
+  only with: slo.koordinator.sh
+  keep: {<<: *object, data: {colocation-config}}
+
+# What a TrainJob takes its pods from.
+- is: [TrainingRuntime, trainingruntimes, trainer.kubeflow.org/v1alpha1]
+  keep: &training_runtime
+    <<: *object
+    spec: {mlPolicy: {numNodes}, template: {spec: {replicatedJobs: {name, template: {spec: {template: *template}}}}}}
+- is: [ClusterTrainingRuntime, clustertrainingruntimes, trainer.kubeflow.org/v1alpha1]
+  keep: *training_runtime
+
 - is: [NodeMetric, nodemetrics, slo.koordinator.sh/v1alpha1]
   keep: *whole
 - is: [Device, devices, scheduling.koordinator.sh/v1alpha1]
@@ -143,7 +193,7 @@ kinds:
 - is: [Reservation, reservations, scheduling.koordinator.sh/v1alpha1]
   keep:
     <<: *object
-    spec: {template: *pod, owners, allocateOnce, allocatePolicy, preAllocation, unschedulable, taints}
+    spec: {template: *pod, owners, allocateOnce, allocatePolicy, preAllocation, unschedulable, taints, ttl, expires}
     status: {phase, nodeName, allocatable, allocated, currentOwners}
 - is: [NodeResourceTopology, noderesourcetopologies, topology.node.k8s.io/v1alpha1]
   keep: {<<: *object, topologyPolicies, attributes, zones}
@@ -155,8 +205,18 @@ kinds:
 - is: [Namespace, namespaces, v1]
   keep: {<<: *object, status: {phase}}
 
-# A snapshot does not ask for these, but a written state keeps them for `hook plan`.
 others:
+  # Of the kinds in the table of workload kinds, those whose template is the pods' own.
+  Rollout:
+    <<: *object
+    spec: {
+      <<: *workload, workloadRef,
+      strategy: {blueGreen: {}, canary: {maxSurge, maxUnavailable, dynamicStableScale, trafficRouting: {}}}}
+  CloneSet: {<<: *object, spec: {<<: *workload, updateStrategy, volumeClaimTemplates: *volume_claim}}
+  # What their rows read of the status.
+  Cluster: {<<: *object, status: {instances}}
+  RayService: {<<: *object, status: {activeServiceStatus: {rayClusterName}}}
+  # A snapshot does not ask for this, but a written state keeps it for `hook plan`.
   NodeSLO: *whole
 any other: *object
 )";
@@ -169,19 +229,32 @@ doc::Field snapshot_table_root() {
 SnapshotKind decode_snapshot_kind(const doc::Field& entry) {
   const doc::Field::Children names = entry["is"].items();
   const std::string_view api_version = names[2].string();
-  const std::size_t slash = api_version.find('/');
   return {.name = names[0].string(),
           .resource = names[1].string(),
-          .group = slash == std::string_view::npos ? "" : api_version.substr(0, slash),
-          .version = api_version.substr(slash + 1),
+          .group = group_of(api_version),
+          .version = version_of(api_version),
           .field_selector = entry["where"].string(""),
-          .label_selector = entry["labelled"].string("")};
+          .label_selector = entry["labelled"].string(""),
+          .needed_group = entry["only with"].string("")};
+}
+
+std::vector<SnapshotKind> kinds_to_list() {
+  std::vector<SnapshotKind> kinds = doc::decode_each(snapshot_table_root()["kinds"], decode_snapshot_kind);
+  static std::deque<std::string> resources;
+  for (const doc::Field row : shipped_workload_kinds()) {
+    if (row["makes"].items().empty()) continue;
+    const std::string_view name = row["kind"].string(), api_version = row["apiVersion"].string();
+    // The Namespaces stay last.
+    kinds.insert(kinds.end() - 1, {name, resources.emplace_back(resource_of_kind(name)), group_of(api_version),
+                                   version_of(api_version)});
+  }
+  return kinds;
 }
 
 }  // namespace
 
 const std::vector<SnapshotKind>& listed_snapshot_kinds() {
-  static const std::vector<SnapshotKind> kinds = doc::decode_each(snapshot_table_root()["kinds"], decode_snapshot_kind);
+  static const std::vector<SnapshotKind> kinds = kinds_to_list();
   return kinds;
 }
 

@@ -19,11 +19,12 @@ void put_resources(const hook::Desired& desired, wire::Resources& resources) {
 
 }  // namespace
 
-hook::Sandbox sandbox_of(const wire::PodSandbox& pod) {
-  auto sandbox = hook::Sandbox::from_message(pod, pod.labels(), pod.annotations(), pod.on_linux().cgroup_parent());
+hook::SandboxDescription sandbox_of(const wire::PodSandbox& pod) {
+  auto sandbox =
+      hook::SandboxDescription::from_message(pod, pod.labels(), pod.annotations(), pod.on_linux().cgroup_parent());
   sandbox.id = pod.id();
-  sandbox.pod.is_kata = pod.runtime_handler().starts_with("kata");
-  sandbox.pod.sandbox_name = host::name_in_cgroups_path(pod.on_linux().cgroups_path()).value_or("");
+  sandbox.cgroups_path = pod.on_linux().cgroups_path();
+  sandbox.runtime_handler = pod.runtime_handler();
   return sandbox;
 }
 
@@ -67,6 +68,14 @@ void put_adjustment(const hook::Desired& desired, wire::CreateContainerResponse&
     entry.set_type("bind");
     entry.set_source(mount.value.source);
     entry.add_options("rbind");
+  }
+  for (const auto& device : desired.devices) {
+    wire::CreateContainerResponse::Device& entry = *response.mutable_adjustment()->mutable_on_linux()->add_devices();
+    entry.set_path(device.value.path);
+    entry.set_type("c");
+    entry.set_major_number(device.value.major_number);
+    entry.set_minor_number(device.value.minor_number);
+    entry.mutable_file_mode()->set_value(0666);
   }
 }
 

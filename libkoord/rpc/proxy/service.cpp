@@ -66,8 +66,9 @@ class HookService final : public wire::RuntimeHookService::Service {
 
   grpc::Status PreRunPodSandboxHook(ServerContext*, const SandboxRequest* request, SandboxResponse* response) override {
     return echo_and(*request, *response, [&] {
-      daemon_.calls().run_pod_sandbox(hook::Sandbox::from_message(request->pod(), request->labels(),
-                                                                  request->annotations(), request->cgroup_parent()));
+      const log::Patience patience = daemon_.calls().log_patience();
+      daemon_.calls().run_pod_sandbox(hook::SandboxDescription::from_message(
+          request->pod(), request->labels(), request->annotations(), request->cgroup_parent()));
       daemon_.request_pod_list();
     });
   }
@@ -113,21 +114,26 @@ class HookService final : public wire::RuntimeHookService::Service {
 
   void adjust(hook::Trigger trigger, const ContainerRequest& request, ContainerResponse& response) {
     if (!request.has_pod()) return;
-    auto sandbox = hook::Sandbox::from_message(request.pod(), request.pod_labels(), request.pod_annotations(),
-                                               request.cgroup_parent());
+    const log::Patience patience = daemon_.calls().log_patience();
+    const auto sandbox = hook::SandboxDescription::from_message(request.pod(), request.pod_labels(),
+                                                                request.pod_annotations(), request.cgroup_parent());
     const wire::Resources& asked = request.resources();
     const auto resources =
         hook::Resources::from_message(asked.shares(), asked.quota(), asked.period(), asked.memory(), asked.cpus());
     const std::string& name = request.container().name();
     const hook::Desired desired =
         trigger == hook::Trigger::update_container
-            ? daemon_.calls().update_container(std::move(sandbox), {.name = name}, resources)
-            : daemon_.calls().create_container(std::move(sandbox), {.name = name, .resources = resources});
+            ? daemon_.calls().update_container(sandbox, {.name = name}, resources)
+            : daemon_.calls().create_container(sandbox, {.name = name, .resources = resources});
     put_desired(desired, response);
     if (!desired.mounts.empty()) {
       log::warning(
           "unsupported: pod {}/{}: the runtime proxy cannot mount HAMi-core's library, so the image must have it",
           request.pod().namespace_(), request.pod().name());
+    }
+    if (!desired.devices.empty()) {
+      log::warning("unsupported: pod {}/{}: the runtime proxy cannot add RDMA devices", request.pod().namespace_(),
+                   request.pod().name());
     }
     daemon_.request_pod_list();
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kube/api/requests.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/cluster/limits.hpp"
 
 namespace koord::sim {
@@ -143,7 +144,9 @@ void Catalog::measure(PodClass& pod_class, const kube::Pod& pod) {
     amounts.push_back({resource::non_zero_cpu, list["cpu"].millis()});
     amounts.push_back({resource::non_zero_memory, list["memory"].units()});
   };
-  if (&running == &spec && spec.requests.empty()) {
+  if (!release().has(kube::Behaviour::sidecars_in_scored_usage) && !running.init_containers.empty()) {
+    add_non_zero(kube::non_zero_requests_without_sidecars(running));
+  } else if (&running == &spec && spec.requests.empty()) {
     add_non_zero(scored);
   } else {
     add_non_zero(kube::non_zero_requests(running));
@@ -193,6 +196,13 @@ std::optional<ResourceId> Catalog::find_resource(std::string_view name) const {
     if (resources_[id].name == name) return id;
   }
   return std::nullopt;
+}
+
+std::size_t Catalog::new_slot() {
+  static std::atomic<std::size_t> slots = 0;
+  const std::size_t slot = slots.fetch_add(1);
+  if (slot >= most_derived_types) throw std::logic_error("Catalog::most_derived_types is too small");
+  return slot;
 }
 
 const void* Catalog::find_derived(std::type_index type, const std::function<std::shared_ptr<void>()>& make) const {

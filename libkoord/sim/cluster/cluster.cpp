@@ -27,19 +27,26 @@ Cluster::Cluster(const Catalog& catalog)
     if (pod.finished || pod.node_name.empty()) continue;
     if (const NodeId node = catalog.find_node(pod.node_name); node != no_node) add(id, node);
   }
+  // No reader has seen any of this, and copies need not carry it.
+  changed_nodes_.add_all();
 }
 
 void Cluster::add(PodId pod, NodeId node) {
   add_to_node_info(pod, node);
   node_of_[pod] = node;
-  ++revisions_[node];
+  note_change(node);
   priority_floor_ = std::min(priority_floor_, catalog_->class_of(pod).priority);
 }
 
 void Cluster::remove(PodId pod) {
   const NodeId node = std::exchange(node_of_[pod], no_node);
   remove_from_node_info(pod, node);
+  note_change(node);
+}
+
+void Cluster::note_change(NodeId node) {
   ++revisions_[node];
+  changed_nodes_.add(node);
 }
 
 void Cluster::remove_empty_node(NodeId node) {
@@ -105,7 +112,7 @@ bool Cluster::usage_agrees_with_pods() const {
       ++on_nodes;
     }
     for (ResourceId resource = 0; resource < usage_.size(); ++resource) {
-      if (usage_[resource].used[node] != sums[resource]) return false;
+      if (usage_[resource].used[node] != sums[resource] + aside(resource, node)) return false;
     }
   }
   return on_nodes + std::ranges::count(node_of_, no_node) == node_of_.size();
@@ -113,18 +120,26 @@ bool Cluster::usage_agrees_with_pods() const {
 
 void Cluster::add_to_node_info(PodId pod, NodeId node) {
   pods_on_[node].push_back(pod);
-  count_usage(pod, node, +1);
+  count_usage(catalog_->class_of(pod).holds, node, +1);
 }
 
 void Cluster::remove_from_node_info(PodId pod, NodeId node) {
   std::vector<PodId>& pods = pods_on_[node];
   *std::find(pods.rbegin(), pods.rend(), pod) = pods.back();
   pods.pop_back();
-  count_usage(pod, node, -1);
+  count_usage(catalog_->class_of(pod).holds, node, -1);
 }
 
-void Cluster::count_usage(PodId pod, NodeId node, int sign) {
-  for (const auto [resource, value] : catalog_->class_of(pod).holds) {
+void Cluster::set_aside(NodeId node, Amounts amounts, int sign) {
+  if (amounts.empty()) return;
+  if (aside_.empty()) aside_.assign(usage_.size(), std::vector<__int128>(catalog_->node_count()));
+  for (const auto [resource, value] : amounts) aside_[resource][node] += sign * value;
+  count_usage(amounts, node, sign);
+  note_change(node);
+}
+
+void Cluster::count_usage(Amounts amounts, NodeId node, int sign) {
+  for (const auto [resource, value] : amounts) {
     Usage& usage = usage_[resource];
     usage.used[node] += sign * value;
     const auto bounded = static_cast<std::int64_t>(std::min<__int128>(usage.used[node], INT64_MAX));

@@ -1,12 +1,18 @@
 libkoord_sources += files(
+  'autoscaling.cpp',
+  'behaviour_blame.cpp',
   'capacity.cpp',
+  'conclusion.cpp',
   'diff.cpp',
   'drill.cpp',
+  'earlier_result.cpp',
   'explained.cpp',
   'input.cpp',
+  'node_kinds.cpp',
   'note_codes.cpp',
   'place.cpp',
   'show_config.cpp',
+  'shrink.cpp',
   'steps_file.cpp',
   'upgrade.cpp',
 )

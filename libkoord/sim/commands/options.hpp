@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/duration.hpp"
 #include "base/error.hpp"
 #include "sim/report/report.hpp"
 
@@ -13,6 +14,8 @@ namespace koord::sim {
 /// What says how to read a scheduler configuration, and what to make of its gaps and warnings.
 struct ConfigOptions {
   std::string config_file;
+  /// Empty for the input's release.
+  std::string kube_version;
   std::vector<std::string> feature_gates;
   std::vector<std::string> plugin_files;
   /// Each is one code, or several with commas between them.
@@ -22,14 +25,31 @@ struct ConfigOptions {
   std::function<void(const Error&)> on_script_stall;
 };
 
+struct PoolsQuestion;
+
 /// What every question takes.
 struct CommonOptions : ConfigOptions {
   std::vector<std::string> files;
+  std::vector<std::string> workload_kind_files;
+  /// Of -n, or empty.
+  std::string ns;
+  /// "min", "current", "max", or empty for the default.
+  std::string hpa;
+  /// Zero for no limit.
+  Duration max_age{};
   std::string arrival = "together";
   std::int64_t seed = 0;
+  bool has_seed = false;
+  /// For the questions that take --expect.
+  std::string expect_file;
+  /// The words after "koordctl simulate", for reports to show.
+  std::vector<std::string> arguments;
   std::vector<std::string> drained, scaled, deleted, pruned, restarted;
   /// Empty for the question's default.
   std::string loss;
+  std::string pools_file;
+  /// Set by ask_with_pools(), if there is such a file.
+  PoolsQuestion* pools_question = nullptr;
   bool tolerates_extended_resources = false;
   bool afresh = false;
   bool allow_extenders = false;
@@ -41,15 +61,17 @@ struct CommonOptions : ConfigOptions {
 };
 
 struct PlaceOptions {
-  std::string prefer_file, expect_file, state_file, steps_file;
+  std::string prefer_file, state_file, steps_file;
   std::vector<std::string> explained;
-  std::int64_t seeds = 1;
+  /// 0 leaves it to how tight the room is.
+  std::int64_t seeds = 0;
   bool rollout = false;
 };
 
 struct CapacityOptions {
-  /// Exactly one of these.
+  /// One of these, or else --autoscale.
   std::string copies_file, node_file;
+  std::vector<std::string> survived_labels;
   std::int64_t at_least = 1;
 };
 
@@ -61,9 +83,24 @@ struct UpgradeOptions {
   std::string node_file;
 };
 
+struct ShrinkOptions {
+  /// RFC 3339, or empty for the newest time in the input.
+  std::string now;
+  std::string usage_file;
+  std::int64_t margin_percent = 15;
+};
+
 struct DiffOptions {
-  std::string against_file, fail_on = "change";
-  std::vector<std::string> before_files, after_files;
+  std::vector<std::string> against_files, before_files, after_files;
+  std::string against_version;
+  /// Empty leaves the verdict to the expectations, and without those, means "change".
+  std::string fail_on;
+};
+
+struct DrillOptions {
+  std::string label;
+  /// Empty leaves the verdict to the expectations, and without those, means "harm".
+  std::string fail_on;
 };
 
 }  // namespace koord::sim

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "kube/controllers/owners.hpp"
+#include "sim/koordinator/reservation_ledger.hpp"
 #include "sim/plugins/preemption/budgets.hpp"
 
 namespace koord::sim {
@@ -14,6 +15,11 @@ namespace {
 bool is_stuck_terminating(const kube::Pod& pod, const kube::Inventory& inventory) {
   constexpr std::int64_t margin_seconds = 60;
   return pod.meta.deleted + margin_seconds < inventory.newest_timestamp;
+}
+
+/// Pods that arrive one by one do so in the input's order, whatever the seed.
+Races races_of(const Catalog& catalog, const RunOptions& options) {
+  return {catalog, options.arrival == Arrival::together ? options.order_seed.value_or(options.ties.seed) : 0};
 }
 
 void sort_without_repeats(std::vector<PodId>& pods) {
@@ -28,15 +34,30 @@ Engine::Engine(const SettledInput& input, const Config& config, RunOptions optio
       config_(config),
       options_(std::move(options)),
       scheduler_(input.cluster, config, options_, *this),
-      api_(scheduler_.world(), input.admitted.quotas, *this),
+      api_(scheduler_.world(), input.admitted.quotas, races_of(catalog(), options_), *this),
       kubelets_(api_),
       controllers_(api_),
       has_tried_(catalog().pod_count()) {
+  if (!input.pool_groups.empty()) {
+    autoscaler_.emplace(input.pool_groups, catalog(), config);
+    put_new_daemons_first();
+  }
   note_computed_budgets(input.cluster, scheduler_.world().notes());
   // Before any event, which may end the pod that one of them is waiting for.
   if (options_.arrival == Arrival::together) kubelets_.start_bound_pods();
   for (const PodId pod : input.admitted.deleted_pods) api_.remove(pod, Deleter::user);
-  for (const PodId pod : input.admitted.collected_pods) api_.remove(pod, Deleter::controller);
+  if (input.admitted.before_release.empty()) collect_garbage();
+}
+
+ReservationLedger* Engine::find_reservations() {
+  World& world = scheduler_.world();
+  return world.shared_if_made<ReservationLedger>() != nullptr ? &world.shared<ReservationLedger>() : nullptr;
+}
+
+void Engine::collect_garbage() {
+  for (const PodId pod : input_.admitted.collected_pods) {
+    if (api_.phase(pod) != Phase::absent) api_.remove(pod, Deleter::controller);
+  }
 }
 
 Engine::Engine(const Engine& earlier, RunOptions options)
@@ -44,18 +65,25 @@ Engine::Engine(const Engine& earlier, RunOptions options)
       config_(earlier.config_),
       options_(std::move(options)),
       scheduler_(earlier.scheduler_.world(), config_, options_, *this),
-      api_(earlier.api_, scheduler_.world(), *this),
+      api_(earlier.api_, scheduler_.world(), races_of(catalog(), options_), *this),
       kubelets_(earlier.kubelets_, api_),
       controllers_(earlier.controllers_, api_),
+      autoscaler_(earlier.autoscaler_),
+      is_asked_for_fixed_nodes_(earlier.is_asked_for_fixed_nodes_),
       has_tried_(catalog().pod_count()),
       terminating_(earlier.terminating_),
-      has_started_(true) {}
+      has_started_(true),
+      is_release_over_(true) {
+  if (autoscaler_) put_new_daemons_first();
+}
 
 void Engine::pod_changed(const PodEvent& event) {
   if (event.from == Phase::pending) pending_.forget(event.pod);
   if (event.from == Phase::pending && event.to == Phase::absent) scheduler_.forget(event.pod);
   const OwnerId owner = api_.ownership().owner_of(event.pod);
   if (event.from == Phase::absent) ++pods_created_[owner];
+  if (event.from == Phase::ready || event.to == Phase::ready)
+    readiness_changes_.push_back({event.pod, event.to == Phase::ready});
   const bool is_preempted_for_good = event.deleter == Deleter::preemption && options_.arrival == Arrival::one_by_one;
   const bool frees_room = event.to == Phase::absent && !is_preempted_for_good;
   const bool may_attract = event.to == Phase::ready && options_.arrival == Arrival::together;
@@ -70,12 +98,17 @@ void Engine::pod_changed(const PodEvent& event) {
 }
 
 void Engine::pod_bound(PodId pod) {
+  if (reservations_ != nullptr && reservations_->pod_bound(pod)) {
+    if (options_.arrival == Arrival::together) pending_.cluster_changed();
+    return;
+  }
   if (options_.arrival == Arrival::together) {
     kubelets_.start(pod);
   } else {
     // The scheduler's verdict is all that is asked for.
     api_.set_phase(pod, Phase::ready);
   }
+  if (!api_.races().pods_start_at_once()) return;
   controllers_.sync_after_bind(pod);
   for (const PodId next : take_new_pods()) {
     joined_.push_back(next);
@@ -132,24 +165,21 @@ void Engine::lose_nodes(std::span<const NodeId> nodes, Loss kind) {
   }
 }
 
-/// kubectl goes on to the next node when it has no pod left to wait for. By then the successors of those have been made
-/// and tried, so a node that has pods takes a round.
+/// kubectl goes on to the next node when it has no pod left to wait for. By then the successors of those have usually
+/// been made and tried, so a node that has pods takes a round.
 void Engine::drain_next_node() {
+  const Races& races = api_.races();
   while (can_drain_next_node()) {
     std::vector<PodId> pods(cluster().pods_on(undrained_.front()).begin(), cluster().pods_on(undrained_.front()).end());
     undrained_.pop_front();
-    std::ranges::sort(pods);
+    races.order_evictions(pods);
     for (const PodId pod : pods) {
       if (!kube::belongs_to_its_node(catalog().pod(pod).meta)) evictions_.request(pod);
     }
+    if (races.drain_outruns_controllers()) evictions_.evict_requested();
   }
-  evictions_.evict_allowed();
-}
-
-void Engine::add_node(NodeId node) {
-  scheduler_.world().add_node(node);
-  controllers_.node_changed(node);
-  pending_.cluster_changed();
+  evictions_.evict_requested();
+  if (races.eviction_beats_rollout() || !is_changing()) evictions_.retry_refused();
 }
 
 void Engine::place_afresh() {
@@ -192,6 +222,7 @@ void Engine::place_withheld(std::span<const PodId> pods) {
 
 /// Takes up what the input leaves open.
 void Engine::start() {
+  std::vector<PodId> of_the_release;
   for (PodId id = 0; id < catalog().pod_count(); ++id) {
     const Phase phase = api_.phase(id);
     const kube::Pod& pod = catalog().pod(id);
@@ -202,17 +233,22 @@ void Engine::start() {
       const bool stays =
           is_stuck_terminating(pod, catalog().inventory()) || api_.keeps_deleted_pods(cluster().node_of(id));
       if (!stays) terminating_.push_back(id);
-    } else if (pod.planned && !pod.generated && (is_withheld_.empty() || !is_withheld_[id])) {
+    } else if (pod.planned && !pod.generated && !pod.extras().turns.any() &&
+               (is_withheld_.empty() || !is_withheld_[id])) {
       // A Pod of the manifests that admission refuses, or that names a node which does not exist.
-      create_planned_pod(id);
+      of_the_release.push_back(id);
     }
   }
-  if (options_.arrival == Arrival::one_by_one) {
-    // It gives each pod the scheduler's verdict on the cluster as it is, so no time passes.
-    terminating_.clear();
-    return;
+  // It gives each pod the scheduler's verdict on the cluster as it is, so no time passes.
+  if (options_.arrival == Arrival::one_by_one) terminating_.clear();
+  if (!input_.admitted.before_release.empty()) {
+    run_one_after_another(input_.admitted.before_release);
+    collect_garbage();
   }
+  for (const PodId pod : of_the_release) create_planned_pod(pod);
+  if (options_.arrival == Arrival::one_by_one) return;
   taint_evictions_ = taint_evictions(cluster());
+  if (!taint_evictions_.empty() && api_.races().controllers_beat_taints()) controllers_.sync();
   evict_for_taints(0);
 }
 
@@ -242,32 +278,41 @@ std::vector<PodId> Engine::take_new_pods() {
   return to_schedule;
 }
 
-bool Engine::has_work() const {
-  return can_drain_next_node() || !unscheduled_.empty() || controllers_.has_work() || evictions_.has_work() ||
-         kubelets_.has_work();
+/// Whether the cluster has something to do by itself, without kubectl.
+bool Engine::is_changing() const {
+  if (reservations_ != nullptr && reservations_->has_work()) return true;
+  return !unscheduled_.empty() || controllers_.has_work() || kubelets_.has_work();
 }
+
+bool Engine::has_work() const { return can_drain_next_node() || evictions_.has_work() || is_changing(); }
 
 void Engine::run(Until until) {
   if (!std::exchange(has_started_, true)) start();
   if (until == Until::pause) {
     do {
       run_round(/*tries_all_pending=*/false);
-    } while (has_work());
+    } while (has_work() || scale_up(until));
     return;
   }
   do {
     while (has_work() || pending_.has_stale_pods()) {
       run_round(/*tries_all_pending=*/!has_work());
     }
-  } while (fire_next_timer());
+  } while (scale_up(until) || fire_next_timer());
+  note_fixed_nodes();
+  if (std::exchange(is_release_over_, true) || input_.admitted.after_release.empty()) return;
+  run_one_after_another(input_.admitted.after_release);
+  run();
 }
 
 void Engine::run_round(bool tries_all_pending) {
+  if (reservations_ != nullptr && reservations_->end_lapsed()) pending_.cluster_changed();
   drain_next_node();
   controllers_.sync();
-  // A pod that waits for a freed disk races with the successor of the pod that had it, so the seed decides. By default
-  // the successor wins, which is the outcome that leaves a rollout stuck.
-  if (options_.ties.seed % 2 == 1) kubelets_.sync();
+  evictions_.release_job_pods(
+      [&](PodId pod) { return controllers_.controller(api_.ownership().owner_of(pod)).keeps_finalizer_on(pod, api_); });
+  if (api_.races().waiting_pod_gets_disk()) kubelets_.sync();
+  write_budget_statuses();
   std::vector<PodId> pods = std::exchange(unscheduled_, {});
   std::erase_if(pods, [&](PodId pod) { return api_.phase(pod) != Phase::pending; });
   std::ranges::copy(take_new_pods(), std::back_inserter(pods));
@@ -276,6 +321,7 @@ void Engine::run_round(bool tries_all_pending) {
     std::ranges::copy(pending_.take(api_, tries_all_pending), std::back_inserter(pods));
   }
   sort_without_repeats(pods);
+  api_.races().order_arrivals(pods);
   if (goes_first_) {
     const auto others = std::ranges::stable_partition(pods, goes_first_);
     schedule({pods.begin(), others.begin()});
@@ -283,10 +329,20 @@ void Engine::run_round(bool tries_all_pending) {
   }
   schedule(std::move(pods));
   kubelets_.sync();
+  write_budget_statuses();
   if (catalog().is_plain()) check_counts();
 }
 
+/// Pods that arrive one by one meet the statuses that the input has, as no time passes.
+void Engine::write_budget_statuses() {
+  if (options_.arrival == Arrival::together) evictions_.write_statuses();
+}
+
 void Engine::schedule(std::vector<PodId> pods) {
+  if (reservations_ != nullptr) {
+    const std::vector<PodId> reserve_pods = reservations_->take_pending();
+    pods.insert(pods.begin(), reserve_pods.begin(), reserve_pods.end());
+  }
   if (pods.empty()) return;
   scheduler_.schedule(pods);
   std::ranges::copy(std::exchange(joined_, {}), std::back_inserter(pods));
@@ -295,6 +351,7 @@ void Engine::schedule(std::vector<PodId> pods) {
 
 /// Whether anything is held up that the end of a terminating pod could let go on.
 bool Engine::is_waiting() const {
+  if (reservations_ != nullptr && reservations_->has_pending()) return true;
   if (!pending_.empty() || !evictions_.awaited().empty() || kubelets_.has_problems()) return true;
   return std::ranges::any_of(controllers_.active_controllers(), [&](const Controller* controller) {
     const bool has_terminating_pods = controller->updated().terminating + controller->outdated().terminating > 0;
@@ -302,17 +359,20 @@ bool Engine::is_waiting() const {
   });
 }
 
+bool Engine::end_terminating_pods() {
+  if (terminating_.empty()) return false;
+  scheduler_.world().notes().assume("terminating-pods-end",
+                                    "the pods that are terminating in the input are taken to end");
+  for (const PodId pod : std::exchange(terminating_, {})) {
+    if (api_.phase(pod) == Phase::terminating) api_.remove(pod, Deleter::controller);
+  }
+  return true;
+}
+
 /// Returns whether there was one.
 bool Engine::fire_next_timer() {
   // While nothing waits for them, terminating pods stay in the result as the input has them.
-  if (!terminating_.empty() && is_waiting()) {
-    scheduler_.world().notes().assume("terminating-pods-end",
-                                      "the pods that are terminating in the input are taken to end");
-    for (const PodId pod : std::exchange(terminating_, {})) {
-      if (api_.phase(pod) == Phase::terminating) api_.remove(pod, Deleter::controller);
-    }
-    return true;
-  }
+  if (!terminating_.empty() && is_waiting()) return end_terminating_pods();
   if (taint_evictions_.empty()) return false;
   evict_for_taints(taint_evictions_.back().seconds);
   return true;

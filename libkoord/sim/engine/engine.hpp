@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/autoscaler/autoscaler.hpp"
 #include "sim/engine/controllers/controller_manager.hpp"
 #include "sim/engine/controllers/evictions.hpp"
 #include "sim/engine/controllers/taint_eviction.hpp"
@@ -9,6 +10,8 @@
 #include "sim/framework/scheduler.hpp"
 
 namespace koord::sim {
+
+class ReservationLedger;
 
 /// Nodes that were taken out of use together.
 struct NodeLoss {
@@ -22,7 +25,7 @@ struct NodeLoss {
 /// A control plane with its nodes. A question makes events happen, and calls run() to see what comes of them.
 ///
 /// A run goes in rounds: evictions, controllers, the scheduler until it is idle, and kubelets. Only when a round brings
-/// nothing new does the clock move on to the next timer.
+/// nothing new does the autoscaler act, and after that the clock move on to the next timer.
 class Engine final : ApiServer::Watcher, Scheduler::Listener {
  public:
   /// The input and the config must outlive it.
@@ -35,8 +38,12 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   // Events.
   /// Cordons the nodes and then drains them in turn, as kubectl does; or takes them away at once, with their pods.
   void lose_nodes(std::span<const NodeId> nodes, Loss kind);
-  /// For a planned node.
+  /// For a planned node. Its static pods start with it.
   void add_node(NodeId node);
+  /// The autoscaler cannot get the planned ones among these nodes, as when their zone is down.
+  void rule_out_new_nodes(std::span<const NodeId> nodes);
+  /// For a question that chooses the nodes itself: no autoscaler acts in this run or its forks.
+  void keep_nodes_fixed();
   /// Takes the running pods off their nodes, so that the scheduler places them too. Only before the first run().
   void place_afresh();
 
@@ -67,6 +74,8 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   const Kubelets& kubelets() const { return kubelets_; }
   const Evictions& evictions() const { return evictions_; }
   const ControllerManager& controllers() const { return controllers_; }
+  /// Null if the nodes are fixed.
+  const Autoscaler* autoscaler() const { return autoscaler_ ? &*autoscaler_ : nullptr; }
 
   const std::vector<NodeLoss>& losses() const { return losses_; }
   /// The cordoned nodes whose turn has not come, as a pod of an earlier one cannot be evicted.
@@ -84,21 +93,43 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   /// How many pods were made in this run, by OwnerId.
   const std::map<OwnerId, std::int64_t>& pods_created() const { return pods_created_; }
 
+  struct ReadinessChange {
+    PodId pod;
+    bool is_ready;
+  };
+  /// Each time in this run that a pod became ready, or stopped being so, in order.
+  const std::vector<ReadinessChange>& readiness_changes() const { return readiness_changes_; }
+
  private:
   void pod_changed(const PodEvent& event) override;
   void pod_bound(PodId pod) override;
   void pod_preempted(PodId victim) override;
 
+  ReservationLedger* find_reservations();
   void start();
   bool can_drain_next_node() const { return !undrained_.empty() && !evictions_.is_retrying(); }
   void drain_next_node();
   void create_planned_pod(PodId pod);
+  /// Makes the pods of each turn, places them and ends them. One that does not get to run stays, and is not tried
+  /// again.
+  void run_one_after_another(const std::vector<kube::PodsOfATurn>& turns);
+  void collect_garbage();
+  /// Returns whether the input had any.
+  bool end_terminating_pods();
   void note_tried(PodId pod);
   /// Hands the new pods that name a node to its kubelet, and returns the others.
   std::vector<PodId> take_new_pods();
+  bool is_changing() const;
   bool has_work() const;
   void run_round(bool tries_all_pending);
+  void write_budget_statuses();
   void schedule(std::vector<PodId> pods);
+  void put_new_daemons_first();
+  std::vector<PodId> unschedulable_among(std::vector<PodId> pods) const;
+  /// One loop of the autoscaler, for these pods or for all that are pending. Each returns whether it added a node.
+  bool scale_up_for(const std::vector<PodId>& pods);
+  bool scale_up(Until until);
+  void note_fixed_nodes();
   bool is_waiting() const;
   bool fire_next_timer();
   void evict_for_taints(std::int64_t seconds);
@@ -113,6 +144,10 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   Evictions evictions_{api_};
   ControllerManager controllers_;
   PendingPods pending_;
+  /// Null unless a profile has Koordinator's Reservation plugin.
+  ReservationLedger* reservations_ = find_reservations();
+  std::optional<Autoscaler> autoscaler_;
+  bool is_asked_for_fixed_nodes_ = false;
 
   /// Pods for the scheduler's next round, and those that joined the round that it is in.
   std::vector<PodId> unscheduled_, joined_;
@@ -121,12 +156,15 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   std::vector<PodId> tried_;
   std::vector<bool> has_tried_, is_withheld_;
   std::map<OwnerId, std::int64_t> pods_created_;
+  std::vector<ReadinessChange> readiness_changes_;
   std::vector<MissingPod> refused_pods_;
   std::function<bool(PodId)> goes_first_;
   /// The timers: pods of the input that are terminating, and those that tolerate a taint for a while.
   std::vector<PodId> terminating_;
   std::vector<TaintEviction> taint_evictions_;
   bool has_started_ = false;
+  /// What runs after the release has had its turn.
+  bool is_release_over_ = false;
 };
 
 }  // namespace koord::sim

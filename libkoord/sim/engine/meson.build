@@ -1,6 +1,7 @@
 libkoord_sources += files(
   'api/api_server.cpp',
   'api/ownership.cpp',
+  'api/races.cpp',
   'controllers/controller.cpp',
   'controllers/controller_manager.cpp',
   'controllers/daemon_set.cpp',
@@ -16,4 +17,6 @@ libkoord_sources += files(
   'kubelet/disks.cpp',
   'kubelet/kubelets.cpp',
   'pending_pods.cpp',
+  'scale_up.cpp',
+  'short_lived_pods.cpp',
 )

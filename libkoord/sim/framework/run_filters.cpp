@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
 #include "sim/framework/record.hpp"
 
@@ -20,6 +21,7 @@ Status status_of(const Rejections& rejections, NodeId node) {
 }
 
 Status Handle::run_pre_filters(Attempt& attempt, std::vector<std::string_view>& limited_by) {
+  world_.announce_attempt(attempt.id);
   active_filters_ = plugins_at(Point::filter);
   fixed_answers_.clear();
   std::optional<NodeSet> merged;
@@ -92,13 +94,17 @@ void Handle::run_filters(Attempt& attempt, NodeBatch& batch) {
 }
 
 void Handle::run_every_filter(Attempt& attempt, Rejections& log) {
-  const NodeSet& nodes = cluster().nodes();
   for (const Slot& slot : active_filters_) {
-    std::vector<NodeBatch::Lane> lanes;
-    for (std::uint32_t word = 0; word < nodes.word_count(); ++word) lanes.push_back({word, 0, nodes.word(word)});
+    std::vector<NodeBatch::Lane> lanes = NodeBatch::lanes_of(cluster().nodes());
     NodeBatch batch(lanes, log);
     if (batch.begin(slot.name)) run_filter(slot, attempt, batch);
   }
+}
+
+bool Handle::describe_filters(Attempt& attempt, FilterBasis& basis) {
+  return std::ranges::all_of(active_filters_, [&](const Slot& slot) {
+    return fixed_answer_of(slot.plugin) != nullptr || slot.plugin->describe_filter(attempt, basis);
+  });
 }
 
 void Handle::run_filters_with_nominated(Attempt& attempt, NodeBatch& batch) {
@@ -134,6 +140,9 @@ bool Handle::passes(Attempt& attempt, NodeId node, Rejections& log, bool with_no
 
 PostFilterResult Handle::run_post_filters(Attempt& attempt, const Diagnosis& diagnosis) {
   PostFilterResult merged{{Code::unschedulable}};
+  if (plugins_at(Point::post_filter).empty() && catalog().release().has(kube::Behaviour::failure_clears_nomination)) {
+    merged.nominated = no_node;
+  }
   for (const Slot& slot : plugins_at(Point::post_filter)) {
     PostFilterResult result = slot.plugin->post_filter(attempt, diagnosis);
     record_call(attempt, Point::post_filter, slot.name, result.status);
@@ -146,7 +155,7 @@ PostFilterResult Handle::run_post_filters(Attempt& attempt, const Diagnosis& dia
     if (result.nominated) merged.nominated = result.nominated;
     if (result.status.message.empty()) continue;
     if (!merged.status.message.empty()) merged.status.message += ", ";
-    if (result.preemption) {
+    if (result.preemption && !merged.preemption) {
       merged.preemption = result.preemption;
       merged.preemption->begins_at += merged.status.message.size();
     }

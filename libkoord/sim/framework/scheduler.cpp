@@ -75,6 +75,7 @@ void Scheduler::schedule(std::span<const PodId> pods) {
     run_active_pods();
   } while (retry_parked_pods() || time_out_next_waiting_pod());
 
+  non_preempting_.clear();
   for (const PodId pod : queue_.take_parked()) {
     world_.nominate(pod, no_node);
     world_.announce_failure(pod, outcome(pod).cause(), true);
@@ -94,14 +95,36 @@ void Scheduler::forget(PodId pod) {
   if (WaitingPod* waiting = world_.waiting_pod(pod)) waiting->rejection = Status::unschedulable("removed");
 }
 
+namespace {
+
+/// The names of the schedulers that have placed a pod of the dump.
+struct SchedulersAtWork {
+  explicit SchedulersAtWork(const Catalog& catalog) {
+    for (const kube::Pod& pod : catalog.inventory().pods) {
+      if (!pod.meta.is_raw() && !pod.node_name.empty()) names.insert(pod.spec->scheduler_name);
+    }
+  }
+
+  std::set<std::string_view> names;
+};
+
+}  // namespace
+
 /// Whether the pod is this scheduler's to place. If not, its outcome says why.
 bool Scheduler::admit(PodId id) {
   const kube::Pod& pod = catalog().pod(id);
   const kube::PodExtras& extras = pod.extras();
   if (handle_for(id) == nullptr) {
     std::string message = fmt::format("no profile has schedulerName \"{}\"", pod.spec->scheduler_name);
-    world_.notes().warn("no-profile",
-                        message + ", so its pods stay pending: give that scheduler's configuration with --config");
+    // That scheduler has had its say on a pod that is pending in the dump.
+    const bool is_new = pod.meta.is_raw() || !pod.node_name.empty();
+    if (is_new && catalog().derived<SchedulersAtWork>().names.contains(pod.spec->scheduler_name)) {
+      world_.notes().gap("foreign-scheduler", {}, message + ", and the dump shows that such a scheduler places pods",
+                         "give --config a profile of that name");
+    } else {
+      world_.notes().warn("no-profile",
+                          message + ", so its pods stay pending: give that scheduler's configuration with --config");
+    }
     outcome(id).fate = Fate::ignored;
     outcome(id).message = std::move(message);
     return false;
@@ -116,9 +139,10 @@ bool Scheduler::admit(PodId id) {
 
 /// What is not modelled matters only once there is a pod to place.
 void Scheduler::report_gaps(PodId pod) {
-  if (!config_.feature_gates.changed().empty()) report_feature_gate_gaps(config_.feature_gates, pod, world_);
+  report_feature_gate_gaps(pod, world_);
   if (has_admitted_any_) return;
   has_admitted_any_ = true;
+  report_topology_label_gap(world_);
   for (const std::unique_ptr<Handle>& handle : handles_) handle->run_before_first_pod();
 }
 
@@ -146,25 +170,51 @@ void Scheduler::try_pod(PodId pod) {
     return;
   }
   // Victims are gone at once here, so a preemptor's next attempt follows its first. The limit stops a PostFilter that
-  // claims success and changes nothing.
+  // claims success and changes nothing, so only attempts that evict no pod count.
   constexpr int most_attempts_in_a_row = 4;
-  for (int count = 1;; ++count) {
+  for (int count = 0;;) {
+    const std::size_t evictions_before = evictions_seen_;
     Attempt attempt = new_attempt(pod, explains(pod) ? new_record(pod) : nullptr);
     if (options_.on_progress && attempt.serial % 1024 == 0) options_.on_progress(attempt.serial);
     SchedulingCycle::Choice choice = cycle_.choose(handle, attempt);
     note_evictions();
     if (choice.node != no_node) {
+      outcome(pod).feasible_nodes = cycle_.feasible_count();
       Status status = reserve_and_permit(handle, attempt, choice.node);
       if (status.code != Code::wait) finish(handle, attempt, choice.node, std::move(status));
       return;
     }
+    if (evictions_seen_ == evictions_before) ++count;
     if (!choice.made_room || count == most_attempts_in_a_row) {
       const Fate fate = fate_of_failure(choice.status);
       fail(pod, fate, std::move(choice.status.message), std::move(choice.parts));
       return;
     }
     finish_decided_pods();
+    if (activate_pods_that_outrank(pod)) {
+      queue_.add(pod);
+      return;
+    }
   }
+}
+
+/// Returns whether one was still parked.
+bool Scheduler::activate_next_of(std::set<PodId>& pods) {
+  while (!pods.empty()) {
+    if (queue_.activate(pods.extract(pods.begin()).value())) return true;
+  }
+  return false;
+}
+
+/// The end of a victim wakes every parked pod. So one that may not preempt takes the room, if it outranks the
+/// preemptor. One pod of each class is tried, and the next only if that one fits. Returns whether there was any.
+bool Scheduler::activate_pods_that_outrank(PodId preemptor) {
+  bool has_activated = false;
+  for (auto& [class_id, pods] : non_preempting_) {
+    if (catalog().classes()[class_id].priority <= catalog().class_of(preemptor).priority) continue;
+    if (activate_next_of(pods)) has_activated = true;
+  }
+  return has_activated;
 }
 
 AttemptRecord* Scheduler::new_record(PodId pod) {
@@ -192,6 +242,9 @@ void Scheduler::finish(Handle& handle, Attempt& attempt, NodeId node, Status sta
   placed.node = node;
   placed.message.clear();
   placed.parts = {};
+  if (const auto alike = non_preempting_.find(catalog().class_id(pod)); alike != non_preempting_.end()) {
+    activate_next_of(alike->second);
+  }
   listener_.pod_bound(pod);
 }
 
@@ -207,6 +260,9 @@ void Scheduler::fail(PodId pod, Fate fate, std::string message, MessageParts par
     world_.nominate(pod, no_node);
   } else {
     queue_.park(pod, was_unreserved);
+    const bool may_preempt = catalog().class_of(pod).spec->may_preempt.value_or(true);
+    if (fate == Fate::unschedulable && !was_unreserved && !may_preempt)
+      non_preempting_[catalog().class_id(pod)].insert(pod);
   }
   world_.announce_failure(pod, failed.cause(), is_withdrawn);
 }

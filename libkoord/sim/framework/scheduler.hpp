@@ -21,6 +21,8 @@ struct RunOptions {
   Extenders extenders;
   /// Called now and then with the number of attempts so far.
   std::function<void(std::uint64_t)> on_progress;
+  /// If set, it decides the order of pods in place of `ties.seed`.
+  std::optional<std::uint64_t> order_seed;
 };
 
 /// One run of the scheduler over a cluster: it takes pods from the queue, gives each its cycles, and keeps the
@@ -61,6 +63,7 @@ class Scheduler {
   bool explains(PodId pod) const { return options_.explains && options_.explains(pod); }
   /// The profile that schedules this pod, or null.
   Handle* handle_for(PodId pod) const;
+  Handle& first_handle() const { return *handles_.front(); }
   /// For asking the plugins about a pod without scheduling it.
   Attempt new_attempt(PodId pod, AttemptRecord* record = nullptr);
 
@@ -80,6 +83,8 @@ class Scheduler {
   void note_evictions();
   void finish_decided_pods();
   void activate_requested_pods();
+  bool activate_next_of(std::set<PodId>& pods);
+  bool activate_pods_that_outrank(PodId preemptor);
   bool retry_parked_pods();
   bool time_out_next_waiting_pod();
 
@@ -91,6 +96,8 @@ class Scheduler {
   SchedulingCycle cycle_{catalog()};
   /// All profiles have the same QueueSort plugin.
   SchedulingQueue queue_{*handles_.front()->plugins_at(Point::queue_sort).front().plugin};
+  /// By class, the pods that have failed and may not preempt. Not all are still parked.
+  std::map<ClassId, std::set<PodId>> non_preempting_;
 
   std::deque<Outcome> outcomes_;
   /// By PodId, into outcomes_.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "kube/release/behaviour.hpp"
 #include "sim/framework/fit_message.hpp"
 #include "sim/framework/record.hpp"
 
@@ -41,6 +42,13 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
 
   std::optional<NodeSet> limit = std::exchange(attempt.limit, std::nullopt);
   if (limit) *limit &= cluster.nodes();
+  // Upstream names the plugin that refused the nominated node among those that set the limit.
+  if (limit && !rejections.empty() && std::ranges::count(limited_by, rejections.front().plugin) == 0) {
+    limited_by.insert(std::ranges::upper_bound(limited_by, rejections.front().plugin), rejections.front().plugin);
+  }
+  // That node keeps its reasons, unless the scan comes to it again.
+  const bool keeps_reasons = limit && !rejections.empty() && !limit->test(nominated);
+  if (!keeps_reasons) rejections.clear();
   const Status status = limit
                             ? scan_.run(handle, attempt, *limit, limit->count(), feasible_, rejections)
                             : scan_.run(handle, attempt, cluster.nodes(), cluster.node_count(), feasible_, rejections);
@@ -52,6 +60,7 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
     for (const Rejection& rejection : rejections)
       attempt.record->with_own_status.word(rejection.word) |= rejection.bits;
   }
+  if (keeps_reasons) limit->set(nominated);
   if (limit && (feasible_.empty() || attempt.record != nullptr))
     reject_nodes_outside(*limit, limited_by, handle.world());
   return {};
@@ -60,13 +69,14 @@ Status SchedulingCycle::find_feasible(Handle& handle, Attempt& attempt) {
 void SchedulingCycle::reject_nodes_outside(const NodeSet& limit, std::span<const std::string_view> limited_by,
                                            World& world) {
   const std::string_view plugins = world.keep(join(limited_by, " "));
-  const std::string_view reason = world.keep(fmt::format("node(s) didn't satisfy plugin(s) [{}]", plugins));
+  excluded_reason_ = world.keep(fmt::format("node(s) didn't satisfy plugin(s) [{}]", plugins));
   for (std::uint32_t word = 0; word < limit.word_count(); ++word) {
     const std::uint64_t outside = world.cluster().nodes().word(word) & ~limit.word(word);
-    diagnosis_.rejections.push_back({plugins, reason, outside, word, Code::unresolvable});
+    diagnosis_.rejections.push_back({plugins, excluded_reason_, outside, word, Code::unresolvable});
   }
 }
 
+/// If a filter refuses the node, its reasons stay in `diagnosis_`.
 bool SchedulingCycle::nominated_node_fits(Handle& handle, Attempt& attempt, NodeId node) {
   if (handle.passes(attempt, node, diagnosis_.rejections)) {
     feasible_.add(node / word_bits, Bitset::bit_of(node));
@@ -77,8 +87,8 @@ bool SchedulingCycle::nominated_node_fits(Handle& handle, Attempt& attempt, Node
       }
       return true;
     }
+    diagnosis_.rejections.clear();
   }
-  diagnosis_.rejections.clear();
   attempt.has_bare_nodes = false;
   return false;
 }
@@ -129,7 +139,8 @@ void SchedulingCycle::add_extender_scores(Handle& handle, Attempt& attempt) {
       raw.push_back(by_node[node]);
       totals[node] += static_cast<double>(by_node[node]) * static_cast<double>(config.weight * scale);
     }
-    if (attempt.record != nullptr) attempt.record->scores.push_back({config.name, config.weight * scale, raw, raw});
+    if (attempt.record != nullptr)
+      attempt.record->scores.push_back({config.name, config.weight * scale, ScoreList(raw), ScoreList(raw)});
   }
 }
 
@@ -175,6 +186,7 @@ SchedulingCycle::Choice SchedulingCycle::give_up(Handle& handle, Attempt& attemp
   if (diagnosis_.pre_filter.ok()) {
     FitMessage counted;
     counted.add(diagnosis_.rejections);
+    if (!handle.catalog().release().has(kube::Behaviour::excluded_nodes_in_message)) counted.remove(excluded_reason_);
     message = counted.text(node_count);
     choice.parts.reasons = counted.reasons();
   } else {

@@ -22,6 +22,8 @@ class SchedulingCycle {
 
   /// It places nothing, but a PostFilter plugin may evict pods and change nominations.
   Choice choose(Handle& handle, Attempt& attempt);
+  /// How many nodes the last choice was among.
+  std::uint32_t feasible_count() const { return feasible_.size(); }
 
  private:
   Status find_feasible(Handle& handle, Attempt& attempt);
@@ -34,6 +36,8 @@ class SchedulingCycle {
 
   NodeScan scan_;
   Diagnosis diagnosis_;
+  /// What the nodes that PreFilter last excluded were rejected with.
+  std::string_view excluded_reason_;
   NodeSample feasible_, best_;
   Scores totals_;
 };

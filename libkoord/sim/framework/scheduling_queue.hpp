@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
 
 #include "sim/framework/plugin.hpp"
@@ -30,12 +31,13 @@ class SchedulingQueue {
   /// Keeps a pod that failed until something changes. `was_unreserved` says that it had a node and lost it: the room
   /// that this made, or that other such pods make, is no reason to try it again.
   void park(PodId pod, bool was_unreserved);
-  /// Makes a parked pod active. That works once for each pod between two binds, so that a run ends.
-  void activate(PodId pod);
+  /// Makes a parked pod active. That works once for each pod between two binds, so that a run ends. Returns
+  /// whether it did.
+  bool activate(PodId pod);
   /// Makes an active or a parked pod the first active one. Any other pod is ignored.
   void move_to_front(PodId pod);
   /// Returns whether the pod was active or parked.
-  bool remove(PodId pod) { return unpark(pod) || std::erase(active_, pod) > 0; }
+  bool remove(PodId pod);
 
   // The changes that may let a parked pod fit.
   void pod_was_bound();
@@ -58,7 +60,9 @@ class SchedulingQueue {
 
   Plugin& sorter_;
   std::deque<PodId> active_;
+  /// One that has left keeps its place, with `no_pod`, until the pods are next taken.
   std::vector<Parked> parked_;
+  std::map<PodId, std::size_t> parked_at_;
   std::set<PodId> activated_since_bind_;
   std::uint64_t binds_ = 0, departures_ = 0;
 };

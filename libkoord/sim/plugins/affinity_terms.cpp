@@ -2,25 +2,22 @@
 // pkg/scheduler/framework/types.go.
 #include "sim/plugins/affinity_terms.hpp"
 
+#include "kube/release/behaviour.hpp"
 #include "sim/cluster/limits.hpp"
 
 namespace koord::sim {
 
 PodQuery query_of(const kube::AffinityTerm& term, const std::string& ns, TermOwner owner, const Catalog& catalog) {
   const kube::LabelSelector& by_label = term.namespace_selector;
-  if (by_label.matches_everything() || (owner == TermOwner::incoming && by_label.matches({}))) {
+  const bool is_too_wide = owner == TermOwner::incoming && by_label.matches({}) &&
+                           catalog.release().has(kube::Behaviour::namespace_selector_too_wide);
+  if (by_label.matches_everything() || is_too_wide) {
     return {.selector = term.selector};
   }
   std::vector<std::string_view> names(term.namespaces.begin(), term.namespaces.end());
-  if (by_label.is_null) {
-    if (names.empty()) names.emplace_back(ns);
-  } else {
-    for (const kube::Namespace& known : catalog.inventory().namespaces) {
-      if (by_label.matches(known.meta.labels)) names.emplace_back(known.meta.name);
-    }
-  }
+  if (by_label.is_null && names.empty()) names.emplace_back(ns);
   std::sort(names.begin(), names.end());
-  return {std::move(names), term.selector};
+  return {.namespaces = std::move(names), .selector = term.selector, .namespace_selector = by_label};
 }
 
 AffinityTerms::AffinityTerms(const Catalog& catalog) {

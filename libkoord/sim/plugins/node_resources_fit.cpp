@@ -1,6 +1,9 @@
 // Follows pkg/scheduler/framework/plugins/noderesources/fit.go and resource_allocation.go.
+#include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
 #include "sim/framework/kernels.hpp"
+#include "sim/plugins/column_bounds.hpp"
+#include "sim/plugins/devices/served_resources.hpp"
 #include "sim/plugins/resource_scoring.hpp"
 #include "sim/plugins/scored_usage.hpp"
 
@@ -12,20 +15,18 @@ struct FitArgs {
   std::vector<std::string> ignored, ignored_groups;
 };
 
-/// The column in which a container that leaves out cpu or memory still counts for some.
-ResourceId non_zero_column(ResourceId id) {
-  if (id == resource::cpu) return resource::non_zero_cpu;
-  return id == resource::memory ? resource::non_zero_memory : id;
-}
-
 class NodeResourcesFit : public Plugin {
  public:
   NodeResourcesFit(Handle& handle, const FitArgs& args)
-      : cluster_(handle.cluster()),
+      : world_(handle.world()),
+        cluster_(handle.cluster()),
         catalog_(handle.catalog()),
         kernels_(kernels::table_for(catalog_)),
         strategy_(args.strategy),
-        scored_(scorable(strategy_.resources, catalog_)) {
+        scored_(scorable(strategy_.resources, catalog_)),
+        served_(catalog_.derived<ServedResources>()),
+        devices_(handle.world()),
+        tells_too_small_(catalog_.release().has(kube::Behaviour::oversized_request_unresolvable)) {
     std::vector<std::string> ignored;
     for (const ExtenderConfig& extender : handle.config().extenders) {
       ignored.insert(ignored.end(), extender.ignored_by_scheduler.begin(), extender.ignored_by_scheduler.end());
@@ -37,20 +38,40 @@ class NodeResourcesFit : public Plugin {
                               (std::ranges::count(ignored, name) > 0 ||
                                std::ranges::count(args.ignored_groups, name.substr(0, name.find('/'))) > 0);
       reasons_.push_back(is_ignored ? "" : handle.world().keep("Insufficient " + name));
+      free_.emplace_back(cluster_.usage(id).free, kernels_);
+      allocatable_.emplace_back(catalog_.allocatable(id).amount, kernels_);
     }
     reasons_[resource::pods] = "Too many pods";
   }
 
-  bool filters_locally() const override { return true; }
+  bool describe_filter(Attempt& attempt, FilterBasis& basis) override {
+    for (const Amount amount : attempt.pod_class.wants) {
+      if (served_.class_of(amount.resource) != nullptr) return false;
+      if (!reasons_[amount.resource].empty()) basis.free_amounts.push_back(amount);
+    }
+    return true;
+  }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
+    const bool has_bounds = attempt.free_columns == nullptr && !world_.is_in_trial() && !catalog_.is_plain();
+    if (has_bounds) widen_bounds(batch);
     for (const auto [id, request] : attempt.pod_class.wants) {
       if (reasons_[id].empty()) continue;
+      const std::vector<std::int64_t>& free =
+          attempt.free_columns != nullptr ? (*attempt.free_columns)[id] : cluster_.usage(id).free;
+      const std::vector<std::int64_t>& allocatable = catalog_.allocatable(id).amount;
       for (NodeBatch::Lane& lane : batch.lanes()) {
-        const std::uint64_t short_of = below(cluster_.usage(id).free, lane.word, lane.entered, request);
+        if (lane.entered == 0) continue;
+        std::uint64_t short_of = has_bounds ? lane.entered & free_[id].below(lane.word, request)
+                                            : below(free, lane.word, lane.entered, request);
         if (short_of == 0) continue;
-        const std::uint64_t too_small =
-            id == resource::pods ? 0 : below(catalog_.allocatable(id).amount, lane.word, short_of, request);
+        // Where a node has none of it, DynamicResources decides.
+        if (served_.class_of(id) != nullptr) short_of &= ~below(allocatable, lane.word, short_of, 1);
+        std::uint64_t too_small = 0;
+        if (id != resource::pods && tells_too_small_) {
+          too_small = has_bounds ? short_of & allocatable_[id].below(lane.word, request)
+                                 : below(allocatable, lane.word, short_of, request);
+        }
         batch.add_reason(lane, short_of & ~too_small, Code::unschedulable, reasons_[id]);
         batch.add_reason(lane, too_small, Code::unresolvable, reasons_[id]);
       }
@@ -65,8 +86,8 @@ class NodeResourcesFit : public Plugin {
     for (const auto& [id, weight] : scored_) {
       const std::int64_t request = amount_of(attempt.pod_class.scored, id);
       if (request == 0 && id >= resource::first_scalar) continue;
-      const Allocatable& allocatable = catalog_.allocatable(id);
-      const Usage& usage = scored_usage(cluster_, attempt, non_zero_column(id));
+      const auto [allocatable, usage] =
+          devices_.columns(id, scored_usage(cluster_, attempt, non_zero_column(id)), sample);
       in_doubles = in_doubles && allocatable.fits_double;
       parts_.push_back({allocatable, usage, request, weight});
       loads_.push_back(
@@ -94,6 +115,17 @@ class NodeResourcesFit : public Plugin {
     std::int64_t request, weight;
   };
 
+  /// Brings `free_` up to date for the words of the batch.
+  void widen_bounds(const NodeBatch& batch) {
+    cluster_.changed_nodes().catch_up(within_bounds_, changes_seen_);
+    for (const NodeBatch::Lane& lane : batch.lanes()) {
+      const std::uint64_t changed = ~std::exchange(within_bounds_.word(lane.word), UINT64_MAX);
+      for_each_bit(lane.word, changed, [&](NodeId node) {
+        for (ColumnBounds& bounds : free_) bounds.widen(node);
+      });
+    }
+  }
+
   /// Those of a word's `nodes` whose amount is less than `request`.
   std::uint64_t below(const std::vector<std::int64_t>& column, std::uint32_t word, std::uint64_t nodes,
                       std::int64_t request) const {
@@ -103,12 +135,21 @@ class NodeResourcesFit : public Plugin {
     return nodes & kernels_.below(amounts, request);
   }
 
+  const World& world_;
   const Cluster& cluster_;
   const Catalog& catalog_;
   const kernels::Table& kernels_;
   ScoringStrategy strategy_;
   std::vector<std::pair<ResourceId, std::int64_t>> scored_;
+  const ServedResources& served_;
+  ScoredDevices devices_;
+  bool tells_too_small_;
   std::vector<std::string_view> reasons_;  // by resource; empty if it is ignored
+  /// Both are by resource.
+  std::vector<ColumnBounds> free_, allocatable_;
+  /// The nodes that have not changed since `free_` took them in.
+  NodeSet within_bounds_ = catalog_.no_nodes();
+  ChangeLog::Position changes_seen_ = 0;
   std::vector<Part> parts_;
   std::vector<kernels::Load> loads_;
 };

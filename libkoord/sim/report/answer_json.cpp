@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "base/timestamp.hpp"
+#include "sim/report/pools_json.hpp"
 #include "sim/report/run_json.hpp"
 
 namespace koord::sim {
@@ -57,17 +59,45 @@ void write_members(doc::Writer& out, const Placement& placement, NoteList notes)
   write_run(out, placement.run);
   write_note_texts(out, notes);
   write_scenario(out, placement.run);
+  if (!placement.running_pods.empty()) {
+    out.key("runningPods").begin_array();
+    for (const RunningPodResult& pod : placement.running_pods) {
+      out.begin_object().member("runsOn", placement.run.cluster.node_name(pod.runs_on));
+      write_pod(out.key("placedAgain"), pod.again, placement.run);
+      out.end();
+    }
+    out.end();
+  }
   if (!placement.steps.empty()) {
     out.key("steps").begin_array();
     for (const StepResult& step : placement.steps) write_step(out, step);
     out.end();
   }
-  if (placement.verdicts.empty()) return;
+}
+
+void write_verdicts(doc::Writer& out, const Answer& answer) {
+  if (answer.verdicts.empty()) return;
   out.key("expectations").begin_array();
-  for (const Verdict& verdict : placement.verdicts) {
+  for (const Verdict& verdict : answer.verdicts) {
     out.begin_object(true).member("name", verdict.title).member("met", verdict.holds());
     out.member("message", verdict.finding).member("seeds", verdict.runs);
-    out.array_member("failedSeeds", verdict.failed_seeds).end();
+    out.array_member("failedSeeds", verdict.failed_seeds);
+    if (!verdict.failed_losses.empty()) out.array_member("failedLosses", verdict.failed_losses);
+    out.end();
+  }
+  out.end();
+  if (answer.seeds_tried() == 1) return;
+  out.key("seeds").begin_object(true).member("tried", answer.seeds_tried()).member("good", answer.good_seeds());
+  out.member("tight", answer.was_tight).end();
+}
+
+void write_outages(doc::Writer& out, std::span<const Outage> outages) {
+  out.key("outages").begin_array();
+  for (const Outage& outage : outages) {
+    out.begin_object(true).member("workload", outage.ready.workload);
+    write_text_or_null(out, "budget", outage.budget != nullptr ? outage.budget->meta.key() : "");
+    out.member("wanted", outage.wanted).member("before", outage.ready.before).member("lowest", outage.ready.lowest);
+    out.member("after", outage.ready.after).member("lasting", outage.is_lasting()).end();
   }
   out.end();
 }
@@ -86,20 +116,28 @@ void write_members(doc::Writer& out, const Copies& copies, NoteList notes) {
 }
 
 void write_members(doc::Writer& out, const NewNodes& nodes, NoteList notes) {
-  out.member("kind", "NewNodesResult").member("newNodes", nodes.names.size());
-  out.array_member("newNodeNames", nodes.names).member("everythingFits", nodes.is_enough);
+  write_new_nodes(out, nodes);
   write_run(out, nodes.run);
   write_note_texts(out, notes);
   write_scenario(out, nodes.run);
 }
 
+void write_members(doc::Writer& out, const Shrink& shrink, NoteList notes) {
+  write_shrink(out, shrink);
+  write_run(out, shrink.run);
+  write_note_texts(out, notes);
+  write_scenario(out, shrink.run);
+}
+
 void write_members(doc::Writer& out, const Drill& drill, NoteList notes) {
   out.member("kind", "DrillResult").member("label", drill.label).member("harmful", drill.harmful());
   out.member("unlabelledNodes", drill.unlabelled_nodes).member("unplacedBefore", drill.before.summary.unplaced());
+  if (drill.before.pools) write_pools_result(out, *drill.before.pools);
   out.key("losses").begin_array();
   for (const Damage& damage : drill.damages) {
     out.begin_object().member("value", damage.value).member("harm", damage.harm());
     write_loss(out, damage.loss);
+    if (drill.before.pools) out.array_member("newNodes", damage.new_nodes);
     out.key("stranded").begin_array();
     for (const Damage::StrandedPod& stranded : damage.stranded) {
       out.begin_object(true).member("pod", stranded.pod->meta.key()).member("message", stranded.message).end();
@@ -107,14 +145,16 @@ void write_members(doc::Writer& out, const Drill& drill, NoteList notes) {
     out.end();
     write_pod_keys(out, "victims", damage.victims);
     write_obstacles(out, damage.obstacles);
+    write_outages(out, damage.outages);
+    out.member("good", !damage.fails).member("seeds", damage.seeds);
     out.end();
   }
   out.end();
   write_note_texts(out, notes);
 }
 
-void write_members(doc::Writer& out, const Comparison& comparison, NoteList notes) {
-  out.member("kind", "DiffResult").member("before", comparison.before).member("after", comparison.after);
+void write_comparison(doc::Writer& out, const Comparison& comparison) {
+  out.member("before", comparison.before).member("after", comparison.after).member("good", comparison.is_good);
   out.key("changes").begin_array();
   for (const PodChange& change : comparison.changes) {
     out.begin_object(true).member("namespace", change.ns).member("name", change.name);
@@ -122,7 +162,15 @@ void write_members(doc::Writer& out, const Comparison& comparison, NoteList note
     write_text_or_null(out, "from", change.from);
     write_text_or_null(out, "to", change.to);
     write_text_or_null(out, "plugin", change.plugin);
+    write_text_or_null(out, "behaviour", std::string(change.behaviour));
     out.member("knockOn", change.is_knock_on).member("why", change.why).end();
+  }
+  out.end();
+  out.key("behaviours").begin_array();
+  for (const BehaviourChange& behaviour : comparison.behaviours) {
+    out.begin_object().member("name", behaviour.name).member("change", behaviour.change_name());
+    out.member("effect", behaviour.effect).member("upstreamFile", behaviour.upstream_file);
+    out.member("pods", comparison.pods_changed_by(behaviour)).end();
   }
   out.end();
   const auto in_hundredths = [](double value) { return std::round(value * 100) / 100; };
@@ -132,6 +180,25 @@ void write_members(doc::Writer& out, const Comparison& comparison, NoteList note
     out.member("before", in_hundredths(measure.before)).member("after", in_hundredths(measure.after)).end();
   }
   out.end();
+  out.key("together").begin_array();
+  for (const Crowding& crowding : comparison.crowdings) {
+    out.begin_object(true).member("workload", crowding.workload).member("replicas", crowding.replicas);
+    out.member("unit", crowding.unit).member("before", crowding.before).member("after", crowding.after).end();
+  }
+  out.end();
+}
+
+void write_members(doc::Writer& out, const Comparisons& comparisons, NoteList notes) {
+  if (comparisons.size() == 1) {
+    write_comparison(out.member("kind", "DiffResult"), comparisons.front());
+  } else {
+    out.member("kind", "DiffResults").key("comparisons").begin_array();
+    for (const Comparison& comparison : comparisons) {
+      write_comparison(out.begin_object(), comparison);
+      out.end();
+    }
+    out.end();
+  }
   write_note_texts(out, notes);
 }
 
@@ -159,6 +226,12 @@ std::string_view kind_name(kube::Note::Kind kind) {
 void write_answer(doc::Writer& out, const Answer& answer) {
   out.begin_object().member("apiVersion", doc::api_version);
   std::visit([&](const auto& result) { write_members(out, result, answer.notes); }, answer.result);
+  write_verdicts(out, answer);
+  if (answer.seed != 0) out.member("seed", answer.seed);
+  if (answer.dump_time) out.member("dumpTime", timestamp_text(*answer.dump_time));
+  out.member("kubernetesVersion", answer.kubernetes.version.minor_text());
+  out.member("kubernetesPatchVersion", answer.kubernetes.version.text());
+  out.member("kubernetesVersionReason", answer.kubernetes.reason);
   write_coded_notes(out, answer.notes);
   out.end();
 }

@@ -5,7 +5,9 @@
 #include <variant>
 
 #include "sim/result/comparison.hpp"
+#include "sim/result/new_nodes.hpp"
 #include "sim/result/run_result.hpp"
+#include "sim/result/shrink.hpp"
 
 namespace koord::sim {
 
@@ -16,9 +18,13 @@ struct Verdict {
   std::string finding;
   std::vector<std::uint64_t> failed_seeds;
   std::size_t runs = 1;
+  /// In a drill, the values whose loss makes it fail, the worst first.
+  std::vector<std::string> failed_losses;
+  /// It stands for all that the expectations leave out, and is shown only if it fails.
+  bool is_catch_all = false;
 
   bool holds() const { return failed_seeds.empty(); }
-  /// The finding, with the seed that shows it.
+  /// The finding, with the seed or the loss that shows it.
   std::string text() const;
 };
 
@@ -29,13 +35,19 @@ struct StepResult {
   std::vector<WorkloadResult> workloads;
 };
 
+/// A running pod that was asked about.
+struct RunningPodResult {
+  NodeId runs_on;
+  /// What the scheduler would do if it had to place the pod now. It has an explanation.
+  PodResult again;
+};
+
 /// Where the pending pods go.
 struct Placement {
   /// With steps, it is the last one's.
   RunResult run;
   std::vector<StepResult> steps;
-  /// If there are any, they decide whether `run` is good.
-  std::vector<Verdict> verdicts;
+  std::vector<RunningPodResult> running_pods;
 };
 
 /// How many copies of a pod fit, once the pending pods are placed, and without evicting any.
@@ -50,16 +62,26 @@ struct Copies {
   std::vector<Remedy> nearest;
   /// Pods of the input that found no node.
   std::size_t left_pending = 0;
+  /// The copies leave room for the loss of the nodes with any one value of each.
+  std::vector<std::string> survived_labels;
 };
 
-/// The fewest new nodes with which all pods fit that any number of them can help.
-struct NewNodes {
-  RunResult run;
-  std::vector<std::string> names;
-  /// Pods that are left without a node or evicted, as things are.
-  std::size_t short_before = 0;
-  std::size_t daemon_pods = 0;
-  bool is_enough = false;
+/// How many of some pods were ready at the start of a run, at its worst moment, and at its end.
+struct ReadyPods {
+  std::string workload;  // "Deployment shop/web"
+  std::int64_t before = 0, lowest = 0, after = 0;
+};
+
+/// A workload that falls to zero ready pods, or below a disruption budget.
+struct Outage {
+  /// With a budget, the numbers are of all the pods that it selects.
+  ReadyPods ready;
+  const kube::DisruptionBudget* budget = nullptr;
+  std::int64_t wanted = 1;
+
+  bool is_lasting() const { return ready.after < std::min(wanted, ready.before); }
+  /// "stays below the 2 that PodDisruptionBudget shop/db wants"
+  std::string text() const;
 };
 
 /// What the loss of the nodes with one value of a label would do.
@@ -68,6 +90,8 @@ struct Damage {
     const kube::Pod* pod;
     /// kube-scheduler's own, and the same for people.
     std::string message, readable_message;
+    /// Its disk can be attached to none of the nodes that are left, or it waits for another pod. No room would help.
+    bool is_held_back = false;
   };
 
   std::string value;
@@ -78,7 +102,18 @@ struct Damage {
   PodList victims;
   /// One for each pod that a drain cannot evict.
   std::vector<Obstacle> obstacles;
+  /// The nodes that the autoscaler adds.
+  std::vector<std::string> new_nodes;
+  /// The lasting ones first.
+  std::vector<Outage> outages;
+  /// Whether it makes the drill's verdict bad.
+  bool fails = false;
+  /// Where room is tight, more seeds are tried. If some fail, all else here is of the first that does.
+  std::size_t seeds = 1, failed_seeds = 0;
 
+  bool has_lasting_outage() const { return !outages.empty() && outages.front().is_lasting(); }
+  /// The part of harm() that more room could undo.
+  std::size_t lack_of_room() const;
   std::size_t harm() const { return stranded.size() + loss.lost.size() + victims.size() + obstacles.size(); }
   /// "no node for shop/a, shop/b; lost: shop/c"
   std::string text() const;
@@ -95,7 +130,11 @@ struct Drill {
   std::vector<Damage> damages;
   std::size_t unlabelled_nodes = 0;
 
+  /// The numbers of losses that do harm, and that make the verdict bad.
   std::size_t harmful() const;
+  std::size_t failing() const;
+  /// No loss does harm that more room could undo. Bare pods and pods on zonal disks may still be lost.
+  bool has_room() const;
 };
 
 /// The replacement of some nodes, a few at a time.
@@ -114,15 +153,39 @@ struct Upgrade {
   bool is_finished() const { return replaced == nodes; }
 };
 
+/// The Kubernetes that an answer is for.
+struct ModelledRelease {
+  kube::Version version;
+  /// For people, to follow "as": "the nodes' kubelets run it".
+  std::string reason;
+};
+
 /// The result of any question, with its verdict.
 class Answer {
  public:
-  std::variant<Placement, Copies, NewNodes, Drill, Comparison, Upgrade> result;
+  std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade, Shrink> result;
   /// The verdict, warnings aside.
   bool is_good_result = true;
+  ModelledRelease kubernetes;
   std::vector<kube::Note> notes;
   /// A warning makes the verdict bad.
   bool is_strict = false;
+  /// Of the expectations, or without any, of whether the pods also fit with other seeds.
+  std::vector<Verdict> verdicts;
+  bool has_expectations = false;
+  /// More seeds were tried because room was tight, and not because the options asked for them.
+  bool was_tight = false;
+  /// The one that decided the order of pods in `result`.
+  std::uint64_t seed = 0;
+  /// As it could be typed again.
+  std::string command;
+  /// In seconds since 1970, if the input has a dump that tells.
+  std::optional<std::int64_t> dump_time;
+
+  bool verdicts_hold() const { return std::ranges::all_of(verdicts, &Verdict::holds); }
+  std::size_t seeds_tried() const;
+  /// Those with which every verdict holds.
+  std::size_t good_seeds() const;
 
   /// The number of warnings that make the verdict bad.
   std::size_t fatal_warnings() const;

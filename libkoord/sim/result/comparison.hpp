@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -27,6 +28,8 @@ struct PodChange {
   std::string why;
   /// The plugin is set up alike on both sides, and answers differently because other things have changed.
   bool is_knock_on = false;
+  /// Between two releases of Kubernetes, the name of the behaviour that it comes of.
+  std::string_view behaviour;
 
   std::string_view kind_name() const { return kind_names[static_cast<int>(kind)]; }
   bool is_harm() const { return kind == Kind::fails || kind == Kind::evicted; }
@@ -41,6 +44,23 @@ struct Measure {
   double before = 0, after = 0;
 };
 
+/// A workload whose replicas end up on fewer nodes, or in fewer zones.
+struct Crowding {
+  std::string workload;
+  std::size_t replicas = 0;
+  std::string_view unit;  // "node" or "zone"
+  /// How many of those it is spread over at the end of each run.
+  std::size_t before = 0, after = 0;
+};
+
+/// Something that only one of two releases of Kubernetes does. The texts are those of its row in the table.
+struct BehaviourChange {
+  std::string_view name, effect, upstream_file;
+  bool is_gained = false;
+
+  std::string_view change_name() const { return is_gained ? "gained" : "lost"; }
+};
+
 struct Comparison {
   /// What each side is, for people: "spread.yaml".
   std::string before, after;
@@ -49,7 +69,17 @@ struct Comparison {
   /// By kind, then in the input's order.
   std::vector<PodChange> changes;
   std::vector<Measure> measures;
+  std::vector<Crowding> crowdings;
   ClusterResult cluster_before, cluster_after;
+  std::vector<BehaviourChange> behaviours;
+
+  std::size_t pods_changed_by(const BehaviourChange& behaviour) const {
+    return std::ranges::count(changes, behaviour.name, &PodChange::behaviour);
+  }
+  bool is_good = true;
 };
+
+/// Of one first run with each second one, in the order of the options.
+using Comparisons = std::vector<Comparison>;
 
 }  // namespace koord::sim

@@ -3,6 +3,8 @@
 #include "kube/api/inventory.hpp"
 #include "sim/result/cluster_result.hpp"
 #include "sim/result/explanation.hpp"
+#include "sim/result/koordinator_result.hpp"
+#include "sim/result/pools.hpp"
 
 /// Results are plain data: a report reads them, and runs no plugin. Their pointers and views are into the input and
 /// the finished run, which the Answer keeps.
@@ -176,10 +178,17 @@ struct RunResult {
   std::optional<LossResult> drain;
   std::vector<Rollout> rollouts;
   std::vector<Obstacle> obstacles;
+  /// Only with --autoscale, and only where `cluster` is set.
+  std::optional<PoolsResult> pools;
+  /// It has quotas only where `cluster` is set.
+  KoordinatorResult koordinator;
 
   /// Null if it is not among `pods`.
   const PodResult* find(PodId pod) const;
-  bool is_good() const { return summary.all_run() && lost.empty() && refused_objects.empty() && obstacles.empty(); }
+  bool is_good() const {
+    return summary.all_run() && lost.empty() && refused_objects.empty() && obstacles.empty() &&
+           koordinator.unplaced_reservations() == 0;
+  }
 };
 
 }  // namespace koord::sim

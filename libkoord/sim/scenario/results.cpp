@@ -1,7 +1,10 @@
 #include "sim/scenario/results.hpp"
 
 #include "kube/controllers/owners.hpp"
+#include "sim/cluster/node_index.hpp"
+#include "sim/scenario/koordinator_result.hpp"
 #include "sim/scenario/obstacles.hpp"
+#include "sim/scenario/pools_result.hpp"
 #include "sim/scenario/remedy.hpp"
 #include "sim/scenario/unplaced_groups.hpp"
 
@@ -16,10 +19,12 @@ ResourceUse use_of(ResourceId id, const Cluster& cluster) {
   __int128 allocatable_sum = 0, requested_sum = 0;
   cluster.nodes().for_each([&](NodeId node) {
     allocatable_sum += allocatable.amount[node];
-    requested_sum += usage.used[node];
+    requested_sum += usage.used[node] - cluster.aside(id, node);
   });
   ResourceUse use{allocatable.name, bounded(allocatable_sum), bounded(requested_sum), allocatable.amount};
-  for (const __int128 used : usage.used) use.requested_by_node.push_back(bounded(used));
+  use.requested_by_node.resize(usage.used.size());
+  for (NodeId node = 0; node < cluster.catalog().node_count(); ++node)
+    use.requested_by_node[node] = bounded(usage.used[node] - cluster.aside(id, node));
   return use;
 }
 
@@ -70,7 +75,7 @@ std::optional<PodResult> result_of_tried(PodId id, const Engine& engine) {
   const bool has_no_successor =
       engine.options().arrival == Arrival::one_by_one || engine.api().ownership().owner_of(id) == no_owner;
   const bool is_evicted = outcome->evicted_by != no_pod && has_no_successor;
-  if (!is_active(phase) && !is_evicted) return std::nullopt;
+  if (!is_active(phase) && !is_evicted && !pod.pod->extras().turns.any()) return std::nullopt;
   pod.node = outcome->node;
   if (is_evicted) pod.evicted_by = &engine.catalog().pod(outcome->evicted_by);
   if (outcome->fate != Outcome::Fate::placed) {
@@ -151,11 +156,24 @@ LossResult loss_result(const Engine& engine, const RunResult& run) {
 
 }  // namespace
 
+NodeSet nodes_in_use(const Cluster& cluster) {
+  const auto& index = cluster.catalog().derived<NodeIndex>();
+  NodeSet nodes = cluster.nodes();
+  nodes -= index.cordoned();
+  nodes -= cluster.cordoned();
+  nodes -= cluster.unreachable();
+  cluster.nodes().for_each([&](NodeId node) {
+    if (kube::is_unreachable(cluster.catalog().node(node))) nodes.reset(node);
+  });
+  return nodes;
+}
+
 ClusterResult cluster_result(const Cluster& cluster) {
   const Catalog& catalog = cluster.catalog();
-  ClusterResult result{.present = cluster.nodes()};
+  ClusterResult result{.present = cluster.nodes(), .in_use = nodes_in_use(cluster)};
   for (NodeId node = 0; node < catalog.node_count(); ++node) result.nodes.push_back(&catalog.node(node));
-  result.nodes_by_name.assign(catalog.nodes_by_name().begin(), catalog.nodes_by_name().end());
+  std::ranges::copy_if(catalog.nodes_by_name(), std::back_inserter(result.nodes_by_name),
+                       [&](NodeId node) { return !catalog.node(node).planned || cluster.nodes().test(node); });
   for (ResourceId id = 0; id < catalog.resource_count(); ++id) {
     if (id == resource::pods || id == resource::non_zero_cpu || id == resource::non_zero_memory) continue;
     ResourceUse use = use_of(id, cluster);
@@ -187,6 +205,7 @@ RunResult outcome_of(const Engine& engine) {
   for (const Controller* controller : engine.controllers().active_controllers()) {
     if (std::optional<Rollout> rollout = controller->rollout()) result.rollouts.push_back(std::move(*rollout));
   }
+  result.koordinator.reservations = reservation_results(world);
   result.obstacles = obstacles_in(engine, result);
   return result;
 }
@@ -194,6 +213,8 @@ RunResult outcome_of(const Engine& engine) {
 RunResult result_of(Engine& engine, std::size_t groups_advised) {
   RunResult result = outcome_of(engine);
   result.cluster = cluster_result(engine.cluster());
+  result.pools = pools_result(engine);
+  result.koordinator.quotas = quota_results(engine.scheduler().world());
   Scheduler& scheduler = engine.scheduler();
   for (PodResult& pod : result.pods) {
     if (!scheduler.explains(pod.id)) continue;
@@ -210,6 +231,7 @@ RunResult result_of(Engine& engine, std::size_t groups_advised) {
 kube::Notes notes_of(const Engine& engine) {
   kube::Notes notes = engine.catalog().inventory().notes;
   notes.add_all(engine.scheduler().world().notes());
+  if (engine.autoscaler() != nullptr) note_autoscaler_rules(engine.catalog().inventory(), notes);
   const auto rolls_out = [](const Controller* controller) { return controller->rollout().has_value(); };
   if (std::ranges::any_of(engine.controllers().active_controllers(), rolls_out)) {
     notes.assume("ready-at-once",

@@ -5,6 +5,7 @@
 #include "doc/read.hpp"
 #include "kube/controllers/edits.hpp"
 #include "kube/controllers/owners.hpp"
+#include "sim/plugins/preemption/budgets.hpp"
 #include "sim/scenario/results.hpp"
 #include "sim/state/parts.hpp"
 
@@ -78,19 +79,18 @@ void add_quotas(StateList& list, const Engine& run) {
 /// A status that counted pods which have since come or gone is dropped, so that the next run computes it.
 void add_budgets(StateList& list, const Engine& run) {
   const Catalog& catalog = run.catalog();
-  std::set<ClassId> moved;
+  const kube::ObjectList<kube::DisruptionBudget>& budgets = catalog.inventory().budgets;
+  std::set<std::uint32_t> stale;
   for (PodId pod = 0; pod < catalog.pod_count(); ++pod) {
     const bool has_node = run.cluster().node_of(pod) != no_node;
     const bool had_node = run.input().cluster.node_of(pod) != no_node;
-    if (has_node != had_node) moved.insert(catalog.class_id(pod));
+    if (has_node == had_node) continue;
+    for (const std::uint32_t index : catalog.derived<Budgets>().covering(catalog.class_id(pod))) stale.insert(index);
   }
-  for (const kube::DisruptionBudget& budget : catalog.inventory().budgets) {
-    const bool is_stale = std::ranges::any_of(moved, [&](ClassId id) {
-      const kube::Meta& pod = *catalog.classes()[id].meta;
-      return pod.ns == budget.meta.ns && budget.selector.matches(pod.labels);
-    });
+  for (std::uint32_t index = 0; index < budgets.size(); ++index) {
+    const kube::DisruptionBudget& budget = budgets[index];
     Json patch = Json::object();
-    if (is_stale || !budget.allowed) patch["status"] = nullptr;
+    if (stale.contains(index) || !budget.allowed) patch["status"] = nullptr;
     list.add({"policy/v1", "PodDisruptionBudget"}, budget.meta, patch);
   }
 }
@@ -103,6 +103,11 @@ bool pod_remains(PodId id, const Engine& run) {
   // With --arrival one-by-one, a victim only leaves its node.
   const bool had_node = run.has_tried(id) || run.input().cluster.node_of(id) != no_node;
   return phase == Phase::pending || !had_node || run.cluster().node_of(id) != no_node;
+}
+
+bool has_not_joined(std::string_view node_name, const Engine& run) {
+  const NodeId node = run.catalog().find_node(node_name);
+  return node != no_node && run.catalog().node(node).planned && !run.cluster().nodes().test(node);
 }
 
 bool is_collected(const kube::Meta& claim, const Engine& run) {
@@ -150,8 +155,13 @@ void write_state(doc::Writer& out, const Engine& run) {
   add_unchanged(list, {"v1", "Service"}, inventory.services);
   state::add_nodes(list, run);
   for (const auto& [kind, objects] : inventory.custom) {
-    for (const kube::CustomObject& object : objects) list.add({object.api_version, kind}, object.meta);
+    if (kind == "Reservation") continue;
+    for (const kube::CustomObject& object : objects) {
+      if (!object.meta.ns.empty() || !state::has_not_joined(object.meta.name, run))
+        list.add({object.api_version, kind}, object.meta);
+    }
   }
+  state::add_reservations(list, run);
   state::add_storage(list, run);
   state::add_devices(list, run);
   // Pods come before workloads, so that those which a controller makes again queue behind those that were waiting.
@@ -160,21 +170,29 @@ void write_state(doc::Writer& out, const Engine& run) {
   state::add_budgets(list, run);
   std::vector<std::string> skipped;
   for (const auto& [resource, place] : inventory.coverage.missing()) skipped.emplace_back(resource);
-  list.finish(skipped);
+  list.finish(skipped, inventory.is_release_named ? "v" + inventory.release.version().text() : "");
 }
 
 kube::Inventory state_of(const Engine& run, const kube::LoadOptions& loading) {
   const kube::Inventory& before = run.catalog().inventory();
   kube::Inventory state;
   state.notes = before.notes.with_same_acceptance();
+  state.release = before.release;
+  state.release_reason = before.release_reason;
+  state.is_release_named = before.is_release_named;
   state.coverage = before.coverage;
+  state.node_pools = before.node_pools;
   state.newest_timestamp = before.newest_timestamp;
+  state.newest_dumped_timestamp = before.newest_dumped_timestamp;
+  state.autoscaling = before.autoscaling;
+  state.workload_kinds = before.workload_kinds;
   state.tolerates_extended_resources = before.tolerates_extended_resources;
   state.others = before.others;
   for (auto& [kind, objects] : state.others) {
     for (kube::CustomObject& object : objects) {
       object.meta.uid = kube::uid_or_stand_in(object.meta, kind);
       object.meta.is_update = false;
+      if (object.manifest.root()) object.live = std::exchange(object.manifest, {});
     }
   }
   Output text = Output::to_memory();

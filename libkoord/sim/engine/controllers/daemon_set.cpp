@@ -23,6 +23,7 @@ class DaemonSetController : public Controller {
     }
     for (NodeId node = 0; node < nodes_.size(); ++node) {
       OnNode& here = nodes_[node];
+      here.rank = api.races().rank_of_node(node, workload());
       // Without a surge, a node has one pod in all.
       if (workload().rollout.max_surge.number == 0 && here.old_pod != no_pod && here.new_pod != no_pod) {
         PodId& younger = is_older(here.new_pod, here.old_pod, api) ? here.old_pod : here.new_pod;
@@ -60,6 +61,7 @@ class DaemonSetController : public Controller {
     for (const NodeId node : in(State::misplaced)) api.remove(nodes_[node].new_pod, Deleter::controller);
     removed += remove_old_pods(in(State::replaced), api);
     const bool updates = !workload().rollout.on_delete;
+    if (updates) removed += remove_old_pods(in(State::unwanted, updated().ready + outdated().ready - desired_), api);
     if (updates && max_surge() == 0) removed += make_way(api);
     if (rolls_out_) log_.end_step(removed, outdated(), updated());
 
@@ -104,10 +106,11 @@ class DaemonSetController : public Controller {
     settled,      // it has a ready pod of the new template, or needs none
     empty,        // it needs a pod
     misplaced,    // it has a pod that may not stay
+    unwanted,     // it has a ready old pod that gets no successor, and goes once there are enough ready ones without it
     old_ready,    // it has only an old pod
     old_unready,  // the same, and that one is not ready
     new_unready,  // it has only a new pod, which is not ready
-    surging,      // it has both, and the new one is not ready
+    surging,      // it has both, and only the old one is ready
     replaced,     // it has both, and the old one can go
   };
 
@@ -117,6 +120,7 @@ class DaemonSetController : public Controller {
     PodId next = no_pod;
     bool should_run = false, may_stay = false;
     State state = State::settled;
+    std::uint64_t rank = 0;
   };
 
   static NodeId target_of(PodId pod, const ApiServer& api) {
@@ -158,20 +162,22 @@ class DaemonSetController : public Controller {
     const bool has_old = here.old_pod != no_pod, has_new = here.new_pod != no_pod;
     if (!has_old && !has_new) return here.should_run && here.next != no_pod ? State::empty : State::settled;
     if (!here.may_stay) return State::misplaced;
-    if (!has_new) return api.phase(here.old_pod) == Phase::ready ? State::old_ready : State::old_unready;
-    if (api.phase(here.new_pod) == Phase::ready) return has_old ? State::replaced : State::settled;
-    return has_old ? State::surging : State::new_unready;
+    const bool is_old_ready = has_old && api.phase(here.old_pod) == Phase::ready;
+    const bool is_new_ready = has_new && api.phase(here.new_pod) == Phase::ready;
+    if (!has_old) return is_new_ready ? State::settled : State::new_unready;
+    if (has_new) return is_old_ready && !is_new_ready ? State::surging : State::replaced;
+    // No surge can come to a node that has got a NoSchedule taint.
+    if (!here.should_run && max_surge() > 0) return is_old_ready ? State::unwanted : State::misplaced;
+    return is_old_ready ? State::old_ready : State::old_unready;
   }
 
   void classify(NodeId node, const ApiServer& api) {
     OnNode& here = nodes_[node];
-    State state = state_of(here, api);
-    // A node that has got a NoSchedule taint keeps its old pod, as no new one could come.
-    if (!here.should_run && state == State::old_ready && max_surge() > 0) state = State::settled;
+    const State state = state_of(here, api);
     if (state == here.state) return;
-    if (here.state != State::settled) by_state_[here.state].erase(node);
+    if (here.state != State::settled) by_state_[here.state].erase({here.rank, node});
     here.state = state;
-    if (state != State::settled) by_state_[state].insert(node);
+    if (state != State::settled) by_state_[state].emplace(here.rank, node);
   }
 
   std::int64_t count(State state) const { return by_state_.contains(state) ? std::ssize(by_state_.at(state)) : 0; }
@@ -180,8 +186,9 @@ class DaemonSetController : public Controller {
   std::vector<NodeId> in(State state, std::int64_t most = INT64_MAX) const {
     const std::int64_t taken = std::clamp<std::int64_t>(most, 0, count(state));
     if (taken == 0) return {};
-    const auto first = by_state_.at(state).begin();
-    return {first, std::next(first, taken)};
+    std::vector<NodeId> nodes;
+    for (auto entry = by_state_.at(state).begin(); std::ssize(nodes) < taken; ++entry) nodes.push_back(entry->second);
+    return nodes;
   }
 
   std::int64_t max_surge() const {
@@ -228,8 +235,8 @@ class DaemonSetController : public Controller {
   std::vector<OnNode> nodes_;  // by NodeId
   /// Pods of the input beyond those that their nodes may keep.
   std::vector<PodId> duplicates_;
-  /// Without the settled ones.
-  std::map<State, std::set<NodeId>> by_state_;
+  /// The nodes by their rank, without the settled ones.
+  std::map<State, std::set<std::pair<std::uint64_t, NodeId>>> by_state_;
   /// The nodes that should run a pod.
   std::int64_t desired_ = 0;
   std::string refusal_;

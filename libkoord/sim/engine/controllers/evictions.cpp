@@ -14,6 +14,12 @@ std::span<const std::uint32_t> budgets_over(PodId pod, const ApiServer& api) {
   return budgets_of(api).covering(api.catalog().class_id(pod));
 }
 
+bool counts_failures_per_index(PodId pod, const ApiServer& api) {
+  const OwnerId owner = api.ownership().owner_of(pod);
+  const kube::Workload* workload = owner != no_owner ? api.ownership().owners()[owner].workload : nullptr;
+  return workload != nullptr && workload->backoff_limit_per_index.has_value();
+}
+
 }  // namespace
 
 void Evictions::request(PodId pod) {
@@ -21,12 +27,18 @@ void Evictions::request(PodId pod) {
 }
 
 void Evictions::pod_changed(const PodEvent& event) {
-  // An error stands, even if something else deletes the pod later.
-  if (event.to == Phase::absent && !given_up_.contains(event.pod)) awaited_.erase(event.pod);
-  if (healthy_.empty() || (event.from == Phase::ready) == (event.to == Phase::ready)) return;
+  if (event.deleter == Deleter::eviction && event.to == Phase::absent && counts_failures_per_index(event.pod, api_)) {
+    held_by_job_.insert(event.pod);
+  } else if (event.to == Phase::absent && !given_up_.contains(event.pod)) {
+    // An error stands, even if something else deletes the pod later.
+    awaited_.erase(event.pod);
+  }
+  if (api_.catalog().inventory().budgets.empty()) return;
+  const bool changes_health = (event.from == Phase::ready) != (event.to == Phase::ready);
   for (const std::uint32_t budget : budgets_over(event.pod, api_)) {
+    outdated_.insert(budget);
     const auto count = healthy_.find(budget);
-    if (count == healthy_.end()) continue;
+    if (!changes_health || count == healthy_.end()) continue;
     count->second += event.to == Phase::ready ? 1 : -1;
     if (event.to == Phase::ready && refused_.contains(budget)) woken_.insert(budget);
   }
@@ -63,7 +75,7 @@ bool Evictions::allows(std::uint32_t budget, PodId pod) {
   return disruptions_allowed(budget) > 0;
 }
 
-void Evictions::evict_allowed() {
+void Evictions::evict_requested() {
   for (const PodId pod : std::exchange(untried_, {})) {
     if (!awaited_.contains(pod) || api_.phase(pod) == Phase::terminating) continue;
     const std::span<const std::uint32_t> budgets = budgets_over(pod, api_);
@@ -79,6 +91,9 @@ void Evictions::evict_allowed() {
       refused_[budgets.front()].push_front(pod);
     }
   }
+}
+
+void Evictions::retry_refused() {
   for (const std::uint32_t budget : std::exchange(woken_, {})) {
     std::deque<PodId>& pods = refused_.at(budget);
     while (!pods.empty() && (!awaited_.contains(pods.front()) || allows(budget, pods.front()))) {
@@ -88,9 +103,30 @@ void Evictions::evict_allowed() {
   }
 }
 
+void Evictions::release_job_pods(const std::function<bool(PodId)>& has_finalizer) {
+  for (const PodId pod : std::exchange(held_by_job_, {})) {
+    if (has_finalizer(pod)) {
+      held_by_job_.insert(pod);
+    } else {
+      awaited_.erase(pod);
+    }
+  }
+}
+
+void Evictions::write_statuses() {
+  for (const std::uint32_t budget : std::exchange(outdated_, {})) {
+    api_.world().shared<BudgetStatuses>().write(budget, disruptions_allowed(budget));
+  }
+}
+
 Obstacle Evictions::obstacle_to(PodId pod) const {
   const kube::Inventory& inventory = api_.catalog().inventory();
   Obstacle obstacle{&api_.catalog().pod(pod), "The eviction of " + api_.catalog().pod(pod).meta.key()};
+  if (held_by_job_.contains(pod)) {
+    obstacle.waits_for = "its Job has a backoffLimitPerIndex, and so keeps the pod until it can make the next one";
+    obstacle.remedy = "let admission take the Job's pods, or delete the Job";
+    return obstacle;
+  }
   if (api_.phase(pod) == Phase::terminating) {
     obstacle.waits_for = "the pod is terminating, and its kubelet does not confirm that it has stopped";
     obstacle.remedy = "bring the node back, give it the out-of-service taint, or force-delete the pod";

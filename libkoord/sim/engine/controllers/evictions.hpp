@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <set>
 
 #include "sim/engine/api/api_server.hpp"
@@ -18,8 +19,18 @@ class Evictions {
   void pod_changed(const PodEvent& event);
 
   bool has_work() const { return !untried_.empty() || !woken_.empty(); }
-  /// Evicts the requested pods that their budgets allow now.
-  void evict_allowed();
+  /// Asks for the first time for each requested pod.
+  void evict_requested();
+  /// Asks again for those that a budget has refused.
+  void retry_refused();
+
+  /// A Job with backoffLimitPerIndex keeps its finalizer on an evicted pod until it has made the successor, and kubectl
+  /// waits for that. Call it after the controllers' turn, with a test of whether the pod still has it.
+  void release_job_pods(const std::function<bool(PodId)>& has_finalizer);
+
+  /// As the disruption controller: brings up to date the status of each budget whose pods have changed, which is what
+  /// preemption reads.
+  void write_statuses();
 
   /// The requested pods that are still there, and those that it has given up on.
   const std::set<PodId>& awaited() const { return awaited_; }
@@ -40,12 +51,14 @@ class Evictions {
   bool allows(std::uint32_t budget, PodId pod);
 
   ApiServer& api_;
-  std::set<PodId> awaited_, given_up_;
+  std::set<PodId> awaited_, given_up_, held_by_job_;
   std::vector<PodId> untried_;
   /// By budget: the pods that it has refused, with those that are not ready first, as they are let go sooner.
   std::map<std::uint32_t, std::deque<PodId>> refused_;
   /// Budgets that have refused a pod, and have had a change since.
   std::set<std::uint32_t> woken_;
+  /// Budgets whose pods have changed since their status was written.
+  std::set<std::uint32_t> outdated_;
   /// By budget, from its first use on.
   std::unordered_map<std::uint32_t, std::int64_t> healthy_;
 };

@@ -18,7 +18,8 @@ std::string failed_predicate(std::string_view name, std::string_view reason) {
 std::optional<std::string> resource_refusal(const PodClass& pod, NodeId node, const Cluster& cluster) {
   for (const auto [id, requested] : pod.wants) {
     const Allocatable& resource = cluster.catalog().allocatable(id);
-    const std::int64_t free = cluster.usage(id).free[node];
+    // The kubelet knows nothing of Reservations.
+    const auto free = static_cast<std::int64_t>(cluster.usage(id).free[node] + cluster.aside(id, node));
     // An extended resource that the node does not list may be one of the whole cluster.
     const bool is_unlisted = id >= resource::first_scalar && !resource.name.starts_with("hugepages-") &&
                              cluster.catalog().node(node).allocatable.find(resource.name) == nullptr;
@@ -32,9 +33,10 @@ std::optional<std::string> resource_refusal(const PodClass& pod, NodeId node, co
 
 bool has_port_conflict(const kube::PodSpec& spec, NodeId node, const Cluster& cluster) {
   bool conflicts = false;
-  for_each_host_port(spec, [&](const kube::Port& wanted) {
+  const kube::Release& release = cluster.catalog().release();
+  for_each_host_port(spec, release, [&](const kube::Port& wanted) {
     for (const PodId other : cluster.pods_on(node)) {
-      for_each_host_port(*cluster.catalog().class_of(other).spec,
+      for_each_host_port(*cluster.catalog().class_of(other).spec, release,
                          [&](const kube::Port& taken) { conflicts = conflicts || clash(taken, wanted); });
     }
   });
