@@ -271,9 +271,10 @@ the rest of it is the first seed's. Each step of *--steps* is tried from the fir
 
 Room is tight if a pod was preempted, or if the other new pods could have taken all the nodes that one of them may use,
 or all those of a zone that spreading may send it to. It also counts as tight if a quota ran out, or if a new pod's
-required affinity or spreading, or its anti-affinity beyond the node, counts other new pods that lack that rule.
-Otherwise there is one run, as there is with *--seed*, *--prefer*
-or *--arrival one-by-one*. What only a script or an extender rules out does not make room tight.
+required affinity or spreading, or its anti-affinity beyond the node, counts other new pods that lack that rule. Free
+devices are not counted, so a pod that claims some makes room tight unless it had a node for each new pod. Otherwise there
+is one run, as there is with *--seed*, *--prefer* or *--arrival one-by-one*. What only a script or an extender rules out
+does not make room tight.
 
 # PLUGINS
 
