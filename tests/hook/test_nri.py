@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from hook.test_grants import grant
 from mocks import nri
 from mocks.nri import CallError, Link, Runtime, container, sandbox, values
 from mocks.objects import (DEVICES, RATIO, RESOURCE_STATUS, SYSTEM_CPUS, batch, batch_pod, cpu_limit, node, pinned_pod,
@@ -147,6 +148,17 @@ def test_a_quota_is_scaled_once(v1):
         assert link.update(*fields, quota=200000) == {"web-main": {"quota": 133334}}
     assert link.update(*fields, quota=133334) == link.update(*fields, cpus="3") == {}
     assert link.update(*fields, quota=300000) == {"web-main": {"quota": 200000}}
+
+
+def test_a_resize_to_just_the_scaled_quota_is_no_echo(v1):
+    v1.give(node({RATIO: "1.25"}))
+    _, link = connect(v1, gates=NORMALIZE)
+    assert created(link, v1, WEB, quota=200000) == {"quota": 160000}
+    fields = sandbox(v1, WEB), container(v1, WEB, quota=160000)
+    grant(v1, WEB, main=cpu_limit(2))
+    assert link.update(*fields, quota=160000) == {}
+    grant(v1, WEB, main=cpu_limit("1600m"))
+    assert link.update(*fields, quota=160000) == {"web-main": {"quota": 128000}}
 
 
 @pytest.mark.parametrize("live, listed, wanted", [(200000, False, 133334), (133334, False, None), (133334, True, None),

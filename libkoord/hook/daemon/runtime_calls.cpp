@@ -31,6 +31,16 @@ bool has_scaled_quota(const Resources& values, std::int64_t original, const Node
   return values.quota == values.in_own_period(normalized_quota(original, node.ratio.value_or(1)));
 }
 
+/// The kubelet writes a grant down before it asks the runtime, so the file is read anew.
+bool has_granted_quota(const Resources& values, const Pod& pod, const std::string& container,
+                       const TargetNode& target) {
+  const std::shared_ptr<const Grants> grants = target.read_grants();
+  if (grants == nullptr || !grants->contains(pod.uid)) return false;
+  const auto grant = grants->at(pod.uid).find(container);
+  if (grant == grants->at(pod.uid).end()) return false;
+  return values.quota == values.in_own_period(limited_quota(grant->second.amounts.cpu_limit));
+}
+
 /// Returns what went wrong, or nothing.
 std::string apply_for_call(const TargetNode& target, const std::function<Plan()>& make_plan, Counters& counters) {
   try {
@@ -206,9 +216,10 @@ Desired RuntimeCalls::update_container(const SandboxDescription& sandbox, const 
   const std::int64_t original = known != nullptr ? known->quota : 0;
   const Resources coming = container.resources.updated_by(requested);
   // A kubelet may send back the quota that it read from the runtime, which we have scaled already.
-  const bool is_echo = known != nullptr && (requested.quota == container.resources.quota ||
-                                            has_scaled_quota(coming, original, node->state));
-  const bool is_resize = requested.quota && !is_echo;
+  const bool may_be_echo = known != nullptr && (requested.quota == container.resources.quota ||
+                                                has_scaled_quota(coming, original, node->state));
+  const bool is_resize =
+      requested.quota && (!may_be_echo || has_granted_quota(coming, pod, container.name, *node->target));
   Container told = container.with_quota(is_resize ? coming.usual_quota() : original);
 
   Diagnostics diagnostics;

@@ -48,15 +48,6 @@ std::optional<Grants> read_checkpoint(const std::string& path) {
   }
 }
 
-/// Null if they cannot be read. A pod whose resize is pending is then left alone.
-std::shared_ptr<const Grants> read_grants(const std::string& kubelet_directory) {
-  std::optional<Grants> grants = read_checkpoint(kubelet_directory + "/allocated_pods_state");
-  if (!grants) return nullptr;
-  if (const auto actuated = read_checkpoint(kubelet_directory + "/actuated_pods_state"))
-    mark_unfinished_resizes(*grants, *actuated);
-  return std::make_shared<const Grants>(std::move(*grants));
-}
-
 }  // namespace
 
 std::string HostPaths::locate(const std::string& given, std::string_view usual) const {
@@ -97,6 +88,15 @@ void TargetNode::require_kubepods() const {
                              "start the kubelet, or see --kubelet-cgroup-root; plan --node NAME needs no host");
 }
 
+std::shared_ptr<const Grants> TargetNode::read_grants() const {
+  const std::string kubelet = paths.locate(paths.kubelet, "/var/lib/kubelet");
+  std::optional<Grants> grants = read_checkpoint(kubelet + "/allocated_pods_state");
+  if (!grants) return nullptr;
+  if (const auto actuated = read_checkpoint(kubelet + "/actuated_pods_state"))
+    mark_unfinished_resizes(*grants, *actuated);
+  return std::make_shared<const Grants>(std::move(*grants));
+}
+
 CpuFacts TargetNode::cpu_facts(const CpuFacts* known) const {
   CpuFacts facts{.is_assumed = is_assumed};
   if (is_assumed) return facts;
@@ -105,9 +105,8 @@ CpuFacts TargetNode::cpu_facts(const CpuFacts* known) const {
   } else {
     facts.cpus = host::read_cpu_topology(switch_files.sys).value_or(std::vector<host::Cpu>());
   }
-  const std::string kubelet = paths.locate(paths.kubelet, "/var/lib/kubelet");
-  facts.grants = read_grants(kubelet);
-  const std::string path = kubelet + "/cpu_manager_state";
+  facts.grants = read_grants();
+  const std::string path = paths.locate(paths.kubelet, "/var/lib/kubelet") + "/cpu_manager_state";
   try {
     const Expected<std::string> state = host::read_file(path);
     if (!state && state.error().number != ENOENT) throw Error::could_not_run(state.error().text());

@@ -34,6 +34,8 @@ class TargetNode {
   /// Throws a could-not-run Error that says what to try.
   void require_kubepods() const;
 
+  /// Null if they cannot be read. A pod whose resize is pending is then left alone.
+  std::shared_ptr<const Grants> read_grants() const;
   /// Reading every CPU's files is slow, so `known` is used while the same CPUs are online.
   CpuFacts cpu_facts(const CpuFacts* known = nullptr) const;
   /// Empty if they are not known.
