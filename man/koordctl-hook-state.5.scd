@@ -69,7 +69,8 @@ daemon with a list of pods can do so for the runtime proxy's containers. A line 
 ```
 
 *values* may have *shares*, *quota*, *memory*, *swap* and *cpus*. Without *before*, the value was that of a new cgroup.
-*orElse* is another way in which a runtime may write *given*.
+*orElse* is another way in which a runtime may write *given*. With *resize*, *before* is what the kubelet has newly
+granted.
 
 ## hook-paused.json
 

@@ -161,6 +161,22 @@ def test_a_resize_to_just_the_scaled_quota_is_no_echo(v1):
     assert link.update(*fields, quota=160000) == {"web-main": {"quota": 128000}}
 
 
+@pytest.mark.parametrize("millicores, scaled, resized, rescaled", [(500, 40000, 400, 32000), (12, 1000, 10, 1000)])
+def test_undo_keeps_a_resize_to_just_the_scaled_quota(v1, millicores, scaled, resized, rescaled):
+    web = v1.start(pod("web", "LS", {"main": cpu_limit(f"{millicores}m")}))
+    cgroup = v1.cgroup(web, "main")
+    v1.give(node({RATIO: "1.25"}))
+    daemon, link = connect(v1, gates=NORMALIZE)
+    assert created(link, v1, web, quota=100 * millicores) == {"quota": scaled}
+    grant(v1, web, main=cpu_limit(f"{resized}m"))
+    fields = sandbox(v1, web), container(v1, web, quota=scaled)
+    assert link.update(*fields, quota=100 * resized) == {"web-main": {"quota": rescaled}}
+    v1.write(cgroup, "cpu.cfs_quota_us", rescaled)
+    daemon.stop()
+    v1.run("undo")
+    assert int(v1.value(web, "main", "cpu.cfs_quota_us")) == 100 * resized
+
+
 @pytest.mark.parametrize("live, listed, wanted", [(200000, False, 133334), (133334, False, None), (133334, True, None),
                                                   (160000, True, 133334)])
 def test_a_quota_is_scaled_once_across_a_restart(v1, live, listed, wanted):

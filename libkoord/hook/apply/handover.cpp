@@ -18,7 +18,7 @@ void add_changes(const Handover& handover, const std::string& cgroup, const host
   for (const Handover::Value& value : handover.values) {
     const Expected<std::string> current = tree.read(value.file, cgroup);
     const std::string before = value.before ? *value.before : text_in_new_cgroup(value.file, handover.pod_cgroup, tree);
-    if (!current || host::same_value(value.file, before, value.given)) continue;
+    if (!current || (!value.is_resize && host::same_value(value.file, before, value.given))) continue;
     // The runtime may have made the cgroup and not yet filled it in. That is no drift.
     const Content or_else = host::same_value(value.file, *current, value.given) ? value.or_else : *current;
     changes.push_back({{Location::Kind::cgroup_file, cgroup, std::string(host::file_name(value.file, tree.version()))},
@@ -28,6 +28,7 @@ void add_changes(const Handover& handover, const std::string& cgroup, const host
                        value.reason,
                        Subject::container_of(handover.pod, handover.container),
                        or_else});
+    if (value.is_resize) changes.back().kubelets_value = before;
   }
 }
 

@@ -17,6 +17,8 @@ struct Handover {
     Content or_else;
     std::string hook;
     std::string reason;
+    /// `before` is the kubelet's new grant, even if it equals what we had given earlier.
+    bool is_resize = false;
   };
 
   std::string pod;  // "shop/web"

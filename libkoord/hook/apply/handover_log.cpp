@@ -28,7 +28,8 @@ Handover::Value decode_handed_value(const doc::Field& field) {
           std::string(field["given"].string()),
           content(field["orElse"]),
           field["gate"].text(),
-          "an answer of an earlier daemon"};
+          "an answer of an earlier daemon",
+          field["resize"].boolean(false)};
 }
 
 Handover decode_handover(const doc::Field& line) {
@@ -90,6 +91,7 @@ void HandoverLog::add_line(const Handover& handover) {
     json.key(koordinator::word_for(value.file, handed_files)).begin_object();
     if (value.before) json.member("before", *value.before);
     if (value.or_else) json.member("orElse", *value.or_else);
+    if (value.is_resize) json.member("resize", true);
     json.member("given", value.given).member("gate", value.hook).end();
   }
   json.end().end();

@@ -25,7 +25,12 @@ bool mistakes_no_quota(const ContainerCall& call, const TargetNode& target) {
   return is_cruns(call.pod.sandbox_name) || is_cruns(call.container.cgroup_name);
 }
 
-void fit_quota(Desired& desired, const Resources& values) {
+bool resizes_quota(const ContainerCall& call) {
+  return call.trigger == Trigger::update_container && call.from_kubelet.quota.has_value();
+}
+
+void fit_quota(Desired& desired, const ContainerCall& call, const NodeState& node) {
+  const Resources& values = call.coming;
   const std::int64_t usual = desired.quota->value;
   const std::int64_t now = values.quota.value_or(unlimited);
   desired.quota->value = values.in_own_period(usual);
@@ -33,7 +38,11 @@ void fit_quota(Desired& desired, const Resources& values) {
   const bool was_raised = desired.quota->value == host::least_quota &&
                           quota_for_usual_period(host::least_quota, values.period.value_or(0)) > usual;
   const bool is_safe = !was_raised || now > host::least_quota;
-  if (desired.quota->value == now || !is_safe || (desired.scaled_quota && now < 0)) desired.quota.reset();
+  // The kernel's least quota can be both our old value and the new grant, which the journal must then hear of.
+  const bool may_mislead_journal = desired.scaled_quota && node.ratio.value_or(1) != 1 && resizes_quota(call) &&
+                                   call.container.resources.quota == now;
+  if ((desired.quota->value == now && !may_mislead_journal) || !is_safe || (desired.scaled_quota && now < 0))
+    desired.quota.reset();
 }
 
 void fit_memory(Desired& desired, const Resources& values, const NodeState& node, Trigger trigger) {
@@ -73,7 +82,7 @@ void leave_cpus(Desired& desired, const ContainerCall& call, const Pools& pools,
 
 void fit_to_runtime(Desired& desired, const ContainerCall& call, const NodeState& node, const TargetNode& target) {
   if (desired.shares && desired.shares->value == call.coming.shares) desired.shares.reset();
-  if (desired.quota) fit_quota(desired, call.coming);
+  if (desired.quota) fit_quota(desired, call, node);
   if (desired.quota && desired.quota->value == unlimited && mistakes_no_quota(call, target)) desired.quota.reset();
   if (desired.memory) fit_memory(desired, call.coming, node, call.trigger);
   if (desired.cpus) fit_cpus(desired, call, node);
@@ -105,6 +114,7 @@ Handover handover_of(const Desired& answer, const ContainerCall& call, const Tar
     handover.values.back().or_else = std::to_string(host::quadratic_weight(answer.shares->value));
   }
   add_number(CgroupFile::quota, answer.quota, &Resources::quota);
+  if (answer.quota) handover.values.back().is_resize = resizes_quota(call);
   add_number(CgroupFile::memory, answer.memory, &Resources::memory);
   // A runtime gives memory and swap together the same limit.
   if (version == host::CgroupVersion::v1) add_number(CgroupFile::memory_and_swap, answer.memory, &Resources::memory);
