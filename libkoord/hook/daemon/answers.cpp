@@ -41,8 +41,8 @@ void fit_quota(Desired& desired, const ContainerCall& call, const NodeState& nod
   // The kernel's least quota can be both our old value and the new grant, which the journal must then hear of.
   const bool may_mislead_journal = desired.scaled_quota && node.ratio.value_or(1) != 1 && resizes_quota(call) &&
                                    call.container.resources.quota == now;
-  if ((desired.quota->value == now && !may_mislead_journal) || !is_safe || (desired.scaled_quota && now < 0))
-    desired.quota.reset();
+  const bool is_worth_asking = desired.quota->value == now ? may_mislead_journal : is_safe;
+  if (!is_worth_asking || (desired.scaled_quota && now < 0)) desired.quota.reset();
 }
 
 void fit_memory(Desired& desired, const Resources& values, const NodeState& node, Trigger trigger) {
