@@ -9,6 +9,7 @@ import time
 
 import pytest
 
+from hook.test_grants import grant
 from mocks import nri
 from mocks.nri import CallError, Link, Runtime, container, sandbox, values
 from mocks.objects import (DEVICES, RATIO, RESOURCE_STATUS, SYSTEM_CPUS, batch, batch_pod, cpu_limit, node, pinned_pod,
@@ -147,6 +148,33 @@ def test_a_quota_is_scaled_once(v1):
         assert link.update(*fields, quota=200000) == {"web-main": {"quota": 133334}}
     assert link.update(*fields, quota=133334) == link.update(*fields, cpus="3") == {}
     assert link.update(*fields, quota=300000) == {"web-main": {"quota": 200000}}
+
+
+def test_a_resize_to_just_the_scaled_quota_is_no_echo(v1):
+    v1.give(node({RATIO: "1.25"}))
+    _, link = connect(v1, gates=NORMALIZE)
+    assert created(link, v1, WEB, quota=200000) == {"quota": 160000}
+    fields = sandbox(v1, WEB), container(v1, WEB, quota=160000)
+    grant(v1, WEB, main=cpu_limit(2))
+    assert link.update(*fields, quota=160000) == {}
+    grant(v1, WEB, main=cpu_limit("1600m"))
+    assert link.update(*fields, quota=160000) == {"web-main": {"quota": 128000}}
+
+
+@pytest.mark.parametrize("millicores, scaled, resized, rescaled", [(500, 40000, 400, 32000), (12, 1000, 10, 1000)])
+def test_undo_keeps_a_resize_to_just_the_scaled_quota(v1, millicores, scaled, resized, rescaled):
+    web = v1.start(pod("web", "LS", {"main": cpu_limit(f"{millicores}m")}))
+    cgroup = v1.cgroup(web, "main")
+    v1.give(node({RATIO: "1.25"}))
+    daemon, link = connect(v1, gates=NORMALIZE)
+    assert created(link, v1, web, quota=100 * millicores) == {"quota": scaled}
+    grant(v1, web, main=cpu_limit(f"{resized}m"))
+    fields = sandbox(v1, web), container(v1, web, quota=scaled)
+    assert link.update(*fields, quota=100 * resized) == {"web-main": {"quota": rescaled}}
+    v1.write(cgroup, "cpu.cfs_quota_us", rescaled)
+    daemon.stop()
+    v1.run("undo")
+    assert int(v1.value(web, "main", "cpu.cfs_quota_us")) == 100 * resized
 
 
 @pytest.mark.parametrize("live, listed, wanted", [(200000, False, 133334), (133334, False, None), (133334, True, None),
