@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/sorted.hpp"
 #include "base/text.hpp"
 #include "sim/cluster/limits.hpp"
 
@@ -65,8 +66,7 @@ std::vector<ClassId> PodIndex::candidates(const PodQuery& query) const {
     return ids;
   }
   for (const std::vector<ClassId>* list : narrowest) ids.insert(ids.end(), list->begin(), list->end());
-  if (narrowest.size() > 1) std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  sort_without_repeats(ids);
   return ids;
 }
 

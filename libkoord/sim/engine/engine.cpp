@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "base/sorted.hpp"
 #include "kube/controllers/owners.hpp"
 #include "sim/koordinator/reservation_ledger.hpp"
 #include "sim/plugins/preemption/budgets.hpp"
@@ -20,11 +21,6 @@ bool is_stuck_terminating(const kube::Pod& pod, const kube::Inventory& inventory
 /// Pods that arrive one by one do so in the input's order, whatever the seed.
 Races races_of(const Catalog& catalog, const RunOptions& options) {
   return {catalog, options.arrival == Arrival::together ? options.order_seed.value_or(options.ties.seed) : 0};
-}
-
-void sort_without_repeats(std::vector<PodId>& pods) {
-  if (!std::ranges::is_sorted(pods)) std::ranges::sort(pods);
-  pods.erase(std::unique(pods.begin(), pods.end()), pods.end());
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 // The Engine's part in adding nodes.
+#include "base/sorted.hpp"
 #include "sim/autoscaler/planned_nodes.hpp"
 #include "sim/engine/engine.hpp"
 
@@ -38,8 +39,7 @@ std::vector<PodId> Engine::unschedulable_among(std::vector<PodId> pods) const {
     const Outcome* outcome = scheduler_.outcome_of(pod);
     return api_.phase(pod) != Phase::pending || outcome == nullptr || outcome->fate != Outcome::Fate::unschedulable;
   });
-  std::ranges::sort(pods);
-  pods.erase(std::unique(pods.begin(), pods.end()), pods.end());
+  sort_without_repeats(pods);
   return pods;
 }
 

@@ -1,6 +1,8 @@
 // Follows Koordinator's pkg/scheduler/frameworkext/reservation_info.go.
 #include "sim/koordinator/reservation_table.hpp"
 
+#include "base/sorted.hpp"
+
 namespace koord::sim {
 namespace {
 
@@ -91,8 +93,7 @@ std::vector<ReservationId> ReservationTable::owned_by(const kube::Meta& pod) con
     if (const auto found = by_key_.find(key); found != by_key_.end())
       owned.insert(owned.end(), found->second.begin(), found->second.end());
   }
-  std::ranges::sort(owned);
-  owned.erase(std::unique(owned.begin(), owned.end()), owned.end());
+  sort_without_repeats(owned);
   std::erase_if(owned, [&](ReservationId id) {
     return std::ranges::none_of(entries_[id].owners, [&](const auto& owner) { return owner.matches(pod, inventory_); });
   });

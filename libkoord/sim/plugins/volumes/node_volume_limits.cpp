@@ -1,6 +1,7 @@
 // Follows pkg/scheduler/framework/plugins/nodevolumelimits/csi.go.
 #include <fmt/core.h>
 #include <sha1.h>
+#include "base/sorted.hpp"
 #include "kube/release/behaviour.hpp"
 #include "sim/framework/kept_answers.hpp"
 #include "sim/plugins/volumes/volume_binder.hpp"
@@ -169,10 +170,8 @@ class NodeVolumeLimits : public Plugin {
     const auto is_held = [&](const Attached& volume) { return std::ranges::count(held_, volume) > 0; };
     if (std::erase_if(wanted_, is_held) > 0) answers_.do_not_keep();
     held_.insert(held_.end(), attachments.begin(), attachments.end());
-    for (std::vector<Attached>* volumes : {&wanted_, &held_}) {
-      std::ranges::sort(*volumes);
-      volumes->erase(std::unique(volumes->begin(), volumes->end()), volumes->end());
-    }
+    sort_without_repeats(wanted_);
+    sort_without_repeats(held_);
     return std::ranges::any_of(wanted_, [&](const Attached& volume) {
       return std::ranges::count(wanted_, volume.driver, &Attached::driver) +
                  std::ranges::count(held_, volume.driver, &Attached::driver) >
