@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from jail_fixture import jail  # noqa: F401
 from health.fake_api_server import FakeApiServer
 from health.fake_kubelet import FakeKubelet
 from health.node_tree import NodeTree, by_name
 from health.plugin_process import Plugin
-from testbed import Unavailable, wait_for
-from testbed.jail import Jail
+from testbed import wait_for
 
 
 @pytest.fixture
@@ -38,18 +38,7 @@ def check(health, tree):
 
 
 @pytest.fixture
-def jail():
-    """Namespaces and a cgroup in which to make a node sick for real."""
-    try:
-        jail = Jail()
-    except Unavailable as reason:
-        pytest.skip(str(reason))
-    yield jail
-    jail.close()
-
-
-@pytest.fixture
-def live(jail, koordctl):
+def live(jail, koordctl):  # noqa: F811
     """The results, by name, of the checks in `config`, run in the jail."""
     def run(config, *arguments, timeout="60s", under=()):
         done = jail.run(*under, koordctl.path, "health", "--config", "-", "--only", ",".join(config), "-o", "json",

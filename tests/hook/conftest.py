@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from jail_fixture import jail  # noqa: F401
 from mocks.daemon import Daemon
 from mocks.node_tree import NodeTree
 

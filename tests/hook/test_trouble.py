@@ -12,8 +12,7 @@ import pytest
 from mocks import nri
 from mocks.objects import (DEVICES, RATIO, RESERVATION, RESOURCE_STATUS, batch, batch_pod, cpu_limit, cpu_qos,
                            koordlet_pod, node, node_slo, pinned_pod, pod)
-from testbed import Unavailable, wait_for
-from testbed.jail import Jail
+from testbed import wait_for
 
 JOB, OTHER = (batch_pod(name, main=batch(500, 1000, "1Gi")) for name in ("job", "other"))
 WEB = pod("web", "LS", {"main": cpu_limit(2)})
@@ -300,16 +299,6 @@ class SmallDisk:
         with self.jail.connect(9000) as connection:
             connection.sendall(f"GET {path} HTTP/1.0\r\n\r\n".encode())
             return connection.makefile().read()
-
-
-@pytest.fixture
-def jail():
-    try:
-        jail = Jail()
-    except Unavailable as reason:
-        pytest.skip(str(reason))
-    yield jail
-    jail.close()
 
 
 @pytest.mark.parametrize("ending", ["room is made", "undo while it is full"])
