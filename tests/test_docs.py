@@ -13,7 +13,7 @@ from doc_examples import COMMAND_NAMES, examples_in, matches
 from needs import PROJECT
 from record_dump import OLDER_KINDS, POLICY_KINDS
 
-MARKDOWN = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
+MARKDOWN = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])
 PAGES = [*MARKDOWN, *sorted(PROJECT.glob("man/*.scd"))]
 # How long a daemon must keep running.
 DAEMON_SECONDS = 3

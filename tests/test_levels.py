@@ -1,4 +1,4 @@
-"""The layout of docs/architecture.md: a folder includes only lower levels, and no folders include each other."""
+"""The layout of docs/dev/architecture.md: a folder includes only lower levels, and no folders include each other."""
 import graphlib
 import re
 from functools import cache

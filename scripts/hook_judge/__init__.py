@@ -1,1 +1,1 @@
-"""Judges the hooks with random pods on a real node. See docs/hook-judge.md."""
+"""Judges the hooks with random pods on a real node. See docs/dev/hook-judge.md."""

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds koordctl's judgement of when one run is enough against many seeds. See docs/gate-judges.md.
+"""Holds koordctl's judgement of when one run is enough against many seeds. See docs/dev/real-installs.md.
 
 Each random release has placement rules, and is installed, rolled out or drained on tight to plentiful room. Exits with
 1 if koordctl passes one in a single run that fails with some seed.

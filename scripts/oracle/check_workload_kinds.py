@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds a table of workload kinds against the CRDs of its kinds. See docs/gate-judges.md.
+"""Holds a table of workload kinds against the CRDs of its kinds. See docs/dev/real-installs.md.
 
 Exits with 1 if a kind has no CRD, if a row reads a path that no version of its CRD has, or if it falls back on another
 value than the CRD's default. With --unread, it also lists the CRD's fields about scheduling that no row reads.

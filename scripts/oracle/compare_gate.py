@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Holds koordctl's default verdicts against what record_releases.py or record_charts.py saw. See docs/gate-judges.md.
+"""Holds koordctl's default verdicts against what record_releases.py or record_charts.py saw.
+
+See docs/dev/real-installs.md.
 
 Exits with 1 if koordctl passes what failed on the real control plane, fails with every seed what passed there, or
 refuses an input.

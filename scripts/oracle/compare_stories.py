@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds `koordctl simulate --steps` against recorded stories. See docs/stories.md.
+"""Holds `koordctl simulate --steps` against recorded stories. See docs/dev/stories.md.
 
 Prints a line for each disagreement, and exits 0 only if there is none.
 """

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Takes charts through install, upgrade and a drain with Helm on the real control plane. See docs/gate-judges.md.
+"""Takes charts through install, upgrade and a drain with Helm on the real control plane. See docs/dev/real-installs.md.
 
 PLAN is a YAML list. Each entry has a `name`, the directory of a `chart`, its `values`, and those that the `upgrade`
 adds. Each chart gets a roomy and a tight cluster, and each of its steps becomes one line of FILE.

@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Installs random tight releases with Helm on the real control plane, each several times. See docs/gate-judges.md.
+"""Installs random tight releases with Helm on the real control plane, each several times.
+
+See docs/dev/real-installs.md.
 
 Each line of FILE is one release: its cluster, its manifests, and the pods that each install left without a node.
 """

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records random stories on the real control plane, each in DIRECTORY/SEED. See docs/stories.md."""
+"""Records random stories on the real control plane, each in DIRECTORY/SEED. See docs/dev/stories.md."""
 
 import argparse
 import contextlib

@@ -80,7 +80,7 @@ def unique(count: int) -> list[Json]:
 def openb() -> list[Json]:
     """A task that shares a GPU takes a whole one, as it must under kube-scheduler: not all of them fit."""
     if TRACE_VARIABLE not in os.environ:
-        raise SystemExit(f"openb: set {TRACE_VARIABLE} to a directory with nodes.csv and pods.csv (see docs/oracle.md)")
+        raise SystemExit(f"openb: set {TRACE_VARIABLE} to a directory with nodes.csv and pods.csv (see docs/openb.md)")
     trace = Path(os.environ[TRACE_VARIABLE])
 
     def amounts(row: dict[str, str], gpus: str) -> Json:

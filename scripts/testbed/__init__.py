@@ -1,4 +1,4 @@
-"""A throw-away Kubernetes node and control plane, made of the real programs. See docs/testbed.md."""
+"""A throw-away Kubernetes node and control plane, made of the real programs. See docs/dev/testbed.md."""
 
 from .bed import IMAGE, NODE, NODE_IP, Testbed, pod_manifest
 from .fetch import Unavailable

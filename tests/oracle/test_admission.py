@@ -1,4 +1,4 @@
-"""An object is bad input exactly when the real API server refuses it. See docs/oracle.md."""
+"""An object is bad input exactly when the real API server refuses it. See docs/dev/oracle.md."""
 from pathlib import Path
 
 import pytest

@@ -1,4 +1,4 @@
-"""Templates, updates, Pod Security and quotas get the answers of the real API server. See docs/oracle.md."""
+"""Templates, updates, Pod Security and quotas get the answers of the real API server. See docs/dev/oracle.md."""
 import json
 import os
 from pathlib import Path

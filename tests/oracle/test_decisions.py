@@ -1,4 +1,4 @@
-"""Every decision of every recorded case is the real kube-scheduler's. See docs/oracle.md."""
+"""Every decision of every recorded case is the real kube-scheduler's. See docs/dev/oracle.md."""
 import shutil
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Admission policies, and others' edits of a template, come out as with the real API server. See docs/oracle.md."""
+"""Admission policies, and others' edits of a template, come out as with the real API server. See docs/dev/oracle.md."""
 import json
 
 from manifests import key_of

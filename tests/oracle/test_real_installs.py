@@ -1,4 +1,4 @@
-"""Tight releases, each as Helm installed it five times on the real control plane. See docs/gate-judges.md."""
+"""Tight releases, each as Helm installed it five times on the real control plane. See docs/dev/real-installs.md."""
 from pathlib import Path
 
 import pytest

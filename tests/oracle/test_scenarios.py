@@ -1,4 +1,4 @@
-"""Answers about capacity and drains are those that the real control plane gave. See docs/oracle.md."""
+"""Answers about capacity and drains are those that the real control plane gave. See docs/dev/oracle.md."""
 import json
 from collections import Counter
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What is at rest after each step of a story is what the real control plane showed. See docs/stories.md."""
+"""What is at rest after each step of a story is what the real control plane showed. See docs/dev/stories.md."""
 import copy
 import json
 from pathlib import Path

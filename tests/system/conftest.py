@@ -1,4 +1,4 @@
-"""Fixtures for tests against the real containerd, kubelet and control plane. See docs/testbed.md."""
+"""Fixtures for tests against the real containerd, kubelet and control plane. See docs/dev/testbed.md."""
 
 import contextlib
 
