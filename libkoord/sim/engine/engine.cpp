@@ -318,6 +318,7 @@ void Engine::run_round(bool tries_all_pending) {
   }
   sort_without_repeats(pods);
   api_.races().order_arrivals(pods);
+  if (shuffles_arrivals_) Races(catalog(), options_.ties.seed).shuffle_arrivals(pods);
   if (goes_first_) {
     const auto others = std::ranges::stable_partition(pods, goes_first_);
     schedule({pods.begin(), others.begin()});

@@ -53,6 +53,9 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   };
   void run(Until until = Until::rest);
 
+  /// The pods of each round reach the scheduler in any order, by the seed: bare pods too, and with either Arrival.
+  void shuffle_arrivals() { shuffles_arrivals_ = true; }
+
   // For the search for capacity.
   /// The pods for which this holds are scheduled before all others of their round.
   void schedule_first(std::function<bool(PodId)> test) { goes_first_ = std::move(test); }
@@ -163,6 +166,7 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   std::vector<PodId> terminating_;
   std::vector<TaintEviction> taint_evictions_;
   bool has_started_ = false;
+  bool shuffles_arrivals_ = false;
   /// What runs after the release has had its turn.
   bool is_release_over_ = false;
 };

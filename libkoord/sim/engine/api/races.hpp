@@ -15,6 +15,8 @@ class Races {
   /// Controllers work side by side, so their pods reach the scheduler in any mixture. Each controller's own pods keep
   /// their order, and so do the bare pods, which kubectl makes one after the other. `pods` must be sorted.
   void order_arrivals(std::vector<PodId>& pods) const;
+  /// Any order at all, as if the same pods had been asked for on another day.
+  void shuffle_arrivals(std::vector<PodId>& pods) const { shuffle(pods, "arrivals"); }
   /// Which controller gets to a quota first.
   void order_controllers(std::vector<OwnerId>& owners) const;
   /// kubectl asks for all the evictions of a node at once.
