@@ -98,8 +98,8 @@ VPA = manifest("autoscaling.k8s.io/v1", "VerticalPodAutoscaler", "web", "default
 def test_requests_from_use_free_nodes(shrink, saved, usage):
     sizing = shrink(OVERSIZED, "--usage", saved(usage), "--margin", 20)["rightSizing"]
     assert sizing["containers"] == [{"workload": "ReplicaSet default/web", "container": "main", "pods": 4,
-                                     "before": {"cpu": "3", "memory": "1Gi"},
-                                     "after": {"cpu": "600m", "memory": "120Mi"}}]
+                                     "before": {"cpu": 3000, "memory": 2**30},
+                                     "after": {"cpu": 600, "memory": 120 * 2**20}}]
     assert (sizing["nodesFreed"], sizing["moneyFreed"]["hourly"]) == (3, 1.5)
 
 

@@ -154,7 +154,7 @@ void write_members(doc::Writer& out, const Drill& drill, NoteList notes) {
 }
 
 void write_comparison(doc::Writer& out, const Comparison& comparison) {
-  out.member("before", comparison.before).member("after", comparison.after).member("good", comparison.is_good);
+  out.member("before", comparison.before).member("after", comparison.after);
   out.key("changes").begin_array();
   for (const PodChange& change : comparison.changes) {
     out.begin_object(true).member("namespace", change.ns).member("name", change.name);
@@ -195,7 +195,7 @@ void write_members(doc::Writer& out, const Comparisons& comparisons, NoteList no
     out.member("kind", "DiffResults").key("comparisons").begin_array();
     for (const Comparison& comparison : comparisons) {
       write_comparison(out.begin_object(), comparison);
-      out.end();
+      out.member("good", comparison.is_good).end();
     }
     out.end();
   }
@@ -226,6 +226,7 @@ std::string_view kind_name(kube::Note::Kind kind) {
 void write_answer(doc::Writer& out, const Answer& answer) {
   out.begin_object().member("apiVersion", doc::api_version);
   std::visit([&](const auto& result) { write_members(out, result, answer.notes); }, answer.result);
+  out.member("good", answer.is_good());
   write_verdicts(out, answer);
   if (answer.seed != 0) out.member("seed", answer.seed);
   if (answer.dump_time) out.member("dumpTime", timestamp_text(*answer.dump_time));

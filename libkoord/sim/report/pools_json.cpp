@@ -44,7 +44,7 @@ void write_pool(doc::Writer& out, const PoolResult& pool) {
 void write_node_verdict(doc::Writer& out, const NodeVerdict& verdict, const ClusterResult& cluster) {
   out.begin_object(true).member("name", cluster.node_name(verdict.node));
   write_unless_empty(out, "pool", verdict.pool != nullptr ? std::string_view(*verdict.pool) : std::string_view());
-  out.member("utilization", in_millionths(verdict.utilization)).member("resource", verdict.resource);
+  out.member("utilizationPercent", in_millionths(100 * verdict.utilization)).member("resource", verdict.resource);
   write_unless_empty(out, "reason", verdict.reason);
   if (verdict.pod != nullptr) out.member("pod", verdict.pod->meta.key());
   if (!verdict.pod_reason.empty()) out.member("podReason", verdict.pod_reason);
@@ -80,8 +80,8 @@ void write_right_sizing(doc::Writer& out, const Shrink::RightSizing& sizing) {
     out.begin_object(true).member("workload", resize.workload).member("container", resize.container);
     out.member("pods", resize.pods);
     for (const auto& [key, requests] : {std::pair("before", &resize.before), std::pair("after", &resize.after)}) {
-      out.key(key).begin_object(true).member("cpu", (*requests)["cpu"].text());
-      out.member("memory", (*requests)["memory"].text()).end();
+      out.key(key).begin_object(true).member("cpu", (*requests)["cpu"].millis());
+      out.member("memory", (*requests)["memory"].units()).end();
     }
     out.end();
   }
