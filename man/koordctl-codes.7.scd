@@ -6,9 +6,11 @@ koordctl-codes - the codes of koordctl's gaps, warnings and assumptions
 
 # DESCRIPTION
 
-Whatever *koordctl simulate* says besides its answer has a code, which it prints in square brackets. A code keeps its
-meaning in later releases, and the text beside it may change. *--assume* _CODE_ accepts a gap or a warning, and the
-result then lists it as accepted.
+Besides its answer, *koordctl simulate* may report a gap, which stops the run; a warning; or an assumption. Each has a
+code, which is printed in square brackets. A code keeps its meaning in later releases, but the text beside it may change.
+
+Once you have judged a gap or a warning to be harmless, accept it with *--assume* _CODE_. The run then goes on as this
+page says, and the result lists the code as accepted.
 
 # GAPS
 
@@ -16,15 +18,16 @@ A gap is something that this answer depends on, and that is not modelled or not 
 status 3, unless it is accepted.
 
 *skipped-nodes*, *skipped-pods*, *skipped-admission*, *skipped-workloads*
-	A snapshot says that it could not read these objects, and the answer depends on them. Admission's are limit ranges,
-	quotas, and priority and runtime classes. If accepted, there are taken to be none.
+	A snapshot says that it could not read these objects, and the answer depends on them. *skipped-admission* stands for
+	limit ranges, quotas, and priority and runtime classes. If accepted, the cluster is taken to have none.
 
 *skipped-services*, *skipped-namespaces*, *skipped-budgets*, *skipped-storage*, *skipped-devices*, *skipped-koordinator*
 	The same, for these kinds.
 
 *unknown-workload*
-	An add-on's object looks like a workload, and has neither a row in *koordctl-workload-kinds*(5) nor its pods in the
-	input; or its row does not cover it. If accepted, it makes no pods, or those that its row gives.
+	A custom resource looks like a workload, but koordctl does not know which pods its operator makes, and the input lacks
+	them. Or its kind is known, and it uses a feature that is not. *koordctl-workload-kinds*(5) says how to add a kind. If
+	accepted, an unknown kind makes no pods, and a known one makes its usual pods.
 
 *webhook-not-called*
 	A mutating webhook or policy of the cluster matches a new pod, and no running pod shows what it does. If accepted, it
@@ -37,8 +40,8 @@ status 3, unless it is accepted.
 
 *colocation-profile-not-run*
 	A ClusterColocationProfile of Koordinator selects the pods of a new template, and its effect is not known: it
-	applies by chance, it patches a field that is not modelled, or an older snapshot has only its selectors. If accepted,
-	it changes nothing.
+	has a _probability_ from 1 to 99, it patches a field that is not modelled, or an older snapshot has only its
+	selectors. If accepted, it changes nothing.
 
 *foreign-scheduler*
 	A new pod is for a scheduler that has no profile here, and that has placed pods of the dump. If accepted, the pod
@@ -63,8 +66,8 @@ status 3, unless it is accepted.
 	accepted, no pod or node has any.
 
 *old-device-api*
-	A pod claims devices, and the input has objects of resource.k8s.io from before v1beta1. If accepted, those are left
-	out.
+	A pod claims devices, and the input has objects of resource.k8s.io from before v1beta1, as Kubernetes 1.30 and
+	1.31 have them. If accepted, those are left out.
 
 *claims-not-in-input*
 	A device is to be allocated on a node where a pod of the dump runs whose ResourceClaims the input lacks. If
@@ -75,15 +78,16 @@ status 3, unless it is accepted.
 	the zones. If accepted, the disk is reachable from every node.
 
 *feature-gate*
-	A feature gate has a value that is not modelled, and could bear on a pod that is to be placed. If accepted, its
-	default applies.
+	A feature gate has a value that is not modelled, and could bear on a pod that is to be placed. Examples are resizing
+	in place before Kubernetes 1.33, VolumeCapacityPriority, and a gate of 1.37 that 1.36 lacks. If accepted, its default
+	applies.
 
 *cel-feature*
 	A device selector uses CEL that is not modelled. If accepted, it matches every device.
 
 *device-feature*
-	A device that matches a claim, or a DeviceTaintRule, has a field that is still alpha. If accepted, the field is
-	ignored.
+	A device that matches a claim, or a DeviceTaintRule, has a field that is still alpha. For example, the device takes
+	cpu or memory, or has an attribute that is a list. If accepted, the field is ignored.
 
 *device-taint-eviction*
 	A pod's device has a NoExecute taint that its claim does not tolerate. If accepted, the pod stays.
@@ -115,7 +119,8 @@ These come only if the configuration enables Koordinator's plugins, and there is
 	applies to the pod, and nothing is taken back.
 
 *koordinator-preemption*
-	The Reservation plugin's own preemption could make room. If accepted, that plugin evicts nothing.
+	The Reservation plugin's own preemption, which Koordinator's chart leaves off, could make room for a pod. If accepted,
+	that plugin evicts nothing.
 
 *koordinator-numa-policy*
 	A NUMA topology policy applies to a pod that asks for a GPU, or to a node with more than 8 NUMA nodes. If accepted,
@@ -132,7 +137,7 @@ These come only if the configuration enables Koordinator's plugins, and there is
 	The args apply templates to GPUs, and a pod asks for a shared one. If accepted, the request is taken as written.
 
 *koordinator-many-gpus*
-	A pod that asks for a GPU reaches a node with more than 64. If accepted, the 64 lowest minors are used.
+	A pod that asks for a GPU reaches a node with more than 64 GPUs. If accepted, the 64 with the lowest numbers are used.
 
 *koordinator-gpu-without-resource*
 	A card reports none of a resource that a pod asks for. If accepted, that card has no room for the pod.
@@ -168,7 +173,7 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 	A key is written twice in one object. As with kubectl, its last value counts.
 
 *object-replaced*
-	Two manifests have the same kind and name, and the later one counts.
+	Two manifests have the same kind and name, and the later one counts. For two Pods or two Nodes, that is status 2.
 
 *replicas-reset*
 	The manifest that was last applied set _replicas_ and this one does not, so applying it scales the workload to 1.
@@ -192,7 +197,8 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 	A quota on a number of objects is full, and the input does not show whether a manifest's object exists already.
 
 *unknown-controller*
-	An add-on's object looks like a workload, and has no row. Only its pods that are in the input count.
+	A custom resource looks like a workload, and its kind is not in *koordctl-workload-kinds*(5). Only its pods that are
+	in the input count.
 
 *fits-by-luck*
 	The nodes that *--add-node* finds are enough with the default seed, and not with every other.
@@ -285,10 +291,11 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	pods. It is taken to allow them.
 
 *operator-pods*, *storage-not-in-input*
-	An operator's pods are as *koordctl-workload-kinds*(5) has them; and they need no disks, as the input has no storage.
+	An operator makes the pods that *koordctl-workload-kinds*(5) gives. With the second code, those need no disks, as the
+	input has no storage.
 
 *files-passed-over*
-	These files of a directory hold no Kubernetes objects.
+	Some files of a directory hold no Kubernetes objects.
 
 *deployment-paused*, *updates-on-delete*
 	A workload is paused, or has the strategy OnDelete, so its old pods stay.
@@ -300,7 +307,7 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	Each hook of Helm or Argo CD runs alone, and ends before the release's next step.
 
 *autoscaled*
-	A HorizontalPodAutoscaler or a ScaledObject gives a workload this many replicas.
+	A HorizontalPodAutoscaler or a ScaledObject sets a workload's replicas.
 
 *job-managed-elsewhere*
 	A Job has _managedBy_, and that controller makes no pods.
@@ -309,7 +316,7 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	A pod whose controller is not in the input is made again as it was.
 
 *pruned*
-	*--prune* deletes this object.
+	*--prune* deletes an object.
 
 *terminating-pods-end*
 	Something waits for the pods that are terminating in the input, and they end.
@@ -327,10 +334,10 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	*simulate diff* found no pending pod, so it placed the running ones.
 
 *budget-computed*
-	A PodDisruptionBudget has no status, and this is what it allows.
+	A PodDisruptionBudget has no status, so the number of disruptions that it allows is worked out from its pods.
 
 *claim-bound*, *volume-provisioned*
-	A claim gets this free volume, or a new one that these nodes can reach.
+	A claim gets the free volume that the message names, or a new one that only certain nodes can reach.
 
 *pod-holds-no-device*
 	A manifest's Pod is on a node, and the input has no allocation for its claims.
@@ -407,7 +414,7 @@ An assumption says what was worked out, or taken for granted. It never changes t
 
 # FAILURES
 
-Any command may end with status 3 and one of these, which cannot be accepted.
+Any command may end with status 3 and one of these codes, which *--assume* cannot accept.
 
 *could-not-run*
 	The command could not do its work, for the reason that it gives.
@@ -429,4 +436,4 @@ Any command may end with status 3 and one of these, which cannot be accepted.
 
 # SEE ALSO
 
-*koordctl*(1), *koordctl-simulate*(1)
+*koordctl*(1), *koordctl-simulate*(1), *koordctl-reasons*(7)

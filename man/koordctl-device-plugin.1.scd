@@ -2,7 +2,7 @@ koordctl-device-plugin(1)
 
 # NAME
 
-koordctl-device-plugin - advertise a node's health to the kubelet as a resource
+koordctl-device-plugin - offer a node's health as a resource, so that pods avoid sick nodes
 
 # SYNOPSIS
 
@@ -10,29 +10,43 @@ koordctl-device-plugin - advertise a node's health to the kubelet as a resource
 
 # EXAMPLES
 
-On each node, run *koordctl device-plugin serve*, or:
+Run this on each node, or enable the systemd unit koordctl-device-plugin, which does the same:
+
+; on a node
+```
+koordctl device-plugin serve
+```
+
+A pod that asks for the resource is then placed only on a healthy node:
+
+; file: pod.yaml
+```
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  containers:
+  - name: web
+    image: nginx
+    resources:
+      limits: {koordctl.koordinator.sh/health: 1}
+```
+
+So it fits nowhere in a cluster without the plugin:
 
 ```
-systemctl enable --now koordctl-device-plugin
-```
-
-A container that asks for the resource is placed only on a healthy node:
-
-```
-resources:
-  limits:
-    koordctl.koordinator.sh/health: 1
+koordctl simulate -f "$(koordctl --examples)/shop/cluster.yaml" -f pod.yaml  # exit 1
 ```
 
 # DESCRIPTION
 
-Serves the kubelet's device plugin API, v1beta1. It offers devices that stand for nothing, and give a container
-nothing. While a check is critical, they are all Unhealthy, the Node's allocatable is 0, and new
-pods that ask for one go elsewhere or stay Pending.
+This daemon runs the checks of *koordctl-health*(1), and serves the kubelet's device plugin API, v1beta1. Its devices are
+only tokens of the node's health, and give a container nothing. While a check is critical, they are all Unhealthy. The
+Node then has none to allocate, and new pods that ask for one go elsewhere or stay Pending.
 
 The checks run every *--interval*. It takes *--unhealthy-after* critical sweeps in a row to make the devices Unhealthy,
-and *--healthy-after* better ones to make them Healthy. Warnings and unknowns change nothing, but losing sight of a
-critical fault is no recovery. Only checks that close the node count: see *koordctl-health*(5). Each change is logged
+and *--healthy-after* better ones to make them Healthy. Warnings and unknowns change nothing, so a critical check that
+turns unknown keeps the node closed. Only checks that close the node count: see *koordctl-health*(5). Each change is logged
 with its reason.
 
 The config is read again when it changes. A bad one is logged, and the old one stays.
@@ -67,10 +81,10 @@ in that time fails in the same way. While the runtime is frozen, that update tak
 	What pods ask for. The default is *koordctl.koordinator.sh/health*.
 
 *--devices* _N_
-	The default is 1000. A list that would exceed the 4 MiB that the kubelet takes is refused.
+	How many containers can ask for the resource at once. The default is 1000. A list that would exceed the 4 MiB that the kubelet takes is refused.
 
 *--plugin-dir* _DIR_
-	The default is _/var/lib/kubelet/device-plugins_, under *--root*. In a container, mount the directory, not the socket.
+	The kubelet's directory for device plugins. The default is _/var/lib/kubelet/device-plugins_, under *--root*. In a container, mount the directory, not the socket.
 
 *--socket* _NAME_
 	The plugin's socket there. The default is the resource's name, with \_ for /, and _.sock_. It may have 75 bytes,

@@ -4,8 +4,9 @@ koordctl-expect(5)
 
 koordctl-expect - properties that the result of koordctl simulate must have
 
-# EXAMPLE
+# EXAMPLES
 
+; file: expect.yaml
 ```
 apiVersion: koordctl/v1
 kind: Expectations
@@ -25,15 +26,21 @@ expect:
   - noVictims: true
 ```
 
+Saved as expect.yaml, it is used like this:
+
+```
+koordctl simulate -f "$(koordctl --examples)/shop" --expect expect.yaml
+```
+
 # DESCRIPTION
 
 The file of *--expect* is YAML or JSON. *apiVersion* and *kind* may be left out. Each entry of *expect* selects pods,
 running ones too, and gives one property or more. Each property gets a verdict of its own. All but *minReady* are
 judged on the cluster as it is at the end of the run.
 
-The verdicts decide the exit status for all pods, and for the rollouts and drains of the pods that some entry names with
-*namespace*, *pods* or *workload*. Any other rollout or drain that cannot finish, and any object that a quota refuses,
-fails the run.
+These verdicts then decide the exit status. So a pod without a node fails the run only if some property demands one.
+The same holds for a rollout or a drain that cannot finish, provided that some entry names its pods with *namespace*,
+*pods* or *workload*. Any other such rollout or drain fails the run, and so does any object that a quota refuses.
 
 *simulate drill* judges them before any loss and after each, *simulate upgrade* on the whole upgrade, and *simulate diff*
 on the second run.
@@ -52,32 +59,34 @@ A selector is text in kubectl's syntax, a map of labels, or an object with *matc
 
 # PROPERTIES
 
+Each is about the pods that its entry selects.
+
 *allPlaced*: true
-	Each that had to be placed has a node, starts there, and keeps it. None is lost, and no rollout or drain is stuck
+	Each pod that had to be placed has a node, starts there, and keeps it. None is lost, and no rollout or drain is stuck
 	on one of them.
 
 *noVictims*: true
-	None is evicted by preemption.
+	No pod is evicted by preemption.
 
 *onlyOn*, *neverOn*: _selector_
-	Each that has a node has one with, or without, such labels. A selector that rules out no node of the cluster fails,
+	Each pod that has a node is on one that has, or does not have, such labels. A selector that rules out no node of the cluster fails,
 	as it is most likely a slip, unless the entry has *allowNoNodes*: true.
 
 *maxSkew*: _N_, *topologyKey*: _label_
-	Their numbers in any two values of the label differ by at most _N_. As in a spread constraint, values with no pod
+	The numbers of pods in any two values of the label, such as two zones, differ by at most _N_. As in a spread constraint, values with no pod
 	count if the pods' node selectors and affinities allow a node there that was not drained or lost.
 
 *maxNodes*: _N_
-	They are on at most _N_ nodes. Without *pods*, DaemonSet and static pods are not counted.
+	The pods are on at most _N_ nodes. Without *pods*, DaemonSet and static pods are not counted.
 
 *minReady*: _N_
-	Each workload has at least _N_ of them ready whenever one stops being ready, and at the end; with *--steps*, in every
+	Each workload has at least _N_ ready pods whenever one stops being ready, and at the end; with *--steps*, in every
 	step. So a first install may start from zero. Pods without a controller count together, and those of Jobs and hooks do
 	not count. A pod is ready as soon as it starts: if yours take longer than a node's drain, only a PodDisruptionBudget
 	makes the next drain wait for them.
 
 *maxRequested*: _PERCENT_, or a map from resources to percentages
-	They request at most this share of what the nodes can allocate. A lone percentage, such as 80%, is for cpu and for
+	The pods request at most this share of what the nodes can allocate. A lone percentage, such as 80%, is for cpu and for
 	memory. *nodes* is a selector of the nodes that count, and with *topologyKey*, the limit holds for each value of that
 	label. Nodes that are cordoned or down do not count. It fails if no node matches, or none has the resource.
 

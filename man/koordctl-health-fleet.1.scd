@@ -10,22 +10,22 @@ koordctl-health-fleet - list a cluster's sick and silent nodes
 
 # EXAMPLES
 
-; not run: it needs a cluster
+; on a node
 ```
-koordctl health fleet
-koordctl health fleet -l pool=gpu --all -o json
-kubectl get nodes -o json | koordctl health fleet -f -
+koordctl health fleet  # varies
+koordctl health fleet -l pool=gpu --all -o json  # varies
+kubectl get nodes -o json | koordctl health fleet -f -  # varies
 ```
 
 # DESCRIPTION
 
-Reads the condition that *--publish* keeps on each Node, and lists the nodes that are critical, silent, unknown or
+*fleet* reads the condition that *koordctl health --publish* keeps on each Node, and lists the nodes that are critical, silent, unknown or
 warning, in that order. A node is silent if it has never reported, or not lately. A healthy node that still has
 koordctl's taint is listed too. It only lists Nodes, page by page, and contacts none of them.
 
 # OPTIONS
 
-*-l*, *--selector* _LABELS_
+*-l*, *--selector* _SELECTOR_
 	Only the nodes that this label selector matches.
 
 *-f*, *--file* _PATH_
@@ -49,25 +49,10 @@ koordctl's taint is listed too. It only lists Nodes, page by page, and contacts 
 
 # THE CONDITION
 
-Its type is *HealthProblem*, and its message names the checks and what they found.
+Its type is *HealthProblem*, and its message names the checks and what they found. Its status is True while a check is
+critical, Unknown while the verdict is unknown, and otherwise False. *koordctl-reasons*(7) has its reasons.
 
-[[ *Verdict*
-:[ *Status*
-:[ *Reason*
-|  ok
-:  False
-:  HealthOK
-|  warning
-:  False
-:  HealthWarning
-|  unknown
-:  Unknown
-:  HealthUnknown
-|  critical
-:  True
-:  HealthCritical
-
-It is written when a check's settled status changes, and otherwise once in each *--heartbeat*: at the default, about
+It is written when a check's status has changed for enough sweeps in a row, and otherwise once in each *--heartbeat*: at the default, about
 ten writes a second from 5,000 nodes. Figures in the message are renewed only then. After a failed write a node waits,
 from 5s up to a heartbeat. Each change also makes an event in the namespace *default*.
 
@@ -75,6 +60,7 @@ A silenced check is named in the message, and counts for the status only while i
 
 The condition stops no pod; the taint does. Both stay when koordctl is removed. To lift the taint:
 
+; not run: kubectl fails unless a node has the taint
 ```
 kubectl taint nodes --all koordctl.koordinator.sh/unhealthy-
 ```
@@ -103,4 +89,4 @@ and if the selector or the files give no Node.
 
 # SEE ALSO
 
-*koordctl-health*(1), *koordctl-device-plugin*(1)
+*koordctl-health*(1), *koordctl-device-plugin*(1), *koordctl-reasons*(7)

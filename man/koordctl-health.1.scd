@@ -32,19 +32,20 @@ koordctl health history --state /run/koordctl/health.json
 
 In a pod that has the node's / at /host:
 
-; not run: it needs a cluster
+; not run: it needs such a pod
 ```
 koordctl health --root /host --kube-api --watch --quiet --publish
 ```
 
 # DESCRIPTION
 
-Runs the checks that *koordctl-health*(5) describes, and prints a verdict. One run of all the checks is a
-_sweep_. It needs Linux 4.18 or later.
+*koordctl health* runs the checks that *koordctl-health*(5) describes, and prints a verdict. One run of all the checks is
+a _sweep_. With *--state*, a sweep leaves a file, the _state_, from which the next one goes on. Some checks _close_ the
+node while they are critical: with *--taint* or *koordctl-device-plugin*(1), they then keep new pods away. It needs Linux
+4.18 or later.
 
-*health list* prints the checks and
-thresholds that a config gives, without running them, so it also tries a config out. For *health fleet*, see
-*koordctl-health-fleet*(1).
+*health list* prints the checks and thresholds that a config gives, without running them, so it also tries a config out.
+For *health fleet*, see *koordctl-health-fleet*(1).
 
 *health ack* ends the lasting faults that a state holds, such as a lost GPU or a memory error, once you have dealt
 with them. A daemon that uses the state follows within a few sweeps. It prints the faults, and exits with 1 if there
@@ -66,7 +67,7 @@ Each check has one of these statuses, and the node has the worst of them:
 *skipped*
 	The check does not apply here. The message says why.
 
-To have checked nothing is never a good verdict. A check is *unknown*, and not *skipped*, if *--only* names it, if the
+A run that checked nothing never passes. A check is *unknown*, and not *skipped*, if *--only* names it, if the
 config names it and it lacks its input or a privilege, if its *include* and *exclude* select nothing, or if every other
 check is skipped too. Where a kubelet has run, every check that lacks a privilege is *unknown*. Turn off those that you
 choose not to give it.
@@ -77,8 +78,8 @@ A check has _changed_ when its status has, or when one of its subjects, such as 
 got a problem, lost it or changed its status. A figure that moves is no change, and nor is a step between *ok* and
 *skipped*.
 
-*--on-change* prints the changes since the last run that had this option, so a run by hand takes nothing from the next
-mail. The first such run prints the problems that it finds.
+*--on-change* prints the changes since the last run that had this option. So a run by hand, without it, does not keep
+cron from mailing a change. The first such run prints the problems that it finds.
 
 *health history* lists the changes that a state has recorded, oldest first. Every run with *--state* records them, and
 the start and end of a problem's silence too. It keeps 100. Past that, the check with the most changes loses its oldest,
@@ -96,7 +97,7 @@ why. *--reopen* takes that role away until the silence ends.
 *health silence* stores a silence in the state of one job or daemon, for checks that it has run. It takes *--for*, or
 *--until* with a time such as 2030-01-31T08:00:00+01:00, and may last a year. *--reason* may have 200 bytes. A daemon
 follows within two sweeps. *health unsilence* ends it early, and exits with 1 if there was none. To silence a check on
-many nodes, or without a state, use the config: see *koordctl-health*(5). A silence in the state comes before that.
+many nodes, or without a state, use the config: see *koordctl-health*(5). If a check has both, the state's counts.
 
 ## On a sick node
 
@@ -165,10 +166,8 @@ no Kubernetes node. A /proc mounted with *hidepid* makes the counts of processes
 	The time between two samples. The default is 1s.
 
 *--state* _FILE_
-	Keep counters, recent statuses and silences here, and the history in _FILE_.history.
-	Under /run, a sick disk cannot hold it up. On a
-	disk, the silences and the history outlast a reboot. See
-	*koordctl-health-state*(5).
+	Keep counters, recent statuses and silences here, and the history in _FILE_.history. Under /run, a sick disk cannot
+	hold it up. On a disk, the silences and the history outlast a reboot. See *koordctl-health-state*(5).
 
 *--watch*, *--interval* _DURATION_
 	Repeat, by default every 10s, until SIGINT or SIGTERM, and then exit with 0.

@@ -8,12 +8,14 @@ koordctl-health - the health checks, and the file that sets them up
 
 Only these two checks, on their default thresholds:
 
+; file: two.json
 ```
 {"load5": true, "freeMemory": true, "bandWidth": false}
 ```
 
 Every check but one, some with settings, and a command:
 
+; file: health.yaml
 ```
 clockSync: false
 freeMemory: {warning: 15%, critical: 3%}
@@ -27,9 +29,16 @@ commands:
     timeout: 3s
 ```
 
+*health list* shows what a file comes to:
+
+```
+koordctl health list --config two.json
+koordctl health list --config health.yaml
+```
+
 # DESCRIPTION
 
-The file is JSON or YAML. Each key names a check, and its value is *true*, *false* or an object. *apiVersion* is
+The file of *koordctl health --config* is JSON or YAML. Each key names a check, and its value is *true*, *false* or an object. *apiVersion* is
 optional, and must be *koordctl/v1*. An unknown or repeated key, or a bad value, is an error.
 
 *In a file of only booleans, a check that is left out is off*, provided that the file turns at least one on. In any
@@ -58,8 +67,8 @@ changes it.
 	With *reopensNode*: true, it keeps no pods away either. A silence that has run out may stay in the file.
 
 *warning*, *critical*
-	A number, with or without its unit, or *none*. A value must pass it, not just reach it. Setting *critical* short of
-	the default warning moves that too.
+	A number, with or without its unit, or *none*. A value must pass it, not just reach it. If *critical* is set to less
+	than it takes for the default warning, the warning moves with it.
 
 *include*, *exclude*
 	A shell pattern or a list of them, in which \* also matches /. *include* replaces the check's own choice. The check
@@ -71,7 +80,8 @@ changes it.
 
 # CHECKS
 
-Default thresholds are given as warning / critical. "Filters" names what *include* and *exclude* match.
+Default thresholds are given as warning / critical. A check is "named" if the config or *--only* has its name.
+"Filters" names what *include* and *exclude* match.
 
 *bandWidth* (load), above 80% / 95%
 	The busier direction of each network card, against its speed. A card of unknown speed shows only its rate. Bonds,
@@ -85,15 +95,15 @@ Default thresholds are given as warning / critical. "Filters" names what *includ
 	as *koordctl simulate* counts them.
 
 *dProcessNum*, above 10 / 50
-	Threads in uninterruptible sleep in two looks a quarter of a second apart. It is critical only if it would be
-	without the pod that has the most of them. Filters: process names.
+	The threads that are in uninterruptible sleep at two looks, a quarter of a second apart. One pod alone cannot make it
+	critical: for that, the pod that has the most of them is not counted. Filters: process names.
 
 *deviceIo* (load), above 10 / none
 	The mean length of each whole disk's queue. A disk that has requests in flight and completes none is a warning.
 	Filters and overrides: devices.
 
 *fileDescriptor*, above 70% / 90%
-	Open files against fs.file-max. A process that near its own limit is a warning. Filters: process names.
+	Open files against fs.file-max. A process that comes as near to its own limit is a warning. Filters: process names.
 
 *freeMemory*, below 10% / 5%
 	MemAvailable against MemTotal, less what is set aside as huge pages. The part of its cache that ZFS would give up

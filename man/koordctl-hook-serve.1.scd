@@ -10,36 +10,38 @@ koordctl-hook-serve - run Koordinator's runtime hooks for a container runtime, a
 
 # EXAMPLES
 
-With nothing but containerd, which tells of the pods:
+With no API server, so that it learns of the pods from containerd alone:
 
-; not run: it needs a node
+; on a node
 ```
 koordctl hook serve --enable-runtime-proxy-hook=false
 ```
 
 With the Node, NodeSLO and pods from the API server, logging what would change:
 
-; not run: it needs a cluster
+; on a node
 ```
 koordctl hook serve --kubeconfig /etc/koordctl/kubeconfig --dry-run
 ```
 
 # DESCRIPTION
 
-The daemon runs the hooks of *koordctl-hook*(1) in three ways, and takes that page's *INPUT* and *OPTIONS*, and the
-flags of *koordctl-kubernetes*(7).
+This daemon runs the hooks of *koordctl-hook*(1) as containers start, and repairs _drift_, which is a value that someone
+else has overwritten. It takes that page's *INPUT* and *OPTIONS*, and those of *koordctl-kubernetes*(7). It works in
+three ways at once:
 
 *NRI*
-	A pod's cgroup is written when its sandbox starts, and a container gets its values, variables and devices before it exists.
-	On connecting, containers that were created meanwhile get their values: from the reconciler, or through the runtime
+	The Node Resource Interface is how containerd and CRI-O call their plugins. A pod's cgroup is written when its sandbox
+	starts, and a container gets its values, variables and devices before it exists. On connecting, containers that were created meanwhile get their values: from the reconciler, or through the runtime
 	if their cgroups are out of reach, as under Kata. Those that missed their GPU variables or RDMA devices are
-	reported. A lost or absent socket is tried again for ever. While the link is down, the runtime goes on without us.
+	reported. A lost or absent socket is tried again for ever. While the link is down, the runtime goes on without the hooks.
 
 	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it. It also lifts
 	the quota for crun under systemd, which would turn -1 into a tiny quota.
 
 *The runtime proxy*
-	The same for koord-runtime-proxy, over gRPC, on a socket that only root can open. The file koordlet.json tells the
+	Where a runtime has no NRI, Koordinator puts koord-runtime-proxy between it and the kubelet. The daemon serves that
+	over gRPC, on a socket that only root can open. The file koordlet.json tells the
 	proxy of it. The proxy cannot add mounts or devices, and its containers are reconciled only with a list of pods.
 
 *The reconciler*
@@ -68,7 +70,7 @@ apart from dry runs.
 
 *A server is busy*
 	After a timeout, a dropped connection, 429 or 5xx, the time to the next request doubles, up to eight intervals or
-	three minutes. A longer Retry-After is heeded. New pods do not bring a list forward then.
+	three minutes. A longer Retry-After is heeded. During that time, a new pod causes no early request.
 
 *Credentials come late, or change*
 	The daemon waits for a file that *--kubeconfig*, *--kubelet-ca* or *--kubelet-token-file* names. It reads that
@@ -86,7 +88,7 @@ apart from dry runs.
 
 # OPTIONS
 
-Those that koordlet has go by its names, with one dash or two.
+The options that koordlet has too go by its names, and may be written with one dash or two.
 
 *--dry-run*
 	Logs what would change, and changes nothing. It can run beside koordlet: it never registers with the proxy, and
@@ -96,13 +98,12 @@ Those that koordlet has go by its names, with one dash or two.
 	The longest time between passes. The default is 10s.
 
 *--kubelet-sync-interval* _DURATION_
-	How often the kubelet and the API server are asked. The default is 10s. A new pod's cgroup has the pods listed at
-	once.
+	How often the kubelet and the API server are asked. The default is 10s. When a new pod's cgroup appears, they are
+	asked at once.
 
 *--runtime-hooks-plugin-failure-policy* *Ignore* | *Fail*
-	Under *Fail*, a pod with a problem, such as a malformed annotation or an empty
-	CPU pool, does not start. Under *Ignore*, the default, the
-	other hooks still apply. A refused write never fails a call.
+	Under *Fail*, a pod with a problem, such as a malformed annotation or an empty CPU pool, does not start. Under
+	*Ignore*, the default, the other hooks still apply. A refused write never fails a call.
 
 *--runtime-hooks-disable-stages* _STAGE_
 	Runs no hook at *PreRunPodSandbox*, *PreCreateContainer* or *PreUpdateContainerResources*, under NRI or the proxy.
@@ -132,7 +133,7 @@ Those that koordlet has go by its names, with one dash or two.
 	For each step of the handshake. A link that lasts this long resets the back-off. The default is 6s.
 
 *--runtime-hooks-nri-backoff-duration* _DURATION_, *--runtime-hooks-nri-backoff-factor* _NUMBER_,
-*--runtime-hooks-nri-backoff-steps* _COUNT_, *--runtime-hooks-nri-backoff-cap* _DURATION_
+*--runtime-hooks-nri-backoff-steps* _N_, *--runtime-hooks-nri-backoff-cap* _DURATION_
 	The first wait before connecting again (1s), how it grows (2), how many times (without end), and the longest (30s).
 	Up to a tenth is added at random.
 
@@ -153,13 +154,13 @@ Those that koordlet has go by its names, with one dash or two.
 	endpoint, it is left as it is, and the daemon exits with 3.
 
 *--runtime-hooks-failure-policy* *Ignore* | *Fail*
-	Whether the proxy fails a call that we fail or miss. Under *Ignore*, the default, koordlet.json is removed on exit.
+	Whether the proxy fails a call that the daemon fails or misses. Under *Ignore*, the default, koordlet.json is removed on exit.
 
 # LAUNCHED BY THE RUNTIME
 
 A runtime starts the plugins in /opt/nri/plugins itself, before any container:
 
-; not run: it needs a node
+; not run: it changes the machine
 ```
 ln -s /usr/lib/koordctl/koordctl-hook-serve /opt/nri/plugins/10-koordctl
 echo 'args: [--kubelet-url=http://127.0.0.1:10255, --log-file=/var/log/koordctl-hook.log]' \\

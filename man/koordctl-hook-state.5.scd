@@ -18,6 +18,7 @@ that finds room. A reboot loses it, along with the cgroups that it is about.
 What *koordctl hook undo* needs. An entry is on disk before its value is written. Values that a runtime sets for
 *hook serve* are entered at the first pass after the container has started, and are in hook-handovers.jsonl until then.
 
+; not run: it shows what koordctl writes
 ```
 {
   "apiVersion": "koordctl/v2",
@@ -63,6 +64,7 @@ under /var/run, and has one JSON object on each line. A line is written before t
 can be killed at any moment. The next daemon enters what is left, as do *apply* and *undo* while none runs. Only a
 daemon with a list of pods can do so for the runtime proxy's containers. A line that was cut short is passed over.
 
+; not run: it shows what koordctl writes
 ```
 {"apiVersion": "koordctl/v1", "pod": "default/job", "podCgroup": "kubepods/besteffort/pod1f0c",
  "container": "main", "cgroup": "93ab", "values": {"shares": {"before": "2", "given": "512", "gate": "BatchResource"}}}
@@ -74,6 +76,7 @@ granted.
 
 ## hook-paused.json
 
+; not run: it shows what koordctl writes
 ```
 {"apiVersion": "koordctl/v1", "kind": "HookPausedPods", "pods": ["default/job"],
  "until": {"default/job": "2026-01-01T12:00:00Z"}}

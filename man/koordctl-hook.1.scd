@@ -2,17 +2,17 @@ koordctl-hook(1)
 
 # NAME
 
-koordctl-hook - plan, apply, explain and undo Koordinator's runtime hooks
+koordctl-hook - set containers' cgroups and CPUs by Koordinator's rules, and explain them
 
 # SYNOPSIS
 
 *koordctl hook plan* [*--check* | *--assume* _LAYOUT_] _INPUT_ [_OPTIONS_]++
 *koordctl hook apply* _INPUT_ [_OPTIONS_]++
-*koordctl hook undo* [*--pod* _NAMESPACE/NAME_] [*--dry-run*] [_OPTIONS_]++
-*koordctl hook pause* [*--for* _DURATION_] [*--force*] _NAMESPACE/NAME_++
-*koordctl hook resume* _NAMESPACE/NAME_++
+*koordctl hook undo* [*--pod* _NAMESPACE_/_NAME_] [*--dry-run*] [_OPTIONS_]++
+*koordctl hook pause* [*--for* _DURATION_] [*--force*] _NAMESPACE_/_NAME_++
+*koordctl hook resume* _NAMESPACE_/_NAME_++
 *koordctl hook show* [_INPUT_] [_OPTIONS_]++
-*koordctl hook explain* _NAMESPACE/NAME_ [_INPUT_] [_OPTIONS_]++
+*koordctl hook explain* _NAMESPACE_/_NAME_ [_INPUT_] [_OPTIONS_]++
 *koordctl hook top* [*--interval* _DURATION_] [_INPUT_] [_OPTIONS_]++
 *koordctl hook doctor* [_INPUT_] [_OPTIONS_]++
 *koordctl hook exec* *--qos* _CLASS_ [*--cpus* _LIST_] [*--core-sched-group* _GROUP_] [_INPUT_] *--* _COMMAND_...
@@ -23,16 +23,16 @@ The daemon has its own page, *koordctl-hook-serve*(1).
 
 See what the hooks would change on this node, make the changes, and take them back:
 
-; not run: it needs a kubelet
+; on a node
 ```
-koordctl hook plan --kubelet-url http://127.0.0.1:10255 -f nodeslo.yaml
-koordctl hook apply --kubelet-url http://127.0.0.1:10255 -f nodeslo.yaml
+koordctl hook plan --kube-api
+koordctl hook apply --kube-api
 koordctl hook undo
 ```
 
 Find the pod that suffers most, and see why:
 
-; not run: it needs a node
+; on a node
 ```
 koordctl hook top --interval 5s
 koordctl hook explain shop/web
@@ -44,12 +44,42 @@ See what manifests would get, with no node at hand:
 koordctl hook plan -f "$(koordctl --examples)/hook/colocation.yaml" --node node1
 ```
 
-Run a backup without disturbing the pods:
+Run a heavy command without disturbing the pods:
 
-; not run: it makes a cgroup
+; on a node
 ```
-koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
+koordctl hook exec --qos BE -- du -sh /var/log
 ```
+
+# DESCRIPTION
+
+Koordinator is an add-on for Kubernetes that runs services and batch work on the same nodes. Its _runtime hooks_ are the
+rules by which a node keeps the two apart. They turn a pod's labels and annotations into the values of its cgroups, its
+CPUs and its environment. Koordinator's own agent, _koordlet_, runs them; this command can run them in its place.
+
+*plan*, *apply* and *undo* make one pass over the node, and *koordctl-hook-serve*(1) is the daemon. *top*, *explain* and
+*show* only look, and are of use on a node without Koordinator too.
+
+The rules go by a pod's _class_, which is its label koordinator.sh/qosClass:
+
+*LSE*
+	Latency-sensitive and exclusive: it has CPUs that no other pod uses.
+
+*LSR*
+	Latency-sensitive and reserved: it has CPUs that it shares only with batch work.
+
+*LS*
+	Latency-sensitive: a usual service, which runs on the _shared pools_ of the remaining CPUs.
+
+*BE*
+	Best effort: batch work, which requests the _batch resources_ that services have reserved and do not use.
+
+*SYSTEM*
+	A daemon of the node.
+
+Two of Koordinator's objects bear on the rules. A node's _NodeSLO_ has its settings for each class, and its
+_NodeResourceTopology_ lists its CPUs and their pools. The _journal_ is the file in which koordctl keeps each value that
+it has replaced: see *koordctl-hook-state*(5).
 
 # COMMANDS
 
@@ -72,11 +102,13 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 
 *undo*
 	Puts back the journal's values. It leaves alone what someone else has changed since, and forgets cgroups that have
-	gone. A cookie that we set is cleared, as an earlier one cannot be made again. A cpuset that was empty gets all
-	CPUs, as the kernel will not empty one that is in use. Under the kubelet's static policy, a container that is not
-	pinned gets the CPUs that are shared now. A container's HAMi-core cache is removed once its pod has
 	gone. *--pod* limits it to one pod, and *--dry-run* only shows the changes. While *hook serve* runs, *--pod* also
 	pauses the pod, and *undo* without it exits with 3.
+
+	Some values cannot simply be put back. A core-scheduling cookie is cleared, as an earlier one cannot be made again. A
+	cpuset that was empty gets all CPUs, as the kernel will not empty one that is in use. Under the kubelet's static
+	policy, a container that is not pinned gets the CPUs that are shared now. A container's HAMi-core cache is removed
+	once its pod has gone.
 
 	A runtime keeps its own record of the values that *hook serve* gave it for a container, which *undo* cannot change.
 	If the kubelet later updates that container, those that the update leaves out come back, until the container restarts.
@@ -91,13 +123,14 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 	that has yet to come. A name without a namespace is in default.
 
 *show*
-	Prints the tree of pods with their live shares, quota, memory limit, cpuset, bvt value and cookie. Without input,
-	pods go by their directories' names.
+	Prints the tree of pods with their live shares, quota, memory limit, cpuset, bvt value (see GroupIdentity) and cookie
+	(see CoreSched). Without input, pods go by their directories' names.
 
 *explain*
 	For each value of the pod and of its containers, prints what the pod asked for, what the kubelet gave, what a hook
 	set and why, what the kernel has now, and what the next pass would change. What the kubelet gave is the journal's
-	value from before the hooks, so it may be koordlet's on a node that had one. Then comes the effect, as for *top*.
+	value from before the hooks, so it may be koordlet's on a node that had one. Then come the pod's throttling, pressure
+	and OOM kills, as for *top*.
 
 *top*
 	Ranks the pods: first by OOM kills, and then by the largest of their throttling and their pressures. Throttling is
@@ -113,8 +146,8 @@ koordctl hook exec --qos BE -- tar -czf /backup/etc.tgz /etc
 	usable cgroups, the runtime is down or hangs, the state is damaged, or *hook serve* and koordlet both run one hook.
 	*--runtime-hooks-nri-socket-path* is as for *hook serve*.
 
-	Without _INPUT_, these three take what *hook serve* last read, and without *--feature-gates* they take its gates.
-	Pods that no input has are named after the kubelet's log files.
+	Without _INPUT_, *explain*, *top* and *doctor* take what *hook serve* last read, and without *--feature-gates* they
+	take its gates. Pods that no input has are named after the kubelet's log files.
 
 *exec*
 	Runs a command in a cgroup of its own, beside kubepods, and removes the cgroup afterwards. _CLASS_ is *LSE* or
@@ -155,7 +188,7 @@ be privileged, in a pod with hostPID, and its gates must not come through a shel
 Pods and Nodes are checked as *koordctl-simulate*(1) checks them, apart from the pods' fields that only the scheduler
 reads. If the input has pods and none of them has a cgroup on this node, *plan* and *apply* refuse it.
 
-A malformed annotation, or a pod in a server's list that cannot be read, is a problem of that pod alone: the others are
+A malformed annotation, or a pod in a server's list that cannot be read, is a _problem_ of that pod alone: the others are
 handled, and the exit status is 1. No report, log or file has a pod's environment, its arguments or an annotation's
 text.
 
@@ -199,12 +232,14 @@ reload may round it up, as it does the kubelet's. The next pass makes it exact a
 
 # HOOKS
 
-A pod's class is its label koordinator.sh/qosClass. The feature gate of a hook's name turns it on. Hooks run in this
-order, and the last to set a value has its way. Each quota is worked out for the CFS period of its own cgroup.
+The feature gate of a hook's name turns it on, and its default is in brackets. Hooks run in this order, and the last to
+set a value has its way. Each quota is worked out for the CFS period of its own cgroup.
 
 ## BatchResource (on)
 
-Turns a BE pod's kubernetes.io/batch-cpu, which counts millicores, and kubernetes.io/batch-memory into shares, a quota
+The kubelet sets no limits for batch resources, so this hook does.
+
+It turns a BE pod's kubernetes.io/batch-cpu, which counts millicores, and kubernetes.io/batch-memory into shares, a quota
 and a memory limit, for each container and for the pod. They come from the pod's spec, or else from its annotation
 node.koordinator.sh/extended-resource-spec. The pod gets the most that can run at once, counting init containers and
 sidecars as the kubelet does, and its overhead. The quota is divided by the Node's normalization ratio, and is lifted
@@ -217,7 +252,9 @@ Pod-level limits are never exceeded.
 
 ## CPUNormalization (off)
 
-Divides the quota of LS pods, and of unlabelled pods without a cpuset, by the Node's annotation
+This makes a CPU limit buy the same work on fast and on slow nodes.
+
+It divides the quota of LS pods, and of unlabelled pods without a cpuset, by the Node's annotation
 node.koordinator.sh/cpu-normalization-ratio, if that is above 1. To go back, set the ratio to 1, or use *undo*.
 It sets no quota where the kubelet enforces none. After a resize it goes by what the kubelet has granted, in its file
 allocated_pods_state, once its actuated_pods_state agrees. Without the first, it leaves the quotas alone while the
@@ -228,7 +265,9 @@ resized. While no *hook serve* runs, a container of a scaled pod can do neither 
 
 ## CPUSetAllocator (on)
 
-Gives sandboxes and containers, ephemeral ones too, the first of these that applies:
+This keeps each pod on the CPUs that Koordinator's scheduler gave it, and other pods off them.
+
+It gives sandboxes and containers, ephemeral ones too, the first of these that applies:
 
 . The cpuset in the annotation scheduling.koordinator.sh/resource-status. The quota is lifted, except for a BE pod.
 . The shared pools of the NUMA nodes in that annotation. A BE pod gets the BE pools if *BECPUManager* is on.
@@ -249,13 +288,18 @@ beyond the node's CPUs or leaves a pool empty.
 
 ## GroupIdentity (on)
 
-Writes each class's groupIdentity from the NodeSLO to cpu.bvt_warp_ns of the kube-QoS cgroups, pods, containers and
+This has the kernel run services ahead of batch work, by a priority of their cgroups that is called the _bvt value_.
+
+It writes each class's groupIdentity from the NodeSLO to cpu.bvt_warp_ns of the kube-QoS cgroups, pods, containers and
 host applications. An LS pod can override it with the annotation koordinator.sh/cpuQOS. Only Anolis and Alibaba Cloud
 Linux kernels have that file.
 
 ## GPUEnvInject (off)
 
-Sets NVIDIA_VISIBLE_DEVICES from the annotation scheduling.koordinator.sh/device-allocated. A pod labelled
+This shows a container only the GPUs that Koordinator's scheduler gave it. HAMi-core is a library that holds a container
+to its part of a shared GPU.
+
+It sets NVIDIA_VISIBLE_DEVICES from the annotation scheduling.koordinator.sh/device-allocated. A pod labelled
 koordinator.sh/gpu-isolation-provider=HAMi-core that shares a GPU also gets HAMi-core's limits and library, and
 /tmp/vgpulock, which must exist. *HamiCoreVGPUMonitor* adds a cache directory for each container, which is emptied
 whenever that container is created.
@@ -276,7 +320,10 @@ and CAP_DAC_OVERRIDE. Whoever may create a pod can then shield it from the OOM k
 
 ## CoreSched (off)
 
-Under the NodeSLO's cpuPolicy coreSched, gives the processes of pods with one koordinator.sh/core-sched-group-id label
+This keeps batch work off the other hyperthread of a core on which a service runs. The kernel lets only processes with
+the same tag, or _cookie_, share a core.
+
+Under the NodeSLO's cpuPolicy coreSched, it gives the processes of pods with one koordinator.sh/core-sched-group-id label
 one cookie, so that only they share a core. The label koordinator.sh/core-sched-policy may be exclusive or none. A
 class with schedIdle gets cpu.idle. It needs Linux 5.14 with CONFIG_SCHED_CORE, SMT, and the host's PID namespace.
 While a kube-QoS cgroup is idle, the kernel refuses its weight, and the kubelet logs that.
@@ -285,7 +332,9 @@ Some kernels lock up under cookies and bvt values together, so one is always tak
 
 ## TerwayQoS (off)
 
-Under the NodeSLO's netQOSPolicy terway-qos, writes global_bps_config and pod.json for Terway's agent, from the NodeSLO
+This passes limits on bandwidth to Terway, Alibaba Cloud's network plugin.
+
+Under the NodeSLO's netQOSPolicy terway-qos, it writes global_bps_config and pod.json for Terway's agent, from the NodeSLO
 and the pods' koordinator.sh/networkQOS annotations. Under another policy it removes them.
 
 # OUTPUT
@@ -342,4 +391,4 @@ What the kernel does not tell is null.
 # SEE ALSO
 
 *koordctl-hook-serve*(1), *koordctl-hook-state*(5), *koordctl-kubernetes*(7). The differences from koordlet are in
-docs/replace-koordlet.md.
+the guide _docs/replace-koordlet.md_.

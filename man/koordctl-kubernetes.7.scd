@@ -6,10 +6,10 @@ koordctl-kubernetes - how koordctl's commands reach the API server, the kubelet 
 
 # EXAMPLES
 
-; not run: it needs a cluster
+; on a node
 ```
-koordctl simulate snapshot --kube-context staging > cluster.json
-koordctl health --kubeconfig /etc/kubernetes/kubelet.conf
+koordctl simulate snapshot > cluster.json
+koordctl health --kubeconfig /etc/kubernetes/kubelet.conf  # varies
 koordctl hook plan --kubelet-url http://127.0.0.1:10255
 ```
 

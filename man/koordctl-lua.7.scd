@@ -4,10 +4,11 @@ koordctl-lua(7)
 
 koordctl-lua - scheduler plugins in Lua for koordctl simulate
 
-# EXAMPLE
+# EXAMPLES
 
-This script lets Jobs overcommit cpu by a third. It is run with *koordctl simulate --plugin* _FILE.lua_.
+This script lets Jobs overcommit cpu by a third.
 
+; file: overcommit.lua
 ```
 koord.wrap("NodeResourcesFit", {
   after_filter = function(pod, node, state, status)
@@ -18,11 +19,18 @@ koord.wrap("NodeResourcesFit", {
 })
 ```
 
+Saved as overcommit.lua, it is used like this:
+
+```
+koordctl simulate -f "$(koordctl --examples)/shop" --plugin overcommit.lua
+```
+
 # DESCRIPTION
 
-A script is written in Lua 5.4. It adds a scheduler plugin with *koord.plugin*, or changes an existing one with
-*koord.wrap*. Both may be called only while the script loads. The functions are those of kube-scheduler's extension
-points.
+With *koordctl simulate --plugin*, you can try a scheduling rule without building a scheduler. A script is written in
+Lua 5.4. It adds a scheduler plugin with *koord.plugin*, or changes an existing one with *koord.wrap*. Both may be called
+only while the script loads. They take functions for the extension points of kube-scheduler's framework, such as Filter
+and Score.
 
 A script that declares nothing is an error, and so is a declaration with no function for any extension point. There is a
 warning for a plugin that the configuration does not enable, and for each function at a point where its plugin does not
@@ -213,7 +221,7 @@ Scripts have the libraries *string*, *table*, *math* and *utf8*. They cannot rea
 run gives the same result. Each file has its own globals, and is loaded anew for each run, such as each seed or each loss
 of a drill.
 
-An error in a script ends the command with exit code 2, and names the script's line. So does passing one of these limits:
+An error in a script ends the command with status 2, and names the script's line. So does passing one of these limits:
 
 - 100,000,000 instructions in one call of a script's function, with all that it calls
 - 512 MiB for all the scripts of one run, counting the events, annotations and messages that they leave

@@ -4,8 +4,9 @@ koordctl-pools(5)
 
 koordctl-pools - the node pools that koordctl simulate may grow and shrink
 
-# EXAMPLE
+# EXAMPLES
 
+; file: pools.yaml
 ```
 apiVersion: koordctl/v1
 kind: NodePools
@@ -13,11 +14,11 @@ expander: least-waste
 balance: true
 pools:
   - name: general
-    selector: eks.amazonaws.com/nodegroup=general
+    selector: pool=general
     min: 3
     max: 20
     price: 0.19
-  - name: gpu
+  - name: training
     zones: [zone-a, zone-b]
     max: 4
     price: 1.2
@@ -30,10 +31,17 @@ pools:
       taints: [{key: nvidia.com/gpu, effect: NoSchedule}]
 ```
 
+Saved as pools.yaml, it is used like this:
+
+```
+koordctl simulate -f "$(koordctl --examples)/shop" --autoscale pools.yaml
+```
+
 # DESCRIPTION
 
-The file of *koordctl simulate --autoscale* is YAML or JSON. It says what cluster-autoscaler's node groups and flags
-say. *koordctl simulate pools* writes one from a dump. A fault in it is status 2, with its place.
+The file of *koordctl simulate --autoscale* is YAML or JSON. Its pools stand for cluster-autoscaler's node groups, and
+its other keys for that program's flags. *koordctl-simulate-pools*(1) writes one from a dump. A fault in it is status 2,
+with its place.
 
 *pools*
 	At most 500. Their keys are under POOLS.
@@ -42,10 +50,10 @@ say. *koordctl simulate pools* writes one from a dump. A fault in it is status 2
 	Which pool grows when several could. It is one of the names below, or several in a list or with commas between them,
 	of which each narrows the choice. *--seed* decides a tie.
 
-	*least-waste*, the default, leaves the smallest share of the new nodes' cpu and memory unused. *most-pods* and
-	*least-nodes* do what they say. *priority* takes the highest *priority*. *price* weighs the price of the nodes against
-	what the pods ask for, and favours a size that suits the cluster; every pool needs a price. *random* leaves it to the
-	seed.
+	*least-waste*, the default, leaves the smallest share of the new nodes' cpu and memory unused. *most-pods* takes the pool
+	that helps the most pods, and *least-nodes* the one that needs the fewest nodes. *priority* takes the highest
+	*priority*. *price* weighs the price of the nodes against what the pods ask for, and favours a size that suits the
+	cluster; every pool needs a price. *random* leaves it to the seed.
 
 *balance*
 	As --balance-similar-node-groups: each new node goes to the smallest of the pools whose nodes are alike. Labels that
@@ -68,15 +76,15 @@ say. *koordctl simulate pools* writes one from a dump. A fault in it is status 2
 	Its new nodes are called _NAME_-new-1 and so on.
 
 *selector*
-	The nodes that belong to it, as for *kubectl -l*. No node may belong to two pools. A pool that has a template may go
-	without.
+	The nodes that belong to it, as for *kubectl -l*. No node may belong to two pools. A pool that has a template needs
+	no selector.
 
 *min*, *max*
 	Its limits, which are 0 and 5000 by default. As with cluster-autoscaler, a pool that is below its minimum does not
 	grow for that alone. It starts with its minimum if the input has no node at all, and in the mix of *capacity*.
 
 *price*
-	For a node and an hour, in any currency. A month has 730 hours. koordctl has no price list.
+	The price of one node for one hour, in any currency. A month has 730 hours. koordctl has no price list.
 
 *priority*
 	A number for the *priority* expander.
@@ -114,10 +122,14 @@ A copy of a node has that node's CSINode, ResourceSlices, Device and NodeResourc
 of DaemonSets that are not in the input. It has no images, is not cordoned, and has none of the taints that conditions
 and autoscalers add. A label that holds the node's name gets the new name.
 
-A template that lacks them gets what every kubelet sets: kubernetes.io/os=linux, kubernetes.io/arch as on the other nodes
-or amd64, room for 110 pods, and 17Gi of ephemeral storage if any pod asks for that. It takes the objects that it lacks
-from the cluster's node of its name or instance type, and otherwise a CSINode if all are alike. It gets the static pods
-that every node outside the control plane has, and a pod of each absent DaemonSet that selects and tolerates it.
+A node that is made from a template gets these things too, where the template lacks them:
+
+- What every kubelet sets: kubernetes.io/os=linux, kubernetes.io/arch as on the other nodes or else amd64, room for 110
+  pods, and 17Gi of ephemeral storage if any pod asks for that.
+- The CSINode and the other objects of the cluster's node that has its name or its instance type. If there is no such
+  node, it gets a CSINode only if those of all nodes are alike.
+- The static pods that every node outside the control plane has.
+- A pod of each DaemonSet that selects and tolerates it, even if the input has only that DaemonSet's pods.
 
 # SEE ALSO
 

@@ -12,16 +12,16 @@ koordctl-simulate-snapshot - read a live cluster into one file for simulate
 
 Will this release fit the cluster as it is now?
 
-; not run: it needs a cluster
+; on a node
 ```
 koordctl simulate snapshot | koordctl simulate -f - -f release.yaml
 ```
 
 Keep a copy, for a CI job that has no credentials:
 
-; not run: it needs a cluster
+; on a node
 ```
-koordctl simulate snapshot --kube-context prod --output-file prod.json
+koordctl simulate snapshot --output-file cluster.json
 ```
 
 # DESCRIPTION

@@ -4,19 +4,26 @@ koordctl-steps(5)
 
 koordctl-steps - changes that koordctl simulate makes one after the other
 
-# EXAMPLE
+# EXAMPLES
 
+; file: steps.yaml
 ```
 apiVersion: koordctl/v1
 kind: Steps
 steps:
   - name: ship it
-    apply: release/
-    prune: app.kubernetes.io/instance=shop
+    apply: storefront.yaml
   - name: lose a zone during the next release
     restart: Deployment/shop/web
-    drain: topology.kubernetes.io/zone=a
+    drain: topology.kubernetes.io/zone=zone-a
     loss: unreachable
+```
+
+Saved as steps.yaml, it shows that this rollout gets stuck without zone-a:
+
+```
+cp "$(koordctl --examples)/shop/storefront.yaml" .
+koordctl simulate -f "$(koordctl --examples)/shop/cluster.yaml" --steps steps.yaml  # exit 1
 ```
 
 # DESCRIPTION
@@ -48,7 +55,7 @@ status 2.
 
 The JSON result tells of the last step, and has *steps* too. Each of those has its *name*, whether its rollouts and its
 drain *finished*, whether all is *good*, its number of *victims*, and the members *drain*, *rollouts*, *stuck*, *lost* and
-*refused* as in *koordctl-simulate*(1). Its *workloads* have these members:
+*refused* as in *koordctl-result*(5). Its *workloads* have these members:
 
 *workload*
 	Its kind and name.
@@ -70,4 +77,4 @@ drain *finished*, whether all is *good*, its number of *victims*, and the member
 
 # SEE ALSO
 
-*koordctl-simulate*(1), *koordctl-expect*(5)
+*koordctl-simulate*(1), *koordctl-expect*(5), *koordctl-result*(5)

@@ -4,8 +4,11 @@ koordctl-workload-kinds(5)
 
 koordctl-workload-kinds - say which pods an operator makes of its objects
 
-# EXAMPLE
+# EXAMPLES
 
+This file says that the operator of the kind Collector makes a StatefulSet, and that a Dashboard makes no pods:
+
+; file: kinds.yaml
 ```
 apiVersion: koordctl/v1
 kind: WorkloadKinds
@@ -27,10 +30,25 @@ kinds:
 - {apiVersion: example.com/v1, kind: Dashboard, makes: []}
 ```
 
+Saved as kinds.yaml, it has this collector.yaml make three pods:
+
+; file: collector.yaml
+```
+apiVersion: example.com/v1
+kind: Collector
+metadata: {name: traces}
+spec: {replicas: 3, resources: {requests: {cpu: 500m}}}
+```
+
+```
+koordctl simulate -f "$(koordctl --examples)/shop/cluster.yaml" -f collector.yaml --workload-kinds kinds.yaml
+```
+
 # DESCRIPTION
 
-*koordctl simulate* runs no operator. A table says, for each kind, which of Kubernetes' own workloads would make the same
-pods, and *--workload-kinds* _FILE_ adds rows to it. A row of yours replaces one of these:
+*koordctl simulate* runs no operator. It has a table instead, with a _row_ for each kind of custom resource. The row says
+which of Kubernetes' own workloads would make the same pods. *--workload-kinds* _FILE_ adds rows to the table, or
+replaces those of these built-in kinds:
 
 Argo Rollouts
 	Rollout
@@ -94,14 +112,14 @@ pods, name the group. In an expectation, *workload* takes the object, and select
 	The path of the number that an autoscaler sets. It is 1 if the object lacks it.
 
 *spec*
-	What paths that start with *spec* lead into, in place of the object's spec.
+	A value to use in place of the object's spec. Paths that start with *spec* then lead into it.
 
 *ref*
-	The *kind* and *name* of another object that paths may lead into. If the input lacks it, that is status 3, unless
+	The *kind* and *name* of another object, into which the paths that start with *ref* lead. If the input lacks it, that is status 3, unless
 	*optional* is true.
 
 *notModelledIf*
-	A value. If it holds for a manifest, that is status 3.
+	A value, as under VALUES. A manifest for which it holds uses something that the row cannot express, and is status 3.
 
 *budgets*
 	The PodDisruptionBudgets that the operator makes, each with a *name* and a *spec*, and perhaps *$if* or *$unless*. They

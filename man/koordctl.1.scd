@@ -2,7 +2,7 @@ koordctl(1)
 
 # NAME
 
-koordctl - simulate kube-scheduler, run Koordinator's runtime hooks, and check nodes
+koordctl - simulate a Kubernetes cluster, run Koordinator's runtime hooks, and check nodes
 
 # SYNOPSIS
 
@@ -10,21 +10,29 @@ koordctl - simulate kube-scheduler, run Koordinator's runtime hooks, and check n
 
 *koordctl* *--help* | *--version* | *--examples*
 
-*--examples* prints the directory of the example files.
+# EXAMPLES
+
+*--examples* prints the directory of the example files. This cluster has a pod that does not fit:
+
+```
+koordctl simulate -f "$(koordctl --examples)/shop"  # exit 1
+```
 
 # COMMANDS
 
 *simulate*
-	Work out what a cluster would do with a release, a drain or an upgrade, from files. See *koordctl-simulate*(1).
+	Works out from files whether pods fit, and whether a release, a drain or an upgrade finishes. See
+	*koordctl-simulate*(1).
 
 *hook*
-	Plan, apply, undo or serve Koordinator's runtime hooks. See *koordctl-hook*(1).
+	Sets containers' cgroups and CPUs so that services and batch work can share a node, and says why a pod is throttled
+	or killed. See *koordctl-hook*(1).
 
 *health*
-	Check a node. See *koordctl-health*(1).
+	Says whether a node is well, and what is wrong with it. See *koordctl-health*(1).
 
 *device-plugin*
-	Advertise a node's health to kubelet as a resource. See *koordctl-device-plugin*(1).
+	Offers a node's health as a resource, so that pods avoid sick nodes. See *koordctl-device-plugin*(1).
 
 # CONVENTIONS
 
@@ -33,7 +41,11 @@ Results go to standard output; logs and progress go to standard error. Colour is
 
 *-o json* prints one object with "apiVersion": "koordctl/v1". Later releases may add members to it.
 
-*--root* _DIR_ is put before every host path (/proc, /sys, /var). A plain directory tree works.
+A _DURATION_ is written as in kubectl, such as 30s or 1h30m. A _TIME_ is in RFC 3339, such as 2030-01-31T08:00:00Z. A
+_SELECTOR_ is a label selector, as for *kubectl -l*.
+
+On a node, *--root* _DIR_ is put before each of the node's paths, such as /proc, /sys and /var. It is for a container
+that has the node's / at _DIR_. A plain directory tree works too.
 
 Every command takes *-h* and *--help*. *--list-options*, as its only option, prints its subcommands and options for
 the shell completions: a name, a kind of value and a summary on each line, with tabs between them.
@@ -60,7 +72,7 @@ scheduling field is refused.
 
 No verdict is given on input that was not read whole. These are refused, with the place and the cause:
 
-- An argument of *-f* that holds nothing. A List without items is an answer, and an empty file inside a directory is
+- An argument of *-f* that holds nothing. A List without items is accepted, and an empty file inside a directory is
   passed over.
 - A list that is cut short or lacks some of its pages, the API server's Status or Table, and another command's error
   message.
@@ -70,9 +82,9 @@ No verdict is given on input that was not read whole. These are refused, with th
 - Two objects with no separator between them, and a key that a configuration has twice.
 - A file that a later koordctl wrote in a newer format.
 
-A cut always shows in a JSON document, in kubectl's lists, and in koordctl's own states and snapshots. A series of YAML
-documents has no end mark, so what is left of it may be valid. Let the shell report a failed command, with
-*set -o pipefail*.
+koordctl always notices when a JSON document, a list of kubectl's, or one of its own states and snapshots is cut short.
+A series of YAML documents has no end mark, so what is left of it may be valid. In a pipeline, use *set -o pipefail*, so
+that the shell reports a command that failed half way.
 
 A message names the place of a fault. It does not quote the value, which may be a secret.
 
@@ -102,3 +114,29 @@ Each command's page says what its verdict is, and where it departs from these.
 *3*
 	The command could not run, or the answer depends on something that is not modelled. The message ends in a code in
 	square brackets, which stays the same from release to release. See *koordctl-codes*(7).
+
+# THE MANUAL
+
+*apropos koordctl* lists these pages too.
+
+Simulating a cluster
+	*koordctl-simulate*(1), *koordctl-simulate-capacity*(1), *koordctl-simulate-config*(1), *koordctl-simulate-diff*(1),
+	*koordctl-simulate-drill*(1), *koordctl-simulate-pools*(1), *koordctl-simulate-shrink*(1),
+	*koordctl-simulate-snapshot*(1), *koordctl-simulate-upgrade*(1)
+
+The files of a simulation
+	*koordctl-expect*(5), *koordctl-pools*(5), *koordctl-result*(5), *koordctl-steps*(5), *koordctl-workload-kinds*(5),
+	*koordctl-lua*(7)
+
+The runtime hooks
+	*koordctl-hook*(1), *koordctl-hook-serve*(1), *koordctl-hook-state*(5)
+
+Nodes' health
+	*koordctl-health*(1), *koordctl-health-fleet*(1), *koordctl-device-plugin*(1), *koordctl-health*(5),
+	*koordctl-health-state*(5)
+
+For every command
+	*koordctl-codes*(7), *koordctl-reasons*(7), *koordctl-kubernetes*(7)
+
+Guides and a glossary are in the folder _docs_ of the source, which the Debian package has under
+/usr/share/doc/koordctl.

@@ -1,7 +1,7 @@
 # Every executable is declared here, so that they all land in one directory, where the dispatcher finds them.
 
 tool_common = static_library(
-  'tool-common', 'common/command.cpp', 'common/kube_options.cpp',
+  'tool-common', 'common/command.cpp', 'common/help.cpp', 'common/kube_options.cpp',
   dependencies: [libkoord_dep, dependency('CLI11'), tuning['cold']['dependency']],
   override_options: ['unity=off'] + tuning['cold']['options'],
 )

@@ -1,5 +1,6 @@
 """Every command and flag is in the manual, and the manual names no page that does not exist."""
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -58,8 +59,18 @@ def test_every_page_is_built_and_refers_only_to_pages_that_exist(koordctl):
         assert [other.name for other in pages_named_in(page.read_text()) if not other.exists()] == [], page.name
 
 
-@pytest.mark.needs("man", "lexgrog")
-@pytest.mark.parametrize("page", sorted(page.stem for page in MANUAL.glob("*.scd")))
-def test_apropos_would_find_the_page(run, koordctl, page):
-    name = page.rpartition(".")[0]
-    assert re.search(rf': "{name} - \w.+"$', run("lexgrog", koordctl.build / "man" / page), re.MULTILINE)
+def test_the_first_page_lists_all_others():
+    index = (MANUAL / "koordctl.1.scd").read_text().partition("# THE MANUAL")[2]
+    assert set(pages_named_in(index)) == set(MANUAL.glob("koordctl-*.scd"))
+
+
+@pytest.mark.needs("man", "apropos")
+def test_apropos_finds_every_page(run, koordctl, tmp_path):
+    pages = [page.stem.rsplit(".", 1) for page in MANUAL.glob("*.scd")]
+    for name, section in pages:
+        (tmp_path / f"man{section}").mkdir(exist_ok=True)
+        shutil.copy(koordctl.build / "man" / f"{name}.{section}", tmp_path / f"man{section}")
+    run("mandb", "--quiet", "--user-db", tmp_path)
+    listed = run("apropos", "--long", "--manpath", tmp_path, "koordctl")
+    found = re.findall(r"(?m)^(\S+) \((\d)\) +- \w", listed)
+    assert sorted(map(list, found)) == sorted(pages)

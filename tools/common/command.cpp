@@ -6,22 +6,27 @@
 #include <algorithm>
 #include <csignal>
 #include <map>
+#include <set>
 
 #include "base/file_guard.hpp"
 #include "base/log.hpp"
 #include "base/output.hpp"
 #include "base/text.hpp"
+#include "common/help.hpp"
 
 namespace koord::cli {
 
-struct Command::Actions {
+struct Command::Definitions {
   struct OutputFile {
     const std::string* path;
     const std::vector<std::string>* replaceable;
   };
 
-  std::map<const CLI::App*, std::function<ExitCode()>> of_commands;
+  std::map<const CLI::App*, std::function<ExitCode()>> actions;
   std::map<const CLI::Option*, OutputFile> output_files;
+  std::map<const CLI::App*, std::vector<std::string>> examples;
+  std::set<const CLI::App*> with_own_manual_page;
+  std::set<std::string> brief_groups;
 };
 
 Option Option::required() { return Option(option_->required()); }
@@ -53,8 +58,8 @@ Error empty_value(const std::string& option) {
 }
 
 template <typename T, typename Parse>
-Option parsed_option(CLI::App& app, const std::string& names, const std::string& value_name, T& target,
-                     const std::string& help, const std::string& shown_default, const char* wanted, Parse parse) {
+CLI::Option* parsed_option(CLI::App& app, const std::string& names, const std::string& value_name, T& target,
+                           const std::string& help, const std::string& shown_default, const char* wanted, Parse parse) {
   const auto store = [&target, names, wanted, parse](const std::string& word) {
     if (word.empty()) throw empty_value(names);
     const std::optional<T> value = parse(word);
@@ -62,7 +67,7 @@ Option parsed_option(CLI::App& app, const std::string& names, const std::string&
     target = *value;
   };
   const std::string text = target == T{} ? help : fmt::format("{} (default: {})", help, shown_default);
-  return Option(app.add_option_function<std::string>(names, store, text)->type_name(value_name));
+  return app.add_option_function<std::string>(names, store, text)->type_name(value_name);
 }
 
 const CLI::App& last_named(const CLI::App& app) {
@@ -93,6 +98,63 @@ ExitCode print(const std::string& text) {
   return ExitCode::good;
 }
 
+/// Empty for a flag.
+std::string value_name_of(const CLI::Option& option) {
+  return option.get_items_expected_max() == 0 ? "" : option.get_type_name();
+}
+
+Help::Entry help_entry(const CLI::Option& option) {
+  if (!option.nonpositional()) return {option.get_type_name(), "", option.get_description()};
+  std::vector<std::string> names;
+  for (const std::string& name : option.get_snames()) names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) names.push_back("--" + name);
+  return {join(names, ", "), value_name_of(option), option.get_description()};
+}
+
+std::string usage_of(const CLI::App& app) {
+  std::string required, arguments;
+  for (const CLI::Option* option : app.get_options()) {
+    if (!option->nonpositional()) {
+      const std::string name = option->get_type_name() + (option->get_allow_extra_args() ? "..." : "");
+      arguments += option->get_required() ? " " + name : " [" + name + "]";
+    } else if (option->get_required()) {
+      required += fmt::format(" {} {}", option->get_name(), option->get_type_name());
+    }
+  }
+  return fmt::format("{}{} [OPTIONS]{}", full_name(app), required, arguments);
+}
+
+std::string manual_page_of(const CLI::App& app, const Command::Definitions& definitions) {
+  if (app.get_parent() != nullptr && !definitions.with_own_manual_page.contains(&app)) {
+    return manual_page_of(*app.get_parent(), definitions);
+  }
+  return join(split(full_name(app), " "), "-");
+}
+
+/// CLI11's own help has a line for every rule between options, and differs from one of its releases to the next.
+Help help_of(const CLI::App& app, const Command::Definitions& definitions) {
+  Help help{.summary = app.get_description(), .manual_page = manual_page_of(app, definitions)};
+  Help::Group commands{"Commands"};
+  for (const CLI::App* subcommand : app.get_subcommands(nullptr)) {
+    commands.entries.push_back({subcommand->get_name(), "", subcommand->get_description()});
+  }
+  if (definitions.actions.contains(&app)) help.usages.push_back(usage_of(app));
+  if (!commands.entries.empty()) help.usages.push_back(full_name(app) + " COMMAND [OPTIONS]");
+  help.groups = {commands, {"Options"}};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option == app.get_help_ptr()) continue;
+    const std::string& title = option->get_group();
+    if (std::ranges::count(help.groups, title, &Help::Group::title) == 0) {
+      help.groups.push_back({title, definitions.brief_groups.contains(title)});
+    }
+    std::ranges::find(help.groups, title, &Help::Group::title)->entries.push_back(help_entry(*option));
+  }
+  std::ranges::find(help.groups, "Options", &Help::Group::title)->entries.push_back(help_entry(*app.get_help_ptr()));
+  std::ranges::stable_partition(help.groups, std::not_fn(&Help::Group::is_brief));
+  if (definitions.examples.contains(&app)) help.examples = definitions.examples.at(&app);
+  return help;
+}
+
 /// For the shell completions: "NAME<tab>VALUE<tab>HELP" for each subcommand and option of the command that `words`
 /// name.
 std::string option_list(const CLI::App& app, std::span<char*> words) {
@@ -105,7 +167,7 @@ std::string option_list(const CLI::App& app, std::span<char*> words) {
     add(subcommand->get_name(), "", subcommand->get_description());
   }
   for (const CLI::Option* option : app.get_options()) {
-    const std::string value = option->get_items_expected_max() == 0 ? "" : option->get_type_name();
+    const std::string value = value_name_of(*option);
     for (const std::string& name : option->get_snames()) add("-" + name, value, option->get_description());
     for (const std::string& name : option->get_lnames()) add("--" + name, value, option->get_description());
   }
@@ -122,21 +184,21 @@ void refuse_bare_equals_signs(std::span<char*> words) {
   }
 }
 
-void guard_files(const CLI::App& app, const Command::Actions& actions) {
+void guard_files(const CLI::App& app, const Command::Definitions& definitions) {
   for (const CLI::Option* option : app.get_options()) {
-    if (const auto found = actions.output_files.find(option); found != actions.output_files.end()) {
+    if (const auto found = definitions.output_files.find(option); found != definitions.output_files.end()) {
       const auto [path, replaceable] = found->second;
       if (!path->empty()) file_guard::add_output(*path, replaceable ? *replaceable : std::vector<std::string>());
     }
   }
   for (const CLI::Option* option : app.get_options()) {
     const bool names_files = option->get_type_name() == "FILE" || option->get_type_name() == "PATH";
-    if (!names_files || actions.output_files.contains(option)) continue;
+    if (!names_files || definitions.output_files.contains(option)) continue;
     for (const std::string& path : option->results()) file_guard::check_input(path);
   }
 }
 
-ExitCode parse_and_run(CLI::App& app, const Command::Actions& actions, int argc, char** argv) {
+ExitCode parse_and_run(CLI::App& app, const Command::Definitions& definitions, int argc, char** argv) {
   char** const first_option = std::find_if(argv + 1, argv + argc, [](const char* word) { return *word == '-'; });
   if (first_option == argv + argc - 1 && std::string_view(*first_option) == "--list-options") {
     return print(option_list(app, {argv + 1, first_option}));
@@ -145,8 +207,7 @@ ExitCode parse_and_run(CLI::App& app, const Command::Actions& actions, int argc,
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    const CLI::App& named = last_named(app);
-    return print(named.help(named.get_parent() == nullptr ? "" : full_name(*named.get_parent())));
+    return print(help_text(help_of(last_named(app), definitions)));
   } catch (const CLI::ParseError& error) {
     // A misspelt option is the cause of most other complaints, so it comes first.
     if (const auto extras = app.remaining(true); !extras.empty()) refuse_unknown(last_named(app), extras.front());
@@ -155,12 +216,12 @@ ExitCode parse_and_run(CLI::App& app, const Command::Actions& actions, int argc,
   const CLI::App& named = last_named(app);
   for (const CLI::App* outer = named.get_parent(); outer != nullptr; outer = outer->get_parent()) {
     for (const CLI::Option* option : outer->get_options()) {
-      if (option->count() == 0 || !actions.of_commands.contains(outer)) continue;
+      if (option->count() == 0 || !definitions.actions.contains(outer)) continue;
       throw Error::bad_input(fmt::format("{} must come after \"{}\"", option->get_name(), named.get_name()));
     }
   }
-  if (const auto action = actions.of_commands.find(&named); action != actions.of_commands.end()) {
-    guard_files(named, actions);
+  if (const auto action = definitions.actions.find(&named); action != definitions.actions.end()) {
+    guard_files(named, definitions);
     return action->second();
   }
   std::vector<std::string> names;
@@ -170,14 +231,27 @@ ExitCode parse_and_run(CLI::App& app, const Command::Actions& actions, int argc,
 
 }  // namespace
 
+Command Command::group(const std::string& title) const {
+  Command grouped = *this;
+  grouped.group_ = title;
+  return grouped;
+}
+
+Command Command::brief_group(const std::string& title) const {
+  definitions_->brief_groups.insert(title);
+  return group(title);
+}
+
+Option Command::in_group(CLI::Option* option) const { return Option(group_.empty() ? option : option->group(group_)); }
+
 Option Command::flag(const std::string& names, bool& target, const std::string& help) {
-  return Option(app_->add_flag(names, target, help));
+  return in_group(app_->add_flag(names, target, help));
 }
 
 Option Command::option(const std::string& names, const std::string& value_name, std::string& target,
                        const std::string& help) {
-  return parsed_option(*app_, names, value_name, target, help, target, "",
-                       [](const std::string& word) { return std::optional(word); });
+  return in_group(parsed_option(*app_, names, value_name, target, help, target, "",
+                                [](const std::string& word) { return std::optional(word); }));
 }
 
 Option Command::option(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
@@ -192,40 +266,44 @@ Option Command::option(const std::string& names, const std::string& value_name, 
   };
   CLI::Option* option = app_->add_option(names, store, help)->type_name(value_name)->take_all();
   if (is_positional) option->expected(1, -1)->allow_extra_args();
-  return Option(option);
+  return in_group(option);
 }
 
 Option Command::option(const std::string& names, const std::string& value_name, std::int64_t& target,
                        const std::string& help) {
-  return parsed_option(*app_, names, value_name, target, help, std::to_string(target), "a whole number", parse_integer);
+  return in_group(
+      parsed_option(*app_, names, value_name, target, help, std::to_string(target), "a whole number", parse_integer));
 }
 
 Option Command::option(const std::string& names, const std::string& value_name, double& target,
                        const std::string& help) {
-  return parsed_option(*app_, names, value_name, target, help, fmt::format("{}", target), "a number", parse_real);
+  return in_group(
+      parsed_option(*app_, names, value_name, target, help, fmt::format("{}", target), "a number", parse_real));
 }
 
 Option Command::option(const std::string& names, const std::string& value_name, Duration& target,
                        const std::string& help) {
-  return parsed_option(*app_, names, value_name, target, help, duration_text(target), "a duration such as 30s",
-                       parse_duration);
+  return in_group(parsed_option(*app_, names, value_name, target, help, duration_text(target), "a duration such as 30s",
+                                parse_duration));
 }
 
 Option Command::output_file(const std::string& names, std::string& target, const std::string& help,
                             const std::vector<std::string>* replaceable) {
   const Option added = option(names, "FILE", target, help);
-  actions_->output_files[app_->get_options().back()] = {&target, replaceable};
+  definitions_->output_files[app_->get_options().back()] = {&target, replaceable};
   return added;
 }
 
 Command Command::subcommand(const std::string& name, const std::string& summary) {
   app_->require_subcommand(0, 1);
-  return {*app_->add_subcommand(name, summary)->footer(""), *actions_};
+  return {*app_->add_subcommand(name, summary), *definitions_};
 }
 
-void Command::footer(const std::string& text) { app_->footer(text); }
+void Command::examples(const std::vector<std::string>& lines) { definitions_->examples[app_] = lines; }
 
-void Command::action(std::function<ExitCode()> run) { actions_->of_commands[app_] = std::move(run); }
+void Command::has_own_manual_page() { definitions_->with_own_manual_page.insert(app_); }
+
+void Command::action(std::function<ExitCode()> run) { definitions_->actions[app_] = std::move(run); }
 
 int run(int argc, char** argv, const std::string& name, const std::string& summary,
         const std::function<void(Command)>& define) {
@@ -234,10 +312,10 @@ int run(int argc, char** argv, const std::string& name, const std::string& summa
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     CLI::App app(summary, name);
-    app.get_formatter()->column_width(34);
-    Command::Actions actions;
-    define(Command(app, actions));
-    return static_cast<int>(parse_and_run(app, actions, argc, argv));
+    app.set_help_flag("-h,--help", "Print this help");
+    Command::Definitions definitions;
+    define(Command(app, definitions));
+    return static_cast<int>(parse_and_run(app, definitions, argc, argv));
   } catch (const Error& error) {
     if (error.exit_code() == ExitCode::could_not_run) {
       log::error("{} [{}]", error.what(), error.code());

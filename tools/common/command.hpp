@@ -39,8 +39,14 @@ class Option {
 /// from a shell variable that is not set.
 class Command {
  public:
-  struct Actions;
-  Command(CLI::App& app, Actions& actions) : app_(&app), actions_(&actions) {}
+  struct Definitions;
+  Command(CLI::App& app, Definitions& definitions) : app_(&app), definitions_(&definitions) {}
+
+  /// The same command, but the options that are added through the result have this heading in the help. Options
+  /// without a heading come first, and headings follow in the order of their first use.
+  Command group(const std::string& title) const;
+  /// As group(), for options that few need. The help lists only their names, after all others.
+  Command brief_group(const std::string& title) const;
 
   /// Also takes `--name=false`.
   Option flag(const std::string& names, bool& target, const std::string& help);
@@ -59,14 +65,19 @@ class Command {
                      const std::vector<std::string>* replaceable = nullptr);
 
   Command subcommand(const std::string& name, const std::string& summary);
-  /// Text at the end of the help, such as examples.
-  void footer(const std::string& text);
+  /// Command lines for the help. tests/test_help.py tries them.
+  void examples(const std::vector<std::string>& lines);
+  /// For a subcommand: its help then names the page of its own name, and not its parent's.
+  void has_own_manual_page();
   /// What runs when this is the last command named. A command without an action needs a subcommand.
   void action(std::function<ExitCode()> run);
 
  private:
+  Option in_group(CLI::Option* option) const;
+
   CLI::App* app_;
-  Actions* actions_;
+  Definitions* definitions_;
+  std::string group_;
 };
 
 /// All of main(): parses, runs the action, and turns any fault into a message and an exit code.

@@ -20,6 +20,7 @@ ExitCode run_ack_command(const std::string& state_path) {
 void define_ack(cli::Command command) {
   const auto state_path = std::make_shared<std::string>();
   command.option("--state", "FILE", *state_path, "The state of the job or daemon that reports the fault").required();
+  command.examples({"koordctl health ack --state /run/koordctl/health.json"});
   command.action([state_path] { return run_ack_command(*state_path); });
 }
 

@@ -43,19 +43,16 @@ int report_failure_as_plugin(std::string_view format, std::string_view why) {
 
 void define_check(cli::Command command, std::optional<int>& plugin_exit_code) {
   const auto options = std::make_shared<CheckCommandOptions>();
-  command.option("-o,--output", "FORMAT", options->output.format, "The form of the report").one_of(report_formats);
-  command.option("--output-file", "FILE", options->output.file, "Write the report here, atomically");
-  command.option("--also", "FORMAT=FILE", options->output.also, "Also write the whole report to this file");
-  command.flag("-q,--quiet", options->output.quiet, "Print nothing while all is well");
-  command.flag("--on-change", options->output.on_change, "Print only what changed since the last run");
-  options->fail_on.add_to(command);
   command.flag("--watch", options->watch, "Repeat every --interval until interrupted");
+  cli::Command output = command.group("Verdict and output");
+  output.option("-o,--output", "FORMAT", options->output.format, "The form of the report").one_of(report_formats);
+  output.option("--output-file", "FILE", options->output.file, "Write the report here, whole or not at all");
+  output.option("--also", "FORMAT=FILE", options->output.also, "Also write the whole report to this file");
+  output.flag("-q,--quiet", options->output.quiet, "Print nothing while all is well");
+  output.flag("--on-change", options->output.on_change, "Print only what changed since the last run");
+  options->fail_on.add_to(output);
   add_monitor_options(command, options->monitor);
-  command.footer(
-      "Examples:\n"
-      "  koordctl health\n"
-      "  koordctl health --only load5,freeMemory -o json\n"
-      "  koordctl health --on-change --state /run/koordctl/health.json");
+  command.examples({"koordctl health", "koordctl health --on-change --state /run/koordctl/health.json"});
   command.action([options, &plugin_exit_code] {
     try {
       return run_check_command(*options, plugin_exit_code);

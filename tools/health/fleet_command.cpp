@@ -30,12 +30,14 @@ void define_fleet(cli::Command command) {
   FleetQuery& query = options->query;
   const cli::Option files =
       command.option("-f,--file", "PATH", query.files, "Read the Nodes from here, not from the API server");
-  command.option("-l,--selector", "LABELS", query.selector, "Only the nodes with these labels").excludes(files);
+  command.option("-l,--selector", "SELECTOR", query.selector, "Only the nodes with these labels").excludes(files);
   command.option("--silent-after", "DURATION", query.silent_after, "A node not heard from for this long is silent");
   command.flag("--all", options->lists_all, "List the healthy nodes too");
   options->fail_on.add_to(command);
   command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"text", "json"});
   cli::add_cluster_options(command, query.kube);
+  command.has_own_manual_page();
+  command.examples({"koordctl health fleet -l pool=gpu --all"});
   command.action([options] { return run_fleet_command(*options); });
 }
 

@@ -28,6 +28,7 @@ void define_history(cli::Command command) {
   const auto options = std::make_shared<HistoryOptions>();
   command.option("--state", "FILE", options->state_path, "The state of a job or daemon").required();
   command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"text", "json"});
+  command.examples({"koordctl health history --state /run/koordctl/health.json"});
   command.action([options] { return run_history_command(*options); });
 }
 

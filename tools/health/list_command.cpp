@@ -24,6 +24,7 @@ void define_list(cli::Command command) {
   const auto options = std::make_shared<ListOptions>();
   command.option("--config", "FILE", options->config_path, "Show the checks as this config sets them up");
   command.option("-o,--output", "FORMAT", options->format, "The form of the list").one_of({"text", "json"});
+  command.examples({"koordctl health list --config thresholds.yaml"});
   command.action([options] { return run_list_command(*options); });
 }
 

@@ -40,14 +40,16 @@ std::string_view plugin_format(std::span<char*> arguments) {
 int main(int argc, char** argv) {
   using namespace koord;
   std::optional<int> plugin_exit_code;
-  const int code = cli::run(argc, argv, "koordctl health", "Check a node's health", [&](cli::Command command) {
-    health::define_check(command, plugin_exit_code);
-    for (const Verb& verb : verbs) {
-      const cli::Command subcommand = command.subcommand(verb.name, verb.summary);
-      // Setting up options is a good part of what a sweep costs.
-      if (std::count(argv + 1, argv + argc, std::string_view(verb.name)) > 0) verb.define(subcommand);
-    }
-  });
+  const int code = cli::run(argc, argv, "koordctl health", "Say whether this node is well, and what is wrong with it",
+                            [&](cli::Command command) {
+                              health::define_check(command, plugin_exit_code);
+                              for (const Verb& verb : verbs) {
+                                const cli::Command subcommand = command.subcommand(verb.name, verb.summary);
+                                // Setting up options is a good part of what a sweep costs.
+                                if (std::count(argv + 1, argv + argc, std::string_view(verb.name)) > 0)
+                                  verb.define(subcommand);
+                              }
+                            });
   // To Nagios, our code for bad usage would mean that the node is critical.
   const std::string_view format = plugin_format({argv, argv + argc});
   if (code != 0 && !plugin_exit_code && !format.empty()) {

@@ -39,11 +39,13 @@ void define_silence(cli::Command command) {
   command.option("--until", "TIME", options->until, "When it ends, such as 2030-01-31T08:00:00Z").excludes(length);
   command.option("--reason", "TEXT", options->reason, "Why, for whoever reads the reports").required();
   command.flag("--reopen", options->reopens_node, "Also stop the checks from keeping pods away");
+  command.examples({"koordctl health silence load5 --for 2h --reason backup --state /run/koordctl/health.json"});
   command.action([options] { return run_silence_command(*options); });
 }
 
 void define_unsilence(cli::Command command) {
   const std::shared_ptr<SilenceOptions> options = add_checks_and_state(command);
+  command.examples({"koordctl health unsilence load5 --state /run/koordctl/health.json"});
   command.action([options] { return run_unsilence_command(*options); });
 }
 

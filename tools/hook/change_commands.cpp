@@ -99,22 +99,26 @@ void add_change_commands(cli::Command hook) {
   };
 
   cli::Command plan = hook.subcommand("plan", "Show what the hooks would change, and why");
-  const cli::Option check = plan.flag("--check", options->check, "Exit with 1 if anything differs");
-  plan.option("--assume", "LAYOUT", options->assumed_layout, "Plan for a host that is not at hand")
+  const cli::Option check = plan.flag("--check", options->check, "Exit with 1 if anything would change");
+  plan.option("--assume", "LAYOUT", options->assumed_layout,
+              "Plan for another node, whose cgroups are laid out like this")
       .one_of({"v2-systemd", "v2-cgroupfs", "v1-systemd", "v1-cgroupfs"})
       .excludes(check);
   add_planning_flags(plan);
+  plan.examples({"koordctl hook plan --kube-api", "koordctl hook plan -f colocation.yaml --node node1"});
   plan.action([options] { return run_plan(*options); });
 
-  cli::Command apply = hook.subcommand("apply", "Make those changes, and record them");
+  cli::Command apply = hook.subcommand("apply", "Make the planned changes, and record the old values");
   add_planning_flags(apply);
+  apply.examples({"koordctl hook apply --kube-api"});
   apply.action([options] { return run_apply(*options); });
 
-  cli::Command undo = hook.subcommand("undo", "Take back the recorded changes");
-  const cli::Option pod = undo.option("--pod", "NAMESPACE/NAME", options->pod, "Only this pod's");
-  undo.flag("--dry-run", options->dry_run, "Only show them");
+  cli::Command undo = hook.subcommand("undo", "Put the recorded values back");
+  const cli::Option pod = undo.option("--pod", "NAMESPACE/NAME", options->pod, "Undo only this pod's changes");
+  undo.flag("--dry-run", options->dry_run, "Show what would be put back, and change nothing");
   add_report_flags(undo);
   options->add_host_flags(undo);
+  undo.examples({"koordctl hook undo --dry-run"});
   undo.action([options, pod] { return run_undo(*options, pod.given()); });
 
   cli::Command pause = hook.subcommand("pause", "Leave one pod's cgroups alone");
@@ -122,11 +126,13 @@ void add_change_commands(cli::Command hook) {
   pause.flag("--force", options->force, "Pause it even if the node has no such pod yet");
   const cli::Option length = pause.option("--for", "DURATION", options->pause_length, "End the pause after this long");
   options->add_state_flags(pause);
+  pause.examples({"koordctl hook pause shop/web --for 30m"});
   pause.action([options, length] { return run_pause(*options, length.given()); });
 
   cli::Command resume = hook.subcommand("resume", "End a pod's pause");
   resume.option("pod", "NAMESPACE/NAME", options->pod, "The pod").required();
   options->add_state_flags(resume);
+  resume.examples({"koordctl hook resume shop/web"});
   resume.action([options] { return run_resume(*options); });
 }
 

@@ -94,6 +94,7 @@ void add_look_commands(cli::Command hook) {
 
   cli::Command show = hook.subcommand("show", "Show the pods' cgroups with their live values");
   add_looking_flags(show);
+  show.examples({"koordctl hook show --kube-api"});
   show.action([options] { return run_show(*options); });
 
   cli::Command explain = hook.subcommand("explain", "Show where a pod's values come from, and what they do to it");
@@ -101,17 +102,20 @@ void add_look_commands(cli::Command hook) {
   explain.flag("--paths", options->shows_paths, "Also show each file");
   add_looking_flags(explain);
   options->add_hook_flags(explain);
+  explain.examples({"koordctl hook explain shop/web"});
   explain.action([options] { return run_explain(*options); });
 
   cli::Command top = hook.subcommand("top", "Rank the pods by OOM kills, throttling and pressure");
   top.option("--interval", "DURATION", options->interval, "Watch for this long, and count only what happens meanwhile");
   add_looking_flags(top);
+  top.examples({"koordctl hook top --interval 5s"});
   top.action([options] { return run_top(*options); });
 
   cli::Command doctor = hook.subcommand("doctor", "Say what this node supports, and how to fix what it does not");
   add_looking_flags(doctor);
   options->add_hook_flags(doctor);
   options->add_nri_socket_flags(doctor);
+  doctor.examples({"koordctl hook doctor"});
   doctor.action([options] { return run_doctor(*options); });
 }
 

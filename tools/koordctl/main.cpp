@@ -34,12 +34,13 @@ struct Program {
 /// The first that fits is run.
 constexpr Program programs[] = {
     {"simulate", "snapshot", "simulate in -Dcommands"},
-    {"simulate", "", "simulate in -Dcommands", "Decide where pods would land, as kube-scheduler does, from files"},
+    {"simulate", "", "simulate in -Dcommands",
+     "Work out from files whether pods fit, and whether a release or a drain finishes"},
     {"hook", "serve", "hook in -Dcommands, and -Dgrpc=enabled"},
-    {"hook", "", "hook in -Dcommands", "Plan, apply, undo or serve Koordinator's runtime hooks"},
-    {"health", "", "health in -Dcommands", "Check a node's health"},
+    {"hook", "", "hook in -Dcommands", "Set containers' cgroups and CPUs by Koordinator's rules, and explain them"},
+    {"health", "", "health in -Dcommands", "Say whether this node is well, and what is wrong with it"},
     {"device-plugin", "", "health in -Dcommands, and -Dgrpc=enabled",
-     "Advertise a node's health to kubelet as a resource"},
+     "Offer a node's health as a resource, so that pods avoid sick nodes"},
 };
 
 /// The first of `candidates` that exists, each being relative to this program's own directory.
@@ -62,8 +63,14 @@ void print_usage(std::ostream& out) {
   for (const Program& program : programs) {
     if (program.verb.empty()) out << "  " << std::left << std::setw(15) << program.command << program.summary << '\n';
   }
-  out << "\nkoordctl COMMAND --help lists a command's options, and koordctl --version prints the version.\n"
-         "koordctl --examples prints the directory of the example files.\n";
+  out << "\nOptions:\n"
+         "  -h, --help     Print this help, or after a command, that command's\n"
+         "  --version      Print the version\n"
+         "  --examples     Print the directory of the example files\n"
+         "\nExamples:\n"
+         "  koordctl simulate -f \"$(koordctl --examples)/shop\"\n"
+         "  koordctl health\n"
+         "\nFor details and exit codes, see man koordctl.\n";
 }
 
 /// For the shell completions, in the form that the commands use.
@@ -85,8 +92,8 @@ void print_examples_directory() {
 int run_program(const Program& program, const Words& arguments) {
   const std::optional<fs::path> path = find_program(program);
   if (!path) {
-    std::cerr << "error: this build of koordctl was made without \"" << program.name(' ') << "\"; build it with "
-              << program.build_options << " [not-built]\n";
+    std::cerr << "koordctl: error: this build of koordctl was made without \"" << program.name(' ')
+              << "\"; build it with " << program.build_options << " [not-built]\n";
     return could_not_run;
   }
   std::vector<const char*> argv = {path->c_str()};
@@ -103,7 +110,7 @@ int run_command(const Words& words) {
     if (words.size() > 1 && words[1] == program.verb) return run_program(program, {words.begin() + 2, words.end()});
   }
   // What follows the = of a misplaced option could be a password.
-  std::cerr << "error: unknown command \"" << words[0].substr(0, words[0].find('=')) << "\"\n\n";
+  std::cerr << "koordctl: error: unknown command \"" << words[0].substr(0, words[0].find('=')) << "\"\n\n";
   print_usage(std::cerr);
   return bad_usage;
 }
@@ -140,7 +147,7 @@ int main(int argc, char** argv) {
   try {
     return run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << " [could-not-run]\n";
+    std::cerr << "koordctl: error: " << error.what() << " [could-not-run]\n";
     return could_not_run;
   }
 }

@@ -11,23 +11,22 @@ void define_place(cli::Command command) {
   static Question question;
   static sim::PlaceOptions options;
   question.add_to(command, {"junit", "annotations"});
-  command.option("--prefer", "RESULT", options.prefer_file,
-                 "Break ties towards the nodes of an earlier -o json result");
-  command.option("--explain", "all|NS/NAME", options.explained,
-                 "Show each node's filter verdict and scores for a pod or a workload");
-  command.flag("--rollout", options.rollout, "Refuse an input in which no manifest meets a workload of the cluster");
+  cli::Command advanced = advanced_group(command);
+  advanced.option("--prefer", "RESULT", options.prefer_file,
+                  "Break ties towards the nodes of an earlier -o json result");
+  advanced.flag("--rollout", options.rollout, "Refuse an input in which no manifest meets a workload of the cluster");
+  command.option("--explain", "all|NAMESPACE/NAME", options.explained,
+                 "Show why a pod or a workload goes where it does, or nowhere");
   const cli::Option steps =
-      command.option("--steps", "FILE", options.steps_file, "Changes to make one after the other, each run to rest");
+      command.option("--steps", "FILE", options.steps_file, "Make several changes, one after the other");
   question.add_expect_to(command);
-  command.option("--seeds", "N", options.seeds, "Check them however ties fall, with this many seeds")
+  advanced.option("--seeds", "N", options.seeds, "Demand a good verdict with each of N seeds")
       .between(1, 100'000)
       .excludes(steps);
-  command.output_file("--write-state", options.state_file, "Save the resulting cluster as manifests",
+  command.output_file("--write-state", options.state_file, "Save the resulting cluster, for a later -f",
                       &question.files());
-  command.footer(
-      "Examples:\n"
-      "  koordctl simulate -f cluster.yaml -f manifests/\n"
-      "  helm template shop | koordctl simulate -f cluster.yaml -f - --explain default/web-0");
+  command.examples({"koordctl simulate -f cluster.json -f release.yaml",
+                    "koordctl simulate -f cluster.json --drain topology.kubernetes.io/zone=zone-c"});
   command.action([] { return question.run([](const auto& common) { return sim::place(common, options); }); });
 }
 
@@ -35,16 +34,18 @@ void define_capacity(cli::Command command) {
   static Question question;
   static sim::CapacityOptions options;
   question.add_to(command);
-  const cli::Option copies =
-      command.option("--copies-of", "FILE", options.copies_file,
-                     "Count how many more pods fit of the one in this file, or of the workload NS/NAME");
+  const cli::Option copies = command.option(
+      "--copies-of", "FILE", options.copies_file,
+      "Count how many more copies fit of the Pod or workload in this file, or of the workload NAMESPACE/NAME");
   command.option("--at-least", "N", options.at_least, "Exit with 1 if fewer copies fit")
       .between(0, kube::most_pods)
       .needs(copies);
-  command.option("--add-node", "TEMPLATE", options.node_file, "Find the fewest such Nodes with which everything fits")
+  command.option("--add-node", "FILE", options.node_file, "Find how many of the Nodes in this file make everything fit")
       .excludes(copies);
   command.option("--survive", "LABEL", options.survived_labels,
-                 "Leave room for the loss of any one value of this label");
+                 "Leave room to lose the nodes with any one value of this label");
+  command.examples({"koordctl simulate capacity -f cluster.json --copies-of shop/web",
+                    "koordctl simulate capacity -f cluster.json -f release.yaml --add-node node.yaml"});
   command.action(
       [] { return question.run([](const auto& common) { return sim::measure_capacity(common, options); }); });
 }
@@ -60,8 +61,10 @@ void define_diff(cli::Command command) {
   command.option("--after", "PATH", options.after_files, "Manifests that only the second run gets");
   command
       .option("--fail-on", "WHAT", options.fail_on,
-              "Exit with 1 on any change, or only if pods fail, are evicted or end up together")
+              "Exit with 1 on any change, or only if pods fail, are evicted or crowd onto fewer nodes or zones")
       .one_of({"change", "harm"});
+  command.examples({"koordctl simulate diff -f cluster.json --against scheduler.yaml",
+                    "koordctl simulate diff -f cluster.json --against-version 1.36"});
   command.action([] { return question.run([](const auto& common) { return sim::diff(common, options); }); });
 }
 
@@ -75,6 +78,7 @@ void define_drill(cli::Command command) {
       .option("--fail-on", "WHAT", options.fail_on,
               "Exit with 1 if any pod is harmed, or only if a workload stays down or below its budget")
       .one_of({"harm", "outage"});
+  command.examples({"koordctl simulate drill -f cluster.json --each topology.kubernetes.io/zone"});
   command.action([] { return question.run([](const auto& common) { return sim::drill(common, options); }); });
 }
 
@@ -84,9 +88,9 @@ void define_upgrade(cli::Command command) {
   question.add_to(command);
   question.add_expect_to(command);
   command.option("--nodes", "SELECTOR", options.nodes, "The nodes to replace").required();
-  command.option("--surge", "N", options.surge, "How many new nodes join before as many old ones are drained")
-      .between(0, 100'000);
-  command.option("--to", "TEMPLATE", options.node_file, "The Node that the new ones are copies of");
+  command.option("--surge", "N", options.surge, "How many nodes are replaced at a time").between(0, 100'000);
+  command.option("--to", "FILE", options.node_file, "The Node that the new ones are copies of");
+  command.examples({"koordctl simulate upgrade -f cluster.json --nodes pool=general --surge 2"});
   command.action([] { return question.run([](const auto& common) { return sim::upgrade(common, options); }); });
 }
 
@@ -94,21 +98,24 @@ void define_shrink(cli::Command command) {
   static Question question;
   static sim::ShrinkOptions options;
   question.add_to(command);
-  command.option("--now", "TIME", options.now, "The present; by default, the newest time in the input");
+  command.option("--now", "TIME", options.now, "The present (default: the newest time in the input)");
   const cli::Option usage = command.option("--usage", "FILE", options.usage_file,
                                            "Take requests from kubectl top pods --containers, or from VPA objects");
-  command.option("--margin", "PERCENT", options.margin_percent, "What to add to that use")
+  command.option("--margin", "PERCENT", options.margin_percent, "What to add to the measured use")
       .between(0, 1000)
       .needs(usage);
+  command.examples({"koordctl simulate shrink -f cluster.json"});
   command.action([] { return question.run([](const auto& common) { return sim::shrink(common, options); }); });
 }
 
 void define_pools(cli::Command command) {
   static std::vector<std::string> files;
   static std::string label, output_file = "-";
-  command.option("-f,--file", "PATH", files, "A cluster dump: a file, a directory, or - for stdin");
-  command.option("--by", "LABEL", label, "The label that names a node's pool, if it is no provider's");
+  command.has_own_manual_page();
+  command.option("-f,--file", "PATH", files, "A cluster dump: files, directories, or - for stdin").several();
+  command.option("--by", "LABEL", label, "The label that names a node's pool (default: the cloud's own)");
   command.output_file("--output-file", output_file, "Write the pools here, whole or not at all");
+  command.examples({"koordctl simulate pools -f cluster.json --by pool --output-file my-pools.yaml"});
   command.action([] {
     Output out = Output::to_file(output_file);
     kube::log_warnings(sim::write_pools(out, files, label));
@@ -120,13 +127,17 @@ void define_pools(cli::Command command) {
 void define_config(cli::Command command) {
   static sim::ConfigOptions options;
   static bool wrapped = false;
-  static std::string format = "text";
+  static std::string format = "text", output_file = "-";
+  command.has_own_manual_page();
   command.option("file", "FILE", options.config_file, "A KubeSchedulerConfiguration; without one, the default");
   add_config_options(command, options);
   command.flag("--wrapped", wrapped, "Write it with kube-scheduler-simulator's XWrapped names");
-  command.option("-o,--output", "FORMAT", format, "The form of the result").one_of({"text", "json", "yaml"});
+  cli::Command verdict = verdict_group(command);
+  verdict.option("-o,--output", "FORMAT", format, "The form of the result").one_of({"text", "json", "yaml"});
+  verdict.output_file("--output-file", output_file, "Write the result here, whole or not at all");
+  command.examples({"koordctl simulate config scheduler.yaml"});
   command.action([] {
-    Output out = Output::to_stdout();
+    Output out = Output::to_file(output_file);
     const kube::Notes notes = sim::show_config(out, options, sim::format_named(format), wrapped);
     kube::log_warnings(notes);
     out.finish();
@@ -138,10 +149,10 @@ void define_config(cli::Command command) {
 void define(cli::Command command) {
   define_place(command);
   define_capacity(command.subcommand("capacity", "Count the pods that still fit, or the nodes that are missing"));
-  define_diff(command.subcommand("diff", "Compare two configurations, sets of manifests or releases of Kubernetes"));
+  define_diff(command.subcommand("diff", "Show which pods fare differently after a change"));
   define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
   define_upgrade(command.subcommand("upgrade", "Replace nodes a few at a time, and see whether that finishes"));
-  define_shrink(command.subcommand("shrink", "Say which nodes an autoscaler could remove, and what holds the others"));
+  define_shrink(command.subcommand("shrink", "Find the nodes that could be removed, and what holds the others"));
   define_pools(command.subcommand("pools", "Write a NodePools file from the labels of a cluster's nodes"));
   define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
   // The dispatcher runs it as a binary of its own.
@@ -154,7 +165,8 @@ void define(cli::Command command) {
 int main(int argc, char** argv) {
   koord::simulate::Question::arguments.assign(argv + 1, argv + argc);
   return koord::simulate::run_on_huge_pages([&] {
-    return koord::cli::run(argc, argv, "koordctl simulate", "Work out what a cluster would do, from files",
+    return koord::cli::run(argc, argv, "koordctl simulate",
+                           "Work out from files whether pods fit, and whether a release or a drain finishes",
                            koord::simulate::define);
   });
 }

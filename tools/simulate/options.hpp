@@ -5,6 +5,10 @@
 
 namespace koord::simulate {
 
+/// Headings in the help that all questions share.
+cli::Command verdict_group(cli::Command command);
+cli::Command advanced_group(cli::Command command);
+
 /// The options that say how to read a scheduler configuration, but for its file.
 void add_config_options(cli::Command command, sim::ConfigOptions& options);
 
@@ -24,6 +28,10 @@ class Question {
   const std::vector<std::string>& files() const { return options_.files; }
 
  private:
+  void add_input_options(cli::Command command);
+  void add_change_options(cli::Command command);
+  void add_advanced_options(cli::Command command);
+
   sim::CommonOptions options_;
   std::optional<cli::Option> seed_;
   std::string format_ = "text";

@@ -25,9 +25,11 @@ int main(int argc, char** argv) {
     cli::add_cluster_options(command, options.kube);
     command.output_file("--output-file", options.output_file, "Write here, whole or not at all");
     command.option("--skip", "RESOURCE,...", options.skip, "Leave out what you may not list, such as resourcequotas");
-    command.option("--keep-annotation", "PREFIX", options.annotation_prefixes, "Also keep these, for your own plugins");
-    command.option("--chunk-size", "N", options.page_size, "Objects in each request").between(1, 100000);
-    command.footer("Example:\n  koordctl simulate snapshot | koordctl simulate -f - -f release.yaml");
+    command.option("--keep-annotation", "PREFIX", options.annotation_prefixes,
+                   "Also keep these annotations, for your own plugins");
+    command.option("--chunk-size", "N", options.page_size, "How many objects to ask for at a time").between(1, 100000);
+    command.examples({"koordctl simulate snapshot --output-file cluster.json",
+                      "koordctl simulate snapshot | koordctl simulate -f - -f release.yaml"});
     command.action([&] {
       log_summary(net::take_snapshot(options));
       return ExitCode::good;

@@ -71,30 +71,33 @@ void ServeOptions::add_flags(cli::Command command) {
   command.option("--runtime-hooks-disable-stages", "STAGE", disabled_stages, "Run no hook at this stage");
 
   command.flag("--enable-nri-runtime-hook", serves_nri, "Be an NRI plugin (default: true)");
-  add_nri_socket_flags(command);
-  command.option("--runtime-hooks-nri-plugin-name", "NAME", plugin.plugin_name, "The plugin's name");
-  command.option("--runtime-hooks-nri-plugin-index", "NN", plugin.plugin_index, "Its place among the plugins");
-  command.option("--runtime-hooks-nri-connect-timeout", "DURATION", plugin.connect_timeout,
-                 "For the handshake; a link that lasts this long resets the back-off");
-  command.option("--runtime-hooks-nri-backoff-duration", "DURATION", plugin.backoff.first,
-                 "The first wait before connecting again");
-  command.option("--runtime-hooks-nri-backoff-cap", "DURATION", plugin.backoff.cap, "The longest wait");
-  command.option("--runtime-hooks-nri-backoff-factor", "NUMBER", plugin.backoff.factor, "How each wait grows")
+  cli::Command nri_details = command.brief_group("Details of NRI");
+  add_nri_socket_flags(nri_details);
+  nri_details.option("--runtime-hooks-nri-plugin-name", "NAME", plugin.plugin_name, "The plugin's name");
+  nri_details.option("--runtime-hooks-nri-plugin-index", "NN", plugin.plugin_index, "Its place among the plugins");
+  nri_details.option("--runtime-hooks-nri-connect-timeout", "DURATION", plugin.connect_timeout,
+                     "For the handshake; a link that lasts this long resets the back-off");
+  nri_details.option("--runtime-hooks-nri-backoff-duration", "DURATION", plugin.backoff.first,
+                     "The first wait before connecting again");
+  nri_details.option("--runtime-hooks-nri-backoff-cap", "DURATION", plugin.backoff.cap, "The longest wait");
+  nri_details.option("--runtime-hooks-nri-backoff-factor", "NUMBER", plugin.backoff.factor, "How each wait grows")
       .between(1, 1000);
-  command.option("--runtime-hooks-nri-backoff-steps", "COUNT", plugin.backoff.steps, "How many times it grows")
+  nri_details.option("--runtime-hooks-nri-backoff-steps", "N", plugin.backoff.steps, "How many times it grows")
       .between(0, 1e19);
 
   command.flag("--enable-runtime-proxy-hook", serves_proxy, "Serve koord-runtime-proxy (default: true)");
-  command.option("--runtime-hooks-network", "NETWORK", network, "The kind of address").one_of({"unix", "tcp"});
-  command.option("--runtime-hooks-addr", "ADDRESS", address,
-                 fmt::format("Where to listen (default: {})", usual_endpoint));
-  command.option("--runtime-hooks-host-endpoint", "PATH", host_endpoint, "The socket as the proxy sees it");
-  command.option("--runtime-hooks-config-path", "DIR", config_directory,
-                 "Where the proxy looks for servers (default: /etc/runtime/hookserver.d)");
-  command
+  cli::Command proxy_details = command.brief_group("Details of koord-runtime-proxy");
+  proxy_details.option("--runtime-hooks-network", "NETWORK", network, "The kind of address").one_of({"unix", "tcp"});
+  proxy_details.option("--runtime-hooks-addr", "ADDRESS", address,
+                       fmt::format("Where to listen (default: {})", usual_endpoint));
+  proxy_details.option("--runtime-hooks-host-endpoint", "PATH", host_endpoint, "The socket as the proxy sees it");
+  proxy_details.option("--runtime-hooks-config-path", "DIR", config_directory,
+                       "Where the proxy looks for servers (default: /etc/runtime/hookserver.d)");
+  proxy_details
       .option("--runtime-hooks-failure-policy", "POLICY", failure_policy,
-              "Whether the proxy fails a call that we fail or miss")
+              "Whether the proxy fails a call that this daemon fails or misses")
       .one_of({"Ignore", "Fail"});
+  command.examples({"koordctl hook serve --kube-api --dry-run"});
 }
 
 hook_server::Settings ServeOptions::server_settings() const {
