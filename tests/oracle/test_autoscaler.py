@@ -1,4 +1,4 @@
-"""Node pools grow and shrink as under the real cluster-autoscaler. See docs/node-pools.md."""
+"""Node pools grow and shrink as under the real cluster-autoscaler. See docs/dev/evidence.md."""
 from pathlib import Path
 
 import pytest

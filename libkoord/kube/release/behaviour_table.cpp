@@ -1,4 +1,4 @@
-// All that differs between the releases of Kubernetes. docs/versions.md says how to add one.
+// All that differs between the releases of Kubernetes. docs/dev/add-release.md says how to add one.
 #include <algorithm>
 #include <climits>
 
