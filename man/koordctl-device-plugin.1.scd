@@ -17,7 +17,13 @@ Run this on each node, or enable the systemd unit koordctl-device-plugin, which 
 koordctl device-plugin serve
 ```
 
-A pod that asks for the resource is then placed only on a healthy node:
+Away from a node, this starts it too, and it waits for a kubelet:
+
+```
+koordctl device-plugin serve --plugin-dir .
+```
+
+A pod that asks for the resource is placed only on a healthy node:
 
 ; file: pod.yaml
 ```
@@ -81,10 +87,12 @@ in that time fails in the same way. While the runtime is frozen, that update tak
 	What pods ask for. The default is *koordctl.koordinator.sh/health*.
 
 *--devices* _N_
-	How many containers can ask for the resource at once. The default is 1000. A list that would exceed the 4 MiB that the kubelet takes is refused.
+	How many containers can ask for the resource at once. The default is 1000. A list that would exceed the 4 MiB that the
+	kubelet takes is refused.
 
 *--plugin-dir* _DIR_
-	The kubelet's directory for device plugins. The default is _/var/lib/kubelet/device-plugins_, under *--root*. In a container, mount the directory, not the socket.
+	The kubelet's directory for device plugins. The default is _/var/lib/kubelet/device-plugins_, under *--root*. In a
+	container, mount the directory, not the socket.
 
 *--socket* _NAME_
 	The plugin's socket there. The default is the resource's name, with \_ for /, and _.sock_. It may have 75 bytes,

@@ -53,9 +53,9 @@ A selector is text in kubectl's syntax, a map of labels, or an object with *matc
 	What reports call the entry.
 
 *namespace*, *pods*, *workload*
-	A namespace, a selector, and a workload as [_KIND_/]_NAMESPACE_/_NAME_, or as a bare name in the entry's
-	namespace or that of *-n*. A pod must match all that are given, and
-	without any, all pods are selected. If they select no pod, every property fails, so that a slip in a label cannot pass.
+	A namespace, a selector, and a workload as [_KIND_/]_NAMESPACE_/_NAME_, or as a bare name in the entry's namespace or
+	that of *-n*. A pod must match all that are given, and without any, all pods are selected. If they select no pod, every
+	property fails, so that a slip in a label cannot pass.
 
 # PROPERTIES
 
@@ -69,12 +69,13 @@ Each is about the pods that its entry selects.
 	No pod is evicted by preemption.
 
 *onlyOn*, *neverOn*: _selector_
-	Each pod that has a node is on one that has, or does not have, such labels. A selector that rules out no node of the cluster fails,
-	as it is most likely a slip, unless the entry has *allowNoNodes*: true.
+	Each pod that has a node is on one that has, or does not have, such labels. A selector that rules out no node of the
+	cluster fails, as it is most likely a slip, unless the entry has *allowNoNodes*: true.
 
 *maxSkew*: _N_, *topologyKey*: _label_
-	The numbers of pods in any two values of the label, such as two zones, differ by at most _N_. As in a spread constraint, values with no pod
-	count if the pods' node selectors and affinities allow a node there that was not drained or lost.
+	The numbers of pods in any two values of the label, such as two zones, differ by at most _N_. As in a spread
+	constraint, values with no pod count if the pods' node selectors and affinities allow a node there that was not drained
+	or lost.
 
 *maxNodes*: _N_
 	The pods are on at most _N_ nodes. Without *pods*, DaemonSet and static pods are not counted.

@@ -19,9 +19,9 @@ kubectl get nodes -o json | koordctl health fleet -f -  # varies
 
 # DESCRIPTION
 
-*fleet* reads the condition that *koordctl health --publish* keeps on each Node, and lists the nodes that are critical, silent, unknown or
-warning, in that order. A node is silent if it has never reported, or not lately. A healthy node that still has
-koordctl's taint is listed too. It only lists Nodes, page by page, and contacts none of them.
+*fleet* reads the condition that *koordctl health --publish* keeps on each Node, and lists the nodes that are critical,
+silent, unknown or warning, in that order. A node is silent if it has never reported, or not lately. A healthy node that
+still has koordctl's taint is listed too. It only lists Nodes, page by page, and contacts none of them.
 
 # OPTIONS
 
@@ -52,9 +52,9 @@ koordctl's taint is listed too. It only lists Nodes, page by page, and contacts 
 Its type is *HealthProblem*, and its message names the checks and what they found. Its status is True while a check is
 critical, Unknown while the verdict is unknown, and otherwise False. *koordctl-reasons*(7) has its reasons.
 
-It is written when a check's status has changed for enough sweeps in a row, and otherwise once in each *--heartbeat*: at the default, about
-ten writes a second from 5,000 nodes. Figures in the message are renewed only then. After a failed write a node waits,
-from 5s up to a heartbeat. Each change also makes an event in the namespace *default*.
+It is written when a check's status has changed for enough sweeps in a row, and otherwise once in each *--heartbeat*: at
+the default, about ten writes a second from 5,000 nodes. Figures in the message are renewed only then. After a failed
+write a node waits, from 5s up to a heartbeat. Each change also makes an event in the namespace *default*.
 
 A silenced check is named in the message, and counts for the status only while it keeps pods away.
 

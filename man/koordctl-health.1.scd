@@ -104,8 +104,8 @@ many nodes, or without a state, use the config: see *koordctl-health*(5). If a c
 All checks share one deadline. One that has not answered by then is *unknown*, and the others are reported as usual.
 
 /proc is scanned once, and a process's _cmdline_ and _environ_ are never opened, as they block on a stuck process and
-hold secrets. No program is run, except the commands in your config, and *journalctl* if a service has just started or is down.
-No server is asked unless an option names it, except the node's own kubelet and container runtime.
+hold secrets. No program is run, except the commands in your config, and *journalctl* if a service has just started or
+is down. No server is asked unless an option names it, except the node's own kubelet and container runtime.
 
 A call to a dead NFS or FUSE server can resist SIGKILL, and a process with such a thread cannot end. So for these mounts
 alone, a fork named *koordctl-probe* makes the call. At most one is left blocked on each mount, however often you run.
@@ -222,13 +222,14 @@ Names of processes and mounts may hold any bytes. Control characters and what is
 uses its own escapes, and U+FFFD.
 
 The headline of *nagios* and *npd*, and the start of the Node's condition, is the worst problem. Of two that are
-critical, one that keeps pods away comes first, and one of load last. In *text*, such a fault has a line of its own above the verdict.
+critical, one that keeps pods away comes first, and one of load last. In *text*, such a fault has a line of its own
+above the verdict.
 
 *json*
 	*status*, *time*, and *checks*, each with *name*, *status*, *value* (or null), *unit*, *message*, *closesNode*,
-	*readings* and, while it has one, *silence* (*until*, *reason*, *reopensNode*). There
-	is a reading for each mount, device or user, worst first, with *subject*, *status*, *value*, *warning*, *critical*
-	and *message*. With *--watch*, each report is one line.
+	*readings* and, while it has one, *silence* (*until*, *reason*, *reopensNode*). There is a reading for each mount,
+	device or user, worst first, with *subject*, *status*, *value*, *warning*, *critical* and *message*. With *--watch*,
+	each report is one line.
 
 	*--on-change* has *changes* in place of *checks*, and so has *health history*. Each has *time*, *check*, *was*,
 	*status*, *message*, *silenced*, and *closesNode*, which there says that the check now keeps pods away.

@@ -38,8 +38,8 @@ koordctl health list --config health.yaml
 
 # DESCRIPTION
 
-The file of *koordctl health --config* is JSON or YAML. Each key names a check, and its value is *true*, *false* or an object. *apiVersion* is
-optional, and must be *koordctl/v1*. An unknown or repeated key, or a bad value, is an error.
+The file of *koordctl health --config* is JSON or YAML. Each key names a check, and its value is *true*, *false* or an
+object. *apiVersion* is optional, and must be *koordctl/v1*. An unknown or repeated key, or a bad value, is an error.
 
 *In a file of only booleans, a check that is left out is off*, provided that the file turns at least one on. In any
 other file it runs on its defaults. A file that leaves no check on is an error.
@@ -113,14 +113,16 @@ Default thresholds are given as warning / critical. A check is "named" if the co
 	The five-minute load average for each online CPU.
 
 *mountpointInode*, above 85% / 95%; *mountpointStorage*, above 87% / 90%
-	Inodes and space used on each filesystem, as *df* counts them. Left out are the kernel's filesystems, images,
-	read-only filesystems, the mounts of single pods, containers and users, and a disk that a pod has as its local
-	volume. The kubelet lets images fill a disk to 85%, so the warning lies above that. A mount that does not answer is
-	unknown, so a dead file server closes no node. A file server's share, /boot and the disks in /mnt/disks are at most a
-	warning, unless they hold the files of the kubelet or the runtime, or *include* or an override matches them.
-	A finding of space names the pod that takes the most. It measures the first 1,000 files of a pod's emptyDirs, of its
-	logs, and with containerd of what each container has written.
-	Filters and overrides: mount points.
+	The inodes and the space that are used on each filesystem, as *df* counts them. The kubelet lets images fill a disk to
+	85%, so the warning lies above that. Filters and overrides: mount points.
+
+	It leaves out the kernel's filesystems, images, read-only filesystems, the mounts of single pods, containers and
+	users, and a disk that a pod has as its local volume. A mount that does not answer is unknown, so a dead file server
+	closes no node. A file server's share, /boot and the disks in /mnt/disks are at most a warning, unless they hold the
+	files of the kubelet or the runtime, or *include* or an override matches them.
+
+	When space is short, the message names the pod that takes the most. For that, it measures the first 1,000 files of a
+	pod's emptyDirs, of its logs, and with containerd of what each container has written.
 
 *processNum*, above 80% / 90%
 	All threads, against the lower of kernel.pid_max and kernel.threads-max. From Linux 6.14, a pod needs *hostPID*
@@ -172,13 +174,15 @@ Default thresholds are given as warning / critical. A check is "named" if the co
 	the Node is not Ready.
 
 *serviceRestarts*, above 2 / 4
-	Restarts within *lookback* (default 20m) of the kubelet, containerd, CRI-O, Docker, cri-dockerd, k3s and MicroK8s.
-	*services* replaces that list with names, each of a process and of its unit. A service that has since run for two
-	minutes is at most a warning. Processes in pods never count. With a state, or in a daemon, each sweep that finds a
-	new process counts one restart. After a recent start, or while no kubelet or no runtime runs, *journalctl* is also
-	asked for the restarts that systemd made, so one run finds a loop; that does not work under *--root*. If it fails, a
-	first look at a service that has just started is unknown. Unless named, the check is skipped where no kubelet has ever
-	run.
+	The restarts within *lookback* (default 20m) of the kubelet, containerd, CRI-O, Docker, cri-dockerd, k3s and MicroK8s.
+	*services* replaces that list with your own names, each that of a process and of its unit. A service that has since
+	run for two minutes is at most a warning. Processes in pods never count. Unless named, the check is skipped where no
+	kubelet has ever run.
+
+	With a state, or in a daemon, each sweep that finds a new process counts one restart. So that a single run finds a
+	restart loop too, *journalctl* is asked for the restarts that systemd made. That happens after a recent start, and
+	while no kubelet or no runtime runs, but not under *--root*. If it fails, the first look at a service that has just
+	started is unknown.
 
 *certificateExpiry* (alerts only), below 30 / 7
 	The days left of the kubelet's current certificates, of kubeadm's in /etc/kubernetes, and of those of the agents of
@@ -212,10 +216,10 @@ confirming, so *--unhealthy-after* does not delay it. If the log has dropped mes
 unknown for that sweep.
 
 Critical until a reboot, or until *koordctl health ack*
-	Oopses and hard lockups. Errors and shutdowns of ext4, XFS and btrfs, and other filesystems that turn read-only. Uncorrected memory errors, and fatal ones that
-	the firmware reports. A GPU that is lost, that its driver cannot reset, or whose Xid calls for a reset. A state, or a
-	daemon, remembers these after the log has dropped them. A first run, or one without a state, looks for them in the
-	whole log, unless *lookback* is set.
+	Oopses and hard lockups. Errors and shutdowns of ext4, XFS and btrfs, and other filesystems that turn read-only.
+	Uncorrected memory errors, and fatal ones that the firmware reports. A GPU that is lost, that its driver cannot reset,
+	or whose Xid calls for a reset. A state, or a daemon, remembers these after the log has dropped them. A first run, or
+	one without a state, looks for them in the whole log, unless *lookback* is set.
 
 Critical
 	I/O errors of block devices, and the firmware's record of a fatal error before this boot. Loop devices and optical

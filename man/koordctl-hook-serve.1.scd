@@ -32,17 +32,18 @@ three ways at once:
 
 *NRI*
 	The Node Resource Interface is how containerd and CRI-O call their plugins. A pod's cgroup is written when its sandbox
-	starts, and a container gets its values, variables and devices before it exists. On connecting, containers that were created meanwhile get their values: from the reconciler, or through the runtime
-	if their cgroups are out of reach, as under Kata. Those that missed their GPU variables or RDMA devices are
-	reported. A lost or absent socket is tried again for ever. While the link is down, the runtime goes on without the hooks.
+	starts, and a container gets its values, variables and devices before it exists. On connecting, containers that were
+	created meanwhile get their values: from the reconciler, or through the runtime if their cgroups are out of reach, as
+	under Kata. Those that missed their GPU variables or RDMA devices are reported. A lost or absent socket is tried again
+	for ever. While the link is down, the runtime goes on without the hooks.
 
-	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it. It also lifts
-	the quota for crun under systemd, which would turn -1 into a tiny quota.
+	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it. It
+	also lifts the quota for crun under systemd, which would turn -1 into a tiny quota.
 
 *The runtime proxy*
 	Where a runtime has no NRI, Koordinator puts koord-runtime-proxy between it and the kubelet. The daemon serves that
-	over gRPC, on a socket that only root can open. The file koordlet.json tells the
-	proxy of it. The proxy cannot add mounts or devices, and its containers are reconciled only with a list of pods.
+	over gRPC, on a socket that only root can open. The file koordlet.json tells the proxy of it. The proxy cannot add
+	mounts or devices, and its containers are reconciled only with a list of pods.
 
 *The reconciler*
 	Compares the cgroups with what the hooks want: at each interval, after a pod or container starts, and when an input
@@ -154,7 +155,8 @@ The options that koordlet has too go by its names, and may be written with one d
 	endpoint, it is left as it is, and the daemon exits with 3.
 
 *--runtime-hooks-failure-policy* *Ignore* | *Fail*
-	Whether the proxy fails a call that the daemon fails or misses. Under *Ignore*, the default, koordlet.json is removed on exit.
+	Whether the proxy fails a call that the daemon fails or misses. Under *Ignore*, the default, koordlet.json is removed
+	on exit.
 
 # LAUNCHED BY THE RUNTIME
 

@@ -2,7 +2,7 @@ koordctl-reasons(7)
 
 # NAME
 
-koordctl-reasons - why a pod does not run, a node cannot go or a node is unwell, as koordctl names it
+koordctl-reasons - why a pod does not run, or a node cannot go or is unwell
 
 # DESCRIPTION
 
@@ -47,7 +47,7 @@ These are in *pods* of *koordctl-result*(5), and in *next* of *koordctl-simulate
 
 # WHY A KUBELET REJECTS A POD
 
-*OutOf*_RESOURCE_
+*OutOf*, followed by a resource's name
 	The node has too little of that resource left, as in OutOfcpu, OutOfmemory and OutOfpods.
 
 *NodeAffinity*

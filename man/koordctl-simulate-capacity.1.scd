@@ -72,10 +72,10 @@ Otherwise it is of kind NewNodesResult. That describes the run with the new node
 	Whether every smaller or cheaper mix was ruled out. On a large input, the search stops before that.
 
 *fewestNewNodes*, *lowestCost*
-	A lower bound: the number of nodes, or with prices the cost, that the pods' requests alone call for.
+	A lower bound, from the pods' requests alone: on the number of new nodes, or with prices on the cost of all nodes.
 
 *survives*, *lossesNotSurvived*
-	The labels of *--survive*, and the losses that no mix makes up for.
+	The labels of *--survive*, and for each of them the worst loss for which there is no room.
 
 # EXIT STATUS
 

@@ -93,9 +93,9 @@ _deploy/snapshot-reader_ grants just these.
 Only the fields that the scheduler, admission and the controllers read are kept. So there are no environment variables,
 commands, arguments, mounts, service accounts, pod or node addresses, status messages, StorageClass parameters, CSI
 attributes, device configuration, webhooks' addresses or KEDA's triggers. Secrets are never requested, and nor is any
-ConfigMap but Koordinator's one. A volume that the scheduler ignores
-keeps at most its name and its type. A pod template also keeps what Pod Security admission looks at: parts of each
-securityContext, and the host that a probe or a lifecycle handler names.
+ConfigMap but Koordinator's one. A volume that the scheduler ignores keeps at most its name and its type. A pod template
+also keeps what Pod Security admission looks at: parts of each securityContext, and the host that a probe or a lifecycle
+handler names.
 
 Annotations are kept only under koordinator.sh, scheduling.sigs.k8s.io, and the Kubernetes domains for scheduling,
 volumes, resource claims and cluster-autoscaler. So are the few that controllers and Pod Security admission read, such

@@ -345,17 +345,18 @@ Room counts as tight in these cases:
   new pods that lack the same rule.
 - A pod claims devices, and had fewer nodes to choose from than there are new pods. Free devices are not counted.
 
-What only a script or an extender rules out does not make room tight. With *--seed*, *--prefer* or *--arrival
-one-by-one*, there is always one run.
+What only a script or an extender rules out does not make room tight. With *--seed*, *--prefer* or
+*--arrival one-by-one*, there is one run however tight the room, unless *--seeds* asks for more.
 
 # EXIT STATUS
 
 *0*
-	Every pod runs, and every rollout and drain finishes. With *--expect*, every expectation is met.
+	Every pod runs, and every rollout and drain finishes. With *--expect*, the expectations decide instead: see
+	*koordctl-expect*(5).
 
 *1*
-	A pod does not run or is lost, a rollout or a drain cannot finish, or admission refuses a manifest. With *--expect*,
-	an expectation is not met. With *--strict*, a warning counts too. *koordctl-reasons*(7) says why a pod may not run.
+	A pod does not run or is lost, a rollout or a drain cannot finish, or admission refuses a manifest; or an
+	expectation is not met. With *--strict*, a warning counts too. *koordctl-reasons*(7) says why a pod may not run.
 
 *2*, *3*
 	As in *koordctl*(1).

@@ -42,7 +42,7 @@ status 2.
 	Files or directories of manifests, as for *-f*, relative to this file. A new Node joins the cluster.
 
 *prune*, *delete*, *scale*, *restart*, *drain*, *loss*
-	As the options of those names.
+	As the options of those names in *koordctl-simulate*(1).
 
 *cordon*, *uncordon*
 	The names of nodes, or label selectors.

@@ -115,8 +115,8 @@ pods, name the group. In an expectation, *workload* takes the object, and select
 	A value to use in place of the object's spec. Paths that start with *spec* then lead into it.
 
 *ref*
-	The *kind* and *name* of another object, into which the paths that start with *ref* lead. If the input lacks it, that is status 3, unless
-	*optional* is true.
+	The *kind* and *name* of another object, into which the paths that start with *ref* lead. If the input lacks it, that
+	is status 3, unless *optional* is true.
 
 *notModelledIf*
 	A value, as under VALUES. A manifest for which it holds uses something that the row cannot express, and is status 3.

@@ -1,3 +1,4 @@
+# What must hold for the chart beside it. See koordctl-expect(5).
 apiVersion: koordctl/v1
 kind: Expectations
 expect:
