@@ -44,12 +44,15 @@ void multiply_by_1024(std::string& digits) {
   if (carry != 0) digits.insert(0, std::to_string(carry));
 }
 
-/// digits x 10^exponent, rounded up and capped.
+/// digits x 10^exponent, rounded up. Once it is past `cap`, it may be anything up to 10^9 times that.
 Wide scaled(std::string_view digits, std::int64_t exponent, Wide cap) {
   const auto dropped = static_cast<std::size_t>(std::clamp<std::int64_t>(-exponent, 0, std::ssize(digits)));
   Wide value = 0;
   for (const char digit : digits.substr(0, digits.size() - dropped)) value = std::min(cap, value * 10 + (digit - '0'));
   if (digits.find_first_not_of('0', digits.size() - dropped) != std::string_view::npos) ++value;
+  constexpr std::int64_t billion = 1'000'000'000;
+  for (; exponent >= 9 && value != 0 && value < cap; exponent -= 9) value *= billion;
+  for (; exponent >= 3 && value != 0 && value < cap; exponent -= 3) value *= 1000;
   for (; exponent > 0 && value != 0 && value < cap; --exponent) value *= 10;
   return value;
 }
@@ -77,10 +80,11 @@ std::optional<Quantity> Quantity::parse(std::string_view text) {
   const auto scale = parse_suffix(text);
   if (digits.empty() || !scale) return std::nullopt;
 
-  constexpr std::size_t digits_safe_to_shift = 4;  // 9999 x 10^9 x 2^60 is far below 2^127
+  // Each factor of 1024 adds about three digits, and the nanos nine. A Wide holds 38.
+  const bool is_safe_to_shift = decimals <= 9 && std::ssize(digits) + 3 * std::int64_t{scale->power_of_1024} <= 27;
   const std::int64_t exponent = scale->power_of_ten - decimals + 9;
   Wide nanos = 0;
-  if (digits.size() <= digits_safe_to_shift) {
+  if (is_safe_to_shift) {
     nanos = scaled(digits, exponent, largest) << (10 * scale->power_of_1024);
   } else {
     for (int i = 0; i < scale->power_of_1024; ++i) multiply_by_1024(digits);

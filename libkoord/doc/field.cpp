@@ -68,20 +68,11 @@ std::string_view type_name(Type type) {
 
 std::string_view Origin::object_kind() const { return kind.empty() ? text_at(root, "kind") : kind; }
 
-const Value& Field::value() const {
-  static const Value null;
-  return found_ && value_ != nullptr ? *value_ : null;
-}
-
-Field Field::member(std::string_view key) const {
-  if (*this && type() != Type::object) fail_type("an object");
+Field Field::operator[](std::string_view key) const {
+  if (!found_ || value_ == nullptr) return *this;
+  if (type() != Type::object && type() != Type::null) fail_type("an object");
   if (const Value* found = value_->find(key)) return {origin_, found};
   return {origin_, value_, key};
-}
-
-std::string_view Field::string() const {
-  if (type() != Type::string) fail_type("a string");
-  return value_->text();
 }
 
 bool Field::boolean() const {
@@ -135,16 +126,6 @@ int Field::choice(std::span<const std::string_view> words, int fallback) const {
 
 std::vector<std::string> Field::strings() const {
   return decode_each(*this, [](const Field& item) { return item.text(); });
-}
-
-Field::Children Field::items() const {
-  if (*this && type() != Type::array) fail_type("a list");
-  return {origin_, value().children()};
-}
-
-Field::Children Field::members() const {
-  if (*this && type() != Type::object) fail_type("an object");
-  return {origin_, value().children()};
 }
 
 void Field::allow_only(std::span<const std::string_view> keys) const {

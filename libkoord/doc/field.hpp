@@ -37,14 +37,17 @@ class Field {
   explicit operator bool() const { return type() != Type::null; }
   Type type() const { return found_ && value_ != nullptr ? value_->type() : Type::null; }
   /// A null Value when absent.
-  const Value& value() const;
+  const Value& value() const { return found_ && value_ != nullptr ? *value_ : null_value; }
   std::string_view key() const { return found_ ? value().key() : missing_key_; }
 
   /// A member of an object. Every member of an absent object is absent.
-  Field operator[](std::string_view key) const { return found_ && value_ != nullptr ? member(key) : *this; }
+  Field operator[](std::string_view key) const;
 
   // Without a fallback, absence is a fault.
-  std::string_view string() const;
+  std::string_view string() const {
+    if (type() != Type::string) fail_type("a string");
+    return value_->text();
+  }
   std::string_view string(std::string_view fallback) const { return *this ? string() : fallback; }
   /// An owned copy; empty when absent.
   std::string text() const { return std::string(string("")); }
@@ -91,8 +94,9 @@ class Field {
   Field(const Origin* origin, const Value* value) : origin_(origin), value_(value) {}
   Field(const Origin* origin, const Value* ancestor, std::string_view missing_key)
       : origin_(origin), value_(ancestor), found_(false), missing_key_(missing_key) {}
-  Field member(std::string_view key) const;
   [[noreturn]] void fail_type(std::string_view wanted) const;
+
+  static constexpr Value null_value{};
 
   const Origin* origin_ = nullptr;
   const Value* value_ = nullptr;  // when not found, the nearest ancestor that exists
@@ -125,6 +129,16 @@ class Field::Children {
   const Origin* origin_;
   std::span<const Value> values_;
 };
+
+inline Field::Children Field::items() const {
+  if (*this && type() != Type::array) fail_type("a list");
+  return {origin_, value().children()};
+}
+
+inline Field::Children Field::members() const {
+  if (*this && type() != Type::object) fail_type("an object");
+  return {origin_, value().children()};
+}
 
 /// Decodes each item of an array.
 template <typename Decode>

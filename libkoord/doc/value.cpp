@@ -11,7 +11,7 @@ bool surely_unique(std::span<const Value> members) {
   if (members.size() > most_for_pairwise) return false;
   for (std::size_t i = 1; i < members.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
-      if (members[i].key() == members[j].key()) return false;
+      if (is_same_key(members[i].key(), members[j].key())) return false;
     }
   }
   return true;

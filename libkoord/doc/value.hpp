@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -11,9 +12,18 @@ namespace koord::doc {
 
 enum class Type : std::uint8_t { null, boolean, number, string, array, object };
 
-/// Keys of one length mostly differ in their first letter, and seeing that saves a call of memcmp.
+/// Decoding is mostly a search for keys, which are too short to be worth a call of memcmp.
 inline bool is_same_key(std::string_view left, std::string_view right) {
-  return left.size() == right.size() && (left.empty() || (left.front() == right.front() && left == right));
+  if (left.size() != right.size()) return false;
+  constexpr std::size_t step = 4;
+  std::size_t at = 0;
+  for (; at + step <= left.size(); at += step) {
+    if (std::memcmp(&left[at], &right[at], step) != 0) return false;
+  }
+  for (; at < left.size(); ++at) {
+    if (left[at] != right[at]) return false;
+  }
+  return true;
 }
 
 /// One node of a JSON or YAML tree. It points into memory that a Document or a reader owns.

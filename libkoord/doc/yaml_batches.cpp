@@ -60,18 +60,17 @@ class YamlBatch : public Batch {
     is_readable_ = false;
     count_ = {};
     if (!has_only_items()) return;
-    const Sink sink{.on_document = [&](const Field& list) { list_ = Document(list); },
-                    .unwanted_key = sink_.unwanted_key,
-                    .aliases = &count_};
+    arena_.clear();
+    std::optional<Value> list;
     try {
       Input text = Input::of_text(text_, file_, line_ - 1);
-      read_yaml_documents(text, sink);
+      list = read_only_yaml_document(text, sink_.unwanted_key, count_, arena_);
     } catch (const std::exception&) {
       return;
     }
     // A later item may use an anchor.
-    is_readable_ = count_.anchors == 0;
-    if (is_readable_) items_.prepare(list_.root().value().children().front().children());
+    is_readable_ = list && count_.anchors == 0;
+    if (is_readable_) items_.prepare(list->children().front().children());
   }
 
   bool deliver() override {
@@ -107,7 +106,7 @@ class YamlBatch : public Batch {
   std::uint32_t line_ = 0;
   bool is_readable_ = false;
   AliasCount count_;
-  Document list_;
+  Arena arena_;
   PreparedItems items_;
 };
 

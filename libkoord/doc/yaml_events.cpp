@@ -26,6 +26,21 @@ bool needs_mark(char before, std::string_view from_colon) {
          ends_of_keys.find(before) == std::string_view::npos;
 }
 
+constexpr std::size_t mending_block = 64;
+
+/// Whether anything that starts in the block at `text` may have to be mended. It looks one byte past the block, and has
+/// no branch, so that the compiler uses vector registers.
+bool may_need_mending(const char* text) {
+  unsigned char found = 0;
+  for (std::size_t at = 0; at < mending_block; ++at) {
+    const char letter = text[at], next = text[at + 1];
+    found |= (letter == ':') & (next != ' ') & (next != '\n');
+    found |= letter == byte_order_mark[0];
+    found |= letter == start_of_log[0];
+  }
+  return found != 0;
+}
+
 }  // namespace
 
 YamlEvents::YamlEvents(Input& input, MissingLines missing)
@@ -92,6 +107,7 @@ void YamlEvents::take_piece(std::size_t room) {
   std::size_t end = std::min(text.size(), room / marked_colon.size());
   std::size_t copied = 0;
   for (std::size_t at = 0; at < end; ++at) {
+    while (at % mending_block == 0 && at + mending_block < end && !may_need_mending(&text[at])) at += mending_block;
     if (text[at] != ':' && text[at] != byte_order_mark[0] && text[at] != start_of_log[0]) continue;
     const char before = at == 0 ? last_byte_ : text[at - 1];
     if (text[at] == ':' && needs_mark(before, text.substr(at))) {

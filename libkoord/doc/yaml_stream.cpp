@@ -13,7 +13,9 @@
 namespace koord::doc {
 namespace {
 
-std::string_view view(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
+std::string_view view(const yaml_char_t* text) {
+  return text == nullptr ? std::string_view() : reinterpret_cast<const char*>(text);
+}
 
 std::string_view anchor_of(const yaml_event_t& event) {
   if (event.type == YAML_SCALAR_EVENT) return view(event.data.scalar.anchor);
@@ -24,24 +26,32 @@ std::string_view anchor_of(const yaml_event_t& event) {
 class YamlStream {
  public:
   /// With `delivered`, the first list has been started, and those lines of it are gone.
-  YamlStream(Input& input, const Sink& sink, AliasCount& aliases, std::optional<MissingLines> delivered)
+  YamlStream(Input& input, const Sink& sink, AliasCount& aliases, Arena& document_arena,
+             std::optional<MissingLines> delivered)
       : input_(input),
         sink_(sink),
         events_(input, delivered.value_or(MissingLines())),
+        document_arena_(document_arena),
         aliases_(aliases),
         is_list_started_(delivered.has_value()) {}
 
   void read() {
-    events_.next();
-    while (events_.next() == YAML_DOCUMENT_START_EVENT) {
-      events_.next();
-      const Value root = build(1);
-      events_.next();
-      if (root.type() != Type::null) deliver(sink_.on_document, root);
+    while (const std::optional<Value> root = next_document()) {
+      if (root->type() != Type::null) deliver(sink_.on_document, *root);
       anchors_.clear();
       document_arena_.clear();
       expanded_ = 0;
     }
+  }
+
+  /// Nothing at the end of the input.
+  std::optional<Value> next_document() {
+    if (events_.next() == YAML_STREAM_START_EVENT) events_.next();
+    if (events_.current().type != YAML_DOCUMENT_START_EVENT) return std::nullopt;
+    events_.next();
+    const Value root = build(1);
+    events_.next();
+    return root;
   }
 
  private:
@@ -68,23 +78,25 @@ class YamlStream {
   Value build(std::size_t depth) {
     const yaml_event_t& event = events_.current();
     if (event.type == YAML_ALIAS_EVENT) return follow_alias(depth);
-    const std::string anchor(anchor_of(event));
+    return anchor_of(event).empty() ? build_node(depth) : build_anchored(depth);
+  }
+
+  Value build_anchored(std::size_t depth) {
+    const std::string anchor(anchor_of(events_.current()));
     // An anchored node may be used by a later item of a streamed list, so it outlives its own item.
-    Arena* const outer_arena = std::exchange(arena_, anchor.empty() ? arena_ : &document_arena_);
+    Arena* const outer_arena = std::exchange(arena_, &document_arena_);
     const std::size_t expanded_before = expanded_, outer_deepest = std::exchange(deepest_, 0);
-    ++aliases_.written_values;
-    account(1, depth);
     const Value value = build_node(depth);
-    if (!anchor.empty()) {
-      anchors_[anchor] = {value, expanded_ - expanded_before, deepest_ - depth};
-      ++aliases_.anchors;
-    }
+    anchors_[anchor] = {value, expanded_ - expanded_before, deepest_ - depth};
+    ++aliases_.anchors;
     deepest_ = std::max(deepest_, outer_deepest);
     arena_ = outer_arena;
     return value;
   }
 
   Value build_node(std::size_t depth) {
+    ++aliases_.written_values;
+    account(1, depth);
     if (events_.current().type == YAML_SCALAR_EVENT) return build_scalar();
     if (events_.current().type == YAML_SEQUENCE_START_EVENT) return build_sequence(depth);
     return build_mapping(depth);
@@ -108,7 +120,7 @@ class YamlStream {
     const std::string_view tag = view(scalar.tag);
     const bool typed =
         tag.ends_with(":int") || tag.ends_with(":float") || tag.ends_with(":bool") || tag.ends_with(":null");
-    if (typed || (tag.empty() && scalar.style == YAML_PLAIN_SCALAR_STYLE)) {
+    if ((typed || (tag.empty() && scalar.style == YAML_PLAIN_SCALAR_STYLE)) && !is_plainly_a_string(text)) {
       const ResolvedScalar resolved = resolve_plain_scalar(text);
       if (resolved.type == Type::number && resolved.text != text) {
         return Value::respelled_number(resolved.text, text, events_.line(), *arena_);
@@ -179,7 +191,7 @@ class YamlStream {
 
   Value close(Type type, std::size_t first, std::uint32_t line) {
     const Value container(type, arena_->copy(std::span<const Value>(pending_).subspan(first)), line);
-    pending_.resize(first);
+    pending_.erase(pending_.begin() + static_cast<std::ptrdiff_t>(first), pending_.end());
     return container;
   }
 
@@ -191,7 +203,7 @@ class YamlStream {
   Input& input_;
   const Sink& sink_;
   YamlEvents events_;
-  Arena document_arena_;
+  Arena& document_arena_;
   Arena item_arena_;
   Arena* arena_ = &document_arena_;
   std::vector<Value> pending_;  // the children of every container that is still open
@@ -210,7 +222,16 @@ void read_yaml_documents(Input& input, const Sink& sink) {
   AliasCount& aliases = sink.aliases != nullptr ? *sink.aliases : own_aliases;
   const std::optional<MissingLines> delivered =
       sink.prepare_item ? read_yaml_batches(input, sink, aliases) : std::nullopt;
-  YamlStream(input, sink, aliases, delivered).read();
+  Arena arena;
+  YamlStream(input, sink, aliases, arena, delivered).read();
+}
+
+std::optional<Value> read_only_yaml_document(Input& input, std::string_view unwanted_key, AliasCount& aliases,
+                                             Arena& arena) {
+  const Sink sink{.unwanted_key = unwanted_key};
+  YamlStream stream(input, sink, aliases, arena, std::nullopt);
+  const std::optional<Value> root = stream.next_document();
+  return root && !stream.next_document() ? root : std::nullopt;
 }
 
 }  // namespace koord::doc

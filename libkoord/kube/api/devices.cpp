@@ -180,6 +180,13 @@ DeviceAllocation::Result decode_allocation_result(const doc::Field& field) {
 
 }  // namespace
 
+const Device::AttributeValue* Device::find_attribute(std::string_view qualified_name) const {
+  for (const auto& [known, value] : attributes) {
+    if (known == qualified_name) return &value;
+  }
+  return nullptr;
+}
+
 std::string qualified_device_name(std::string_view name, std::string_view driver) {
   return name.find('/') == std::string_view::npos ? fmt::format("{}/{}", driver, name) : std::string(name);
 }

@@ -21,6 +21,8 @@ using CounterSets = std::map<std::string, NamedAmounts>;
 /// A request for deviceclass.resource.kubernetes.io/NAME is for devices of the class NAME.
 constexpr std::string_view device_class_resource_prefix = "deviceclass.resource.kubernetes.io/";
 
+constexpr int most_devices_for_a_claim = 32;
+
 struct CelSource {
   std::string expression;
   Place place;
@@ -74,6 +76,9 @@ struct Device {
   bool has_binding_conditions = false;
   bool binds_to_node = false;
   std::string unmodelled;
+
+  /// Or null.
+  const AttributeValue* find_attribute(std::string_view qualified_name) const;
 };
 
 /// "domain/name" for an attribute or a capacity. One that is written without a domain has its driver's.

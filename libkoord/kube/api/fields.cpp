@@ -134,7 +134,8 @@ void check_key(const doc::Field& entry, NameRule rule) {
 
 class ManifestChecker {
  public:
-  explicit ManifestChecker(Notes& notes) : notes_(notes) {}
+  /// `passed` is a part that is known to be right, or null.
+  explicit ManifestChecker(Notes& notes, const doc::Value* passed = nullptr) : notes_(notes), passed_(passed) {}
 
   void check_struct(const doc::Field& object, const schema::Struct& structure) {
     for (const doc::Field field : object.members()) {
@@ -163,6 +164,7 @@ class ManifestChecker {
  private:
   void check_member(const doc::Field& field, const Member& member) {
     warn_if_repeated(field);
+    if (&field.value() == passed_) return;
     for_each_value(field, member, [&](const doc::Field& value) {
       if (member.holds == Member::Holds::map) warn_if_repeated(value);
       // In a list, Go reads null as an empty struct.
@@ -216,6 +218,7 @@ class ManifestChecker {
   }
 
   Notes& notes_;
+  const doc::Value* passed_;
 };
 
 }  // namespace
@@ -230,6 +233,10 @@ void check_fields(const doc::Field& object, std::string_view kind, Notes& notes)
   } else {
     ManifestChecker(notes).check_struct(object, structure);
   }
+}
+
+void check_fields_beside_spec(const doc::Field& pod, Notes& notes) {
+  ManifestChecker(notes, pod.value().find("spec")).check_struct(pod, schema::struct_named("Pod"));
 }
 
 void check_metadata_fields(const doc::Field& object, Notes& notes) {

@@ -16,6 +16,8 @@ inline bool is_dumped(const doc::Field& object) { return !object["metadata"]["ui
 /// A dumped object is refused only for what no server writes, and an edit may: a slip for a field that scheduling
 /// reads, or such a field in the wrong place.
 void check_fields(const doc::Field& object, std::string_view kind, Notes& notes);
+/// The same for a Pod's manifest, but for its spec.
+void check_fields_beside_spec(const doc::Field& pod, Notes& notes);
 /// The same for the metadata alone, of an object of any kind.
 void check_metadata_fields(const doc::Field& object, Notes& notes);
 

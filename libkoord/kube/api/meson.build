@@ -32,6 +32,7 @@ libkoord_sources += files(
   'security_settings.cpp',
   'selector.cpp',
   'selector_syntax.cpp',
+  'spec_pool.cpp',
   'storage.cpp',
   'stored_form.cpp',
   'taints.cpp',

@@ -128,6 +128,12 @@ Meta decode_meta(const doc::Field& object, std::string_view kind, Notes& notes) 
   return meta;
 }
 
+Meta decode_meta_beside_spec(const doc::Field& pod, Notes& notes) {
+  const BuiltInKind& known = *find_built_in_kind("Pod");
+  check_fields_beside_spec(pod, notes);
+  return read_meta(pod, known.scope, known.name_rule);
+}
+
 Meta decode_meta(const doc::Field& object, Scope scope, Notes& notes) {
   check_metadata_fields(object, notes);
   return read_meta(object, scope, NameRule::dns_subdomain);

@@ -67,6 +67,8 @@ bool scheduling_reads(std::string_view annotation);
 /// Holds an object of a built-in kind against the API server's rules (see fields.hpp), and reads its metadata. So a
 /// decoder calls it first. A namespaced object without a namespace is in `default`.
 Meta decode_meta(const doc::Field& object, std::string_view kind, Notes& notes);
+/// The same for a Pod's manifest whose spec has passed before.
+Meta decode_meta_beside_spec(const doc::Field& pod, Notes& notes);
 /// The same for an add-on's object, of which only the metadata is checked.
 Meta decode_meta(const doc::Field& object, Scope scope, Notes& notes);
 /// The labels and annotations of a template, which needs no name.

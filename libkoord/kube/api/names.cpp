@@ -20,7 +20,7 @@ bool is_word(std::string_view text, LetterCase letters, std::string_view inner) 
   const auto is_alphanumeric = [&](char letter) {
     return is_letter(letter, letters) || (letter >= '0' && letter <= '9');
   };
-  const auto is_allowed = [&](char letter) { return is_alphanumeric(letter) || inner.find(letter) != inner.npos; };
+  const auto is_allowed = [&](char letter) { return is_alphanumeric(letter) || std::ranges::count(inner, letter) > 0; };
   return !text.empty() && is_alphanumeric(text.front()) && is_alphanumeric(text.back()) &&
          std::ranges::all_of(text, is_allowed);
 }

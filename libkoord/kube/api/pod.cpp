@@ -1,9 +1,9 @@
 #include "kube/api/pod.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "base/text.hpp"
+#include "kube/api/fields.hpp"
 
 namespace koord::kube {
 namespace {
@@ -37,21 +37,23 @@ std::int32_t deletion_cost_of(const doc::Field& pod) {
   return static_cast<std::int32_t>(std::clamp<std::int64_t>(parse_integer(text).value_or(0), INT32_MIN, INT32_MAX));
 }
 
-}  // namespace
-
-SharedSpec SpecPool::intern(PodSpec spec) {
-  static std::mutex mutex;
-  const std::uint64_t hash = spec.hash();
-  const std::scoped_lock lock(mutex);
-  if (const auto known = index_.find(hash, [&](std::uint32_t at) { return *specs_[at] == spec; }))
-    return specs_[*known];
-  index_.add(hash, specs_.size());
-  return specs_.emplace_back(std::make_shared<const PodSpec>(std::move(spec)));
+Pod decode_meta_and_spec(const doc::Field& object, SpecPool& specs, Notes& notes) {
+  const doc::Field spec = object["spec"];
+  // The specs of dumped pods differ in their nodes, and there is less to check in them.
+  std::string written = is_dumped(object) ? "" : SpecPool::written_form(spec.value());
+  if (SharedSpec known = specs.find_written(written)) return {decode_meta_beside_spec(object, notes), std::move(known)};
+  const std::size_t notes_before = notes.all().size();
+  Pod pod{decode_meta(object, "Pod", notes), specs.intern(PodSpec::decode(spec, notes))};
+  // Pods are decoded in any order, and a note must name the first that it is about.
+  if (notes.all().size() == notes_before) specs.add_written(std::move(written), pod.spec);
+  return pod;
 }
 
+}  // namespace
+
 Pod Pod::decode(const doc::Field& object, SpecPool& specs, Notes& notes) {
-  const doc::Field spec = object["spec"];
-  Pod pod{decode_meta(object, "Pod", notes), specs.intern(PodSpec::decode(spec, notes)), spec["nodeName"].text()};
+  Pod pod = decode_meta_and_spec(object, specs, notes);
+  pod.node_name = object["spec"]["nodeName"].string("");
   if (const doc::Field status = object["status"]) decode_status(status, pod, specs, notes);
   pod.deletion_cost = deletion_cost_of(object);
   if (pod.meta.is_raw()) pod.security = decode_security_settings(object);

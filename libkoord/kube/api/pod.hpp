@@ -2,27 +2,14 @@
 
 #include <memory>
 
-#include "base/hash_index.hpp"
 #include "kube/api/meta.hpp"
-#include "kube/api/pod_spec.hpp"
 #include "kube/api/resize.hpp"
 #include "kube/api/security_settings.hpp"
+#include "kube/api/spec_pool.hpp"
 
 namespace koord::kube {
 
 constexpr std::string_view deletion_cost_annotation = "controller.kubernetes.io/pod-deletion-cost";
-
-using SharedSpec = std::shared_ptr<const PodSpec>;
-
-/// Gives equal specs one copy, so that they can be compared by address. Threads may share it.
-class SpecPool {
- public:
-  SharedSpec intern(PodSpec spec);
-
- private:
-  std::vector<SharedSpec> specs_;
-  HashIndex index_;
-};
 
 /// What few pods have. Keeping it apart keeps the other 150,000 small.
 struct PodExtras {

@@ -1,8 +1,8 @@
 #include "kube/api/schema.hpp"
 
 #include <algorithm>
-#include <map>
 #include <stdexcept>
+#include <unordered_map>
 
 #include "base/text.hpp"
 #include "doc/value.hpp"
@@ -10,7 +10,7 @@
 namespace koord::kube::schema {
 namespace {
 
-using Structs = std::map<std::string_view, Struct>;
+using Structs = std::unordered_map<std::string_view, Struct>;
 
 constexpr std::pair<std::string_view, Member::Type> type_words[] = {
     {"string", Member::Type::string},

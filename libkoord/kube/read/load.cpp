@@ -67,7 +67,8 @@ doc::Document document_to_keep(const Meta& meta, const Loading& loading) {
 
 /// A manifest is applied over a dumped object of its name, in either order, and so is a later export with the same uid.
 template <typename T>
-void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> apply = replace_whole<T>) {
+void store(std::type_identity_t<T>&& decoded, ObjectList<T>& list, const Loading& loading,
+           Apply<T> apply = replace_whole<T>) {
   Meta& meta = decoded.meta;
   meta.source.order = loading.inventory.objects_read;
   if (meta.name.empty()) {
@@ -103,12 +104,35 @@ void store(T decoded, ObjectList<T>& list, const Loading& loading, Apply<T> appl
 /// Whether the cluster's object is gone by the time that the manifest takes effect.
 bool is_made_anew(const Meta& manifest, const Meta& live) { return manifest.is_hook || live.terminating; }
 
+/// The kinds of which a dump has many are decoded on the threads that parse it.
+template <typename T>
+struct Decoded : doc::Prepared {
+  Decoded(const Loading& loading, T (*decode)(const Loading&, Notes&)) : object(decode(loading, notes)) {}
+
+  /// They accept no gap: an object that has one throws here, and is decoded again with the inventory's notes.
+  Notes notes;
+  T object;
+};
+
+template <typename T>
+T take_decoded(const Loading& loading, T (*decode)(const Loading&, Notes&)) {
+  auto* early = static_cast<Decoded<T>*>(loading.object.field.origin()->prepared);
+  if (early == nullptr) return decode(loading, loading.inventory.notes);
+  loading.inventory.notes.add_all(early->notes);
+  return std::move(early->object);
+}
+
+template <typename T>
+T decode_kind(const Loading& loading, Notes& notes) {
+  return T::decode(loading.object.field, notes);
+}
+
 template <auto list>
 using ObjectOf = std::remove_reference_t<decltype((std::declval<Inventory&>().*list)[0])>;
 
 template <auto list, Apply<ObjectOf<list>> apply = replace_whole<ObjectOf<list>>>
 void load_kind(const Loading& loading) {
-  store(ObjectOf<list>::decode(loading.object.field, loading.inventory.notes), loading.inventory.*list, loading, apply);
+  store(take_decoded(loading, decode_kind<ObjectOf<list>>), loading.inventory.*list, loading, apply);
 }
 
 template <typename T>
@@ -161,29 +185,9 @@ Workload apply_workload(const Workload& manifest, const Workload& live, const Lo
   return updated;
 }
 
-/// Pods, nodes and ReplicaSets are most of a dump, so they are decoded on the threads that parse it.
-template <typename T>
-struct Decoded : doc::Prepared {
-  Decoded(const Loading& loading, T (*decode)(const Loading&, Notes&)) : object(decode(loading, notes)) {}
-
-  /// They accept no gap: an object that has one throws here, and is decoded again with the inventory's notes.
-  Notes notes;
-  T object;
-};
-
-template <typename T>
-T take_decoded(const Loading& loading, T (*decode)(const Loading&, Notes&)) {
-  auto* early = static_cast<Decoded<T>*>(loading.object.field.origin()->prepared);
-  if (early == nullptr) return decode(loading, loading.inventory.notes);
-  loading.inventory.notes.add_all(early->notes);
-  return std::move(early->object);
-}
-
 Pod decode_pod(const Loading& loading, Notes& notes) {
   return Pod::decode(loading.object.field, loading.inventory.specs, notes);
 }
-
-Node decode_node(const Loading& loading, Notes& notes) { return Node::decode(loading.object.field, notes); }
 
 template <Workload::Kind kind>
 Workload decode_workload(const Loading& loading, Notes& notes) {
@@ -203,6 +207,11 @@ bool takes_the_options_namespace(const Object& object, const LoadOptions& option
   return (!ns || (ns.type() == doc::Type::string && ns.string().empty())) && !object.field["metadata"]["uid"];
 }
 
+template <typename T>
+std::unique_ptr<doc::Prepared> decoded_early(const Loading& loading) {
+  return std::make_unique<Decoded<T>>(loading, decode_kind<T>);
+}
+
 std::unique_ptr<doc::Prepared> prepare(const Loading& loading) {
   if (takes_the_options_namespace(loading.object, loading.options)) return nullptr;
   const auto is = [&](std::string_view api_version, std::string_view kind) {
@@ -210,9 +219,15 @@ std::unique_ptr<doc::Prepared> prepare(const Loading& loading) {
   };
   using enum Workload::Kind;
   if (is("v1", "Pod")) return std::make_unique<Decoded<Pod>>(loading, decode_pod);
-  if (is("v1", "Node")) return std::make_unique<Decoded<Node>>(loading, decode_node);
+  if (is("v1", "Node")) return decoded_early<Node>(loading);
   if (is("apps/v1", "ReplicaSet")) return std::make_unique<Decoded<Workload>>(loading, decode_workload<replica_set>);
   if (is("apps/v1", "Deployment")) return std::make_unique<Decoded<Workload>>(loading, decode_workload<deployment>);
+  if (is("v1", "Service")) return decoded_early<Service>(loading);
+  if (is("v1", "PersistentVolumeClaim")) return decoded_early<VolumeClaim>(loading);
+  if (is("v1", "PersistentVolume")) return decoded_early<PersistentVolume>(loading);
+  if (is("policy/v1", "PodDisruptionBudget")) return decoded_early<DisruptionBudget>(loading);
+  if (is("resource.k8s.io/v1", "ResourceClaim")) return decoded_early<ResourceClaim>(loading);
+  if (is("resource.k8s.io/v1", "ResourceSlice")) return decoded_early<ResourceSlice>(loading);
   return nullptr;
 }
 
@@ -223,7 +238,7 @@ void load_pod(const Loading& loading) {
 }
 
 void load_node(const Loading& loading) {
-  store(take_decoded(loading, decode_node), loading.inventory.nodes, loading);
+  store(take_decoded(loading, decode_kind<Node>), loading.inventory.nodes, loading);
   for (const doc::Field condition : loading.object.field["status"]["conditions"].items()) {
     if (condition["type"].string("") != "Ready") continue;
     note_moment(parse_timestamp(condition["lastHeartbeatTime"].string("")).value_or(0),

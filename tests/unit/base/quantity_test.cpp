@@ -8,6 +8,11 @@ TEST_CASE("quantities take every suffix and round up") {
   CHECK(Quantity::parse("250m")->millis() == 250);
   CHECK(Quantity::parse("0.1")->millis() == 100);
   CHECK(Quantity::parse("1.5Gi")->units() == 1610612736);
+  CHECK(Quantity::parse("262181Ki")->units() == 268473344);
+  CHECK(Quantity::parse("0.0000000001Gi")->millis() == 108);
+  CHECK(Quantity::parse("999999999Ei")->units() == INT64_MAX);
+  CHECK(Quantity::parse("999999999999999999999999Ki")->units() == INT64_MAX);
+  CHECK(Quantity::parse("9e40")->units() == INT64_MAX);
   CHECK(Quantity::parse("129e6")->units() == 129000000);
   CHECK(Quantity::parse("1E")->units() == 1000000000000000000);
   CHECK(Quantity::parse("1k")->units() == 1000);
