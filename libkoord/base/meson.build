@@ -14,6 +14,7 @@ libkoord_sources += files(
   'parallel.cpp',
   'prometheus.cpp',
   'quantity.cpp',
+  'spool.cpp',
   'staged_file.cpp',
   'stop_signals.cpp',
   'table.cpp',

@@ -18,6 +18,7 @@ libkoord_sources += files(
   'framework/kernels_avx2.cpp',
   'framework/kernels_portable.cpp',
   'framework/node_scan.cpp',
+  'framework/record_store.cpp',
   'framework/run_filters.cpp',
   'framework/run_scores.cpp',
   'framework/scheduler.cpp',

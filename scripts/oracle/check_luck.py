@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from manifests import HOST, REQUIRED, ZONE, Json, manifest, write_list
+from random_devices import RESOURCE, device_class, resource_slice
 from random_releases import NAMESPACE, pod_spec
 from story_file import seed_range
 
@@ -75,6 +76,52 @@ class Case:
             {"containers": [pod["containers"][0] | {"ports": [{"containerPort": 80, "hostPort": 80}]}]})
 
 
+class DeviceCase(Case):
+    """Most workloads claim GPUs too, of which the nodes have different kinds and numbers."""
+
+    def __init__(self, seed: int) -> None:
+        self.claims: list[Json] = []
+        super().__init__(seed)
+        nodes = [obj["metadata"]["name"] for obj in self.cluster if obj["kind"] == "Node"]
+        self.cluster += [device_class("gpu"), *(self.gpus(name, nodeName=name) for name in nodes)]
+        if self.random.random() < 0.1:
+            self.cluster.append(self.gpus("attached", allNodes=True))
+        self.release += self.claims
+
+    def gpus(self, pool: str, **reach: Json) -> Json:
+        models = self.pick(["large"], ["large"], ["small"], ["large", "small"])
+        devices = [{"name": f"gpu-{i}", "attributes": {"model": {"string": self.pick(*models)}, "numa": {"int": i % 2}}}
+                   for i in range(self.pick(0, 1, 2, 4, 8, 8))]
+        return resource_slice("gpu", pool, devices, **reach)
+
+    def wanted(self) -> Json:
+        model = f"device.attributes['gpu.example.com'].model == '{self.pick('large', 'small')}'"
+        return ({"deviceClassName": "gpu"} | self.pick({}, {"selectors": [{"cel": {"expression": model}}]})
+                | self.pick(*[{}] * 6, {"count": 2}, {"count": 2}, {"count": 3}, {"allocationMode": "All"}))
+
+    def claim_spec(self) -> Json:
+        def request(name: str) -> Json:
+            alternatives = [{"name": choice} | self.wanted() for choice in ("first", "second")]
+            return {"name": name} | self.pick(*[{"exactly": self.wanted()}] * 4, {"firstAvailable": alternatives})
+        constraints = self.pick([], [], [{"matchAttribute": "gpu.example.com/numa"}])
+        return {"devices": {"requests": [request(name) for name in self.pick("a", "a", "a", "ab")],
+                            "constraints": constraints}}
+
+    def workload(self, name: str) -> Json:
+        workload = super().workload(name)
+        pod, roll = workload["spec"]["template"]["spec"], self.random.random()
+        # Devices are to run out before CPUs do.
+        pod["containers"][0]["resources"]["requests"] = {"cpu": self.pick("100m", "100m", "250m", "1")}
+        if roll < 0.1:
+            self.claims.append(manifest(RESOURCE, "ResourceClaim", name, NAMESPACE, spec=self.claim_spec()))
+            pod["resourceClaims"] = [{"name": "gpu", "resourceClaimName": name}]
+        elif roll < 0.8:
+            spec = {"spec": self.claim_spec()}
+            self.claims.append(manifest(RESOURCE, "ResourceClaimTemplate", name, NAMESPACE, spec=spec))
+            pod["resourceClaims"] = [{"name": "gpu", "resourceClaimTemplateName": name}]
+        return workload
+
+
 def simulate(koordctl: str, *options: str) -> tuple[bool, Json]:
     run = subprocess.run([koordctl, "simulate", *options, "-o", "json"], capture_output=True, text=True)
     if run.returncode > 1:
@@ -105,11 +152,12 @@ def outcome(koordctl: str, options: list[str], seeds: int) -> str:
     return "passed in one run, and with all seeds" if simulate(koordctl, *options, "--seeds", str(seeds))[0] else WRONG
 
 
-def main(koordctl: str, cases: range, seeds: int, keep: Path | None) -> int:
+def main(koordctl: str, cases: range, seeds: int, keep: Path | None, devices: bool = False) -> int:
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         for number in cases:
-            for name, options in questions(koordctl, Case(number), keep or Path(scratch)).items():
+            case = DeviceCase(number) if devices else Case(number)
+            for name, options in questions(koordctl, case, keep or Path(scratch)).items():
                 kind = outcome(koordctl, options, seeds)
                 counts[kind] += 1
                 if kind == WRONG:
@@ -124,5 +172,6 @@ if __name__ == "__main__":
     parser.add_argument("koordctl")
     parser.add_argument("cases", type=seed_range, help="such as 1-1000")
     parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--devices", action="store_true", help="let the workloads claim devices")
     parser.add_argument("--keep", type=Path, metavar="DIRECTORY", help="leave the last case's files there")
     sys.exit(main(**vars(parser.parse_args())))

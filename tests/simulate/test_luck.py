@@ -6,6 +6,7 @@ import pytest
 import check_luck
 from manifests import HOST, REQUIRED, ZONE, manifest
 from simulate.objects import node, pod, quota, simulate, text_of, workload
+from simulate.test_device_features import RESOURCE, gpu_class, gpus
 
 FOUR = [node(f"n{i}", memory="64Gi", labels={ZONE: "ab"[i % 2]}) for i in range(4)]
 ROOMY = [node(f"n{i}", "16", "64Gi", {ZONE: "abc"[i]}) for i in range(3)]
@@ -102,6 +103,58 @@ def test_an_order_that_decides_on_plentiful_room_fails(koordctl, saved, objects)
 
 def test_no_random_release_passes_in_one_run_by_luck(koordctl):
     assert check_luck.main(str(koordctl.path), range(1015, 1019), seeds=20, keep=None) == 0
+
+
+def test_no_random_release_with_devices_passes_in_one_run_by_luck(koordctl):
+    assert check_luck.main(str(koordctl.path), range(1, 5), seeds=20, keep=None, devices=True) == 0
+
+
+def with_gpus(*models, count=2):
+    """Each node of ROOMY has `count` of its model."""
+    return ROOMY + [gpu_class()] + [
+        gpus(*({"name": f"gpu-{i}", "attributes": {"model": {"string": model}, "numa": {"int": i % 2}}}
+               for i in range(count)), on=f"n{number}") for number, model in enumerate(models)]
+
+
+def claiming(name, replicas, model=None, count=1, same=None, is_shared=False, cpu="1m"):
+    selectors = [{"cel": {"expression": f"device.attributes['gpu.example.com'].model == '{model}'"}}] if model else []
+    request = {"name": "gpu", "exactly": {"deviceClassName": "gpu", "count": count, "selectors": selectors}}
+    constraints = [{"matchAttribute": f"gpu.example.com/{same}"}] if same else []
+    spec = {"devices": {"requests": [request], "constraints": constraints}}
+    kind = "ResourceClaim" if is_shared else "ResourceClaimTemplate"
+    source = {"name": "gpu", f"r{kind[1:]}Name": name}
+    return [manifest(RESOURCE, kind, name, "default", spec=spec if is_shared else {"spec": spec}),
+            workload("Deployment", name, replicas, cpu=cpu, memory="1Mi", resourceClaims=[source])]
+
+
+@pytest.mark.parametrize("objects", [
+    with_gpus("a", "a", "a") + claiming("train", 4) + claiming("serve", 2),
+    with_gpus("a", "a", "b") + claiming("train", 4, "a") + claiming("serve", 2, "b"),
+    with_gpus("a", "a", "a", count=8) + claiming("train", 3, count=2, same="numa") + claiming("serve", 8),
+    with_gpus("a", "a", "a") + claiming("train", 4, cpu="6") + claiming("serve", 2, cpu="7"),
+], ids=["to the last device", "each its own model", "a constraint", "much CPU too"])
+def test_devices_that_suffice_in_any_order_are_one_run(koordctl, objects):
+    assert "seeds" not in simulate(koordctl, objects)
+    simulate(koordctl, objects, "--seeds", 20)
+
+
+def attached(*models):
+    devices = [{"name": model, "attributes": {"model": {"string": model}}} for model in models]
+    return ROOMY + [gpu_class(), manifest(RESOURCE, "ResourceSlice", "attached", spec={
+        "driver": "gpu.example.com", "allNodes": True, "devices": devices,
+        "pool": {"name": "attached", "generation": 1, "resourceSliceCount": 1}})]
+
+
+@pytest.mark.parametrize("objects", [
+    with_gpus("a", "a", "a") + claiming("pairs", 2, count=2) + claiming("single", 2),
+    with_gpus("a", "b", "b") + claiming("picky", 2, "a") + claiming("any", 2),
+    with_gpus("a", "a", count=4) + claiming("pairs", 3, count=2, same="numa") + claiming("single", 2),
+    attached("a", "b") + claiming("picky", 1, "a") + claiming("any", 1),
+    with_gpus("a", "a", "a") + claiming("shared", 2, is_shared=True, cpu="6") + [pod("large", cpu="5")],
+], ids=["fragments", "a model", "a constraint", "a device that every node reaches", "a shared claim"])
+def test_devices_that_suffice_by_luck_fail(koordctl, objects):
+    simulate(koordctl, objects, "--seed", 0)
+    assert simulate(koordctl, objects, exit_code=1)["seeds"]["tight"]
 
 
 @pytest.mark.parametrize("name", ["web", "api", "shop", "blog"])

@@ -4,8 +4,8 @@ import os
 import pytest
 
 from generate import THEMES, generate
-from growth import command_for
-from manifests import ZONE
+from growth import QUESTIONS, command_for
+from manifests import ZONE, read_objects
 from shapes import SHAPES, write_shape
 from workloads import write_workload
 
@@ -27,7 +27,8 @@ def test_random_cluster(koordctl, tmp_path, theme, seed):
     assert_paths_agree(koordctl, tmp_path, "--seed", seed, "--arrival", "one-by-one", "--explain", "all")
 
 
-@pytest.mark.parametrize("name", ["plain", "unique", "spread", "affinity", "score-all", "storm", "full", "dump"])
+@pytest.mark.parametrize("name", ["plain", "unique", "spread", "affinity", "score-all", "storm", "full", "dump",
+                                  "koord-quotas"])
 def test_small_benchmark(koordctl, tmp_path, name):
     write_workload(name, tmp_path, scale=0.03)
     assert_paths_agree(koordctl, tmp_path)
@@ -55,7 +56,25 @@ def test_random_mix_of_shapes(koordctl, tmp_path, seed):
                            question=["drill", "--each", ZONE])
 
 
-@pytest.mark.parametrize("name", ["rollout", "large-rollout", "disk-rollout", "drain", "upgrade", "copies"])
+def restarts(case):
+    return [f"--restart={obj['kind']}/{obj['metadata']['namespace']}/{obj['metadata']['name']}"
+            for obj in read_objects(case) if obj["kind"] in ("Deployment", "StatefulSet", "DaemonSet")]
+
+
+@pytest.mark.parametrize("name", [*SHAPES, *map(str, range(SEEDS.start, SEEDS.start + 4 * len(SEEDS)))])
+def test_a_rollout_during_a_drain(koordctl, tmp_path, name):
+    """Pods leave nodes that stay in use, so each index and each kept answer must hear of it."""
+    write_shape(name, FEW_NODES, tmp_path)
+    options = ["--config", tmp_path / "config.json", "--seed", 0]
+    state = tmp_path / "state.json"
+    koordctl("simulate", "-f", tmp_path / "cluster.json", *options, "--write-state", state, exit_code=(0, 1))
+    command = ["simulate", "-f", state, *options, "--drain", f"{ZONE}=a", *restarts(tmp_path)]
+    tuned, plain = (koordctl.json(*command, *path, exit_code=(0, 1)) for path in ([], ["--plain"]))
+    assert tuned["drain"]["nodes"]
+    assert tuned == plain
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
 def test_question(koordctl, tmp_path, name):
     command = [*command_for(name, FEW_NODES, str(koordctl.path), tmp_path)[1:], "--seed", 0]
     tuned, plain = (koordctl(*command, *path, exit_code=(0, 1)).stdout for path in ([], ["--plain"]))

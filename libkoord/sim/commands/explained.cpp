@@ -56,7 +56,8 @@ RunningPodResult place_again(PodId id, const Engine& engine, Answer& answer) {
   scheduler.schedule({&id, 1});
   const Outcome& outcome = *scheduler.outcome_of(id);
   PodResult again{.id = id, .pod = &engine.catalog().pod(id), .node = outcome.node, .message = outcome.message};
-  again.explanation = std::make_shared<Explanation>(Explanation{outcome.attempts, remedies_for(id, scheduler)});
+  again.explanation = std::make_shared<Explanation>(
+      Explanation{&scheduler.records(), outcome.stored_attempts, remedies_for(id, scheduler)});
   return {engine.cluster().node_of(id), std::move(again)};
 }
 

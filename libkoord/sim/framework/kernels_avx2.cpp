@@ -3,6 +3,7 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
+#include <array>
 #include <cmath>
 
 // On each function rather than the file: inline code from headers must stay fit for any processor.
@@ -21,14 +22,14 @@ KOORD_AVX2 inline Four least(Four left, Four right) { return _mm256_min_pd(left,
 KOORD_AVX2 inline Four greatest(Four left, Four right) { return _mm256_max_pd(left, right); }
 KOORD_AVX2 inline Four is_positive(Four value) { return _mm256_cmp_pd(value, all(0), _CMP_GT_OQ); }
 
-/// Calls `visit(first, bits)` for each four nodes in a row of which the sample has any; `bits` has them at its low end.
+/// Calls `visit` with the first of each four nodes in a row of which the sample has any.
 template <typename Visit>
 KOORD_AVX2 inline void for_each_four(const NodeSample& sample, Visit visit) {
   for (const NodeSample::Word word : sample.words()) {
-    std::size_t first = std::size_t{word.index} * word_bits;
-    for (std::uint64_t bits = word.bits; bits != 0; bits >>= lanes, first += lanes) {
-      if ((bits & 0xf) != 0) visit(first, bits);
-    }
+    const std::size_t first = std::size_t{word.index} * word_bits;
+    const std::uint64_t pairs = word.bits | word.bits >> 1;
+    for (std::uint64_t fours = (pairs | pairs >> 2) & 0x1111'1111'1111'1111; fours != 0; fours &= fours - 1)
+      visit(first + std::countr_zero(fours));
   }
 }
 
@@ -43,14 +44,17 @@ KOORD_AVX2 std::uint64_t below(const std::int64_t* amounts, std::int64_t request
   return bits;
 }
 
-KOORD_AVX2 void allocation(const NodeSample& sample, std::span<const Load> loads, bool most, double* scores) {
+/// The loads are a span, or an array that the compiler can keep in registers.
+template <typename Loads>
+KOORD_AVX2 void allocation_of(const NodeSample& sample, const Loads loads, bool most, double* scores) {
   // Division sets the pace here. By a power of two, such as the default weights' sum, a product is just as exact.
   double whole_weight = 0;
   for (const Load& resource : loads) whole_weight += resource.weight;
   const bool is_power_of_two = std::has_single_bit(static_cast<std::uint64_t>(whole_weight));
   const double inverse = 1 / whole_weight;
-  for_each_four(sample, [=](std::size_t at, std::uint64_t) KOORD_AVX2 {
+  for_each_four(sample, [=](std::size_t at) KOORD_AVX2 {
     Four sum = all(0), weights = all(0);
+#pragma GCC unroll 2
     for (const Load& resource : loads) {
       const Four allocatable = load(resource.allocatable + at);
       const Four used = least(load(resource.used + at) + resource.request, allocatable);
@@ -64,9 +68,17 @@ KOORD_AVX2 void allocation(const NodeSample& sample, std::span<const Load> loads
   });
 }
 
+KOORD_AVX2 void allocation(const NodeSample& sample, std::span<const Load> loads, bool most, double* scores) {
+  if (loads.size() == 2) {
+    allocation_of(sample, std::array{loads[0], loads[1]}, most, scores);
+  } else {
+    allocation_of(sample, loads, most, scores);
+  }
+}
+
 KOORD_AVX2 void balance(const NodeSample& sample, const Load& first, const Load& second, const double* before,
                         double* scores) {
-  for_each_four(sample, [=](std::size_t at, std::uint64_t) KOORD_AVX2 {
+  for_each_four(sample, [=](std::size_t at) KOORD_AVX2 {
     const Four of_first = load(first.allocatable + at), of_second = load(second.allocatable + at);
     const Four gap = least((load(first.used + at) + first.request) / of_first, all(1)) -
                      least((load(second.used + at) + second.request) / of_second, all(1));
@@ -88,24 +100,46 @@ KOORD_AVX2 void add_weighted(const NodeSample& sample, const double* scores, dou
   }
 }
 
+/// By the bits of four nodes: all ones, which is not a number, for each node that is left out.
+constexpr auto left_out = [] {
+  std::array<std::array<std::int64_t, lanes>, 1 << lanes> masks{};
+  for (std::size_t bits = 0; bits < masks.size(); ++bits) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) masks[bits][lane] = (bits >> lane & 1) != 0 ? 0 : -1;
+  }
+  return masks;
+}();
+
 KOORD_AVX2 Scores::Range range(const NodeSample& sample, const double* scores) {
-  Four lowest = all(HUGE_VAL), highest = all(-HUGE_VAL);
-  for_each_four(sample, [&](std::size_t at, std::uint64_t bits) KOORD_AVX2 {
-    // A blend looks at each lane's top bit.
-    const Four chosen = _mm256_castsi256_pd(
-        _mm256_sllv_epi64(_mm256_set1_epi64x(static_cast<std::int64_t>(bits)), _mm256_set_epi64x(60, 61, 62, 63)));
-    lowest = least(lowest, _mm256_blendv_pd(all(HUGE_VAL), load(scores + at), chosen));
-    highest = greatest(highest, _mm256_blendv_pd(all(-HUGE_VAL), load(scores + at), chosen));
-  });
-  return {std::min({lowest[0], lowest[1], lowest[2], lowest[3]}),
-          std::max({highest[0], highest[1], highest[2], highest[3]})};
+  // Four of each, as a comparison takes four cycles and the next need not wait for it.
+  constexpr std::size_t ways = 4;
+  Four lowest[ways], highest[ways];
+#pragma GCC unroll 4
+  for (std::size_t way = 0; way < ways; ++way) {
+    lowest[way] = all(HUGE_VAL);
+    highest[way] = all(-HUGE_VAL);
+  }
+  for (const NodeSample::Word word : sample.words()) {
+    const double* first = scores + std::size_t{word.index} * word_bits;
+#pragma GCC unroll 16
+    for (std::size_t at = 0; at < word_bits; at += lanes) {
+      const auto* mask = reinterpret_cast<const __m256i*>(left_out[word.bits >> at & 0xf].data());
+      const Four chosen = _mm256_or_pd(load(first + at), _mm256_castsi256_pd(_mm256_loadu_si256(mask)));
+      // Where the first operand is not a number, both instructions give the second.
+      const std::size_t way = at / lanes % ways;
+      lowest[way] = least(chosen, lowest[way]);
+      highest[way] = greatest(chosen, highest[way]);
+    }
+  }
+  const Four low = least(least(lowest[0], lowest[1]), least(lowest[2], lowest[3]));
+  const Four high = greatest(greatest(highest[0], highest[1]), greatest(highest[2], highest[3]));
+  return {std::min({low[0], low[1], low[2], low[3]}), std::max({high[0], high[1], high[2], high[3]})};
 }
 
 KOORD_AVX2 void rescale(const NodeSample& sample, const Rescale& rule, double* scores) {
-  for_each_four(sample, [=](std::size_t at, std::uint64_t) KOORD_AVX2 {
+  for_each_four(sample, [=](std::size_t at) KOORD_AVX2 {
     const Four distance = load(scores + at) - rule.origin;
-    const Four scaled =
-        rule.divides_first ? distance / rule.divisor * rule.factor : distance * rule.factor / rule.divisor;
+    Four scaled = distance * rule.factor;
+    if (rule.divisor != 1) scaled = rule.divides_first ? distance / rule.divisor * rule.factor : scaled / rule.divisor;
     _mm256_storeu_pd(scores + at, rule.offset + rule.sign * _mm256_floor_pd(scaled));
   });
 }

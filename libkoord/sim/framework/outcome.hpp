@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "sim/framework/fit_message.hpp"
-#include "sim/framework/record.hpp"
+#include "sim/framework/record_store.hpp"
 
 namespace koord::sim {
 
@@ -29,8 +29,10 @@ struct Outcome {
   std::string message;
   MessageParts parts;
   std::vector<PodId> victims;
-  /// If it is explained: oldest first, and only the latest few.
+  /// If it is explained: those of the turn that it is having, oldest first.
   std::vector<std::unique_ptr<AttemptRecord>> attempts;
+  /// The latest few of its finished turns, in Scheduler::records().
+  std::vector<RecordStore::Key> stored_attempts;
 
   bool is_running() const { return fate == Fate::placed && evicted_by == no_pod; }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "sim/framework/binding_cycle.hpp"
 #include "sim/framework/feature_gate_gaps.hpp"
 
@@ -9,6 +11,9 @@ namespace koord::sim {
 namespace {
 
 using Fate = Outcome::Fate;
+
+/// For one pod.
+constexpr std::size_t most_records = 8;
 
 Fate fate_of_failure(const Status& status) { return status.code == Code::error ? Fate::error : Fate::unschedulable; }
 
@@ -154,6 +159,7 @@ void Scheduler::run_active_pods() {
       options_.on_recorded(outcome(pod));
       outcome(pod).attempts.clear();
     }
+    store_records(pod);
     finish_decided_pods();
     activate_requested_pods();
     for (const PodId next : world_.take_next_pods()) queue_.move_to_front(next);
@@ -218,11 +224,20 @@ bool Scheduler::activate_pods_that_outrank(PodId preemptor) {
 }
 
 AttemptRecord* Scheduler::new_record(PodId pod) {
-  constexpr std::size_t most_records = 8;
   std::vector<std::unique_ptr<AttemptRecord>>& records = outcome(pod).attempts;
   if (records.size() == most_records) records.erase(records.begin());
   records.push_back(std::make_unique<AttemptRecord>());
   return records.back().get();
+}
+
+/// A pod that waits at Permit keeps them, as there is more to record.
+void Scheduler::store_records(PodId pod) {
+  Outcome& own = outcome(pod);
+  if (own.attempts.empty() || world_.waiting_pod(pod) != nullptr) return;
+  for (const std::unique_ptr<AttemptRecord>& record : std::exchange(own.attempts, {})) {
+    if (own.stored_attempts.size() == most_records) own.stored_attempts.erase(own.stored_attempts.begin());
+    own.stored_attempts.push_back(records_.put(std::move(*record)));
+  }
 }
 
 /// Binds a pod that is on its node, or if `status` is a failure, takes it off.
@@ -296,6 +311,7 @@ void Scheduler::finish_decided_pods() {
       status = rejected_on_node(*decided->rejection);
     }
     finish(*handle_for(decided->pod), attempt, decided->node, std::move(status));
+    store_records(decided->pod);
   }
 }
 

@@ -61,6 +61,7 @@ class Scheduler {
   const Cluster& cluster() const { return world_.cluster(); }
   const Catalog& catalog() const { return world_.catalog(); }
   bool explains(PodId pod) const { return options_.explains && options_.explains(pod); }
+  const RecordStore& records() const { return records_; }
   /// The profile that schedules this pod, or null.
   Handle* handle_for(PodId pod) const;
   Handle& first_handle() const { return *handles_.front(); }
@@ -78,6 +79,7 @@ class Scheduler {
   void run_active_pods();
   void try_pod(PodId pod);
   AttemptRecord* new_record(PodId pod);
+  void store_records(PodId pod);
   void finish(Handle& handle, Attempt& attempt, NodeId node, Status status);
   void fail(PodId pod, Outcome::Fate fate, std::string message, MessageParts parts = {}, bool was_unreserved = false);
   void note_evictions();
@@ -99,6 +101,7 @@ class Scheduler {
   /// By class, the pods that have failed and may not preempt. Not all are still parked.
   std::map<ClassId, std::set<PodId>> non_preempting_;
 
+  RecordStore records_;
   std::deque<Outcome> outcomes_;
   /// By PodId, into outcomes_.
   std::vector<std::uint32_t> slots_ = std::vector<std::uint32_t>(catalog().pod_count(), no_slot);

@@ -1,6 +1,7 @@
 #include "sim/framework/scheduling_queue.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace koord::sim {
 

@@ -9,32 +9,30 @@ namespace koord::sim {
 
 /// A score for each of some nodes. With --explain all there are some for each pod, so most take a byte, and equal ones
 /// nothing.
-class ScoreList {
- public:
+struct ScoreList {
   ScoreList() = default;
-  explicit ScoreList(std::int64_t of_all) : lowest_(of_all) {}
+  explicit ScoreList(std::int64_t of_all) : lowest(of_all) {}
   explicit ScoreList(std::span<const std::int64_t> scores) {
     if (scores.empty()) return;
-    const auto [lowest, highest] = std::ranges::minmax(scores);
-    lowest_ = lowest;
+    lowest = std::ranges::min(scores);
+    const std::int64_t highest = std::ranges::max(scores);
     if (lowest == highest) return;
     if (static_cast<__int128>(highest) - lowest > UINT8_MAX) {
-      whole_.assign(scores.begin(), scores.end());
+      whole.assign(scores.begin(), scores.end());
       return;
     }
-    above_lowest_.reserve(scores.size());
-    for (const std::int64_t score : scores) above_lowest_.push_back(static_cast<std::uint8_t>(score - lowest));
+    above_lowest.reserve(scores.size());
+    for (const std::int64_t score : scores) above_lowest.push_back(static_cast<std::uint8_t>(score - lowest));
   }
 
   std::int64_t operator[](std::size_t at) const {
-    if (!whole_.empty()) return whole_[at];
-    return above_lowest_.empty() ? lowest_ : lowest_ + above_lowest_[at];
+    if (!whole.empty()) return whole[at];
+    return above_lowest.empty() ? lowest : lowest + above_lowest[at];
   }
 
- private:
-  std::int64_t lowest_ = 0;
-  std::vector<std::uint8_t> above_lowest_;
-  std::vector<std::int64_t> whole_;
+  std::int64_t lowest = 0;
+  std::vector<std::uint8_t> above_lowest;
+  std::vector<std::int64_t> whole;
 };
 
 }  // namespace koord::sim

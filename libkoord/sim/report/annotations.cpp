@@ -139,9 +139,9 @@ class Annotator {
 
 kube::Labels annotations_of(const PodResult& pod, const ClusterResult& cluster) {
   kube::Labels all = pod.annotations != nullptr ? *pod.annotations : kube::Labels();
-  if (!pod.explanation || pod.explanation->attempts.empty()) return all;
+  if (!pod.explanation || pod.explanation->keys.empty()) return all;
   std::deque<std::string> history;
-  for (const auto& attempt : pod.explanation->attempts) {
+  for (const auto& attempt : pod.explanation->read_attempts()) {
     const TextMap annotations = Annotator(*attempt, cluster).annotations;
     for (const auto& [key, value] : annotations) all.set(key, value);
     history.push_back(json_of(annotations));

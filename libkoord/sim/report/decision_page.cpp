@@ -147,7 +147,8 @@ Section decision_section(const PodResult& pod, const ClusterResult& cluster, Lay
   Section section{fmt::format("{} {}", pod.pod->meta.key(), verdict)};
   if (!pod.is_running()) section.rank = Section::Rank::failure;
   if (!pod.message.empty()) section.add_line(pod.message);
-  const AttemptRecord* record = deciding_attempt(explanation.attempts);
+  const auto attempts = explanation.read_attempts();
+  const AttemptRecord* record = deciding_attempt(attempts);
   if (record == nullptr) return section;
   add_pre_filters(section, *record);
   add_filters(section, *record, cluster, layout);
@@ -159,7 +160,7 @@ Section decision_section(const PodResult& pod, const ClusterResult& cluster, Lay
                           .stands_apart = true});
   }
   add_later_calls(section, *record, cluster);
-  if (record != explanation.attempts.back().get()) add_later_calls(section, *explanation.attempts.back(), cluster);
+  if (record != attempts.back().get()) add_later_calls(section, *attempts.back(), cluster);
   if (!explanation.nearest.empty()) {
     section.add(Paragraph{.text = {"What would make it fit", Colour::bold}, .stands_apart = true});
     section.add(remedy_grid(explanation.nearest, cluster));

@@ -6,8 +6,7 @@
 namespace koord::sim {
 
 void write_text(Output& out, const Page& page, Layout layout);
-/// Only the page's decisions.
-void write_decisions_as_text(Output& out, const Page& page, Layout layout);
+void write_text_section(Output& out, const Section& section, Layout layout);
 
 void write_markdown(Output& out, const Page& page);
 

@@ -111,12 +111,16 @@ void write_test_case(Output& out, std::string_view suite, const TestCase& test) 
 void write_explanations(Output& out, const Placement& placement, const Answer& answer) {
   const auto is_explained = [](const PodResult& pod) { return pod.explanation != nullptr; };
   if (placement.running_pods.empty() && std::ranges::none_of(placement.run.pods, is_explained)) return;
-  Output memory = Output::to_memory();
-  write_decisions_as_text(memory, page_of(answer, Layout::terminal), Layout::terminal);
-  const std::string text = memory.take();
+  const Page page = page_of(answer, Layout::terminal);
   out.write("    <system-out>");
-  for (const std::string_view line : split(text, "\n")) out.print("{}\n", markup_text(line));
-  out.write("</system-out>\n");
+  for (const auto& decision : page.decisions) {
+    Output memory = Output::to_memory();
+    write_text_section(memory, decision(), Layout::terminal);
+    const std::string text = memory.take();
+    const std::string_view lines = std::string_view(text).substr(0, text.rfind('\n'));
+    for (const std::string_view line : split(lines, "\n")) out.print("{}\n", markup_text(line));
+  }
+  out.write("\n</system-out>\n");
 }
 
 }  // namespace

@@ -85,7 +85,7 @@ void write_pod_result(doc::Writer& out, const PodResult& pod, const std::string&
     out.end();
   }
   if (pod.explanation) {
-    write_explanation(out, pod.explanation->attempts, cluster);
+    write_explanation(out, pod.explanation->read_attempts(), cluster);
     if (pod.node == no_node) write_nearest(out, pod.explanation->nearest, cluster);
   }
   out.end();

@@ -26,6 +26,8 @@ void write_text_grid(Output& out, const Grid& grid, std::string_view indent, Lay
   if (!grid.legend.empty()) out.print("{}{}\n", indent, paint(out, Colour::dim, grid.legend));
 }
 
+}  // namespace
+
 void write_text_section(Output& out, const Section& section, Layout layout) {
   const std::string_view indent = section.is_indented ? "  " : "";
   if (!section.heading.empty()) out.print("\n{}\n", paint(out, Colour::bold, section.heading));
@@ -41,22 +43,16 @@ void write_text_section(Output& out, const Section& section, Layout layout) {
   }
 }
 
-}  // namespace
-
 void write_text(Output& out, const Page& page, Layout layout) {
   out.print("{}\n", paint(out, page.is_good ? Colour::green : Colour::red, page.headline));
   for (const Section& section : page.sections) {
     if (section.rank != Section::Rank::detail || layout == Layout::wide) write_text_section(out, section, layout);
   }
-  write_decisions_as_text(out, page, layout);
+  for (const auto& decision : page.decisions) write_text_section(out, decision(), layout);
   Section asked{"Asked"};
   asked.add_line(page.question);
   for (const std::string& line : page.inputs) asked.add_line(line, Colour::dim);
   write_text_section(out, asked, layout);
-}
-
-void write_decisions_as_text(Output& out, const Page& page, Layout layout) {
-  for (const auto& decision : page.decisions) write_text_section(out, decision(), layout);
 }
 
 }  // namespace koord::sim

@@ -12,6 +12,12 @@ std::string Remedy::text() const {
   return join(texts, "; ");
 }
 
+std::vector<std::unique_ptr<AttemptRecord>> Explanation::read_attempts() const {
+  std::vector<std::unique_ptr<AttemptRecord>> attempts;
+  for (const RecordStore::Key key : keys) attempts.push_back(std::make_unique<AttemptRecord>(store->get(key)));
+  return attempts;
+}
+
 const AttemptRecord* deciding_attempt(AttemptRecords attempts) {
   if (attempts.empty()) return nullptr;
   if (attempts.size() > 1 && attempts.back()->took_nominated_node) return attempts[attempts.size() - 2].get();

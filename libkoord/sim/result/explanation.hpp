@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "sim/framework/record.hpp"
+#include "sim/framework/record_store.hpp"
 
 namespace koord::sim {
 
@@ -25,9 +25,14 @@ using AttemptRecords = std::span<const std::unique_ptr<AttemptRecord>>;
 
 /// Why a pod went where it went, or nowhere.
 struct Explanation {
-  AttemptRecords attempts;
+  /// Where its attempts are, oldest first.
+  const RecordStore* store = nullptr;
+  std::span<const RecordStore::Key> keys;
   /// For a pod without a node, the nearest first.
   std::vector<Remedy> nearest;
+
+  /// They are large, so a report holds those of one pod at a time.
+  std::vector<std::unique_ptr<AttemptRecord>> read_attempts() const;
 };
 
 /// The attempt that says most about a pod: the last, or if that only took the node that preemption had cleared, the one

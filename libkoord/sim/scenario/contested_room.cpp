@@ -90,4 +90,29 @@ bool ContestedRoom::is_ample(std::span<const NodeId> nodes, Amounts wants, std::
   return to_fill_all > most_that_come + (needed - 1) * to_fill_largest;
 }
 
+bool ContestedRoom::is_ample(std::span<const NodeId> nodes, Amounts wants, const DeviceMargin& devices,
+                             std::size_t needed) {
+  // No default score heeds devices, so a node may get any share of the pods that claim them.
+  struct Cost {
+    std::int64_t of_all = 0, largest = 0;
+
+    void add(std::int64_t of_a_node) {
+      of_all += of_a_node;
+      largest = std::max(largest, of_a_node);
+    }
+    /// Of blocking all nodes but the `needed - 1` dearest.
+    std::int64_t least(std::size_t needed) const { return of_all - static_cast<std::int64_t>(needed - 1) * largest; }
+  };
+  Cost in_devices, in_pods;
+  for (const NodeId node : nodes) {
+    const std::int64_t to_block = devices.to_block[node];
+    if (to_block == 0) continue;
+    if (cannot_fill_up(node, wants)) in_devices.add(to_block);
+    const std::int64_t pods_to_block = (to_block + devices.taken_by_one - 1) / devices.taken_by_one;
+    in_pods.add(std::min(pods_to_block, static_cast<std::int64_t>(pods_to_fill(node, wants))));
+    if (in_devices.least(needed) > devices.taken_by_all || in_pods.least(needed) > devices.other_pods) return true;
+  }
+  return false;
+}
+
 }  // namespace koord::sim

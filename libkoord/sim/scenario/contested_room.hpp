@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/engine/engine.hpp"
+#include "sim/scenario/contested_devices.hpp"
 
 namespace koord::sim {
 
@@ -17,6 +18,8 @@ class ContestedRoom {
   Amounts largest_request() const { return largest_; }
   /// Whether `needed` of these nodes would have room for a pod, wherever the other pods went before it.
   bool is_ample(std::span<const NodeId> nodes, Amounts wants, std::size_t needed);
+  /// The same for a pod that claims devices too.
+  bool is_ample(std::span<const NodeId> nodes, Amounts wants, const DeviceMargin& devices, std::size_t needed);
 
  private:
   struct Resource {

@@ -1,6 +1,7 @@
 libkoord_sources += files(
   'availability.cpp',
   'blame.cpp',
+  'contested_devices.cpp',
   'contested_room.cpp',
   'copies.cpp',
   'diff.cpp',

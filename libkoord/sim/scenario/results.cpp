@@ -220,7 +220,7 @@ RunResult result_of(Engine& engine, std::size_t groups_advised) {
     if (!scheduler.explains(pod.id)) continue;
     Explanation explanation;
     if (const Outcome* outcome = pod.was_created ? scheduler.outcome_of(pod.id) : nullptr) {
-      explanation = {outcome->attempts, remedies_for(pod.id, scheduler)};
+      explanation = {&scheduler.records(), outcome->stored_attempts, remedies_for(pod.id, scheduler)};
     }
     pod.explanation = std::make_shared<Explanation>(std::move(explanation));
   }

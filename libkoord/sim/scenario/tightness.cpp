@@ -77,17 +77,24 @@ std::vector<PodId> contenders_in(const Engine& engine) {
 class TightnessCheck {
  public:
   TightnessCheck(Engine& engine, const Cluster& start)
-      : engine_(engine), catalog_(engine.catalog()), start_(start), pods_(contenders_in(engine)) {}
+      : engine_(engine), catalog_(engine.catalog()), start_(start), pods_(contenders_in(engine)) {
+    if (ContestedDevices::are_wanted(engine, pods_)) devices_.emplace(engine, start, pods_);
+  }
 
   bool finds_a_doubt() {
     std::vector<PodId> with_rules, without_rules;
     std::vector<bool> is_seen(catalog_.classes().size());
+    std::set<std::pair<ClassId, const DeviceMargin*>> seen_with_devices;
     for (const PodId pod : pods_) {
       const PodClass& pod_class = catalog_.class_of(pod);
-      if (is_seen[pod_class.id] || node_given_to(pod, engine_) == no_node) continue;
+      if (node_given_to(pod, engine_) == no_node) continue;
+      if (devices_ && pods_.size() > 1 && devices_->is_tied_to_others(pod)) return true;
+      // Pods of one class may have claims that were made from different templates.
+      if (is_seen[pod_class.id] && !claims_devices(pod)) continue;
       is_seen[pod_class.id] = true;
       if (shares_a_disk(pod_class)) return true;
       if (had_a_node_for_each_pod(pod) || would_get_a_new_node(pod)) continue;
+      if (claims_devices(pod) && !seen_with_devices.emplace(pod_class.id, devices_->margin_of(pod)).second) continue;
       (has_placement_rules(*pod_class.spec, catalog_.release()) ? with_rules : without_rules).push_back(pod);
     }
     if (with_rules.empty() && without_rules.empty()) return false;
@@ -110,9 +117,13 @@ class TightnessCheck {
     NodeSet nodes;
     std::string_view label;
     std::size_t needed;
+    /// Null for a pod that claims none.
+    const DeviceMargin* devices = nullptr;
 
     auto operator<=>(const Demand&) const = default;
   };
+
+  bool claims_devices(PodId pod) const { return devices_ && !catalog_.class_of(pod).spec->resource_claims.empty(); }
 
   /// Such a pod starts only if it happens to get the node of the pod that has the disk. A StatefulSet's pod never
   /// exists beside its successor.
@@ -151,25 +162,25 @@ class TightnessCheck {
 
   bool is_sure_of_a_node(PodId pod) {
     const PodClass& pod_class = catalog_.class_of(pod);
-    // Devices are not among a node's resources, so there is no telling how many are left.
-    if (!pod_class.spec->resource_claims.empty()) return false;
+    const DeviceMargin* devices = claims_devices(pod) ? devices_->margin_of(pod) : nullptr;
+    if (claims_devices(pod) && devices == nullptr) return false;
     NodeSet allowed = usable_nodes(pod_class.spec->tolerations);
     allowed &= catalog_.derived<NodeIndex>().selected_by(*pod_class.spec);
     allowed.set(node_given_to(pod, engine_));
     for (const std::string_view label : confining_labels(*pod_class.spec)) {
-      if (!has_room({allowed, label, 1}, pod_class.wants)) return false;
+      if (!has_room({allowed, label, 1, devices}, pod_class.wants)) return false;
     }
     // The filters cost as much as placing a pod does, and a script's may have side effects.
     Handle* handle = engine_.scheduler().handle_for(pod);
     if (questions_left_ == 0 || handle == nullptr || handle->runs_user_code())
-      return has_room({allowed, "", 1}, pod_class.wants);
+      return has_room({allowed, "", 1, devices}, pod_class.wants);
     --questions_left_;
-    Demand demand{nodes_that_pass(pod, *handle, allowed), "", 0};
+    Demand demand{nodes_that_pass(pod, *handle, allowed), "", 0, devices};
     add_rivals(pod, allowed, demand);
     return has_room(demand, pod_class.wants);
   }
 
-  /// As the cluster is now. Resources and spreading are left aside, as the Demands deal with them.
+  /// As the cluster is now. Resources, claimed devices and spreading are left aside, as the Demands deal with them.
   NodeSet nodes_that_pass(PodId pod, Handle& handle, NodeSet nodes) {
     Attempt attempt = engine_.scheduler().new_attempt(pod);
     std::vector<std::string_view> limited_by;
@@ -178,8 +189,9 @@ class TightnessCheck {
     Rejections rejections;
     handle.run_every_filter(attempt, rejections);
     for (const Rejection& rejection : rejections) {
-      if (rejection.plugin != "NodeResourcesFit" && rejection.plugin != "PodTopologySpread")
-        nodes.word(rejection.word) &= ~rejection.bits;
+      if (rejection.plugin == "NodeResourcesFit" || rejection.plugin == "PodTopologySpread") continue;
+      if (rejection.plugin == "DynamicResources" && claims_devices(pod)) continue;
+      nodes.word(rejection.word) &= ~rejection.bits;
     }
     return nodes;
   }
@@ -219,15 +231,19 @@ class TightnessCheck {
 
   bool meets(const Demand& demand, Amounts wants) {
     std::vector<NodeId> nodes;
+    const auto are_ample = [&] {
+      return demand.devices != nullptr ? room_->is_ample(nodes, wants, *demand.devices, demand.needed)
+                                       : room_->is_ample(nodes, wants, demand.needed);
+    };
     if (demand.label.empty()) {
       demand.nodes.for_each([&](NodeId node) { nodes.push_back(node); });
-      return room_->is_ample(nodes, wants, demand.needed);
+      return are_ample();
     }
     for (const NodeGroup& domain : catalog_.derived<NodeIndex>().topology(demand.label).domains) {
       nodes.clear();
       std::ranges::copy_if(domain.nodes(), std::back_inserter(nodes),
                            [&](NodeId node) { return demand.nodes.test(node); });
-      if (!nodes.empty() && !room_->is_ample(nodes, wants, demand.needed)) return false;
+      if (!nodes.empty() && !are_ample()) return false;
     }
     return true;
   }
@@ -240,6 +256,8 @@ class TightnessCheck {
   /// Those with a required anti-affinity.
   const std::vector<PodId> exclusive_pods_ = find_exclusive_pods();
   std::optional<ContestedRoom> room_;
+  /// Unset if no pod of the run asked for a device.
+  std::optional<ContestedDevices> devices_;
   std::map<Demand, bool> has_room_for_largest_;
   /// For how many more pods the filters may be asked.
   int questions_left_ = 32;

@@ -6,18 +6,6 @@
 #include "sim/plugins/devices/device_capacity.hpp"
 
 namespace koord::sim {
-namespace {
-
-constexpr std::size_t most_devices = 32;  // for one claim
-
-const kube::Device::AttributeValue* attribute_of(const kube::Device& device, const std::string& name) {
-  for (const auto& [known, value] : device.attributes) {
-    if (known == name) return &value;
-  }
-  return nullptr;
-}
-
-}  // namespace
 
 DeviceAllocator::DeviceAllocator(World& world, std::vector<const kube::ResourceClaim*> claims)
     : manager_(world.shared<DeviceManager>()),
@@ -109,9 +97,9 @@ bool DeviceAllocator::find_matching(const DeviceTable::Reach& reach) {
     }
     fewest_for_claim += fewest;
     if (at + 1 < requests_.size() && requests_[at + 1].claim == request.claim) continue;
-    if (fewest_for_claim > most_devices) {
+    if (fewest_for_claim > kube::most_devices_for_a_claim) {
       return stop(Status::error(fmt::format("claim {}: number of requested devices {} exceeds the claim limit of {}",
-                                            claim.key(), fewest_for_claim, most_devices)));
+                                            claim.key(), fewest_for_claim, kube::most_devices_for_a_claim)));
     }
     fewest_for_claim = 0;
   }
@@ -173,12 +161,12 @@ bool DeviceAllocator::meets_constraints(const Choice& choice, std::size_t claim,
   const DeviceTable& table = manager_.table();
   return std::ranges::all_of(choice.constraints, [&](std::size_t number) {
     const kube::DeviceConstraint& constraint = claims_[claim]->spec->constraints[number];
-    const auto* value = attribute_of(*table[id].device, constraint.attribute);
+    const auto* value = table[id].device->find_attribute(constraint.attribute);
     if (value == nullptr) return false;
     for (std::size_t at = 0; at < picks_.size(); ++at) {
       const Pick& pick = picks_[at];
       if (pick.claim != claim || std::ranges::count(pick.choice->constraints, number) == 0) continue;
-      const bool agrees = *attribute_of(*table[pick.device].device, constraint.attribute) == *value;
+      const bool agrees = *table[pick.device].device->find_attribute(constraint.attribute) == *value;
       if (!constraint.is_distinct) return agrees;
       // Upstream remembers only the last device of each request.
       const bool is_last = at + 1 == picks_.size() || picks_[at + 1].choice->request != pick.choice->request;
@@ -197,7 +185,8 @@ bool DeviceAllocator::pick_rest(std::size_t request, const Choice& choice, std::
   if (choice.count() == 0 && catalog_.release().has(kube::Behaviour::all_devices_needs_one)) return false;
   if (taken >= choice.count()) return fill(request + 1);
   const std::size_t missing = choice.count() - taken;
-  if (std::ranges::count(picks_, requests_[request].claim, &Pick::claim) + missing > most_devices) return false;
+  if (std::ranges::count(picks_, requests_[request].claim, &Pick::claim) + missing > kube::most_devices_for_a_claim)
+    return false;
   return choice.wanted->wants_all ? pick_next_of_all(request, choice, taken) : pick_some(request, choice, 0, missing);
 }
 
