@@ -15,7 +15,7 @@ endif
 if 'simulate' in commands
   folders_of += {'koord-simulate': [
     'cel', 'kube/admission', 'kube/controllers', 'kube/operators', 'kube/pools', 'koordinator/manager',
-    'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/result', 'sim/autoscaler', 'sim/engine', 'sim/scenario',
+    'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/result', 'sim/autoscaler', 'sim/engine', 'sim/scenario', 'sim/replay',
     'sim/state', 'sim/report', 'sim/commands',
   ]}
 endif
@@ -25,7 +25,7 @@ endif
 
 hot_folders = [
   'base', 'doc', 'kube', 'kube/admission', 'kube/controllers', 'cel', 'host', 'sim', 'sim/engine', 'sim/koordinator',
-  'sim/autoscaler', 'hook', 'health',
+  'sim/autoscaler', 'sim/replay', 'hook', 'health',
 ]
 
 # A folder's meson.build adds to libkoord_sources and libkoord_deps. Its compiler flags depend on no other folder, so

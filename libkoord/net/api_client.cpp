@@ -54,6 +54,13 @@ class ApiClient::Session {
     return decode_page_reply(call(request), request.url, kind, on_item);
   }
 
+  void call_for_changes(const std::string& path, std::chrono::seconds time, std::string& version,
+                        const OnChange& on_change) {
+    Request request = request_for(path);
+    request.timeout += time;
+    decode_watch_reply(call(request), request.url, version, on_change);
+  }
+
   void cancel() {
     cancelled_ = true;
     http_.cancel();
@@ -108,7 +115,7 @@ class ApiClient::Session {
   }
 
   Response send_with_retries(Request request) {
-    const Clock::time_point deadline = Clock::now() + timeout_;
+    const Clock::time_point deadline = Clock::now() + request.timeout;
     for (int retries_left = backoff_.is_active() ? 0 : most_retries;; --retries_left) {
       const auto is_allowed = [&](const std::optional<Duration>& wait) {
         return wait && retries_left > 0 && Clock::now() + *wait < deadline;
@@ -183,6 +190,13 @@ void ApiClient::list(const std::string& path, const OnItem& on_item, int page_si
     if (!tokens.insert(token).second) throw unexpected_reply(session_->url().below(path), "the same page again");
     token = session_->call_for_page(with_query(first_page, "continue=" + url_escaped(token)), kind, on_item);
   }
+}
+
+void ApiClient::watch(const std::string& path, std::string& version, std::chrono::seconds time,
+                      const OnChange& on_change) {
+  const std::string query = fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
+                                        url_escaped(version), time.count());
+  session_->call_for_changes(with_query(path, query), time, version, on_change);
 }
 
 doc::Document ApiClient::create(const std::string& path, const std::string& json) {

@@ -28,6 +28,10 @@ enum class Patch { merge, strategic };
 /// Gets each item of a list, without its managedFields. The Field is valid only during the call.
 using OnItem = std::function<void(const doc::Field&)>;
 
+enum class Change { added_or_modified, deleted };
+/// The same for each change that a watch tells of.
+using OnChange = std::function<void(Change, const doc::Field&)>;
+
 /// A client of the API server or of a kubelet. Paths are as in "/api/v1/nodes/NAME/status", and may have a query:
 /// see url_escaped() in url.hpp. Every failure is a could-not-run Error, whose message quotes no more of a reply than a
 /// Status object's message. Calls from several threads take turns.
@@ -49,6 +53,9 @@ class ApiClient {
   /// Page by page, all from one moment, holding one page in memory. If it returns, `on_item` has seen every item.
   /// With a `kind`, such as "Node", a list of another kind is a failure.
   void list(const std::string& path, const OnItem& on_item, int page_size = 500, std::string_view kind = {});
+  /// Waits for `time`, and then gives the changes since the resourceVersion `version`, which it moves on past each.
+  /// An ApiError with 410 says that the server has forgotten that version.
+  void watch(const std::string& path, std::string& version, std::chrono::seconds time, const OnChange& on_change);
   /// These two return the object as the server has stored it.
   doc::Document create(const std::string& path, const std::string& json);
   doc::Document patch(const std::string& path, Patch kind, const std::string& json);

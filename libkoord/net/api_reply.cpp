@@ -1,5 +1,7 @@
 #include "net/api_reply.hpp"
 
+#include <fmt/core.h>
+
 #include "base/text.hpp"
 #include "doc/read.hpp"
 
@@ -58,6 +60,29 @@ std::string decode_page_reply(const std::string& body, const Url& url, std::stri
     throw unexpected_reply(url, "items remain, but there is no next page");
   }
   return list.next_page;
+}
+
+void decode_watch_reply(const std::string& body, const Url& url, std::string& version, const OnChange& on_change) {
+  const auto take_event = [&](const doc::Field& event) {
+    const std::string_view type = event["type"].string();
+    const doc::Field object = event["object"];
+    if (type == "ERROR") {
+      const auto status = static_cast<int>(object["code"].integer_in(0, 999, 500));
+      throw ApiError(status, fmt::format("GET {}: the watch ended with status {}", url.without_query(), status),
+                     status == 410 ? "the server has forgotten the changes that were not yet read" : "");
+    }
+    const std::string_view next_version = object["metadata"]["resourceVersion"].string();
+    if (type != "BOOKMARK") on_change(type == "DELETED" ? Change::deleted : Change::added_or_modified, object);
+    version = next_version;
+  };
+  try {
+    doc::read_text_stream(body, url.without_query().shown(),
+                          {.on_document = take_event, .unwanted_key = "managedFields"});
+  } catch (const ApiError&) {
+    throw;
+  } catch (const Error&) {
+    throw unexpected_reply(url, "cut short, or not the events of a watch");
+  }
 }
 
 std::string status_message_in(const std::string& body) try {

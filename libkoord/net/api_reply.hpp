@@ -14,6 +14,9 @@ doc::Document decode_object_reply(const std::string& body, const Url& url);
 /// `kind` is that of the items, or empty for any.
 std::string decode_page_reply(const std::string& body, const Url& url, std::string_view kind, const OnItem& on_item);
 
+/// Hands over the changes of a watch, and moves `version` on past each. An event that reports an error is an ApiError.
+void decode_watch_reply(const std::string& body, const Url& url, std::string& version, const OnChange& on_change);
+
 /// The message of a Status object. Empty for any other body, such as a proxy's page, which may hold anything.
 std::string status_message_in(const std::string& body);
 

@@ -8,6 +8,8 @@
 
 namespace koord::net {
 
+constexpr std::chrono::hours longest_watch(365 * 24);
+
 struct SnapshotOptions {
   KubeAccess kube;
   std::string output_file = "-";
@@ -16,6 +18,8 @@ struct SnapshotOptions {
   /// Annotations whose keys start with one of these are kept too.
   std::vector<std::string> annotation_prefixes;
   std::int64_t page_size = 500;
+  /// Unless it is zero, the snapshot is a recording of this much time.
+  Duration watch{};
 };
 
 struct SnapshotSummary {
@@ -28,6 +32,8 @@ struct SnapshotSummary {
   /// Of the resources that have objects.
   std::vector<Count> counts;
   std::vector<std::string> skipped;
+  /// What ended a recording before its time. The file is whole, and has what happened until then.
+  std::optional<Error> failure;
 };
 
 /// Lists all that scheduling depends on, and writes it as one List in JSON. After an Error, a file is as it was, and

@@ -1,8 +1,10 @@
 #include "kube/controllers/size_limits.hpp"
 #include "sim/commands/autoscaling.hpp"
 #include "sim/commands/commands.hpp"
+#include "sim/commands/replay.hpp"
 #include "simulate/heap.hpp"
 #include "simulate/options.hpp"
+#include "simulate/replay_command.hpp"
 
 namespace koord::simulate {
 namespace {
@@ -53,19 +55,28 @@ void define_capacity(cli::Command command) {
 void define_diff(cli::Command command) {
   static Question question;
   static sim::DiffOptions options;
+  static bool replays = false;
+  static std::string trace_file;
   question.add_to(command);
   question.add_expect_to(command);
   command.option("--against", "FILE", options.against_files, "A configuration for the second run, or \"default\"");
   command.option("--against-version", "1.N", options.against_version, "The release of Kubernetes of the second run");
   command.option("--before", "PATH", options.before_files, "Manifests that only the first run gets");
   command.option("--after", "PATH", options.after_files, "Manifests that only the second run gets");
+  command.flag("--replay", replays, "Compare two replays over time; --trace implies it");
+  add_trace_option(command, trace_file);
   command
       .option("--fail-on", "WHAT", options.fail_on,
               "Exit with 1 on any change, or only if pods fail, are evicted or crowd onto fewer nodes or zones")
       .one_of({"change", "harm"});
   command.examples({"koordctl simulate diff -f cluster.json --against scheduler.yaml",
                     "koordctl simulate diff -f cluster.json --against-version 1.36"});
-  command.action([] { return question.run([](const auto& common) { return sim::diff(common, options); }); });
+  command.action([] {
+    const sim::Trace trace = sim::Trace::read(trace_file);
+    return question.run([&](const auto& common) {
+      return replays || !trace_file.empty() ? sim::diff_replays(common, options, trace) : sim::diff(common, options);
+    });
+  });
 }
 
 void define_drill(cli::Command command) {
@@ -153,6 +164,7 @@ void define(cli::Command command) {
   define_drill(command.subcommand("drill", "Lose each zone or node in turn, and rank the damage"));
   define_upgrade(command.subcommand("upgrade", "Replace nodes a few at a time, and see whether that finishes"));
   define_shrink(command.subcommand("shrink", "Find the nodes that could be removed, and what holds the others"));
+  define_replay(command.subcommand("replay", "Play pods and Jobs over time, and say how long they wait"));
   define_pools(command.subcommand("pools", "Write a NodePools file from the labels of a cluster's nodes"));
   define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
   // The dispatcher runs it as a binary of its own.

@@ -24,14 +24,22 @@ int main(int argc, char** argv) {
   const auto define = [&](cli::Command command) {
     cli::add_cluster_options(command, options.kube);
     command.output_file("--output-file", options.output_file, "Write here, whole or not at all");
+    const cli::Option watch =
+        command.option("--watch", "DURATION", options.watch, "Record what happens for this long, for simulate replay");
     command.option("--skip", "RESOURCE,...", options.skip, "Leave out what you may not list, such as resourcequotas");
     command.option("--keep-annotation", "PREFIX", options.annotation_prefixes,
                    "Also keep these annotations, for your own plugins");
     command.option("--chunk-size", "N", options.page_size, "How many objects to ask for at a time").between(1, 100000);
     command.examples({"koordctl simulate snapshot --output-file cluster.json",
                       "koordctl simulate snapshot | koordctl simulate -f - -f release.yaml"});
-    command.action([&] {
-      log_summary(net::take_snapshot(options));
+    command.action([&, watch] {
+      if (watch.given() && (options.watch < std::chrono::seconds(1) || options.watch > net::longest_watch))
+        throw Error::bad_input("must be from 1s to 8760h", {.field = "--watch"});
+      const net::SnapshotSummary summary = net::take_snapshot(options);
+      log_summary(summary);
+      if (summary.failure)
+        throw Error::could_not_run("the recording ends early, and is saved up to there: " + summary.failure->message(),
+                                   summary.failure->hint());
       return ExitCode::good;
     });
   };

@@ -32,6 +32,7 @@ void Coverage::add_server_version(WrittenVersion version) {
 void Coverage::add_all(const Coverage& other) {
   if (other.server_version_) add_server_version(*other.server_version_);
   if (other.taken_at_) add_snapshot(*other.taken_at_);
+  if (other.recording_) add_recording(*other.recording_);
   for (const std::string& file : other.passed_over_) add_passed_over(file);
   if (other.old_device_api_) add_old_device_api(*other.old_device_api_);
   for (const Skipped& skipped : other.skipped_) add_skipped(skipped.resource, skipped.place);

@@ -25,6 +25,8 @@ class Coverage {
   void add_old_device_api(Place place);
   /// A snapshot was taken at this time, in seconds since 1970.
   void add_snapshot(std::int64_t taken_at);
+  /// That snapshot is a recording over some time.
+  void add_recording(Place place) { recording_ = std::move(place); }
   /// A file in a directory holds something other than Kubernetes objects.
   void add_passed_over(std::string_view file);
   /// A snapshot or a state says which Kubernetes it is of. Of several, the newest counts.
@@ -34,6 +36,7 @@ class Coverage {
   bool has(std::string_view kind) const { return supplied_kinds_.contains(kind); }
   /// Of the oldest snapshot.
   std::optional<std::int64_t> taken_at() const { return taken_at_; }
+  const std::optional<Place>& recording() const { return recording_; }
   const std::vector<std::string>& passed_over() const { return passed_over_; }
   /// What a snapshot skipped, and no input supplies.
   std::vector<Skipped> missing() const;
@@ -43,7 +46,7 @@ class Coverage {
 
  private:
   std::vector<Skipped> skipped_;
-  std::optional<Place> old_device_api_;
+  std::optional<Place> old_device_api_, recording_;
   std::optional<WrittenVersion> server_version_;
   std::optional<std::int64_t> taken_at_;
   std::vector<std::string> passed_over_;

@@ -59,7 +59,10 @@ Meta read_meta(const doc::Field& object, Scope scope, NameRule rule) {
   }
   meta.uid = metadata["uid"].string("");
   meta.controller = decode_controller(metadata["ownerReferences"]);
-  if (const doc::Field created = metadata["creationTimestamp"]) meta.created = created.timestamp();
+  if (const doc::Field created = metadata["creationTimestamp"]) {
+    meta.created = created.timestamp();
+    meta.has_creation_time = true;
+  }
   if (const doc::Field deleted = metadata["deletionTimestamp"]) {
     meta.terminating = true;
     meta.deleted = deleted.timestamp();

@@ -41,6 +41,8 @@ struct Meta {
   std::int64_t deleted = 0;         // deletionTimestamp, in the same way
   std::int64_t deletion_grace = 0;  // seconds
   bool terminating = false;
+  /// It tells a creationTimestamp at the very start of 1970 from none.
+  bool has_creation_time = false;
   /// A manifest or an edited export met the cluster's object of this name, and this is what became of the two.
   bool is_update = false;
   /// Helm and Argo CD delete the cluster's object before they apply a hook.

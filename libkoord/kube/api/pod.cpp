@@ -13,6 +13,7 @@ void decode_status(const doc::Field& status, Pod& pod, SpecPool& specs, Notes& n
   pod.finished = phase == "Succeeded" || phase == "Failed";
   pod.is_running = phase != "Pending";
   if (const doc::Field start = status["startTime"]) pod.start_time = start.timestamp();
+  if (pod.finished) pod.change_extras().finish_time = finish_time_of(status);
   if (const doc::Field node = status["nominatedNodeName"]) pod.change_extras().nominated_node = node.string();
   for (const doc::Field claim : status["resourceClaimStatuses"].items()) {
     pod.change_extras().generated_claims.set(claim["name"].string(), claim["resourceClaimName"].string(""));
@@ -49,13 +50,30 @@ Pod decode_meta_and_spec(const doc::Field& object, SpecPool& specs, Notes& notes
   return pod;
 }
 
+void decode_deadline(const doc::Field& spec, Pod& pod) {
+  if (pod.spec->has_deadline) pod.change_extras().deadline = spec["activeDeadlineSeconds"].integer(0);
+}
+
 }  // namespace
+
+std::optional<std::int64_t> finish_time_of(const doc::Field& status) {
+  std::optional<std::int64_t> last;
+  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const doc::Field container : status[list].items()) {
+      // A container that the kubelet lost has the start of 1970 here.
+      const doc::Field end = container["state"]["terminated"]["finishedAt"];
+      if (end && end.timestamp() > last.value_or(0)) last = end.timestamp();
+    }
+  }
+  return last;
+}
 
 Pod Pod::decode(const doc::Field& object, SpecPool& specs, Notes& notes) {
   Pod pod = decode_meta_and_spec(object, specs, notes);
   pod.node_name = object["spec"]["nodeName"].string("");
   if (const doc::Field status = object["status"]) decode_status(status, pod, specs, notes);
   pod.deletion_cost = deletion_cost_of(object);
+  decode_deadline(object["spec"], pod);
   if (pod.meta.is_raw()) pod.security = decode_security_settings(object);
   return pod;
 }
@@ -64,6 +82,7 @@ Pod Pod::decode_template(const doc::Field& pod, SpecPool& specs, Notes& notes) {
   const doc::Field spec = pod["spec"];
   Pod decoded{decode_template_meta(pod), specs.intern(PodSpec::decode(spec, notes)), spec["nodeName"].text()};
   decoded.deletion_cost = deletion_cost_of(pod);
+  decode_deadline(spec, decoded);
   decoded.security = decode_security_settings(pod);
   return decoded;
 }

@@ -11,6 +11,9 @@ namespace koord::kube {
 
 constexpr std::string_view deletion_cost_annotation = "controller.kubernetes.io/pod-deletion-cost";
 
+/// When the last container of a pod with this status ended, if any has.
+std::optional<std::int64_t> finish_time_of(const doc::Field& status);
+
 /// What few pods have. Keeping it apart keeps the other 150,000 small.
 struct PodExtras {
   enum class Deletion : std::uint8_t { none, by_user, with_its_owner };
@@ -22,6 +25,10 @@ struct PodExtras {
   std::optional<ResizeStatus> resize;
   /// From the name in spec.resourceClaims to the claim made for it; an empty one means that none is needed.
   Labels generated_claims;
+  /// When the last container of a finished pod ended, in seconds since 1970.
+  std::optional<std::int64_t> finish_time;
+  /// Its activeDeadlineSeconds.
+  std::optional<std::int64_t> deadline;
   /// Why admission, quotas aside, would refuse to create it.
   std::string refusal;
   /// It is terminating because the scheduler chose it as a victim.

@@ -140,6 +140,10 @@ void decode_job(const doc::Field& spec, const doc::Field& status, Workload& work
       workload.has_failed || has_condition(status, "Complete") || has_condition(status, "SuccessCriteriaMet");
   const bool is_idle = spec["suspend"].boolean(false) || has_ended;
   workload.replicas = is_idle ? 0 : std::clamp<std::int64_t>(left, 0, parallelism);
+  workload.completions_left = std::max<std::int64_t>(0, left);
+  if (const doc::Field seconds = spec["activeDeadlineSeconds"]) workload.deadline = seconds.integer();
+  if (const doc::Field time = status["startTime"]) workload.start_time = time.timestamp();
+  if (const doc::Field time = status["completionTime"]) workload.completion_time = time.timestamp();
   workload.is_indexed = spec["completionMode"].choice({"NonIndexed", "Indexed"}, 0) == 1;
   if (workload.is_indexed && spec["parallelism"] && !spec["completions"]) {
     spec["completions"].fail("is needed with completionMode Indexed");

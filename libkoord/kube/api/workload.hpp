@@ -78,6 +78,12 @@ struct Workload {
   // A Job's, or those of a CronJob's Jobs.
   std::int64_t parallelism = 1;
   std::optional<std::int64_t> completions;
+  /// How many more of its pods have to succeed.
+  std::int64_t completions_left = 0;
+  /// In a run in which its pods end, that many are planned, and not only `replicas`.
+  bool pods_end = false;
+  /// Its activeDeadlineSeconds, and the times of its status in seconds since 1970.
+  std::optional<std::int64_t> deadline, start_time, completion_time;
   std::int64_t backoff_limit = 6;
   std::optional<std::int64_t> backoff_limit_per_index, max_failed_indexes;
   std::int64_t failed_pods = 0;
@@ -94,6 +100,8 @@ struct Workload {
   bool has_replicas() const;
   /// A Job or a CronJob.
   bool is_batch() const { return kind == Kind::job || kind == Kind::cron_job; }
+  /// How many pods a run may need of it, successors aside.
+  std::int64_t pods_to_plan() const { return pods_end && replicas > 0 ? completions_left : replicas; }
   std::string_view kind_name() const;
   std::string_view api_version() const;
   /// "Deployment shop/web"

@@ -215,7 +215,8 @@ void plan_job(Workload& job, const Workload& top, std::span<Pod* const> pods, Pl
     const std::string uid_label = fmt::format("{}controller-uid", prefix);
     labels.set(uid_label, stored.find(uid_label) != nullptr ? stored[uid_label] : new_uid);
   }
-  plan_like_pods({job, job, top, labels}, job.replicas, pods, planning.mutations.of_workload(job, pods, {}), planning);
+  plan_like_pods({job, job, top, labels}, job.pods_to_plan(), pods, planning.mutations.of_workload(job, pods, {}),
+                 planning);
 }
 
 }  // namespace koord::kube

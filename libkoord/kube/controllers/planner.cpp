@@ -89,7 +89,7 @@ ByWorkload<Workload> templates_by_workload(Inventory& inventory) {
 void check_size(std::span<const Workload* const> workloads, ByWorkload<Pod>& pods, const Inventory& inventory) {
   SizeLimits limits(inventory);
   for (const Workload* workload : workloads) {
-    std::size_t wanted = workload->replicas;
+    std::size_t wanted = workload->pods_to_plan();
     if (workload->kind == Kind::daemon_set) {
       const PodSpec spec = daemon_spec(*workload);
       wanted = std::ranges::count_if(inventory.nodes,

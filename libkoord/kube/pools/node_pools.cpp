@@ -44,8 +44,16 @@ std::string decode_label_value(const doc::Field& field) {
   return field.text();
 }
 
+Duration decode_timer(const doc::Field& field, Duration fallback) {
+  if (!field) return fallback;
+  const std::optional<Duration> time = parse_duration(field.value().text());
+  if (!time || *time < Duration::zero() || *time > std::chrono::hours(24 * 365))
+    field.fail("must be a duration such as 90s or 10m, of at most 8760h");
+  return *time;
+}
+
 NodePool decode_pool(const doc::Field& entry, Notes& notes) {
-  entry.allow_only({"name", "selector", "min", "max", "price", "priority", "zones", "template"});
+  entry.allow_only({"name", "selector", "min", "max", "price", "priority", "zones", "template", "startupDelay"});
   NodePool pool{.name = decode_label_value(entry["name"]), .place = entry.place()};
   pool.selector = decode_pool_selector(entry, pool.name);
   pool.min = entry["min"].integer_in(0, most_nodes_in_a_pool, 0);
@@ -56,6 +64,7 @@ NodePool decode_pool(const doc::Field& entry, Notes& notes) {
     pool.price = price.real();
     if (!(*pool.price >= 0 && *pool.price <= 1e8)) price.fail("must be from 0 to 100000000, for a node and an hour");
   }
+  pool.startup_delay = decode_timer(entry["startupDelay"], pool.startup_delay);
   if (const doc::Field priority = entry["priority"]) pool.priority = priority.integer();
   if (const doc::Field written = entry["template"])
     pool.written_template = decode_pool_template(written, pool.node_prefix(), notes);
@@ -100,7 +109,7 @@ std::vector<Expander> decode_expanders(const doc::Field& field) {
 ScaleDownRules decode_scale_down(const doc::Field& field) {
   field.allow_only({"utilizationThreshold", "gpuUtilizationThreshold", "ignoreDaemonSetsUtilization",
                     "ignoreMirrorPodsUtilization", "skipNodesWithLocalStorage", "skipNodesWithSystemPods",
-                    "skipNodesWithCustomControllerPods"});
+                    "skipNodesWithCustomControllerPods", "unneededTime", "delayAfterAdd"});
   const auto share = [&](std::string_view key, double fallback) {
     const double value = field[key].real(fallback);
     if (!(value >= 0 && value <= 1)) field[key].fail("must be from 0 to 1");
@@ -113,7 +122,9 @@ ScaleDownRules decode_scale_down(const doc::Field& field) {
           field["ignoreMirrorPodsUtilization"].boolean(usual.ignores_mirror_pods),
           field["skipNodesWithLocalStorage"].boolean(usual.skips_local_storage),
           field["skipNodesWithSystemPods"].boolean(usual.skips_system_pods),
-          field["skipNodesWithCustomControllerPods"].boolean(usual.skips_custom_controllers)};
+          field["skipNodesWithCustomControllerPods"].boolean(usual.skips_custom_controllers),
+          decode_timer(field["unneededTime"], usual.unneeded_time),
+          decode_timer(field["delayAfterAdd"], usual.delay_after_add)};
 }
 
 void check_expanders_have_figures(const NodePools& file, const doc::Field& expander) {
@@ -139,7 +150,7 @@ NodePools NodePools::decode(const doc::Field& root, const Notes& accepting) {
   root["kind"].choice({"NodePools"}, 0);
   root["apiVersion"].choice({doc::api_version}, 0);
   root.allow_only({"apiVersion", "kind", "pools", "expander", "balance", "maxNodesTotal",
-                   "expendablePodsPriorityCutoff", "scaleDown"});
+                   "expendablePodsPriorityCutoff", "scaleDown", "scanInterval"});
   NodePools file{.notes = accepting.with_same_acceptance()};
   if (root["pools"].items().empty()) root["pools"].fail("must list at least one pool");
   std::set<std::string> names;
@@ -159,6 +170,8 @@ NodePools NodePools::decode(const doc::Field& root, const Notes& accepting) {
     file.max_nodes_total = total;
   file.expendable_below = root["expendablePodsPriorityCutoff"].integer_in(INT32_MIN, INT32_MAX, file.expendable_below);
   file.scale_down = decode_scale_down(root["scaleDown"]);
+  file.scan_interval = decode_timer(root["scanInterval"], file.scan_interval);
+  if (file.scan_interval < std::chrono::seconds(1)) root["scanInterval"].fail("must be at least 1s");
   return file;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/duration.hpp"
 #include "kube/controllers/node_templates.hpp"
 
 /// A NodePools file, as koordctl-pools(5) describes it. The names are those of cluster-autoscaler's flags.
@@ -14,6 +15,8 @@ struct NodePool {
   std::size_t min = 0, max = most_nodes_in_a_pool;
   /// For a node and an hour.
   std::optional<double> price;
+  /// From the autoscaler's request until a new node takes pods.
+  Duration startup_delay = std::chrono::minutes(2);
   /// For the priority expander.
   std::optional<std::int64_t> priority;
   /// As written. A node of the pool takes its place, if there is one.
@@ -35,6 +38,7 @@ struct ScaleDownRules {
   double utilization_threshold = 0.5, gpu_utilization_threshold = 0.5;
   bool ignores_daemon_sets = false, ignores_mirror_pods = false;
   bool skips_local_storage = true, skips_system_pods = true, skips_custom_controllers = true;
+  Duration unneeded_time = std::chrono::minutes(10), delay_after_add = std::chrono::minutes(10);
 };
 
 struct NodePools {
@@ -46,6 +50,7 @@ struct NodePools {
   /// A pod with a lower priority neither causes a scale-up nor holds a node.
   std::int32_t expendable_below = -10;
   ScaleDownRules scale_down;
+  Duration scan_interval = std::chrono::seconds(10);
   /// What reading the templates gave.
   Notes notes;
 

@@ -219,6 +219,7 @@ class ObjectReader {
     if (!type.kind.empty()) coverage_.add_supplied(type.kind);
     if (koordctl_version_of(list)) {
       if (const doc::Field taken = list["takenAt"]) coverage_.add_snapshot(taken.timestamp());
+      if (const doc::Field until = list["watchedUntil"]) coverage_.add_recording(until.line_place());
       if (const auto version = WrittenVersion::parse(list["serverVersion"].string("")))
         coverage_.add_server_version(*version);
       for (const doc::Field resource : list["skipped"].items())

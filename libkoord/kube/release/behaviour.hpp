@@ -41,6 +41,7 @@ enum class Behaviour : std::uint8_t {
   victims_sorted,
   failure_clears_nomination,
   batching,
+  idle_scheduler_ends_backoff,
 
   // Volumes
   in_tree_limit_plugins,

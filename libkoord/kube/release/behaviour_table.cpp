@@ -124,6 +124,9 @@ std::vector<BehaviourRow> list_behaviours() {
       {batching, "batching", {always}, "OpportunisticBatching", "",
        "pkg/scheduler/framework/runtime/batch.go",
        "Without default spread constraints, a pod may take a node from the ranking of the like pod before it."},
+      {idle_scheduler_ends_backoff, "idle-scheduler-ends-backoff", {since(33)}, "SchedulerPopFromBackoffQ", "",
+       "pkg/scheduler/backend/queue/active_queue.go",
+       "A scheduler with no other pod to try takes one whose backoff is still running. Only a replay shows it."},
       {in_tree_limit_plugins, "in-tree-limit-plugins", {before(31)}, "", "",
        "pkg/scheduler/framework/plugins/nodevolumelimits/non_csi.go",
        "EBSLimits, GCEPDLimits and AzureDiskLimits run by default, and limit in-tree disks that have not migrated to"

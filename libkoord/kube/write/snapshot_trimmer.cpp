@@ -63,6 +63,14 @@ SnapshotTrimmer::SnapshotTrimmer(doc::Writer& out, std::string_view kind, std::v
       annotation_prefixes_(std::move(annotation_prefixes)),
       filter_(out, kind, annotation_prefixes_) {}
 
+void SnapshotTrimmer::write_object(std::string_view api_version, const doc::Field& object) {
+  begin_object(true).member("apiVersion", api_version).member("kind", kind_);
+  for (const doc::Value& field : object.value().children()) {
+    if (field.key() != "apiVersion" && field.key() != "kind") member(field.key(), field);
+  }
+  end();
+}
+
 void SnapshotTrimmer::open(doc::Type type, bool flat) {
   if (depth_ == 0 && type == doc::Type::object && gets_annotations(kind_)) {
     gatherer_ = doc::compact_json_writer(gathered_);

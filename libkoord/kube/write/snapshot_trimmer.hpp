@@ -20,6 +20,9 @@ class SnapshotTrimmer : public doc::Writer {
   /// Annotations that `simulate` does not read are dropped, unless they start with one of `annotation_prefixes`.
   SnapshotTrimmer(doc::Writer& out, std::string_view kind, std::vector<std::string> annotation_prefixes = {});
 
+  /// For an object that may carry neither its apiVersion nor its kind, as the items of a built-in kind's list do not.
+  void write_object(std::string_view api_version, const doc::Field& object);
+
  private:
   void open(doc::Type type, bool flat) override;
   void close() override;

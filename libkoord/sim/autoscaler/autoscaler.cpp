@@ -38,7 +38,9 @@ Autoscaler::Autoscaler(std::span<const PoolGroup> groups, const Catalog& catalog
       config_(&config),
       file_(catalog.inventory().node_pools.get()),
       growth_(groups.size()),
-      ruled_out_(catalog.no_nodes()) {}
+      ruled_out_(catalog.no_nodes()) {
+  for (const PoolGroup& group : groups) unused_.push_back(group.spares);
+}
 
 void Autoscaler::rule_out(std::span<const NodeId> nodes) {
   for (const NodeId node : nodes) ruled_out_.set(node);
@@ -49,9 +51,8 @@ bool Autoscaler::has_news(std::span<const PodId> unschedulable) const {
 }
 
 std::span<const NodeId> Autoscaler::unused_spares(std::size_t pool) const {
-  const std::span<const NodeId> spares = groups_[pool].spares;
-  if (growth_[pool].nodes.size() == spares.size()) throw SparesRanOut(pool, 4 * spares.size());
-  return spares.subspan(growth_[pool].nodes.size());
+  if (unused_[pool].empty()) throw SparesRanOut(pool, 4 * groups_[pool].spares.size());
+  return unused_[pool];
 }
 
 std::size_t Autoscaler::room_in(std::size_t pool, const Cluster& cluster) const {
@@ -147,6 +148,7 @@ std::vector<NodeId> Autoscaler::grow(const ScaleUpOption& option, const Cluster&
         shares, {}, [](const Share& share) { return std::pair(share.added == share.room, share.size + share.added); });
     ++smallest.added;
     nodes.push_back(unused_spares(smallest.pool).front());
+    unused_[smallest.pool].erase(unused_[smallest.pool].begin());
     growth_[smallest.pool].nodes.push_back(nodes.back());
   }
   for (const Share& share : shares) {
@@ -169,7 +171,8 @@ void Autoscaler::decline_for_all_pools(std::span<const PodId> pods, const std::s
   decline(pods, std::vector(groups_.size(), reason));
 }
 
-std::vector<NodeId> Autoscaler::scale_up(World& world, std::vector<PodId> unschedulable, std::uint64_t seed) {
+std::vector<NodeId> Autoscaler::scale_up(World& world, std::vector<PodId> unschedulable, std::uint64_t seed,
+                                         std::span<const NodeId> upcoming) {
   unhelped_.clear();
   unhelped_positions_.clear();
   declined_.clear();
@@ -181,6 +184,7 @@ std::vector<NodeId> Autoscaler::scale_up(World& world, std::vector<PodId> unsche
   if (unschedulable.empty()) return {};
 
   Sandbox as_it_is(world, *config_);
+  for (const NodeId node : upcoming) as_it_is.add_node(node);
   const std::vector<PodGroup> pod_groups = group_by_class(as_it_is.place_where_they_fit(unschedulable), *catalog_);
   std::erase_if(unschedulable, [&](PodId pod) { return as_it_is.cluster().node_of(pod) == no_node; });
   decline_for_all_pools(unschedulable, "by the filters alone, the pod fits on a node that is there");
@@ -193,7 +197,7 @@ std::vector<NodeId> Autoscaler::scale_up(World& world, std::vector<PodId> unsche
     if (std::optional<ScaleUpOption> option = option_for(pool, fits, pod_groups, as_it_is))
       options.push_back(std::move(*option));
   }
-  if (!options.empty()) return grow(choose(std::move(options), world, seed), world.cluster());
+  if (!options.empty()) return grow(choose(std::move(options), world, seed), as_it_is.cluster());
 
   for (std::size_t at = 0; at < pod_groups.size(); ++at) {
     std::vector<std::string> reasons;

@@ -27,7 +27,11 @@ class Autoscaler {
   /// Whether any of the pods is one that the last loop has not already declined to help.
   bool has_news(std::span<const PodId> unschedulable) const;
   /// One loop. Returns the nodes to add, which may be none, and takes them to be added. `seed` decides a tie.
-  std::vector<NodeId> scale_up(World& world, std::vector<PodId> unschedulable, std::uint64_t seed);
+  /// The `upcoming` nodes were asked for earlier, and have not joined yet.
+  std::vector<NodeId> scale_up(World& world, std::vector<PodId> unschedulable, std::uint64_t seed,
+                               std::span<const NodeId> upcoming = {});
+  /// A node that it added to this pool is gone, so its name is free for the next.
+  void take_back(std::size_t pool, NodeId node) { unused_[pool].insert(unused_[pool].begin(), node); }
 
   /// What it has added to one pool, and for which pods.
   struct Growth {
@@ -64,6 +68,7 @@ class Autoscaler {
   const kube::NodePools* file_;
   /// By pool.
   std::vector<Growth> growth_;
+  std::vector<std::vector<NodeId>> unused_;
   NodeSet ruled_out_;
   std::vector<UnhelpedPods> unhelped_;
   /// Positions in `unhelped_`, by their reasons.

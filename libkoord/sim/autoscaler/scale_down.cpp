@@ -53,7 +53,8 @@ void keep_node(NodeVerdict& verdict, std::string_view reason, std::string why, s
   verdict.remedy = std::move(remedy);
 }
 
-/// All but whether its pods fit elsewhere.
+}  // namespace
+
 NodeVerdict verdict_by_rules(NodeId id, const Cluster& cluster, const ScaleDown& question) {
   const kube::Node& node = cluster.catalog().node(id);
   const PoolGroup* group = pool_group_of(id, question.groups);
@@ -87,6 +88,8 @@ NodeVerdict verdict_by_rules(NodeId id, const Cluster& cluster, const ScaleDown&
   }
   return verdict;
 }
+
+namespace {
 
 /// Empties nodes one after another. Pods go to the nodes that stay in any case, and only then to another candidate.
 class RemovalPlanner {

@@ -16,6 +16,9 @@ struct ScaleDown {
   const Config& config;
 };
 
+/// All but whether the node's pods fit elsewhere.
+NodeVerdict verdict_by_rules(NodeId id, const Cluster& cluster, const ScaleDown& question);
+
 /// For each node that is in `world` and is not one that a pool has just added, by name. The `pending` pods count where
 /// they fit.
 std::vector<NodeVerdict> judge_nodes(const ScaleDown& question, const World& world, std::vector<PodId> pending);

@@ -61,8 +61,10 @@ Config read_config(const ConfigOptions& options, const kube::Release& release, c
   return config;
 }
 
-Input Input::read(const CommonOptions& options, bool writes_objects) {
-  if (options.files.empty()) throw Error::bad_input("there is no input", {}, "name nodes and pods with -f PATH");
+namespace {
+
+Input read_input(const CommonOptions& options, bool writes_objects,
+                 const std::function<void(kube::Inventory&)>& after_files) {
   if (!options.ns.empty() && !kube::follows(kube::NameRule::dns_label, options.ns)) {
     throw Error::bad_input("is not the name of a namespace", {.field = "--namespace"});
   }
@@ -82,6 +84,7 @@ Input Input::read(const CommonOptions& options, bool writes_objects) {
     input.inventory = *pools->objects;
   } else {
     kube::load_objects(options.files, load_options(options, writes_objects), input.inventory);
+    after_files(input.inventory);
     if (pools != nullptr) pools->objects = input.inventory;
   }
   if (pools != nullptr) input.inventory.node_pools = std::make_shared<kube::NodePools>(pools->pools);
@@ -90,6 +93,22 @@ Input Input::read(const CommonOptions& options, bool writes_objects) {
   input.choose_release(release);
   input.configure(options, options.config_file.empty() ? input.inventory.scheduler_config.root() : config.root());
   return input;
+}
+
+}  // namespace
+
+Input Input::read(const CommonOptions& options, bool writes_objects) {
+  if (options.files.empty()) throw Error::bad_input("there is no input", {}, "name nodes and pods with -f PATH");
+  return read_input(options, writes_objects, [](const kube::Inventory& inventory) {
+    if (const std::optional<Place>& recording = inventory.coverage.recording()) {
+      throw Error::bad_input("is a recording, whose pods were never all there at once", *recording,
+                             "give it to simulate replay, or take a snapshot without --watch");
+    }
+  });
+}
+
+Input Input::read_with_times(const CommonOptions& options, const std::function<void(kube::Inventory&)>& add_more) {
+  return read_input(options, /*writes_objects=*/false, add_more);
 }
 
 void Input::choose_release(const kube::ReleaseOptions& options) {

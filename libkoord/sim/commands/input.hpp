@@ -27,6 +27,8 @@ struct Input {
 
   /// `writes_objects` is for a command that writes objects out again.
   static Input read(const CommonOptions& options, bool writes_objects = false);
+  /// For a replay. It also takes a recording, needs no file, and calls `add_more` once the files are loaded.
+  static Input read_with_times(const CommonOptions& options, const std::function<void(kube::Inventory&)>& add_more);
   /// Sets the inventory's release, from the objects that it has by now. Call configure() after it.
   void choose_release(const kube::ReleaseOptions& options);
   /// Takes another configuration. `document` may be absent.

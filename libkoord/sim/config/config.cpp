@@ -72,6 +72,12 @@ void check_top_level(const doc::Field& root) {
   }
 }
 
+/// One of more than a year counts as a year, so that no sum overflows.
+Duration backoff_at(const doc::Field& seconds, Duration fallback) {
+  constexpr std::int64_t a_year = std::int64_t{365} * 24 * 3600;
+  return seconds ? std::chrono::seconds(std::min(seconds.integer(), a_year)) : fallback;
+}
+
 const std::string& queue_sorter(const Profile& profile) {
   return profile.plugins[profile.at(Point::queue_sort).front()].kind.name;
 }
@@ -134,6 +140,8 @@ Config decode_config(const doc::Field& root, const ConfigContext& context, kube:
     check_top_level(root);
     config.document = doc::Document(root);
     config.extenders = decode_extenders(root["extenders"]);
+    config.initial_backoff = backoff_at(root["podInitialBackoffSeconds"], config.initial_backoff);
+    config.max_backoff = backoff_at(root["podMaxBackoffSeconds"], config.max_backoff);
   }
   const std::int64_t percentage = root["percentageOfNodesToScore"].integer_in(0, 100, 0);
   const auto written = root["profiles"].items();

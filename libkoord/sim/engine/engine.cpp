@@ -6,6 +6,7 @@
 
 #include "base/sorted.hpp"
 #include "kube/controllers/owners.hpp"
+#include "sim/framework/retry_queue.hpp"
 #include "sim/koordinator/reservation_ledger.hpp"
 #include "sim/plugins/preemption/budgets.hpp"
 
@@ -73,7 +74,13 @@ Engine::Engine(const Engine& earlier, RunOptions options)
   if (autoscaler_) put_new_daemons_first();
 }
 
+void Engine::cluster_changed() {
+  pending_.cluster_changed();
+  if (keeps_time()) scheduler_.retries()->something_changed();
+}
+
 void Engine::pod_changed(const PodEvent& event) {
+  if (keeps_time()) pass_to_retries(event);
   if (event.from == Phase::pending) pending_.forget(event.pod);
   if (event.from == Phase::pending && event.to == Phase::absent) scheduler_.forget(event.pod);
   const OwnerId owner = api_.ownership().owner_of(event.pod);
@@ -84,18 +91,20 @@ void Engine::pod_changed(const PodEvent& event) {
   const bool frees_room = event.to == Phase::absent && !is_preempted_for_good;
   const bool may_attract = event.to == Phase::ready && options_.arrival == Arrival::together;
   if (frees_room || may_attract || event.to == Phase::refused) pending_.cluster_changed();
-  const bool was_meant = event.deleter == Deleter::user || event.deleter == Deleter::controller;
+  const bool was_meant =
+      event.deleter == Deleter::user || event.deleter == Deleter::controller || event.deleter == Deleter::completion;
   if (owner == no_owner && event.ends_activity() && !was_meant && !kube::is_static_pod(catalog().pod(event.pod).meta)) {
     api_.report_lost(event.pod);
   }
   kubelets_.pod_changed(event);
   evictions_.pod_changed(event);
   controllers_.pod_changed(event);
+  if (keeps_time()) observer_->pod_changed(event);
 }
 
 void Engine::pod_bound(PodId pod) {
   if (reservations_ != nullptr && reservations_->pod_bound(pod)) {
-    if (options_.arrival == Arrival::together) pending_.cluster_changed();
+    if (options_.arrival == Arrival::together) cluster_changed();
     return;
   }
   if (options_.arrival == Arrival::together) {
@@ -222,6 +231,7 @@ void Engine::start() {
   for (PodId id = 0; id < catalog().pod_count(); ++id) {
     const Phase phase = api_.phase(id);
     const kube::Pod& pod = catalog().pod(id);
+    if (keeps_time() && !is_withheld_.empty() && is_withheld_[id]) continue;
     if (phase == Phase::pending) {
       note_tried(id);
       unscheduled_.push_back(id);
@@ -302,7 +312,7 @@ void Engine::run(Until until) {
 }
 
 void Engine::run_round(bool tries_all_pending) {
-  if (reservations_ != nullptr && reservations_->end_lapsed()) pending_.cluster_changed();
+  if (reservations_ != nullptr && reservations_->end_lapsed()) cluster_changed();
   drain_next_node();
   controllers_.sync();
   evictions_.release_job_pods(
@@ -321,7 +331,7 @@ void Engine::run_round(bool tries_all_pending) {
   if (shuffles_arrivals_) Races(catalog(), options_.ties.seed).shuffle_arrivals(pods);
   if (goes_first_) {
     const auto others = std::ranges::stable_partition(pods, goes_first_);
-    schedule({pods.begin(), others.begin()});
+    schedule({pods.begin(), others.begin()}, Scheduler::Retries::not_yet);
     pods.erase(pods.begin(), others.begin());
   }
   schedule(std::move(pods));
@@ -335,10 +345,15 @@ void Engine::write_budget_statuses() {
   if (options_.arrival == Arrival::together) evictions_.write_statuses();
 }
 
-void Engine::schedule(std::vector<PodId> pods) {
+void Engine::schedule(std::vector<PodId> pods, Scheduler::Retries retries) {
   if (reservations_ != nullptr) {
     const std::vector<PodId> reserve_pods = reservations_->take_pending();
     pods.insert(pods.begin(), reserve_pods.begin(), reserve_pods.end());
+  }
+  if (keeps_time()) {
+    scheduler_.schedule_now(pods, retries);
+    joined_.clear();
+    return;
   }
   if (pods.empty()) return;
   scheduler_.schedule(pods);
@@ -377,9 +392,8 @@ bool Engine::fire_next_timer() {
 
 /// Those whose toleration has run out after `seconds`.
 void Engine::evict_for_taints(std::int64_t seconds) {
-  constexpr std::int64_t longest_seconds = 100LL * 365 * 24 * 3600;
   World& world = scheduler_.world();
-  world.advance_to(std::max<Duration>(world.now(), std::chrono::seconds(std::min(seconds, longest_seconds))));
+  world.advance_to(std::max<Duration>(world.now(), std::min(std::chrono::seconds(seconds), longest_run)));
   while (!taint_evictions_.empty() && taint_evictions_.back().seconds <= seconds) {
     const TaintEviction eviction = taint_evictions_.back();
     taint_evictions_.pop_back();

@@ -13,6 +13,9 @@ namespace koord::sim {
 
 class ReservationLedger;
 
+/// The clock goes no further.
+constexpr std::chrono::seconds longest_run = std::chrono::hours(100 * 365 * 24);
+
 /// Nodes that were taken out of use together.
 struct NodeLoss {
   Loss kind;
@@ -56,6 +59,21 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   /// The pods of each round reach the scheduler in any order, by the seed: bare pods too, and with either Arrival.
   void shuffle_arrivals() { shuffles_arrivals_ = true; }
 
+  // For a run that keeps time. Its caller moves the clock from event to event, and runs the autoscaler.
+  /// Call it before the first run_at(). The observer hears of each change of a pod, and must outlive the engine.
+  void keep_time(ApiServer::Watcher& observer);
+  bool keeps_time() const { return observer_ != nullptr; }
+  /// Keeps a pending or a planned pod from the scheduler until submit(). Only before the first run_at().
+  void hold(PodId pod);
+  void submit(PodId pod);
+  void end_pod(PodId pod, Deleter deleter);
+  /// Sets the clock, for the events that come before run_at().
+  void advance_to(Duration time) { scheduler_.world().advance_to(time); }
+  /// Runs until nothing more can happen at this time.
+  void run_at(Duration time);
+  /// The next of its own timers: those of the scheduler, of taints and of Reservations.
+  std::optional<Duration> next_timer();
+
   // For the search for capacity.
   /// The pods for which this holds are scheduled before all others of their round.
   void schedule_first(std::function<bool(PodId)> test) { goes_first_ = std::move(test); }
@@ -76,8 +94,10 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   const ApiServer& api() const { return api_; }
   const Kubelets& kubelets() const { return kubelets_; }
   const Evictions& evictions() const { return evictions_; }
+  ControllerManager& controllers() { return controllers_; }
   const ControllerManager& controllers() const { return controllers_; }
   /// Null if the nodes are fixed.
+  Autoscaler* autoscaler() { return autoscaler_ ? &*autoscaler_ : nullptr; }
   const Autoscaler* autoscaler() const { return autoscaler_ ? &*autoscaler_ : nullptr; }
 
   const std::vector<NodeLoss>& losses() const { return losses_; }
@@ -86,6 +106,8 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   bool is_draining() const { return !evictions_.awaited().empty() || !undrained_.empty(); }
   /// Those that the scheduler has failed to place.
   std::size_t pending_count() const { return pending_.size(); }
+  /// Those of `pods` that are pending because no node took them, sorted.
+  std::vector<PodId> unschedulable_among(std::vector<PodId> pods) const;
   /// Whether the pod was pending or new at some time in this run.
   bool has_tried(PodId pod) const { return has_tried_[pod]; }
   /// Those pods, in the input's order.
@@ -108,6 +130,9 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   void pod_bound(PodId pod) override;
   void pod_preempted(PodId victim) override;
 
+  void pass_to_retries(const PodEvent& event);
+  /// For a change that may let a pending pod fit.
+  void cluster_changed();
   ReservationLedger* find_reservations();
   void start();
   bool can_drain_next_node() const { return !undrained_.empty() && !evictions_.is_retrying(); }
@@ -126,9 +151,8 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   bool has_work() const;
   void run_round(bool tries_all_pending);
   void write_budget_statuses();
-  void schedule(std::vector<PodId> pods);
+  void schedule(std::vector<PodId> pods, Scheduler::Retries retries = Scheduler::Retries::those_due);
   void put_new_daemons_first();
-  std::vector<PodId> unschedulable_among(std::vector<PodId> pods) const;
   /// One loop of the autoscaler, for these pods or for all that are pending. Each returns whether it added a node.
   bool scale_up_for(const std::vector<PodId>& pods);
   bool scale_up(Until until);
@@ -151,6 +175,7 @@ class Engine final : ApiServer::Watcher, Scheduler::Listener {
   ReservationLedger* reservations_ = find_reservations();
   std::optional<Autoscaler> autoscaler_;
   bool is_asked_for_fixed_nodes_ = false;
+  ApiServer::Watcher* observer_ = nullptr;
 
   /// Pods for the scheduler's next round, and those that joined the round that it is in.
   std::vector<PodId> unscheduled_, joined_;

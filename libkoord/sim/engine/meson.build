@@ -2,6 +2,7 @@ libkoord_sources += files(
   'api/api_server.cpp',
   'api/ownership.cpp',
   'api/races.cpp',
+  'clock.cpp',
   'controllers/controller.cpp',
   'controllers/controller_manager.cpp',
   'controllers/daemon_set.cpp',

@@ -2,6 +2,7 @@
 #include "base/sorted.hpp"
 #include "sim/autoscaler/planned_nodes.hpp"
 #include "sim/engine/engine.hpp"
+#include "sim/framework/retry_queue.hpp"
 
 namespace koord::sim {
 
@@ -13,6 +14,7 @@ void Engine::add_node(NodeId node) {
   }
   controllers_.node_changed(node);
   pending_.cluster_changed();
+  if (keeps_time()) scheduler_.retries()->node_added(node);
 }
 
 void Engine::rule_out_new_nodes(std::span<const NodeId> nodes) {

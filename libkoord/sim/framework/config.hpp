@@ -56,6 +56,8 @@ struct Config {
   std::vector<Profile> profiles;
   /// The ignorable ones last.
   std::vector<ExtenderConfig> extenders;
+  /// podInitialBackoffSeconds and podMaxBackoffSeconds.
+  Duration initial_backoff = std::chrono::seconds(1), max_backoff = std::chrono::seconds(10);
   /// As written; empty for the default.
   doc::Document document;
 };

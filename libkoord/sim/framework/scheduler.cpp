@@ -6,6 +6,7 @@
 
 #include "sim/framework/binding_cycle.hpp"
 #include "sim/framework/feature_gate_gaps.hpp"
+#include "sim/framework/retry_queue.hpp"
 
 namespace koord::sim {
 namespace {
@@ -152,8 +153,7 @@ void Scheduler::report_gaps(PodId pod) {
 }
 
 void Scheduler::run_active_pods() {
-  while (!queue_.active().empty()) {
-    const PodId pod = queue_.pop();
+  for (PodId pod = queue_.pop(); pod != no_pod; pod = queue_.pop()) {
     try_pod(pod);
     if (options_.on_recorded && !outcome(pod).attempts.empty()) {
       options_.on_recorded(outcome(pod));
@@ -172,7 +172,9 @@ void Scheduler::try_pod(PodId pod) {
   for (const Handle::Slot& slot : handle.plugins_at(Point::pre_enqueue)) {
     Status status = slot.plugin->pre_enqueue(pod);
     if (status.ok()) continue;
-    fail(pod, Fate::not_enqueued, std::move(status.message));
+    const bool is_gated = !catalog().class_of(pod).spec->scheduling_gates.empty();
+    fail(pod, Fate::not_enqueued, {.needs_another_node = is_gated, .is_opaque = handle.runs_user_code()},
+         std::move(status.message));
     return;
   }
   // Victims are gone at once here, so a preemptor's next attempt follows its first. The limit stops a PostFilter that
@@ -180,6 +182,7 @@ void Scheduler::try_pod(PodId pod) {
   constexpr int most_attempts_in_a_row = 4;
   for (int count = 0;;) {
     const std::size_t evictions_before = evictions_seen_;
+    if (retries_) retries_->attempt_begins(pod);
     Attempt attempt = new_attempt(pod, explains(pod) ? new_record(pod) : nullptr);
     if (options_.on_progress && attempt.serial % 1024 == 0) options_.on_progress(attempt.serial);
     SchedulingCycle::Choice choice = cycle_.choose(handle, attempt);
@@ -193,10 +196,17 @@ void Scheduler::try_pod(PodId pod) {
     if (evictions_seen_ == evictions_before) ++count;
     if (!choice.made_room || count == most_attempts_in_a_row) {
       const Fate fate = fate_of_failure(choice.status);
-      fail(pod, fate, std::move(choice.status.message), std::move(choice.parts));
+      Refusal refusal{.is_opaque = true};
+      if (retries_ && fate == Fate::unschedulable) refusal = Refusal::of(handle, attempt, cycle_.diagnosis());
+      fail(pod, fate, refusal, std::move(choice.status.message), std::move(choice.parts));
       return;
     }
     finish_decided_pods();
+    // The end of the victims wakes the pods that outrank this one, and its nomination does not keep those away.
+    if (retries_ && evictions_seen_ != evictions_before && retries_->has_pods_above(attempt.pod_class.priority)) {
+      retries_->park_preemptor(pod);
+      return;
+    }
     if (activate_pods_that_outrank(pod)) {
       queue_.add(pod);
       return;
@@ -248,10 +258,14 @@ void Scheduler::finish(Handle& handle, Attempt& attempt, NodeId node, Status sta
     unreserve(handle, attempt, node);
     queue_.pod_left_its_node();
     const Fate fate = fate_of_failure(status);
-    fail(pod, fate, std::move(status.message), {}, /*was_unreserved=*/true);
+    fail(pod, fate, {}, std::move(status.message), {}, node);
     return;
   }
   queue_.pod_was_bound();
+  if (retries_) {
+    retries_->pod_bound(pod);
+    world_.note_start(pod);
+  }
   Outcome& placed = outcome(pod);
   placed.fate = Fate::placed;
   placed.node = node;
@@ -263,7 +277,8 @@ void Scheduler::finish(Handle& handle, Attempt& attempt, NodeId node, Status sta
   listener_.pod_bound(pod);
 }
 
-void Scheduler::fail(PodId pod, Fate fate, std::string message, MessageParts parts, bool was_unreserved) {
+void Scheduler::fail(PodId pod, Fate fate, const Refusal& refusal, std::string message, MessageParts parts,
+                     NodeId lost_node) {
   Outcome& failed = outcome(pod);
   failed.fate = fate;
   failed.message = std::move(message);
@@ -274,18 +289,30 @@ void Scheduler::fail(PodId pod, Fate fate, std::string message, MessageParts par
   if (is_withdrawn) {
     world_.nominate(pod, no_node);
   } else {
-    queue_.park(pod, was_unreserved);
-    const bool may_preempt = catalog().class_of(pod).spec->may_preempt.value_or(true);
-    if (fate == Fate::unschedulable && !was_unreserved && !may_preempt)
-      non_preempting_[catalog().class_id(pod)].insert(pod);
+    park(pod, refusal, lost_node);
   }
   world_.announce_failure(pod, failed.cause(), is_withdrawn);
+}
+
+void Scheduler::park(PodId pod, const Refusal& refusal, NodeId lost_node) {
+  const bool was_unreserved = lost_node != no_node;
+  if (retries_ && was_unreserved) {
+    retries_->park_unreserved(pod, lost_node);
+  } else if (retries_) {
+    retries_->park(pod, refusal);
+  } else {
+    queue_.park(pod, was_unreserved);
+    const bool may_preempt = catalog().class_of(pod).spec->may_preempt.value_or(true);
+    if (outcome(pod).fate == Fate::unschedulable && !was_unreserved && !may_preempt)
+      non_preempting_[catalog().class_id(pod)].insert(pod);
+  }
 }
 
 void Scheduler::note_evictions() {
   for (; evictions_seen_ < world_.evictions().size(); ++evictions_seen_) {
     const Eviction& eviction = world_.evictions()[evictions_seen_];
     queue_.pod_left_its_node();
+    if (retries_) retries_->room_freed(eviction.node);
     if (slots_[eviction.preemptor] != no_slot) outcome(eviction.preemptor).victims.push_back(eviction.victim);
     if (slots_[eviction.victim] != no_slot && outcome(eviction.victim).fate == Fate::placed) {
       outcome(eviction.victim).evicted_by = eviction.preemptor;

@@ -6,6 +6,8 @@
 
 namespace koord::sim {
 
+struct Refusal;
+
 enum class Arrival {
   together,    // all pods are queued at once, and one that fails is tried again when the cluster changes
   one_by_one,  // each pod gets one verdict before the next arrives
@@ -54,6 +56,17 @@ class Scheduler {
   /// From now on, a pod that does not fit evicts none.
   void stop_preempting() { preempts_ = false; }
 
+  // For a run that keeps time. A pod that fails stays queued, and one that waits at Permit goes on waiting.
+  /// Call it before any pod is given, and then schedule_now() in place of schedule().
+  void keep_time();
+  enum class Retries { not_yet, those_due };
+  /// Takes new pods, and returns when nothing more can happen before the clock moves or the cluster changes.
+  void schedule_now(std::span<const PodId> pods, Retries retries);
+  /// The next end of a backoff or of a wait at Permit.
+  std::optional<Duration> next_timer();
+  /// It must be told of the changes that others make. Null unless the run keeps time.
+  RetryQueue* retries() { return retries_.get(); }
+
   /// Of its last try. Null for a pod that was never given.
   const Outcome* outcome_of(PodId pod) const;
   World& world() { return world_; }
@@ -81,7 +94,10 @@ class Scheduler {
   AttemptRecord* new_record(PodId pod);
   void store_records(PodId pod);
   void finish(Handle& handle, Attempt& attempt, NodeId node, Status status);
-  void fail(PodId pod, Outcome::Fate fate, std::string message, MessageParts parts = {}, bool was_unreserved = false);
+  /// `lost_node` is the one that the pod was unreserved from.
+  void fail(PodId pod, Outcome::Fate fate, const Refusal& refusal, std::string message, MessageParts parts = {},
+            NodeId lost_node = no_node);
+  void park(PodId pod, const Refusal& refusal, NodeId lost_node);
   void note_evictions();
   void finish_decided_pods();
   void activate_requested_pods();
@@ -96,6 +112,7 @@ class Scheduler {
   Listener& listener_;
   std::vector<std::unique_ptr<Handle>> handles_ = make_handles();
   SchedulingCycle cycle_{catalog()};
+  std::shared_ptr<RetryQueue> retries_;
   /// All profiles have the same QueueSort plugin.
   SchedulingQueue queue_{*handles_.front()->plugins_at(Point::queue_sort).front().plugin};
   /// By class, the pods that have failed and may not preempt. Not all are still parked.

@@ -24,6 +24,8 @@ class SchedulingCycle {
   Choice choose(Handle& handle, Attempt& attempt);
   /// How many nodes the last choice was among.
   std::uint32_t feasible_count() const { return feasible_.size(); }
+  /// After a choice that found no node.
+  const Diagnosis& diagnosis() const { return diagnosis_; }
 
  private:
   Status find_feasible(Handle& handle, Attempt& attempt);

@@ -3,7 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/framework/retry_queue.hpp"
+
 namespace koord::sim {
+
+PodId SchedulingQueue::pop() {
+  const PodId first = active_.empty() ? no_pod : active_.front();
+  if (retries_ != nullptr && moved_to_front_.erase(first) == 0) {
+    if (const PodId retried = retries_->take(first); retried != no_pod) return retried;
+  }
+  if (first != no_pod) active_.pop_front();
+  return first;
+}
 
 void SchedulingQueue::add(PodId pod) {
   const auto is_ahead = [&](PodId other) {
@@ -29,6 +40,7 @@ void SchedulingQueue::park(PodId pod, bool was_unreserved) {
 
 /// Returns whether the pod was parked.
 bool SchedulingQueue::unpark(PodId pod) {
+  if (retries_ != nullptr) return retries_->remove(pod);
   const auto entry = parked_at_.extract(pod);
   if (entry) parked_[entry.mapped()].pod = no_pod;
   return !entry.empty();
@@ -50,7 +62,9 @@ bool SchedulingQueue::activate(PodId pod) {
 }
 
 void SchedulingQueue::move_to_front(PodId pod) {
-  if (remove(pod)) active_.push_front(pod);
+  if (!remove(pod)) return;
+  active_.push_front(pod);
+  if (retries_ != nullptr) moved_to_front_.insert(pod);
 }
 
 void SchedulingQueue::pod_was_bound() {

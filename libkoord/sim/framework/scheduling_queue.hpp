@@ -8,21 +8,23 @@
 
 namespace koord::sim {
 
+class RetryQueue;
+
 /// The pods that wait for an attempt. It follows pkg/scheduler/backend/queue/scheduling_queue.go: the active pods are
-/// its activeQ, and the parked ones its unschedulablePods. There is no backoff, as attempts take no time here.
+/// its activeQ, and the parked ones its unschedulablePods. They have no backoff, as no time passes while they wait. A
+/// run that keeps time parks its pods in a RetryQueue instead.
 class SchedulingQueue {
  public:
   /// `sorter` is the QueueSort plugin, and must outlive the queue.
   explicit SchedulingQueue(Plugin& sorter) : sorter_(sorter) {}
 
+  /// From now on, the parked pods are those of `retries`, which must outlive the queue.
+  void park_in(RetryQueue& retries) { retries_ = &retries; }
+
   /// In the order in which they will be tried.
   const std::deque<PodId>& active() const { return active_; }
-  /// Takes the first active pod, of which there must be one.
-  PodId pop() {
-    const PodId pod = active_.front();
-    active_.pop_front();
-    return pod;
-  }
+  /// Takes the pod that is to be tried next, or returns `no_pod`.
+  PodId pop();
   /// Among the active pods that sort as its equals, the pod takes its place by the input's order.
   void add(PodId pod);
   /// In a queue with no active pod, those that sort as equals keep the order given. Otherwise it is add() for each.
@@ -59,7 +61,10 @@ class SchedulingQueue {
   bool unpark(PodId pod);
 
   Plugin& sorter_;
+  RetryQueue* retries_ = nullptr;
   std::deque<PodId> active_;
+  /// The active pods that go before any of `retries_`.
+  std::set<PodId> moved_to_front_;
   /// One that has left keeps its place, with `no_pod`, until the pods are next taken.
   std::vector<Parked> parked_;
   std::map<PodId, std::size_t> parked_at_;

@@ -45,6 +45,14 @@ std::optional<WaitingPod> WaitingPods::take_decided() {
   return std::nullopt;
 }
 
+std::optional<Duration> WaitingPods::next_timeout() const {
+  std::optional<Duration> first;
+  for (const auto& [turn, waiting] : pods_) {
+    for (const WaitingPod::Wait& wait : waiting.waits) first = earlier_of(first, waiting.since + wait.timeout);
+  }
+  return first;
+}
+
 std::optional<Duration> WaitingPods::time_out_next() {
   WaitingPod* first = nullptr;
   WaitingPod::Wait expiring{};

@@ -12,6 +12,11 @@
 /// The pods that wait at Permit, and their timers. Follows pkg/scheduler/framework/runtime/waiting_pods_map.go.
 namespace koord::sim {
 
+/// Of two timers, either of which may not be running.
+inline std::optional<Duration> earlier_of(std::optional<Duration> left, std::optional<Duration> right) {
+  return !left || (right && *right < *left) ? right : left;
+}
+
 /// A pod that holds its node until each Permit plugin has allowed it, or one has rejected it.
 struct WaitingPod {
   struct Wait {
@@ -46,6 +51,8 @@ class WaitingPods {
 
   /// Removes the first pod that was allowed or rejected, if there is one.
   std::optional<WaitingPod> take_decided();
+  /// When the first timer runs out.
+  std::optional<Duration> next_timeout() const;
   /// Rejects the pod whose timer runs out first, and returns that time. Nothing if no timer runs.
   std::optional<Duration> time_out_next();
 

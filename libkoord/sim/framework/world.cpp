@@ -95,6 +95,13 @@ World::Ranking World::ranking_for(PodId pod) const {
           pod < ties_.preferred.size() ? ties_.preferred[pod] : no_node};
 }
 
+void World::note_start(PodId pod) {
+  if (start_times_.empty()) {
+    for (const kube::Pod& known : catalog().inventory().pods) start_times_.push_back(known.start_time);
+  }
+  start_times_[pod] = present();
+}
+
 void World::record_event(PodId pod, bool is_warning, std::string reason, std::string message) {
   events_.push_back({pod, is_warning, std::move(reason), std::move(message), now_});
 }

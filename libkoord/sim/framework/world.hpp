@@ -117,9 +117,18 @@ class World {
   void announce_attempt(PodId pod);
   void announce_failure(PodId pod, std::string_view cause, bool is_withdrawn);
 
-  /// Since the start of the run. An attempt takes no time, so the clock moves only when a wait at Permit times out.
+  /// Since the start of the run. An attempt takes no time, so the clock moves only from timer to timer.
   Duration now() const { return now_; }
   void advance_to(Duration time) { now_ = time; }
+  /// The same in seconds since 1970: a run starts at the newest time in its input.
+  std::int64_t present() const {
+    return catalog().inventory().newest_timestamp + std::chrono::floor<std::chrono::seconds>(now_).count();
+  }
+  /// As kube::Pod::start_time. Only a run that keeps time notes the starts of its own pods.
+  std::int64_t start_time(PodId pod) const {
+    return start_times_.empty() ? catalog().pod(pod).start_time : start_times_[pod];
+  }
+  void note_start(PodId pod);
 
   /// Among equally good nodes, the one with the lowest rank wins.
   class Ranking {
@@ -165,6 +174,7 @@ class World {
   std::vector<PodId> activated_, next_pods_;
   std::vector<Eviction> evictions_;
   Duration now_{};
+  std::vector<std::int64_t> start_times_;  // by PodId, once any is noted
   std::vector<Event> events_;
   std::map<PodId, kube::Labels> annotations_;
   std::set<std::string, std::less<>> texts_;

@@ -46,7 +46,7 @@ const JobPreemption::PossibleVictims& JobPreemption::possible_victims(NodeId nod
   std::ranges::copy_if(world_.cluster().pods_on(node), std::back_inserter(known.pods),
                        [&](PodId pod) { return is_preemptible_by(priority, catalog_.class_of(pod)); });
   // koord-scheduler has a node's pods in the order in which it heard of them.
-  std::ranges::sort(known.pods, {}, [&](PodId pod) { return std::pair(catalog_.pod(pod).start_time, pod); });
+  std::ranges::sort(known.pods, {}, [&](PodId pod) { return std::pair(world_.start_time(pod), pod); });
   std::set<std::string_view> jobs;
   for (const PodId pod : known.pods) {
     const std::int32_t own = catalog_.class_of(pod).priority;

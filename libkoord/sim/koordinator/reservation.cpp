@@ -57,7 +57,7 @@ class Reservation : public KoordinatorPlugin {
       }
       world_.notes().assume("koordinator-reservations",
                             "a Reservation holds only amounts, and counts in no pod's affinity or spreading; the "
-                            "present is the newest time in the input, and the run waits for none to expire");
+                            "present is the newest time in the input, and only a replay waits for one to expire");
     }
     const auto acts_as_one = [](const PodClass& pod_class) {
       return pod_class.meta->labels[koordinator::label::operating_mode] == "Reservation";

@@ -58,11 +58,6 @@ std::unique_ptr<SharedState> ReservationLedger::carry_to(World& world) const {
   return carried;
 }
 
-std::int64_t ReservationLedger::present() const {
-  return world_->catalog().inventory().newest_timestamp +
-         std::chrono::floor<std::chrono::seconds>(world_->now()).count();
-}
-
 bool ReservationLedger::takes_pods(ReservationId id) const {
   return rooms_[id].phase == ReservationPhase::available &&
          (!table_->entries()[id].allocates_once || rooms_[id].pods.empty());
@@ -161,7 +156,8 @@ void ReservationLedger::pod_removed(PodId pod, NodeId /*node*/) {
 }
 
 void ReservationLedger::pod_failed(PodId pod, std::string_view cause, bool /*is_withdrawn*/) {
-  if (const ReservationId id = table_->of_reserve_pod(pod); id != no_reservation) rooms_[id].message = cause;
+  if (const ReservationId id = table_->of_reserve_pod(pod); id != no_reservation && pending_.contains(id))
+    rooms_[id].message = cause;
 }
 
 bool ReservationLedger::pod_bound(PodId pod) {
@@ -178,22 +174,38 @@ bool ReservationLedger::pod_bound(PodId pod) {
   }
   const NodeId node = world_->cluster().node_of(pod);
   world_->remove(pod);
-  make_available(id, node);
+  // One may have expired while its reserve pod was queued.
+  if (rooms_[id].phase == ReservationPhase::pending) make_available(id, node);
   return true;
 }
 
 bool ReservationLedger::has_work() const {
   if (rooms_.empty()) return false;
   return (has_new_room_ && !pending_.empty()) || node_changes_seen_ != world_->cluster().node_changes() ||
-         (!expiries_.empty() && expiries_.begin()->first < present());
+         (!expiries_.empty() && expiries_.begin()->first < world_->present());
+}
+
+void ReservationLedger::expire_before(std::int64_t time) {
+  while (!expiries_.empty() && expiries_.begin()->first < time) {
+    const auto [expiry, id] = *expiries_.begin();
+    end(id, ReservationPhase::failed, "it expired at " + timestamp_text(expiry));
+  }
+}
+
+std::optional<std::int64_t> ReservationLedger::next_expiry() const {
+  if (expiries_.empty()) return std::nullopt;
+  return expiries_.begin()->first - world_->catalog().inventory().newest_timestamp;
+}
+
+bool ReservationLedger::end_expired() {
+  const std::uint32_t version_before = version_;
+  expire_before(world_->present() + 1);
+  return version_ != version_before;
 }
 
 bool ReservationLedger::end_lapsed() {
   const std::uint32_t version_before = version_;
-  while (!expiries_.empty() && expiries_.begin()->first < present()) {
-    const auto [time, id] = *expiries_.begin();
-    end(id, ReservationPhase::failed, "it expired at " + timestamp_text(time));
-  }
+  expire_before(world_->present());
   if (node_changes_seen_ != world_->cluster().node_changes()) {
     node_changes_seen_ = world_->cluster().node_changes();
     has_new_room_ = true;

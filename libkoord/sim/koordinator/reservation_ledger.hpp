@@ -55,6 +55,10 @@ class ReservationLedger : public SharedState {
   bool has_pending() const { return !pending_.empty(); }
   /// Ends those that have expired or lost their node, and returns whether there were any.
   bool end_lapsed();
+  /// For a run that keeps time: when the next one expires, in seconds from the start of the run.
+  std::optional<std::int64_t> next_expiry() const;
+  /// Ends those whose time is up by now, this second included, and returns whether there were any.
+  bool end_expired();
   /// The reserve pods of the Pending ones, if they are new or room was freed since their last try.
   std::vector<PodId> take_pending();
   /// Returns true for a reserve pod, which then leaves its node to the Reservation. Call it between attempts.
@@ -65,7 +69,7 @@ class ReservationLedger : public SharedState {
   void pod_failed(PodId pod, std::string_view cause, bool is_withdrawn) override;
 
  private:
-  std::int64_t present() const;
+  void expire_before(std::int64_t time);
   void read_pods_inside();
   void make_available(ReservationId id, NodeId node);
   void end(ReservationId id, ReservationPhase phase, std::string message = {});

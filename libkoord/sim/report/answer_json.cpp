@@ -5,6 +5,7 @@
 
 #include "base/timestamp.hpp"
 #include "sim/report/pools_json.hpp"
+#include "sim/report/replay_report.hpp"
 #include "sim/report/run_json.hpp"
 
 namespace koord::sim {
@@ -214,6 +215,16 @@ void write_members(doc::Writer& out, const Upgrade& upgrade, NoteList notes) {
   write_run(out, upgrade.run);
   write_note_texts(out, notes);
   write_scenario(out, upgrade.run);
+}
+
+void write_members(doc::Writer& out, const ReplayResult& result, NoteList notes) {
+  write_replay(out, result);
+  write_note_texts(out, notes);
+}
+
+void write_members(doc::Writer& out, const ReplayComparison& comparison, NoteList notes) {
+  write_replay_comparison(out, comparison);
+  write_note_texts(out, notes);
 }
 
 std::string_view kind_name(kube::Note::Kind kind) {

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "sim/report/pools_page.hpp"
+#include "sim/report/replay_report.hpp"
 #include "sim/report/run_page.hpp"
 #include "sim/report/verdict_page.hpp"
 
@@ -122,6 +123,12 @@ Page result_page(const Upgrade& upgrade, Layout layout) {
 
 Page result_page(const Comparisons& comparisons, Layout) { return comparison_page(comparisons); }
 
+Page result_page(const ReplayResult& result, Layout layout) { return replay_page(result, layout); }
+
+Page result_page(const ReplayComparison& comparison, Layout) { return replay_comparison_page(comparison); }
+
+std::string question_of(const ReplayResult&) { return "Does every pod get to run, and how long does it wait?"; }
+std::string question_of(const ReplayComparison&) { return "Which pods fare differently in the second replay?"; }
 std::string question_of(const Placement& placement) {
   return placement.steps.empty() ? "Does every pod run, and does every rollout and drain finish?"
                                  : "Does each of the steps go well?";

@@ -15,6 +15,9 @@ void write_html(Output& out, const Page& page);
 /// The part of it with the node maps, and the switch that picks their resource.
 void write_node_maps(Output& out, std::span<const NodeMap> maps);
 
+/// The colour of the column or the series at this position. Steps of the golden angle keep neighbours apart.
+inline std::size_t hue_of(std::size_t position) { return (210 + 137 * position) % 360; }
+
 /// Safe as the content of an HTML or XML element, or of a quoted attribute.
 std::string markup_text(std::string_view text);
 

@@ -22,9 +22,6 @@ std::string_view class_attribute(Colour colour) {
   return "";
 }
 
-/// Steps of the golden angle keep neighbours apart.
-std::size_t hue_of(std::size_t column) { return (210 + 137 * column) % 360; }
-
 void write_html_headings(Output& out, const Grid& grid) {
   if (grid.columns.empty()) return;
   out.write("<tr>");
@@ -146,6 +143,11 @@ void write_html(Output& out, const Page& page) {
   const std::size_t before_maps = std::min(std::max<std::size_t>(1, failures), sections.size());
   write_html_sections(out, sections.first(before_maps));
   write_node_maps(out, page.node_maps);
+  if (!page.plots.empty()) {
+    out.write("<section class=plots>");
+    for (const Plot& plot : page.plots) write_plot(out, plot);
+    out.write("</section>\n");
+  }
   write_html_sections(out, sections.subspan(before_maps));
   write_html_decisions(out, page);
   out.write("</main></body></html>\n");

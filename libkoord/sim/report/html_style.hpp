@@ -49,6 +49,12 @@ section, .wide { overflow-x: auto }
 .nodes .gone { background: repeating-linear-gradient(45deg, #999 0 2px, #ddd 2px 5px) }
 .few .gone::after { content: "takes no pods" }
 .key b { display: inline-block; width: 22px }
+.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 440px), 1fr)); gap: 0 32px }
+figure { margin: 0 } figure svg { width: 100% } figure text { font-size: 11px; fill: var(--dim) }
+figure path { fill: none; stroke: hsl(var(--h) 60% 50%); stroke-width: 1.6; stroke-linejoin: round; stroke-linecap: round }
+figure .rule { stroke: var(--line); stroke-width: 1 } figure .dots { stroke-width: 4.5; opacity: 0.75 }
+figcaption { font-size: 12px; text-align: center } figcaption span { margin: 0 6px; display: inline-block }
+figcaption i { display: inline-block; width: 10px; height: 10px; margin-right: 4px; background: hsl(var(--h) 60% 50%) }
 )css";
 
 }  // namespace koord::sim

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/table.hpp"
+#include "sim/report/plot.hpp"
 #include "sim/result/cluster_result.hpp"
 
 /// A report for people, apart from its form: text, Markdown or HTML. All its strings are plain text.
@@ -95,6 +96,7 @@ struct Page {
   bool is_good = true;
   std::vector<Section> sections;
   std::vector<NodeMap> node_maps;
+  std::vector<Plot> plots;
   /// One for each explained pod. They can be large, so each is made only when it is written.
   std::vector<std::function<Section()>> decisions;
   /// What was asked, in words, and of which inputs.

@@ -6,6 +6,7 @@
 
 #include "sim/result/comparison.hpp"
 #include "sim/result/new_nodes.hpp"
+#include "sim/result/replay.hpp"
 #include "sim/result/run_result.hpp"
 #include "sim/result/shrink.hpp"
 
@@ -163,7 +164,7 @@ struct ModelledRelease {
 /// The result of any question, with its verdict.
 class Answer {
  public:
-  std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade, Shrink> result;
+  std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade, Shrink, ReplayResult, ReplayComparison> result;
   /// The verdict, warnings aside.
   bool is_good_result = true;
   ModelledRelease kubernetes;

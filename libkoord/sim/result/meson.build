@@ -4,5 +4,7 @@ libkoord_sources += files(
   'new_nodes.cpp',
   'node_groups.cpp',
   'pools.cpp',
+  'replay.cpp',
   'run_result.cpp',
+  'task_size.cpp',
 )

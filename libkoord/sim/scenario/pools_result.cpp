@@ -52,8 +52,11 @@ std::vector<std::string> nodes_added_since(const Engine& base, const Engine& for
   return names;
 }
 
-void note_autoscaler_rules(const kube::Inventory& inventory, kube::Notes& notes) {
-  notes.assume("autoscaler-rules", "nodes come and go by the rules of cluster-autoscaler 1.34, without its timers");
+void note_autoscaler_rules(const kube::Inventory& inventory, kube::Notes& notes, bool has_timers) {
+  notes.assume("autoscaler-rules",
+               has_timers ? "nodes come and go by the rules and the timers of cluster-autoscaler 1.34, and each starts "
+                            "after its pool's startupDelay"
+                          : "nodes come and go by the rules of cluster-autoscaler 1.34, without its timers");
   const auto is_karpenters = [](const kube::Node& node) {
     return node.meta.labels.find(kube::karpenter_pool_label) != nullptr;
   };

@@ -15,6 +15,6 @@ std::optional<PoolsResult> pools_result(const Engine& engine);
 std::vector<std::string> nodes_added_since(const Engine& base, const Engine& fork);
 
 /// Says whose rules add and remove nodes.
-void note_autoscaler_rules(const kube::Inventory& inventory, kube::Notes& notes);
+void note_autoscaler_rules(const kube::Inventory& inventory, kube::Notes& notes, bool has_timers = false);
 
 }  // namespace koord::sim

@@ -231,7 +231,7 @@ RunResult result_of(Engine& engine, std::size_t groups_advised) {
 kube::Notes notes_of(const Engine& engine) {
   kube::Notes notes = engine.catalog().inventory().notes;
   notes.add_all(engine.scheduler().world().notes());
-  if (engine.autoscaler() != nullptr) note_autoscaler_rules(engine.catalog().inventory(), notes);
+  if (engine.autoscaler() != nullptr) note_autoscaler_rules(engine.catalog().inventory(), notes, engine.keeps_time());
   const auto rolls_out = [](const Controller* controller) { return controller->rollout().has_value(); };
   if (std::ranges::any_of(engine.controllers().active_controllers(), rolls_out)) {
     notes.assume("ready-at-once",

@@ -29,6 +29,7 @@ enum class Deleter : std::uint8_t {
   nobody,
   controller,  // its own, or the garbage collector
   user,
+  completion,  // it has run to its end
   // These give the pod the condition DisruptionTarget.
   eviction,
   preemption,

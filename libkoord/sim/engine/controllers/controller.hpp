@@ -70,6 +70,8 @@ class Controller {
   /// A node has joined, left or become unreachable. Only a controller that watches_nodes() hears of it.
   virtual void node_changed(NodeId, const ApiServer&) {}
   virtual bool watches_nodes() const { return false; }
+  /// A Job's activeDeadlineSeconds are over.
+  virtual void pass_deadline() {}
 
   /// Makes and deletes pods, as far as it can before the scheduler has placed the new ones. Returns whether it wants
   /// another turn even if none of its pods changes.

@@ -78,8 +78,18 @@ void ControllerManager::node_changed(NodeId node) {
   }
 }
 
+void ControllerManager::resume(OwnerId owner) {
+  is_paused_[owner] = false;
+  make_due(owner);
+}
+
+void ControllerManager::pass_deadline(OwnerId owner) {
+  own(owner).pass_deadline();
+  resume(owner);
+}
+
 void ControllerManager::sync(OwnerId owner) {
-  if (owner == suspended_) return;
+  if (owner == suspended_ || is_paused_[owner]) return;
   Controller& controller = own(owner);
   if (controller.sync(api_)) make_due(owner);
   if (!controller.was_refused()) return;

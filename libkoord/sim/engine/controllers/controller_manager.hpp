@@ -19,6 +19,11 @@ class ControllerManager {
   /// Keeps a controller from making or deleting any pod.
   void suspend(OwnerId owner) { suspended_ = owner; }
 
+  /// Until it is resumed, the controller hears of its pods, and gets no turn.
+  void pause(OwnerId owner) { is_paused_[owner] = true; }
+  void resume(OwnerId owner);
+  void pass_deadline(OwnerId owner);
+
   bool has_work() const { return !due_.empty() || !retrying_.empty(); }
   /// Gives each controller that has work one turn.
   void sync();
@@ -41,6 +46,7 @@ class ControllerManager {
   std::vector<OwnerId> watching_nodes_;
   std::vector<OwnerId> due_;
   std::vector<bool> is_due_;
+  std::vector<bool> is_paused_ = std::vector<bool>(is_due_.size());
   /// Controllers whose last pod was refused, by namespace. They try again when a pod leaves its quota.
   std::map<std::string_view, std::set<OwnerId>> refused_;
   std::set<OwnerId> retrying_;

@@ -1,4 +1,4 @@
-// Follows pkg/controller/job/job_controller.go. No pod of a Job ends by itself here.
+// Follows pkg/controller/job/job_controller.go.
 #include "base/text.hpp"
 #include "kube/controllers/owners.hpp"
 #include "sim/engine/controllers/replica_set.hpp"
@@ -28,6 +28,11 @@ class JobController : public Controller {
     return api.phase(api.catalog().successor_of(pod)) == Phase::absent &&
            std::ranges::count(status_.failed_indexes, index) == 0;
   }
+  void pass_deadline() override {
+    if (pods_.replicas == 0) return;
+    status_.has_failed = true;
+    pods_.replicas = 0;
+  }
   ControllerStatus status() const override { return status_; }
   bool counts_agree(const ApiServer& api) const override {
     return Controller::counts_agree(api) && pods_.counts_agree(api);
@@ -45,7 +50,9 @@ class JobController : public Controller {
   void follow(const PodEvent& event, ApiServer& api) override {
     pods_.follow(event, api);
     if (!event.ends_activity()) return;
-    if (status_.has_failed || !workload().managed_by.empty()) {
+    if (event.deleter == Deleter::completion) {
+      pods_.give_up_last_pod();
+    } else if (status_.has_failed || !workload().managed_by.empty()) {
       api.report_lost(event.pod);
     } else if (event.deleter != Deleter::controller) {
       count_failure(event, api);

@@ -36,7 +36,7 @@ class OtherControllers : public Controller {
 
  private:
   void follow(const PodEvent& event, ApiServer& api) override {
-    if (!event.ends_activity() || event.deleter == Deleter::controller) return;
+    if (!event.ends_activity() || event.deleter == Deleter::controller || event.deleter == Deleter::completion) return;
     const kube::Pod& pod = api.catalog().pod(event.pod);
     const kube::Workload* being_deleted = api.catalog().inventory().controller_of(pod.meta);
     const bool left_with_its_node = event.deleter == Deleter::node_loss || event.deleter == Deleter::taint;

@@ -160,7 +160,7 @@ class DefaultPreemption : public Plugin {
       for (const PodId victim : candidate.victims) {
         const std::int64_t priority = catalog_.class_of(victim).priority;
         priorities += priority + (std::int64_t{1} << 31);
-        top = std::min(top, {-priority, catalog_.pod(victim).start_time});
+        top = std::min(top, {-priority, world_.start_time(victim)});
       }
       return std::tuple(candidate.budget_violations, catalog_.class_of(candidate.victims.front()).priority, priorities,
                         candidate.victims.size(), -top.second, rank_of(candidate.node));

@@ -82,8 +82,8 @@ std::span<VictimSearch::Resident> VictimSearch::lower_than(std::int32_t priority
     }
     std::sort(known.pods.begin(), known.pods.end(), [&](const Resident& left, const Resident& right) {
       if (left.priority != right.priority) return left.priority > right.priority;
-      return std::pair(catalog_.pod(left.pod).start_time, left.pod) <
-             std::pair(catalog_.pod(right.pod).start_time, right.pod);
+      return std::pair(handle_.world().start_time(left.pod), left.pod) <
+             std::pair(handle_.world().start_time(right.pod), right.pod);
     });
   }
   return {std::ranges::partition_point(known.pods, [&](const Resident& one) { return one.priority >= priority; }),

@@ -1,0 +1,4 @@
+libkoord_sources += files(
+  'history.cpp',
+  'recorder_file.cpp',
+)
