@@ -15,8 +15,8 @@ endif
 if 'simulate' in commands
   folders_of += {'koord-simulate': [
     'cel', 'kube/admission', 'kube/controllers', 'kube/operators', 'kube/pools', 'koordinator/manager',
-    'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/result', 'sim/autoscaler', 'sim/engine', 'sim/scenario', 'sim/replay',
-    'sim/state', 'sim/report', 'sim/commands',
+    'sim', 'sim/extender', 'sim/koordinator', 'sim/script', 'sim/result', 'sim/autoscaler', 'sim/engine', 'sim/scenario',
+    'sim/replay', 'sim/state', 'sim/tune', 'sim/report', 'sim/commands',
   ]}
 endif
 if 'hook' in commands

@@ -5,6 +5,7 @@
 #include "simulate/heap.hpp"
 #include "simulate/options.hpp"
 #include "simulate/replay_command.hpp"
+#include "simulate/tune.hpp"
 
 namespace koord::simulate {
 namespace {
@@ -165,6 +166,7 @@ void define(cli::Command command) {
   define_upgrade(command.subcommand("upgrade", "Replace nodes a few at a time, and see whether that finishes"));
   define_shrink(command.subcommand("shrink", "Find the nodes that could be removed, and what holds the others"));
   define_replay(command.subcommand("replay", "Play pods and Jobs over time, and say how long they wait"));
+  define_tune(command.subcommand("tune", "Search for a better scheduler configuration"));
   define_pools(command.subcommand("pools", "Write a NodePools file from the labels of a cluster's nodes"));
   define_config(command.subcommand("config", "Check a configuration, and list the plugins that it runs"));
   // The dispatcher runs it as a binary of its own.

@@ -1,4 +1,4 @@
-simulate_sources = files('heap.cpp', 'main.cpp', 'options.cpp', 'progress.cpp', 'replay_command.cpp')
+simulate_sources = files('heap.cpp', 'main.cpp', 'options.cpp', 'progress.cpp', 'replay_command.cpp', 'tune.cpp')
 
 # It takes a third off a run. A sanitizer brings an allocator of its own.
 mimalloc = cpp.find_library('mimalloc', has_headers: 'mimalloc.h', required: false)

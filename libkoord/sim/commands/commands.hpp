@@ -21,6 +21,10 @@ Answer upgrade(const CommonOptions& common, const UpgradeOptions& options);
 /// Says which nodes an autoscaler could remove.
 Answer shrink(const CommonOptions& common, const ShrinkOptions& options);
 
+/// Searches for a better scheduler configuration, and writes it to `options.written_file`. While it searches, SIGINT
+/// and SIGTERM end only the search.
+Answer tune(const CommonOptions& common, const TuneOptions& options);
+
 /// Checks a configuration and writes it out as text, JSON or YAML, with XWrapped names if `wrapped`. Returns its notes.
 kube::Notes show_config(Output& out, const ConfigOptions& options, Format format, bool wrapped);
 

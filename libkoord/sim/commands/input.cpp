@@ -55,7 +55,11 @@ kube::ReleaseOptions release_options(const ConfigOptions& options) {
 
 Config read_config(const ConfigOptions& options, const kube::Release& release, const doc::Field& document,
                    kube::Notes& notes) {
-  const Scripts scripts(options.plugin_files, options.on_script_stall);
+  return read_config(Scripts(options.plugin_files, options.on_script_stall), release, document, notes);
+}
+
+Config read_config(const Scripts& scripts, const kube::Release& release, const doc::Field& document,
+                   kube::Notes& notes) {
   Config config = decode_config(document, {scripts.plugins(), release}, notes);
   scripts.wrap_plugins(config, notes);
   return config;

@@ -8,6 +8,8 @@
 
 namespace koord::sim {
 
+class Scripts;
+
 /// Empty notes that accept the codes of --assume. An unknown code is bad input.
 kube::Notes accepting_notes(const ConfigOptions& options);
 
@@ -16,6 +18,9 @@ kube::ReleaseOptions release_options(const ConfigOptions& options);
 
 /// `document` may be absent.
 Config read_config(const ConfigOptions& options, const kube::Release& release, const doc::Field& document,
+                   kube::Notes& notes);
+/// For one who reads many with the same scripts.
+Config read_config(const Scripts& scripts, const kube::Release& release, const doc::Field& document,
                    kube::Notes& notes);
 
 /// The files of a question as they were read, before the control plane's part.

@@ -17,5 +17,7 @@ libkoord_sources += files(
   'show_config.cpp',
   'shrink.cpp',
   'steps_file.cpp',
+  'tune.cpp',
+  'tune_inputs.cpp',
   'upgrade.cpp',
 )

@@ -90,6 +90,22 @@ struct ShrinkOptions {
   std::int64_t margin_percent = 15;
 };
 
+struct TuneOptions {
+  std::string goal, written_file;
+  /// A number of runs or a duration. This and the next are empty for the default.
+  std::string budget;
+  /// "given", "shuffled" or "mixed".
+  std::string orders;
+  /// Each makes one input, with the files that all have.
+  std::vector<std::string> searched_files, reported_files;
+  /// Each is one plugin, or several with commas between them.
+  std::vector<std::string> kept_plugins;
+  /// The report's pairs of runs, or 0 for the default.
+  std::int64_t seeds = 0;
+  /// Called after each run, on any thread but one at a time. May be unset.
+  std::function<void(std::string_view activity, std::size_t done, std::size_t total)> on_progress;
+};
+
 struct DiffOptions {
   std::vector<std::string> against_files, before_files, after_files;
   std::string against_version;

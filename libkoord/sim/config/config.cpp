@@ -10,8 +10,6 @@
 namespace koord::sim {
 namespace {
 
-constexpr std::string_view config_kind = "KubeSchedulerConfiguration";
-
 doc::Document config_inside(const doc::Field& config_map) {
   doc::Field found;
   for (const doc::Field entry : config_map["data"].members()) {
@@ -108,13 +106,6 @@ std::vector<std::pair<std::string_view, std::int64_t>> names_and_weights(const d
       list, [](const doc::Field& entry) { return std::pair(entry["name"].string(), entry["weight"].integer(0)); });
 }
 
-doc::Field args_of(const doc::Field& profile, std::string_view plugin) {
-  for (const doc::Field entry : profile["pluginConfig"].items()) {
-    if (without_wrapped_suffix(entry["name"].string()) == plugin) return entry["args"];
-  }
-  return {};
-}
-
 /// The profiles share one queue. kube-scheduler also wants the lists under queueSort to be written alike.
 void check_same_queue_sort(const doc::Field& first, const std::string& first_sorter, const doc::Field& other,
                            const std::string& other_sorter) {
@@ -132,6 +123,13 @@ void check_same_queue_sort(const doc::Field& first, const std::string& first_sor
 }
 
 }  // namespace
+
+doc::Field args_of(const doc::Field& profile, std::string_view plugin) {
+  for (const doc::Field entry : profile["pluginConfig"].items()) {
+    if (without_wrapped_suffix(entry["name"].string()) == plugin) return entry["args"];
+  }
+  return {};
+}
 
 Config decode_config(const doc::Field& root, const ConfigContext& context, kube::Notes& notes) {
   if (root["kind"].string("") == "ConfigMap") return decode_config(config_inside(root).root(), context, notes);

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "sim/cluster/per_class.hpp"
+#include "sim/framework/kernels.hpp"
 #include "sim/koordinator/cpu_ledger.hpp"
 
 #include "koordinator/classes.hpp"
@@ -99,6 +100,7 @@ class NodeNumaResource : public KoordinatorPlugin {
     if (requests_nothing(attempt)) return {};
     double* values = scores.overwrite();
     const bool names_a_policy = own_request(attempt).numa.policy != NumaPolicy::none;
+    if (!names_a_policy && nodes_.demanding.none() && score_by_kernel(attempt, sample, values)) return {};
     sample.for_each([&](NodeId node) {
       const bool is_usual = !names_a_policy && !nodes_.demanding.test(node);
       values[node] = static_cast<double>(is_usual ? whole_node_score(attempt, node, 0) : unusual_score(attempt, node));
@@ -240,6 +242,22 @@ class NodeNumaResource : public KoordinatorPlugin {
     return score.value();
   }
 
+  /// Gives each node its whole_node_score(), or returns false if doubles would not be exact.
+  bool score_by_kernel(const Attempt& attempt, const NodeSample& sample, double* values) {
+    if (catalog_.is_plain()) return false;
+    loads_.clear();
+    for (const auto& [id, weight] : scored_) {
+      const std::int64_t request = amount_of(attempt.pod_class.wants, id);
+      if (request == 0 && id >= resource::first_scalar) continue;
+      if (!catalog_.allocatable(id).fits_double) return false;
+      loads_.push_back({catalog_.allocatable(id).real.data(), handle_.cluster().usage(id).real_used.data(),
+                        static_cast<double>(request), static_cast<double>(weight)});
+    }
+    const bool packs = args_.strategy.type == ScoringStrategy::Type::most_allocated;
+    kernels::table_for(catalog_).allocation(sample, loads_, packs, values);
+    return true;
+  }
+
   /// Under a policy, only the NUMA nodes that the pod would use count. Cpusets count amplified.
   std::int64_t unusual_score(const Attempt& attempt, NodeId id) {
     const NodeCpus& node = nodes_.by_node[id];
@@ -302,6 +320,7 @@ class NodeNumaResource : public KoordinatorPlugin {
 
   NumaArgs args_;
   std::vector<std::pair<ResourceId, std::int64_t>> scored_;
+  std::vector<kernels::Load> loads_;
   const CpuTable& nodes_;
   CpuLedger& ledger_;
   PerClass<NumaRequest> requests_;

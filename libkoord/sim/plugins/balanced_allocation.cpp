@@ -2,6 +2,7 @@
 #include <cmath>
 #include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/framework/kernels.hpp"
 #include "sim/plugins/devices/served_resources.hpp"
 #include "sim/plugins/resource_scoring.hpp"
@@ -68,15 +69,16 @@ class BalancedAllocation : public Plugin {
       const auto [allocatable, usage] = devices_.columns(id, scored_usage(handle_.cluster(), attempt, id), sample);
       loads_.push_back({allocatable.real.data(), usage.real_used.data(), static_cast<double>(request)});
     }
-    double* values = scores.overwrite();
     if (loads_.size() == 2 && !catalog_.is_plain()) {
+      double* values = scores.overwrite();
       const double* before = scores_the_change_ ? balance_without_pod(sample, values) : nullptr;
       kernels_.balance(sample, loads_[0], loads_[1], before, values);
       return {};
     }
-    sample.for_each([&](NodeId node) {
+    ask_by_amounts(answers_, attempt, attempt.pod_class.wants, devices_);
+    answers_.score(sample, scores, [&](NodeId node) {
       const auto balance = [&](bool with_pod) { return std::trunc((1 - deviation(node, with_pod)) * max_score); };
-      values[node] = scores_the_change_ ? 50 + std::trunc((50 + balance(true) - balance(false)) / 2) : balance(true);
+      return scores_the_change_ ? 50 + std::trunc((50 + balance(true) - balance(false)) / 2) : balance(true);
     });
     return {};
   }
@@ -130,6 +132,7 @@ class BalancedAllocation : public Plugin {
   const PresentBalance* present_ = nullptr;
   std::vector<kernels::Load> loads_;
   std::vector<double> shares_;
+  KeptAnswers answers_{handle_, handle_.cluster().changed_nodes()};
 };
 
 PluginFactory configure_balanced_allocation(const doc::Field& args, kube::Notes&) {

@@ -1,6 +1,7 @@
 // Follows pkg/scheduler/framework/plugins/noderesources/fit.go and resource_allocation.go.
 #include "kube/release/behaviour.hpp"
 #include "sim/framework/handle.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/framework/kernels.hpp"
 #include "sim/plugins/column_bounds.hpp"
 #include "sim/plugins/devices/served_resources.hpp"
@@ -26,6 +27,7 @@ class NodeResourcesFit : public Plugin {
         scored_(scorable(strategy_.resources, catalog_)),
         served_(catalog_.derived<ServedResources>()),
         devices_(handle.world()),
+        answers_(handle, cluster_.changed_nodes()),
         tells_too_small_(catalog_.release().has(kube::Behaviour::oversized_request_unresolvable)) {
     std::vector<std::string> ignored;
     for (const ExtenderConfig& extender : handle.config().extenders) {
@@ -93,17 +95,17 @@ class NodeResourcesFit : public Plugin {
       loads_.push_back(
           {allocatable.real.data(), usage.real_used.data(), static_cast<double>(request), static_cast<double>(weight)});
     }
-    double* values = scores.overwrite();
     if (in_doubles) {
-      kernels_.allocation(sample, loads_, strategy_.type == ScoringStrategy::Type::most_allocated, values);
+      kernels_.allocation(sample, loads_, strategy_.type == ScoringStrategy::Type::most_allocated, scores.overwrite());
       return {};
     }
-    sample.for_each([&](NodeId node) {
+    ask_by_amounts(answers_, attempt, attempt.pod_class.scored, devices_);
+    answers_.score(sample, scores, [&](NodeId node) {
       AllocationScore score(strategy_);
       for (const Part& part : parts_) {
         score.add(part.usage.used[node] + part.request, part.allocatable.amount[node], part.weight);
       }
-      values[node] = static_cast<double>(score.value());
+      return static_cast<double>(score.value());
     });
     return {};
   }
@@ -143,6 +145,7 @@ class NodeResourcesFit : public Plugin {
   std::vector<std::pair<ResourceId, std::int64_t>> scored_;
   const ServedResources& served_;
   ScoredDevices devices_;
+  KeptAnswers answers_;
   bool tells_too_small_;
   std::vector<std::string_view> reasons_;  // by resource; empty if it is ignored
   /// Both are by resource.

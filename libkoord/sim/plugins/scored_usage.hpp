@@ -1,7 +1,9 @@
 #pragma once
 
 #include "sim/cluster/cluster.hpp"
+#include "sim/framework/kept_answers.hpp"
 #include "sim/framework/plugin.hpp"
+#include "sim/plugins/devices/served_resources.hpp"
 
 namespace koord::sim {
 
@@ -20,6 +22,18 @@ inline const Usage& scored_usage(const Cluster& cluster, const Attempt& attempt,
     }
   };
   return attempt.has_bare_nodes ? cluster.catalog().derived<NoUsage>() : cluster.usage(resource);
+}
+
+/// For a score that depends only on these amounts of the pod, and on what a node has and holds.
+inline void ask_by_amounts(KeptAnswers& answers, const Attempt& attempt, Amounts amounts,
+                           const ScoredDevices& devices) {
+  if (attempt.has_bare_nodes || devices.counts_devices()) {
+    answers.ask_once();
+    return;
+  }
+  Request request;
+  for (const auto [resource, value] : amounts) request.add(resource).add(value);
+  answers.ask(request);
 }
 
 }  // namespace koord::sim

@@ -7,6 +7,7 @@
 #include "sim/report/pools_json.hpp"
 #include "sim/report/replay_report.hpp"
 #include "sim/report/run_json.hpp"
+#include "sim/report/tuning_report.hpp"
 
 namespace koord::sim {
 namespace {
@@ -128,6 +129,11 @@ void write_members(doc::Writer& out, const Shrink& shrink, NoteList notes) {
   write_run(out, shrink.run);
   write_note_texts(out, notes);
   write_scenario(out, shrink.run);
+}
+
+void write_members(doc::Writer& out, const Tuning& tuning, NoteList notes) {
+  write_tuning(out, tuning);
+  write_note_texts(out, notes);
 }
 
 void write_members(doc::Writer& out, const Drill& drill, NoteList notes) {

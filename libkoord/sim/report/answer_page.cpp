@@ -6,6 +6,7 @@
 #include "sim/report/pools_page.hpp"
 #include "sim/report/replay_report.hpp"
 #include "sim/report/run_page.hpp"
+#include "sim/report/tuning_report.hpp"
 #include "sim/report/verdict_page.hpp"
 
 namespace koord::sim {
@@ -95,6 +96,8 @@ Page result_page(const NewNodes& nodes, Layout layout) { return new_nodes_page(n
 
 Page result_page(const Shrink& shrink, Layout layout) { return shrink_page(shrink, layout); }
 
+Page result_page(const Tuning& tuning, Layout) { return tuning_page(tuning); }
+
 Page result_page(const Drill& drill, Layout) { return drill_page(drill); }
 
 std::string upgrade_headline(const Upgrade& upgrade) {
@@ -138,6 +141,9 @@ std::string question_of(const Copies& copies) {
 }
 std::string question_of(const NewNodes&) { return "How many new nodes does it take for every pod to fit?"; }
 std::string question_of(const Shrink&) { return "Which nodes could an autoscaler remove?"; }
+std::string question_of(const Tuning& tuning) {
+  return fmt::format("Which scheduler configuration does best at the goal {}?", tuning.goal.name);
+}
 std::string question_of(const Drill& drill) {
   return fmt::format("Can the cluster lose the nodes of any one value of {}?", drill.label);
 }

@@ -22,6 +22,8 @@ libkoord_sources += files(
   'run_page.cpp',
   'shrink_page.cpp',
   'text.cpp',
+  'tuning_json.cpp',
+  'tuning_page.cpp',
   'use_page.cpp',
   'verdict_page.cpp',
 )

@@ -9,6 +9,7 @@
 #include "sim/result/replay.hpp"
 #include "sim/result/run_result.hpp"
 #include "sim/result/shrink.hpp"
+#include "sim/result/tuning.hpp"
 
 namespace koord::sim {
 
@@ -164,7 +165,8 @@ struct ModelledRelease {
 /// The result of any question, with its verdict.
 class Answer {
  public:
-  std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade, Shrink, ReplayResult, ReplayComparison> result;
+  std::variant<Placement, Copies, NewNodes, Drill, Comparisons, Upgrade, Shrink, ReplayResult, ReplayComparison, Tuning>
+      result;
   /// The verdict, warnings aside.
   bool is_good_result = true;
   ModelledRelease kubernetes;

@@ -7,4 +7,5 @@ libkoord_sources += files(
   'replay.cpp',
   'run_result.cpp',
   'task_size.cpp',
+  'tuning.cpp',
 )

@@ -51,18 +51,14 @@ class Surveyor {
   }
 
   void survey_packing() {
-    std::vector<NodeId> used;
-    cluster_.nodes().for_each([&](NodeId node) {
-      const auto is_guest = [&](PodId pod) { return !kube::belongs_to_its_node(catalog_.pod(pod).meta); };
-      if (std::ranges::any_of(cluster_.pods_on(node), is_guest)) used.push_back(node);
-    });
-    add("nodesInUse", "nodes in use", used.size());
+    const NodeSet used = nodes_with_pods(cluster_);
+    add("nodesInUse", "nodes in use", used.count());
     for (const ResourceId id : {resource::cpu, resource::memory}) {
       double requested = 0, whole = 0;
-      for (const NodeId node : used) {
+      used.for_each([&](NodeId node) {
         requested += cluster_.usage(id).real_used[node];
         whole += catalog_.allocatable(id).real[node];
-      }
+      });
       const std::string& name = catalog_.allocatable(id).name;
       add(name + "Packing", name + " requested on nodes in use", whole > 0 ? 100 * requested / whole : 0, true);
     }
@@ -129,6 +125,15 @@ class Surveyor {
 };
 
 }  // namespace
+
+NodeSet nodes_with_pods(const Cluster& cluster) {
+  const auto is_guest = [&](PodId pod) { return !kube::belongs_to_its_node(cluster.catalog().pod(pod).meta); };
+  NodeSet used = cluster.catalog().no_nodes();
+  cluster.nodes().for_each([&](NodeId node) {
+    if (std::ranges::any_of(cluster.pods_on(node), is_guest)) used.set(node);
+  });
+  return used;
+}
 
 std::vector<Measure> measures_of(const Engine& before, const Engine& after) {
   std::vector<Measure> measures = Surveyor(before).measures;

@@ -5,6 +5,9 @@
 
 namespace koord::sim {
 
+/// Those that hold a pod which is neither static nor a DaemonSet's.
+NodeSet nodes_with_pods(const Cluster& cluster);
+
 /// Packing, spread and stranded GPUs at the end of two runs.
 std::vector<Measure> measures_of(const Engine& before, const Engine& after);
 

@@ -37,6 +37,8 @@ class ScoredDevices {
     if (served_ == nullptr || served_->class_of(id) == nullptr) return {world_.catalog().allocatable(id), usage};
     return count_devices(id, usage, sample);
   }
+  /// If not, a node's columns change only when the node does.
+  bool counts_devices() const { return served_ != nullptr && !served_->empty(); }
 
  private:
   Columns count_devices(ResourceId id, const Usage& usage, const NodeSample& sample);

@@ -1,0 +1,16 @@
+libkoord_sources += files(
+  'budget.cpp',
+  'changes.cpp',
+  'comparison.cpp',
+  'config_settings.cpp',
+  'goal.cpp',
+  'interruptions.cpp',
+  'ledger.cpp',
+  'proposals.cpp',
+  'reduction.cpp',
+  'search.cpp',
+  'standing.cpp',
+  'statistics.cpp',
+  'survey.cpp',
+  'trials.cpp',
+)
