@@ -28,12 +28,15 @@ hot_folders = [
   'sim/autoscaler', 'sim/replay', 'hook', 'health',
 ]
 
+# The portable build has -Ddefault_library=static, as two of its dependencies can only be linked into a program.
+installs_libraries = get_option('default_library') != 'static'
+
 # A folder's meson.build adds to libkoord_sources and libkoord_deps. Its compiler flags depend on no other folder, so
 # turning on a command or a feature leaves what is already compiled alone.
 libraries = []
 # The linker leaves out those that a library or a program does not call.
 linked_deps = []
-foreach library, folders : folders_of
+foreach name, folders : folders_of
   parts = []
   foreach folder : folders
     libkoord_sources = []
@@ -49,14 +52,14 @@ foreach library, folders : folders_of
       )
     endif
   endforeach
-  libraries += shared_library(
-    library,
-    link_whole: [parts, library == 'koord-hooks' ? host_for_hooks : []],
-    link_with: library == 'koord' ? [] : libraries[0],
+  libraries += library(
+    name,
+    link_whole: [parts, name == 'koord-hooks' ? host_for_hooks : []],
+    link_with: name == 'koord' ? [] : libraries[0],
     dependencies: linked_deps,
     # Calls inside the library skip the PLT, and start-up has fewer symbols to look up.
     link_args: '-Wl,-Bsymbolic-functions',
-    install: true,
+    install: installs_libraries,
     install_dir: private_dir,
     install_rpath: '$ORIGIN',
   )

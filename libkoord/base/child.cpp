@@ -10,6 +10,8 @@
 #include <optional>
 #include <thread>
 
+#include "base/platform.hpp"
+
 namespace koord {
 namespace {
 
@@ -155,7 +157,7 @@ void kill_child(const Child& child, pid_t pid) {
 
 Expected<ChildResult> run_child(const Child& child) {
   int ends[2];
-  if (::pipe2(ends, O_CLOEXEC) != 0) return system_error("pipe", errno);
+  if (platform::open_pipe(ends) != 0) return system_error("pipe", errno);
   ChildOutput output(Descriptor{ends[0]}, child.most_output);
   const Expected<pid_t> pid = spawn_child(child, Descriptor(ends[1]));
   if (!pid) return tl::unexpected(pid.error());

@@ -1,14 +1,13 @@
 #include "base/destination.hpp"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 
 #include <climits>
 #include <filesystem>
 #include <optional>
 
+#include "base/platform.hpp"
 #include "base/system.hpp"
 #include "base/text.hpp"
 
@@ -34,12 +33,6 @@ std::optional<int> descriptor_named_by(const Destination& step) {
 bool is_inherited(int descriptor) {
   const int flags = ::fcntl(descriptor, F_GETFD);
   return flags >= 0 && (flags & FD_CLOEXEC) == 0;
-}
-
-/// A link there stands for an open file, and its text need not be a path.
-bool is_in_procfs(const std::string& directory) {
-  struct statfs filesystem{};
-  return ::statfs(directory.c_str(), &filesystem) == 0 && filesystem.f_type == PROC_SUPER_MAGIC;
 }
 
 /// The rule of Linux's fs.protected_symlinks and fs.protected_regular, which a rename does not go through.
@@ -73,7 +66,7 @@ Destination Destination::of(const std::string& path) {
                              {.file = step.path}, "choose another path");
     }
     if (S_ISREG(entry.st_mode)) return step;
-    if (!S_ISLNK(entry.st_mode) || is_in_procfs(step.directory())) return {Kind::stream, step.path};
+    if (!S_ISLNK(entry.st_mode) || platform::is_in_procfs(step.directory())) return {Kind::stream, step.path};
     std::error_code error;
     const std::filesystem::path target = std::filesystem::read_symlink(step.path, error);
     if (error) fail_to_write(path, error.value());

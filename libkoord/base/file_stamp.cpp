@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "base/platform.hpp"
+
 namespace koord {
 
 FileStamp FileStamp::of(const std::string& path) {
@@ -10,12 +12,14 @@ FileStamp FileStamp::of(const std::string& path) {
   if (::stat(path.c_str(), &status) != 0) return {};
   if (S_ISSOCK(status.st_mode)) {
     // Its mtime is when it was bound. Its ctime would also move with a chmod, or a new SELinux label.
-    return {Kind::socket, status.st_dev, status.st_ino, 0, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    const timespec bound = platform::modified_at(status);
+    return {Kind::socket, status.st_dev, status.st_ino, 0, bound.tv_sec, bound.tv_nsec};
   }
   if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) return {.kind = Kind::stream};
   // The ctime, because `cp -p` and rsync set the mtime back.
+  const timespec changed = platform::changed_at(status);
   const Kind kind = S_ISDIR(status.st_mode) ? Kind::directory : Kind::file;
-  return {kind, status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+  return {kind, status.st_dev, status.st_ino, status.st_size, changed.tv_sec, changed.tv_nsec};
 }
 
 }  // namespace koord

@@ -12,6 +12,7 @@ libkoord_sources += files(
   'log.cpp',
   'output.cpp',
   'parallel.cpp',
+  'platform_linux.cpp',
   'prometheus.cpp',
   'quantity.cpp',
   'spool.cpp',

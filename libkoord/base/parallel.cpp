@@ -1,18 +1,17 @@
 #include "base/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <thread>
 #include <vector>
 
+#include "base/platform.hpp"
+
 namespace koord {
 
 std::size_t usable_cores() {
-  cpu_set_t allowed;
-  if (::sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  if (const std::optional<std::size_t> allowed = platform::allowed_cores()) return *allowed;
   return std::max(1U, std::thread::hardware_concurrency());
 }
 

@@ -2,16 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <linux/limits.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 
 #include <array>
 #include <atomic>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <mutex>
 #include <random>
+
+#include "base/platform.hpp"
 
 namespace koord {
 namespace {
@@ -46,19 +47,12 @@ void replace_staged_path(const char* old_path, const char* new_path) {
   }
 }
 
-void copy_access_list(const std::string& from, int to) {
-  constexpr const char* attribute = "system.posix_acl_access";
-  std::string list(XATTR_SIZE_MAX, '\0');
-  const ssize_t size = ::getxattr(from.c_str(), attribute, list.data(), list.size());
-  if (size > 0) ::fsetxattr(to, attribute, list.data(), size, 0);
-}
-
 void take_over_access(const std::string& path, const struct stat& old, unsigned mode, int file) {
   constexpr auto same_owner = static_cast<uid_t>(-1);
   const bool has_old_group = ::fchown(file, old.st_uid, old.st_gid) == 0 || ::fchown(file, same_owner, old.st_gid) == 0;
   unsigned permissions = old.st_mode & mode;
   if (has_old_group) {
-    copy_access_list(path, file);
+    platform::copy_access_list(path, file);
   } else {
     // Our own group gets what it had before, when it was among the others.
     permissions = (permissions & ~S_IRWXG) | (permissions & S_IRWXO) << 3;

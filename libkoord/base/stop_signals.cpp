@@ -1,11 +1,12 @@
 #include "base/stop_signals.hpp"
 
 #include <poll.h>
-#include <sys/signalfd.h>
 
 #include <algorithm>
 #include <climits>
 #include <csignal>
+
+#include "base/platform.hpp"
 
 namespace koord {
 
@@ -23,8 +24,8 @@ StopSignals::StopSignals(Hangup hangup) {
   ::sigaction(SIGHUP, nullptr, &on_hangup);
   if (hangup == Hangup::stops && on_hangup.sa_handler != SIG_IGN) ::sigaddset(&stopping, SIGHUP);
 
-  descriptor_ = Descriptor(::signalfd(-1, &stopping, SFD_CLOEXEC));
-  if (!descriptor_) throw Error::could_not_run("signalfd: " + errno_text(errno));
+  descriptor_ = Descriptor(platform::open_signal_descriptor(stopping));
+  if (!descriptor_) throw Error::could_not_run("cannot wait for signals: " + errno_text(errno));
 }
 
 void StopSignals::wait() const { wait_until(std::chrono::steady_clock::time_point::max()); }

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "base/error.hpp"
+#include "base/platform.hpp"
 #include "net/http.hpp"
 
 namespace koord::net {
@@ -20,7 +21,7 @@ void find(void* library, const char* name, Function& function) {
 }
 
 Curl load() {
-  void* library = ::dlopen("libcurl.so.4", RTLD_LAZY | RTLD_LOCAL);
+  void* library = ::dlopen(platform::libcurl_name, RTLD_LAZY | RTLD_LOCAL);
   if (library == nullptr) fail_to_load(::dlerror());
   Curl curl{};
   find(library, "curl_easy_init", curl.create);

@@ -6,6 +6,7 @@
 
 #include <memory>
 
+#include "base/platform.hpp"
 #include "base/text.hpp"
 #include "net/url.hpp"
 
@@ -19,7 +20,7 @@ Expected<Descriptor> listen_on_ip(const std::string& ip, const std::string& port
     throw Error::bad_input(fmt::format("cannot listen on \"{}\": it is not an IP address", ip));
   }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(found, ::freeaddrinfo);
-  Descriptor socket(::socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  Descriptor socket(platform::open_stream_socket(found->ai_family, platform::Blocking::yes));
   if (!socket) return system_error("socket", errno);
   const int on = 1;
   const int off = 0;

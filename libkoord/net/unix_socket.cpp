@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include "base/platform.hpp"
+
 namespace koord::net {
 namespace {
 
@@ -10,7 +12,7 @@ Expected<Descriptor> open_socket(const std::string& path, decltype(::connect) at
   sockaddr_un address{.sun_family = AF_UNIX};
   if (path.size() >= sizeof address.sun_path) return system_error(path, ENAMETOOLONG);
   path.copy(address.sun_path, path.size());
-  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  Descriptor socket(platform::open_stream_socket(AF_UNIX, platform::Blocking::no));
   if (!socket || attach(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     return system_error(path, errno);
   }

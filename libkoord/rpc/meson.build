@@ -47,11 +47,11 @@ foreach folder : rpc_folders
 endforeach
 
 if rpc_parts.length() > 0
-  libkoord_rpc = shared_library(
+  libkoord_rpc = library(
     'koord-rpc',
     link_whole: rpc_parts,
     dependencies: rpc_deps,
-    install: true,
+    install: installs_libraries,
     install_dir: private_dir,
     install_rpath: '$ORIGIN',
   )

@@ -2,14 +2,14 @@
 
 #ifdef KOORD_MIMALLOC
 #include <mimalloc.h>
-#include <sys/mman.h>
 
 #include <future>
 #include <memory>
 #include <new>
 
-// mimalloc's own operator new aborts when memory runs out. These throw, so that the command can say so. Its operator
-// delete frees what they return.
+#include "base/platform.hpp"
+
+// mimalloc's own operator new aborts when memory runs out. These throw, so that the command can say so.
 void* operator new(std::size_t bytes) {
   if (void* memory = mi_malloc(bytes)) return memory;
   throw std::bad_alloc();
@@ -17,16 +17,21 @@ void* operator new(std::size_t bytes) {
 
 void* operator new[](std::size_t bytes) { return operator new(bytes); }
 
+// Not every build of mimalloc replaces these.
+void operator delete(void* memory) noexcept { mi_free(memory); }
+void operator delete(void* memory, std::size_t) noexcept { mi_free(memory); }
+void operator delete[](void* memory) noexcept { mi_free(memory); }
+void operator delete[](void* memory, std::size_t) noexcept { mi_free(memory); }
+
 // mimalloc's own option for this would first take pages from the machine's reserved pool, which belongs to pods.
 static void offer_huge_pages() {
   // mi_manage_os_memory wants a region that is aligned as its segments are, and none is larger than this.
   constexpr std::size_t alignment = 64 << 20;
   constexpr std::size_t bytes = 256 << 20;
   std::size_t mapped = bytes + alignment;
-  void* region = ::mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (region == MAP_FAILED) return;
+  void* region = koord::platform::map_huge_pages(mapped);
+  if (region == nullptr) return;
   std::align(alignment, bytes, region, mapped);
-  ::madvise(region, bytes, MADV_HUGEPAGE);
   mi_manage_os_memory(region, bytes, /*is_committed=*/true, /*is_large=*/false, /*is_zero=*/true, /*numa_node=*/-1);
 }
 int koord::simulate::run_on_huge_pages(const std::function<int()>& program) {
