@@ -8,6 +8,7 @@
 #include "net/curl_library.hpp"
 #include "net/http.hpp"
 #include "net/small_file.hpp"
+#include "net/system_authorities.hpp"
 
 namespace koord::net {
 namespace {
@@ -130,7 +131,12 @@ class Transfer {
     const Tls& tls = request_.tls;
     set(options.verify_peer, tls.skip_verification ? 0L : 1L);
     set(options.verify_host, tls.skip_verification ? 0L : 2L);
-    if (tls.authority.empty() && !tls.skip_verification) return;
+    if (tls.authority.empty() && !tls.skip_verification) {
+      const SystemAuthorities system = SystemAuthorities::find();
+      set(options.authority_file, system.file ? system.file->c_str() : nullptr);
+      set(options.authority_directory, system.directories.c_str());
+      return;
+    }
     // The authority given is the only one trusted.
     set(options.authority_file, static_cast<const char*>(nullptr));
     set(options.authority_directory, static_cast<const char*>(nullptr));

@@ -22,7 +22,7 @@ libkoord_deps += [dependency('absl_strings', include_type: 'system'), dependency
 # Only libcurl's headers are needed: the library is loaded on first use.
 curl_dep = dependency('libcurl', version: '>=7.87', required: get_option('curl'))
 if curl_dep.found()
-  libkoord_sources += files('curl_library.cpp', 'http_curl.cpp')
+  libkoord_sources += files('curl_library.cpp', 'http_curl.cpp', 'system_authorities.cpp')
   libkoord_deps += [curl_dep.partial_dependency(compile_args: true, includes: true), dependency('dl')]
 else
   libkoord_sources += files('http_absent.cpp')
