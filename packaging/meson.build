@@ -9,4 +9,8 @@ if has_grpc
 endif
 install_data(units, install_dir: 'lib/systemd/system')
 
+# kubectl runs this as `kubectl koord`.
+install_symlink('kubectl-koord', pointing_to: 'koordctl', install_dir: get_option('bindir'))
+install_data('ci/gate', 'ci/koordctl.gitlab-ci.yml', install_dir: get_option('datadir') / 'koordctl/ci')
+
 install_subdir('../examples', install_dir: examples_dir, strip_directory: true)
