@@ -139,6 +139,10 @@ class Evaluator {
         spend(arguments[0].weight * argument.weight / walked_per_step);
       }
     }
+    // This one compares each item with all the others.
+    if (e.name == "distinct" && !arguments.empty() && arguments[0].kind == Kind::list) {
+      spend(arguments[0].items().size() * arguments[0].weight / (walked_per_step * walked_per_step));
+    }
     Value result = call(e.name, e.dotted, arguments);
     spend(result.weight);
     return result;

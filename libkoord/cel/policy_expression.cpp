@@ -1,10 +1,16 @@
 #include "cel/policy_expression.hpp"
 
+#include <fmt/core.h>
+
 #include "cel/expression.hpp"
 
 namespace koord::cel {
 
 PolicyExpression PolicyExpression::compile(std::string_view text) {
+  // cel-go's parser takes 100,000 characters, of up to four bytes each.
+  constexpr std::size_t most_bytes = 400'000;
+  if (text.size() > most_bytes)
+    throw Error::bad_input(fmt::format("CEL: the expression is longer than the limit of {} bytes", most_bytes));
   try {
     return PolicyExpression(std::make_shared<const Expression>(parse(text)));
   } catch (const Error& error) {

@@ -90,6 +90,10 @@ class YamlBatch : public Batch {
     for (std::size_t at = text.find('\r'); at != text.npos; at = text.find('\r', at + 1)) {
       if (text[at + 1] != '\n') return false;
     }
+    // And at Unicode's NEL, line separator and paragraph separator.
+    for (const std::string_view line_break : {"\u0085", "\u2028", "\u2029"}) {
+      if (text.find(line_break) != text.npos) return false;
+    }
     for (std::size_t at = text.find('\n'); at + 1 < text.size(); at = text.find('\n', at + 1)) {
       const char first = text[at + 1];
       const bool is_indented_or_blank = first == ' ' || first == '\n' || first == '\r' || first == '#';

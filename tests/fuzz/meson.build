@@ -4,18 +4,22 @@ fuzz_targets = [
   'documents',
   'frames',
   'journal',
+  'long_lists',
+  'node_files',
   'pod_annotations',
   'proc_files',
   'quantity',
+  'replies',
   'selector',
+  'simulate_files',
 ]
 
-unit_test_sources += files('replay_test.cpp')
+unit_test_sources += files('replay_test.cpp', 'scratch_files.cpp')
 foreach name : fuzz_targets
   unit_test_sources += files(name + '.cpp')
   if cpp.get_id() == 'clang'
     executable(
-      name, 'entry.cpp', name + '.cpp', name == 'frames' ? ttrpc_sources : [],
+      name, 'entry.cpp', 'mutator.cpp', 'scratch_files.cpp', name + '.cpp', name == 'frames' ? ttrpc_sources : [],
       cpp_args: '-DKOORD_FUZZ_TARGET=' + name, link_args: '-fsanitize=fuzzer', dependencies: libkoord_dep,
       build_by_default: false,
     )

@@ -22,10 +22,14 @@ TEST_CASE("the fuzzers' seeds and past findings pass") {
   replay("documents", documents);
   replay("frames", frames);
   replay("journal", journal);
+  replay("long_lists", long_lists);
+  replay("node_files", node_files);
   replay("pod_annotations", pod_annotations);
   replay("proc_files", proc_files);
   replay("quantity", quantity);
+  replay("replies", replies);
   replay("selector", selector);
+  replay("simulate_files", simulate_files);
 }
 
 }  // namespace

@@ -109,6 +109,11 @@ def test_an_endpoint_must_be_a_socket(health, tree):
     ({"/var/lib/kubelet/kubeadm-flags.env": 'ARGS="--a=b --container-runtime-endpoint=unix:///var/run/a.sock"\n',
       "/var/lib/kubelet/config.yaml": "containerRuntimeEndpoint: unix:///run/b.sock\n"}, "/run/a.sock"),
     ({"/var/lib/kubelet/config.yaml": "containerRuntimeEndpoint: unix:///run/b.sock\n"}, "/run/b.sock"),
+    *(({"/var/lib/kubelet/kubeadm-flags.env": edited.replace("FLAG", "--container-runtime-endpoint")}, "/run/a.sock")
+      for edited in ['#ARGS="FLAG=/run/old.sock"\nARGS="FLAG=/run/a.sock"\n; FLAG=/run/older.sock\n',
+                     "ARGS='FLAG=unix:///run/a.sock'\r\n", 'ARGS="FLAG=/run/old.sock \\\n\tFLAG /run/a.sock\\\n"']),
+    ({"/var/lib/kubelet/config.yaml": 'containerRuntimeEndpoint: ""\ncontainerRuntimeEndpoint: /run/b.sock\n'},
+     "/run/b.sock"),
     ({"/var/lib/kubelet/config.yaml": 'containerRuntimeEndpoint: ""\n', "/run/crio/x": ""}, "/run/crio/crio.sock"),
     ({"/run/k3s/containerd/x": "", "/run/containerd/s/x": ""}, "/run/k3s/containerd/containerd.sock"),
     ({"/run/containerd/s/x": ""}, None)])
@@ -140,6 +145,7 @@ def test_the_kubelet_is_asked_where_its_configuration_says(jail, live):
     jail.spawn(sys.executable, "-m", "http.server", "--bind", "127.0.0.1", "--directory", "/run/pages", "9248")
     wait_for("the server", lambda: jail.connect(9248)).close()
     assert result("healthzPort: 9248\nhealthzBindAddress: 0.0.0.0\n")["status"] == "ok"
+    assert result("healthzPort: 10248\nhealthzPort: 9248\n")["status"] == "ok"
     assert result("healthzBindAddress: '::1'\n")["message"].startswith("http://[::1]:10248/healthz does not answer")
     assert result("healthzPort: [\n")["message"].startswith("http://127.0.0.1:10248/healthz does not answer")
     assert result("healthzPort: 0\n")["status"] == "unknown"

@@ -58,6 +58,26 @@ def asking(name, amounts, containers=1, **spec):
     return pod(name, **spec, containers=[container | {"name": f"c{i}"} for i in range(containers)])
 
 
+def admitting(expression):
+    version = "admissionregistration.k8s.io/v1"
+    rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]}
+    return with_nodes(
+        manifest(version, "ValidatingAdmissionPolicy", "rule", spec={
+            "matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": expression}]}),
+        manifest(version, "ValidatingAdmissionPolicyBinding", "bound", spec={
+            "policyName": "rule", "validationActions": ["Deny"]}),
+        pod("p"))
+
+
+def making(*entries):
+    made = [{"kind": "Job", "name": "job", "defaults": {"spec": pod("p")["spec"]}} | entry for entry in entries]
+    return [json.dumps({"kinds": [{"apiVersion": "example.com/v1", "kind": "Collector", "makes": made}]})]
+
+
+def nested(each, levels):
+    return {"$each": each, "$make": nested(each, levels - 1)} if levels else "$(entry)"
+
+
 PAST_A_LIMIT = {
     "JSON size": (lambda: repeated('{"a": "', "x", 130 * MIB, '"}'), "128 MiB"),
     "JSON item size": (lambda: repeated('{"items": [{"a": "', "x", 130 * MIB, '"}]}'), "128 MiB"),
@@ -89,7 +109,40 @@ PAST_A_LIMIT = {
                  "cost"),
     "CEL memory": (lambda: selecting('cel.bind(s, "xxxxxxxx", ' + "cel.bind(s, s + s, " * 40 + 's != ""' + ")" * 41),
                    "cost"),
+    "policy length": (lambda: admitting("true" + " && true" * 60_000), "400000"),
+    "policy nesting": (lambda: admitting("(" * 4000 + "true" + ")" * 4000), "250"),
 }
+PAST_THE_LIMIT_OF_AN_OPTION = {
+    "steps": ("--steps", lambda: repeated("steps:\n", "- cordon: n0\n", 1001), "1000 steps"),
+    "usage": ("shrink --usage", lambda: repeated("", "default web main 1m 1Mi\n", 6_000_000), "128 MiB"),
+    "groups of pods": ("--workload-kinds", lambda: making({"each": 6000}, {"each": 6000}), "10000 groups"),
+    "loops in a row": ("--workload-kinds", lambda: making({"spec": nested(10_000, 3)}), "5000000 values"),
+    "lists that double": ("--workload-kinds", lambda: making({"spec": nested([["$(entry or 1)"] * 2], 60)}),
+                          "5000000 values"),
+    "texts that double": ("--workload-kinds", lambda: making({"spec": nested(["$(entry or x)" * 2], 60)}),
+                          "5000000 values"),
+} | {option: (option, *PAST_A_LIMIT["aliases"])
+     for option in ("--autoscale", "--config", "--expect", "--prefer", "--steps", "--workload-kinds")}
+
+
+def run_with_caps(command, parts):
+    """Gives the exit code and the errors of a command that reads the parts, and prints no result."""
+    cpu_seconds = 60 if build_option("optimization") in ("plain", "0") else 8
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+        resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
+
+    with subprocess.Popen([*command, "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                          bufsize=0, preexec_fn=cap) as process:
+        try:
+            for part in parts:
+                process.stdin.write(part.encode())
+        except BrokenPipeError:
+            pass
+        output, errors = process.communicate()
+    assert output == b""
+    return process.returncode, errors.decode()
 
 
 @pytest.mark.needs("no-sanitizer")
@@ -98,23 +151,26 @@ PAST_A_LIMIT = {
     for command in ("hook plan -f", "health --config")
     for limit in ("JSON size", "JSON values", "JSON nesting", "aliases")])
 def test_past_a_limit(koordctl, command, limit):
-    cpu_seconds = 60 if build_option("optimization") in ("plain", "0") else 8
-
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
-        resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
-
     parts, named = PAST_A_LIMIT[limit]
-    with subprocess.Popen([koordctl.path, *command.split(), "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                          stderr=subprocess.PIPE, bufsize=0, preexec_fn=cap) as process:
-        try:
-            for part in parts():
-                process.stdin.write(part.encode())
-        except BrokenPipeError:
-            pass
-        output, errors = process.communicate()
-    assert (process.returncode, output) == (2, b""), errors
-    assert named in errors.decode()
+    exit_code, errors = run_with_caps([koordctl.path, *command.split()], parts())
+    assert exit_code == 2 and named in errors, errors
+
+
+@pytest.mark.needs("no-sanitizer")
+@pytest.mark.parametrize("limit", PAST_THE_LIMIT_OF_AN_OPTION)
+def test_past_the_limit_of_an_options_file(koordctl, saved, limit):
+    words, parts, named = PAST_THE_LIMIT_OF_AN_OPTION[limit]
+    *question, option = words.split()
+    objects = saved([node("n0"), manifest("example.com/v1", "Collector", "logs", "default", spec={"on": True})])
+    exit_code, errors = run_with_caps([koordctl.path, "simulate", *question, "-f", objects, option], parts())
+    assert exit_code == 2 and named in errors, errors
+
+
+@pytest.mark.needs("no-sanitizer")
+def test_a_policy_that_costs_too_much_gives_no_verdict(koordctl):
+    numbers = ",".join(map(str, range(65_000)))
+    exit_code, errors = run_with_caps([koordctl.path, "simulate", "-f"], admitting(f"[{numbers}].distinct() != []"))
+    assert exit_code == 3 and "costs too much" in errors, errors
 
 
 def test_a_list_may_be_larger_than_any_object(koordctl, tmp_path):

@@ -41,6 +41,7 @@ GOOD = {
     "with comments": before_middle_item("# - half way\n\n"),
     "with an anchor that a later piece uses": dump().replace(MIDDLE, MIDDLE + "    labels: &shared {app: web}\n")
                                                     .replace(LAST, LAST + "    labels: *shared\n"),
+    "with Unicode's line breaks": before_middle_item("# one\u2029kind: List\u2028---\u0085items:\n"),
     "as two lists": before_middle_item("kind: List\n---\napiVersion: v1\nitems:\n"),
 }
 BAD = {

@@ -202,6 +202,14 @@ def test_a_fault_in_a_row_is_bad_input(koordctl, saved, made, word):
     assert word in koordctl("simulate", "-f", saved(NODES), "--workload-kinds", kinds, exit_code=2).stderr
 
 
+@pytest.mark.parametrize("kind, words", [("collector", "letter case"), ("Collector.", "not the name of a kind")])
+def test_a_row_is_not_passed_over_for_a_slip_in_its_kind(koordctl, saved, kind, words):
+    collector = custom("Collector", {"groups": 3})
+    kinds = saved(json.dumps({"kinds": [{"apiVersion": collector["apiVersion"], "kind": kind, "makes": []}]}))
+    objects = saved([*NODES, collector])
+    assert words in koordctl("simulate", "-f", objects, "--workload-kinds", kinds, exit_code=2).stderr
+
+
 def apart(labels):
     return {"podAntiAffinity": {REQUIRED: [{"topologyKey": HOST, "labelSelector": {"matchLabels": labels}}]}}
 

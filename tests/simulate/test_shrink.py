@@ -114,6 +114,11 @@ def test_use_above_the_requests_takes_nodes(shrink, saved):
     (HEADING + "default web-0 main 1m\n", ":2: is not a line"),
     (HEADING + "default web-0 main 1m 10", ":2: the memory of this line has no unit"),
     (HEADING + "default web-0 main lots 1Mi\n", ":2: the cpu of this line"),
+    ("web-0 main 500m 100Mi 0Mi\n", ":1: the cpu of this line has a unit of memory"),
+    ("$ kubectl top pods --containers\n" + HEADING, ":1: is no usage (this is a shell's prompt"),
+    ("error: Metrics API not available\n", ":1: is no usage (this is the error message of a command"),
+    (HEADING.replace(" ", "\u00a0"), "no-break space"),
+    (HEADING + "default\u00a0web-0 main 1m 1Mi\n", ":2: is no usage (it has a no-break space"),
     (HEADING, "has no container's use"), (HEADING + "default other main 1m 1Mi\n", "tells of no container"),
     (pod("web"), "is no VerticalPodAutoscaler")])
 def test_bad_usage(koordctl, saved, usage, words):

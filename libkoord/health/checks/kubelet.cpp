@@ -1,8 +1,10 @@
 // Source: the kubelet's /healthz, which cmd/kubelet/app/server.go serves on its healthzPort.
 
+#include "health/checks/kubelet.hpp"
+
 #include "base/text.hpp"
-#include "doc/read.hpp"
 #include "health/checks/check.hpp"
+#include "net/cri/runtime_api.hpp"
 #include "net/http.hpp"
 #include "net/url.hpp"
 
@@ -14,35 +16,6 @@ std::optional<net::Url> decode_healthz_url(const doc::Field& field) {
   const std::optional<net::Url> url = net::Url::parse_http(field.string());
   if (!url || url->is_https() || !url->user_info.empty()) field.fail("must be like http://HOST:PORT/PATH");
   return url;
-}
-
-/// As the kubelet's configuration has it, if that is where kubeadm puts it. Nothing if it turns the endpoint off.
-std::optional<net::Url> find_healthz_url(const host::Root& root) {
-  constexpr std::int64_t default_port = 10248;
-  const std::string path = "/var/lib/kubelet/config.yaml";
-  std::string address;
-  std::int64_t port = default_port;
-  try {
-    const doc::Document config = doc::parse(root.read(path).value_or("{}"), path);
-    address = config.root()["healthzBindAddress"].string("");
-    port = config.root()["healthzPort"].integer_in(0, UINT16_MAX, default_port);
-  } catch (const Error&) {
-    address.clear();  // no kubelet starts on such a file, which the default port will show
-  }
-  if (port == 0) return std::nullopt;
-  if (is_one_of(address, {"", "0.0.0.0", "::"})) address = "127.0.0.1";
-  if (address.find(':') != std::string::npos) address = "[" + address + "]";
-  return net::Url::parse_http(fmt::format("http://{}:{}/healthz", address, port));
-}
-
-/// The body has a line for each of the kubelet's own checks, and marks those that failed.
-std::string name_failed_kubelet_checks(std::string_view body) {
-  constexpr std::string_view failure_mark = "[-]";
-  std::string names;
-  for (const std::string_view line : split(body, "\n")) {
-    if (line.starts_with(failure_mark)) names += fmt::format(", {}", line.substr(failure_mark.size(), 100));
-  }
-  return names;
 }
 
 class Kubelet final : public Check {
@@ -85,6 +58,32 @@ class Kubelet final : public Check {
 };
 
 }  // namespace
+
+std::optional<net::Url> find_healthz_url(const host::Root& root) {
+  constexpr std::int64_t default_port = 10248;
+  std::string address;
+  std::int64_t port = default_port;
+  try {
+    const doc::Document config = net::read_kubelet_config(root);
+    address = config.root()["healthzBindAddress"].string("");
+    port = config.root()["healthzPort"].integer_in(0, UINT16_MAX, default_port);
+  } catch (const Error&) {
+    address.clear();  // no kubelet starts on such a file, which the default port will show
+  }
+  if (port == 0) return std::nullopt;
+  if (is_one_of(address, {"", "0.0.0.0", "::"})) address = "127.0.0.1";
+  if (address.find(':') != std::string::npos) address = "[" + address + "]";
+  return net::Url::parse_http(fmt::format("http://{}:{}/healthz", address, port));
+}
+
+std::string name_failed_kubelet_checks(std::string_view body) {
+  constexpr std::string_view failure_mark = "[-]";
+  std::string names;
+  for (const std::string_view line : split(body, "\n")) {
+    if (line.starts_with(failure_mark)) names += fmt::format(", {}", line.substr(failure_mark.size(), 100));
+  }
+  return names;
+}
 
 extern const CheckKind kubelet_check = {
     .name = "kubelet",

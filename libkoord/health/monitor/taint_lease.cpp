@@ -14,20 +14,6 @@ const char* const leases_path = "/apis/coordination.k8s.io/v1/namespaces/kube-sy
 constexpr std::string_view lease_name = "koordctl-health-taints";
 constexpr std::string_view claims_annotation = "koordctl.koordinator.sh/taint-claims";
 
-TaintClaims decode_claims(const doc::Field& lease) try {
-  const doc::Field annotation = lease["metadata"]["annotations"][claims_annotation];
-  if (!annotation) return {};
-  const doc::Document document = doc::parse_json(annotation.string(), std::string(claims_annotation));
-  const doc::Field root = document.root();
-  root["apiVersion"].choice({doc::api_version});
-  TaintClaims claims{.checked_at = root["checkedAt"].timestamp()};
-  for (const doc::Field claim : root["nodes"].members()) claims.versions.emplace(claim.key(), claim.string());
-  return claims;
-} catch (const Error& error) {
-  throw Error::could_not_run(fmt::format("cannot read the Lease kube-system/{}: {}", lease_name, error.what()),
-                             "remove its annotation, and the nodes will write it anew");
-}
-
 /// The body that creates the Lease or, with a version, the patch that fails unless the Lease is still at that version.
 std::string encode_lease(const TaintClaims& claims, std::string_view lease_version) {
   const std::string annotation = doc::json_text([&](doc::Writer& json) {
@@ -46,7 +32,7 @@ std::string encode_lease(const TaintClaims& claims, std::string_view lease_versi
 void try_to_update_claims(net::ApiClient& api, const std::function<void(TaintClaims&)>& change) {
   const std::string path = fmt::format("{}/{}", leases_path, lease_name);
   const std::optional<doc::Document> lease = api.find(path);
-  const TaintClaims before = lease ? decode_claims(lease->root()) : TaintClaims();
+  const TaintClaims before = lease ? TaintClaims::decode(lease->root()) : TaintClaims();
   TaintClaims claims = before;
   change(claims);
   if (claims == before) return;
@@ -58,6 +44,20 @@ void try_to_update_claims(net::ApiClient& api, const std::function<void(TaintCla
 }
 
 }  // namespace
+
+TaintClaims TaintClaims::decode(const doc::Field& lease) try {
+  const doc::Field annotation = lease["metadata"]["annotations"][claims_annotation];
+  if (!annotation) return {};
+  const doc::Document document = doc::parse_json(annotation.string(), std::string(claims_annotation));
+  const doc::Field root = document.root();
+  root["apiVersion"].choice({doc::api_version});
+  TaintClaims claims{.checked_at = root["checkedAt"].timestamp()};
+  for (const doc::Field claim : root["nodes"].members()) claims.versions.emplace(claim.key(), claim.string());
+  return claims;
+} catch (const Error& error) {
+  throw Error::could_not_run(fmt::format("cannot read the Lease kube-system/{}: {}", lease_name, error.what()),
+                             "remove its annotation, and the nodes will write it anew");
+}
 
 void update_taint_claims(net::ApiClient& api, const std::function<void(TaintClaims&)>& change) {
   constexpr int conflict = 409;

@@ -15,6 +15,9 @@ struct TaintClaims {
   /// When a node last set out to hold the claims against the Nodes, in seconds since 1970.
   std::int64_t checked_at = 0;
 
+  /// Throws a could-not-run Error if the Lease's annotation is damaged.
+  static TaintClaims decode(const doc::Field& lease);
+
   bool operator==(const TaintClaims&) const = default;
 };
 

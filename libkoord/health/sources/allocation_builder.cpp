@@ -16,10 +16,15 @@ Allocation::Amounts amounts_of(const kube::ResourceList& resources) {
   return {resources["cpu"].millis(), resources["memory"].units(), resources["pods"].units()};
 }
 
+Quantity amount_set_aside(const doc::Field& field) {
+  if (field.quantity().is_negative()) field.fail("may not be negative");
+  return field.quantity();
+}
+
 Quantity reserved_amount(const doc::Field& config, std::string_view resource) {
   Quantity sum;
   for (const char* section : {"kubeReserved", "systemReserved"}) {
-    if (config[section][resource]) sum += config[section][resource].quantity();
+    if (config[section][resource]) sum += amount_set_aside(config[section][resource]);
   }
   return sum;
 }
@@ -27,7 +32,7 @@ Quantity reserved_amount(const doc::Field& config, std::string_view resource) {
 std::int64_t eviction_margin(const doc::Field& threshold, std::int64_t capacity) {
   if (!threshold) return 0;
   const std::string_view text = threshold.string();
-  if (!text.ends_with('%')) return threshold.quantity().units();
+  if (!text.ends_with('%')) return amount_set_aside(threshold).units();
   const double share = parse_real(text.substr(0, text.size() - 1)).value_or(0) / 100;
   // To the kubelet, 100% means off, as 0% does.
   return share > 0 && share < 1 ? static_cast<std::int64_t>(static_cast<double>(capacity) * share) : 0;
@@ -86,11 +91,13 @@ Allocation::Amounts allocatable_under(const doc::Field& config, const host::Root
   const CpuSet system_cpus = CpuSet::parse(config["reservedSystemCPUs"].string("")).value_or(CpuSet());
   const Quantity reserved_cpu =
       system_cpus.empty() ? reserved_amount(config, "cpu") : Quantity::of_units(system_cpus.size());
+  const Quantity reserved_memory =
+      reserved_amount(config, "memory") + Quantity::of_units(huge_bytes) +
+      Quantity::of_units(eviction_margin(config["evictionHard"]["memory.available"], bytes));
   const std::int64_t most_pods = config["maxPods"].integer();
   const std::int64_t by_cores = config["podsPerCore"].integer_in(0, INT32_MAX, 0) * cpu->online_cpus;
   return {.millicores = (Quantity::of_units(cpu->online_cpus) - reserved_cpu).millis(),
-          .bytes = bytes - huge_bytes - reserved_amount(config, "memory").units() -
-                   eviction_margin(config["evictionHard"]["memory.available"], bytes),
+          .bytes = bytes - reserved_memory.units(),
           .pods = by_cores > 0 ? std::min(most_pods, by_cores) : most_pods};
 }
 

@@ -18,9 +18,13 @@ std::optional<RestartsByUnit> count_logged_restarts(const NodeView& node, Durati
                  .most_output = 16 << 20,
                  .is_awaited_after_kill = true});
   if (!journal || journal->end != ChildResult::End::exited || journal->code != 0) return std::nullopt;
+  return parse_restarts(journal->output);
+}
+
+RestartsByUnit parse_restarts(std::string_view entries) {
   constexpr std::string_view key = "UNIT=";
   RestartsByUnit restarts;
-  for (const std::string_view line : split(journal->output, "\n")) {
+  for (const std::string_view line : split(entries, "\n")) {
     if (line.starts_with(key)) ++restarts[std::string(line.substr(key.size()))];
   }
   return restarts;

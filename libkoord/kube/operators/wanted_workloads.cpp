@@ -191,6 +191,7 @@ std::vector<WantedWorkload> wanted_workloads(const doc::Field& row, const doc::F
     const RowValues base = made["with"] ? of_object.with("item", of_object.of(made["with"])) : of_object;
     for (const RowValues& values : made["each"] ? base.for_each(made["each"], "item") : std::vector{base}) {
       if (values.conditions_hold(made)) wanted.push_back(maker.make(made, values));
+      values.check_group_count(std::ssize(wanted));
     }
   }
   return wanted;

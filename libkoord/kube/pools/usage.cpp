@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "doc/input.hpp"
 #include "doc/read.hpp"
+#include "doc/stray_text.hpp"
 
 namespace koord::kube {
 namespace {
@@ -35,6 +36,12 @@ bool is_table(std::span<const std::string_view> lines) {
   return false;
 }
 
+/// Such as a prompt that was pasted along, or the complaint of a kubectl that failed.
+void refuse_stray_text(std::string_view line, const Place& place) {
+  const std::string hint = doc::stray_text_hint(trim(line));
+  if (!hint.empty()) throw Error::bad_input("is no usage", place, hint);
+}
+
 Quantity amount_in(std::string_view word, std::string_view column, const Place& place) {
   const std::optional<Quantity> amount = Quantity::parse(word);
   if (!amount || amount->is_negative())
@@ -60,6 +67,7 @@ std::vector<ContainerUse> read_table(std::span<const std::string_view> lines, co
       names = std::ranges::find(words, "CPU(cores)") - words.begin();
       continue;
     }
+    refuse_stray_text(lines[at], place);
     if (columns == 0) {
       columns = words.size();
       names = std::max<std::size_t>(2, columns) - 2;
@@ -70,6 +78,9 @@ std::vector<ContainerUse> read_table(std::span<const std::string_view> lines, co
                      std::string(words[names - 1])};
     use.amounts.set("cpu", amount_in(words[names], "cpu", place));
     use.amounts.set("memory", amount_in(words[names + 1], "memory", place));
+    // Without a heading, POD NAME CPU MEMORY SWAP looks like NAMESPACE POD NAME CPU MEMORY.
+    if (words[names].ends_with('i'))
+      throw Error::bad_input("the cpu of this line has a unit of memory", place, "leave out --no-headers");
     // kubectl always writes a unit, so this line is cut short.
     if (!words[names + 1].ends_with('i') && !use.amounts["memory"].is_zero())
       throw Error::bad_input("the memory of this line has no unit such as Mi", place, "is the file cut short?");
@@ -109,7 +120,9 @@ std::vector<ContainerUse> read_usage(const std::string& file, Notes& notes) {
   std::vector<ContainerUse> usage;
   if (is_table(lines)) {
     usage = read_table(lines, input.name());
-  } else {
+  } else if (!lines.empty()) {
+    const bool may_be_json = lines.front().find_first_of("{[") != std::string_view::npos;
+    if (!may_be_json) refuse_stray_text(lines.front(), {.file = input.name(), .line = 1});
     doc::read_text_stream(input.window(), input.name(), {.on_document = [&](const doc::Field& object) {
                             add_recommendations(object, usage, notes);
                           }});

@@ -1,5 +1,9 @@
 #include "kube/workload_kinds/kind_table.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "doc/read.hpp"
 #include "doc/writer.hpp"
@@ -11,7 +15,8 @@ namespace {
 
 void check_row(const doc::Field& row) {
   row.allow_only({"apiVersion", "kind", "scale", "spec", "ref", "notModelledIf", "makes", "budgets"});
-  row["kind"].string();
+  const auto is_alphanumeric = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+  if (!std::ranges::all_of(row["kind"].string(), is_alphanumeric)) row["kind"].fail("is not the name of a kind");
   row["scale"].string("");
   if (!is_an_add_ons(row["apiVersion"].string())) {
     row["apiVersion"].fail("must be an add-on's, as in example.com/v1");
@@ -38,6 +43,15 @@ doc::Field row_among(const doc::Field::Children& rows, std::string_view api_vers
     if (row["kind"].string() == kind && group_of(row["apiVersion"].string()) == group_of(api_version)) return row;
   }
   return {};
+}
+
+/// It would be passed over, and the object's pods with it.
+void refuse_row_in_other_case(const doc::Field::Children& rows, std::string_view api_version, std::string_view kind) {
+  for (const doc::Field row : rows) {
+    if (group_of(row["apiVersion"].string()) != group_of(api_version)) continue;
+    if (ascii_lower_case(row["kind"].string()) == ascii_lower_case(kind))
+      row["kind"].fail(fmt::format("differs only in its letter case from {}, which the input has", kind));
+  }
 }
 
 }  // namespace
@@ -71,7 +85,9 @@ doc::Field::Children shipped_workload_kinds() {
 doc::Field find_workload_kind(std::string_view api_version, std::string_view kind,
                               std::span<const doc::Document> own_files) {
   for (std::size_t later = own_files.size(); later > 0; --later) {
-    if (const doc::Field row = row_among(own_files[later - 1].root()["kinds"].items(), api_version, kind)) return row;
+    const doc::Field::Children rows = own_files[later - 1].root()["kinds"].items();
+    if (const doc::Field row = row_among(rows, api_version, kind)) return row;
+    refuse_row_in_other_case(rows, api_version, kind);
   }
   return row_among(shipped_workload_kinds(), api_version, kind);
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "doc/limits.hpp"
 
 namespace koord::kube {
 namespace {
@@ -11,6 +12,18 @@ constexpr std::string_view dollar_words[] = {"$if",    "$unless", "$each",    "$
                                              "$merge", "$sum",    "$product", "$min",  "$max"};
 /// So that a few lines of input cannot take all of the machine's memory.
 constexpr std::int64_t most_repeats = 10'000;
+
+/// Without its children. As in YAML, a long text counts as many values.
+std::size_t own_size(const doc::Value& value) {
+  constexpr std::size_t bytes_per_value = 32;
+  return 1 + (value.key().size() + value.text().size()) / bytes_per_value;
+}
+
+std::size_t whole_size(const doc::Value& value) {
+  std::size_t size = own_size(value);
+  for (const doc::Value& child : value.children()) size += whole_size(child);
+  return size;
+}
 
 bool is_path(std::string_view term) {
   return is_one_of(term.substr(0, term.find_first_of(".[")),
@@ -49,6 +62,7 @@ RowValues::RowValues(const doc::Field& object, doc::TreeBuilder& tree) : object_
 }
 
 RowValues RowValues::with(std::string_view name, const doc::Value& value) const {
+  count_values(roots_.size());
   RowValues wider = *this;
   wider.roots_.emplace_back(name, value);
   return wider;
@@ -65,9 +79,19 @@ std::vector<RowValues> RowValues::for_each(const doc::Field& collection, std::st
   }
   if (all.is_container() || !is_present(all)) return each;
   const std::int64_t count = number_in(all, collection);
-  if (count > most_repeats) object_.fail(fmt::format("has more than the limit of {} groups of pods", most_repeats));
+  check_group_count(count);
   for (std::int64_t at = 0; at < count; ++at) each.push_back(with("key", tree_->integer(at)));
   return each;
+}
+
+void RowValues::check_group_count(std::int64_t groups) const {
+  if (groups > most_repeats) object_.fail(fmt::format("has more than the limit of {} groups of pods", most_repeats));
+}
+
+void RowValues::count_values(std::size_t values) const {
+  *values_used_ += values;
+  if (*values_used_ <= doc::limits::object_values) return;
+  object_.fail(fmt::format("the row of its kind expands past the limit of {} values", doc::limits::object_values));
 }
 
 doc::Value RowValues::at_path(std::string_view path) const {
@@ -83,7 +107,10 @@ doc::Value RowValues::at_path(std::string_view path) const {
     value = value->find(key);
     path.remove_prefix(std::min(path.size(), key.size() + (is_in_brackets ? 1 : 0)));
   }
-  return value != nullptr ? *value : doc::Value();
+  if (value == nullptr) return {};
+  // A part that is used twice is shared, and so could double at each level of a row.
+  count_values(whole_size(*value));
+  return *value;
 }
 
 /// A path, "PATH is WORD", "PATH has WORD", or a word that stands for itself.
@@ -164,6 +191,7 @@ doc::Value RowValues::of_container(const doc::Field& part) const {
 }
 
 doc::Value RowValues::of(const doc::Field& part) const {
+  count_values(own_size(part.value()));
   if (part.type() == doc::Type::string) return of_text(part.string());
   if (!part.value().is_container()) return part.value();
   if (part.type() == doc::Type::array) return of_container(part);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "doc/tree_builder.hpp"
 
 /// The values in a row of the table of kinds: YAML in which $(spec.replicas or 1) stands for a part of the object.
@@ -27,6 +29,8 @@ class RowValues {
   bool holds(const doc::Field& part) const;
   /// Whether the part's $if holds and its $unless does not, where it has them.
   bool conditions_hold(const doc::Field& part) const;
+  /// More than the limit for one object is a bad-input Error.
+  void check_group_count(std::int64_t groups) const;
 
  private:
   doc::Value at_path(std::string_view path) const;
@@ -35,11 +39,14 @@ class RowValues {
   doc::Value of_operation(const doc::Field& operation) const;
   doc::Value of_container(const doc::Field& part) const;
   std::int64_t number_in(const doc::Value& value, const doc::Field& part) const;
+  void count_values(std::size_t values) const;
 
   doc::Field object_;
   doc::TreeBuilder* tree_;
   /// A later one hides an earlier one of its name.
   std::vector<std::pair<std::string_view, doc::Value>> roots_;
+  /// Those that have been read or made for the object, by this and by all its copies.
+  std::shared_ptr<std::size_t> values_used_ = std::make_shared<std::size_t>();
 };
 
 }  // namespace koord::kube

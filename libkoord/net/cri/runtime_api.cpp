@@ -29,25 +29,37 @@ constexpr KnownRuntime known_runtimes[] = {
     {"/run/dockershim.sock"},
 };
 
-/// The kubelet's flag, as kubeadm writes it down. It overrides the configuration.
-std::optional<std::string> socket_in_kubelet_flags(const host::Root& root) {
-  constexpr std::string_view flag = "--container-runtime-endpoint=";
-  const std::string flags = root.read("/var/lib/kubelet/kubeadm-flags.env").value_or("");
-  const std::size_t at = flags.find(flag);
-  if (at == std::string::npos) return std::nullopt;
-  const std::string_view rest = std::string_view(flags).substr(at + flag.size());
-  return socket_of_endpoint(rest.substr(0, rest.find_first_of(" \"\r\n")));
+/// The words of a systemd EnvironmentFile, without its comments. An equals sign or a quote ends a word too.
+std::vector<std::string_view> words_of_environment_file(std::string_view text) {
+  constexpr std::string_view separators = " \t\r\"'\\=";
+  std::vector<std::string_view> words;
+  for (const std::string_view line : split(text, "\n")) {
+    if (trim(line).starts_with('#') || trim(line).starts_with(';')) continue;
+    for (std::size_t start = line.find_first_not_of(separators); start != std::string_view::npos;) {
+      const std::size_t end = line.find_first_of(separators, start);
+      words.push_back(line.substr(start, end - start));
+      start = line.find_first_not_of(separators, end);
+    }
+  }
+  return words;
 }
 
-std::optional<std::string> socket_in_kubelet_config(const host::Root& root) {
-  const std::string path = "/var/lib/kubelet/config.yaml";
-  const Expected<std::string> text = root.read(path);
-  if (!text) return std::nullopt;
-  try {
-    return socket_of_endpoint(doc::parse(*text, path).root()["containerRuntimeEndpoint"].string(""));
-  } catch (const Error&) {
-    return std::nullopt;  // no kubelet runs on such a file
+/// The kubelet's flag, as kubeadm writes it down and people edit it. The last one counts, and overrides the
+/// configuration.
+std::optional<std::string> socket_in_kubelet_flags(const host::Root& root) {
+  const std::string flags = root.read("/var/lib/kubelet/kubeadm-flags.env").value_or("");
+  const std::vector<std::string_view> words = words_of_environment_file(flags);
+  std::optional<std::string> socket;
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    if (words[at - 1] == "--container-runtime-endpoint") socket = socket_of_endpoint(words[at]);
   }
+  return socket;
+}
+
+std::optional<std::string> socket_in_kubelet_config(const host::Root& root) try {
+  return socket_of_endpoint(read_kubelet_config(root).root()["containerRuntimeEndpoint"].string(""));
+} catch (const Error&) {
+  return std::nullopt;  // no kubelet runs on such a file
 }
 
 }  // namespace
@@ -56,6 +68,17 @@ std::string RuntimeFiles::path(std::string_view host_path) const {
   constexpr std::string_view run = "/run/";
   if (run_directory.empty() || !host_path.starts_with(run)) return root.path(host_path);
   return fmt::format("{}/{}", run_directory, host_path.substr(run.size()));
+}
+
+// Follows DecodeKubeletConfiguration in pkg/kubelet/kubeletconfig/util/codec, which falls back on a lenient decoder.
+doc::Document read_kubelet_config(const host::Root& root) {
+  const std::string path = "/var/lib/kubelet/config.yaml";
+  doc::Document first;
+  const auto keep_first = [&](const doc::Field& document) {
+    if (!first.root()) first = doc::Document(document);
+  };
+  doc::read_text_stream(root.read(path).value_or(""), path, {.on_document = keep_first});
+  return first;
 }
 
 std::optional<std::string> socket_of_endpoint(std::string_view endpoint) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "doc/field.hpp"
 #include "host/root.hpp"
 #include "net/cri/grpc_call.hpp"
 
@@ -25,6 +26,10 @@ struct RuntimeFiles {
 
   std::string path(std::string_view host_path) const;
 };
+
+/// The KubeletConfiguration, if it is where kubeadm puts it. As for the kubelet, the last of a repeated key counts.
+/// Throws a bad-input Error if it is not YAML.
+doc::Document read_kubelet_config(const host::Root& root);
 
 /// The path in "unix:///PATH" or "/PATH".
 std::optional<std::string> socket_of_endpoint(std::string_view endpoint);

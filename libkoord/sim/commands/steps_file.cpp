@@ -65,6 +65,10 @@ std::vector<Step> read_steps(const std::string& file) {
   root["apiVersion"].choice({doc::api_version}, 0);
   root["kind"].choice({"Steps"}, 0);
   if (root["steps"].items().empty()) root["steps"].fail("must list at least one step");
+  // The cluster after each step is kept for the report.
+  constexpr std::size_t most_steps = 1000;
+  if (root["steps"].items().size() > most_steps)
+    root["steps"].fail(fmt::format("has more than the limit of {} steps", most_steps));
   const std::filesystem::path directory = std::filesystem::path(file).parent_path();
   std::vector<Step> steps;
   for (const doc::Field entry : root["steps"].items()) steps.push_back(decode_step(entry, steps.size() + 1, directory));
