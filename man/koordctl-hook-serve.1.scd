@@ -37,8 +37,14 @@ three ways at once:
 	under Kata. Those that missed their GPU variables or RDMA devices are reported. A lost or absent socket is tried again
 	for ever. While the link is down, the runtime goes on without the hooks.
 
-	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it. It
-	also lifts the quota for crun under systemd, which would turn -1 into a tiny quota.
+	On cgroup v1 without swap accounting, a runtime cannot take a memory limit from a plugin, so the reconciler sets it.
+	crun under systemd would turn a quota of -1 into a tiny one. So a new container is given no quota at all, and the
+	reconciler lifts that of a running one.
+
+	Since Kubernetes 1.33, a container's CPU weight as the runtime reports it becomes the cpu request in its status, and
+	the scheduler and the kubelet count that. So that batch-cpu takes no ordinary cpu, the runtime is left with the
+	kubelet's weight in an update, under the static CPU policy, and behind the runtime proxy. The reconciler then writes
+	ours into the cgroup.
 
 *The runtime proxy*
 	Where a runtime has no NRI, Koordinator puts koord-runtime-proxy between it and the kubelet. The daemon serves that

@@ -70,8 +70,8 @@ daemon with a list of pods can do so for the runtime proxy's containers. A line 
  "container": "main", "cgroup": "93ab", "values": {"shares": {"before": "2", "given": "512", "gate": "BatchResource"}}}
 ```
 
-*values* may have *shares*, *quota*, *memory*, *swap* and *cpus*. Without *before*, the value was that of a new cgroup.
-*orElse* is another way in which a runtime may write *given*. With *resize*, *before* is what the kubelet has newly
+*values* may have *shares*, *quota*, *period*, *memory*, *swap* and *cpus*. Without *before*, the value was that of a new
+cgroup. *orElse* is another way in which a runtime may write *given*. With *resize*, *before* is what the kubelet has newly
 granted.
 
 ## hook-paused.json

@@ -228,7 +228,8 @@ Where crun has made a cgroup inside a container's, both are written.
 Under the systemd driver, each weight, quota and memory limit also becomes a property of the cgroup's unit, as do a
 cpuset and cpu.idle on cgroup v2. So it survives *systemctl daemon-reload*. That needs the socket
 /var/run/systemd/private, without which there is a warning. systemd keeps a quota as a whole percentage of a CPU, so a
-reload may round it up, as it does the kubelet's. The next pass makes it exact again, and that is no drift.
+reload may round it up, as it does the kubelet's. The next pass makes it exact again, and that is no drift. On cgroup v1,
+a pod's own quota stays rounded up, as the kernel would otherwise refuse the rounded quota of a container that starts.
 
 # HOOKS
 

@@ -13,6 +13,9 @@ namespace koord::host {
 
 class CgroupTree;
 
+/// With systemd, crun makes this cgroup inside a container's.
+constexpr std::string_view cruns_inner_cgroup = "container";
+
 /// Of a child of a kube-QoS cgroup, under either driver.
 bool is_pod_cgroup_name(std::string_view name);
 

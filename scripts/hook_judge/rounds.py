@@ -14,7 +14,7 @@ from testbed.waiting import EMULATION_SLOWDOWN
 from .cases import Setup, make_stories
 from .cgroups import INNER, POD, UNLIMITED, Snapshot
 from .node import HOOK_FLAGS, PODS, Node
-from .rules import Rules, differences, failed_starts, in_whole_percents
+from .rules import Rules, differences, failed_starts, in_whole_percents, inflated_requests
 
 
 def _under(heading: str, breaches: Iterable[str]) -> Iterator[str]:
@@ -99,6 +99,7 @@ class Round:
         yield from (f"{name} is stuck" for name in node.play(self.stories, at_once=20))
         yield from failed_starts(self._pods, node.pods())
         yield from self._judge_running_daemon(node)
+        yield from inflated_requests(self._pods, node.pods())
         yield from self._drifts(node)
         yield from self._judge_the_end(node)
 
@@ -127,6 +128,7 @@ class Round:
         wait_for("the visitors to go", lambda: node.pods().keys() <= self._pods.keys())
         node.start_daemon()
         yield from self._judge_running_daemon(node)
+        yield from inflated_requests(self._pods, node.pods())
         yield from self._judge_the_end(node)
 
     def _judge_running_daemon(self, node: Node) -> Iterator[str]:
@@ -161,6 +163,10 @@ class Round:
         snapshot = {key: values for key, values in snapshot.items() if key not in stale}
         snapshot |= {(pod, POD): replace(values, quota=UNLIMITED) for (pod, part), values in snapshot.items()
                      if part == POD and self._rules.unmade_decrease(pod)}
+        # The kubelet never moves an ephemeral container, so its CPUs depend on whether it began before the pinned pod.
+        if pinned := self._without.get(("pinned", "main")):
+            snapshot |= {key: replace(values, cpus=values.cpus - pinned.cpus) for key, values in snapshot.items()
+                         if key[1].startswith("debugger")}
         return _as_reloaded(snapshot) if self.setup.systemd else snapshot
 
     def _judge_reload(self, node: Node) -> Iterator[str]:
@@ -168,4 +174,4 @@ class Round:
         node.run("systemctl", "daemon-reload")
         # systemd answers this only once it has written the cgroups again.
         node.run("systemctl", "is-active", "multi-user.target")
-        yield from differences(_as_reloaded(before), _as_reloaded(node.snapshot()))
+        yield from differences(self._comparable(before), self._comparable(node.snapshot()))

@@ -55,6 +55,17 @@ def failed_starts(without: dict[str, Json], with_hooks: dict[str, Json]) -> Iter
             yield f"{name}: ran as {runs(pod)}, and not {runs(without[name])} {' '.join(ends)}"
 
 
+def inflated_requests(without: dict[str, Json], with_hooks: dict[str, Json]) -> Iterator[str]:
+    """The scheduler and the kubelet's admission count what a container's status says that it has."""
+    def requests(pod: Json) -> Json:
+        return {status["name"]: status.get("resources", {}).get("requests") for status in container_statuses(pod)
+                if "running" in status["state"]}
+
+    for name, pod in with_hooks.items():
+        if requests(pod) != requests(without[name]):
+            yield f"{name}: its status has the requests {requests(pod)}, and not {requests(without[name])}"
+
+
 class Rules:
     def __init__(self, setup: Setup, stories: list[Story], without: Snapshot, is_v2: bool) -> None:
         self._setup, self._without, self._is_v2 = setup, without, is_v2
@@ -82,7 +93,8 @@ class Rules:
             rounding = self._setup.systemd * found.period / 100
             if name == POD:
                 rounding += self.unmade_decrease(pod)
-            return replace(values, quota=self._scaled(quota, found, rounding))
+            room = self._room_for_rounding(found) if name == POD else 0
+            return replace(values, quota=self._scaled(quota, found, rounding, room))
         if story.qos == "BE" and name == POD:
             return self._batch_pod(story, values, found)
         if story.qos == "BE":
@@ -97,13 +109,21 @@ class Rules:
             return 0
         return outer.quota - inner.quota
 
-    def _scaled(self, quota: float, found: Values, rounding: float = 0) -> float:
-        """`quota` may be too high by `rounding`. The hooks keep to the kernel's least as for a period of 100 ms."""
+    def _room_for_rounding(self, pod: Values) -> float:
+        """On v1 under systemd, a pod's quota is rounded up to a whole percentage, as those of its containers may be."""
+        is_whole = pod.quota % (pod.period / 100) == 0
+        return pod.period / 100 - 1 if self._setup.systemd and not self._is_v2 and is_whole else 0
+
+    def _scaled(self, quota: float, found: Values, rounding: float = 0, room: float = 0) -> float:
+        """`quota` may be too high by `rounding`, and the result by `room`.
+
+        The hooks keep to the kernel's least as for a period of 100 ms.
+        """
         if quota == UNLIMITED:
             return quota
         ratio, factor = self._setup.ratio, max(found.period / USUAL_PERIOD, 1)
         least = max((quota - rounding) / ratio - 1, LEAST_QUOTA)
-        most = max(quota / ratio + factor, LEAST_QUOTA * factor)
+        most = max(quota / ratio + factor + room, LEAST_QUOTA * factor)
         return found.quota if least <= found.quota <= most else max(math.ceil(quota / ratio), LEAST_QUOTA)
 
     def _shared_cpus(self, story: Story, name: str, without: frozenset[int], found: frozenset[int]) -> frozenset[int]:
@@ -141,6 +161,6 @@ class Rules:
             return min(max(value, *(part for part in parts if part != UNLIMITED), 0), sum(parts) + overhead)
 
         has_overhead = "runtimeClassName" in story.manifest["spec"]
-        return replace(values, weight=found.weight,
-                       quota=within(found.quota, quotas, (has_overhead * 15 + len(limits)) * found.period // 1000),
+        spare_quota = (has_overhead * 15 + len(limits)) * found.period // 1000 + self._room_for_rounding(found)
+        return replace(values, weight=found.weight, quota=within(found.quota, quotas, spare_quota),
                        memory=within(found.memory, memories, has_overhead * 8 * MEBIBYTE))

@@ -9,7 +9,7 @@ from .objects import Json
 from .protobuf import Message, encode, entries
 
 Fields = dict[int, Any]
-RUN_SANDBOX, STOP_SANDBOX, REMOVE_SANDBOX, POST_START, REMOVE_CONTAINER = 1, 2, 3, 7, 11
+RUN_SANDBOX, STOP_SANDBOX, REMOVE_SANDBOX, POST_START, POST_UPDATE, REMOVE_CONTAINER = 1, 2, 3, 7, 9, 11
 
 
 class CallError(Exception):
@@ -26,9 +26,9 @@ def resources(shares: Json = None, quota: Json = None, memory: Json = None, cpus
 
 def values(message: Message) -> Json:
     """The arguments of resources() that `message` sets."""
-    numbers = {"shares": message[2][1], "quota": message[2][2], "memory": message[1][1]}
+    numbers = {"shares": message[2].all(1), "quota": message[2].all(2), "memory": message[1].all(1)}
     cpus = {"cpus": message[2].text(6)} if message[2].text(6) else {}
-    return {name: field.number(1) for name, field in numbers.items() if field.encoded} | cpus
+    return {name: fields[-1].number(1) for name, fields in numbers.items() if fields} | cpus
 
 
 def updates(reply: Message) -> Json:

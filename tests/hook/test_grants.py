@@ -47,6 +47,16 @@ def test_undo_follows_a_resize_to_just_the_quota_that_we_had_set(v1):
     assert numbers(v1, web, QUOTA, "", "a") == [100000, 100000]
 
 
+def test_undo_follows_a_resize_to_a_quota_that_is_too_small_to_scale(v1):
+    web = v1.enforce_limits(pod("web", "LS", {"a": cpu_limit("20m")}), "a", quota=2000)
+    v1.apply(web, node({RATIO: "2"}), gates=NORMALIZE)
+    assert numbers(v1, web, QUOTA, "", "a") == [1000, 1000]
+    resized = pod("web", "LS", {"a": cpu_limit("10m")})
+    assert v1.apply(resized, node({RATIO: "2"}), gates=NORMALIZE)["changes"] == []
+    v1.run("undo")
+    assert numbers(v1, web, QUOTA, "", "a") == [1000, 1000]
+
+
 @pytest.mark.parametrize("ratio", ["1", "4"])
 def test_undo_keeps_a_resize_that_we_wrote_before_the_kubelet_did(v1, ratio):
     web = v1.enforce_limits(pod("web", "LS", {"a": cpu_limit(1)}), "a")

@@ -89,10 +89,42 @@ def test_a_new_container_starts_off_exclusive_cpus(v1):
         assert values(answer[6][2]) == {"cpus": "0-1,4-13"}
 
 
-@pytest.mark.parametrize("runtime, answer", [("runc", {"cpus": "2-3", "quota": -1}), ("crun", {"cpus": "2-3"})])
-def test_crun_under_systemd_is_not_asked_to_lift_a_quota(v2, runtime, answer):
+@pytest.mark.parametrize("runtime, quota", [("runc", -1), ("crun", 0)])
+def test_crun_under_systemd_gets_no_quota_in_place_of_minus_one(v2, runtime, quota):
     db = v2.start(pinned_pod("db", "2-3"))
     if runtime == "crun":
         v2.make_cgroup(v2.cgroup(db, "sandbox") + "/container")
     _, link, _ = connect(v2, Runtime(v2))
-    assert values(link.create(sandbox(v2, db), container(v2, db, quota=200000))[6][2]) == answer
+    assert values(link.create(sandbox(v2, db), container(v2, db, quota=200000))[6][2]) == {"cpus": "2-3", "quota": quota}
+
+
+def report_resources_in_status(tree, cpu_policy="none"):
+    """As a kubelet does since 1.33."""
+    tree.put("/var/lib/kubelet/allocated_pods_state", json.dumps({"data": json.dumps({"entries": {}})}))
+    tree.put("/var/lib/kubelet/cpu_manager_state", json.dumps({"policyName": cpu_policy, "defaultCpuSet": "0-15"}))
+
+
+@pytest.mark.parametrize("cpu_policy, shares", [("none", 512), ("static", None)])
+def test_batch_shares_stay_out_of_a_record_that_the_kubelet_will_read_as_a_request(v1, cpu_policy, shares):
+    report_resources_in_status(v1, cpu_policy)
+    _, link, _ = connect(v1, Runtime(v1))
+    answer = values(link.create(sandbox(v1, JOB), container(v1, JOB, shares=2))[6][2])
+    assert (answer.get("shares"), answer["quota"]) == (shares, 100000)
+
+
+@pytest.mark.parametrize("recorded, answered", [(2, None), (512, 2)])
+def test_an_update_gets_the_kubelets_shares_and_the_next_pass_writes_ours_without_drift(v1, recorded, answered):
+    report_resources_in_status(v1, "static")
+    v1.write(v1.cgroup(v1.start(JOB), "main"), "cpu.shares", 2)
+    v1.apply(JOB)
+    running = container(v1, JOB, shares=recorded)
+    daemon, link, _ = connect(v1, Runtime(v1), [sandbox(v1, JOB)], [running])
+    daemon.wait_for_passes(0)
+    assert link.update(sandbox(v1, JOB), running, cpus="0-13")["job-main"].get("shares") == answered
+    v1.write(v1.cgroup(JOB, "main"), "cpu.shares", 2)
+    link.event(nri.POST_UPDATE, sandbox(v1, JOB), running)
+    daemon.wait_for_log("cpu.shares: 2 -> 512")
+    daemon.stop()
+    assert v1.value(JOB, "main", "cpu.shares") == "512" and "drift" not in daemon.log()
+    v1.run("undo")
+    assert v1.value(JOB, "main", "cpu.shares") == "2"

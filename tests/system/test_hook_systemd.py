@@ -43,7 +43,9 @@ def test_values_and_their_undoing_survive_a_daemon_reload_and_are_no_drift(start
     wait_for("the hooks", lambda: bed.http("GET", 9000, "/readyz")[0] == 200)
     start("db", "LSE", as_text({RESOURCE_STATUS: {"cpuset": str(LAST_CPU)}}), {"limits": {"cpu": "500m"}})
     start("served", "BE", JOB)
-    wait_for("the limits", lambda: (limits("served"), limits("db")) == ({(33300, 64 << 20)}, {(UNLIMITED, UNLIMITED)}))
+    # On v1, the pod has room for what a runtime asks of systemd.
+    batch_limits = {(33300, 64 << 20), (33300 if Cgroups(bed).is_v2 else 34000, 64 << 20)}
+    wait_for("the limits", lambda: (limits("served"), limits("db")) == (batch_limits, {(UNLIMITED, UNLIMITED)}))
     bed.stop("hook")
     checks = json.loads(bed.run(koordctl.path, "hook", "doctor", "-o", "json").stdout)["checks"]
     assert [check["status"] for check in checks if check["name"] == "systemd"] == ["ok"]

@@ -33,13 +33,14 @@ bool record_intent(Journal& journal, const Change& change, const TargetNode& tar
   const auto [position, is_new] = journal.try_emplace(change.where);
   JournalEntry& entry = position->second;
   const bool was_ours = !is_new && entry.holds_ours(target, change.where, change.from);
+  const bool was_reset = change.is_reset_by_updates && target.same(change.where, entry.before, change.from);
   const Content without_us = was_ours ? entry.before : change.from;
   entry = {
       change.kubelets_value ? change.kubelets_value : without_us, {value_left_by(change)}, change.subject, change.hook};
   if (was_ours) entry.ours.push_back(change.from);
   if (change.intermediate) entry.ours.push_back(change.intermediate);
   record_period(journal, change, target);
-  return !is_new && !was_ours;
+  return !is_new && !was_ours && !was_reset;
 }
 
 void record_result(Journal& journal, const Journal& earlier, const Change& change, const TargetNode& target) {
@@ -79,11 +80,12 @@ Journal journal_since_boot(StateLock& state, const TargetNode& target) {
 }
 
 Plan apply_plan(const TargetNode& target, const std::function<Plan()>& make_plan, WhenFull when_full) {
-  if (Plan plan = make_plan(); plan.count(Change::Status::planned) == 0) return plan;
+  if (Plan plan = make_plan(); plan.count(Change::Status::planned) == 0 && plan.no_longer_ours.empty()) return plan;
   StateLock state(target.paths, when_full);
   Journal earlier = journal_since_boot(state, target);
   forget_what_has_gone(earlier, target);
   Plan plan = make_plan();
+  for (const Location& where : plan.no_longer_ours) earlier.erase(where);
   Journal journal = earlier;
   for (Change& change : plan.changes) change.is_drift = record_intent(journal, change, target);
   state.save(journal);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -101,9 +102,12 @@ class Executor {
 
   bool is_going(const Location& where, int error) const {
     if (error == ESRCH || !target_.exists(where)) return true;
-    // crun's inner cgroup goes first when a container ends. For a moment after that, it still holds its CPUs.
-    return error == EBUSY && target_.cgroup_file_at(where) == host::CgroupFile::cpus && target_.is_unit(where.cgroup) &&
-           target_.tree.children(host::Controller::cpuset, where.cgroup).empty();
+    const bool is_busy_cpuset = error == EBUSY && target_.cgroup_file_at(where) == host::CgroupFile::cpus;
+    if (!is_busy_cpuset || !target_.is_unit(where.cgroup)) return false;
+    // crun's inner cgroup holds its CPUs for a moment after it has gone. If it is still there, then either its own
+    // write was refused, which is reported, or the runtime has made or changed it since the plan.
+    return std::ranges::all_of(target_.tree.children(host::Controller::cpuset, where.cgroup),
+                               [](const std::string& name) { return name == host::cruns_inner_cgroup; });
   }
 
   void settle(Change& change, const Expected<void>& result) const {

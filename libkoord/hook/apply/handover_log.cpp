@@ -13,11 +13,10 @@ namespace koord::hook {
 namespace {
 
 constexpr std::string_view handovers_file = "hook-handovers.jsonl";
-constexpr koordinator::Word<host::CgroupFile> handed_files[] = {{host::CgroupFile::shares, "shares"},
-                                                                {host::CgroupFile::quota, "quota"},
-                                                                {host::CgroupFile::memory, "memory"},
-                                                                {host::CgroupFile::memory_and_swap, "swap"},
-                                                                {host::CgroupFile::cpus, "cpus"}};
+constexpr koordinator::Word<host::CgroupFile> handed_files[] = {
+    {host::CgroupFile::shares, "shares"},        {host::CgroupFile::quota, "quota"},
+    {host::CgroupFile::period, "period"},        {host::CgroupFile::memory, "memory"},
+    {host::CgroupFile::memory_and_swap, "swap"}, {host::CgroupFile::cpus, "cpus"}};
 
 Handover::Value decode_handed_value(const doc::Field& field) {
   const std::optional<host::CgroupFile> file = koordinator::parse_word(field.key(), handed_files);

@@ -1,5 +1,7 @@
 #include "hook/daemon/answers.hpp"
 
+#include <algorithm>
+
 #include "hook/model/units.hpp"
 #include "hook/plan/planner.hpp"
 
@@ -16,13 +18,49 @@ Content in_kernel(CgroupFile file, const ContainerCall& call, const TargetNode& 
   return text ? Content(*text) : std::nullopt;
 }
 
+/// To a runtime, this quota is not set. A new container then has none, and a running one keeps what it has.
+constexpr std::int64_t quota_not_set = 0;
+
+bool runs_with_crun_and_systemd(const Pod& pod, const TargetNode& target) {
+  if (!target.layout.is_systemd()) return false;
+  const std::string cgroup = cgroup_of(pod, target.layout);
+  return std::ranges::any_of(target.tree.children(host::Controller::cpu, cgroup), [&](const std::string& name) {
+    return target.inner_cgroup(host::child_path(cgroup, name)).has_value();
+  });
+}
+
 /// With systemd, crun 1.21 overflows on a quota of -1, and holds the container's scope to 1 ms in each period.
-bool mistakes_no_quota(const ContainerCall& call, const TargetNode& target) {
-  const std::string pod = cgroup_of(call.pod, target.layout);
-  const auto is_cruns = [&](const std::string& name) {
-    return !name.empty() && target.inner_cgroup(host::child_path(pod, name));
-  };
-  return is_cruns(call.pod.sandbox_name) || is_cruns(call.container.cgroup_name);
+void lift_quota_for_crun(Desired& desired, Trigger trigger) {
+  if (trigger == Trigger::create_container) {
+    desired.quota->value = quota_not_set;
+  } else {
+    desired.quota.reset();
+  }
+}
+
+/// What the container would have without the hooks, which want `ours`.
+std::int64_t kubelets_shares(const ContainerCall& call, std::int64_t ours) {
+  if (call.from_kubelet.shares) return *call.from_kubelet.shares;
+  const auto listed = std::ranges::find(call.pod.containers, call.container.name, &Container::name);
+  if (call.pod.has_spec && listed != call.pod.containers.end()) return shares_of(listed->granted.cpu_request);
+  return call.coming.shares == ours ? host::least_shares : call.coming.shares.value_or(host::least_shares);
+}
+
+/// Since 1.33, which also brought the file of grants, the kubelet puts the shares that the runtime reports into the
+/// container's status as its cpu request. The scheduler and the kubelet then count a batch request as a usual one.
+/// containerd reports an NRI plugin's shares after any update, and the runtime proxy's from the start.
+bool would_become_request(const ContainerCall& call, const NodeState& node) {
+  if (node.grants == nullptr) return false;
+  const bool is_from_proxy = call.container.id.empty();
+  return call.trigger == Trigger::update_container || node.kubelet_updates_containers() || is_from_proxy;
+}
+
+void fit_shares(Desired& desired, const ContainerCall& call, const NodeState& node) {
+  if (would_become_request(call, node)) {
+    desired.shares->value = kubelets_shares(call, desired.shares->value);
+    desired.shares->reason = "the kubelet's, until the next pass";
+  }
+  if (desired.shares->value == call.coming.shares) desired.shares.reset();
 }
 
 bool resizes_quota(const ContainerCall& call) {
@@ -81,9 +119,11 @@ void leave_cpus(Desired& desired, const ContainerCall& call, const Pools& pools,
 }  // namespace
 
 void fit_to_runtime(Desired& desired, const ContainerCall& call, const NodeState& node, const TargetNode& target) {
-  if (desired.shares && desired.shares->value == call.coming.shares) desired.shares.reset();
+  if (desired.shares) fit_shares(desired, call, node);
   if (desired.quota) fit_quota(desired, call, node);
-  if (desired.quota && desired.quota->value == unlimited && mistakes_no_quota(call, target)) desired.quota.reset();
+  if (desired.quota && desired.quota->value == unlimited && runs_with_crun_and_systemd(call.pod, target)) {
+    lift_quota_for_crun(desired, call.trigger);
+  }
   if (desired.memory) fit_memory(desired, call.coming, node, call.trigger);
   if (desired.cpus) fit_cpus(desired, call, node);
   if (desired.cpus_to_leave) leave_cpus(desired, call, node.pools.value(), target);
@@ -92,7 +132,7 @@ void fit_to_runtime(Desired& desired, const ContainerCall& call, const NodeState
 Handover handover_of(const Desired& answer, const ContainerCall& call, const TargetNode& target) {
   Handover handover{call.pod.full_name(), cgroup_of(call.pod, target.layout), call.container.name,
                     call.container.cgroup_name};
-  constexpr std::size_t most_values = 5;
+  constexpr std::size_t most_values = 6;
   handover.values.reserve(most_values);
   const host::CgroupVersion version = target.tree.version();
   const auto add = [&](CgroupFile file, const auto& given, std::string text, Content coming, bool is_kubelets) {
@@ -115,6 +155,14 @@ Handover handover_of(const Desired& answer, const ContainerCall& call, const Tar
   }
   add_number(CgroupFile::quota, answer.quota, &Resources::quota);
   if (answer.quota) handover.values.back().is_resize = resizes_quota(call);
+  if (answer.quota && answer.quota->value == quota_not_set) {
+    handover.values.back().given = host::kernel_text(CgroupFile::quota, version, unlimited);
+    // Without a quota, crun does not tell systemd of the period either.
+    if (version == host::CgroupVersion::v1 && call.coming.period) {
+      add(CgroupFile::period, *answer.quota, std::to_string(host::usual_period), std::to_string(*call.coming.period),
+          true);
+    }
+  }
   add_number(CgroupFile::memory, answer.memory, &Resources::memory);
   // A runtime gives memory and swap together the same limit.
   if (version == host::CgroupVersion::v1) add_number(CgroupFile::memory_and_swap, answer.memory, &Resources::memory);

@@ -25,6 +25,10 @@ struct NodeState {
   host::KernelFeatures kernel;
   host::CgroupLayout layout;
 
+  /// Under the static CPU policy, the kubelet updates every container whenever the shared CPUs change. The runtime then
+  /// writes all the container's values again.
+  bool kubelet_updates_containers() const { return pools && pools->kubelet_is_static; }
+
   bool koordlet_has(KoordletGate gate) const {
     // See suppressBECPU in koordlet's qosmanager/plugins/cpusuppress/cpu_suppress.go.
     if (koordlet && gate == be_cpu_suppress && koordlet->is_on({be_cpu_manager, false})) return false;

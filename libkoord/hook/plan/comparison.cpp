@@ -10,7 +10,7 @@ using host::CgroupFile;
 
 bool Comparison::compare_cgroup(const std::string& path, const Desired& desired, const DescribeSubject& subject) {
   Cgroup cgroup{path, subject, desired.memory_includes_swap};
-  compare_number(CgroupFile::shares, desired.shares, cgroup);
+  compare_shares(desired, cgroup);
   compare_quota(desired, cgroup);
   compare_number(CgroupFile::memory, desired.memory, cgroup);
   if (desired.memory_includes_swap) compare_swap(*desired.memory, cgroup);
@@ -64,6 +64,14 @@ void Comparison::compare_number(CgroupFile file, const std::optional<DesiredValu
     change_number(file, *wanted, *current, cgroup);
 }
 
+void Comparison::compare_shares(const Desired& desired, Cgroup& cgroup) {
+  const std::size_t earlier_changes = plan_.changes.size();
+  compare_number(CgroupFile::shares, desired.shares, cgroup);
+  if (plan_.changes.size() == earlier_changes) return;
+  Change& change = plan_.changes.back();
+  change.is_reset_by_updates = node_.grants && node_.kubelet_updates_containers() && !change.subject.part().empty();
+}
+
 void Comparison::compare_quota(const Desired& desired, Cgroup& cgroup) {
   if (!desired.quota || target_.is_assumed) {
     compare_number(CgroupFile::quota, desired.quota, cgroup);
@@ -89,15 +97,25 @@ void Comparison::compare_quota(const Desired& desired, Cgroup& cgroup) {
     const std::string reason = fmt::format("{}, for the CFS period {}", desired.quota->reason, period);
     change_number(CgroupFile::quota, {exact, desired.quota->hook, reason}, *current, cgroup);
   }
-  if (!desired.scaled_quota || plan_.changes.size() == earlier_changes) return;
-  Change& change = plan_.changes.back();
+  if (!desired.scaled_quota) return;
   const std::int64_t granted = quota_for_period(*desired.scaled_quota, period);
-  if (host::parse_number(CgroupFile::quota, *current) == granted) {
+  const bool is_as_granted = host::parse_number(CgroupFile::quota, *current) == granted;
+  if (plan_.changes.size() == earlier_changes) {
+    if (is_as_granted && node_.ratio > 1.0) give_back_to_kubelet(CgroupFile::quota, *current, cgroup);
+    return;
+  }
+  Change& change = plan_.changes.back();
+  if (is_as_granted) {
     change.kubelets_value = change.from;
   } else if (desired.follows_resize && quota <= *desired.scaled_quota) {
     // Were `quota` above the grant, it would be room that a container still needs.
     change.kubelets_value = host::kernel_text(CgroupFile::quota, target_.tree.version(), granted);
   }
+}
+
+void Comparison::give_back_to_kubelet(CgroupFile file, const std::string& current, const Cgroup& cgroup) {
+  Location where{Location::Kind::cgroup_file, cgroup.path, std::string(host::file_name(file, target_.tree.version()))};
+  if (earlier_value_ && earlier_value_(where, current)) plan_.no_longer_ours.push_back(std::move(where));
 }
 
 void Comparison::compare_swap(const DesiredValue<std::int64_t>& memory, Cgroup& cgroup) {

@@ -39,7 +39,10 @@ class Comparison {
   /// Nothing, with a diagnostic if one is due, if the value cannot be had. `is_promised` is false where a cgroup
   /// without the file breaks no promise.
   Content read(host::CgroupFile file, std::string_view hook, bool is_promised, Cgroup& cgroup);
+  void compare_shares(const Desired& desired, Cgroup& cgroup);
   void compare_quota(const Desired& desired, Cgroup& cgroup);
+  /// For a value that is both what the hooks want and what the kubelet has granted.
+  void give_back_to_kubelet(host::CgroupFile file, const std::string& current, const Cgroup& cgroup);
   std::int64_t period_of(const std::string& quota_text, const Cgroup& cgroup);
   void change_number(host::CgroupFile file, const DesiredValue<std::int64_t>& wanted, const std::string& current,
                      Cgroup& cgroup);

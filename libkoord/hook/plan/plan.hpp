@@ -43,6 +43,8 @@ struct Change {
   /// What the kubelet wants there now, if the journal could mistake that. After a resize, `from` can be both the
   /// kubelet's new value and our old one; during one, the kubelet may write between our read and our write.
   Content kubelets_value;
+  /// We keep this value from the runtime, so each update puts the kubelet's back. That is no drift.
+  bool is_reset_by_updates = false;
 };
 
 /// What only a runtime can give a container, when it creates it.
@@ -67,6 +69,8 @@ using EarlierValue = std::function<Content(const Location& where, const std::str
 struct Plan {
   /// In the order in which to write them.
   std::vector<Change> changes;
+  /// Where a resize has made our value the kubelet's own, so that there is nothing left to undo.
+  std::vector<Location> no_longer_ours;
   std::vector<PlannedVariable> environment;
   std::vector<PlannedMount> mounts;
   std::vector<PlannedDevice> devices;

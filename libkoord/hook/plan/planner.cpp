@@ -9,6 +9,7 @@
 #include "hook/plan/oom_scores.hpp"
 #include "hook/plan/rdma_devices.hpp"
 #include "hook/plan/unlisted_pods.hpp"
+#include "host/systemd_units.hpp"
 
 namespace koord::hook {
 namespace {
@@ -67,6 +68,7 @@ class Planner {
     Desired desired =
         run_hooks({.node = node_, .level = Level::pod, .trigger = trigger, .pod = &pod}, plan_.diagnostics);
     if (desired.quota) leave_room_for_containers(pod, cgroup, *desired.quota);
+    if (desired.quota) leave_room_for_rounding(cgroup, desired);
     if (!compare(cgroup, desired, [&] { return Subject::of(pod); })) {
       report_absent(pod, cgroup, nullptr);
     } else if (trigger == Trigger::reconcile) {
@@ -150,6 +152,16 @@ class Planner {
       quota.value = container.quota;
       quota.reason = fmt::format("the container {} has yet to start, and will ask for this much", container.name);
     }
+  }
+
+  /// A runtime rounds a container's quota up for systemd, and a v1 kernel refuses one above its pod's. So a pod's is
+  /// rounded up too, as the kubelet does.
+  void leave_room_for_rounding(const std::string& cgroup, Desired& desired) const {
+    if (target_.tree.version() != host::CgroupVersion::v1 || !target_.is_unit(cgroup)) return;
+    const auto rounded = [](std::int64_t quota) { return host::quota_kept_by_systemd(quota, host::usual_period); };
+    if (rounded(desired.quota->value) != desired.quota->value) desired.quota->reason += ", rounded up for systemd";
+    desired.quota->value = rounded(desired.quota->value);
+    if (desired.scaled_quota) desired.scaled_quota = rounded(*desired.scaled_quota);
   }
 
   void add_containers(const Pod& pod, const std::string& cgroup) {

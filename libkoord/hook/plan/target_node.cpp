@@ -89,7 +89,7 @@ void TargetNode::require_kubepods() const {
 }
 
 std::shared_ptr<const Grants> TargetNode::read_grants() const {
-  const std::string kubelet = paths.locate(paths.kubelet, "/var/lib/kubelet");
+  const std::string kubelet = paths.kubelet_directory();
   std::optional<Grants> grants = read_checkpoint(kubelet + "/allocated_pods_state");
   if (!grants) return nullptr;
   if (const auto actuated = read_checkpoint(kubelet + "/actuated_pods_state"))
@@ -106,7 +106,7 @@ CpuFacts TargetNode::cpu_facts(const CpuFacts* known) const {
     facts.cpus = host::read_cpu_topology(switch_files.sys).value_or(std::vector<host::Cpu>());
   }
   facts.grants = read_grants();
-  const std::string path = paths.locate(paths.kubelet, "/var/lib/kubelet") + "/cpu_manager_state";
+  const std::string path = paths.kubelet_directory() + "/cpu_manager_state";
   try {
     const Expected<std::string> state = host::read_file(path);
     if (!state && state.error().number != ENOENT) throw Error::could_not_run(state.error().text());
@@ -136,7 +136,7 @@ std::vector<std::string> TargetNode::pod_cgroups() const {
 
 std::optional<std::string> TargetNode::inner_cgroup(const std::string& container_cgroup) const {
   if (!layout.is_systemd()) return std::nullopt;
-  std::string inner = host::child_path(container_cgroup, "container");
+  std::string inner = host::child_path(container_cgroup, host::cruns_inner_cgroup);
   return has_cgroup(inner) ? std::optional(std::move(inner)) : std::nullopt;
 }
 

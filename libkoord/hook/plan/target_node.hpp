@@ -19,6 +19,7 @@ struct HostPaths {
 
   std::string locate(const std::string& given, std::string_view usual) const;
   std::string state_directory() const { return locate(state, "/var/lib/koordctl"); }
+  std::string kubelet_directory() const { return locate(kubelet, "/var/lib/kubelet"); }
   std::string run_directory() const { return locate(run, "/var/run"); }
   std::string systemd_socket() const { return run_directory() + "/systemd/private"; }
 };
