@@ -1,6 +1,6 @@
 project(
   'koordctl', 'cpp',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'unity_size=32'],

@@ -25,7 +25,7 @@ spec:
       hostPID: true
       containers:
       - name: device-plugin
-        image: localhost/koordctl:0.1.0
+        image: localhost/koordctl:1.0.0
         args:
         - device-plugin
         - serve

@@ -21,7 +21,7 @@ spec:
       - operator: Exists
       containers:
       - name: hook
-        image: localhost/koordctl:0.1.0
+        image: localhost/koordctl:1.0.0
         args:
         - hook
         - serve
