@@ -3,13 +3,11 @@
 #include <cmath>
 
 #include "base/timestamp.hpp"
+#include "sim/report/rounding.hpp"
 #include "sim/report/run_json.hpp"
 
 namespace koord::sim {
 namespace {
-
-/// Sums of prices are not exact in binary.
-double in_millionths(double value) { return std::round(value * 1e6) / 1e6; }
 
 void write_money(doc::Writer& out, std::string_view key, std::optional<double> hourly) {
   if (!hourly) {

@@ -1,12 +1,10 @@
 #include <cmath>
 
+#include "sim/report/rounding.hpp"
 #include "sim/report/tuning_report.hpp"
 
 namespace koord::sim {
 namespace {
-
-/// Without the last digits, which say nothing.
-double in_millionths(double value) { return std::round(value * 1e6) / 1e6 + 0.0; }
 
 std::string_view name_of(Tuning::Outcome outcome) {
   switch (outcome) {
