@@ -18,6 +18,7 @@ foreach part : get_option('bindir').split('/')
 endforeach
 programs += executable(
   'koordctl', 'koordctl/main.cpp',
+  include_directories: '../libkoord',
   cpp_args: [
     '-DKOORD_PRIVATE_DIR_FROM_BIN="@0@"'.format(prefix_from_bin + private_dir),
     '-DKOORD_EXAMPLES_FROM_BIN="@0@"'.format(prefix_from_bin + examples_dir),

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "base/platform.hpp"
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,7 +47,7 @@ constexpr Program programs[] = {
 
 /// The first of `candidates` that exists, each being relative to this program's own directory.
 std::optional<fs::path> find_near_us(std::initializer_list<fs::path> candidates) {
-  const fs::path own_directory = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path own_directory = fs::read_symlink(koord::platform::own_program_link).parent_path();
   for (const fs::path& candidate : candidates) {
     if (fs::exists(own_directory / candidate)) return fs::canonical(own_directory / candidate);
   }
