@@ -70,6 +70,7 @@ NEEDS = {
     "apropos": program("apropos", "docs"),
     "bwrap": program("bwrap", "docs"),
     "chromium": program("chromium", "chromium"),
+    "download": program("curl", "download"),
     "etcd": program("etcd", "etcd"),
     "monitoring-plugins": program("/usr/lib/nagios/plugins/check_dummy", "monitoring-plugins"),
     "package": program("dpkg-shlibdeps", "package"),

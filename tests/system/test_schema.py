@@ -1,8 +1,11 @@
 """The fields that a manifest may have are those of the real API server's OpenAPI schema, with the same types."""
 import re
 
+import pytest
+
 from control_plane import ControlPlane
 from needs import PROJECT
+from testbed import Unavailable
 
 API = PROJECT / "libkoord/kube/api"
 TYPES = {"int": "int32", "count": "int32", "mode": "int32", "port": "int32", "long": "int64", "bool": "boolean",
@@ -57,10 +60,13 @@ def test_every_kind_has_the_servers_fields():
     kinds.remove(("DeviceTaintRule", "resource.k8s.io/v1"))
     assert len(kinds) > 20
     schemas = {}
-    with ControlPlane() as plane:
-        for version in {version for _, version in kinds}:
-            root = "api" if version == "v1" else "apis"
-            schemas |= plane.call("GET", f"/openapi/v3/{root}/{version}")["components"]["schemas"]
+    try:
+        with ControlPlane() as plane:
+            for version in {version for _, version in kinds}:
+                root = "api" if version == "v1" else "apis"
+                schemas |= plane.call("GET", f"/openapi/v3/{root}/{version}")["components"]["schemas"]
+    except Unavailable as reason:
+        pytest.skip(str(reason))
     by_kind = {served["kind"]: schema for schema in schemas.values()
                for served in schema.get("x-kubernetes-group-version-kind", [])}
     structs = our_structs()
