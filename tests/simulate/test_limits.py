@@ -173,6 +173,17 @@ def test_a_policy_that_costs_too_much_gives_no_verdict(koordctl):
     assert exit_code == 3 and "costs too much" in errors, errors
 
 
+@pytest.mark.needs("no-sanitizer")
+def test_an_update_of_a_long_list_stays_within_the_caps(koordctl, tmp_path):
+    applied = workload("Deployment")
+    applied["spec"]["template"]["spec"]["containers"][0]["env"] = [{"name": f"V{i}"} for i in range(25_000)]
+    annotations = {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(applied)}
+    live = applied | {"metadata": applied["metadata"] | {"uid": "d1", "annotations": annotations}}
+    command = [koordctl.path, "simulate", "--output-file", tmp_path / "report", "-f"]
+    exit_code, errors = run_with_caps(command, with_nodes(live, applied))
+    assert exit_code == 0, errors
+
+
 def test_a_list_may_be_larger_than_any_object(koordctl, tmp_path):
     item = json.dumps(manifest("v1", "ConfigMap", "filler", data={"text": "x" * MIB})) + ","
     path = tmp_path / "list.json"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kube/api/child_index.hpp"
 #include "kube/api/field_storage.hpp"
 #include "kube/api/stored_form.hpp"
 #include "kube/api/template_digest.hpp"
@@ -10,20 +11,6 @@ namespace koord::kube {
 namespace {
 
 std::string field_id(std::string_view path) { return sha256_of(path).substr(0, 16); }
-
-/// What tells a child from its siblings: a member's key, or the merge key of a list's item.
-std::string_view identity_in(const doc::Value& parent, const doc::Value& child) {
-  if (parent.type() == doc::Type::object) return child.key();
-  const doc::Value* value = child.find(merge_key_of(parent.key()));
-  return value != nullptr ? value->text() : "";
-}
-
-const doc::Value* child_like(const doc::Value& parent, std::string_view identity) {
-  for (const doc::Value& child : parent.children()) {
-    if (identity_in(parent, child) == identity) return &child;
-  }
-  return nullptr;
-}
 
 /// Whether a patch merges the children of the two. A volume keeps only the keys that the manifest has.
 bool are_merged(const doc::Value& left, const doc::Value& right, std::string_view parent) {
@@ -38,10 +25,11 @@ bool is_ours(std::string_view key) { return key == restarted_at_annotation || ke
 void collect_foreign(const doc::Value& live, const doc::Value& applied, std::string_view key, const std::string& path,
                      ForeignFields& foreign) {
   const bool is_list = live.type() == doc::Type::array;
+  const ChildIndex in_applied(applied);
   for (const doc::Value& child : live.children()) {
     const std::string_view identity = identity_in(live, child);
     const std::string inner = fmt::format("{}\n{}", path, identity);
-    const doc::Value* known = child_like(applied, identity);
+    const doc::Value* known = in_applied.find(identity);
     if (known != nullptr && known->type() != doc::Type::null) {
       if (are_merged(child, *known, key)) collect_foreign(child, *known, is_list ? key : identity, inner, foreign);
     } else if (is_list || (!is_ours(identity) && !is_stored_as_absent(child, live, key))) {
@@ -59,10 +47,10 @@ class ForeignMerger {
     const auto is_foreign = [&](const doc::Value& child) {
       return is_all_foreign || foreign_.contains(field_id(path_of(child)));
     };
+    const ChildIndex in_manifest(manifest), in_live(live);
     std::vector<const doc::Value*> added;
     for (const doc::Value& child : live.children()) {
-      if (child_like(manifest, identity_in(live, child)) != nullptr || is_ours(child.key()) || !is_foreign(child))
-        continue;
+      if (in_manifest.find(identity_in(live, child)) != nullptr || is_ours(child.key()) || !is_foreign(child)) continue;
       added.push_back(&child);
       kept.insert(field_id(path_of(child)));
     }
@@ -71,11 +59,11 @@ class ForeignMerger {
     // Upstream deletes items in place, so as many new ones seem to have stood at the end of the live list.
     std::ptrdiff_t deleted = std::ranges::count_if(live.children(),
                                                    [&](const doc::Value& child) {
-                                                     return child_like(manifest, identity_in(live, child)) == nullptr;
+                                                     return in_manifest.find(identity_in(live, child)) == nullptr;
                                                    }) -
                              std::ssize(added);
     for (const doc::Value& child : manifest.children()) {
-      const doc::Value* own = child_like(live, identity_in(manifest, child));
+      const doc::Value* own = in_live.find(identity_in(manifest, child));
       // What stood before an item stays before it.
       const doc::Value* place = own;
       if (own == nullptr && deleted > 0) {

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "doc/read.hpp"
+#include "kube/api/child_index.hpp"
 #include "kube/api/meta.hpp"
 #include "kube/api/stored_form.hpp"
 #include "kube/api/template_digest.hpp"
@@ -102,17 +103,18 @@ class Patcher {
   Patcher(const LastApplied& last, doc::TreeBuilder& tree) : last_(last), tree_(tree) {}
 
   Value merged(const Value& live, const Value& manifest, const std::string& parent) {
+    const ChildIndex in_live(live), in_manifest(manifest);
     std::vector<Value> members;
     for (const Value& member : manifest.children()) {
       const std::string path = path_to(parent, member.key());
-      const Value* own = live.find(member.key());
+      const Value* own = in_live.find(member.key());
       const bool is_merged = own != nullptr && own->type() == Type::object && member.type() == Type::object &&
                              !is_taken_whole(path) && !changes_type(*own, member);
       members.push_back(is_merged ? merged(*own, member, path) : member);
     }
     for (const Value& member : live.children()) {
       const std::string path = path_to(parent, member.key());
-      if (manifest.find(member.key()) != nullptr || !may_stay(parent, member.key())) continue;
+      if (in_manifest.find(member.key()) != nullptr || !may_stay(parent, member.key())) continue;
       if (!last_.fields.contains(path)) members.push_back(member);
     }
     return tree_.like(manifest, members);

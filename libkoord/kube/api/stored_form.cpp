@@ -6,6 +6,7 @@
 
 #include "base/quantity.hpp"
 #include "base/text.hpp"
+#include "kube/api/child_index.hpp"
 #include "kube/api/field_storage.hpp"
 
 namespace koord::kube {
@@ -181,9 +182,10 @@ bool holds_items(const Value& live, const Value& applied, Leeway leeway) {
 }
 
 bool holds_members(const Value& live, const Value& applied, std::string_view key, Leeway leeway) {
+  const ChildIndex in_live(live);
   return std::ranges::all_of(applied.children(), [&](const Value& wanted) {
     if (wanted.type() == Type::null) return true;
-    const Value* own = live.find(wanted.key());
+    const Value* own = in_live.find(wanted.key());
     if (own == nullptr) return leeway.missing_members || form_of_member(wanted, applied, key).empty();
     if (wanted.type() == Type::object && own->type() == Type::object) {
       return holds_members(*own, wanted, wanted.key(), leeway);
