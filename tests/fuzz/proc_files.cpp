@@ -1,14 +1,10 @@
-// Every parser of a file in /proc, /sys or a cgroup gets the same text, and so do health's other parsers.
-#include "health/checks/kernel_faults.hpp"
-#include "health/sources/certificates.hpp"
+// Every parser of a file in /proc, /sys or a cgroup gets the same text.
 #include "host/cgroup_files.hpp"
 #include "host/device_stats.hpp"
 #include "host/kernel_log.hpp"
 #include "host/mount_table.hpp"
 #include "host/system_stats.hpp"
 #include "host/task_stat.hpp"
-#include "net/base64.hpp"
-#include "net/cri/runtime_api.hpp"
 #include "target.hpp"
 
 void koord::fuzz::proc_files(std::string_view bytes) {
@@ -23,9 +19,6 @@ void koord::fuzz::proc_files(std::string_view bytes) {
   for (const auto& record : {parse_kernel_record(bytes), parse_syslog_line(bytes)}) {
     require(!record || record->since_boot.count() >= 0, "a record is not older than the boot");
   }
-  health::find_kernel_fault(bytes);
-  net::parse_runtime_status(bytes);
-  health::parse_validity("-----BEGIN CERTIFICATE-----" + net::to_base64(bytes));
   has_full_privileges(bytes);
   parse_pressure(bytes);
   parse_file_nr(bytes);

@@ -30,6 +30,7 @@ TEST_CASE("the fuzzers' seeds and past findings pass") {
   replay("replies", replies);
   replay("selector", selector);
   replay("simulate_files", simulate_files);
+  replay("traces", traces);
 }
 
 }  // namespace

@@ -10,12 +10,14 @@
 #include "base/text.hpp"
 #include "cel/policy_expression.hpp"
 #include "doc/read.hpp"
+#include "health/checks/kernel_faults.hpp"
 #include "health/checks/kubelet.hpp"
 #include "health/model/fleet.hpp"
 #include "health/model/plugin_protocol.hpp"
 #include "health/monitor/taint_lease.hpp"
 #include "health/monitor/taint_limit.hpp"
 #include "health/sources/allocation_builder.hpp"
+#include "health/sources/certificates.hpp"
 #include "health/sources/journal.hpp"
 #include "hook/daemon/settings.hpp"
 #include "hook/gates/hooks.hpp"
@@ -25,9 +27,11 @@
 #include "kube/release/release.hpp"
 #include "kube/write/snapshot_trimmer.hpp"
 #include "net/api_reply.hpp"
+#include "net/base64.hpp"
 #include "net/cri/runtime_api.hpp"
 #include "net/endpoint.hpp"
 #include "net/unix_socket.hpp"
+#include "rpc/nri/plugin_config.hpp"
 #include "scratch_files.hpp"
 #include "sim/cluster/cluster.hpp"
 #include "sim/extender/go_json.hpp"
@@ -159,13 +163,26 @@ void read_runtime_reply(std::string_view frames) {
   net::parse_runtime_status(reply->message);
 }
 
-/// What a check's command, journalctl and the kubelet's /healthz print.
+void read_nri_config(std::string_view text) {
+  require(nri::PluginConfig::decode(text).event_mask > 0, "a plugin takes some event");
+}
+
+/// What a check's command, journalctl, the kubelet's /healthz and the kernel print.
 void read_output(std::string_view text) {
   const health::Reading reading = health::parse_plugin_output(text);
   require(std::isfinite(reading.value.value_or(0)), "a command's figure is a number");
   require(reading.text.find_first_of("|\n") == std::string::npos, "its text is one line, without the figures");
   health::parse_restarts(text);
   health::name_failed_kubelet_checks(text);
+  for (const std::string_view message : split(text, "\n")) health::find_kernel_fault(message);
+}
+
+/// In DER, as a change to base64 would shift all that follows it.
+void read_certificate(std::string_view der) {
+  const std::string pem = "-----BEGIN CERTIFICATE-----\n" + net::to_base64(der) + "\n-----END CERTIFICATE-----\n";
+  const std::optional<health::Validity> once = health::parse_validity(pem), twice = health::parse_validity(pem + pem);
+  require(once.has_value() == twice.has_value() && (!once || once->not_after == twice->not_after),
+          "a second copy of a certificate changes nothing");
 }
 
 /// The values of options, and a cgroup's name.
@@ -185,6 +202,7 @@ void read_word(std::string_view text) {
   may_refuse([&] { hook::parse_stages({word}); });
   may_refuse([&] { require(health::TaintLimit::parse(text).of(5000) >= 0, "a limit is not negative"); });
   hook::CommandCgroup::parse(text);
+  net::HostAndPort::parse(text);
 }
 
 /// An admission policy's CEL, which no type checker has seen when it runs.
@@ -204,10 +222,12 @@ void run_policy_expression(std::string_view text) {
 }  // namespace
 
 void replies(std::string_view bytes) {
-  constexpr std::pair<std::string_view, void (*)(std::string_view)> readers[] = {{"configz", read_configz},
+  constexpr std::pair<std::string_view, void (*)(std::string_view)> readers[] = {{"certificate", read_certificate},
+                                                                                 {"configz", read_configz},
                                                                                  {"credential", read_credential},
                                                                                  {"extender", read_extender_reply},
                                                                                  {"kubeconfig", read_kubeconfig},
+                                                                                 {"nri", read_nri_config},
                                                                                  {"output", read_output},
                                                                                  {"page", read_page},
                                                                                  {"policy", run_policy_expression},

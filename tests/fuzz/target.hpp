@@ -22,6 +22,7 @@ void quantity(std::string_view bytes);
 void replies(std::string_view bytes);
 void selector(std::string_view bytes);
 void simulate_files(std::string_view bytes);
+void traces(std::string_view bytes);
 
 inline void require(bool holds, std::string_view property) {
   if (!holds) throw std::logic_error("does not hold: " + std::string(property));

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/log.hpp"
+#include "rpc/nri/messages.hpp"
 #include "rpc/nri/plugin.hpp"
 
 namespace koord::nri {
@@ -94,7 +95,7 @@ PluginConfig Link::peek_config() {
   RequestDecoder<wire::TtrpcRequest> decoder;
   const auto call = decode_call(decoder, *peeked_);
   if (call->method() != "Configure") throw Error::could_not_run("the runtime's first call is not Configure");
-  return PluginConfig::decode(call->payload());
+  return config_of(call->payload());
 }
 
 void Link::serve(hook::Daemon& daemon) {

@@ -19,6 +19,19 @@ void put_resources(const hook::Desired& desired, wire::Resources& resources) {
 
 }  // namespace
 
+PluginConfig config_of(std::string_view payload) {
+  wire::ConfigureRequest request;
+  if (!request.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
+    throw Error::bad_input("the runtime's Configure request cannot be decoded");
+  }
+  PluginConfig config = PluginConfig::decode(request.config());
+  config.runtime = request.runtime_name() + " " + request.runtime_version();
+  if (const std::int64_t timeout = request.request_timeout_milliseconds(); timeout > 0) {
+    config.request_timeout = std::chrono::milliseconds(std::min<std::int64_t>(timeout, 60'000));
+  }
+  return config;
+}
+
 hook::SandboxDescription sandbox_of(const wire::PodSandbox& pod) {
   auto sandbox =
       hook::SandboxDescription::from_message(pod, pod.labels(), pod.annotations(), pod.on_linux().cgroup_parent());

@@ -2,10 +2,13 @@
 
 #include "hook/daemon/runtime_objects.hpp"
 #include "nri.pb.h"
+#include "rpc/nri/plugin_config.hpp"
 
 /// Between NRI's messages and the hooks' types.
 namespace koord::nri {
 
+/// From the payload of Configure. Throws a bad-input Error.
+PluginConfig config_of(std::string_view payload);
 hook::SandboxDescription sandbox_of(const wire::PodSandbox& pod);
 hook::Resources resources_of(const wire::Resources& resources);
 /// Without its environment.

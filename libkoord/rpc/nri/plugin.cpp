@@ -2,7 +2,6 @@
 
 #include "base/log.hpp"
 #include "rpc/nri/messages.hpp"
-#include "rpc/nri/plugin_config.hpp"
 
 namespace koord::nri {
 namespace {
@@ -92,7 +91,7 @@ Answer Plugin::answer(std::string_view method, std::string_view payload) {
 
 Answer Plugin::configure(std::string_view payload) {
   try {
-    const PluginConfig config = PluginConfig::decode(payload);
+    const PluginConfig config = config_of(payload);
     runtime_ = config.runtime;
     if (config.request_timeout) daemon_.calls().set_request_timeout(*config.request_timeout);
     wire::ConfigureResponse response;

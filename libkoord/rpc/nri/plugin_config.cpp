@@ -1,13 +1,9 @@
 #include "rpc/nri/plugin_config.hpp"
 
-#include <fmt/core.h>
 #include <strings.h>
-
-#include <algorithm>
 
 #include "base/text.hpp"
 #include "doc/read.hpp"
-#include "nri.pb.h"
 
 namespace koord::nri {
 namespace {
@@ -57,15 +53,8 @@ std::optional<Event> event_named(std::string_view name) {
   return std::nullopt;
 }
 
-PluginConfig PluginConfig::decode(std::string_view payload) {
-  wire::ConfigureRequest request;
-  if (!request.ParseFromArray(payload.data(), static_cast<int>(payload.size()))) {
-    throw Error::bad_input("the runtime's Configure request cannot be decoded");
-  }
-  PluginConfig config{.runtime = fmt::format("{} {}", request.runtime_name(), request.runtime_version())};
-  if (const std::int64_t timeout = request.request_timeout_milliseconds(); timeout > 0) {
-    config.request_timeout = std::chrono::milliseconds(std::min<std::int64_t>(timeout, 60'000));
-  }
+PluginConfig PluginConfig::decode(std::string_view text) {
+  PluginConfig config;
   const auto take = [&](const doc::Field& root) {
     root.allow_only({"args", "events"});
     config.arguments = root["args"].strings();
@@ -73,7 +62,7 @@ PluginConfig PluginConfig::decode(std::string_view payload) {
       config.event_mask |= mask_of(decode_event(name));
     }
   };
-  doc::read_text_stream(request.config(), "the plugin's config", {.on_document = take});
+  doc::read_text_stream(text, "the plugin's config", {.on_document = take});
   if (config.event_mask == 0) config.event_mask = default_event_mask();
   return config;
 }

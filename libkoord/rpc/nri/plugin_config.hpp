@@ -36,8 +36,8 @@ struct PluginConfig {
   /// Older runtimes do not say.
   std::optional<Duration> request_timeout;
 
-  /// From the payload of Configure. Throws a bad-input Error.
-  static PluginConfig decode(std::string_view payload);
+  /// From the plugin's own file, which has its arguments and events. Throws a bad-input Error.
+  static PluginConfig decode(std::string_view text);
 };
 
 }  // namespace koord::nri
