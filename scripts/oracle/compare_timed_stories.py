@@ -13,6 +13,7 @@ from pathlib import Path
 from manifests import Json
 
 RUNS_FOR = "koordctl.koordinator.sh/runs-for"
+JOINS_AT = "koordctl.koordinator.sh/joins-at"
 FIRST_STEP = 1_767_225_600
 # They decide ties between nodes, which the real scheduler leaves to chance.
 SEEDS = range(4)
@@ -24,6 +25,8 @@ def manifests_of(story: Json) -> list[Json]:
         obj = copy.deepcopy(task["manifest"])
         arrival = time.gmtime(FIRST_STEP + task["arrival"] * story["stepSeconds"])
         obj["metadata"]["creationTimestamp"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", arrival)
+        if obj["kind"] == "Node":
+            obj["metadata"]["annotations"] = {JOINS_AT: obj["metadata"]["creationTimestamp"]}
         if task["runTime"] is not None:
             obj["metadata"]["annotations"] = {RUNS_FOR: f"{task['runTime'] * story['stepSeconds']}s"}
         objects.append(obj)

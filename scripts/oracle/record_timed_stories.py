@@ -21,11 +21,9 @@ from random_timed_stories import PRIORITY_CLASSES, TimedAuthor
 from stand_ins import has_ended, now, unless_outdated
 from story_file import seed_range
 
-# No backoff, of 1, 2, 4, 8 or 10 seconds, ends at a step.
-STEP_S = 3
 MOST_STEPS = 26
 # The scheduler rounds backoffs to the seconds of the wall clock. So each play has its steps elsewhere in the second.
-PHASES_S = (0.15, 0.4)
+PHASES_S = (0.05, 0.25)
 
 
 @dataclass
@@ -44,6 +42,7 @@ class Play:
     seen: Observer
     namespace: str
     tasks: dict[str, Task]
+    step_seconds: int
     starts: dict[str, Json] = field(default_factory=dict)
     stopped: set[str] = field(default_factory=set)
     has_two_events_at_once: bool = False
@@ -78,7 +77,8 @@ class Play:
 
     def create(self, task: Task) -> None:
         obj = copy.deepcopy(task.manifest)
-        obj["metadata"]["namespace"] = self.namespace
+        if obj["kind"] != "Node":
+            obj["metadata"]["namespace"] = self.namespace
         self.plane.create(obj)
 
     def play_what_is_due(self, step: int) -> int:
@@ -117,9 +117,9 @@ class Play:
         for step in range(steps):
             if self.play_what_is_due(step) == 0 and author:
                 self.improvise(step, author)
-            while (time_left := first_step + (step + 1) * STEP_S - time.time()) > 0:
+            while (time_left := first_step + (step + 1) * self.step_seconds - time.time()) > 0:
                 self.act_as_kubelets(step)
-                time.sleep(min(0.05, time_left))
+                time.sleep(min(0.1, time_left))
             if author and self.is_over():
                 return step + 1
         return steps
@@ -141,24 +141,23 @@ class Play:
                     self.plane.call("DELETE", object_path(pod) + "?gracePeriodSeconds=0")
             return not self.pods()
         wait_for("the pods to go", has_no_pods, step=0.2)
+        self.plane.call("DELETE", "/api/v1/nodes")
 
 
 def record(plane: ControlPlane, seen: Observer, seed: int) -> Json:
     author = TimedAuthor(seed)
     nodes = author.nodes()
     tasks = {obj["metadata"]["name"]: Task(obj) for obj in author.tasks()}
-    for node in nodes:
-        plane.create(node)
     steps, outcomes = MOST_STEPS, []
     for number, phase_s in enumerate(PHASES_S):
-        play = Play(plane, seen, f"story{seed}-{number}", tasks)
+        for node in nodes:
+            plane.create(node)
+        play = Play(plane, seen, f"story{seed}-{number}", tasks, author.step_seconds)
         steps = play.run(phase_s, author if number == 0 else None, steps)
         outcomes.append(play.outcome())
         play.wipe()
-    for node in nodes:
-        plane.call("DELETE", object_path(node))
-    return {"version": 1, "kubernetes": plane.version(), "theme": author.theme, "stepSeconds": STEP_S, "steps": steps,
-            "cluster": PRIORITY_CLASSES + nodes, "plays": outcomes,
+    return {"version": 1, "seed": seed, "kubernetes": plane.version(), "theme": author.theme, "steps": steps,
+            "stepSeconds": author.step_seconds, "cluster": PRIORITY_CLASSES + nodes, "plays": outcomes,
             "tasks": [{"manifest": task.manifest, "arrival": task.arrival, "runTime": task.run_time}
                       for task in tasks.values() if task.arrival is not None]}
 

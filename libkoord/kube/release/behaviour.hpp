@@ -42,6 +42,10 @@ enum class Behaviour : std::uint8_t {
   failure_clears_nomination,
   batching,
   idle_scheduler_ends_backoff,
+  queueing_hints,
+  anti_affinity_hint_both_ways,
+  anti_affinity_hint_any_term,
+  preemptors_bind_wakes_pods,
 
   // Volumes
   in_tree_limit_plugins,

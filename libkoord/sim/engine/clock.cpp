@@ -33,11 +33,11 @@ void Engine::pass_to_retries(const PodEvent& event) {
   if (event.to != Phase::absent && event.to != Phase::refused) return;
   // The scheduler knows of its own victims, which have no node any more.
   if (event.node != no_node) {
-    retries.room_freed(event.node);
+    retries.room_freed(event.node, event.pod);
   } else if (const NodeId node = scheduler_.world().nominated_node(event.pod); node != no_node) {
-    retries.room_freed(node);
+    retries.room_freed(node, event.pod);
   } else if (event.to == Phase::refused && event.from == Phase::starting) {
-    retries.room_freed(scheduler_.outcome_of(event.pod)->node);
+    retries.room_freed(scheduler_.outcome_of(event.pod)->node, event.pod);
   } else if (event.from == Phase::pending && !catalog().inventory().custom_of("ElasticQuota").empty()) {
     // What a quota asks for decides the shares of the others.
     retries.something_changed();

@@ -161,6 +161,7 @@ void Engine::lose_nodes(std::span<const NodeId> nodes, Loss kind) {
     controllers_.node_changed(node);
   }
   pending_.cluster_changed();
+  if (keeps_time()) scheduler_.retries()->nodes_lost();
   if (has_started_) return;
   // The garbage collector deletes a daemon's pod that was waiting for one of these nodes.
   for (PodId pod = 0; pod < catalog().pod_count(); ++pod) {
@@ -416,6 +417,8 @@ void Engine::check_counts() const {
   demand(cluster().usage_agrees_with_pods(), "the use of a node");
   demand(api_.quotas_agree(input_.admitted.quotas), "a quota");
   for (PodId pod = 0; pod < catalog().pod_count(); ++pod) {
+    // In a run that keeps time, a pod may wait at Permit from one round to the next.
+    if (keeps_time() && api_.phase(pod) == Phase::pending) continue;
     demand(is_bound(api_.phase(pod)) || cluster().node_of(pod) == no_node, "the phase of a pod");
   }
 }

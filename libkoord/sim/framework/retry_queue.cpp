@@ -19,14 +19,8 @@ std::optional<Duration> earliest_last_failure(Duration failed_at, Duration not_b
   return earliest <= now ? std::optional(earliest) : std::nullopt;
 }
 
-/// Whether the start of a pod with these labels may help a pod with this spec, whatever their namespaces.
-bool is_drawn_by(const kube::PodSpec& spec, const kube::Labels& labels) {
-  const auto wants_it = [&](const kube::AffinityTerm& term) { return term.selector.matches(labels); };
-  const auto counts_it = [&](const kube::SpreadConstraint& rule) {
-    return rule.is_hard && rule.selector.matches(labels);
-  };
-  return std::ranges::any_of(spec.pod_affinity.required, wants_it) || std::ranges::any_of(spec.spread, counts_it);
-}
+/// A pod that waits for a hint becomes a veteran after this many tries. That bounds the cost of a long queue.
+constexpr std::uint32_t most_tries_by_hints = 12;
 
 bool any_profile(std::span<const std::unique_ptr<Handle>> handles, bool (*test)(const Handle&)) {
   return std::ranges::any_of(handles, [&](const std::unique_ptr<Handle>& handle) { return test(*handle); });
@@ -47,16 +41,36 @@ RetryQueue::RetryQueue(World& world, const Config& config, std::span<const std::
       asks_user_code_(any_profile(handles, asks_user_code)),
       keeps_backlog_(!asks_user_code_ && !world.catalog().is_plain()),
       takes_from_backoff_(world.catalog().release().has(kube::Behaviour::idle_scheduler_ends_backoff)),
+      has_hints_(world.catalog().release().has(kube::Behaviour::queueing_hints)),
       backlog_(world, any_profile(handles, has_preemption)) {}
 
-void RetryQueue::room_freed(NodeId node) {
+void RetryQueue::wake_by_hints(const HeldByRules& pods, PodRules rules) {
+  if (!rules.any()) return;
+  for (const PodId pod : pods.others) {
+    if (const PodState& state = pods_.at(pod); state.rules.overlap(rules)) hinted_.push_back(state.entry);
+  }
+}
+
+void RetryQueue::room_freed(NodeId node, PodId pod) {
   backlog_.note_room(node);
   something_changed();
+  const Catalog& catalog = world_.catalog();
+  for (const auto& [id, pods] : held_by_rules_) {
+    if (!pods.others.empty())
+      wake_by_hints(pods, PodRules::at_end_of(catalog.class_of(pod), catalog.classes()[id], catalog.release()));
+  }
 }
 
 void RetryQueue::node_added(NodeId node) {
-  room_freed(node);
+  backlog_.note_room(node);
+  something_changed();
   wakes_awaiting_nodes_ = true;
+}
+
+/// A domain that had too few pods may be gone.
+void RetryQueue::nodes_lost() {
+  for (const auto& [id, pods] : held_by_rules_) wake_by_hints(pods, {.spread = true});
+  if (!held_by_rules_.empty()) wakes_parked_ = true;
 }
 
 void RetryQueue::something_changed() {
@@ -74,14 +88,20 @@ void RetryQueue::pod_arrived(PodId pod) {
 
 void RetryQueue::pod_bound(PodId pod) {
   if (pods_.empty()) return;
+  const auto state = pods_.find(pod);
+  const bool was_nominated = state != pods_.end() && state->second.nominated != no_node;
+  if (was_nominated && world_.catalog().release().has(kube::Behaviour::preemptors_bind_wakes_pods))
+    bound_preemptors_priority_ = std::max(priority_of(pod), bound_preemptors_priority_.value_or(INT32_MIN));
   end_nomination(pod);
   pods_.erase(pod);
   backlog_.note_bind();
   start_timers();
   if (std::exchange(has_opaque_refusals_, false)) wakes_parked_ = true;
   const PodClass& bound = world_.catalog().class_of(pod);
-  for (const auto& [id, pods] : awaiting_pods_) {
-    if (id == bound.id || is_drawn_by(*world_.catalog().classes()[id].spec, bound.meta->labels)) attracted_.insert(id);
+  for (const auto& [id, pods] : held_by_rules_) {
+    const PodRules rules = PodRules::at_start_of(bound, world_.catalog().classes()[id]);
+    wake_by_hints(pods, has_hints_ ? rules : PodRules{.affinity = true, .spread = true});
+    if (!pods.veterans.empty() && (id == bound.id || rules.any())) attracted_.insert(id);
   }
 }
 
@@ -96,6 +116,7 @@ void RetryQueue::start_timers() {
 }
 
 void RetryQueue::attempt_begins(PodId pod) {
+  end_nomination(pod);
   if (const NodeId node = world_.nominated_node(pod); node != no_node) pods_[pod].nominated = node;
 }
 
@@ -104,7 +125,8 @@ void RetryQueue::end_nomination(PodId pod) {
   const auto state = pods_.find(pod);
   if (state == pods_.end()) return;
   const NodeId node = std::exchange(state->second.nominated, no_node);
-  if (node != no_node && node != world_.nominated_node(pod) && node != world_.cluster().node_of(pod)) room_freed(node);
+  if (node != no_node && node != world_.nominated_node(pod) && node != world_.cluster().node_of(pod))
+    room_freed(node, pod);
 }
 
 RetryQueue::Entry RetryQueue::new_entry(PodId pod) {
@@ -114,9 +136,18 @@ RetryQueue::Entry RetryQueue::new_entry(PodId pod) {
 
 void RetryQueue::note_failure(PodId pod, const Refusal& refusal) {
   end_nomination(pod);
-  ++pods_[pod].attempts;
+  PodState& state = pods_[pod];
+  ++state.attempts;
+  state.rules = refusal.rules;
+  if (backoff_of({.pod = pod}) == config_.max_backoff) {
+    const bool waits_for_hint = has_hints_ && refusal.is_only_by_rules && state.attempts < most_tries_by_hints;
+    if (!waits_for_hint) state.is_veteran = true;
+  }
   ++counts_[priority_of(pod)];
-  if (refusal.awaits_other_pods) awaiting_pods_[world_.catalog().class_id(pod)].insert(pod);
+  if (refusal.rules.any()) {
+    HeldByRules& held = held_by_rules_[world_.catalog().class_id(pod)];
+    (state.is_veteran ? held.veterans : held.others).insert(pod);
+  }
   if (refusal.is_opaque) has_opaque_refusals_ = true;
   if (keeps_backlog_) backlog_.note_refusal(pod, refusal);
 }
@@ -124,15 +155,24 @@ void RetryQueue::note_failure(PodId pod, const Refusal& refusal) {
 void RetryQueue::park(PodId pod, const Refusal& refusal) {
   note_failure(pod, refusal);
   if (!refusal.needs_another_node && backlog_.put_back(pod)) return;
-  pods_[pod].entry = new_entry(pod);
-  std::vector<Entry>& entries = refusal.needs_another_node ? awaiting_nodes_ : parked_;
-  entries.push_back(pods_[pod].entry);
+  PodState& state = pods_[pod];
+  state.entry = new_entry(pod);
+  const bool waits_for_hint = has_hints_ && refusal.is_only_by_rules && !state.is_veteran;
+  if (waits_for_hint) hint_timers_.emplace(world_.now() + longest_rest, state.entry);
+  std::vector<Entry>& entries = refusal.needs_another_node || waits_for_hint ? awaiting_nodes_ : parked_;
+  entries.push_back(state.entry);
 }
 
 void RetryQueue::park_preemptor(PodId pod) {
   note_failure(pod, {});
-  pods_[pod].entry = new_entry(pod);
-  parked_.push_back(pods_[pod].entry);
+  PodState& state = pods_[pod];
+  state.entry = new_entry(pod);
+  // A line cannot keep a place for it. Its nomination keeps its equals from its room, whichever of them is first.
+  if (state.is_veteran) {
+    ++early_turns_;
+    state.entry.turn = early_turns_;
+  }
+  parked_.push_back(state.entry);
 }
 
 void RetryQueue::park_unreserved(PodId pod, NodeId node) {
@@ -153,10 +193,11 @@ void RetryQueue::leave(PodId pod) {
   const auto count = counts_.find(priority_of(pod));
   --count->second;
   if (count->second == 0) counts_.erase(count);
-  const auto awaiting = awaiting_pods_.find(world_.catalog().class_id(pod));
-  if (awaiting == awaiting_pods_.end()) return;
-  awaiting->second.erase(pod);
-  if (awaiting->second.empty()) awaiting_pods_.erase(awaiting);
+  const auto held = held_by_rules_.find(world_.catalog().class_id(pod));
+  if (held == held_by_rules_.end()) return;
+  held->second.veterans.erase(pod);
+  held->second.others.erase(pod);
+  if (held->second.veterans.empty() && held->second.others.empty()) held_by_rules_.erase(held);
 }
 
 bool RetryQueue::remove(PodId pod) {
@@ -182,11 +223,13 @@ Duration RetryQueue::backoff_of(const Entry& entry) const {
   return std::min(backoff, config_.max_backoff);
 }
 
-/// Pods that have failed one after the other, and whose backoff no longer grows, stay together from now on. So they can
-/// have one Entry. `entries` have one priority, and are in the order of their failures.
+/// Veterans that have failed one after the other stay together from now on. So they can have one Entry. `entries` have
+/// one priority, and are in the order of their failures.
 void RetryQueue::join_line(std::vector<Entry>& entries) {
   const std::int32_t priority = priority_of(entries.front().pod);
-  const auto may_join = [&](const Entry& entry) { return backoff_of(entry) == config_.max_backoff; };
+  const auto may_join = [&](const Entry& entry) {
+    return entry.is_line || (pods_.at(entry.pod).is_veteran && world_.nominated_node(entry.pod) == no_node);
+  };
   auto line = std::ranges::find(entries, true, &Entry::is_line);
   if (line != entries.end() && !backlog_.has_pods(priority)) {
     entries.erase(line);
@@ -223,17 +266,19 @@ void RetryQueue::requeue(const Entry& entry, Duration last_failure) {
   Entry queued = entry;
   queued.failed_at = last_failure;
   if (!entry.is_line) pods_.at(entry.pod).attempts += (last_failure - entry.failed_at) / shortest_rest;
+  // A backoff lasts through the second in which it ends, and those that end in the same one go by priority.
+  if (takes_from_backoff_)
+    backoff_end = std::chrono::floor<std::chrono::seconds>(backoff_end) + std::chrono::seconds(1);
   if (backoff_end <= world_.now()) {
     ready_.insert(queued);
     return;
   }
-  // Those whose backoff ends within the same second go by priority.
-  if (takes_from_backoff_) backoff_end = std::chrono::ceil<std::chrono::seconds>(backoff_end);
   backoff_.try_emplace(backoff_end, QueueOrder{&sorter_}).first->second.insert(queued);
 }
 
 void RetryQueue::wake_parked() {
-  std::vector<Entry> woken = std::exchange(parked_, {});
+  std::vector<Entry> woken = std::exchange(hinted_, {});
+  if (std::exchange(wakes_parked_, false)) std::ranges::copy(std::exchange(parked_, {}), std::back_inserter(woken));
   if (std::exchange(wakes_awaiting_nodes_, false))
     std::ranges::copy(std::exchange(awaiting_nodes_, {}), std::back_inserter(woken));
   if (std::exchange(wakes_timed_out_, false)) {
@@ -242,6 +287,7 @@ void RetryQueue::wake_parked() {
     timers_.clear();
   }
   std::ranges::sort(woken, {}, &Entry::turn);
+  woken.erase(std::ranges::unique(woken, {}, &Entry::turn).begin(), woken.end());
   std::map<std::int32_t, std::vector<Entry>> by_priority;
   for (const Entry& entry : woken) {
     if (is_current(entry)) by_priority[priority_of(entry.pod)].push_back(entry);
@@ -260,10 +306,10 @@ void RetryQueue::wake_parked() {
 }
 
 /// If that pod starts, the next of its class follows.
-void RetryQueue::wake_first_of(ClassId id) {
-  const auto awaiting = awaiting_pods_.find(id);
-  if (awaiting == awaiting_pods_.end()) return;
-  const PodId pod = *awaiting->second.begin();
+void RetryQueue::wake_first_veteran(ClassId id) {
+  const auto held = held_by_rules_.find(id);
+  if (held == held_by_rules_.end() || held->second.veterans.empty()) return;
+  const PodId pod = *held->second.veterans.begin();
   Entry& entry = pods_.at(pod).entry;
   const Duration failed_at = backlog_.remove(pod) ? lines_.at(priority_of(pod)).failed_at : entry.failed_at;
   entry = new_entry(pod);
@@ -271,22 +317,34 @@ void RetryQueue::wake_first_of(ClassId id) {
   requeue(entry, failed_at);
 }
 
-bool RetryQueue::wake() {
-  const std::set<ClassId> attracted = std::exchange(attracted_, {});
-  if (std::exchange(wakes_parked_, false)) {
-    wake_parked();
-  } else {
-    for (const ClassId id : attracted) wake_first_of(id);
-  }
-  while (!timers_.empty() && timers_.begin()->first <= world_.now()) {
-    Entry entry = timers_.extract(timers_.begin()).mapped();
+void RetryQueue::wake_up_to(std::int32_t priority) {
+  const auto woken =
+      std::ranges::partition(parked_, [&](const Entry& entry) { return priority_of(entry.pod) > priority; });
+  std::ranges::copy(woken, std::back_inserter(hinted_));
+  parked_.erase(woken.begin(), woken.end());
+}
+
+void RetryQueue::wake_due(std::multimap<Duration, Entry>& timers) {
+  while (!timers.empty() && timers.begin()->first <= world_.now()) {
+    const Entry entry = timers.extract(timers.begin()).mapped();
     if (is_current(entry)) requeue(entry, entry.failed_at);
   }
+}
+
+bool RetryQueue::wake() {
+  const std::set<ClassId> attracted = std::exchange(attracted_, {});
+  if (!wakes_parked_) {
+    for (const ClassId id : attracted) wake_first_veteran(id);
+    if (bound_preemptors_priority_) wake_up_to(*std::exchange(bound_preemptors_priority_, std::nullopt));
+  }
+  if (wakes_parked_ || !hinted_.empty()) wake_parked();
+  wake_due(timers_);
+  wake_due(hint_timers_);
   while (!backoff_.empty() && backoff_.begin()->first <= world_.now()) {
     ready_.merge(backoff_.begin()->second);
     backoff_.erase(backoff_.begin());
   }
-  return !ready_.empty() || (takes_from_backoff_ && !backoff_.empty());
+  return !ready_.empty() || bound_preemptors_priority_ || (takes_from_backoff_ && !backoff_.empty());
 }
 
 /// Those whose first is next, or null. It may be stale.
@@ -319,9 +377,11 @@ PodId RetryQueue::take(PodId rival) {
 }
 
 std::optional<Duration> RetryQueue::next_timer() {
-  while (!timers_.empty() && !is_current(timers_.begin()->second)) timers_.erase(timers_.begin());
   std::optional<Duration> next;
-  if (!timers_.empty()) next = timers_.begin()->first;
+  for (std::multimap<Duration, Entry>* timers : {&timers_, &hint_timers_}) {
+    while (!timers->empty() && !is_current(timers->begin()->second)) timers->erase(timers->begin());
+    if (!timers->empty()) next = earlier_of(next, timers->begin()->first);
+  }
   return backoff_.empty() ? next : earlier_of(next, backoff_.begin()->first);
 }
 

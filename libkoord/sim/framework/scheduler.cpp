@@ -312,7 +312,7 @@ void Scheduler::note_evictions() {
   for (; evictions_seen_ < world_.evictions().size(); ++evictions_seen_) {
     const Eviction& eviction = world_.evictions()[evictions_seen_];
     queue_.pod_left_its_node();
-    if (retries_) retries_->room_freed(eviction.node);
+    if (retries_) retries_->room_freed(eviction.node, eviction.victim);
     if (slots_[eviction.preemptor] != no_slot) outcome(eviction.preemptor).victims.push_back(eviction.victim);
     if (slots_[eviction.victim] != no_slot && outcome(eviction.victim).fate == Fate::placed) {
       outcome(eviction.victim).evicted_by = eviction.preemptor;

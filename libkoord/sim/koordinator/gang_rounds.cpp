@@ -86,7 +86,7 @@ Status GangRounds::begin_attempt(PodId pod, GangMatchPolicy usual) {
     if (is_satisfied_for_good(gang, usual)) return {};
     GroupState& group = groups_[gang.group];
     const bool was_untold = group.untold.erase(pod) > 0;
-    if (was_untold || (!group.failure.empty() && group.fingerprint == fingerprint_)) {
+    if (was_untold || (!group.failure.empty() && group.fingerprint == fingerprint())) {
       return Status::unresolvable(group.failure);
     }
     const auto could_have_it = [&](GangId id) { return has_its_minimum(id, usual, std::ssize(members_[id].pending)); };
@@ -101,7 +101,7 @@ Status GangRounds::begin_attempt(PodId pod, GangMatchPolicy usual) {
 }
 
 void GangRounds::start_round(std::uint32_t group) {
-  groups_[group] = {.was_satisfied = groups_[group].was_satisfied, .fingerprint = fingerprint_};
+  groups_[group] = {.was_satisfied = groups_[group].was_satisfied, .fingerprint = fingerprint()};
   round_ = {group};
   for (const GangId id : table_.groups[group].gangs) {
     round_->untried.insert(round_->untried.end(), members_[id].pending.begin(), members_[id].pending.end());
@@ -165,7 +165,7 @@ void GangRounds::fail_round(std::string message) {
 
 void GangRounds::pod_added(PodId pod, NodeId node) {
   if (table_.gangs.empty()) return;
-  fingerprint_ ^= Hash().add(pod).add(node).value();
+  placements_ ^= Hash().add(pod).add(node).value();
   if (id_of(pod) == no_gang) return;
   ++members_[id_of(pod)].on_nodes;
   std::erase(members_[id_of(pod)].pending, pod);
@@ -173,7 +173,7 @@ void GangRounds::pod_added(PodId pod, NodeId node) {
 
 void GangRounds::pod_removed(PodId pod, NodeId node) {
   if (table_.gangs.empty()) return;
-  fingerprint_ ^= Hash().add(pod).add(node).value();
+  placements_ ^= Hash().add(pod).add(node).value();
   if (id_of(pod) != no_gang) --members_[id_of(pod)].on_nodes;
 }
 

@@ -68,6 +68,7 @@ class GangRounds : public SharedState {
   bool is_satisfied_for_good(const Gang& gang, GangMatchPolicy usual) const;
   /// With `more` of its pods waiting.
   bool has_its_minimum(GangId id, GangMatchPolicy usual, std::int64_t more = 0) const;
+  std::uint64_t fingerprint() const { return Hash().add(placements_).add(world_.cluster().node_changes()).value(); }
   Status check_membership(PodId pod) const;
   void start_round(std::uint32_t group);
   /// Returns the round, with no pod counted as waiting any more.
@@ -83,7 +84,7 @@ class GangRounds : public SharedState {
   std::set<PodId> arrived_;
   std::optional<Round> round_;
   /// The same again whenever the same pods are on the same nodes.
-  std::uint64_t fingerprint_ = 0;
+  std::uint64_t placements_ = 0;
 };
 
 }  // namespace koord::sim
