@@ -38,6 +38,9 @@ configuration is not an API object: give it to *simulate* with *--config*.
 	Write here instead of to standard output. The file is replaced only by a complete snapshot. It may not be the
 	kubeconfig, or a file that the kubeconfig names.
 
+*--watch* _DURATION_
+	Make a recording of this length, from 1s to 8760h, for *koordctl-simulate-replay*(1). See RECORDINGS.
+
 *--skip* _RESOURCE_,...
 	Leave out these resources, named as below. Without this, one that you may not list is an error. The snapshot
 	records what was skipped, and *simulate* exits with status 3 if its verdict depends on that.
@@ -123,10 +126,24 @@ A snapshot from release 0.1 has neither annotation, nor the update strategies of
 security settings. It can still be read. Its templates cannot be compared with a manifest's, and are not held against
 Pod Security.
 
+# RECORDINGS
+
+With *--watch*, it follows pods, nodes, namespaces, persistentvolumeclaims, persistentvolumes and podgroups, and needs the
+right to watch them. It sends one request a second for each, which is how exact the times are. The other objects that a
+scheduler reads are listed at the start and at the end. Workloads, resource quotas, autoscalers and admission's
+configuration are left out, as the recording has the pods that came of them.
+
+Each object is kept once, in memory, with only the fields of a snapshot. The file is written at the end, which SIGINT,
+SIGTERM and SIGHUP bring forward. *koordctl-trace*(5) says how it is replayed. Other questions refuse it.
+
+A server that is away for up to two minutes is waited for, and the changes of that time are dated to its return. If a
+watch has expired, as after a restart of the server, the kind is listed again. A warning then says that pods which came
+and went in between are missing. After a longer outage, the recording is saved as far as it got, and the status is 3.
+
 # FILE FORMAT
 
 One object: *apiVersion* is koordctl/v1, *kind* is List, *takenAt* is the time, *skipped* repeats *--skip*, and *items*
-has one Kubernetes object on each line.
+has one Kubernetes object on each line. A recording also has *watchedUntil*.
 
 # EXIT STATUS
 

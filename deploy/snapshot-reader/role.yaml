@@ -61,6 +61,13 @@ rules:
 - apiGroups: [config.koordinator.sh]
   resources: [clustercolocationprofiles]
   verbs: [list]
+# For snapshot --watch.
+- apiGroups: [""]
+  resources: [pods, nodes, namespaces, persistentvolumes, persistentvolumeclaims]
+  verbs: [watch]
+- apiGroups: [scheduling.sigs.k8s.io]
+  resources: [podgroups]
+  verbs: [watch]
 # The kinds of koordctl-workload-kinds(5).
 - apiGroups: [argoproj.io]
   resources: [rollouts]

@@ -68,8 +68,7 @@ void decode_watch_reply(const std::string& body, const Url& url, std::string& ve
     const doc::Field object = event["object"];
     if (type == "ERROR") {
       const auto status = static_cast<int>(object["code"].integer_in(0, 999, 500));
-      throw ApiError(status, fmt::format("GET {}: the watch ended with status {}", url.without_query(), status),
-                     status == 410 ? "the server has forgotten the changes that were not yet read" : "");
+      throw ApiError(status, fmt::format("GET {}: the watch ended with status {}", url.without_query(), status), "");
     }
     const std::string_view next_version = object["metadata"]["resourceVersion"].string();
     if (type != "BOOKMARK") on_change(type == "DELETED" ? Change::deleted : Change::added_or_modified, object);

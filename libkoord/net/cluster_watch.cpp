@@ -1,5 +1,7 @@
 #include "net/cluster_watch.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <ctime>
 #include <list>
@@ -17,7 +19,7 @@ using WatchClock = std::chrono::steady_clock;
 /// Each request of a watch lasts this long, so this is how exact the time of a change is.
 constexpr std::chrono::seconds watch_turn(1);
 /// A watch goes on from where it was if the server is back within this time.
-constexpr std::chrono::seconds longest_outage(30);
+constexpr std::chrono::seconds longest_outage(120);
 
 /// Objects of these kinds may come and go between the first list and the last.
 bool is_watched(std::string_view kind) {
@@ -27,14 +29,27 @@ bool is_watched(std::string_view kind) {
 /// A late one of these would hold its room from the start of a replay.
 bool holds_room(std::string_view kind) { return is_one_of(kind, {"ResourceClaim", "Reservation", "VolumeAttachment"}); }
 
+bool may_pass(const Error& error) {
+  const auto* refusal = dynamic_cast<const ApiError*>(&error);
+  return refusal == nullptr || refusal->status() == 429 || refusal->status() >= 500;
+}
+
 struct KindWatch {
   const kube::SnapshotKind& kind;
   std::string api_version;
   ApiClient api;
   /// The changes up to this resourceVersion are known.
   std::string version;
+  /// When it last brought news, in seconds since 1970.
+  std::optional<std::int64_t> known_until;
 
   std::string path() const { return KindLister::path_of(kind, api_version); }
+
+  std::string present_version() {
+    std::string present = api.get(path() + "?limit=1").root()["metadata"]["resourceVersion"].text();
+    if (present.empty()) throw Error::could_not_run(api.url() + " is not a Kubernetes API server");
+    return present;
+  }
 };
 
 class ClusterWatch {
@@ -51,6 +66,7 @@ class ClusterWatch {
     for (const kube::SnapshotKind* kind : kinds_) list(*kind, watched_.start);
     follow_changes();
     watched_.end = std::time(nullptr);
+    if (watched_.failure) end_at_failure();
     try {
       for (const kube::SnapshotKind* kind : kinds_) {
         if (!watched_.failure && !is_watched(kind->name) && !holds_room(kind->name)) list(*kind, watched_.end);
@@ -70,8 +86,15 @@ class ClusterWatch {
       const std::optional<std::string> api_version = lister_.served_version(*kind);
       if (!api_version) continue;
       KindWatch& watch = watches_.emplace_back(KindWatch{*kind, *api_version, options_.kube.api()});
-      watch.version = watch.api.get(watch.path() + "?limit=1").root()["metadata"]["resourceVersion"].text();
-      if (watch.version.empty()) throw Error::could_not_run(watch.api.url() + " is not a Kubernetes API server");
+      watch.version = watch.present_version();
+    }
+  }
+
+  /// A recording that never began must not replace a file.
+  void end_at_failure() {
+    for (const KindWatch& watch : watches_) {
+      if (!watch.known_until) throw Error(*watched_.failure);
+      watched_.end = std::min(watched_.end, *watch.known_until);
     }
   }
 
@@ -79,15 +102,44 @@ class ClusterWatch {
     lister_.list(kind, [&](const kube::Object& object) { watched_.history.note_object(time, object); });
   }
 
-  void take_turn(KindWatch& watch) {
+  /// What is seen at the start is taken to have been there before.
+  std::int64_t time_of_change() const { return std::max<std::int64_t>(std::time(nullptr), start_ + 1); }
+
+  void note_change(Change change, const kube::Object& object) {
+    const std::scoped_lock lock(mutex_);
+    const std::int64_t time = time_of_change();
+    watched_.history.note_object(time, object);
+    if (change == Change::deleted) watched_.history.note_deletion(time, object);
+  }
+
+  /// For when the server has forgotten the watch's version, as it does when it restarts. A new list tells what has
+  /// changed since, but for objects that have both come and gone.
+  void catch_up(KindWatch& watch) {
+    std::string version = watch.present_version();
+    std::unique_lock lock(mutex_);
+    const std::uint64_t sightings = watched_.history.sightings();
+    lock.unlock();
+    for (const kube::SnapshotKind* kind : kinds_) {
+      if (kind->name == watch.kind.name)
+        lister_.list(*kind, [&](const kube::Object& object) { note_change(Change::added_or_modified, object); });
+    }
+    lock.lock();
+    watched_.history.note_gone(time_of_change(), watch.kind.name, sightings);
+    watch.version = std::move(version);
+    if (watch.kind.name == "Pod") ++watched_.gaps;
+  }
+
+  void take_turn(KindWatch& watch) try {
     watch.api.watch(watch.path(), watch.version, watch_turn, [&](Change change, const doc::Field& field) {
-      const kube::Object object{watch.api_version, watch.kind.name, field};
-      const std::scoped_lock lock(mutex_);
-      // What is seen at the start is taken to have been there before.
-      const std::int64_t time = std::max<std::int64_t>(std::time(nullptr), watched_.start + 1);
-      watched_.history.note_object(time, object);
-      if (change == Change::deleted) watched_.history.note_deletion(time, object);
+      note_change(change, {watch.api_version, watch.kind.name, field});
     });
+  } catch (const ApiError& error) {
+    if (error.status() == 403) {
+      throw ApiError(error.status(), error.message(),
+                     fmt::format("get the right to watch them, or go without: --skip {}", watch.kind.resource));
+    }
+    if (error.status() != 410) throw;
+    catch_up(watch);
   }
 
   void follow(KindWatch& watch, const StopSignals& stop, WatchClock::time_point deadline) {
@@ -97,10 +149,11 @@ class ClusterWatch {
       try {
         take_turn(watch);
         last_answer = WatchClock::now();
+        watch.known_until = std::time(nullptr);
       } catch (const Error& error) {
-        const auto* refusal = dynamic_cast<const ApiError*>(&error);
-        const bool may_pass = refusal == nullptr || refusal->status() == 429 || refusal->status() >= 500;
-        if (!may_pass || WatchClock::now() >= std::min(deadline, last_answer + longest_outage)) {
+        // A server that is starting refuses even those who have the right.
+        const bool is_refused = !watch.known_until && !may_pass(error);
+        if (is_refused || WatchClock::now() >= std::min(deadline, last_answer + longest_outage)) {
           const std::scoped_lock lock(mutex_);
           if (!watched_.failure) watched_.failure = error;
           StopSignals::request_stop();

@@ -13,6 +13,8 @@ struct WatchedCluster {
   std::int64_t start, end;
   /// Why it ended before its time, unless that was for a signal. The history is whole up to `end`.
   std::optional<Error> failure;
+  /// How often the server had forgotten changes of pods that were not yet read.
+  std::size_t gaps = 0;
 };
 
 /// Lists the kinds that a recording has, but for the `skipped` resources, and then follows the changes until

@@ -94,6 +94,7 @@ SnapshotSummary take_snapshot(const SnapshotOptions& options) {
   if (watched) {
     write_history(watched->history, *out, summary);
     summary.failure = watched->failure;
+    summary.gaps = watched->gaps;
   } else {
     for (const SnapshotKind& kind : kube::listed_snapshot_kinds()) {
       if (std::ranges::count(summary.skipped, kind.resource) == 0)

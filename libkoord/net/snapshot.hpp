@@ -34,6 +34,8 @@ struct SnapshotSummary {
   std::vector<std::string> skipped;
   /// What ended a recording before its time. The file is whole, and has what happened until then.
   std::optional<Error> failure;
+  /// How often a recording had to list the pods again, and so may lack some that lived only briefly.
+  std::size_t gaps = 0;
 };
 
 /// Lists all that scheduling depends on, and writes it as one List in JSON. After an Error, a file is as it was, and

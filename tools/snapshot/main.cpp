@@ -13,6 +13,11 @@ void log_summary(const net::SnapshotSummary& summary) {
   std::vector<std::string> counts;
   for (const auto& [resource, objects] : summary.counts) counts.push_back(fmt::format("{} {}", resource, objects));
   log::info("read from {}: {}", summary.server, counts.empty() ? "nothing" : join(counts, ", "));
+  if (summary.gaps > 0) {
+    log::warning(
+        "the watch of pods expired {}, so the recording lacks any pod that came and went before it was renewed",
+        counted(summary.gaps, "time"));
+  }
   if (summary.skipped.empty()) return;
   log::warning("skipped {}: simulate will refuse a verdict that depends on them", join(summary.skipped, ", "));
 }

@@ -121,6 +121,8 @@ void History::note_node(std::int64_t time, const Object& node, Life& life) const
 void History::note_object(std::int64_t time, const Object& object) {
   if (!is_recorded(object.kind)) return;
   Life& life = life_of(object);
+  ++sightings_;
+  life.last_sighting = sightings_;
   if (object.kind == "Pod") {
     note_pod(time, object, life);
   } else if (object.kind == "Node") {
@@ -140,6 +142,12 @@ void History::note_deletion(std::int64_t time, const Object& object) {
   Life& life = *latest->second.life;
   const std::string_view uid = object.field["metadata"]["uid"].string("");
   if (!life.end && (uid.empty() || uid == life.uid || object.kind != "Pod")) life.end = time;
+}
+
+void History::note_gone(std::int64_t time, std::string_view kind, std::uint64_t sightings_before) {
+  for (Life& life : lives_) {
+    if (life.kind == kind && life.last_sighting <= sightings_before && !life.end) life.end = time;
+  }
 }
 
 /// An RFC 7386 merge patch.

@@ -23,6 +23,10 @@ class History {
   void note_object(std::int64_t time, const Object& object);
   /// It needs only the object's name and namespace.
   void note_deletion(std::int64_t time, const Object& object);
+  /// How many objects have been noted. Take it before a new list of a kind, and give it to note_gone() afterwards.
+  std::uint64_t sightings() const { return sightings_; }
+  /// The objects of the kind that have not been noted since then are gone.
+  void note_gone(std::int64_t time, std::string_view kind, std::uint64_t sightings_before);
 
   /// In the order in which they were first seen. `line` is that of the version which was kept.
   void for_each_object(const std::function<void(const std::string& json, std::uint32_t line)>& visit) const;
@@ -38,6 +42,7 @@ class History {
     /// When a pod came to the scheduler or a node into service, when a pod was bound, and when either was gone.
     std::int64_t arrival = 0;
     std::optional<std::int64_t> bound, end;
+    std::uint64_t last_sighting = 0;
   };
 
   Life& life_of(const Object& object);
@@ -50,6 +55,7 @@ class History {
   std::int64_t start_;
   std::vector<std::string> annotation_prefixes_;
   std::deque<Life> lives_;
+  std::uint64_t sightings_ = 0;
   /// By kind, namespace and name: the latest life, and how many pods have had the name.
   struct Latest {
     Life* life = nullptr;
