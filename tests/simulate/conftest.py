@@ -64,3 +64,9 @@ def ask(koordctl, saved):
         assert koordctl.json("simulate", *command, *files, *options, "--plain", exit_code=exit_code) == result
         return result
     return result_of
+
+
+@pytest.fixture
+def replay(ask):
+    """Replays a list of objects, with and without --plain."""
+    return lambda objects, *options, exit_code=0: ask([objects], *options, command=["replay"], exit_code=exit_code)

@@ -11,6 +11,7 @@ QUESTIONS = {
     "capacity": ["capacity", "--copies-of", "default/web"],
     "diff": ["diff", "--against", "default"],
     "drill": ["drill", "--each", HOST],
+    "replay": ["replay"],
     "shrink": ["shrink"],
     "upgrade": ["upgrade", "--nodes", "a"],
 }

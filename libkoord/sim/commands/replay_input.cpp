@@ -1,25 +1,44 @@
 #include "sim/commands/replay_input.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "doc/input.hpp"
 #include "kube/history/recorder_file.hpp"
 
 namespace koord::sim {
 
+namespace {
+
+constexpr std::size_t largest_trace = std::size_t{1} << 30;
+
+/// Whether it starts as YAML or JSON does, after any comments.
+bool holds_objects(std::string_view text) {
+  while (text.starts_with('#')) text = trim(text.substr(std::min(text.find('\n'), text.size())));
+  constexpr std::string_view starts[] = {"{", "[", "---", "apiVersion:", "kind:", "metadata:", "items:"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
+}
+
+}  // namespace
+
 Trace Trace::read(const std::string& path) {
   if (path.empty()) return {};
+  constexpr std::string_view sheets[] = {".xlsx", ".xls", ".ods", ".numbers"};
+  if (std::ranges::any_of(sheets, [&](std::string_view suffix) { return path.ends_with(suffix); }))
+    throw Error::bad_input("is a spreadsheet's own file", {.file = path}, "save it as CSV");
   doc::Input file = doc::Input::open(path);
   Trace trace{Form::tasks, file.name()};
   do {
+    if (trace.text.size() + file.window().size() > largest_trace)
+      throw Error::bad_input("passes the limit of 1 GiB", {.file = trace.name},
+                             "give a larger file of snapshot --watch with -f");
     trace.text += file.window();
     file.consume(file.window().size());
   } while (file.extend());
   const std::string_view text = trim(trace.text);
-  if (text.starts_with("PK\x03\x04"))
-    throw Error::bad_input("is a spreadsheet's own file, or a ZIP archive", {.file = trace.name}, "save it as CSV");
   if (kube::is_recorder_file(text)) {
     trace.form = Form::recorder;
-  } else if (text.starts_with('{') || text.starts_with("---") || text.starts_with("apiVersion:")) {
+  } else if (holds_objects(text)) {
     if (path == "-") throw Error::bad_input("holds objects", {.file = trace.name}, "give those with -f -");
     return {Form::objects, path};
   }

@@ -60,11 +60,13 @@ std::string CsvReader::read_cell() {
 }
 
 bool CsvReader::read_row(std::vector<std::string>& cells) {
+  constexpr std::size_t widest_sheet = 16384;
   while (!rest_.empty()) {
     ++row_;
     first_line_ = line_;
     cells.assign(1, read_cell());
     while (rest_.starts_with(separator_)) {
+      if (cells.size() == widest_sheet) fail(fmt::format("passes the limit of {} cells", widest_sheet));
       rest_.remove_prefix(1);
       cells.push_back(read_cell());
     }

@@ -36,7 +36,7 @@ struct Heading {
   std::string_view resource = {}, unit = {};
 };
 
-/// Those of the second kind are the ones of Alibaba's GPU traces.
+/// Those after the gap are the ones of Alibaba's GPU traces.
 constexpr Heading known_headings[] = {
     {"name", Column::name},
     {"namespace", Column::ns},
@@ -69,6 +69,18 @@ std::string as_heading(std::string_view written) {
   return text;
 }
 
+bool names_the_arrival(std::string_view written) {
+  const Heading* known = std::ranges::find(known_headings, as_heading(written), &Heading::text);
+  return known != std::end(known_headings) && known->column == Column::arrival;
+}
+
+/// A spreadsheet counts days since 1900, and saves that number for a date whose cell has lost its format. These are the
+/// years from 2000 to 2049.
+bool may_count_days(std::string_view cell, const CellTime& time) {
+  const bool is_bare_number = cell.find_first_not_of("0123456789.,") == std::string_view::npos;
+  return is_bare_number && time.time >= std::chrono::seconds(36526) && time.time < std::chrono::seconds(54789);
+}
+
 /// As "a=b,c=d".
 void write_labels(doc::Writer& out, std::string_view key, std::string_view text) {
   out.key(key).begin_object();
@@ -89,11 +101,25 @@ class TaskTable {
   std::vector<Task> read() {
     read_headings();
     std::vector<Task> tasks;
+    bool may_all_count_days = true;
+    std::optional<Place> first_fraction, row_of_totals;
     while (csv_.read_row(cells_)) {
       check_row_length();
+      const bool has_totals = is_one_of(as_heading(cells_.front()), {"total", "totals", "grand_total", "sum"});
+      row_of_totals = has_totals ? std::optional(place_of()) : std::nullopt;
       tasks.push_back(read_task());
       if (tasks.back().arrival.is_date != tasks.front().arrival.is_date)
         fail(Column::arrival, "mixes dates with times since the start of the trace");
+      const CellTime& arrival = tasks.back().arrival;
+      may_all_count_days = may_all_count_days && may_count_days(cell(Column::arrival), arrival);
+      if (!first_fraction && arrival.time % std::chrono::seconds(1) != Duration::zero())
+        first_fraction = place_of(headings_[find(Column::arrival)->position]);
+    }
+    if (row_of_totals)
+      throw Error::bad_input("looks like a row of totals", *row_of_totals, "delete it, or rename the task");
+    if (may_all_count_days && first_fraction) {
+      throw Error::bad_input("could be seconds, or a spreadsheet's count of days", *first_fraction,
+                             "format the column as yyyy-mm-dd hh:mm:ss, or write seconds as in 46083.5s");
     }
     if (tasks.empty()) throw Error::bad_input("has no task below the names of its columns", {.file = file_});
     return tasks;
@@ -136,6 +162,8 @@ class TaskTable {
     if (const Heading* known = std::ranges::find(known_headings, text, &Heading::text);
         known != std::end(known_headings))
       return *known;
+    // Alibaba's share of a card, for which the task gets a whole one here.
+    if (text == "gpu_milli") return std::nullopt;
     std::vector<std::string_view> names;
     for (const Heading& heading : known_headings) names.push_back(heading.text);
     // A slip in a short word is as likely to be a column of the user's own.
@@ -144,8 +172,21 @@ class TaskTable {
     return std::nullopt;
   }
 
-  void read_headings() {
+  /// A sheet may have a title and remarks above its table. If no row names the arrival, the first is the one at fault.
+  void skip_to_headings() {
+    constexpr std::uint32_t last_row_for_headings = 20;
     if (!csv_.read_row(headings_)) throw Error::bad_input("is empty", {.file = file_});
+    CsvReader ahead = csv_;
+    std::vector<std::string> row = headings_;
+    while (std::ranges::none_of(row, names_the_arrival)) {
+      if (ahead.row() >= last_row_for_headings || !ahead.read_row(row)) return;
+    }
+    csv_ = std::move(ahead);
+    headings_ = std::move(row);
+  }
+
+  void read_headings() {
+    skip_to_headings();
     constexpr std::size_t most_columns = 1000;
     while (headings_.back().empty()) headings_.pop_back();
     if (headings_.size() > most_columns)
@@ -215,7 +256,12 @@ class TaskTable {
   }
 
   std::string request_in(const Heading& heading, std::string_view text) const {
-    const std::string written = with_decimal_point(text, csv_.separator()) + std::string(heading.unit);
+    std::string written = with_decimal_point(text, csv_.separator());
+    // A quantity cannot have both an exponent and a unit.
+    const bool has_exponent = written.find_first_of("eE") != std::string::npos;
+    if (const std::optional<double> number = parse_real(written); number && has_exponent && !heading.unit.empty())
+      written = fmt::format("{:f}", *number);
+    written += heading.unit;
     const std::optional<Quantity> amount = Quantity::parse(written);
     if (!amount) throw Error::bad_input("is no quantity", {}, "write it as Kubernetes does, as in 2, 500m or 4Gi");
     if (amount->is_negative()) throw Error::bad_input("is negative");
@@ -250,7 +296,8 @@ class TaskTable {
     if (number.empty()) return std::string(named);
     if (!named.empty()) fail(Column::priority, "cannot be given together with a priority class");
     constexpr std::int64_t highest = 1'000'000'000;
-    const std::optional<std::int64_t> value = parse_integer(number);
+    const std::optional<std::int64_t> value =
+        parse_integer(number.ends_with(".0") ? number.substr(0, number.size() - 2) : number);
     if (!value || *value < INT32_MIN || *value > highest)
       fail(Column::priority, "must be a whole number of at most 1000000000", "a class's name goes in priority_class");
     std::string name = fmt::format("trace-priority-{}{}", *value < 0 ? "minus-" : "", std::abs(*value));
@@ -307,6 +354,8 @@ class TaskTable {
     kube::Meta& meta = pod.meta;
     meta.name = cell(Column::name).empty() ? fmt::format("row-{}", csv_.row()) : std::string(cell(Column::name));
     if (meta.name.find('/') != std::string::npos) fail(Column::name, "may not contain a slash");
+    if (std::ranges::any_of(meta.name, [](unsigned char letter) { return letter < ' '; }))
+      fail(Column::name, "may not contain a line break, a tab or another control character");
     if (const kube::Pod* earlier = inventory_.pods.find(meta.ns, meta.name)) {
       const kube::Source& source = earlier->meta.source;
       throw Error::bad_input(

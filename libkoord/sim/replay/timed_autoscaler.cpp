@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/sorted.hpp"
+#include "base/text.hpp"
 #include "kube/controllers/owners.hpp"
 
 namespace koord::sim {
@@ -137,7 +138,8 @@ void TimedAutoscaler::judge_changed_nodes(const ScaleDown& question) {
       continue;
     }
     const NodeVerdict verdict = verdict_by_rules(node, cluster, question);
-    if (verdict.pod != nullptr) held_.insert(node);
+    // The other obstacles last as long as their pod does, and its end is a change of the node.
+    if (is_one_of(verdict.pod_reason, {"NotEnoughPdb", "UnmovableKubeSystemPod"})) held_.insert(node);
     if (!verdict.reason.empty()) {
       set_unneeded_since(node, std::nullopt);
     } else if (!unneeded_since_.contains(node)) {
