@@ -225,6 +225,18 @@ A warning is a doubt about the input. With *--strict*, one that is not accepted 
 *no-profile*
 	No profile has a pod's _schedulerName_, so the pod stays pending.
 
+*nothing-replayed*
+	No pod of a replay's input arrives.
+
+*trace-columns-ignored*
+	A table of tasks has columns that a replay does not read.
+
+*finished-without-times*
+	A dump has finished pods whose times it does not tell, and a replay leaves them out.
+
+*cronjob-not-replayed*
+	The input has a CronJob, for which a replay starts no Job.
+
 *unknown-plugin*
 	The configuration disables a plugin that does not exist, or has args for one.
 
@@ -346,7 +358,16 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	A pod finds no node among those that are there. Without *--autoscale*, none is added.
 
 *autoscaler-rules*
-	Nodes come and go by the rules of cluster-autoscaler 1.34, without its timers.
+	Nodes come and go by the rules of cluster-autoscaler 1.34. Only a replay has its timers.
+
+*replay-takes-no-time*
+	In a replay, scheduling, the start of a pod and its eviction take no time.
+
+*history-replayed*
+	A dump's finished pods, and the pods that were made since, arrive again on its present nodes.
+
+*runs-for-ever*
+	A pod of a replay has no run time, and so never ends.
 
 *expander-tie*
 	The expanders like several pools equally, so the real autoscaler picks one at random. Here *--seed* does.

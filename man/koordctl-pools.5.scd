@@ -68,7 +68,11 @@ with its place.
 *scaleDown*
 	The flags that *shrink* follows: *utilizationThreshold* and *gpuUtilizationThreshold* (0.5);
 	*ignoreDaemonSetsUtilization* and *ignoreMirrorPodsUtilization* (false); and *skipNodesWithLocalStorage*,
-	*skipNodesWithSystemPods* and *skipNodesWithCustomControllerPods* (true).
+	*skipNodesWithSystemPods* and *skipNodesWithCustomControllerPods* (true). *replay* also follows *unneededTime* and
+	*delayAfterAdd* (10m).
+
+*scanInterval*
+	In a replay, the time between the autoscaler's loops. The default is 10s.
 
 # POOLS
 
@@ -88,6 +92,9 @@ with its place.
 
 *priority*
 	A number for the *priority* expander.
+
+*startupDelay*
+	In a replay, the time from the autoscaler's request until a new node takes pods. The default is 2m.
 
 *zones*
 	Makes one pool for each of these values of topology.kubernetes.io/zone, called _NAME_-_ZONE_. Each has its own *min*

@@ -45,6 +45,23 @@ These are in *pods* of *koordctl-result*(5), and in *next* of *koordctl-simulate
 *NoRoomAfterLoss*
 	Only for *capacity --survive*: one more copy would fit now, but not after the loss that the message names.
 
+# WHY A POD OF A REPLAY DID NOT FINISH
+
+These are in *pods* of *koordctl-simulate-replay*(1), besides those above, and *Preempted* for a victim that nothing makes
+again.
+
+*Evicted*
+	The pod had to leave its node, which was drained, tainted or removed, and nothing makes it again.
+
+*DeadlineExceeded*
+	It was stopped at its own or its Job's _activeDeadlineSeconds_.
+
+*JobFailed*
+	It was stopped because too many pods of its Job had failed.
+
+*Deleted*
+	The input or its controller deleted it. This alone does not make the verdict bad.
+
 # WHY A KUBELET REJECTS A POD
 
 *OutOf*, followed by a resource's name

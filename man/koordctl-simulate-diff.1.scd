@@ -48,6 +48,11 @@ It also takes the options of *koordctl-simulate*(1).
 	workload's replicas end up on fewer nodes or in fewer zones. The default is *change*, unless *--expect* is given to
 	decide.
 
+*--replay*, *--trace* _FILE_
+	Makes each run a replay, as in *koordctl-simulate-replay*(1). A pod then fares differently if its wait, its evictions
+	or its reason differ. It is harm if the mean wait grows, or if there are more evictions, more faults, or more pods
+	that are lost or never start. Each replay breaks its ties by *--seed* alone.
+
 # RESULT
 
 The JSON is of kind DiffResult. With several *--against*, it is of kind DiffResults, and each of its *comparisons* has
@@ -76,6 +81,10 @@ the members below and its own verdict, *good*.
 *together*
 	Each *workload* whose *replicas* end up on fewer nodes or in fewer zones: which of the two (*unit*), and how many
 	*before* and *after*.
+
+Of replays, the JSON is of kind ReplayDiffResult. Each of its *replays* has a *name*, and a replay's *summary*, *waits*,
+*use* and *pools*. Each but the first also has its verdict, *good*, and its *changes*, the largest first: a pod's
+*namespace* and *name*, *waitBeforeSeconds* and *waitAfterSeconds*.
 
 # EXIT STATUS
 

@@ -56,6 +56,9 @@ ask other questions. Each takes the options below, apart from those under OPTION
 *shrink*
 	Which nodes could an autoscaler remove? See *koordctl-simulate-shrink*(1).
 
+*replay*
+	How long do pods wait over time, and what do the nodes cost? See *koordctl-simulate-replay*(1).
+
 These prepare the input, and have options of their own:
 
 *snapshot*

@@ -26,10 +26,12 @@ pages = [
   'koordctl-simulate-diff.1',
   'koordctl-simulate-drill.1',
   'koordctl-simulate-pools.1',
+  'koordctl-simulate-replay.1',
   'koordctl-simulate-shrink.1',
   'koordctl-simulate-snapshot.1',
   'koordctl-simulate-upgrade.1',
   'koordctl-steps.5',
+  'koordctl-trace.5',
   'koordctl-workload-kinds.5',
 ]
 
