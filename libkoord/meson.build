@@ -28,8 +28,9 @@ hot_folders = [
   'sim/autoscaler', 'sim/replay', 'hook', 'health',
 ]
 
-# The portable build has -Ddefault_library=static, as two of its dependencies can only be linked into a program.
-installs_libraries = get_option('default_library') != 'static'
+# The portable build has -Ddefault_library=static, as two of its dependencies can only be linked into a program. Its
+# programs link the folders' archives themselves.
+is_static = get_option('default_library') == 'static'
 
 # A folder's meson.build adds to libkoord_sources and libkoord_deps. Its compiler flags depend on no other folder, so
 # turning on a command or a feature leaves what is already compiled alone.
@@ -52,14 +53,21 @@ foreach name, folders : folders_of
       )
     endif
   endforeach
-  libraries += library(
+  if name == 'koord-hooks'
+    parts += host_for_hooks
+  endif
+  if is_static
+    libraries += parts
+    continue
+  endif
+  libraries += shared_library(
     name,
-    link_whole: [parts, name == 'koord-hooks' ? host_for_hooks : []],
+    link_whole: parts,
     link_with: name == 'koord' ? [] : libraries[0],
     dependencies: linked_deps,
     # Calls inside the library skip the PLT, and start-up has fewer symbols to look up.
     link_args: '-Wl,-Bsymbolic-functions',
-    install: installs_libraries,
+    install: true,
     install_dir: private_dir,
     install_rpath: '$ORIGIN',
   )

@@ -46,12 +46,14 @@ foreach folder : rpc_folders
   endif
 endforeach
 
-if rpc_parts.length() > 0
-  libkoord_rpc = library(
+if is_static
+  libkoord_rpc_dep = declare_dependency(link_with: rpc_parts, dependencies: libkoord_dep)
+elif rpc_parts.length() > 0
+  libkoord_rpc = shared_library(
     'koord-rpc',
     link_whole: rpc_parts,
     dependencies: rpc_deps,
-    install: installs_libraries,
+    install: true,
     install_dir: private_dir,
     install_rpath: '$ORIGIN',
   )

@@ -3,6 +3,8 @@
 channels: [conda-forge, nodefaults]
 dependencies:
   - gxx=14
+  # Debian 12's takes many minutes over the modules of Abseil that gRPC requires.
+  - pkgconf>=2.3
   - cli11=2.4
   - cpp-expected=1.1
   - fmt=10.2
