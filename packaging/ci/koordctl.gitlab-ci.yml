@@ -1,5 +1,5 @@
 # A GitLab CI template that fails a pipeline if a release would not fit or not go out. Copy it into your project,
-# include it, and extend .koordctl-gate: see docs/ci-gate.md.
+# include it, and extend .koordctl-gate: see docs/ci-recipes.md.
 #
 #   KOORD_TARBALL_URL  where a release's tarball for the runner's architecture is
 #   KOORD_SHA256       its SHA-256, from the release's SHA256SUMS

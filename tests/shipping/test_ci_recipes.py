@@ -110,6 +110,7 @@ def gate(request):
     (FITS | {"arguments": "--scale api=99"}, 1, "api"),
     (FITS | {"arguments": "--scale=api=99"}, 1, "api"),
     (FITS | {"files": "\r\n  chart/cluster.yaml \r\n\r\n\tchart/release.yaml\r\n"}, 0, "Placed 5 of 5"),
+    (FITS | {"arguments": "drill --each topology.kubernetes.io/zone"}, 2, "--each must start a line of its own"),
     (FAILS, 1, "Placed 23 of 24"),
     ({"files": " \n"}, 2, "no files"),
     ({"files": "shop\n--help"}, 2, "--help"),
@@ -118,6 +119,15 @@ def gate(request):
 def test_the_job_ends_as_the_simulation_does(gate, inputs, exit_code, text):
     done = gate(inputs)
     assert done.returncode == exit_code and text in done.stdout, done.stdout
+
+
+def test_the_guides_examples_pass(koordctl, action, template):
+    guide = (koordctl.project / "docs/ci-recipes.md").read_text()
+    workflow, pipeline = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", guide, re.DOTALL))
+    variables = pipeline["survives-a-zone"]["variables"]
+    for done in (action(workflow["jobs"]["simulate"]["steps"][-1]["with"]),
+                 template({name.removeprefix("KOORD_"): text for name, text in variables.items()})):
+        assert done.returncode == 0 and "OK" in done.stdout, done.stdout
 
 
 def test_a_failing_job_leaves_its_reports(gate, workspace):
