@@ -48,7 +48,8 @@ void check_outline(const kube::Object& object) {
     });
   } else if (object.kind == "Pod") {
     const hook::Pod pod = hook::read_listed_pod(whole);
-    if (!pod.fault.empty() || pod.has_malformed_annotation()) return;
+    // Only a server's pods get an outline, and each of those has a uid.
+    if (!pod.fault.empty() || pod.has_malformed_annotation() || whole["metadata"]["uid"].text().empty()) return;
     must_succeed("a pod's outline can be read", [&] {
       const hook::Outlines outlines{.pods = std::vector{hook::outline_of_pod(whole, pod)}};
       require(outlines.decode_pods() == std::vector{pod}, "a pod's outline says the same");
