@@ -10,7 +10,7 @@ from needs import PROJECT
 MOST_LINES, MOST_COLUMNS = 66, 100
 # The files that the examples name.
 STAND_INS = {"release.yaml": "capacity/worker.yaml", "node.yaml": "capacity/node.yaml",
-             "scheduler.yaml": "diff/pack.yaml"}
+             "scheduler.yaml": "diff/pack.yaml", "trace.csv": "replay/trace.csv"}
 
 
 def names_listed_by(koordctl, *words):

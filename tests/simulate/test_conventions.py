@@ -13,6 +13,7 @@ QUESTIONS = {
     "drill": ["drill", "--each", HOST],
     "replay": ["replay"],
     "shrink": ["shrink"],
+    "tune": ["tune", "--goal", "nodes", "--budget", "4", "--seeds", "4", "--write-config", "/dev/null"],
     "upgrade": ["upgrade", "--nodes", "a"],
 }
 CLUSTER = [node("a"), node("b"), workload("Deployment", "web", 2)]

@@ -162,6 +162,24 @@ def test_an_expectation_that_nothing_meets_fails(tune, saved):
     assert result["written"] == "start" and not result["expectations"][0]["met"]
 
 
+@pytest.mark.parametrize("share, exit_code", [("66%", 0), ("67%", 1)])
+def test_min_placed_counts_the_selected_pods(koordctl, saved, share, exit_code):
+    limit = saved(expectations({"pods": "size=large", "minPlaced": share}))
+    result = koordctl.json("simulate", "-f", saved(NODES[:2] + LARGE + SMALL[:1]), "--arrival", "one-by-one",
+                           "--expect", limit, exit_code=exit_code)
+    assert "2 of 3 pods placed" in json.dumps(result["expectations"])
+
+
+def test_min_placed_keeps_a_size_from_starving(tune, saved):
+    """Spreading the first pods shuts the one large pod out, which leaves room for four later ones."""
+    objects = NODES[:2] + SMALL[:4] + LARGE[:1] + SMALL[4:8]
+    options = ["--orders", "given", "--arrival", "one-by-one"]
+    assert means(tune(objects, "placed", *options)["sizes"][1]["placed"]) == (0, 0)
+    result = tune(objects, "placed", *options, "--expect", saved(expectations({"pods": "size", "minPlaced": "100%"})))
+    assert (result["outcome"], means(result["result"])) == ("meetsExpectations", (1, 4))
+    assert means(result["sizes"][1]["placed"]) == (0, 1)
+
+
 def test_a_preference_is_weighed_if_pods_have_one(tune):
     """The small pods prefer the one node that the large pod needs."""
     term = {"weight": 100, "preference": {"matchExpressions": [{"key": HOST, "operator": "In", "values": ["big"]}]}}
@@ -208,7 +226,7 @@ def test_each_input_may_be_a_whole_cluster(tune, saved):
 def test_the_same_seed_gives_the_same_bytes_on_any_number_of_cores(koordctl, written):
     def outputs(seed, cores):
         report = koordctl("simulate", "tune", "-f", koordctl.project / "examples/tune", "--goal", "nvidia.com/gpu",
-                          "--budget", 150, "--seeds", 8, "--seed", seed, "--write-config", written, "-o", "json",
+                          "--budget", 100, "--seeds", 8, "--seed", seed, "--write-config", written, "-o", "json",
                           preexec_fn=lambda: os.sched_setaffinity(0, cores)).stdout
         return report, written.read_text()
     cores = os.sched_getaffinity(0)
@@ -274,7 +292,7 @@ def test_every_form_has_the_sizes_and_the_changes(koordctl, saved, written, form
 
 @pytest.mark.parametrize("options, message", [
     (["--goal", "place"], 'did you mean "placed"'),
-    (["--goal", "nvidia.com/gpu"], "goals are placed, nodes, wait, cost, cpu, memory"),
+    (["--goal", "gpu"], "goals are placed, nodes, wait, cost, cpu, memory"),
     (["--goal", "cost"], "--autoscale"),
     (["--goal", "placed", "--budget", "0"], "--budget"),
     (["--goal", "placed", "--budget", "soon"], "a time such as 5m"),
@@ -288,10 +306,21 @@ def test_bad_options_are_refused_and_nothing_is_written(koordctl, saved, written
 
 
 def test_inputs_that_make_no_sense_are_refused(koordctl, saved, written):
-    def refusal(*options, target=written):
-        return koordctl("simulate", "tune", "--goal", "placed", "--write-config", target, *options, exit_code=2).stderr
-    nodes, pods, start = saved(NODES), saved(SMALL), saved(DEFAULT_CONFIG)
+    def refusal(*options):
+        return koordctl("simulate", "tune", "--goal", "placed", "--write-config", written, *options, exit_code=2).stderr
+    nodes, pods = saved(NODES), saved(SMALL)
     assert "no pod to place" in refusal("-f", nodes)
-    assert "both --search-on and --report-on" in refusal("-f", nodes, "--search-on", pods, "--report-on", pods)
-    assert str(start) in refusal("-f", nodes, pods, "--config", start, target=start)
-    assert json.loads(start.read_text()) == DEFAULT_CONFIG and not written.exists()
+    assert "both searched on and reported on" in refusal("-f", nodes, "--search-on", pods, "--report-on", pods)
+    assert "needs a replay" in refusal("-f", nodes, pods, "--expect", saved(expectations({"maxWait": "1m"})))
+    assert not written.exists()
+
+
+@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+def test_the_start_is_never_written_over(koordctl, saved, tmp_path, link):
+    start = target = saved(DEFAULT_CONFIG)
+    if link:
+        target = tmp_path / "link.json"
+        link(start, target)
+    done = koordctl("simulate", "tune", "-f", saved(TIGHT), "--goal", "placed", "--config", start,
+                    "--write-config", target, exit_code=2)
+    assert "would destroy it" in done.stderr and json.loads(start.read_text()) == DEFAULT_CONFIG

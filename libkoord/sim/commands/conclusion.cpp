@@ -32,9 +32,9 @@ std::string command_text(std::span<const std::string> arguments) {
 
 }  // namespace
 
-std::vector<Expectation> read_expectations(const CommonOptions& common) {
+std::vector<Expectation> read_expectations(const CommonOptions& common, Expectation::Span span) {
   if (common.expect_file.empty()) return {};
-  return Expectation::decode_all(doc::read_file(common.expect_file).root(), common.ns);
+  return Expectation::decode_all(doc::read_file(common.expect_file).root(), common.ns, span);
 }
 
 bool doubts_luck(const CommonOptions& common) { return !common.has_seed && common.arrival == "together"; }

@@ -7,7 +7,8 @@
 namespace koord::sim {
 
 /// Those of --expect, or none.
-std::vector<Expectation> read_expectations(const CommonOptions& common);
+std::vector<Expectation> read_expectations(const CommonOptions& common,
+                                           Expectation::Span span = Expectation::Span::run);
 
 /// Whether a good result on tight room must hold with more seeds: not if the options ask for one particular run.
 bool doubts_luck(const CommonOptions& common);

@@ -19,5 +19,6 @@ libkoord_sources += files(
   'steps_file.cpp',
   'tune.cpp',
   'tune_inputs.cpp',
+  'tune_runs.cpp',
   'upgrade.cpp',
 )

@@ -98,6 +98,9 @@ struct TuneOptions {
   std::string orders;
   /// Each makes one input, with the files that all have.
   std::vector<std::string> searched_files, reported_files;
+  /// It is searched on, as one more of the searched files. This and `replays` make the runs replays.
+  std::string trace_file;
+  bool replays = false;
   /// Each is one plugin, or several with commas between them.
   std::vector<std::string> kept_plugins;
   /// The report's pairs of runs, or 0 for the default.

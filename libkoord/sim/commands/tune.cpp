@@ -65,6 +65,10 @@ std::size_t try_input(tuning::TrialInput& input, const Config& start, tuning::Su
     try {
       const tuning::Measurement measured = input.run(start, survey.watch(input.catalog(), input.options(0)), false);
       notes.add_all(measured.notes);
+      if (measured.pods() > 0 && measured.lacks_times) {
+        throw Error::bad_input("no pod ends or arrives later, so there is nothing to replay", {.file = input.name},
+                               "give --trace, or pods with times as in man koordctl-trace");
+      }
       if (measured.pods() > 0) return measured.pods();
     } catch (const SparesRanOut& shortage) {
       input.plan_more_nodes(shortage);
@@ -94,9 +98,9 @@ class Tuner {
 
   /// Returns the configuration to write.
   doc::Document run(const AskedBudget& asked, const tuning::Interruptions& interruptions, Answer& answer) {
-    Tuning result{.goal = inputs_.goal->described(options_.goal),
+    Tuning result{.goal = inputs_.goal().described(options_.goal),
                   .written_file = options_.written_file,
-                  .has_clock = inputs_.goal->has_clock,
+                  .has_clock = inputs_.goal().has_clock,
                   .repeats_order = options_.reported_files.empty() && report_plan_.orders == tuning::Orders::given};
     const tuning::BestFound best = search(asked, result.goal, interruptions);
     result.search = best.search;
@@ -122,7 +126,7 @@ class Tuner {
     }
     constexpr std::size_t most_resources = 6;
     std::vector<std::string> resources = survey.resources();
-    std::ranges::stable_partition(resources, [&](const std::string& name) { return name == inputs_.goal->resource; });
+    std::ranges::stable_partition(resources, [&](const std::string& name) { return name == inputs_.goal().resource; });
     resources.resize(std::min(resources.size(), most_resources));
     space_ = survey.space_of(inputs_.start, resources, kept_plugins(options_, inputs_.start));
     if (space_.parameters.empty()) {
@@ -130,6 +134,8 @@ class Tuner {
                              "see that a profile has their schedulerName, and that --keep leaves a plugin");
     }
   }
+
+  tuning::Problem problem() const { return {space_, inputs_.goal().gains_by_fewer_pods()}; }
 
   doc::Document document_of(const tuning::Settings& settings) const {
     return tuning::with_settings(inputs_.start, space_, settings);
@@ -162,7 +168,7 @@ class Tuner {
     tuning::Ledger ledger(runner, budget,
                           {.should_stop = [&] { return interruptions.count() > 0; },
                            .on_progress = [&](std::size_t done, std::size_t total) { show(activity, done, total); }});
-    return tuning::search({space_, inputs_.goal->gains_by_fewer_pods()}, ledger, common_.seed, [&](double gain) {
+    return tuning::search(problem(), ledger, common_.seed, [&](double gain) {
       activity = fmt::format("searching (best gain so far {})", goal.change_text(std::max(0.0, gain)));
     });
   }
@@ -187,8 +193,7 @@ class Tuner {
       result.changes.clear();
       ++result.search.not_modelled;
     }
-    const tuning::Problem problem{space_, inputs_.goal->gains_by_fewer_pods()};
-    tuning::compare_with_start(problem, is_modelled ? tuned : space_.start, ledger, report_plan_, pairs, result);
+    tuning::compare_with_start(problem(), is_modelled ? tuned : space_.start, ledger, report_plan_, pairs, result);
     const tuning::Settings& written = result.is_tuned_written() ? tuned : space_.start;
     answer.verdicts = tuning::verdicts_of(written, ledger, report_plan_, pairs);
     for (std::size_t trial = 0; trial < pairs; ++trial) notes_.add_all(ledger.find(written, trial)->notes);

@@ -1,6 +1,7 @@
 libkoord_sources += files(
   'cell_values.cpp',
   'csv.cpp',
+  'expectations.cpp',
   'input_times.cpp',
   'pod_log.cpp',
   'replay.cpp',

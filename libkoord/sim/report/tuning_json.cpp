@@ -57,6 +57,10 @@ void write_report_runs(doc::Writer& out, const Tuning& tuning) {
   write_paired(out, "unplaced", tuning.unplaced);
   write_paired(out, tuning.has_clock ? "nodeHours" : "nodesInUse", tuning.nodes);
   write_paired(out, "evictions", tuning.evictions);
+  if (tuning.has_clock) {
+    write_paired(out, "meanWaitSeconds", tuning.mean_wait);
+    write_paired(out, "worstWaitSeconds", tuning.worst_wait);
+  }
   out.key("sizes").begin_array();
   for (const Tuning::Size& size : tuning.sizes) {
     out.begin_object().member("size", size.name).member("pods", in_millionths(size.pods));
@@ -87,6 +91,7 @@ void write_tuning(doc::Writer& out, const Tuning& tuning) {
   out.member("kind", "TuningResult");
   out.key("goal").begin_object(true).member("name", tuning.goal.name).member("figure", tuning.goal.figure);
   out.member("unit", tuning.goal.unit).member("better", tuning.goal.is_maximised ? "higher" : "lower").end();
+  out.member("replayed", tuning.has_clock);
   out.member("outcome", name_of(tuning.outcome)).member("gain", in_millionths(tuning.gain()));
   out.member("written", tuning.is_tuned_written() ? "tuned" : "start").member("writtenTo", tuning.written_file);
   const std::span<const Tuning::Change> found(tuning.changes), none;

@@ -11,8 +11,9 @@ namespace {
 std::string tuning_headline(const Tuning& tuning) {
   const Tuning::Goal& goal = tuning.goal;
   const std::string changes = counted(tuning.changes.size(), "change");
-  const std::string figures = fmt::format("{} from {} to {}", goal.figure, goal.value_text(tuning.result.start.mean),
-                                          goal.value_text(tuning.result.tuned.mean));
+  const std::string figures =
+      fmt::format("the {} from {} to {}", goal.figure, goal.value_text(tuning.result.start.mean),
+                  goal.value_text(tuning.result.tuned.mean));
   const bool is_one = tuning.changes.size() == 1;
   switch (tuning.outcome) {
     case Tuning::Outcome::gain: return fmt::format("{} {} {}.", changes, is_one ? "takes" : "take", figures);
@@ -52,9 +53,10 @@ std::vector<Table::Cell> paired_row(std::string name, const PairedFigure& figure
           change_cell(figure, more_is_better)};
 }
 
-std::string group_name(const Tuning::Group& group) {
+std::string group_name(const Tuning::Group& group, const Tuning& tuning) {
   const std::string order = group.is_shuffled ? "shuffled" : "in the given order";
-  return group.input.empty() ? order : fmt::format("{}, {}", group.input, order);
+  const bool has_one_input = tuning.groups.front().input == tuning.groups.back().input;
+  return has_one_input ? order : fmt::format("{}, {}", group.input, order);
 }
 
 Section figures_section(const Tuning& tuning) {
@@ -64,11 +66,15 @@ Section figures_section(const Tuning& tuning) {
   grid.rows.push_back(paired_row(goal.figure, tuning.result, goal.unit, goal.is_maximised));
   for (const Tuning::Group& group : tuning.groups) {
     if (tuning.groups.size() > 1)
-      grid.rows.push_back(paired_row("  " + group_name(group), group.goal, goal.unit, goal.is_maximised));
+      grid.rows.push_back(paired_row("  " + group_name(group, tuning), group.goal, goal.unit, goal.is_maximised));
   }
-  const auto add = [&](std::string_view name, const PairedFigure& figure) {
-    if (name != goal.figure) grid.rows.push_back(paired_row(std::string(name), figure, "", false));
+  const auto add = [&](std::string_view name, const PairedFigure& figure, std::string_view unit = "") {
+    if (name != goal.figure) grid.rows.push_back(paired_row(std::string(name), figure, unit, false));
   };
+  if (tuning.has_clock) {
+    add("mean wait", tuning.mean_wait, "s");
+    add("worst wait", tuning.worst_wait, "s");
+  }
   add(Tuning::unplaced_name(tuning.has_clock), tuning.unplaced);
   add(Tuning::nodes_name(tuning.has_clock), tuning.nodes);
   if (tuning.evictions.start.highest + tuning.evictions.tuned.highest > 0) add("evictions", tuning.evictions);
@@ -84,7 +90,7 @@ Section figures_section(const Tuning& tuning) {
 Section sizes_section(const Tuning& tuning) {
   Grid grid{.columns = {"Size", "Pods", "Start", tuned_heading(tuning), "Change"}, .may_be_cut = false};
   if (tuning.has_clock) grid.columns.emplace_back("Mean wait");
-  std::vector<std::string> starved;
+  std::vector<std::string> starved, delayed;
   for (const Tuning::Size& size : tuning.sizes) {
     std::vector<Table::Cell> row{size.name, figure_text(size.pods), figure_text(size.placed.start.mean),
                                  figure_text(size.placed.tuned.mean), change_cell(size.placed, true)};
@@ -95,10 +101,13 @@ Section sizes_section(const Tuning& tuning) {
     }
     grid.rows.push_back(std::move(row));
     if (size.placed.falls()) starved.push_back(size.name);
+    if (size.wait && size.wait->rises()) delayed.push_back(size.name);
   }
   Section section = grid_section("Pods placed, by size", std::move(grid));
   if (!starved.empty() && tuning.is_tuned_written())
     section.add_line("Fewer are placed of these sizes: " + join(starved, "; ") + ".", Colour::yellow);
+  if (!delayed.empty() && tuning.is_tuned_written())
+    section.add_line("These sizes wait longer: " + join(delayed, "; ") + ".", Colour::yellow);
   return section;
 }
 
@@ -116,9 +125,10 @@ Section changes_section(const Tuning& tuning) {
                      Colour::bold);
     section.add(Paragraph{.text = change.effect, .is_detail = true});
     if (!change.worth) continue;
-    section.add(Paragraph{.text = *change.worth > 0 ? fmt::format("Without it, the search's runs were worse by {}.",
-                                                                  tuning.goal.change_text(*change.worth))
-                                                    : "Without it, more pods or expectations fail.",
+    section.add(Paragraph{.text = *change.worth > 0
+                                      ? fmt::format("Without it, the search's runs were worse by about {}.",
+                                                    tuning.goal.change_text(*change.worth))
+                                      : "Without it, more pods or expectations fail.",
                           .is_detail = true});
   }
   return section;
@@ -140,6 +150,37 @@ Section search_section(const Tuning& tuning) {
   return section;
 }
 
+Plot::Series gain_series(std::string name, Plot::Style style, std::span<const Tuning::Attempt> attempts) {
+  constexpr std::size_t most_points = 1000;
+  Plot::Series series{std::move(name), style};
+  for (std::size_t at = 0; at < attempts.size(); at += 1 + attempts.size() / most_points)
+    series.points.push_back({static_cast<double>(attempts[at].runs), attempts[at].gain});
+  return series;
+}
+
+Plot search_plot(const Tuning& tuning) {
+  const bool is_in_points = tuning.goal.unit == "%";
+  return {.heading = is_in_points ? "The gain during the search, in points" : "The gain during the search",
+          .x_label = "runs",
+          .y_unit = is_in_points ? "" : tuning.goal.unit,
+          .series = {gain_series("a configuration's first run", Plot::Style::dots, tuning.search.first_runs),
+                     gain_series("the leader", Plot::Style::steps, tuning.search.leaders)}};
+}
+
+Plot report_plot(const Tuning& tuning) {
+  Plot::Series start{"Start", Plot::Style::dots}, tuned{tuned_heading(tuning), Plot::Style::dots};
+  for (const Tuning::Run& run : tuning.runs) {
+    const auto number = static_cast<double>(start.points.size() + 1);
+    start.points.push_back({number, run.start});
+    tuned.points.push_back({number, run.tuned});
+  }
+  return {.heading = "Each of those runs: " + tuning.goal.figure,
+          .x_label = "run",
+          .y_unit = tuning.goal.unit,
+          .starts_at_zero = false,
+          .series = {std::move(start), std::move(tuned)}};
+}
+
 }  // namespace
 
 Page tuning_page(const Tuning& tuning) {
@@ -147,7 +188,9 @@ Page tuning_page(const Tuning& tuning) {
   if (!tuning.runs.empty()) {
     page.add(figures_section(tuning));
     page.add(sizes_section(tuning));
+    page.plots.push_back(report_plot(tuning));
   }
+  if (!tuning.search.first_runs.empty()) page.plots.push_back(search_plot(tuning));
   page.add(changes_section(tuning));
   page.add(search_section(tuning));
   return page;

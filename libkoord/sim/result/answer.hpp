@@ -24,6 +24,8 @@ struct Verdict {
   std::vector<std::string> failed_losses;
   /// It stands for all that the expectations leave out, and is shown only if it fails.
   bool is_catch_all = false;
+  /// From 0 to 1, how far one run is from holding, where the property tells. It shows a search the way.
+  double shortfall = 0;
 
   bool holds() const { return failed_seeds.empty(); }
   /// The finding, with the seed or the loss that shows it.

@@ -118,6 +118,8 @@ struct Tuning {
   std::vector<Run> runs;
   std::vector<Group> groups;
   PairedFigure result, unplaced, nodes, evictions;
+  /// In seconds, if the runs are replays.
+  PairedFigure mean_wait, worst_wait;
   /// The smallest first.
   std::vector<Size> sizes;
   /// The title of one that fails in more of them than with the start, or empty.

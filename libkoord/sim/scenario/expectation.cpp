@@ -35,8 +35,8 @@ class Judge {
     using enum Expectation::Kind;
     // A selector with a slip in it must not pass.
     if (classes_.empty() && !expectation_.allows_no_pods) return {false, "no pod matches"};
-    const bool looks_at_nodes =
-        expectation_.kind != all_placed && expectation_.kind != no_victims && expectation_.kind != min_ready;
+    const bool looks_at_nodes = expectation_.kind != all_placed && expectation_.kind != min_placed &&
+                                expectation_.kind != no_victims && expectation_.kind != min_ready;
     if (looks_at_nodes && running_.empty()) return {false, "none of the pods has a node, so nothing was checked"};
     switch (expectation_.kind) {
       case all_placed: return find_unplaced();
@@ -46,6 +46,8 @@ class Judge {
       case max_skew: return find_skew();
       case min_ready: return find_lowest_ready(expectation_, classes_, run_);
       case max_requested: return find_highest_share(expectation_, running_, run_);
+      case min_placed: return find_placed_share();
+      case max_wait: throw std::logic_error("only a replay has waits");
       case max_nodes: break;
     }
     NodeSet used = catalog_.no_nodes();
@@ -61,13 +63,18 @@ class Judge {
     return !pod.terminating && expectation_.selects(pod, catalog_.inventory());
   }
 
-  Finding find_unplaced() const {
+  struct Unplaced {
     std::vector<std::string> names;
+    /// Of the first.
     std::string why;
+  };
+
+  Unplaced unplaced() const {
+    Unplaced found;
     const auto add = [&](const kube::Pod& pod, const std::string& reason) {
       if (!selects(pod.meta)) return;
-      if (names.empty()) why = reason;
-      names.push_back(pod.meta.key());
+      if (found.names.empty()) found.why = reason;
+      found.names.push_back(pod.meta.key());
     };
     for (const PodResult& pod : result_.pods) {
       if (!pod.is_running()) add(*pod.pod, pod.why_not_running());
@@ -76,7 +83,26 @@ class Judge {
       const auto is_listed = [&](const PodResult& listed) { return listed.pod == pod; };
       if (std::ranges::none_of(result_.pods, is_listed)) add(*pod, "lost, and nothing makes it again");
     }
-    if (!names.empty()) return {false, fmt::format("without a node: {} ({})", some_of(names), why)};
+    return found;
+  }
+
+  std::size_t count_started() const {
+    return std::ranges::count_if(running_, [&](PodId pod) {
+      const PodResult* listed = result_.find(pod);
+      return listed == nullptr || listed->is_running();
+    });
+  }
+
+  Finding find_placed_share() const {
+    const std::size_t placed = count_started(), pods = placed + unplaced().names.size();
+    return pods > 0 ? find_share_placed(expectation_, placed, pods) : Finding{false, "no pod matches"};
+  }
+
+  Finding find_unplaced() const {
+    if (const auto [names, why] = unplaced(); !names.empty()) {
+      return {false, fmt::format("without a node: {} ({})", some_of(names), why),
+              share_of(names.size(), names.size() + running_.size())};
+    }
     for (const Obstacle& obstacle : result_.obstacles) {
       if (expectation_.selects(obstacle.pod->meta, catalog_.inventory())) return {false, obstacle.text()};
     }
@@ -192,13 +218,10 @@ bool Expectation::selects(const kube::Meta& pod, const kube::Inventory& inventor
 std::vector<Verdict> judge(std::span<const Expectation> expectations, const Engine& engine) {
   const RunResult result = outcome_of(engine);
   std::vector<Verdict> verdicts;
-  const auto add = [&](const std::string& title, Finding finding) {
-    verdicts.push_back({title, std::move(finding.text)});
-    if (!finding.holds) verdicts.back().failed_seeds.push_back(engine.options().ties.seed);
-  };
-  for (const Expectation& expectation : expectations) add(expectation.title, Judge(expectation, engine, result).find());
-  add("nothing else is stuck or refused", find_unspoken_faults(expectations, result));
-  verdicts.back().is_catch_all = true;
+  const std::uint64_t seed = engine.options().ties.seed;
+  for (const Expectation& expectation : expectations)
+    verdicts.push_back(verdict_of(expectation.title, Judge(expectation, engine, result).find(), seed));
+  verdicts.push_back(catch_all_verdict(find_unspoken_faults(expectations, result), seed));
   return verdicts;
 }
 

@@ -28,6 +28,22 @@ double decode_percentage(const doc::Field& field) {
   return *percent;
 }
 
+Duration decode_wait(const doc::Field& field) {
+  const std::optional<Duration> wait =
+      field.type() == doc::Type::string ? parse_duration(trim(field.string())) : std::nullopt;
+  if (!wait || *wait < Duration::zero()) field.fail("must be a duration such as 0s, 10m or 1h30m");
+  return *wait;
+}
+
+void refuse_outside_its_span(const doc::Field& field, Expectation::Kind kind, Expectation::Span span) {
+  using enum Expectation::Kind;
+  if (span == Expectation::Span::run) {
+    if (kind == max_wait) field.fail("needs a replay, as no pod waits in this run");
+  } else if (kind != all_placed && kind != min_placed && kind != no_victims && kind != max_wait) {
+    field.fail("is about one moment, and so cannot judge a replay", "use allPlaced, minPlaced, noVictims or maxWait");
+  }
+}
+
 /// Returns the property in words.
 std::string decode_shares(const doc::Field& entry, const doc::Field& field, Expectation& expectation) {
   if (field.type() == doc::Type::object) {
@@ -84,13 +100,20 @@ std::string decode_property(const doc::Field& entry, const doc::Field& field, Ex
       expectation.limit = field.integer_in(1, INT32_MAX);
       return fmt::format("at least {} ready throughout", expectation.limit);
     case max_requested: return decode_shares(entry, field, expectation);
+    case min_placed:
+      expectation.least_percent = decode_percentage(field);
+      return fmt::format("at least {:g}% placed", expectation.least_percent);
+    case max_wait:
+      expectation.longest_wait = decode_wait(field);
+      return "a wait of at most " + duration_text(expectation.longest_wait);
     case max_nodes: break;
   }
   expectation.limit = field.integer_in(0, INT32_MAX);
   return "on at most " + counted(expectation.limit, "node");
 }
 
-void decode_entry(const doc::Field& entry, std::string_view default_ns, std::vector<Expectation>& all) {
+void decode_entry(const doc::Field& entry, std::string_view default_ns, Expectation::Span span,
+                  std::vector<Expectation>& all) {
   if (entry["true"]) entry["true"].fail("YAML reads the key \"on\" as true", "use onlyOn");
   std::vector<std::string_view> keys{"name", "namespace", "pods", "workload", "nodes", "topologyKey", "allowNoNodes"};
   keys.insert(keys.end(), std::begin(Expectation::keys), std::end(Expectation::keys));
@@ -120,6 +143,7 @@ void decode_entry(const doc::Field& entry, std::string_view default_ns, std::vec
     if (!field) continue;
     Expectation& expectation = all.emplace_back(common);
     expectation.kind = Expectation::Kind{kind};
+    refuse_outside_its_span(field, expectation.kind, span);
     expectation.title =
         fmt::format("{}: {}", entry["name"].string(subject), decode_property(entry, field, expectation));
   }
@@ -128,13 +152,13 @@ void decode_entry(const doc::Field& entry, std::string_view default_ns, std::vec
 
 }  // namespace
 
-std::vector<Expectation> Expectation::decode_all(const doc::Field& root, std::string_view ns) {
+std::vector<Expectation> Expectation::decode_all(const doc::Field& root, std::string_view ns, Span span) {
   root.allow_only({"apiVersion", "kind", "expect"});
   root["apiVersion"].choice({doc::api_version}, 0);
   root["kind"].choice({"Expectations"}, 0);
   if (root["expect"].items().empty()) root["expect"].fail("must list at least one expectation");
   std::vector<Expectation> all;
-  for (const doc::Field entry : root["expect"].items()) decode_entry(entry, ns, all);
+  for (const doc::Field entry : root["expect"].items()) decode_entry(entry, ns, span, all);
   return all;
 }
 

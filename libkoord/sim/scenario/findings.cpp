@@ -95,4 +95,22 @@ Finding find_highest_share(const Expectation& expectation, std::span<const PodId
   return {too_full.empty(), join(too_full.empty() ? fullest : too_full, ", ")};
 }
 
+Finding find_share_placed(const Expectation& expectation, std::size_t placed, std::size_t pods) {
+  const bool holds = 100 * static_cast<double>(placed) >= expectation.least_percent * static_cast<double>(pods);
+  return {holds, fmt::format("{} of {} placed", placed, counted(pods, "pod")),
+          holds ? 0 : expectation.least_percent / 100 - share_of(placed, pods)};
+}
+
+Verdict verdict_of(std::string title, Finding finding, std::uint64_t seed) {
+  Verdict verdict{.title = std::move(title), .finding = std::move(finding.text), .shortfall = finding.shortfall};
+  if (!finding.holds) verdict.failed_seeds.push_back(seed);
+  return verdict;
+}
+
+Verdict catch_all_verdict(Finding finding, std::uint64_t seed) {
+  Verdict verdict = verdict_of("nothing else is stuck or refused", std::move(finding), seed);
+  verdict.is_catch_all = true;
+  return verdict;
+}
+
 }  // namespace koord::sim

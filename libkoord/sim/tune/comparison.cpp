@@ -89,6 +89,8 @@ void compare_with_start(const Problem& problem, const Settings& tuned, const Led
   result.unplaced = runs.of(&Measurement::unplaced);
   result.nodes = runs.of(&Measurement::nodes);
   result.evictions = runs.of(&Measurement::evictions);
+  result.mean_wait = runs.of(&Measurement::mean_wait_seconds);
+  result.worst_wait = runs.of(&Measurement::worst_wait_seconds);
   result.sizes = runs.sizes(result.has_clock);
   result.failed_expectation = runs.expectation_that_suffers();
   result.outcome = outcome_of_runs(runs, problem, plan, result);

@@ -43,6 +43,7 @@ Tuning::Goal Goal::described(std::string name) const {
     case Kind::cost: return {std::move(name), has_clock ? "cost" : "cost of an hour"};
     case Kind::resource: break;
   }
+  if (has_clock) return {std::move(name), "mean use of " + resource, "%", true};
   const std::string_view amounts = resource == "cpu" ? "m" : "";
   return {std::move(name), resource + " allocated", std::string(nodes_may_come ? amounts : "%"), true};
 }
@@ -77,7 +78,43 @@ Measurement Goal::measure(const Engine& engine) const {
   }
   measured.unplaced = unplaced.size();
   measured.figure = figure_of(engine, measured);
-  measured.merit = kind == Kind::resource ? measured.figure : -measured.figure;
+  measured.merit = merit_of(measured.figure);
+  return measured;
+}
+
+double Goal::figure_of(const ReplayResult& result, const Measurement& measured) const {
+  switch (kind) {
+    case Kind::placed: return static_cast<double>(measured.unplaced);
+    case Kind::nodes: return measured.nodes;
+    case Kind::wait: return measured.mean_wait_seconds;
+    case Kind::cost: return result.cost.value_or(0);
+    case Kind::resource: break;
+  }
+  const auto use = std::ranges::find(result.use, resource, &UseOverTime::resource);
+  return use != result.use.end() ? use->mean : 0;
+}
+
+Measurement Goal::measure(const ReplayResult& result, const Catalog& catalog) const {
+  const auto seconds = [](Duration time) { return std::chrono::duration<double>(time).count(); };
+  Measurement measured{.lacks_times = result.duration == Duration::zero(),
+                       .nodes = result.node_hours,
+                       .evictions = result.evictions,
+                       .mean_wait_seconds = seconds(result.waits.mean),
+                       .worst_wait_seconds = seconds(result.waits.worst)};
+  std::set<const kube::Pod*> unplaced(result.lost.begin(), result.lost.end());
+  for (const ReplayedPod& pod : result.pods) {
+    if (!pod.start || pod.has_failed()) unplaced.insert(pod.pod);
+  }
+  measured.unplaced = unplaced.size();
+  std::map<std::string, TaskSize> sizes;
+  for (const PodClass& pod_class : catalog.classes()) {
+    const TaskSize size = size_of_task(pod_class, catalog);
+    sizes.emplace(size.label, size);
+  }
+  for (const Waits& waits : result.waits_by_size)
+    measured.by_size[sizes.at(waits.group)] = {waits.pods, waits.started, seconds(waits.mean)};
+  measured.figure = figure_of(result, measured);
+  measured.merit = merit_of(measured.figure);
   return measured;
 }
 

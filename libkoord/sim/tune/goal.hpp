@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/result/replay.hpp"
 #include "sim/result/tuning.hpp"
 #include "sim/scenario/expectation.hpp"
 #include "sim/tune/measurement.hpp"
@@ -24,14 +25,18 @@ class Goal {
   bool nodes_may_come = false;
 
   /// Whether leaving pods out would make its figure better.
-  bool gains_by_fewer_pods() const { return kind != Kind::placed && kind != Kind::resource; }
+  bool gains_by_fewer_pods() const { return kind != Kind::placed && (kind != Kind::resource || has_clock); }
   Tuning::Goal described(std::string name) const;
 
   /// Of a run that is at rest.
   Measurement measure(const Engine& engine) const;
+  /// Of a replay, whose input has this catalog.
+  Measurement measure(const ReplayResult& result, const Catalog& catalog) const;
 
  private:
   double figure_of(const Engine& engine, const Measurement& measured) const;
+  double figure_of(const ReplayResult& result, const Measurement& measured) const;
+  double merit_of(double figure) const { return kind == Kind::resource ? figure : -figure; }
 };
 
 }  // namespace koord::sim::tuning

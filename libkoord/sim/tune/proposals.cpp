@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <functional>
-#include <optional>
+#include <ranges>
 
 namespace koord::sim::tuning {
 namespace {
@@ -31,67 +31,55 @@ std::vector<ShapePoint> as_valid_shape(std::vector<ShapePoint> shape) {
   return shape;
 }
 
+/// More than all of the default plugins' preferences together.
+constexpr std::int64_t leading_weight = 10;
+
 /// A way of scoring, in terms that fit any cluster.
 struct Recipe {
-  /// NodeResourcesFit's. Absent leaves it as it is.
-  std::optional<Strategy> strategy;
-  std::int64_t fit_weight = 0;
-  /// How many of the scarcest resources each plugin goes by. 0 leaves its list as it is.
-  std::size_t fit_resources = 0, balanced_resources = 0;
-  /// Absent leaves it as it is, and 0 turns the plugin off.
-  std::optional<std::int64_t> balance_weight;
-  /// Unless it is 0, DeviceShare packs, with at least this weight.
-  std::int64_t device_weight = 0;
+  enum class Fit { packs, as_it_is, packs_the_scarcest, spreads_all };
+  enum class Balance { as_it_is, of_all, off };
+
+  Fit fit;
+  Balance balance;
+  bool packs_gpus;
 };
 
+/// Every combination, with the plainest first.
 std::vector<Recipe> recipes() {
-  const Strategy pack{Strategy::Type::most_allocated}, spread{Strategy::Type::least_allocated};
-  const Strategy keep_nodes_empty{Strategy::Type::ratio, {{0, 0}, {30, 8}, {100, 10}}};
-  constexpr std::size_t all = SIZE_MAX;
-  return {
-      {.strategy = pack, .fit_weight = 5, .device_weight = 1},
-      {.balanced_resources = all, .balance_weight = 20, .device_weight = 3},
-      {.strategy = pack, .fit_weight = 10, .fit_resources = 1, .device_weight = 1},
-      {.balanced_resources = 2, .balance_weight = 20, .device_weight = 1},
-      {.strategy = pack, .fit_weight = 10, .fit_resources = all, .balance_weight = 0, .device_weight = 1},
-      {.strategy = pack, .fit_weight = 2, .fit_resources = all, .balanced_resources = all, .balance_weight = 20},
-      {.strategy = spread, .fit_weight = 10, .fit_resources = all},
-      {.strategy = keep_nodes_empty,
-       .fit_weight = 2,
-       .fit_resources = 1,
-       .balanced_resources = all,
-       .balance_weight = 20},
-      {.strategy = pack, .fit_weight = 3, .fit_resources = 1, .balanced_resources = 2, .balance_weight = 20},
-      {.balanced_resources = all, .balance_weight = 10},
-      {.device_weight = 1},
-      {.balance_weight = 0},
-  };
+  using Fit = Recipe::Fit;
+  using Balance = Recipe::Balance;
+  std::vector<Recipe> all;
+  for (const bool packs_gpus : {true, false}) {
+    for (const Balance balance : {Balance::as_it_is, Balance::of_all, Balance::off}) {
+      for (const Fit fit : {Fit::packs, Fit::as_it_is, Fit::packs_the_scarcest, Fit::spreads_all})
+        all.push_back({fit, balance, packs_gpus});
+    }
+  }
+  return all;
 }
 
-Resources scarcest(const Parameter& parameter, const Resources& start, std::size_t count) {
-  if (count == 0) return start;
-  Resources resources = without_searched(parameter, start);
-  for (std::size_t at = 0; at < std::min(count, parameter.resource_names.size()); ++at) {
-    resources.push_back({parameter.resource_names[at]});
-  }
+Resources scarcest(const Parameter& parameter, const Setting& start, std::size_t count) {
+  Resources resources = without_searched(parameter, std::get<Resources>(start));
+  for (const std::string& name : parameter.resource_names | std::views::take(count)) resources.push_back({name});
   return resources;
 }
 
 Setting under_recipe(const Recipe& recipe, const Parameter& parameter, const Setting& start) {
   using enum Parameter::Kind;
-  if (parameter.scorer == Scorer::fit && recipe.strategy) {
-    if (parameter.kind == strategy) return *recipe.strategy;
-    if (parameter.kind == resources) return scarcest(parameter, std::get<Resources>(start), recipe.fit_resources);
-    return std::max(recipe.fit_weight, std::get<std::int64_t>(start));
+  using enum Strategy::Type;
+  using Fit = Recipe::Fit;
+  const std::size_t all = parameter.resource_names.size();
+  if (parameter.scorer == Scorer::fit && recipe.fit != Fit::as_it_is) {
+    if (parameter.kind == weight) return std::max(leading_weight, std::get<std::int64_t>(start));
+    if (parameter.kind == strategy) return Strategy{recipe.fit == Fit::spreads_all ? least_allocated : most_allocated};
+    if (recipe.fit != Fit::packs) return scarcest(parameter, start, recipe.fit == Fit::spreads_all ? all : 1);
   }
-  if (parameter.scorer == Scorer::balance && recipe.balance_weight) {
-    if (parameter.kind == weight) return *recipe.balance_weight;
-    return scarcest(parameter, std::get<Resources>(start), recipe.balanced_resources);
+  if (parameter.scorer == Scorer::balance && recipe.balance != Recipe::Balance::as_it_is) {
+    if (parameter.kind == resources) return scarcest(parameter, start, all);
+    return recipe.balance == Recipe::Balance::off ? 0 : std::max(leading_weight, std::get<std::int64_t>(start));
   }
-  if (parameter.scorer == Scorer::devices && recipe.device_weight > 0) {
-    if (parameter.kind == strategy) return Strategy{Strategy::Type::most_allocated};
-    if (parameter.kind == weight) return std::max(recipe.device_weight, std::get<std::int64_t>(start));
-  }
+  if (parameter.scorer == Scorer::devices && recipe.packs_gpus && parameter.kind == strategy)
+    return Strategy{most_allocated};
   return start;
 }
 

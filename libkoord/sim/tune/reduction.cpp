@@ -5,13 +5,25 @@
 namespace koord::sim::tuning {
 namespace {
 
+/// Packing or spreading in place of a shape, and resources that weigh alike.
+Setting plain_form_of(Setting setting) {
+  if (auto* strategy = std::get_if<Strategy>(&setting); strategy != nullptr && !strategy->shape.empty()) {
+    const bool rises = strategy->shape.front().score <= strategy->shape.back().score;
+    *strategy = {rises ? Strategy::Type::most_allocated : Strategy::Type::least_allocated};
+  } else if (auto* resources = std::get_if<Resources>(&setting)) {
+    for (ScoredResource& resource : *resources) resource.weight = 1;
+  }
+  return setting;
+}
+
 class Reduction {
  public:
-  Reduction(const Problem& problem, Ledger& ledger, TrialRange trials, BestFound& best)
+  Reduction(const Problem& problem, Ledger& ledger, TrialRange trials, double expected_gain, BestFound& best)
       : problem_(problem),
         space_(problem.space),
         ledger_(ledger),
         trials_(trials),
+        expected_gain_(expected_gain),
         best_(best),
         found_(best.settings) {}
 
@@ -35,17 +47,25 @@ class Reduction {
                   ledger_.figures(second, trials_, &Measurement::merit));
   }
 
+  double failures(const Settings& settings) const {
+    return spread_of(ledger_.figures(settings, trials_, &Measurement::failed_expectations)).mean;
+  }
+
   /// It is held against what the search found, and not against the last step, so that small losses do not add up.
   bool keeps_gain(const Settings& simpler) const {
     const Standing own = standing_of(simpler, trials_, problem_, ledger_);
     const Standing found = standing_of(found_, trials_, problem_, ledger_);
     if (own.is_unusable || found.is_unusable) return !own.is_unusable;
-    if (own.failed_expectations != found.failed_expectations)
-      return own.failed_expectations < found.failed_expectations;
+    // Coming nearer to an expectation that fails either way is not worth a change.
+    const double more_failures = failures(simpler) - failures(found_);
+    if (more_failures != 0) return more_failures < 0;
     if (own.more_unplaced > found.more_unplaced) return false;
-    constexpr double standard_errors = 1.5, share_of_gain = 0.02;
+    // A loss may be put down to noise, but only a small one: a few noisy runs cannot prove that any change is needed.
+    constexpr double standard_errors = 1.5, negligible_share = 0.02, largest_share = 0.2;
     const Spread loss = merits(simpler, found_).change;
-    return loss.mean <= std::max(standard_errors * standard_error(loss), share_of_gain * -found.loss);
+    const double gain = std::max({0.0, expected_gain_, -found.loss});
+    return loss.mean <=
+           std::clamp(standard_errors * standard_error(loss), negligible_share * gain, largest_share * gain);
   }
 
   /// Returns whether it took the place of the best.
@@ -85,9 +105,7 @@ class Reduction {
   void simplify_values() {
     for (bool was_lowered = true; was_lowered;) was_lowered = try_instead(with_raised_weights_halved());
     for (const std::size_t at : space_.changes_in(best_.settings)) {
-      const auto* strategy = std::get_if<Strategy>(&best_.settings[at]);
-      if (strategy == nullptr || strategy->type != Strategy::Type::ratio) continue;
-      try_instead(best_with(at, Strategy{Strategy::Type::most_allocated}));
+      try_instead(best_with(at, plain_form_of(best_.settings[at])));
     }
   }
 
@@ -95,6 +113,7 @@ class Reduction {
   const SearchSpace& space_;
   Ledger& ledger_;
   TrialRange trials_;
+  double expected_gain_;
   BestFound& best_;
   const Settings found_;
   bool is_cut_short_ = false;
@@ -102,7 +121,7 @@ class Reduction {
 
 }  // namespace
 
-void reduce(const Problem& problem, Ledger& ledger, std::size_t first_trial, BestFound& best) {
+void reduce(const Problem& problem, Ledger& ledger, std::size_t first_trial, double expected_gain, BestFound& best) {
   const std::size_t changes = problem.space.changes_in(best.settings).size();
   best.search.is_reduced = changes == 0;
   if (changes == 0) return;
@@ -110,7 +129,8 @@ void reduce(const Problem& problem, Ledger& ledger, std::size_t first_trial, Bes
   const std::size_t expected_configurations = 4 + changes * 3 / 2;
   const std::size_t trials = std::min(most_trials, ledger.runs_until(1) / expected_configurations);
   // With no room for trials of its own, it makes do with the first, on which all has been run.
-  Reduction(problem, ledger, trials > 1 ? TrialRange{first_trial, trials} : TrialRange{0, 1}, best).run();
+  Reduction(problem, ledger, trials > 1 ? TrialRange{first_trial, trials} : TrialRange{0, 1}, expected_gain, best)
+      .run();
 }
 
 }  // namespace koord::sim::tuning

@@ -14,7 +14,8 @@ struct BestFound {
 };
 
 /// Takes back each change that the gain does not need, and lowers the weights as far as it allows. It spends what is
-/// left of the budget, on trials from `first_trial` on, which the search must not have used.
-void reduce(const Problem& problem, Ledger& ledger, std::size_t first_trial, BestFound& best);
+/// left of the budget, on trials from `first_trial` on, which the search must not have used. `expected_gain` is what
+/// the search has measured.
+void reduce(const Problem& problem, Ledger& ledger, std::size_t first_trial, double expected_gain, BestFound& best);
 
 }  // namespace koord::sim::tuning

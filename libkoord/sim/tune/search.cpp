@@ -2,15 +2,20 @@
 // A newcomer gets one run, and only the best get the few more that it takes to compare them with the leaders.
 #include "sim/tune/search.hpp"
 
+#include <ranges>
+#include <set>
+
 #include "sim/tune/proposals.hpp"
 
 namespace koord::sim::tuning {
 namespace {
 
 /// The shares of the budget at which each stage ends. The rest is for taking changes back.
-constexpr double opening_end = 0.22, evolution_end = 0.76, play_off_end = 0.82;
+constexpr double remedies_end = 0.2, opening_end = 0.3, evolution_end = 0.76, play_off_end = 0.82;
 /// Leaders are compared on this many of the latest trials.
 constexpr std::size_t window = 4;
+/// However large the budget, more of these would tell nothing new.
+constexpr std::size_t most_shots_at_random = 500, most_trials_of_a_heat = 32;
 
 class Search {
  public:
@@ -18,9 +23,10 @@ class Search {
       : problem_(problem), ledger_(ledger), proposals_(problem.space, seed), on_leader_(on_leader) {}
 
   BestFound run() {
-    const bool is_on = ledger_.measure({&start(), 1}, {0, 1}) && open() && evolve() && play_off();
+    const bool is_on = ledger_.measure({&start(), 1}, {0, 1}) && try_usual_remedies() && try_shots_at_random() &&
+                       evolve() && play_off();
     BestFound best{.settings = leaders_.front()};
-    if (is_on) reduce(problem_, ledger_, trials_used_, best);
+    if (is_on) reduce(problem_, ledger_, trials_used_, leading_gains_.back().gain, best);
     best.search.runs = ledger_.runs();
     best.search.configurations = ledger_.configurations();
     best.search.not_modelled = ledger_.not_modelled();
@@ -52,12 +58,15 @@ class Search {
     if (std::ranges::find(list, settings) == list.end()) list.push_back(settings);
   }
 
-  /// Fills `newcomers` up to `count`, unless the space seems to have no more.
-  void add_untried(std::vector<Settings>& newcomers, std::size_t count, const std::function<Settings()>& propose) {
+  /// As many as `count`, unless the space seems to have no more.
+  std::vector<Settings> untried(std::size_t count, const std::function<Settings()>& propose) const {
+    std::vector<Settings> newcomers;
+    std::set<Settings> proposed;
     for (std::size_t tries = 0; newcomers.size() < count && tries < 50 * count; ++tries) {
-      const Settings settings = propose();
-      if (!ledger_.has_tried(settings)) add_once(newcomers, settings);
+      Settings settings = propose();
+      if (!ledger_.has_tried(settings) && proposed.insert(settings).second) newcomers.push_back(std::move(settings));
     }
+    return newcomers;
   }
 
   /// The best `count` of these and the start become the leaders.
@@ -89,26 +98,29 @@ class Search {
   }
   std::size_t leader_count() const { return std::max<std::size_t>(3, round_size() / 3); }
 
-  /// The usual remedies, and then shots at random.
-  bool open() {
-    std::vector<Settings> newcomers;
+  /// They get several trials if the budget allows, as a single one may flatter the start.
+  bool try_usual_remedies() {
+    std::vector<Settings> field;
     for (const Settings& remedy : proposals_.usual_remedies()) {
-      if (remedy != start()) add_once(newcomers, remedy);
+      if (remedy != start()) add_once(field, remedy);
     }
-    newcomers.resize(std::min(newcomers.size(), std::max<std::size_t>(1, ledger_.runs_until(0.5))));
-    std::vector<Settings> field = screen(newcomers, 0);
-    // By now a budget of time knows the pace of all cores.
-    newcomers.clear();
-    add_untried(newcomers, ledger_.runs_until(opening_end), [&] { return proposals_.at_random(); });
-    std::ranges::copy(screen(newcomers, 0), std::back_inserter(field));
-    field.push_back(start());
-    field = ranked(field, {0, 1});
-    leaders_ = {field.front()};
+    field.resize(std::min(field.size(), std::max<std::size_t>(1, ledger_.runs_until(0.5))));
+    field = screen(field, 0);
+    if (!choose_leaders(field, {0, 1}, leader_count())) return false;
+    trials_used_ += std::min(window - 1, ledger_.runs_until(remedies_end) / (field.size() + 1));
+    return trials_used_ == 1 || choose_leaders(field, {0, trials_used_}, leader_count());
+  }
 
-    field.resize(std::min(field.size(), 2 * leader_count()));
-    const std::size_t more_trials = std::min(window - 1, ledger_.runs_until(evolution_end) / (field.size() + 1));
-    trials_used_ = 1 + more_trials;
-    if (more_trials == 0) return choose_leaders({field.front()}, {0, 1}, 1);
+  /// They run on the trial that has shown the most room for a gain.
+  bool try_shots_at_random() {
+    const auto loss_on = [&](std::size_t trial) { return standing(leaders_.front(), {trial, 1}).loss; };
+    const std::size_t trial = std::ranges::min(std::views::iota(std::size_t{0}, trials_used_), {}, loss_on);
+    const std::size_t shots = std::min(most_shots_at_random, ledger_.runs_until(opening_end));
+    std::vector<Settings> field = screen(untried(shots, [&] { return proposals_.at_random(); }), trial);
+    field.resize(std::min(field.size(), leader_count()));
+    field.insert(field.begin(), leaders_.begin(), leaders_.end());
+    const std::size_t affordable = 1 + ledger_.runs_until(evolution_end) / (field.size() + 1);
+    trials_used_ = std::clamp(affordable, trials_used_, window);
     return choose_leaders(field, {0, trials_used_}, leader_count());
   }
 
@@ -128,8 +140,7 @@ class Search {
       const std::size_t size = round_size(), most_promoted = size / 4;
       const std::size_t cost = size + leaders_.size() + 1 + most_promoted * (window - 1);
       if (trials_used_ < window || ledger_.runs_until(evolution_end) < cost) return true;
-      std::vector<Settings> newcomers;
-      add_untried(newcomers, size, [&] { return offspring(); });
+      const std::vector<Settings> newcomers = untried(size, [&] { return offspring(); });
       if (newcomers.empty()) return true;
 
       const TrialRange newest{trials_used_, 1};
@@ -152,7 +163,7 @@ class Search {
     const std::size_t first = trials_used_ - window;
     while (leaders_.size() > 1) {
       const std::size_t share = ledger_.runs_until(play_off_end) / (leaders_.size() > 2 ? 2 : 1);
-      trials_used_ += share / (leaders_.size() + 1);
+      trials_used_ += std::min(most_trials_of_a_heat, share / (leaders_.size() + 1));
       if (!choose_leaders(leaders_, {first, trials_used_ - first}, (leaders_.size() + 1) / 2)) return false;
     }
     return true;

@@ -15,7 +15,7 @@ struct Problem {
 struct Standing {
   bool is_unusable = false;
   /// Each is a mean over the trials. The last two are against the start, and are 0 where it is no better.
-  double failed_expectations = 0, more_unplaced = 0, loss_in_given_order = 0;
+  double distance_from_expectations = 0, more_unplaced = 0, loss_in_given_order = 0;
   /// Below 0 for a gain.
   double loss = 0;
   std::size_t changes = 0;

@@ -6,10 +6,10 @@
 #include "doc/read.hpp"
 #include "sim/config/config.hpp"
 #include "sim/tune/comparison.hpp"
-#include "sim/tune/config_settings.hpp"
 #include "sim/tune/proposals.hpp"
 #include "sim/tune/search.hpp"
 #include "sim/tune/statistics.hpp"
+#include "whole_space.hpp"
 
 namespace koord::sim::tuning {
 namespace {
@@ -23,21 +23,6 @@ Config config_with_profile(const std::string& profile) {
   return config_from(doc::parse(
       "apiVersion: kubescheduler.config.k8s.io/v1\nkind: KubeSchedulerConfiguration\nprofiles: [" + profile + "]",
       "start.yaml"));
-}
-
-/// Every parameter of these plugins, as the configuration has it.
-SearchSpace whole_space(const Config& config, std::initializer_list<std::string> plugins) {
-  SearchSpace space;
-  for (const std::string& plugin : plugins) {
-    const Scorer scorer = scorer_named(plugin);
-    for (const auto kind : {Parameter::Kind::weight, Parameter::Kind::strategy, Parameter::Kind::resources}) {
-      if (kind == Parameter::Kind::strategy && !has_strategy(scorer)) continue;
-      if (kind == Parameter::Kind::resources && scorer == Scorer::preference) continue;
-      space.parameters.push_back({kind, 0, plugin, scorer, {"nvidia.com/gpu", "cpu", "memory"}});
-      space.start.push_back(setting_in(config, space.parameters.back()));
-    }
-  }
-  return space;
 }
 
 SearchSpace default_space() {
@@ -141,6 +126,20 @@ TEST_CASE("a gain amid noise is found, and mostly with only the change that it n
   CHECK(with_one_change >= 7);
 }
 
+TEST_CASE("a gain that a few runs cannot prove is not taken back") {
+  const SearchSpace space = default_space();
+  std::size_t kept = 0;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    NoisyRunner runner(seed, 0.4);
+    Ledger ledger(runner, Budget(15), {});
+    BestFound best{space.start};
+    best.settings[1] = Strategy{Strategy::Type::most_allocated};
+    reduce({space}, ledger, 0, 0.4, best);
+    kept += best.settings != space.start;
+  }
+  CHECK(kept >= 34);
+}
+
 TEST_CASE("a search keeps within any budget, and a few runs find a plain gain") {
   const SearchSpace space = default_space();
   for (std::size_t runs = 2; runs < 150; runs += 1 + runs / 10) {
@@ -160,6 +159,15 @@ TEST_CASE("a search that is stopped at any moment keeps the best so far") {
     CHECK(best.search.runs <= last);
     CHECK(std::get<Strategy>(best.settings[1]).type == Strategy::Type::most_allocated);
   }
+}
+
+TEST_CASE("the largest budget is not planned out ahead") {
+  const SearchSpace space = default_space();
+  NoisyRunner runner(1, 10);
+  std::atomic<std::size_t> asked = 0;
+  Ledger ledger(runner, Budget(most_runs), {.should_stop = [&] { return ++asked > 100; }});
+  search({space}, ledger, 0, [](double) {});
+  CHECK(asked < 1000);
 }
 
 TEST_CASE("any settings are written as a valid configuration that has just those") {
