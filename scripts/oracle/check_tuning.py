@@ -2,6 +2,8 @@
 """Holds `koordctl simulate tune` against the real kube-scheduler.
 
 `accept` tunes random configurations on random clusters, and has kube-scheduler build its profiles from each result.
+`space` does that with random points of the search's space, 25 from each of COUNT random starts. It needs the ninja
+target tests/unit/sim/random-configs in koordctl's build.
 `record` tunes the default configuration on three orders of some tasks, and records what the real scheduler makes of a
 fourth, with the start in DIRECTORY/start and with the result in DIRECTORY/tuned.
 """
@@ -16,7 +18,7 @@ from collections import Counter
 from pathlib import Path
 
 import record
-from control_plane import KUBERNETES_VERSION, add_version_option, find_program, free_port
+from control_plane import add_version_option, find_program, free_port
 from manifests import DEFAULT_CONFIG, GPU, Json, read_json, write_case, write_list
 from workloads import node, pod
 
@@ -42,9 +44,10 @@ def random_profile(rng: random.Random, name: str) -> Json:
     """With the two resource plugins in any of the places where a profile can name them."""
     plugins: Json = {}
     for plugin in (FIT, BALANCE):
-        places = [[], [], [("multiPoint", "enabled")], [("score", "enabled")], [("score", "disabled")],
-                  [("multiPoint", "enabled"), ("score", "enabled")], [("multiPoint", "enabled"), ("score", "disabled")],
-                  [("score", "disabled"), ("score", "enabled")]]
+        places: list[list[tuple[str, str]]] = [
+            [], [], [("multiPoint", "enabled")], [("score", "enabled")], [("score", "disabled")],
+            [("multiPoint", "enabled"), ("score", "enabled")], [("multiPoint", "enabled"), ("score", "disabled")],
+            [("score", "disabled"), ("score", "enabled")]]
         for point, role in rng.choice(places + [[("multiPoint", "disabled")]] * (plugin == BALANCE)):
             weight = {"weight": rng.randint(1, 9)} if role == "enabled" and rng.random() < 0.7 else {}
             plugins.setdefault(point, {}).setdefault(role, []).append({"name": plugin} | weight)
@@ -61,7 +64,7 @@ def random_profile(rng: random.Random, name: str) -> Json:
 
 
 def random_start(rng: random.Random) -> Json:
-    names = rng.choice([[], ["default-scheduler"], ["default-scheduler"], ["other", "default-scheduler"]])
+    names = rng.choice(["", "default-scheduler", "default-scheduler", "other default-scheduler"]).split()
     return DEFAULT_CONFIG | {"parallelism": 3} | ({"profiles": [random_profile(rng, name) for name in names]}
                                                   if names else {})
 
@@ -82,14 +85,14 @@ def tune_at_random(koordctl: str, seed: int, kube_version: str, work: Path) -> l
         [koordctl, "simulate", "tune", "-f", work / "cluster.json", "--config", work / "config.json", "-o", "json",
          "--goal", rng.choice(["nodes", "placed", "cpu", "memory"]), "--budget", str(rng.choice([60, 150])),
          "--orders", "given", "--seeds", "8", "--seed", str(seed), "--kube-version", kube_version,
-         "--write-config", work / "tuned.yaml", *rng.choice([[], [], ["--keep", FIT], ["--keep", BALANCE]])],
+         "--write-config", work / "tuned.yaml", *rng.choice(["", "", f"--keep {FIT}", f"--keep {BALANCE}"]).split()],
         capture_output=True, text=True)
     if run.returncode != 0:
         raise SystemExit(f"seed {seed}: {run.stderr}")
     return list(json.loads(run.stdout)["changes"])
 
 
-def accept(koordctl: str, count: int, kube_version: str = KUBERNETES_VERSION) -> tuple[list[str], Counter[str]]:
+def accept(koordctl: str, count: int, kube_version: str) -> tuple[list[str], Counter[str]]:
     """The refusals, and how often each kind of change was written."""
     refusals = []
     kinds: Counter[str] = Counter()
@@ -101,6 +104,27 @@ def accept(koordctl: str, count: int, kube_version: str = KUBERNETES_VERSION) ->
                 value = change["to"].split()[0] if change["setting"] == "strategy" or change["to"] == "off" else ""
                 kinds[f"{change['plugin']} {change['setting']} {value}".strip()] += 1
             if changes and (message := refusal(Path(scratch) / "tuned.yaml", kube_version)):
+                refusals.append(f"seed {seed}: {message}")
+    return refusals, kinds
+
+
+def accept_space(koordctl: str, count: int, kube_version: str) -> tuple[list[str], Counter[str]]:
+    """A start's configurations become the profiles of one, so that kube-scheduler starts only once for them."""
+    program = Path(koordctl).parent.parent / "tests/unit/sim/random-configs"
+    refusals = []
+    kinds: Counter[str] = Counter()
+    for seed in range(count):
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(scratch) / "config.json"
+            file.write_text(json.dumps(DEFAULT_CONFIG | {"profiles": [random_profile(random.Random(seed), "any")]}))
+            lines = set(subprocess.check_output([program, file, str(seed), "25"], text=True).splitlines())
+            profiles = [json.loads(line)["profiles"][0] | {"schedulerName": f"profile-{at}"}
+                        for at, line in enumerate(sorted(lines))]
+            file.write_text(json.dumps(DEFAULT_CONFIG | {"profiles": profiles}))
+            kinds["different configurations"] += len(profiles)
+            for word in ("LeastAllocated", "MostAllocated", "RequestedToCapacityRatio", "disabled"):
+                kinds[f"with {word}"] += sum(f'"{word}"' in line for line in lines)
+            if message := refusal(file, kube_version):
                 refusals.append(f"seed {seed}: {message}")
     return refusals, kinds
 
@@ -136,12 +160,14 @@ def main() -> int:
     add_version_option(parser)
     checks = parser.add_subparsers(dest="check", required=True)
     checks.add_parser("accept").add_argument("count", type=int)
+    checks.add_parser("space").add_argument("count", type=int)
     checks.add_parser("record").add_argument("directory", type=Path)
     options = parser.parse_args()
     if options.check == "record":
         record_gain(options.koordctl, options.directory, options.kube_version)
         return 0
-    refusals, kinds = accept(options.koordctl, options.count, options.kube_version)
+    check = accept if options.check == "accept" else accept_space
+    refusals, kinds = check(options.koordctl, options.count, options.kube_version)
     for kind, times in sorted(kinds.items()):
         print(f"{times:5} {kind}")
     print("\n".join(refusals) or "kube-scheduler accepts all")

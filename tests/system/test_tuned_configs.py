@@ -18,7 +18,7 @@ def kube_scheduler():
 
 
 def test_it_accepts_the_results_of_random_searches(koordctl):
-    refusals, kinds = check_tuning.accept(str(koordctl.path), 20)
+    refusals, kinds = check_tuning.accept(str(koordctl.path), 20, KUBERNETES_VERSION)
     assert refusals == [] and kinds["changed configurations"] >= 5
 
 
