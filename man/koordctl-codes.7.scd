@@ -343,7 +343,7 @@ An assumption says what was worked out, or taken for granted. It never changes t
 	With *--afresh*, the pods of a scheduler that has no profile stay where they are.
 
 *placed-afresh*
-	*simulate diff* found no pending pod, so it placed the running ones.
+	*simulate diff* or *simulate tune* found no pending pod, so it placed the running ones.
 
 *budget-computed*
 	A PodDisruptionBudget has no status, so the number of disruptions that it allows is worked out from its pods.

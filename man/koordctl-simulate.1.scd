@@ -59,6 +59,9 @@ ask other questions. Each takes the options below, apart from those under OPTION
 *replay*
 	How long do pods wait over time, and what do the nodes cost? See *koordctl-simulate-replay*(1).
 
+*tune*
+	Which scheduler configuration does best at a goal? See *koordctl-simulate-tune*(1).
+
 These prepare the input, and have options of their own:
 
 *snapshot*

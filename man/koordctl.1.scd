@@ -122,7 +122,7 @@ Each command's page says what its verdict is, and where it departs from these.
 Simulating a cluster
 	*koordctl-simulate*(1), *koordctl-simulate-capacity*(1), *koordctl-simulate-config*(1), *koordctl-simulate-diff*(1),
 	*koordctl-simulate-drill*(1), *koordctl-simulate-pools*(1), *koordctl-simulate-replay*(1), *koordctl-simulate-shrink*(1),
-	*koordctl-simulate-snapshot*(1), *koordctl-simulate-upgrade*(1)
+	*koordctl-simulate-snapshot*(1), *koordctl-simulate-tune*(1), *koordctl-simulate-upgrade*(1)
 
 The files of a simulation
 	*koordctl-expect*(5), *koordctl-pools*(5), *koordctl-result*(5), *koordctl-steps*(5), *koordctl-trace*(5),

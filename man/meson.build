@@ -29,6 +29,7 @@ pages = [
   'koordctl-simulate-replay.1',
   'koordctl-simulate-shrink.1',
   'koordctl-simulate-snapshot.1',
+  'koordctl-simulate-tune.1',
   'koordctl-simulate-upgrade.1',
   'koordctl-steps.5',
   'koordctl-trace.5',
