@@ -61,6 +61,16 @@ def test_a_script_cannot_run_away(scripted, body, words):
     assert words in scripted(at("filter", body), CLUSTER, exit_code=2).stderr
 
 
+def test_each_node_has_the_whole_limit_of_instructions(scripted):
+    scripted(at("filter", "for step = 1, 60e6 do end"), CLUSTER, exit_code=0)
+
+
+def test_a_limit_ends_the_run_at_its_node_even_if_the_script_catches_it(scripted):
+    body = "if node.name == 'b' then print('went on') end pcall(handle.run_scores, {node})"
+    said = scripted(at("score", body), CLUSTER, exit_code=2).stderr
+    assert "more than 8 deep" in said and "went on" not in said
+
+
 def test_a_score_out_of_range_is_the_schedulers_error(scripted):
     entry, = scripted(at("score", "return 101"), CLUSTER, exit_code=1).result["pods"]
     assert entry["reason"] == "SchedulerError" and "invalid score 101" in entry["message"]

@@ -13,6 +13,20 @@ Runtime::Read reading(Status& status) {
   return [&status](lua_State* state) { status = status_at(state, 1, status); };
 }
 
+/// From the two results that begin at `first`.
+Status read_score(lua_State* state, int first, std::optional<double>& score) {
+  Status status;
+  for (const int index : {first, first + 1}) {
+    const int type = lua_type(state, index);
+    if (type == LUA_TTABLE) {
+      status = status_at(state, index);
+    } else if (type != LUA_TNIL) {
+      score = score_at(state, index);
+    }
+  }
+  return status;
+}
+
 Status own_or_success(const Status* own) { return own != nullptr ? *own : Status(); }
 
 }  // namespace
@@ -48,6 +62,18 @@ Status Caller::pre_filter(const Function& function, Attempt& attempt, const Stat
     for_each_item(state, 2, [&](int item) { attempt.limit->set(runtime.node_at(state, item)); });
   });
   return status;
+}
+
+void Caller::filter_each(const Function& function, Attempt& attempt, NodeBatch& batch) {
+  const auto ask = [&](lua_State* state, Runtime::NodeCalls& calls) {
+    batch.for_each([&](NodeId node, auto refuse) {
+      const int result = calls.call_with(node);
+      if (lua_isnil(state, result)) return;
+      const Status status = status_at(state, result);
+      if (!status.ok()) refuse(status.is_rejection() ? status.code : Code::error, keep_reason(status));
+    });
+  };
+  runtime.call_for_nodes(function, {handle, plugin, Callback::filter, &attempt}, ask);
 }
 
 PostFilterResult Caller::post_filter(const Function& function, Attempt& attempt, const Diagnosis& diagnosis,
@@ -100,17 +126,25 @@ Status Caller::score(const Function& function, Attempt& attempt, NodeId node, st
   };
   runtime.call(
       function, {handle, plugin, Callback::score, &attempt}, [&](lua_State* state) { runtime.push_node(state, node); },
-      push_own,
-      [&](lua_State* state) {
-        for (const int index : {1, 2}) {
-          if (lua_istable(state, index)) {
-            status = status_at(state, index);
-          } else if (!lua_isnil(state, index)) {
-            score = score_at(state, index);
-          }
-        }
-      });
+      push_own, [&](lua_State* state) { status = read_score(state, 1, score); });
   return status;
+}
+
+Status Caller::score_each(const Function& function, Attempt& attempt, const NodeSample& sample, Scores& scores) {
+  Status failure;
+  double* values = scores.edit(sample);
+  const auto ask = [&](lua_State* state, Runtime::NodeCalls& calls) {
+    for (const NodeId node : sample.list()) {
+      std::optional<double> score;
+      if (Status status = read_score(state, calls.call_with(node), score); !status.ok()) {
+        failure = std::move(status);
+        return;
+      }
+      values[node] = score.value_or(0);
+    }
+  };
+  runtime.call_for_nodes(function, {handle, plugin, Callback::score, &attempt}, ask);
+  return failure;
 }
 
 Status Caller::normalize_score(const Function& function, Attempt& attempt, const NodeSample& sample, Scores& scores,

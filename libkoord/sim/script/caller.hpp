@@ -16,12 +16,16 @@ class Caller {
                  const Status* own = nullptr);
   /// Sets the attempt's limit, if the function returns nodes.
   Status pre_filter(const Function& function, Attempt& attempt, const Status* own = nullptr);
+  /// A plugin's own Filter, for all the nodes of the batch.
+  void filter_each(const Function& function, Attempt& attempt, NodeBatch& batch);
   /// Without `own`, a function that returns nothing gives the code `if_nil`.
   PostFilterResult post_filter(const Function& function, Attempt& attempt, const Diagnosis& diagnosis,
                                const PostFilterResult* own = nullptr, Code if_nil = Code::success);
   Status pre_score(const Function& function, Attempt& attempt, const NodeSample& sample, const Status* own = nullptr);
   /// The function returns a score or a status, or both in either order.
   Status score(const Function& function, Attempt& attempt, NodeId node, std::optional<double>& score);
+  /// A plugin's own Score, for the nodes of the sample up to the first that gets a status other than success.
+  Status score_each(const Function& function, Attempt& attempt, const NodeSample& sample, Scores& scores);
   /// The function changes the table of scores that it gets.
   Status normalize_score(const Function& function, Attempt& attempt, const NodeSample& sample, Scores& scores,
                          const Status* own = nullptr);

@@ -119,7 +119,6 @@ int push_member(Runtime& runtime, lua_State* state, const char* type, std::span<
                       join(names, ", ").c_str());
   }
   const int slot = static_cast<int>(member - members.begin()) + 1;
-  if (member->is_fixed && lua_getiuservalue(state, 1, slot) != LUA_TNIL) return 1;
   member->push(runtime, state, id);
   if (member->is_fixed) {
     lua_pushvalue(state, -1);
@@ -128,14 +127,40 @@ int push_member(Runtime& runtime, lua_State* state, const char* type, std::span<
   return 1;
 }
 
-/// The type's metatable also holds its objects, by id.
-void push_object(lua_State* state, const char* type, std::uint32_t id, int member_count) {
+/// An object's __index. Most reads are of a member that has been made before, and need nothing of the scheduler.
+/// Its upvalues are the slots of the fixed members by name, and the function that makes a member.
+int read_member(lua_State* state) {
+  lua_pushvalue(state, 2);
+  lua_rawget(state, lua_upvalueindex(1));
+  const auto slot = static_cast<int>(lua_tointeger(state, -1));
+  if (slot != 0 && lua_getiuservalue(state, 1, slot) != LUA_TNIL) return 1;
+  lua_pushvalue(state, lua_upvalueindex(2));
+  lua_pushvalue(state, 1);
+  lua_pushvalue(state, 2);
+  lua_call(state, 2, 1);
+  return 1;
+}
+
+/// Sets __index in the table at the top of the stack.
+void define_members(Runtime& runtime, lua_State* state, const char* type, std::span<const Member> members) {
+  lua_newtable(state);
+  for (std::size_t at = 0; at < members.size(); ++at) {
+    if (members[at].is_fixed) set(state, std::string(members[at].name).c_str(), at + 1);
+  }
+  runtime.sandbox.push_function(
+      [&runtime, type, members](lua_State* caller) { return push_member(runtime, caller, type, members); });
+  lua_pushcclosure(state, read_member, 2);
+  lua_setfield(state, -2, "__index");
+}
+
+/// `objects` refers to the table of those that have been made, by id.
+void push_object(lua_State* state, const char* type, int objects, std::uint32_t id, int member_count) {
   static_assert(no_pod == no_node);
   if (id == no_pod) {
     lua_pushnil(state);
     return;
   }
-  luaL_getmetatable(state, type);
+  lua_rawgeti(state, LUA_REGISTRYINDEX, objects);
   if (lua_rawgeti(state, -1, id) == LUA_TNIL) {
     lua_pop(state, 1);
     *static_cast<std::uint32_t*>(lua_newuserdatauv(state, sizeof id, member_count)) = id;
@@ -143,19 +168,21 @@ void push_object(lua_State* state, const char* type, std::uint32_t id, int membe
     lua_pushvalue(state, -1);
     lua_rawseti(state, -3, id);
   }
-  lua_remove(state, -2);
+  lua_replace(state, -2);
 }
 
 }  // namespace
 
 void Runtime::define_objects(lua_State* state) {
+  for (int* objects : {&pod_objects_, &node_objects_}) {
+    lua_newtable(state);
+    *objects = luaL_ref(state, LUA_REGISTRYINDEX);
+  }
   for (const char* type : {pod_type, node_type}) {
     const bool is_pod = type == pod_type;
     luaL_newmetatable(state, type);
     set(state, "__metatable", false);
-    define(*this, "__index", [=, this](lua_State* caller) {
-      return is_pod ? push_member(*this, caller, type, pod_members) : push_member(*this, caller, type, node_members);
-    });
+    define_members(*this, state, type, is_pod ? std::span<const Member>(pod_members) : node_members);
     define_query(*this, "__tostring", [=](lua_State* caller) { lua_getfield(caller, 1, is_pod ? "key" : "name"); });
     define_query(*this, "__lt", [](lua_State* caller) {
       const std::string left = luaL_tolstring(caller, 1, nullptr);
@@ -167,8 +194,12 @@ void Runtime::define_objects(lua_State* state) {
   define_query(*this, "__index", [](lua_State* caller) { push(caller, 0); });
 }
 
-void Runtime::push_pod(lua_State* state, PodId pod) { push_object(state, pod_type, pod, std::size(pod_members)); }
-void Runtime::push_node(lua_State* state, NodeId node) { push_object(state, node_type, node, std::size(node_members)); }
+void Runtime::push_pod(lua_State* state, PodId pod) {
+  push_object(state, pod_type, pod_objects_, pod, std::size(pod_members));
+}
+void Runtime::push_node(lua_State* state, NodeId node) {
+  push_object(state, node_type, node_objects_, node, std::size(node_members));
+}
 
 PodId Runtime::pod_at(lua_State* state, int index) const {
   if (lua_type(state, index) != LUA_TSTRING) return id_at(state, index, pod_type);

@@ -55,4 +55,32 @@ void Runtime::call(const Function& function, const Call& call, const Push& leadi
   current_ = outer;
 }
 
+Runtime::NodeCalls::NodeCalls(Runtime& runtime, lua_State* state, const Function& function, const Attempt& attempt)
+    : runtime_(runtime), state_(state), attempt_(attempt) {
+  lua_rawgeti(state, LUA_REGISTRYINDEX, function.reference);
+  runtime.push_pod(state, attempt.id);
+}
+
+int Runtime::NodeCalls::call_with(NodeId node) {
+  constexpr int function_at = 1, pod_at = 2, results_at = 3;
+  runtime_.sandbox.begin_next_call();
+  lua_settop(state_, pod_at);
+  lua_pushvalue(state_, function_at);
+  lua_pushvalue(state_, pod_at);
+  runtime_.push_node(state_, node);
+  runtime_.push_cycle_state(state_, attempt_);
+  lua_call(state_, 3, 2);
+  return results_at;
+}
+
+void Runtime::call_for_nodes(const Function& function, const Call& call,
+                             const std::function<void(lua_State*, NodeCalls&)>& work) {
+  const Call* outer = std::exchange(current_, &call);
+  sandbox.protect(function.place, [&](lua_State* state) {
+    NodeCalls calls(*this, state, function, *call.attempt);
+    work(state, calls);
+  });
+  current_ = outer;
+}
+
 }  // namespace koord::sim::lua

@@ -38,6 +38,22 @@ class Runtime : public SharedState {
   /// In an attempt, the arguments are the pod, then `leading`, then the cycle state, then `trailing`.
   void call(const Function& function, const Call& call, const Push& leading, const Push& trailing, const Read& read);
 
+  /// Calls of one function in one attempt, each with the pod, a node and the cycle state.
+  class NodeCalls {
+   public:
+    NodeCalls(Runtime& runtime, lua_State* state, const Function& function, const Attempt& attempt);
+    /// Returns where its two results begin on the stack. They stay until the next call.
+    int call_with(NodeId node);
+
+   private:
+    Runtime& runtime_;
+    lua_State* state_;
+    const Attempt& attempt_;
+  };
+  /// For Filter and Score, which are asked about hundreds of nodes. Entering the sandbox costs more than most calls do.
+  void call_for_nodes(const Function& function, const Call& call,
+                      const std::function<void(lua_State*, NodeCalls&)>& work);
+
   /// The innermost call. While the scripts load there is none, and this raises a Lua error.
   const Call& current(lua_State* state) const;
 
@@ -64,6 +80,8 @@ class Runtime : public SharedState {
   /// Of the current attempt, and of the pods that are waiting.
   std::map<PodId, CycleState> cycle_states_;
   PodId last_pod_ = no_pod;
+  /// References to the tables that hold the objects by id.
+  int pod_objects_ = LUA_NOREF, node_objects_ = LUA_NOREF;
 };
 
 // Each adds its functions to the table at the top of the stack, which becomes the global `handle`.

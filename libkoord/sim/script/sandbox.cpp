@@ -136,9 +136,18 @@ void Sandbox::charge(std::size_t bytes) {
   bytes_ += bytes;
 }
 
+void Sandbox::beat() { heartbeat_.store(heartbeat_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+
+const Place* Sandbox::set_running(const Place* place) {
+  const Place* before = running_.load(std::memory_order_relaxed);
+  beat();
+  running_.store(place, std::memory_order_release);
+  return before;
+}
+
 void Sandbox::count_instructions(lua_State* state, lua_Debug*) {
   Sandbox& sandbox = of(state);
-  sandbox.heartbeat_.fetch_add(1, std::memory_order_relaxed);
+  sandbox.beat();
   sandbox.instructions_ += instructions_per_count;
   if (!sandbox.fatal_ && sandbox.instructions_ <= limits::instructions) return;
   if (!sandbox.fatal_) {
@@ -190,8 +199,7 @@ void Sandbox::protect(const Place& place, const std::function<void(lua_State*)>&
     cpu_clock_.store(clock, std::memory_order_relaxed);
   }
   ++depth_;
-  heartbeat_.fetch_add(1, std::memory_order_relaxed);
-  const Place* outer = running_.exchange(&place, std::memory_order_acq_rel);
+  const Place* outer = set_running(&place);
   fault_place_ = {};
   const int base = lua_gettop(state_);
   lua_pushcfunction(state_, note_fault);
@@ -207,7 +215,7 @@ void Sandbox::protect(const Place& place, const std::function<void(lua_State*)>&
   const int status = lua_pcall(state_, 1, 0, base + 1);
   const std::string message = status != LUA_OK && lua_type(state_, -1) == LUA_TSTRING ? lua_tostring(state_, -1) : "";
   lua_settop(state_, base);
-  running_.store(outer, std::memory_order_release);
+  set_running(outer);
   --depth_;
   if (fatal_) std::rethrow_exception(fatal_);
   if (status == LUA_OK) return;
@@ -215,6 +223,13 @@ void Sandbox::protect(const Place& place, const std::function<void(lua_State*)>&
   Place at = fault_place_.file.empty() ? place : Place{fault_place_.file, fault_place_.line, place.object};
   const std::string text = without_position(message, at);
   throw Error::bad_input(text, at);
+}
+
+void Sandbox::begin_next_call() {
+  // The last call may have caught it.
+  if (fatal_) std::rethrow_exception(fatal_);
+  if (depth_ == 1) instructions_ = 0;
+  beat();
 }
 
 /// Lua would swallow an exception that is not its own.
@@ -255,11 +270,8 @@ void Sandbox::push_function(std::function<int(lua_State*)> body) {
         struct Pause {
           Sandbox& sandbox;
           const Place* place;
-          ~Pause() {
-            sandbox.heartbeat_.fetch_add(1, std::memory_order_relaxed);
-            sandbox.running_.store(place, std::memory_order_release);
-          }
-        } const pause{sandbox, sandbox.running_.exchange(nullptr, std::memory_order_acq_rel)};
+          ~Pause() { sandbox.set_running(place); }
+        } const pause{sandbox, sandbox.set_running(nullptr)};
         return sandbox.keeping_faults([&] { return own(state); });
       },
       1);

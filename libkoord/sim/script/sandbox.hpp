@@ -49,6 +49,8 @@ class Sandbox {
   /// Runs `work`, which may use Lua's stack freely. A fault is a bad-input Error, at the script's line if Lua knows it,
   /// and at `place` otherwise.
   void protect(const Place& place, const std::function<void(lua_State*)>& work);
+  /// Inside protect(): what follows is another call, as far as the limits go.
+  void begin_next_call();
   /// Inside protect(): runs a script with globals of its own.
   void run(const Source& source);
 
@@ -63,6 +65,9 @@ class Sandbox {
   static void count_instructions(lua_State* state, lua_Debug*);
   static int note_fault(lua_State* state);
   void open_libraries();
+  void beat();
+  /// Returns the place before.
+  const Place* set_running(const Place* place);
   void watch(const std::stop_token& stop, const StallHandler& on_stall);
 
   std::size_t bytes_ = 0;
@@ -74,6 +79,7 @@ class Sandbox {
   lua_State* state_;
 
   /// For the watchdog: the place of the script that is running, if one is, and a count that rises while it gets on.
+  /// Only the script's thread writes them.
   std::atomic<const Place*> running_ = nullptr;
   std::atomic<std::uint64_t> heartbeat_ = 0;
   /// The CPU clock of the thread that runs it.

@@ -51,10 +51,7 @@ class ScriptPlugin : public Plugin {
   }
 
   void filter(Attempt& attempt, NodeBatch& batch) override {
-    batch.for_each([&](NodeId node, auto refuse) {
-      const Status status = on_node(Callback::filter, attempt, node);
-      if (!status.ok()) refuse(status.is_rejection() ? status.code : Code::error, caller_.keep_reason(status));
-    });
+    if (own_[Callback::filter]) caller_.filter_each(own_[Callback::filter], attempt, batch);
   }
 
   PostFilterResult post_filter(Attempt& attempt, const Diagnosis& diagnosis) override {
@@ -66,14 +63,7 @@ class ScriptPlugin : public Plugin {
   }
 
   Status score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
-    if (!own_[Callback::score]) return {};
-    double* values = scores.edit(sample);
-    for (const NodeId node : sample.list()) {
-      std::optional<double> score;
-      if (Status status = caller_.score(own_[Callback::score], attempt, node, score); !status.ok()) return status;
-      values[node] = score.value_or(0);
-    }
-    return {};
+    return own_[Callback::score] ? caller_.score_each(own_[Callback::score], attempt, sample, scores) : Status();
   }
 
   Status normalize_score(Attempt& attempt, const NodeSample& sample, Scores& scores) override {
