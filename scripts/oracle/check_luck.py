@@ -21,6 +21,7 @@ from random_releases import NAMESPACE, pod_spec
 from story_file import seed_range
 
 WRONG = "passed in one run, and fails with some seed"
+SERVED_RESOURCE = "example.com/accelerator"
 Choice = TypeVar("Choice")
 
 
@@ -77,26 +78,41 @@ class Case:
 
 
 class DeviceCase(Case):
-    """Most workloads claim GPUs too, of which the nodes have different kinds and numbers."""
+    """Most workloads claim GPUs too, of which the nodes have different kinds and numbers. In every third case the
+    cluster runs 1.36, where a GPU may have a taint, and a pod may ask for one as an extended resource."""
 
     def __init__(self, seed: int) -> None:
         self.claims: list[Json] = []
+        self.is_recent = seed % 3 == 0
         super().__init__(seed)
         nodes = [obj["metadata"]["name"] for obj in self.cluster if obj["kind"] == "Node"]
-        self.cluster += [device_class("gpu"), *(self.gpus(name, nodeName=name) for name in nodes)]
+        gpu_class = device_class("gpu")
+        if self.is_recent:
+            gpu_class["spec"]["extendedResourceName"] = SERVED_RESOURCE
+        self.cluster += [gpu_class, *(self.gpus(name, nodeName=name) for name in nodes)]
         if self.random.random() < 0.1:
             self.cluster.append(self.gpus("attached", allNodes=True))
         self.release += self.claims
+
+    def node(self, number: int) -> Json:
+        node = super().node(number)
+        if self.is_recent:
+            node["status"]["nodeInfo"] = {"kubeletVersion": "v1.36.0"}
+        return node
 
     def gpus(self, pool: str, **reach: Json) -> Json:
         models = self.pick(["large"], ["large"], ["small"], ["large", "small"])
         devices = [{"name": f"gpu-{i}", "attributes": {"model": {"string": self.pick(*models)}, "numa": {"int": i % 2}}}
                    for i in range(self.pick(0, 1, 2, 4, 8, 8))]
+        for device in devices:
+            if self.is_recent and self.random.random() < 0.2:
+                device["taints"] = [{"key": "hot", "effect": "NoSchedule"}]
         return resource_slice("gpu", pool, devices, **reach)
 
     def wanted(self) -> Json:
         model = f"device.attributes['gpu.example.com'].model == '{self.pick('large', 'small')}'"
-        return ({"deviceClassName": "gpu"} | self.pick({}, {"selectors": [{"cel": {"expression": model}}]})
+        tolerant = self.pick({}, {"tolerations": [{"key": "hot", "operator": "Exists"}]}) if self.is_recent else {}
+        return ({"deviceClassName": "gpu"} | tolerant | self.pick({}, {"selectors": [{"cel": {"expression": model}}]})
                 | self.pick(*[{}] * 6, {"count": 2}, {"count": 2}, {"count": 3}, {"allocationMode": "All"}))
 
     def claim_spec(self) -> Json:
@@ -119,6 +135,8 @@ class DeviceCase(Case):
             spec = {"spec": self.claim_spec()}
             self.claims.append(manifest(RESOURCE, "ResourceClaimTemplate", name, NAMESPACE, spec=spec))
             pod["resourceClaims"] = [{"name": "gpu", "resourceClaimTemplateName": name}]
+        if self.is_recent and roll > 0.65:
+            pod["containers"][0]["resources"]["limits"] = {SERVED_RESOURCE: self.pick(1, 1, 2)}
         return workload
 
 

@@ -62,6 +62,18 @@ def with_script(case: Path) -> Arguments:
     return ["--plugin", written(case / "mine.lua", SCRIPT), "--config", written(case / "mine.json", config)]
 
 
+def trace(case: Path) -> Path:
+    """Twenty tasks for each node arrive within an hour. They need more than the nodes have, so a queue builds up."""
+    tasks = 20 * sum(obj["kind"] == "Node" for obj in read_objects(case))
+    rows = [f"task-{i},{3600 * i // tasks}s,{600 + i * 7919 % 3000}s,{1 + i % 7},4Gi" for i in range(tasks)]
+    return written(case / "trace.csv", "\n".join(["name,arrival,duration,cpu,memory", *rows, ""]))
+
+
+def steps(case: Path) -> Path:
+    zone = f"{ZONE}=a"
+    return written(case / "steps.json", {"steps": [{"drain": zone}, {"uncordon": zone}, {"drain": f"{ZONE}=b"}]})
+
+
 QUESTIONS = {
     "rollout": Question("services", True, restart_all),
     "large-rollout": Question("one_big", True, restart_all),
@@ -77,6 +89,10 @@ QUESTIONS = {
     "add-node": Question("backlog", False, lambda case: ["capacity", "--add-node", new_node(case)]),
     "scale-up": Question("backlog", False, pools),
     "diff": Question("services", False, lambda _: ["diff", "--against-version", "1.36"]),
+    "steps": Question("services", True, lambda case: ["--steps", steps(case)]),
+    "replay": Question("services", True, lambda case: ["replay", "--trace", trace(case)]),
+    "tune": Question("sts_zonal", False, lambda case: [
+        "tune", "--goal", "nodes", "--budget", "8", "--seeds", "4", "--write-config", case / "tuned.yaml"]),
     "one-by-one": Question("services", False, lambda _: ["--arrival", "one-by-one"]),
     "write-state": Question("services", False, lambda _: ["--write-state", "/dev/null"]),
     "text": Question("backlog", False, lambda _: ["-o", "text"]),

@@ -138,6 +138,11 @@ def test_devices_that_suffice_in_any_order_are_one_run(koordctl, objects):
     simulate(koordctl, objects, "--seeds", 20)
 
 
+# No score tells it from the others.
+ONE_SLOT = [node("n3", labels={ZONE: "d"}) | {"status": {"allocatable": {"cpu": "16", "memory": "64Gi", "pods": "1"}}},
+            gpus({"name": "gpu-0"}, on="n3")]
+
+
 def attached(*models):
     devices = [{"name": model, "attributes": {"model": {"string": model}}} for model in models]
     return ROOMY + [gpu_class(), manifest(RESOURCE, "ResourceSlice", "attached", spec={
@@ -150,7 +155,7 @@ def attached(*models):
     with_gpus("a", "b", "b") + claiming("picky", 2, "a") + claiming("any", 2),
     with_gpus("a", "a", count=4) + claiming("pairs", 3, count=2, same="numa") + claiming("single", 2),
     attached("a", "b") + claiming("picky", 1, "a") + claiming("any", 1),
-    with_gpus("a", "a", "a") + claiming("shared", 2, is_shared=True, cpu="6") + [pod("large", cpu="5")],
+    with_gpus("a", "a", "a") + ONE_SLOT + claiming("shared", 2, is_shared=True),
 ], ids=["fragments", "a model", "a constraint", "a device that every node reaches", "a shared claim"])
 def test_devices_that_suffice_by_luck_fail(koordctl, objects):
     simulate(koordctl, objects, "--seed", 0)
