@@ -112,7 +112,8 @@ class PodTopologySpread : public Plugin {
       scores.rescale(rated_, {.origin = highest + lowest, .factor = -max_score, .divisor = highest});
     }
     if (soft_->with_all_keys == nullptr) return {};
-    sample.for_each([&](NodeId node) { values[node] = soft_->with_all_keys->test(node) ? values[node] : 0; });
+    for (const auto [index, bits] : sample.words())
+      for_each_bit(index, bits & ~soft_->with_all_keys->word(index), [&](NodeId node) { values[node] = 0; });
     return {};
   }
 
@@ -173,6 +174,10 @@ class PodTopologySpread : public Plugin {
       add_crowding_by_levels(rule, weight, slack, values);
       return;
     }
+    if (counts_by_node && !catalog_.is_plain()) {
+      add_crowding_of_few_nodes(rule, weight, slack, values);
+      return;
+    }
     // Zero between calls, so that a call costs nothing for the domains that have no pods.
     by_domain_.resize(catalog_.node_count());
     for (const auto [domain, count] : rule.counts->entries()) by_domain_[domain] = count;
@@ -195,7 +200,23 @@ class PodTopologySpread : public Plugin {
         without_pods.word(index) &= ~nodes;
       }
     }
-    rated_.for_each_in(without_pods, [&](NodeId node) { values[node] += slack; });
+    add_slack(without_pods, slack, values);
+  }
+
+  /// For a rule on the hostname. The nodes that have its pods are fewer than those of a sample, so it goes by them.
+  void add_crowding_of_few_nodes(const SpreadRule& rule, double weight, double slack, double* values) {
+    NodeSet without_pods = rule.topology->labelled;
+    if (soft_->with_all_keys != nullptr) without_pods &= *soft_->with_all_keys;
+    for (const auto [node, count] : rule.counts->entries()) {
+      if (!without_pods.test(node)) continue;
+      values[node] += count * weight + slack;
+      without_pods.reset(node);
+    }
+    add_slack(without_pods, slack, values);
+  }
+
+  void add_slack(const NodeSet& nodes, double slack, double* values) const {
+    if (slack != 0) rated_.for_each_in(nodes, [&](NodeId node) { values[node] += slack; });
   }
 
   const Catalog& catalog_;

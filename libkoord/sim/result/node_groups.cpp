@@ -41,9 +41,9 @@ std::vector<GroupUse> use_by(std::string_view label, const ClusterResult& cluste
 }
 
 bool divides(std::string_view label, const ClusterResult& cluster) {
-  return std::ranges::any_of(cluster.nodes, [&](const kube::Node* node) {
-    return node->meta.labels[label] != cluster.nodes.front()->meta.labels[label];
-  });
+  if (cluster.nodes.empty()) return false;
+  const std::string_view first = cluster.nodes.front()->meta.labels[label];
+  return std::ranges::any_of(cluster.nodes, [&](const kube::Node* node) { return node->meta.labels[label] != first; });
 }
 
 }  // namespace
