@@ -214,6 +214,9 @@ All but *--hpa* and *--loss* may be repeated, and are status 2 if they match not
 	A workload's name stands for those of its pods that the run places. If all its pods run already, one of them is
 	explained as if it had to be placed again, without preemption. That changes nothing else in the result.
 
+	Past 2 MiB, explanations wait for the report in a file without a name in *$TMPDIR*, or else in _/tmp_. If that file
+	cannot be written, they wait in memory.
+
 *--steps* _FILE_
 	Make several changes one after the other, and let the cluster come to rest after each. See *koordctl-steps*(5).
 
@@ -349,7 +352,9 @@ Room counts as tight in these cases:
   may send it.
 - A new pod has a required affinity, a required spreading, or an anti-affinity wider than the node, and this counts other
   new pods that lack the same rule.
-- A pod claims devices, and had fewer nodes to choose from than there are new pods. Free devices are not counted.
+- The other new pods could have taken the devices that a pod claims. Only whole devices of one node count as free,
+  and none that has a taint or shared counters.
+- A pod shares a claim with another, or asks for devices where some device serves several nodes.
 
 What only a script or an extender rules out does not make room tight. With *--seed*, *--prefer* or
 *--arrival one-by-one*, there is one run however tight the room, unless *--seeds* asks for more.
