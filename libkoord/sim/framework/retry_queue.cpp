@@ -144,10 +144,10 @@ void RetryQueue::note_failure(PodId pod, const Refusal& refusal) {
     if (!waits_for_hint) state.is_veteran = true;
   }
   ++counts_[priority_of(pod)];
-  if (refusal.rules.any()) {
-    HeldByRules& held = held_by_rules_[world_.catalog().class_id(pod)];
-    (state.is_veteran ? held.veterans : held.others).insert(pod);
-  }
+  const ClassId id = world_.catalog().class_id(pod);
+  if (!state.is_veteran && refusal.rules.any()) held_by_rules_[id].others.insert(pod);
+  // Only the start of a pod wakes a veteran from here, and that frees no port.
+  if (state.is_veteran && (refusal.rules.affinity || refusal.rules.spread)) held_by_rules_[id].veterans.insert(pod);
   if (refusal.is_opaque) has_opaque_refusals_ = true;
   if (keeps_backlog_) backlog_.note_refusal(pod, refusal);
 }
