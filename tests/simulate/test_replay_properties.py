@@ -94,8 +94,8 @@ class Story:
                 and entry["startSeconds"] <= time < entry["endSeconds"]]
 
 
-# In the last, a pod with affinity waits long for a host port.
-@pytest.mark.parametrize("theme, seed", [*itertools.product(THEMES, SEEDS), ("rules", 4)])
+# In the last two, a pod with affinity waits long for a host port, and alike pods that spread wait long together.
+@pytest.mark.parametrize("theme, seed", [*itertools.product(THEMES, SEEDS), ("rules", 4), ("rules", 29)])
 def test_the_backlog_changes_nothing_and_no_node_is_overfilled(koordctl, saved, theme, seed):
     story = Story(theme, seed, saved)
     result = koordctl.json(*story.command, exit_code=(0, 1))

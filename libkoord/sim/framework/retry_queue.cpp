@@ -44,9 +44,9 @@ RetryQueue::RetryQueue(World& world, const Config& config, std::span<const std::
       has_hints_(world.catalog().release().has(kube::Behaviour::queueing_hints)),
       backlog_(world, any_profile(handles, has_preemption)) {}
 
-void RetryQueue::wake_by_hints(const HeldByRules& pods, PodRules rules) {
+void RetryQueue::wake_by_hints(const std::set<PodId>& pods, PodRules rules) {
   if (!rules.any()) return;
-  for (const PodId pod : pods.others) {
+  for (const PodId pod : pods) {
     if (const PodState& state = pods_.at(pod); state.rules.overlap(rules)) hinted_.push_back(state.entry);
   }
 }
@@ -55,10 +55,8 @@ void RetryQueue::room_freed(NodeId node, PodId pod) {
   backlog_.note_room(node);
   something_changed();
   const Catalog& catalog = world_.catalog();
-  for (const auto& [id, pods] : held_by_rules_) {
-    if (!pods.others.empty())
-      wake_by_hints(pods, PodRules::at_end_of(catalog.class_of(pod), catalog.classes()[id], catalog.release()));
-  }
+  for (const auto& [id, pods] : held_by_rules_)
+    wake_by_hints(pods, PodRules::at_end_of(catalog.class_of(pod), catalog.classes()[id], catalog.release()));
 }
 
 void RetryQueue::node_added(NodeId node) {
@@ -70,7 +68,7 @@ void RetryQueue::node_added(NodeId node) {
 /// A domain that had too few pods may be gone.
 void RetryQueue::nodes_lost() {
   for (const auto& [id, pods] : held_by_rules_) wake_by_hints(pods, {.spread = true});
-  if (!held_by_rules_.empty()) wakes_parked_ = true;
+  if (!held_by_rules_.empty() || !awaiting_starts_.empty()) wakes_parked_ = true;
 }
 
 void RetryQueue::something_changed() {
@@ -101,7 +99,9 @@ void RetryQueue::pod_bound(PodId pod) {
   for (const auto& [id, pods] : held_by_rules_) {
     const PodRules rules = PodRules::at_start_of(bound, world_.catalog().classes()[id]);
     wake_by_hints(pods, has_hints_ ? rules : PodRules{.affinity = true, .spread = true});
-    if (!pods.veterans.empty() && (id == bound.id || rules.any())) attracted_.insert(id);
+  }
+  for (const ClassId id : awaiting_starts_) {
+    if (id == bound.id || PodRules::at_start_of(bound, world_.catalog().classes()[id]).any()) attracted_.insert(id);
   }
 }
 
@@ -145,9 +145,15 @@ void RetryQueue::note_failure(PodId pod, const Refusal& refusal) {
   }
   ++counts_[priority_of(pod)];
   const ClassId id = world_.catalog().class_id(pod);
-  if (!state.is_veteran && refusal.rules.any()) held_by_rules_[id].others.insert(pod);
-  // Only the start of a pod wakes a veteran from here, and that frees no port.
-  if (state.is_veteran && (refusal.rules.affinity || refusal.rules.spread)) held_by_rules_[id].veterans.insert(pod);
+  if (!state.is_veteran && refusal.rules.any()) held_by_rules_[id].insert(pod);
+  const kube::PodSpec& spec = *world_.catalog().classes()[id].spec;
+  const bool has_rules = !spec.pod_affinity.required.empty() || !spec.spread.empty() || refusal.rules.spread;
+  if (state.is_veteran && has_rules) veterans_with_rules_[id].insert(pod);
+  if (veterans_with_rules_.contains(id) && (refusal.rules.affinity || refusal.rules.spread)) {
+    awaiting_starts_.insert(id);
+  } else {
+    awaiting_starts_.erase(id);
+  }
   if (refusal.is_opaque) has_opaque_refusals_ = true;
   if (keeps_backlog_) backlog_.note_refusal(pod, refusal);
 }
@@ -193,11 +199,14 @@ void RetryQueue::leave(PodId pod) {
   const auto count = counts_.find(priority_of(pod));
   --count->second;
   if (count->second == 0) counts_.erase(count);
-  const auto held = held_by_rules_.find(world_.catalog().class_id(pod));
-  if (held == held_by_rules_.end()) return;
-  held->second.veterans.erase(pod);
-  held->second.others.erase(pod);
-  if (held->second.veterans.empty() && held->second.others.empty()) held_by_rules_.erase(held);
+  const ClassId id = world_.catalog().class_id(pod);
+  for (auto* by_class : {&held_by_rules_, &veterans_with_rules_}) {
+    const auto pods = by_class->find(id);
+    if (pods == by_class->end()) continue;
+    pods->second.erase(pod);
+    if (pods->second.empty()) by_class->erase(pods);
+  }
+  if (!veterans_with_rules_.contains(id)) awaiting_starts_.erase(id);
 }
 
 bool RetryQueue::remove(PodId pod) {
@@ -307,9 +316,8 @@ void RetryQueue::wake_parked() {
 
 /// If that pod starts, the next of its class follows.
 void RetryQueue::wake_first_veteran(ClassId id) {
-  const auto held = held_by_rules_.find(id);
-  if (held == held_by_rules_.end() || held->second.veterans.empty()) return;
-  const PodId pod = *held->second.veterans.begin();
+  if (!awaiting_starts_.contains(id)) return;
+  const PodId pod = *veterans_with_rules_.at(id).begin();
   Entry& entry = pods_.at(pod).entry;
   const Duration failed_at = backlog_.remove(pod) ? lines_.at(priority_of(pod)).failed_at : entry.failed_at;
   entry = new_entry(pod);

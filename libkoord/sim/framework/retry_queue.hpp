@@ -73,11 +73,6 @@ class RetryQueue {
     bool is_veteran = false;
   };
 
-  /// The pods of one class that PodRules have refused.
-  struct HeldByRules {
-    std::set<PodId> veterans, others;
-  };
-
   struct QueueOrder {
     Plugin* sorter;
     bool operator()(const Entry& left, const Entry& right) const;
@@ -95,7 +90,7 @@ class RetryQueue {
   void join_line(std::vector<Entry>& entries);
   void wake_parked();
   void wake_up_to(std::int32_t priority);
-  void wake_by_hints(const HeldByRules& pods, PodRules rules);
+  void wake_by_hints(const std::set<PodId>& pods, PodRules rules);
   void wake_first_veteran(ClassId id);
   void wake_due(std::multimap<Duration, Entry>& timers);
   void requeue(const Entry& entry, Duration last_failure);
@@ -117,7 +112,10 @@ class RetryQueue {
   /// The first of `timed_out_` that has no timer, and the timers of the others.
   std::size_t first_without_timer_ = 0;
   std::multimap<Duration, Entry> timers_;
-  std::map<ClassId, HeldByRules> held_by_rules_;
+  /// By class: the pods that PodRules have refused, but for veterans; and the veterans that have affinity or spreading.
+  std::map<ClassId, std::set<PodId>> held_by_rules_, veterans_with_rules_;
+  /// The classes of those veterans whose last refusal was by such a rule. It stands for the pods that were passed over.
+  std::set<ClassId> awaiting_starts_;
   /// For the next wake(): the pods that a hint has named, and the classes whose veterans a pod's start may help.
   std::vector<Entry> hinted_;
   std::set<ClassId> attracted_;
