@@ -102,8 +102,9 @@ class DeviceCase(Case):
 
     def gpus(self, pool: str, **reach: Json) -> Json:
         models = self.pick(["large"], ["large"], ["small"], ["large", "small"])
-        devices = [{"name": f"gpu-{i}", "attributes": {"model": {"string": self.pick(*models)}, "numa": {"int": i % 2}}}
-                   for i in range(self.pick(0, 1, 2, 4, 8, 8))]
+        devices: list[Json] = [
+            {"name": f"gpu-{i}", "attributes": {"model": {"string": self.pick(*models)}, "numa": {"int": i % 2}}}
+            for i in range(self.pick(0, 1, 2, 4, 8, 8))]
         for device in devices:
             if self.is_recent and self.random.random() < 0.2:
                 device["taints"] = [{"key": "hot", "effect": "NoSchedule"}]
@@ -111,7 +112,8 @@ class DeviceCase(Case):
 
     def wanted(self) -> Json:
         model = f"device.attributes['gpu.example.com'].model == '{self.pick('large', 'small')}'"
-        tolerant = self.pick({}, {"tolerations": [{"key": "hot", "operator": "Exists"}]}) if self.is_recent else {}
+        toleration = {"key": "hot", "operator": "Exists"}
+        tolerant: Json = self.pick({}, {"tolerations": [toleration]}) if self.is_recent else {}
         return ({"deviceClassName": "gpu"} | tolerant | self.pick({}, {"selectors": [{"cel": {"expression": model}}]})
                 | self.pick(*[{}] * 6, {"count": 2}, {"count": 2}, {"count": 3}, {"allocationMode": "All"}))
 
