@@ -13,7 +13,7 @@ namespace {
 void define_place(cli::Command command) {
   static Question question;
   static sim::PlaceOptions options;
-  question.add_to(command, {"junit", "annotations"});
+  question.add_to(command, {"annotations"});
   cli::Command advanced = advanced_group(command);
   advanced.option("--prefer", "RESULT", options.prefer_file,
                   "Break ties towards the nodes of an earlier -o json result");
@@ -83,7 +83,7 @@ void define_diff(cli::Command command) {
 void define_drill(cli::Command command) {
   static Question question;
   static sim::DrillOptions options;
-  question.add_to(command, {"junit"});
+  question.add_to(command);
   question.add_expect_to(command);
   command.option("--each", "LABEL", options.label, "Lose the nodes of each value of this label in turn").required();
   command

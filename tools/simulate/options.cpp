@@ -33,10 +33,10 @@ void Question::add_to(cli::Command command, const std::vector<std::string>& more
   add_change_options(command.group("Changes to the cluster"));
   add_config_options(command.group("Input"), options_);
   add_advanced_options(advanced_group(command));
-  std::vector<std::string> formats{"text", "wide", "json", "yaml", "markdown", "html"};
+  std::vector<std::string> formats{"text", "wide", "json", "yaml", "markdown", "html", "junit"};
   formats.insert(formats.end(), more_formats.begin(), more_formats.end());
   cli::Command verdict = verdict_group(command);
-  seed_ = verdict.option("--seed", "N", options_.seed, "Make one run, in which N decides ties and the order of pods");
+  seed_ = verdict.option("--seed", "N", options_.seed, "Let N alone decide ties and the order of pods");
   verdict.option("-o,--output", "FORMAT", format_, "The form of the result").one_of(formats);
   verdict.output_file("--output-file", output_file_, "Write the result here, whole or not at all");
 }

@@ -74,6 +74,29 @@ std::vector<TestCase> test_cases(const Drill& drill, const Answer& answer) {
   return cases;
 }
 
+/// The other questions have one verdict, whose failure holds the report.
+template <typename Result>
+std::vector<TestCase> test_cases(const Result& /*result*/, const Answer& answer) {
+  TestCase test{"the verdict is good"};
+  if (answer.is_good_result) return {test};
+  Output memory = Output::to_memory();
+  write_text(memory, page_of(answer, Layout::terminal), Layout::terminal);
+  const std::string report = memory.take();
+  for (const std::string_view line : split(trim(report), "\n")) test.faults.emplace_back(line);
+  return {test};
+}
+
+std::string_view suite_of(const Placement& /*result*/) { return "koordctl.simulate"; }
+std::string_view suite_of(const Copies& /*result*/) { return "koordctl.capacity"; }
+std::string_view suite_of(const NewNodes& /*result*/) { return "koordctl.capacity"; }
+std::string_view suite_of(const Drill& /*result*/) { return "koordctl.drill"; }
+std::string_view suite_of(const Comparisons& /*result*/) { return "koordctl.diff"; }
+std::string_view suite_of(const Upgrade& /*result*/) { return "koordctl.upgrade"; }
+std::string_view suite_of(const Shrink& /*result*/) { return "koordctl.shrink"; }
+std::string_view suite_of(const ReplayResult& /*result*/) { return "koordctl.replay"; }
+std::string_view suite_of(const ReplayComparison& /*result*/) { return "koordctl.diff"; }
+std::string_view suite_of(const Tuning& /*result*/) { return "koordctl.tune"; }
+
 TestCase warning_case(const Answer& answer) {
   TestCase test{"there is no warning"};
   for (const kube::Note& note : answer.notes) {
@@ -127,9 +150,9 @@ void write_explanations(Output& out, const Placement& placement, const Answer& a
 
 void write_junit(Output& out, const Answer& answer) {
   const auto* placement = std::get_if<Placement>(&answer.result);
-  const std::string_view suite = placement != nullptr ? "koordctl.simulate" : "koordctl.drill";
+  const std::string_view suite = std::visit([](const auto& result) { return suite_of(result); }, answer.result);
   std::vector<TestCase> cases =
-      placement != nullptr ? test_cases(*placement, answer) : test_cases(std::get<Drill>(answer.result), answer);
+      std::visit([&](const auto& result) { return test_cases(result, answer); }, answer.result);
   for (const Verdict& verdict : answer.verdicts) {
     cases.push_back({verdict.title});
     if (!verdict.holds()) cases.back().faults.push_back(verdict.text());

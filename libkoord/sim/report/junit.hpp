@@ -5,8 +5,7 @@
 
 namespace koord::sim {
 
-/// For a Placement or a Drill. There is at least one test case, no two share a name, and one fails if and only if the
-/// verdict is bad.
+/// There is at least one test case, no two share a name, and one fails if and only if the verdict is bad.
 void write_junit(Output& out, const Answer& answer);
 
 }  // namespace koord::sim

@@ -14,7 +14,7 @@ Format format_named(std::string_view name);
 /// How many groups of unplaced pods the format shows with their nearest nodes. With 0 it needs no groups.
 std::size_t most_groups_advised(Format format);
 
-/// JUnit is for a Placement or a Drill, and annotations are for a Placement whose pods are all explained.
+/// Annotations are for a Placement whose pods are all explained.
 void write_report(Output& out, const Answer& answer, Format format);
 
 }  // namespace koord::sim
