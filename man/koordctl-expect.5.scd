@@ -43,8 +43,8 @@ The same holds for a rollout or a drain that cannot finish, provided that some e
 *pods* or *workload*. Any other such rollout or drain fails the run, and so does any object that a quota refuses.
 
 *simulate drill* judges them before any loss and after each, *simulate upgrade* on the whole upgrade, and *simulate diff*
-on the second run. *simulate tune* takes them as constraints on each run. If its runs are replays, it takes only
-*allPlaced*, *minPlaced*, *noVictims* and *maxWait*, which are then about the pods that arrive.
+on the second run. *simulate tune* takes them as constraints on each run. A replay, of *simulate replay* or of *tune*,
+takes only *allPlaced*, *minPlaced*, *noVictims* and *maxWait*, which are then about the pods that arrive.
 
 A selector is text in kubectl's syntax, a map of labels, or an object with *matchLabels* and *matchExpressions*.
 
@@ -70,7 +70,7 @@ Each is about the pods that its entry selects.
 	At least this share of the pods runs, as in 80%.
 
 *maxWait*: _DURATION_
-	In each replay of *simulate tune*, each pod runs, and waits for at most this long, as in 10m. Other runs refuse it.
+	In a replay, each pod runs, and waits for at most this long, as in 10m. Other runs refuse it.
 
 *noVictims*: true
 	No pod is evicted by preemption.

@@ -68,6 +68,9 @@ made at the start. It makes one run, in which *--seed* decides ties. The same in
 	recording has its own nodes, and so needs no *-f*. With *-* as the file, a CSV or a recorder's file is read from
 	standard input.
 
+*--expect* _FILE_
+	Let these expectations decide the verdict, such as the longest wait of some pods. See *koordctl-expect*(5).
+
 # RESULT
 
 *-o wide* lists every pod, and *-o html* adds plots over time. The JSON is of kind ReplayResult. It has the members that
@@ -113,7 +116,8 @@ made at the start. It makes one run, in which *--seed* decides ties. The same in
 
 # EXIT STATUS
 
-1 if a pod waits for ever or is lost, or if there is another fault. Otherwise 0. 2 and 3 are as in *koordctl*(1).
+1 if a pod waits for ever or is lost, or if there is another fault. With *--expect*, 1 if an expectation fails or if
+there is another fault. Otherwise 0. 2 and 3 are as in *koordctl*(1).
 
 # SEE ALSO
 

@@ -27,6 +27,14 @@ def test_a_pod_waits_until_another_ends(replay):
         (0, 0, 1), (10, 1, 1), (100, 0, 1), (150, 0, 0)]
 
 
+@pytest.mark.parametrize("longest, exit_code", [("90s", 0), ("89s", 1)])
+def test_expectations_decide_the_verdict(replay, saved, longest, exit_code):
+    pods = [task("first", 0, 100, "3"), task("second", 10, 50, "3", labels={"urgent": "yes"}), task("huge", 0, 1, "9")]
+    expected = saved({"expect": [{"pods": "urgent", "maxWait": longest}]})
+    result = replay([node("a"), *pods], "--expect", expected, exit_code=exit_code)
+    assert result["summary"]["unplaced"] == 1 and "1m30s" in str(result["expectations"])
+
+
 def test_a_large_pod_does_not_hold_up_smaller_ones(replay):
     result = replay([node("a"), task("runs", 0, 100, "2"), task("large", 10, 10, "4"), task("small", 20, 200, "2")])
     assert starts(result) == {"runs": 0, "small": 20, "large": 220}

@@ -12,6 +12,7 @@ void define_replay(cli::Command command) {
   static Question question;
   static std::string trace_file;
   question.add_to(command);
+  question.add_expect_to(command);
   add_trace_option(command, trace_file);
   command.examples({"koordctl simulate replay -f cluster.json --trace trace.csv",
                     "koordctl simulate replay -f cluster.json -f release.yaml -o html --output-file replay.html"});

@@ -2,6 +2,7 @@
 
 #include "sim/commands/conclusion.hpp"
 #include "sim/commands/diff_sides.hpp"
+#include "sim/replay/expectations.hpp"
 #include "sim/replay/replay.hpp"
 
 namespace koord::sim {
@@ -29,15 +30,19 @@ bool does_harm(const ReplayResult& before, const ReplayResult& after) {
 
 Answer replay(const CommonOptions& common, const Trace& trace) {
   Answer answer;
+  const std::vector<Expectation> expectations = read_expectations(common, Expectation::Span::replay);
   auto& input = answer.keep<Input>(read_replay_input(common, trace));
   ReplayResult result = replay_side(input, trace, common, answer);
-  answer.is_good_result = result.is_good();
+  if (!expectations.empty()) answer.verdicts = judge(expectations, result, common.seed);
+  answer.is_good_result = expectations.empty() ? result.is_good() : answer.verdicts_hold();
   conclude(answer, common, result.notes, *result.inventory);
   answer.result = std::move(result);
   return answer;
 }
 
 Answer diff_replays(const CommonOptions& common, const DiffOptions& options, const Trace& trace) {
+  if (!common.expect_file.empty())
+    throw Error::bad_input("cannot judge a diff of replays", {.field = "--expect"}, "give it to simulate replay");
   const std::optional<kube::WrittenVersion> other_version = other_version_of(options);
   const bool configs_differ = !options.against_files.empty();
   std::vector<doc::Document> other_configs;

@@ -48,8 +48,6 @@ Trace Trace::read(const std::string& path) {
 Input read_replay_input(const CommonOptions& common, const Trace& trace) {
   if (common.arrival != "together")
     throw Error::bad_input("means nothing in a replay, where each pod has its own time", {.field = "--arrival"});
-  if (!common.expect_file.empty())
-    throw Error::bad_input("is about one moment, and so cannot judge a replay", {.field = "--expect"});
   CommonOptions options = common;
   if (trace.form == Trace::Form::objects) options.files.push_back(trace.name);
   const auto add_recorded = [&](kube::Inventory& inventory) {
