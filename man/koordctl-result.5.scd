@@ -21,8 +21,10 @@ These conventions hold in every question:
 - A pod's own entry has *namespace* and *name*. Elsewhere a pod is "namespace/name", and a workload is
   "Kind namespace/name".
 - An amount of cpu is in millicores, one of memory or storage is in bytes, and any other is in its own units.
-- A time is in RFC 3339, a duration is in seconds, and a share is in percent.
-- Money is an object with *hourly* and *monthly*, in the currency of your prices, or null without prices.
+- A time is in RFC 3339, a duration is in seconds, and a share is in percent. A replay's moments are in seconds since its
+  start.
+- Money is an object with *hourly* and *monthly*, in the currency of your prices, or null without prices. The
+  *cost* of a replay is one number, for its whole duration.
 - A *reason* is a fixed word of *koordctl-reasons*(7). A *message* is for people, and may change.
 
 # IN EVERY RESULT

@@ -30,14 +30,17 @@ or its spreading selects. The pods that wake are tried by priority, and then by 
 pod does not hold up smaller ones.
 
 Each failure starts a backoff, from _podInitialBackoffSeconds_ up to _podMaxBackoffSeconds_. Before Kubernetes 1.33, a pod
-waits until that is over. Since then, it only comes after the pods that have none running.
+is not tried until its backoff is over. From 1.33 on, it may be tried sooner, but only after the pods that are not in
+backoff.
 
-From 1.32 on, a pod that only affinity, spreading or a host port has refused is woken only by the pods that those rules
-concern, or after 330 seconds. Before 1.36, a pod whose own anti-affinity kept it away is not among those. After
-twelve tries, a replay lets the end of any pod wake it.
+From 1.32 on, kube-scheduler has queueing hints. If only affinity, spreading or a host port has refused a pod, it wakes
+when a pod that this rule concerns starts or ends, or else after 330 seconds. Before 1.36, it does not wake at the end of
+a pod that kept it away by that other pod's anti-affinity. To keep long queues quick, a replay departs from this after a
+pod's twelfth try: the end of any pod then wakes it.
 
-kube-scheduler also retries each pod that nothing has woken for five minutes, which sends it to the end of the queue. No
-input tells just when. A replay keeps such pods in their order, wherever some timing of those retries would.
+kube-scheduler also retries each pod that nothing has woken for five minutes, which sends it to the end of the queue. The
+input does not tell just when that happens. If some timing of those retries would leave the waiting pods in their order, a
+replay takes that timing.
 
 ## Jobs, gangs and evictions
 

@@ -24,6 +24,13 @@ Keep a copy, for a CI job that has no credentials:
 koordctl simulate snapshot --output-file cluster.json
 ```
 
+Record a working day, for *koordctl simulate replay --trace*:
+
+; on a node
+```
+koordctl simulate snapshot --watch 8h --output-file day.json
+```
+
 # DESCRIPTION
 
 Lists what scheduling depends on, page by page, and writes it as JSON. It sends only GET requests, and holds one page
@@ -134,7 +141,8 @@ scheduler reads are listed at the start and at the end. Workloads, resource quot
 configuration are left out, as the recording has the pods that came of them.
 
 Each object is kept once, in memory, with only the fields of a snapshot. The file is written at the end, which SIGINT,
-SIGTERM and SIGHUP bring forward. *koordctl-trace*(5) says how it is replayed. Other questions refuse it.
+SIGTERM and SIGHUP bring forward. *koordctl-trace*(5) says how it is replayed. Give it to *--trace* of
+*replay*, *diff* or *tune*. A question that is no replay refuses it.
 
 A server that is away for up to two minutes is waited for, and the changes of that time are dated to its return. If a
 watch has expired, as after a restart of the server, the kind is listed again. A warning then says that pods which came
@@ -153,4 +161,4 @@ JSON, and *simulate* refuses both.
 
 # SEE ALSO
 
-*koordctl-simulate*(1), *koordctl-kubernetes*(7)
+*koordctl-simulate*(1), *koordctl-simulate-replay*(1), *koordctl-kubernetes*(7)

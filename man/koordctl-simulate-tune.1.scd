@@ -16,18 +16,20 @@ koordctl simulate tune -f "$(koordctl --examples)/tune" --goal nvidia.com/gpu --
 
 # DESCRIPTION
 
-*tune* runs the input with many configurations, on all cores. It takes the best, and takes back each change that the gain
+*tune* searches from one scheduler configuration, the _start_, for one that does better at a goal. The start is the file
+of *--config*, or else the input's configuration, or else kube-scheduler's default.
+
+It runs the input with many configurations, on all cores. It takes the best, and takes back each change that the gain
 does not need. Then it runs that and the start in pairs, with seeds and orders that the search did not see. The report
 has only the figures of those pairs.
 
 The result is written if it beats the start beyond the noise, by Student's t at 99% confidence. Otherwise the gain is
 reported as none, and the start is written. The same holds if the result fails an expectation more often than the start,
-or if it wins in shuffled orders and loses in the given one. For a goal that fewer pods could help, it must also leave no
-more pods without a node than the start does.
+or if it wins in shuffled orders and loses in the given one. Where leaving pods out would help the goal, as with *nodes*,
+the result must also leave no more pods without a node than the start does.
 
-The start is the file of *--config*, or else the input's configuration, or else kube-scheduler's default. What is written
-is a KubeSchedulerConfiguration with all that the start has, but for its comments. If no pod is pending, the running ones
-are placed afresh.
+What is written is a KubeSchedulerConfiguration with all that the start has, but for its comments. If no pod is pending,
+the running ones are placed afresh.
 
 ## Goals
 
@@ -47,8 +49,8 @@ are placed afresh.
 A resource, such as *nvidia.com/gpu*
 	The largest share of it allocated, or with *--autoscale*, the largest amount. In a replay, the highest mean use.
 
-The runs are those of *koordctl-simulate-replay*(1) with *--replay*, with a trace or a recording, and with the goal
-*wait*. With the goal *cost*, they also are if a pod or a Job has a run time in its annotations.
+Each run is a replay, as in *koordctl-simulate-replay*(1), if *--replay*, a trace or a recording is given, or if the goal
+is *wait*. With the goal *cost*, it is also one if a pod or a Job has a run time in its annotations.
 
 ## What it searches
 
@@ -82,8 +84,8 @@ input and seed give the same bytes on any number of cores, unless the budget is 
 	not be the start's file or another input. One with extenders can be read only by its owner.
 
 *--budget* _RUNS_|_TIME_
-	The search's runs, from 2 to 1,000,000, or a time such as 10m. A time is for the report's runs too, but not for
-	reading the input, and the report's runs are never cut short. The default is 8,000,000 divided by the number of pods,
+	The search's runs, from 2 to 1,000,000, or a duration such as 10m. A duration includes the report's runs, though they
+	are never cut short, and leaves out the reading of the input. The default is 8,000,000 divided by the number of pods,
 	but from 100 to 2,000 runs.
 
 *--expect* _FILE_
@@ -97,16 +99,16 @@ input and seed give the same bytes on any number of cores, unless the budget is 
 	Make each run a replay, by the times that the objects of *-f* have.
 
 *--search-on* _PATH_...
-	Each is a set of objects or a trace, and makes one input together with the files of *-f*. The search takes them in
-	turn.
+	Search on several inputs in turn. Each _PATH_ is a set of objects or a trace, and makes one input together with the
+	files of *-f*.
 
 *--report-on* _PATH_...
-	Likewise, for the report's runs only. Without it, those have the search's inputs.
+	Measure the gain on these inputs, which the search does not see. Without it, the report has the search's inputs.
 
 *--orders* given|shuffled|mixed
 	With *given*, pods arrive as in a plain run with the run's seed. With *shuffled*, they arrive in any order; in a replay,
-	the moments of arrival are dealt out anew, and pods that come together stay together. *mixed* takes turns. It is the
-	default, and with *--report-on*, *given* is.
+	the moments of arrival are dealt out anew, and pods that come together stay together. *mixed* takes turns. The
+	default is *mixed*, or *given* with *--report-on*.
 
 *--seeds* _N_
 	The number of the report's pairs of runs, from 4 to 100,000. It is rounded up, so that each input and kind of order

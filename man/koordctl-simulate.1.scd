@@ -142,7 +142,8 @@ All but *--hpa* and *--loss* may be repeated, and are status 2 if they match not
 	Status 1 on any warning that is not accepted.
 
 *--seed* _N_
-	Make one run, however tight the room, in which _N_ decides all that a real cluster leaves to chance. See SEEDS.
+	Make one run, however tight the room, in which _N_ decides all that a real cluster leaves to chance. See SEEDS. For
+	*tune*, it decides the whole search instead.
 
 *-o*, *--output* _FORMAT_
 	*text*, the default, is a short report. It has the verdict and what failed, then what was placed, how full each pool
@@ -326,7 +327,7 @@ the bundle could not list count as skipped.
 	A pod is ready as soon as it starts, and gone as soon as it is deleted. One that is not ready in the dump stays so.
 	Only the pods of hooks and of the manifests' CronJobs end by themselves. The clock moves only when all else is at
 	rest: to a wait at Permit that times out, to the end of the input's terminating pods, or to a toleration that runs
-	out.
+	out. For pods that arrive and end over time, see *koordctl-simulate-replay*(1).
 
 *Names*
 	New pods are called _WORKLOAD_-_N_, and a DaemonSet's _WORKLOAD_-_NODE_. A pod that is made in place of an evicted

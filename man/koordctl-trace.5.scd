@@ -95,12 +95,12 @@ days.
 *koordctl simulate snapshot --watch* writes manifests with the annotations above. A file of kube-scheduler-simulator's
 sched-recorder, which has a JSON object with *time*, *event* and *resource* on each line, is read in the same way.
 
-The pods that ran at the start stay on their nodes until they ended. Every other pod arrives when it came to the
-scheduler, is placed anew, and runs for as long as it was on its node. One that never had a node gives up when it was
-deleted. A pod that takes the name of an earlier one gets a number, as in db-0.2.
+The pods that ran at the start stay on their nodes until their recorded end. Every other pod arrives when it came to the
+scheduler, is placed anew, and runs for as long as it was on its node. One that never had a node is deleted when it
+really was. A pod that takes the name of an earlier one gets a number, as in db-0.2.
 
-A recording has no workloads, as it has every pod that they made. So pods arrive when they did, even if in the replay
-their forerunners are still waiting. Nodes join and leave as they did. Later changes to a pod or a node, such as a cordon,
+A recording has no workloads, as it has every pod that they made. So a pod arrives when it really did, even if the
+pod that it followed is still waiting in the replay. Nodes join and leave as they did. Later changes to a pod or a node, such as a cordon,
 are not replayed.
 
 # SEE ALSO

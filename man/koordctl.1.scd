@@ -10,6 +10,8 @@ koordctl - simulate a Kubernetes cluster, run Koordinator's runtime hooks, and c
 
 *koordctl* *--help* | *--version* | *--examples*
 
+*kubectl koord* _COMMAND_ [_OPTIONS_]
+
 # EXAMPLES
 
 *--examples* prints the directory of the example files. This cluster has a pod that does not fit:
@@ -21,8 +23,8 @@ koordctl simulate -f "$(koordctl --examples)/shop"  # exit 1
 # COMMANDS
 
 *simulate*
-	Works out from files whether pods fit, and whether a release, a drain or an upgrade finishes. See
-	*koordctl-simulate*(1).
+	Works out from files whether pods fit, and whether a release, a drain or an upgrade finishes. It also replays
+	tasks over time, and tunes the scheduler's configuration. See *koordctl-simulate*(1).
 
 *hook*
 	Sets containers' cgroups and CPUs so that services and batch work can share a node, and says why a pod is throttled
@@ -138,5 +140,5 @@ Nodes' health
 For every command
 	*koordctl-codes*(7), *koordctl-reasons*(7), *koordctl-kubernetes*(7)
 
-Guides and a glossary are in the folder _docs_ of the source, which the Debian package has under
-/usr/share/doc/koordctl.
+Guides and a glossary are in the folder _docs_ of the source. The tarball has that under _share/doc/koordctl_, and the
+Debian package under _/usr/share/doc/koordctl_.
