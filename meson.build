@@ -24,6 +24,12 @@ add_project_arguments(
   language: 'cpp',
 )
 
+# clang 19 warns of a deprecated call inside libstdc++ 12's own std::stable_sort.
+sorts = '#include <algorithm>\nvoid sort(int* first, int* last) { std::stable_sort(first, last); }'
+if cpp.get_id() == 'clang' and not cpp.compiles(sorts, args: ['-std=c++20', '-Werror=deprecated-declarations'])
+  add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
+endif
+
 # The library and the subcommands are private: they sit side by side, and find each other from any prefix.
 private_dir = 'lib' / 'koordctl'
 examples_dir = get_option('datadir') / 'koordctl/examples'

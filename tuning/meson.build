@@ -11,7 +11,7 @@ foreach name, level : {'hot': '2', 'cold': '1'}
   # meson's own precompiled headers belong to one target, and ours are too small to gain from that. GCC wants a header
   # precompiled with the flags of its user, and reads the plain one if they differ.
   if get_option('buildtype') == 'release' and get_option('b_pch') and cpp.get_id() == 'gcc'
-    prelude = configure_file(input: 'prelude.hpp', output: 'prelude-@0@.hpp'.format(name), copy: true)
+    prelude = import('fs').copyfile('prelude.hpp', 'prelude-@0@.hpp'.format(name))
     precompiled = custom_target(
       input: prelude, output: '@PLAINNAME@.gch', depfile: '@PLAINNAME@.d',
       command: [

@@ -109,7 +109,7 @@ bool take_over_pods(std::span<Pod* const> pods, const WantedWorkload& wanted, co
   workload.live = std::make_shared<const Workload>(std::move(live));
   workload.meta.uid.clear();
   workload.meta.is_update = true;
-  const Workload& added = add_wanted_workload(std::move(workload), inventory);
+  Workload& added = add_wanted_workload(std::move(workload), inventory);
   for (Pod* pod : pods) {
     pod->meta.controller = {std::string(added.api_version()), std::string(added.kind_name()), added.meta.name};
   }
