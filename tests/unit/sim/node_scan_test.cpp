@@ -22,8 +22,9 @@ Scans scans_of(const kube::Inventory& inventory, Path path) {
   Scans scans;
   for (const PodId pod : engine.tried_pods()) {
     const Outcome& outcome = *engine.scheduler().outcome_of(pod);
+    const AttemptRecord record = engine.scheduler().records().get(outcome.stored_attempts.front());
     CpuSet scanned;
-    outcome.attempts.front()->scanned.for_each([&](NodeId node) { scanned.add(static_cast<int>(node)); });
+    record.scanned.for_each([&](NodeId node) { scanned.add(static_cast<int>(node)); });
     scans.push_back(scanned.text());
   }
   return scans;
