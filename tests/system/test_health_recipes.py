@@ -34,7 +34,7 @@ def recipe(bed, koordctl, tree):
         shown = re.search(pattern, (koordctl.project / page).read_text(), re.MULTILINE)[0]
         files = {KUBELET_CONF: bed.kubelet_kubeconfig, "/etc/koordctl/kubeconfig": bed.dir / "cron",
                  "/run/koordctl/health.json": tree.state}
-        words = [files.get(word, word) for word in shlex.split(shown.removeprefix("koordctl health "))]
+        words = [files.get(word, word) for word in shlex.split(shown.removeprefix("koordctl health "), comments=True)]
         return bed.run(koordctl.path, "health", *words, *tree.options(), "--kube-timeout", "5m",
                        "--only", ",".join(["freeMemory", *REQUESTS]), *more, check=False)
 
