@@ -237,7 +237,7 @@ class Testbed(Jail):
         self.start("kubelet", "kubelet", f"--config={config}", f"--node-ip={NODE_IP}",
                    *([f"--kubeconfig={self.kubelet_kubeconfig}"] if self.has_api else []))
         if self.has_api:
-            wait_for("the node to be ready", self._node_is_ready)
+            wait_for("the node to be ready", lambda: self._is_serving("kubelet") and self._node_is_ready())
 
     def _node_is_ready(self) -> bool:
         node = self.api("GET", f"/api/v1/nodes/{NODE}")
