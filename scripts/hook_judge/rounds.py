@@ -51,7 +51,8 @@ class Round:
             if stuck := node.play(self.stories, at_once=20):
                 raise RuntimeError(f"even without the hooks, these pods are stuck: {[node.pods()[n] for n in stuck]}")
             self._pods, self._without = node.pods(), self._settled_snapshot(node)
-            self._rules = Rules(self.setup, self.stories, self._without, node.cgroups.is_v2)
+            self._is_v2 = node.cgroups.is_v2
+            self._rules = Rules(self.setup, self.stories, self._without, self._is_v2)
             yield from _under("apply", self._judge_apply(node))
             yield from _under("the reconciler", self._judge_late_daemon(node, has_nri=False))
             yield from _under("NRI, connecting late", self._judge_late_daemon(node, has_nri=True))
@@ -163,6 +164,9 @@ class Round:
         snapshot = {key: values for key, values in snapshot.items() if key not in stale}
         snapshot |= {(pod, POD): replace(values, quota=UNLIMITED) for (pod, part), values in snapshot.items()
                      if part == POD and self._rules.unmade_decrease(pod)}
+        # crun gives systemd a plugin's limit of memory and swap together as one of swap. The inner cgroup's is lower.
+        snapshot |= {(pod, part): replace(values, swap=min(values.swap, snapshot[pod, part + INNER].swap))
+                     for (pod, part), values in snapshot.items() if self._is_v2 and (pod, part + INNER) in snapshot}
         # The kubelet never moves an ephemeral container, so its CPUs depend on whether it began before the pinned pod.
         if pinned := self._without.get(("pinned", "main")):
             snapshot |= {key: replace(values, cpus=values.cpus - pinned.cpus) for key, values in snapshot.items()
