@@ -95,7 +95,8 @@ def test_crun_under_systemd_gets_no_quota_in_place_of_minus_one(v2, runtime, quo
     if runtime == "crun":
         v2.make_cgroup(v2.cgroup(db, "sandbox") + "/container")
     _, link, _ = connect(v2, Runtime(v2))
-    assert values(link.create(sandbox(v2, db), container(v2, db, quota=200000))[6][2]) == {"cpus": "2-3", "quota": quota}
+    answer = link.create(sandbox(v2, db), container(v2, db, quota=200000))
+    assert values(answer[6][2]) == {"cpus": "2-3", "quota": quota}
 
 
 def report_resources_in_status(tree, cpu_policy="none"):

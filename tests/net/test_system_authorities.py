@@ -13,7 +13,8 @@ def no_authority(write_config):
 def test_a_variable_names_the_bundle(snapshot, no_authority, certificates):
     snapshot("--kubeconfig", no_authority, env={"SSL_CERT_FILE": str(certificates / "ca.crt")})
     for nothing in ("", str(certificates / "absent.crt")):
-        assert "certificate" in snapshot("--kubeconfig", no_authority, env={"SSL_CERT_FILE": nothing}, exit_code=3).stderr
+        refused = snapshot("--kubeconfig", no_authority, env={"SSL_CERT_FILE": nothing}, exit_code=3)
+        assert "certificate" in refused.stderr
 
 
 def test_a_variable_names_directories(snapshot, no_authority, certificates, tmp_path):

@@ -27,7 +27,8 @@ def sha256_of(path):
 
 
 def bash(script, cwd, variables):
-    return subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=cwd, env={"PATH": os.environ["PATH"]} | variables,
+    environment = {"PATH": os.environ["PATH"]} | variables
+    return subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=cwd, env=environment,
                           text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
 
