@@ -1,7 +1,5 @@
 #include "hook/apply/handovers.hpp"
 
-#include <algorithm>
-
 #include "hook/plan/pod_cgroups.hpp"
 
 namespace koord::hook {
@@ -10,8 +8,7 @@ namespace {
 const Container* container_of(const Handover& handover, const std::vector<Pod>& pods, const TargetNode& target) {
   for (const Pod& pod : pods) {
     if (!handover.pod.ends_with(pod.name) || cgroup_of(pod, target.layout) != handover.pod_cgroup) continue;
-    const auto container = std::ranges::find(pod.containers, handover.container, &Container::name);
-    return container == pod.containers.end() ? nullptr : &*container;
+    return pod.container_named(handover.container);
   }
   return nullptr;
 }

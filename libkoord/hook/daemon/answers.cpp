@@ -41,8 +41,8 @@ void lift_quota_for_crun(Desired& desired, Trigger trigger) {
 /// What the container would have without the hooks, which want `ours`.
 std::int64_t kubelets_shares(const ContainerCall& call, std::int64_t ours) {
   if (call.from_kubelet.shares) return *call.from_kubelet.shares;
-  const auto listed = std::ranges::find(call.pod.containers, call.container.name, &Container::name);
-  if (call.pod.has_spec && listed != call.pod.containers.end()) return shares_of(listed->granted.cpu_request);
+  const Container* listed = call.pod.container_named(call.container.name);
+  if (call.pod.has_spec && listed != nullptr) return shares_of(listed->granted.cpu_request);
   return call.coming.shares == ours ? host::least_shares : call.coming.shares.value_or(host::least_shares);
 }
 

@@ -62,6 +62,11 @@ void Pod::set_uid(std::string value) {
   if (!uid.empty() && !host::is_safe_name(uid)) fault = "its uid cannot be part of a cgroup's name";
 }
 
+const Container* Pod::container_named(std::string_view container_name) const {
+  const auto found = std::ranges::find(containers, container_name, &Container::name);
+  return found == containers.end() ? nullptr : &*found;
+}
+
 Container* Pod::container_named(std::string_view container_name) {
   const auto found = std::ranges::find(containers, container_name, &Container::name);
   return found == containers.end() ? nullptr : &*found;

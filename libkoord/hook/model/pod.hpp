@@ -122,6 +122,7 @@ struct Pod {
 
   std::string full_name() const { return ns + "/" + name; }
   /// Null if it has none of that name.
+  const Container* container_named(std::string_view container_name) const;
   Container* container_named(std::string_view container_name);
   /// Null if it has none. Throws if the annotation is malformed.
   const CpuSet* allocated_cpus() const;

@@ -9,8 +9,8 @@ namespace koord::hook {
 namespace {
 
 bool runs_koordlet_container(const TargetNode& target, const Pod& pod) {
-  const auto container = std::ranges::find(pod.containers, koordlet_name, &Container::name);
-  if (container == pod.containers.end() || pod.has_ended) return false;
+  const Container* container = pod.container_named(koordlet_name);
+  if (container == nullptr || pod.has_ended) return false;
   const std::optional<std::string> name = cgroup_name_of(*container, target.layout);
   return name && target.has_cgroup(host::child_path(cgroup_of(pod, target.layout), *name));
 }
